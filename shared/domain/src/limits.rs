@@ -1,0 +1,33 @@
+//! Every bound that more than one part relies on. A test holds `template.yaml` to the durations.
+
+use std::time::Duration;
+
+/// Lookup, connection, TLS and the reply's head, together.
+pub const ATTEMPT_DEADLINE: Duration = Duration::from_secs(15);
+/// The longest that a worker handles one batch: the timeout of the dispatcher, sender and worker functions.
+pub const HANDLER_TIMEOUT: Duration = Duration::from_secs(60);
+/// Longer than a handler lives, so an expired lease means a dead worker.
+pub const LEASE: Duration = Duration::from_secs(90);
+/// Longer than a lease, so a message that comes back can take the work over.
+pub const VISIBILITY_TIMEOUT: Duration = Duration::from_secs(120);
+/// The longest delay of one queue message. A longer wait is a chain of them.
+pub const MAX_QUEUE_DELAY: Duration = Duration::from_secs(900);
+/// A chain of timers stops here, after about five days, and the repair job starts a new one when the work is due.
+pub const MAX_HOPS: u16 = 500;
+/// How often the repair job runs.
+pub const REPAIR_INTERVAL: Duration = Duration::from_secs(60);
+/// How late work must be for the repair job to step in. Above the longest request plus any clock skew.
+pub const REPAIR_GRACE: Duration = Duration::from_secs(120);
+/// The most wake-ups that a sender takes at once.
+pub const SEND_BATCH: usize = 10;
+
+pub const MAX_REQUEST_BYTES: usize = 4 * 1024 * 1024;
+pub const MAX_DATA_BYTES: usize = 256 * 1024;
+/// Levels of arrays and objects in a request.
+pub const MAX_NESTING: usize = 120;
+pub const MAX_BATCH_EVENTS: usize = 100;
+pub const MAX_URL_BYTES: usize = 2048;
+pub const MAX_WATCH_ITEMS: usize = 1000;
+pub const MAX_VERTICES: usize = 20_000;
+pub const MAX_SUBJECT_IDS: usize = 10_000;
+pub const MAX_OBSERVATIONS: usize = 1000;
