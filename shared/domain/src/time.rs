@@ -91,7 +91,7 @@ impl FromStr for Timestamp {
 
     /// A time before 1970 reads as 1970, which is the same for every bound and expiry.
     fn from_str(text: &str) -> Result<Self, String> {
-        Ok(Self::from_micros(text.parse::<Moment>()?.micros.try_into().unwrap_or(0)))
+        Ok(Self::from_micros(text.parse::<Moment>()?.0.try_into().unwrap_or(0)))
     }
 }
 
@@ -114,19 +114,17 @@ impl<'de> Deserialize<'de> for Timestamp {
 /// When something happened in the world, which unlike our own times may be before 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, utoipa::ToSchema)]
 #[schema(value_type = String, format = DateTime)]
-pub struct Moment {
-    micros: i64,
-}
+pub struct Moment(i64);
 
 impl From<Timestamp> for Moment {
     fn from(time: Timestamp) -> Self {
-        Self { micros: time.0 as i64 }
+        Self(time.0 as i64)
     }
 }
 
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", jiff::Timestamp::from_microsecond(self.micros).map_err(|_| fmt::Error)?)
+        write!(f, "{}", jiff::Timestamp::from_microsecond(self.0).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -139,13 +137,13 @@ impl FromStr for Moment {
         let micros = time.filter(|micros| *micros >= YEAR_ZERO).ok_or(
             "write a time as RFC 3339 with its offset, like 2026-03-01T12:00:00Z (in a query string, + is %2B)",
         )?;
-        Ok(Self { micros: micros.min(Timestamp::MAX.0 as i64) })
+        Ok(Self(micros.min(Timestamp::MAX.0 as i64)))
     }
 }
 
 impl Serialize for Moment {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_i64(self.micros) }
+        if serializer.is_human_readable() { serializer.collect_str(self) } else { serializer.serialize_i64(self.0) }
     }
 }
 
@@ -154,7 +152,7 @@ impl<'de> Deserialize<'de> for Moment {
         if deserializer.is_human_readable() {
             String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
         } else {
-            i64::deserialize(deserializer).map(|micros| Self { micros })
+            i64::deserialize(deserializer).map(Self)
         }
     }
 }

@@ -1,0 +1,318 @@
+//! The life of a delivery: one event on its way to one endpoint.
+//!
+//! Every transition checks the state that it starts from, so repeated, early and stale calls change nothing.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
+use crate::ids::{CrossingId, DeliveryId, EndpointId, EventId, JobId, Mode, Tenant};
+use crate::limits::LEASE;
+use crate::policy::Policy;
+use crate::price::SourceTie;
+use crate::stored::Blob;
+use crate::time::{DAY, MINUTE, SECOND, Timestamp};
+
+pub const MAX_MANUAL_RETRIES: u32 = 3;
+/// How long after its creation a delivery can be retried, and after its acceptance an event recovered.
+pub const RETRY_WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
+/// Only unusual policies or a crash loop reach this; the row must still fit in the table.
+const MAX_HISTORY: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = DeliveryStatus)]
+pub enum Status {
+    Pending,
+    Sending,
+    Delivered,
+    Failed,
+    Cancelled,
+}
+
+crate::json::display_as_serialized!(Status);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum State {
+    /// Has a wake-up: its first, or its alarm's.
+    Waiting,
+    /// Held for its endpoint with no timer of its own.
+    Parked,
+    Sending {
+        owner: u64,
+        started_at: Timestamp,
+    },
+    Ended {
+        status: Status,
+        at: Timestamp,
+    },
+}
+
+/// What a delivery carries. None of it changes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cargo {
+    pub event: EventId,
+    pub event_type: String,
+    pub source: Option<SourceTie>,
+    pub crossing: Option<CrossingId>,
+    /// For a watch: the `matched` array of the body, as JSON.
+    pub matched: Option<Blob>,
+    /// How many notices lie behind the event, which bounds a chain of them.
+    pub notice_depth: u8,
+    pub is_test: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Delivery {
+    pub id: DeliveryId,
+    pub tenant: Tenant,
+    pub endpoint: EndpointId,
+    /// The endpoint's generation when the event was accepted. Any other reads as cancelled.
+    pub generation: u32,
+    pub cargo: Cargo,
+    pub state: State,
+    /// `None` while the first wake-up is on its way, and while parked.
+    pub alarm: Option<Timestamp>,
+    pub due_at: Timestamp,
+    /// The end of a `Retry-After`, which hurrying respects.
+    pub held_until: Option<Timestamp>,
+    /// The endpoint's count of hurries when the last attempt began.
+    pub hurries: u32,
+    pub round_deadline: Timestamp,
+    pub round_attempts: u32,
+    pub attempts: u32,
+    pub manual_retries: u32,
+    pub last_error: Option<ErrorCode>,
+    pub history: Vec<Attempt>,
+    /// Whether it has left the happy path, after which its endpoint's chores must be able to find it.
+    pub in_backlog: bool,
+    /// The recovery that last retried or replaced it.
+    pub recovered_by: Option<JobId>,
+    /// It was cancelled, and a recovery has made a new delivery in its place.
+    pub replaced: bool,
+}
+
+impl Delivery {
+    pub fn new(tenant: Tenant, to: (EndpointId, u32), cargo: Cargo, created_at: Timestamp, policy: &Policy) -> Self {
+        let mut delivery = Self {
+            id: DeliveryId::of(&cargo.event, &to.0, created_at),
+            tenant,
+            endpoint: to.0,
+            generation: to.1,
+            cargo,
+            state: State::Waiting,
+            alarm: None,
+            due_at: Timestamp::EPOCH,
+            held_until: None,
+            hurries: 0,
+            round_deadline: created_at + policy.round(),
+            round_attempts: 0,
+            attempts: 0,
+            manual_retries: 0,
+            last_error: None,
+            history: Vec::new(),
+            in_backlog: false,
+            recovered_by: None,
+            replaced: false,
+        };
+        if delivery.tenant.mode == Mode::Test {
+            delivery.end(Status::Cancelled, Some(ErrorCode::TestMode), created_at);
+        }
+        delivery
+    }
+
+    /// For a new delivery that no dispatcher is about to enqueue, and that the repair job would not look for.
+    pub fn with_own_timer(mut self) -> Self {
+        if self.state == State::Waiting {
+            self.wake_at(self.id.created_at());
+        }
+        self
+    }
+
+    pub fn status(&self) -> Status {
+        match self.state {
+            State::Waiting | State::Parked => Status::Pending,
+            State::Sending { .. } => Status::Sending,
+            State::Ended { status, .. } => status,
+        }
+    }
+
+    pub fn ended_at(&self) -> Option<Timestamp> {
+        match self.state {
+            State::Ended { at, .. } => Some(at),
+            _ => None,
+        }
+    }
+
+    pub fn lease_until(&self) -> Option<Timestamp> {
+        match self.state {
+            State::Sending { started_at, .. } => Some(started_at + LEASE),
+            _ => None,
+        }
+    }
+
+    /// A test event's first attempt goes out at once, even in a cooldown.
+    pub fn jumps_cooldown(&self) -> bool {
+        self.cargo.is_test && self.round_attempts == 0 && self.manual_retries == 0
+    }
+
+    pub fn end(&mut self, status: Status, error: Option<ErrorCode>, now: Timestamp) {
+        self.state = State::Ended { status, at: now };
+        self.last_error = error;
+        self.alarm = None;
+        self.in_backlog = false;
+    }
+
+    /// Ends it if it is pending and there is a `cancellation`. A request on the wire keeps its true outcome.
+    pub fn cancel_for(&mut self, cancellation: Option<ErrorCode>, now: Timestamp) {
+        if cancellation.is_some() && self.status() == Status::Pending {
+            self.end(Status::Cancelled, cancellation, now);
+        }
+    }
+
+    /// Applies what time and others' changes have done: a dead worker, a cancellation, the end of the round.
+    pub fn catch_up(&mut self, cancellation: Option<ErrorCode>, policy: &Policy, now: Timestamp) {
+        if let Some(until) = self.lease_until().filter(|until| *until <= now) {
+            let timing = Timing { started_at: until - LEASE, now, wall: now, jitter: 0.0 };
+            self.finish(&Reply::Failed(ErrorCode::Interrupted), policy, timing);
+        }
+        self.cancel_for(cancellation, now);
+        if self.status() == Status::Pending && self.round_deadline <= now {
+            self.end(Status::Failed, Some(ErrorCode::DeadlineExceeded), now);
+        }
+    }
+
+    /// Gives it a timer for when it is due. The alarm always differs from the last, whose timers then die.
+    pub fn wake_at(&mut self, time: Timestamp) {
+        let time = time.min(self.round_deadline);
+        self.state = State::Waiting;
+        self.alarm = Some(if self.alarm == Some(time) { time + Duration::from_micros(1) } else { time });
+    }
+
+    pub fn park(&mut self) {
+        self.state = State::Parked;
+        self.alarm = None;
+        self.in_backlog = true;
+    }
+
+    /// For an open endpoint: wakes it if it is parked, or if the endpoint was hurried since its last attempt.
+    pub fn release(&mut self, hurries: u32, now: Timestamp) {
+        let soonest = self.held_until.map_or(now, |held| held.max(now));
+        let hurried = self.status() == Status::Pending && hurries != self.hurries && soonest < self.due_at;
+        if hurried {
+            self.due_at = soonest;
+            self.hurries = hurries;
+        }
+        if hurried || self.state == State::Parked {
+            self.wake_at(self.due_at.max(now));
+        }
+    }
+
+    /// Takes the lease. The alarm stays, so the wake-up that led here is still good if it comes back.
+    pub fn claim(&mut self, owner: u64, hurries: u32, now: Timestamp) {
+        self.state = State::Sending { owner, started_at: now };
+        self.hurries = hurries;
+    }
+
+    /// Whether its round ran out of attempts or time, which opens an incident.
+    pub fn ran_out(&self, policy: &Policy) -> bool {
+        let attempts = policy.max_attempts.is_some_and(|most| self.round_attempts >= most);
+        self.status() == Status::Failed && (attempts || self.last_error == Some(ErrorCode::DeadlineExceeded))
+    }
+
+    pub fn is_claimed_by(&self, worker: u64) -> bool {
+        matches!(self.state, State::Sending { owner, .. } if owner == worker)
+    }
+
+    /// Records the attempt in flight, and ends the delivery or sets its next timer.
+    pub fn finish(&mut self, reply: &Reply, policy: &Policy, timing: Timing) {
+        if self.status() != Status::Sending {
+            return;
+        }
+        let (outcome, Timing { started_at, now, .. }) = (reply.outcome(policy), timing);
+        self.attempts += 1;
+        self.round_attempts += u32::from(!matches!(outcome, Outcome::OurFault(_)));
+        self.last_error = outcome.error();
+        self.held_until = None;
+        let exhausted = policy.max_attempts.is_some_and(|most| self.round_attempts >= most);
+        match outcome {
+            Outcome::Success => self.end(Status::Delivered, None, now),
+            Outcome::Permanent(code) => self.end(Status::Failed, Some(code), now),
+            Outcome::Transient(code) if exhausted => self.end(Status::Failed, Some(code), now),
+            Outcome::Transient(_) => {
+                let asked = reply.retry_after(timing.wall);
+                let wait = match asked {
+                    Some(asked) if asked >= policy.wait(self.round_attempts, 0.0) => asked,
+                    _ => policy.wait(self.round_attempts, timing.jitter),
+                };
+                self.held_until = asked.map(|asked| now + asked);
+                self.wait_until(now + wait);
+            }
+            Outcome::OurFault(code) => self.wait_until(now + self.wait_after_our_fault(code)),
+        }
+        if self.history.len() == MAX_HISTORY {
+            self.history.remove(0);
+        }
+        self.history.push(Attempt {
+            started_at,
+            finished_at: now.max(started_at),
+            error: outcome.error(),
+            http_status: reply.http_status(),
+            next_attempt_at: self.ended_at().is_none().then_some(self.due_at),
+        });
+    }
+
+    /// One dead worker is chance, so the next try is at once. Repeats back off, staying within ten minutes.
+    fn wait_after_our_fault(&self, code: ErrorCode) -> Duration {
+        let repeats = self.history.iter().rev().take(5).take_while(|attempt| attempt.error == Some(code)).count();
+        let steps = repeats as u32 + u32::from(code != ErrorCode::Interrupted);
+        (30 * SECOND * (2_u32.pow(steps) - 1)).min(7 * MINUTE)
+    }
+
+    pub fn wait_until(&mut self, time: Timestamp) {
+        self.due_at = time;
+        self.in_backlog = true;
+        self.wake_at(time);
+    }
+
+    /// Starts a new round by hand. The caller has checked the endpoint and the source.
+    pub fn retry(&mut self, policy: &Policy, now: Timestamp) -> Result<(), RetryRefusal> {
+        if self.status() != Status::Failed {
+            return Err(RetryRefusal::NotFailed);
+        }
+        if self.manual_retries >= MAX_MANUAL_RETRIES || now.since(self.id.created_at()) > RETRY_WINDOW {
+            return Err(RetryRefusal::RetryLimit);
+        }
+        self.manual_retries += 1;
+        self.round_attempts = 0;
+        self.round_deadline = now + policy.round();
+        self.held_until = None;
+        self.due_at = now;
+        self.wake_at(now);
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub started_at: Timestamp,
+    pub now: Timestamp,
+    /// The receiver's idea of the time, for a `Retry-After` date.
+    pub wall: Timestamp,
+    /// From 0 to 1.
+    pub jitter: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RetryRefusal {
+    NotFailed,
+    EndpointInactive,
+    EndpointChanged,
+    SourceInvalid,
+    RetryLimit,
+}
+
+#[cfg(test)]
+mod tests;

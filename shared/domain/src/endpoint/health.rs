@@ -1,0 +1,198 @@
+//! How outcomes move an endpoint through cooldowns, disabling and incidents.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{DisabledReason, Endpoint};
+use crate::attempt::{ErrorCode, Outcome};
+use crate::event_type;
+use crate::ids::{DeliveryId, IncidentId};
+use crate::policy::Policy;
+use crate::time::{DAY, SECOND, Timestamp};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Health {
+    /// Rises when a cooldown begins or is cleared. Attempts from an earlier epoch do not count.
+    pub epoch: u32,
+    pub failures: u32,
+    pub transient_failures: u32,
+    pub last_error: Option<ErrorCode>,
+    /// Stays set after it has passed, until a probe succeeds.
+    pub cooldown_until: Option<Timestamp>,
+    pub probe: Option<Probe>,
+}
+
+impl Health {
+    pub(super) fn reset(&mut self) {
+        *self = Self { epoch: self.epoch + 1, ..Self::default() };
+    }
+}
+
+/// The one delivery that may test the endpoint after a cooldown.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Probe {
+    pub delivery: DeliveryId,
+    pub until: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum IncidentStatus {
+    Open,
+    Acknowledged,
+    Resolved,
+}
+
+crate::json::display_as_serialized!(IncidentStatus);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Incident {
+    pub id: IncidentId,
+    pub status: IncidentStatus,
+    pub cause: Option<ErrorCode>,
+    pub remind_at: Timestamp,
+    pub resolved_at: Option<Timestamp>,
+}
+
+/// Something to tell the endpoint's owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notice {
+    Opened,
+    Reminder,
+    Resolved,
+    Disabled,
+}
+
+impl Notice {
+    pub fn event_type(self) -> &'static str {
+        match self {
+            Self::Opened => event_type::INCIDENT_OPENED,
+            Self::Reminder => event_type::INCIDENT_REMINDER,
+            Self::Resolved => event_type::INCIDENT_RESOLVED,
+            Self::Disabled => event_type::ENDPOINT_DISABLED,
+        }
+    }
+}
+
+/// An attempt's outcome, and what the endpoint was when it began.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub outcome: Outcome,
+    pub generation: u32,
+    pub epoch: u32,
+    pub is_test: bool,
+    /// Ten or more deliveries succeeded in the last minute.
+    pub mostly_healthy: bool,
+}
+
+impl Endpoint {
+    /// Whether an ordinary success would change nothing.
+    pub fn is_untroubled(&self) -> bool {
+        self.health.failures == 0 && !self.has_unresolved_incident()
+    }
+
+    fn has_unresolved_incident(&self) -> bool {
+        self.incident.as_ref().is_some_and(|incident| incident.status != IncidentStatus::Resolved)
+    }
+
+    /// Takes in an outcome. A success on a healthy endpoint changes nothing, so it costs no write.
+    pub fn hear(&mut self, report: &Report, policy: &Policy, now: Timestamp, random: u64) -> Vec<Notice> {
+        let stale_epoch = report.epoch != self.health.epoch;
+        // Whoever sent a test is waiting for its verdict, even if a probe failed meanwhile.
+        let test_passed = report.is_test && report.outcome == Outcome::Success;
+        if report.generation != self.routing.generation || stale_epoch && !test_passed {
+            return Vec::new();
+        }
+        match report.outcome {
+            Outcome::Success => self.hear_success(report.is_test, now).into_iter().collect(),
+            Outcome::Transient(code) => self.hear_failure(code, false, report, policy, (now, random)),
+            Outcome::Permanent(code) => self.hear_failure(code, true, report, policy, (now, random)),
+            Outcome::OurFault(_) => Vec::new(),
+        }
+    }
+
+    fn hear_success(&mut self, is_test: bool, now: Timestamp) -> Option<Notice> {
+        if self.health.cooldown_until.is_some() {
+            self.health.reset();
+            self.chores.sweep_at(now);
+        } else {
+            self.health = Health { epoch: self.health.epoch, ..Health::default() };
+        }
+        if is_test {
+            self.hurry(now);
+        }
+        let incident = self.incident.as_mut().filter(|incident| incident.status != IncidentStatus::Resolved)?;
+        (incident.status, incident.resolved_at) = (IncidentStatus::Resolved, Some(now));
+        Some(Notice::Resolved)
+    }
+
+    fn hear_failure(
+        &mut self,
+        code: ErrorCode,
+        permanent: bool,
+        report: &Report,
+        policy: &Policy,
+        (now, random): (Timestamp, u64),
+    ) -> Vec<Notice> {
+        let health = &mut self.health;
+        let was_probe = health.cooldown_until.is_some();
+        health.failures += 1;
+        health.transient_failures = if permanent { 0 } else { health.transient_failures + 1 };
+        health.last_error = Some(code);
+
+        let (mut cooldown, mut disabled) = (None, None);
+        if policy.disable_after.is_some_and(|most| health.failures >= most) {
+            disabled = Some(DisabledReason::ConsecutiveFailures);
+        }
+        if !permanent && (was_probe || health.transient_failures >= policy.cooldown_after) {
+            cooldown = Some(policy.cooldown_seconds.map_or(policy.wait(health.failures, 0.0), |s| SECOND * s));
+        } else if permanent && policy.permanent_cooldown_seconds.is_none() {
+            let blocked = code == ErrorCode::BlockedDestination;
+            disabled =
+                Some(if blocked { DisabledReason::UnsafeDestination } else { DisabledReason::ConsecutiveFailures });
+        } else if permanent && !self.tenant.is_operator() && (was_probe || !report.mostly_healthy) {
+            cooldown = policy.permanent_cooldown_seconds.map(|seconds| SECOND * seconds);
+        }
+
+        if cooldown.is_none() && disabled.is_none() {
+            if was_probe {
+                // One refused mail says nothing about the bridge, so the next delivery probes at once.
+                health.probe = health.probe.take().filter(|_| report.is_test);
+                self.chores.ring_by(now);
+            }
+            return Vec::new();
+        }
+        health.epoch += 1;
+        // A failed test leaves the automatic probe's lease alone, so that no second probe joins one in flight.
+        health.probe = health.probe.take().filter(|_| report.is_test);
+        health.cooldown_until = cooldown.filter(|_| disabled.is_none()).map(|cooldown| now + cooldown);
+        self.chores.start_watching(now);
+        self.chores.ring_by(now + cooldown.unwrap_or_default());
+        self.reroute(now, |routing| routing.disabled = disabled);
+        self.open_incident(Some(code), now, random).into_iter().chain(disabled.map(|_| Notice::Disabled)).collect()
+    }
+
+    /// Opens an incident, unless one is unresolved.
+    pub fn open_incident(&mut self, cause: Option<ErrorCode>, now: Timestamp, random: u64) -> Option<Notice> {
+        if self.has_unresolved_incident() {
+            return None;
+        }
+        let (id, remind_at) = (IncidentId::new(now, random), now + DAY);
+        self.incident = Some(Incident { id, status: IncidentStatus::Open, cause, remind_at, resolved_at: None });
+        self.chores.ring_by(remind_at);
+        Some(Notice::Opened)
+    }
+
+    pub fn next_reminder(&self) -> Option<Timestamp> {
+        let open = self.incident.as_ref().filter(|incident| incident.status == IncidentStatus::Open)?;
+        self.routing.attached.then_some(open.remind_at)
+    }
+
+    /// One reminder, however many days were missed.
+    pub fn remind(&mut self, now: Timestamp) -> Option<Notice> {
+        let due = self.next_reminder().filter(|due| *due <= now)?;
+        let days_late = (now.since(due).as_secs() / DAY.as_secs()) as u32;
+        self.incident.as_mut()?.remind_at = due + DAY * (days_late + 1);
+        Some(Notice::Reminder)
+    }
+}

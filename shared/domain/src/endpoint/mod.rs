@@ -1,0 +1,250 @@
+//! An endpoint: a URL with a secret, what it takes, and whether anything may be sent to it now.
+
+mod chores;
+mod health;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use self::chores::Chores;
+pub use self::health::{Health, Incident, IncidentStatus, Notice, Probe, Report};
+use crate::attempt::ErrorCode;
+use crate::delivery::Delivery;
+use crate::ids::{EndpointId, RotationId, Tenant};
+use crate::stored::Sealed;
+use crate::time::Timestamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = EndpointStatus)]
+pub enum Status {
+    Active,
+    Paused,
+    Disabled,
+    Suspended,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DisabledReason {
+    ConsecutiveFailures,
+    UnsafeDestination,
+}
+
+crate::json::display_as_serialized!(Status, DisabledReason);
+
+/// All that decides which events an endpoint gets. Its earlier values are kept for a late fan-out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Routing {
+    /// Rises with each change that cancels the queue.
+    pub generation: u32,
+    /// False once deleted, and for a watch until it is given a webhook.
+    pub attached: bool,
+    pub paused: bool,
+    pub disabled: Option<DisabledReason>,
+    pub events: Vec<String>,
+    pub filter: Option<String>,
+}
+
+impl Routing {
+    pub fn is_active(&self) -> bool {
+        !self.paused && self.disabled.is_none()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rotation {
+    pub id: RotationId,
+    pub secret: Sealed,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub tenant: Tenant,
+    pub id: EndpointId,
+    pub url: String,
+    pub description: Option<String>,
+    pub secret: Option<Sealed>,
+    pub rotation: Option<Rotation>,
+    pub headers: Option<Sealed>,
+    pub header_names: Vec<String>,
+    pub rate_limit: Option<u32>,
+    pub routing: Routing,
+    pub routing_since: Timestamp,
+    /// Deliveries of this generation or older were cancelled by a deletion and not by a change.
+    pub deleted_generation: u32,
+    /// When the subscription or the watch itself was deleted.
+    pub retired_at: Option<Timestamp>,
+    pub missed_since: Option<Timestamp>,
+    pub last_test_at: Option<Timestamp>,
+    /// Rises each time every pending delivery is made due.
+    pub hurries: u32,
+    pub health: Health,
+    pub incident: Option<Incident>,
+    pub chores: Chores,
+}
+
+/// Whether deliveries may go out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    Open,
+    Inactive,
+    /// In a cooldown, or waiting to hear from its probe.
+    Cooling,
+    /// The cooldown is over and no probe is out.
+    WantsProbe,
+}
+
+impl Endpoint {
+    /// An endpoint with no URL yet.
+    pub fn new(tenant: Tenant, id: EndpointId) -> Self {
+        Self {
+            tenant,
+            routing_since: id.created_at(),
+            id,
+            url: String::new(),
+            description: None,
+            secret: None,
+            rotation: None,
+            headers: None,
+            header_names: Vec::new(),
+            rate_limit: None,
+            routing: Routing::default(),
+            deleted_generation: 0,
+            retired_at: None,
+            missed_since: None,
+            last_test_at: None,
+            hurries: 0,
+            health: Health::default(),
+            incident: None,
+            chores: Chores::default(),
+        }
+    }
+
+    pub fn status(&self, suspended: bool) -> Status {
+        match self.routing {
+            _ if suspended => Status::Suspended,
+            Routing { paused: true, .. } => Status::Paused,
+            Routing { disabled: Some(_), .. } => Status::Disabled,
+            _ => Status::Active,
+        }
+    }
+
+    pub fn gate(&self, suspended: bool, now: Timestamp) -> Gate {
+        let probing = self.health.probe.as_ref().is_some_and(|probe| now < probe.until);
+        match self.health.cooldown_until {
+            _ if self.status(suspended) != Status::Active => Gate::Inactive,
+            None => Gate::Open,
+            Some(until) if now < until || probing => Gate::Cooling,
+            Some(_) => Gate::WantsProbe,
+        }
+    }
+
+    /// Whether the cooldown is over and this delivery has been chosen as its probe.
+    pub fn is_probed_by(&self, delivery: &Delivery, now: Timestamp) -> bool {
+        self.health.cooldown_until.is_some_and(|until| until <= now)
+            && self.health.probe.as_ref().is_some_and(|probe| probe.delivery == delivery.id)
+    }
+
+    /// Why the endpoint no longer wants this delivery.
+    pub fn cancels(&self, delivery: &Delivery) -> Option<ErrorCode> {
+        if delivery.generation <= self.deleted_generation {
+            Some(ErrorCode::EndpointDeleted)
+        } else {
+            (delivery.generation != self.routing.generation).then_some(ErrorCode::EndpointChanged)
+        }
+    }
+
+    /// Changes the routing from `now` on. Every change of routing goes through here.
+    fn reroute(&mut self, now: Timestamp, change: impl FnOnce(&mut Routing)) {
+        let before = self.routing.clone();
+        change(&mut self.routing);
+        if self.routing != before {
+            self.routing_since = now.max(self.routing_since + Duration::from_micros(1));
+        }
+        if before.is_active() && !self.routing.is_active() {
+            self.missed_since = Some(now);
+        }
+    }
+
+    /// A change of routing that was decided earlier takes effect only when it is written.
+    pub fn date_routing_from(&mut self, before: &Self, now: Timestamp) {
+        if self.routing_since != before.routing_since {
+            self.routing_since = self.routing_since.max(now);
+        }
+    }
+
+    fn cancel_queue(&mut self, now: Timestamp) {
+        // A brand-new endpoint has no queue to tidy.
+        if self.routing.generation > 0 {
+            self.chores.tidy_at(now);
+        }
+        self.health.probe = None;
+        self.reroute(now, |routing| routing.generation += 1);
+    }
+
+    /// Points it at a URL with a clean record, cancelling what was queued for the last.
+    pub fn attach(&mut self, url: String, now: Timestamp) {
+        self.url = url;
+        self.cancel_queue(now);
+        self.reroute(now, |routing| (routing.attached, routing.disabled) = (true, None));
+        self.health.reset();
+    }
+
+    /// `events` is sorted, so the same choice in another order changes nothing.
+    pub fn choose(&mut self, events: Vec<String>, filter: Option<String>, now: Timestamp) {
+        if (&events, &filter) != (&self.routing.events, &self.routing.filter) {
+            self.reroute(now, |routing| (routing.events, routing.filter) = (events, filter));
+            self.cancel_queue(now);
+        }
+    }
+
+    pub fn pause(&mut self, now: Timestamp) {
+        self.reroute(now, |routing| routing.paused = true);
+    }
+
+    /// Resumes and revives it, and makes every pending delivery due.
+    pub fn enable(&mut self, now: Timestamp) {
+        self.reroute(now, |routing| (routing.paused, routing.disabled) = (false, None));
+        self.health.reset();
+        self.hurry(now);
+    }
+
+    /// Those waiting in line under the old limit ask for a turn again.
+    pub fn limit_rate(&mut self, per_second: Option<u32>, now: Timestamp) {
+        if std::mem::replace(&mut self.rate_limit, per_second).is_some_and(|old| Some(old) != per_second) {
+            self.hurry(now);
+        }
+    }
+
+    fn hurry(&mut self, now: Timestamp) {
+        self.hurries += 1;
+        self.chores.sweep_at(now);
+    }
+
+    /// Takes away its URL and secrets, and cancels its queue.
+    pub fn detach(&mut self, now: Timestamp) {
+        self.deleted_generation = self.routing.generation;
+        self.cancel_queue(now);
+        self.reroute(now, |routing| (routing.attached, routing.disabled, routing.filter) = (false, None, None));
+        self.health.reset();
+        self.url.clear();
+        self.header_names.clear();
+        (self.secret, self.rotation, self.headers, self.rate_limit) = (None, None, None, None);
+    }
+
+    /// Marks a detached endpoint as gone for good.
+    pub fn retire(&mut self) {
+        (self.retired_at, self.description) = (Some(self.routing_since), None);
+    }
+
+    pub fn pending_rotation(&self, now: Timestamp) -> Option<&Rotation> {
+        self.rotation.as_ref().filter(|rotation| now < rotation.expires_at)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,193 @@
+//! Which URLs and addresses may be receivers. Registration and the connector both ask here.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::str::FromStr;
+
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use url::{Host, Url};
+
+use crate::Invalid;
+use crate::limits::MAX_URL_BYTES;
+
+const fn v4(a: u8, b: u8, c: u8, length: u8) -> Ipv4Net {
+    Ipv4Net::new_assert(Ipv4Addr::new(a, b, c, 0), length)
+}
+
+const fn v6(a: u16, b: u16, length: u8) -> Ipv6Net {
+    Ipv6Net::new_assert(Ipv6Addr::new(a, b, 0, 0, 0, 0, 0, 0), length)
+}
+
+const RESERVED_V4: [Ipv4Net; 15] = [
+    v4(0, 0, 0, 8),
+    v4(10, 0, 0, 8),
+    v4(100, 64, 0, 10),
+    v4(127, 0, 0, 8),
+    v4(169, 254, 0, 16),
+    v4(172, 16, 0, 12),
+    v4(192, 0, 0, 24),
+    v4(192, 0, 2, 24),
+    v4(192, 88, 99, 24),
+    v4(192, 168, 0, 16),
+    v4(198, 18, 0, 15),
+    v4(198, 51, 100, 24),
+    v4(203, 0, 113, 24),
+    v4(224, 0, 0, 4),
+    v4(240, 0, 0, 4),
+];
+const GLOBAL_V6: Ipv6Net = v6(0x2000, 0, 3);
+const RESERVED_V6: [Ipv6Net; 4] = [v6(0x2001, 0, 23), v6(0x2001, 0xdb8, 32), v6(0x2002, 0, 16), v6(0x3fff, 0, 20)];
+const NAT64: Ipv6Net = v6(0x64, 0xff9b, 96);
+
+pub fn is_public(address: IpAddr) -> bool {
+    match address {
+        IpAddr::V4(address) => !RESERVED_V4.iter().any(|range| range.contains(&address)),
+        IpAddr::V6(address) if NAT64.contains(&address) => is_public(Ipv4Addr::from(address.to_bits() as u32).into()),
+        IpAddr::V6(address) => {
+            GLOBAL_V6.contains(&address) && !RESERVED_V6.iter().any(|range| range.contains(&address))
+        }
+    }
+}
+
+/// A URL that is well formed for a receiver. Its addresses are checked apart, since they need a lookup.
+#[derive(Clone, Debug)]
+pub struct Target(Url);
+
+impl Target {
+    pub fn parse(text: &str) -> Result<Self, Invalid> {
+        let invalid = |why: &str| Invalid::new("invalid_url", format!("url: {why}"));
+        let text = text.trim();
+        if text.len() > MAX_URL_BYTES {
+            return Err(invalid("give at most 2048 characters"));
+        }
+        // The parser would quietly drop or rewrite these, and then we would post to another URL than was given.
+        if text.chars().any(|c| c.is_control() || c.is_whitespace() || c == '\\') {
+            return Err(invalid("remove or percent-encode its spaces, backslashes and control characters"));
+        }
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && text.contains("://"));
+        let url = url.ok_or_else(|| invalid("give a whole HTTPS URL, like https://example.com/webhooks"))?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(invalid("remove the credentials, and send them through `headers` instead"));
+        }
+        if url.fragment().is_some() {
+            return Err(invalid("remove the #fragment"));
+        }
+        Ok(Self(url))
+    }
+
+    pub fn url(&self) -> &Url {
+        &self.0
+    }
+
+    pub fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default()
+    }
+
+    /// The address, when the host is one and not a name.
+    pub fn literal(&self) -> Option<IpAddr> {
+        match self.0.host()? {
+            Host::Domain(_) => None,
+            Host::Ipv4(address) => Some(address.into()),
+            Host::Ipv6(address) => Some(address.into()),
+        }
+    }
+
+    /// HTTPS on port 443, which is all that a public address may be dialled with.
+    pub fn is_standard(&self) -> bool {
+        self.0.scheme() == "https" && self.0.port().is_none()
+    }
+}
+
+/// The address rules, with the ranges that the operator has opened for any scheme and port.
+#[derive(Clone, Debug, Default)]
+pub struct Guard {
+    allowed: Vec<IpNet>,
+}
+
+impl Guard {
+    pub fn new(allowed: Vec<IpNet>) -> Self {
+        Self { allowed }
+    }
+
+    pub fn permits(&self, address: IpAddr, standard: bool) -> bool {
+        standard && is_public(address) || self.allowed.iter().any(|range| range.contains(&address))
+    }
+
+    /// For registration. A name with no addresses passes if it is standard: each connection checks again.
+    pub fn check(&self, target: &Target, addresses: &[IpAddr]) -> Result<(), Invalid> {
+        let standard = target.is_standard();
+        let permitted = addresses.iter().all(|address| self.permits(*address, standard));
+        if !standard && (addresses.is_empty() || !permitted) {
+            Err(Invalid::new("invalid_url", "url: use HTTPS on port 443"))
+        } else if !permitted {
+            Err(Invalid::new("unsafe_url", "url: its host stands for a private or reserved address; use a public one"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl FromStr for Guard {
+    type Err = ipnet::AddrParseError;
+
+    /// Reads a comma-separated, possibly empty list of ranges.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let ranges = text.split(',').map(str::trim).filter(|range| !range.is_empty());
+        ranges.map(str::parse).collect::<Result<_, _>>().map(Self::new)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn code(guard: &str, url: &str, resolved: &[&str]) -> Option<&'static str> {
+        let check = |target: Target| {
+            let addresses: Vec<_> = resolved.iter().map(|a| a.parse().unwrap()).chain(target.literal()).collect();
+            guard.parse::<Guard>().unwrap().check(&target, &addresses)
+        };
+        Target::parse(url).and_then(check).err().map(|invalid| invalid.code)
+    }
+
+    #[test]
+    fn the_edges_of_the_reserved_ranges() {
+        let private = "0.255.255.255 10.0.0.0 100.127.255.255 127.0.0.1 169.254.0.1 172.31.255.255 192.0.0.255 \
+            192.0.2.1 192.88.99.1 192.168.0.1 198.19.255.255 198.51.100.1 203.0.113.1 224.0.0.0 255.255.255.255 \
+            :: ::1 ::ffff:8.8.8.8 fc00::1 fe80::1 2001:1ff::1 2001:db8::1 2002::1 3fff:fff::1 64:ff9b::10.0.0.1";
+        let public = "1.0.0.0 100.63.255.255 100.128.0.0 172.32.0.0 192.0.1.0 198.20.0.0 223.255.255.255 \
+            2001:200::1 2003::1 3fff:1000::1 64:ff9b::8.8.8.8";
+        for (addresses, expected) in [(private, false), (public, true)] {
+            for address in addresses.split_whitespace() {
+                assert_eq!(is_public(address.parse().unwrap()), expected, "{address}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_spelling_of_a_private_address_is_unsafe() {
+        for host in ["2130706433", "0x7f.1", "017700000001", "127.1", "[::ffff:127.0.0.1]", "①②⑦.0.0.1"] {
+            assert_eq!(code("", &format!("https://{host}/"), &[]), Some("unsafe_url"), "{host}");
+        }
+    }
+
+    #[test]
+    fn one_private_address_among_public_ones_is_unsafe_and_none_is_fine() {
+        assert_eq!(code("", "https://a.example/", &["8.8.8.8", "10.0.0.1"]), Some("unsafe_url"));
+        assert_eq!(code("", " https://a.example:443/x?y ", &[]), None);
+    }
+
+    #[test]
+    fn an_allowed_range_opens_only_itself() {
+        assert_eq!(code("127.0.0.0/8", "http://127.0.0.1:9/", &[]), None);
+        assert_eq!(code("127.0.0.0/8", "http://a.example/", &["8.8.8.8"]), Some("invalid_url"));
+        assert_eq!(code("127.0.0.0/8", "http://a.example/", &[]), Some("invalid_url"));
+        assert_eq!(code("127.0.0.0/8", "https://10.0.0.1/", &[]), Some("unsafe_url"));
+    }
+
+    #[test]
+    fn malformed_urls_are_invalid() {
+        for url in ["", "a.example", "ftp://a.example/", "https://u@a.example/", "https://a.example/#", "https://a/\nb"]
+        {
+            assert_eq!(code("", url, &[]), Some("invalid_url"), "{url}");
+        }
+    }
+}

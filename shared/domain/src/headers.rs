@@ -1,0 +1,114 @@
+//! The headers of a request to a receiver: ours, and the customer's own.
+
+use std::collections::BTreeMap;
+
+use crate::Invalid;
+use crate::ids::{DeliveryId, EndpointId};
+use crate::signature::Secret;
+use crate::text::quoted;
+
+pub type CustomHeaders = BTreeMap<String, String>;
+
+const MAX_HEADERS: usize = 20;
+const MAX_TOTAL_BYTES: usize = 16 * 1024;
+const RESERVED: [&str; 15] = [
+    "connection",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "expect",
+    "host",
+    "http2-settings",
+    "idempotency-key",
+    "keep-alive",
+    "te",
+    "trailer",
+    "trailers",
+    "transfer-encoding",
+    "upgrade",
+    "user-agent",
+];
+
+/// What the headers of one attempt say.
+pub struct Stamp<'a> {
+    pub secret: &'a Secret,
+    /// The `id` in the body.
+    pub body_id: &'a str,
+    pub delivery: &'a DeliveryId,
+    pub endpoint: &'a EndpointId,
+    pub brand: Option<&'a str>,
+    pub unix_seconds: u64,
+}
+
+impl Stamp<'_> {
+    pub fn headers(&self, body: &[u8], custom: CustomHeaders) -> Vec<(String, String)> {
+        let signature = self.secret.sign(self.unix_seconds, body);
+        let mut headers = vec![
+            ("Content-Type".to_owned(), "application/json".to_owned()),
+            ("User-Agent".to_owned(), concat!("Watchpost/", env!("CARGO_PKG_VERSION")).to_owned()),
+            ("Idempotency-Key".to_owned(), self.body_id.to_owned()),
+            ("webhook-id".to_owned(), self.body_id.to_owned()),
+            ("webhook-timestamp".to_owned(), self.unix_seconds.to_string()),
+            ("webhook-signature".to_owned(), self.secret.sign_standard(self.body_id, self.unix_seconds, body)),
+        ];
+        // A second copy under the same name would give the signature two `v1`.
+        for brand in ["Webhook"].into_iter().chain(self.brand.filter(|brand| !brand.eq_ignore_ascii_case("Webhook"))) {
+            headers.push((format!("X-{brand}-Signature"), signature.clone()));
+            headers.push((format!("X-{brand}-Delivery"), self.delivery.to_string()));
+            headers.push((format!("X-{brand}-Endpoint"), self.endpoint.to_string()));
+        }
+        // The brand may have been set after the customer's headers were checked.
+        headers.extend(custom.into_iter().filter(|(name, _)| !is_reserved(name, self.brand)));
+        headers
+    }
+}
+
+fn is_reserved(name: &str, brand: Option<&str>) -> bool {
+    let name = name.to_ascii_lowercase();
+    let branded = brand.and_then(|brand| name.strip_prefix(&format!("x-{}-", brand.to_ascii_lowercase())));
+    RESERVED.contains(&name.as_str())
+        || ["proxy-", "webhook-", "x-webhook-"].iter().any(|prefix| name.starts_with(prefix))
+        || matches!(branded, Some("signature" | "delivery" | "endpoint"))
+}
+
+/// Trims and checks a customer's headers. No message repeats a value, since values are secrets.
+pub fn check_custom(headers: &CustomHeaders, brand: Option<&str>) -> Result<CustomHeaders, Invalid> {
+    let size: usize = headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+    if headers.len() > MAX_HEADERS || size > MAX_TOTAL_BYTES {
+        return Err(Invalid::request("headers: give at most 20, of 16 KiB in all"));
+    }
+    let mut checked = CustomHeaders::new();
+    for (name, value) in headers {
+        let (name, value) = (name.trim(), value.trim_matches([' ', '\t']));
+        let token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+        let fault = if name.is_empty() || !name.bytes().all(token) {
+            "is not a header name; use letters, digits and hyphens"
+        } else if is_reserved(name, brand) {
+            "is set by Watchpost or belongs to the connection; choose another name"
+        } else if checked.keys().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
+            "is given twice; names ignore case"
+        } else if !value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            "needs a value of printable ASCII, on one line"
+        } else {
+            checked.insert(name.to_owned(), value.to_owned());
+            continue;
+        };
+        return Err(Invalid::request(format!("headers: {} {fault}", quoted(name))));
+    }
+    Ok(checked)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn our_names_hop_by_hop_names_and_line_breaks_are_refused() {
+        let check = |name: &str, value: &str| check_custom(&[(name.into(), value.into())].into(), Some("Landfeed"));
+        assert!(check("Authorization", "Bearer x").is_ok() && check("X-Landfeed-Tenant", "1").is_ok());
+        for name in ["HOST", "Webhook-Id", "x-landfeed-signature", "Proxy-Authorization", "a b", "a:", ""] {
+            assert!(check(name, "x").is_err(), "{name}");
+        }
+        assert!(check("X-A", "x\r\nHost: y").is_err());
+    }
+}

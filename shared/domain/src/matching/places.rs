@@ -1,0 +1,117 @@
+//! Polish municipality (TERYT) codes and parcel ids.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Invalid;
+use crate::text::quoted;
+
+const LOST_ZERO: &str = "a spreadsheet may have dropped its leading zero, as in 602062 for \"0602062\"";
+
+/// `WWPPGG` and, if it was given, the kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Gmina {
+    code: u32,
+    kind: Option<u8>,
+}
+
+impl Gmina {
+    pub fn from_json(value: &Value) -> Result<Self, Invalid> {
+        let text = value.as_str().ok_or_else(|| Invalid::request(format!("send the code as a string; {LOST_ZERO}")))?;
+        Self::parse(text)
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Invalid> {
+        let text = text.trim();
+        let refuse = |why: &str| Err(Invalid::request(format!("{} {why}", quoted(text))));
+        let digits = match text.split_once('_') {
+            Some((code, kind)) if code.len() == 6 && kind.len() == 1 => [code, kind].concat(),
+            _ => text.to_owned(),
+        };
+        if !(6..=7).contains(&digits.len()) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return refuse(&format!("is not a municipality code of six or seven digits; {LOST_ZERO}"));
+        }
+        let code = digits.bytes().take(6).fold(0, |code, digit| code * 10 + u32::from(digit - b'0'));
+        let (province, kind) = (code / 10_000, digits.as_bytes().get(6).map(|digit| digit - b'0'));
+        if province % 2 == 1 || !(2..=32).contains(&province) {
+            return refuse(&format!("does not start with a province, an even number from 02 to 32; {LOST_ZERO}"));
+        }
+        if code % 100 == 0 || code / 100 % 100 == 0 {
+            return refuse("has 00 for its county or municipality, so it names no municipality");
+        }
+        if matches!(kind, Some(0 | 6 | 7)) {
+            return refuse("ends in an unknown kind; the seventh digit is 1 to 5, 8 or 9, or can be left out");
+        }
+        Ok(Self { code, kind })
+    }
+
+    /// The first six digits, which stay the same over the years.
+    pub fn code(self) -> u32 {
+        self.code
+    }
+
+    /// For a district, the code of its city. Counties from 61 on are cities, so there the kind may be left out.
+    pub fn city(self) -> Option<u32> {
+        let district = self.kind.map_or(self.code / 100 % 100 >= 61, |kind| kind >= 8);
+        Some(self.code / 100 * 100 + 1).filter(|city| district && *city != self.code)
+    }
+
+    /// Whether `place` is this municipality or one of its districts.
+    pub fn holds(self, place: Self) -> bool {
+        let other_part = matches!((self.kind, place.kind), (Some(4), Some(5)) | (Some(5), Some(4)));
+        self.code == place.code && !other_part || place.city() == Some(self.code)
+    }
+}
+
+impl fmt::Display for Gmina {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:06}", self.code)?;
+        self.kind.map_or(Ok(()), |kind| write!(f, "{kind}"))
+    }
+}
+
+/// `WWPPGG_R.XXXX.[AR_n.]number`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Parcel {
+    id: String,
+    gmina: Gmina,
+}
+
+impl Parcel {
+    pub fn parse(text: &str) -> Result<Self, Invalid> {
+        let id = text.trim().to_ascii_uppercase();
+        let malformed = || {
+            let example = "like 146510_8.0502.1/3 or 066301_1.0021.AR_10.5/1";
+            Invalid::request(format!("{} is not a whole parcel id, {example}", quoted(text)))
+        };
+        let (gmina, rest) = id.split_once('.').filter(|(gmina, _)| gmina.contains('_')).ok_or_else(malformed)?;
+        let (precinct, rest) = rest.split_once('.').ok_or_else(malformed)?;
+        let (sheet, number) = match rest.strip_prefix("AR_") {
+            Some(rest) => rest.split_once('.').ok_or_else(malformed)?,
+            None => ("1", rest),
+        };
+        let plain = |part: &str| part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"./-_".contains(&byte));
+        let well_formed = id.len() <= 64
+            && gmina.trim() == gmina
+            && precinct.len() == 4
+            && precinct.bytes().all(|byte| byte.is_ascii_digit())
+            && !sheet.is_empty()
+            && plain(rest)
+            && number.bytes().any(|byte| byte.is_ascii_digit())
+            && number.ends_with(|last: char| last.is_ascii_alphanumeric());
+        if !well_formed {
+            return Err(malformed());
+        }
+        Ok(Self { gmina: Gmina::parse(gmina)?, id })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.id
+    }
+
+    pub fn gmina(&self) -> Gmina {
+        self.gmina
+    }
+}

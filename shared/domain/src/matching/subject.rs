@@ -1,0 +1,147 @@
+//! What a feed event is about.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+use super::{Bounds, Gmina, Parcel, Shape};
+use crate::Invalid;
+use crate::limits::MAX_SUBJECT_IDS;
+
+const MAX_KEY_BYTES: usize = 2048;
+const MAX_LABEL_CHARACTERS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SubjectField {
+    ParcelIds,
+    GminaTeryts,
+    WholeGmina,
+    Geometry,
+    Keys,
+    Label,
+}
+
+crate::json::display_as_serialized!(SubjectField);
+
+/// A subject as it is published. A producer gives every form that it knows.
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = Subject)]
+pub struct SubjectInput {
+    pub parcel_ids: Option<Vec<String>>,
+    #[schema(value_type = Option<Vec<String>>)]
+    pub gmina_teryts: Option<Vec<Value>>,
+    /// The whole of those municipalities is concerned.
+    pub whole_gmina: Option<bool>,
+    /// GeoJSON in WGS 84.
+    #[schema(value_type = Option<Object>)]
+    pub geometry: Option<Box<RawValue>>,
+    pub keys: Option<Vec<String>>,
+    pub label: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Subject {
+    pub parcels: BTreeSet<Parcel>,
+    pub named_gminas: BTreeSet<Gmina>,
+    /// Those named and those of its parcels.
+    pub gminas: BTreeSet<Gmina>,
+    pub whole_gmina: Option<bool>,
+    pub shape: Option<Shape>,
+    pub keys: BTreeSet<String>,
+    pub words: BTreeSet<String>,
+}
+
+pub fn check_key(key: &str) -> Result<String, Invalid> {
+    match key.trim() {
+        key if (1..=MAX_KEY_BYTES).contains(&key.len()) => Ok(key.to_owned()),
+        _ => Err(Invalid::request(format!("a key has 1 to {MAX_KEY_BYTES} bytes"))),
+    }
+}
+
+/// The words of a label or a search, without case or diacritics.
+pub fn words(text: &str) -> BTreeSet<String> {
+    let folded = deunicode::deunicode_with_tofu(text, " ").to_ascii_lowercase();
+    folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn each<T, U: Ord>(
+    field: &str,
+    list: Option<Vec<T>>,
+    read: impl Fn(&T) -> Result<U, Invalid>,
+) -> Result<BTreeSet<U>, Invalid> {
+    let list = list.iter().flatten().enumerate();
+    list.map(|(position, id)| read(id).map_err(|invalid| invalid.at(format!("subject.{field}[{position}]")))).collect()
+}
+
+impl Subject {
+    /// Reads a subject. A new one must then pass [`Subject::check`].
+    pub fn parse(json: &str) -> Result<Self, Invalid> {
+        let input: SubjectInput =
+            serde_json::from_str(json).map_err(|error| Invalid::request(format!("subject: {error}")))?;
+        let count = |list: &Option<Vec<String>>| list.as_ref().map_or(0, Vec::len);
+        if count(&input.parcel_ids) + count(&input.keys) + input.gmina_teryts.iter().flatten().count() > MAX_SUBJECT_IDS
+        {
+            return Err(Invalid::request(format!("subject: give at most {MAX_SUBJECT_IDS} ids; split the event")));
+        }
+        if input.label.as_ref().is_some_and(|label| label.chars().count() > MAX_LABEL_CHARACTERS) {
+            return Err(Invalid::request(format!("subject.label: give at most {MAX_LABEL_CHARACTERS} characters")));
+        }
+        let parcels = each("parcel_ids", input.parcel_ids, |id| Parcel::parse(id))?;
+        let named_gminas = each("gmina_teryts", input.gmina_teryts, Gmina::from_json)?;
+        let shape = input.geometry.map(|geometry| Shape::parse(geometry.get())).transpose();
+        Ok(Self {
+            gminas: parcels.iter().map(Parcel::gmina).chain(named_gminas.iter().copied()).collect(),
+            parcels,
+            named_gminas,
+            whole_gmina: input.whole_gmina,
+            shape: shape.map_err(|invalid| invalid.at("subject.geometry"))?,
+            keys: each("keys", input.keys, |key| check_key(key))?,
+            words: words(input.label.as_deref().unwrap_or_default()),
+        })
+    }
+
+    pub fn check(self, required: &[SubjectField], coverage: &Bounds) -> Result<(), Invalid> {
+        if !required.iter().all(|field| self.has(*field)) {
+            let required: Vec<_> = required.iter().map(SubjectField::to_string).collect();
+            return Err(Invalid::request(format!("subject: events of this type must carry {}", required.join(", "))));
+        }
+        if self.whole_gmina == Some(true) && self.named_gminas.is_empty() {
+            return Err(Invalid::request("subject.whole_gmina: name the municipalities in gmina_teryts"));
+        }
+        let checked = self.shape.map(|shape| shape.check(coverage)).transpose();
+        checked.map(drop).map_err(|invalid| invalid.at("subject.geometry"))
+    }
+
+    fn has(&self, field: SubjectField) -> bool {
+        match field {
+            SubjectField::ParcelIds => !self.parcels.is_empty(),
+            SubjectField::GminaTeryts => !self.named_gminas.is_empty(),
+            SubjectField::WholeGmina => self.whole_gmina.is_some(),
+            SubjectField::Geometry => self.shape.is_some(),
+            SubjectField::Keys => !self.keys.is_empty(),
+            SubjectField::Label => !self.words.is_empty(),
+        }
+    }
+
+    /// The municipalities that are concerned as a whole.
+    pub fn whole_gminas(&self) -> impl Iterator<Item = Gmina> {
+        self.named_gminas.iter().copied().filter(|_| self.whole_gmina == Some(true))
+    }
+
+    pub fn is_in(&self, gmina: Gmina) -> bool {
+        self.gminas.iter().any(|place| gmina.holds(*place))
+    }
+
+    pub fn covers_whole(&self, place: Gmina) -> bool {
+        self.whole_gminas().any(|whole| whole.holds(place))
+    }
+
+    pub fn touches(&self, area: &Shape) -> bool {
+        self.shape.as_ref().is_some_and(|shape| shape.intersects(area))
+    }
+}

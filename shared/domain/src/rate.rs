@@ -1,0 +1,82 @@
+//! An endpoint's rate limit, as one small shared value that workers take turns from.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Invalid;
+use crate::time::{SECOND, Timestamp};
+
+/// An attempt must start this soon after its turn. Turns are spread over a second plus this, so that no second
+/// holds more starts than the limit, however they slip.
+pub const TURN_SLACK: Duration = Duration::from_millis(100);
+/// A worker waits in place for a turn this near. It is above the one second that queue delays are rounded to.
+const TURN_HORIZON: Duration = Duration::from_millis(1500);
+
+pub fn check_limit(per_second: u32) -> Result<u32, Invalid> {
+    match per_second {
+        1..=10_000 => Ok(per_second),
+        _ => Err(Invalid::request("rate_limit_per_second: give 1 to 10000, or null for no limit")),
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turnstile {
+    per_second: u32,
+    last_turn: Timestamp,
+    /// Where the line of deliveries that were told to come back ends.
+    line_end: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    At(Timestamp),
+    /// No turn yet. Those who come back are spread out at the limit's pace, so each needs about one more ask.
+    ComeBack(Timestamp),
+}
+
+impl Turnstile {
+    pub fn take(&mut self, per_second: u32, now: Timestamp) -> Turn {
+        let interval = (SECOND + TURN_SLACK) / per_second + Duration::from_micros(1);
+        if self.per_second != per_second {
+            (self.per_second, self.line_end) = (per_second, now);
+        }
+        let turn = now.max(self.last_turn + interval);
+        if turn.since(now) <= TURN_HORIZON {
+            self.last_turn = turn;
+            Turn::At(turn)
+        } else {
+            self.line_end = turn.max(self.line_end + interval);
+            Turn::ComeBack(self.line_end - SECOND)
+        }
+    }
+
+    /// After this it is the same as a new one.
+    pub fn idle_at(&self) -> Timestamp {
+        self.line_end.max(self.last_turn) + 2 * SECOND
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cmp::Reverse;
+    use std::collections::BinaryHeap;
+
+    use super::*;
+
+    #[test]
+    fn a_backlog_drains_at_the_limit_with_two_asks_each() {
+        let start = Timestamp::from_secs(100);
+        let mut asks: BinaryHeap<_> = vec![Reverse(start); 1000].into();
+        let (mut turnstile, mut turns, mut asked) = (Turnstile::default(), Vec::new(), 0);
+        while let Some(Reverse(now)) = asks.pop() {
+            asked += 1;
+            match turnstile.take(10, now) {
+                Turn::At(turn) => turns.push(turn),
+                Turn::ComeBack(later) => asks.push(Reverse(later)),
+            }
+        }
+        assert!(turns.windows(11).all(|run| run[10].since(run[0]) > SECOND + TURN_SLACK));
+        assert!(asked <= 2000 && turns[999].since(start) < 111 * SECOND);
+    }
+}

@@ -1,0 +1,121 @@
+//! Signing secrets, and the two signatures on every request.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::DecodePaddingMode;
+use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig, STANDARD};
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+
+use crate::Invalid;
+
+const PREFIX: &str = "whsec_";
+/// As forgiving as the receivers' libraries, which must arrive at the same key.
+const IMPORTED_BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+pub(crate) fn mac(key: &[u8], parts: &[&[u8]]) -> Hmac<Sha256> {
+    let mut mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    parts.iter().for_each(|part| mac.update(part));
+    mac
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(transparent)]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn generate(random: [u8; 32]) -> Self {
+        Self(format!("{PREFIX}{}", STANDARD.encode(random)))
+    }
+
+    /// A secret that receivers already hold from another sender.
+    pub fn import(text: &str) -> Result<Self, Invalid> {
+        if !(16..=512).contains(&text.len()) || !text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            return Err(Invalid::request("secret: give 16 to 512 printable ASCII characters"));
+        }
+        if text.trim() != text {
+            return Err(Invalid::request("secret: remove the spaces around it, which would be part of the key"));
+        }
+        Ok(Self(text.to_owned()))
+    }
+
+    /// One that was generated or imported earlier.
+    pub fn from_stored(text: String) -> Self {
+        Self(text)
+    }
+
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
+
+    /// The value of `X-Webhook-Signature`.
+    pub fn sign(&self, unix_seconds: u64, body: &[u8]) -> String {
+        let mac = mac(self.0.as_bytes(), &[unix_seconds.to_string().as_bytes(), b".", body]);
+        format!("t={unix_seconds},v1={}", hex::encode(mac.finalize().into_bytes()))
+    }
+
+    /// The value of Standard Webhooks' `webhook-signature`.
+    pub fn sign_standard(&self, id: &str, unix_seconds: u64, body: &[u8]) -> String {
+        let decoded = self.0.strip_prefix(PREFIX).and_then(|encoded| IMPORTED_BASE64.decode(encoded).ok());
+        let key = decoded.as_deref().unwrap_or(self.0.as_bytes());
+        let mac = mac(key, &[format!("{id}.{unix_seconds}.").as_bytes(), body]);
+        format!("v1,{}", STANDARD.encode(mac.finalize().into_bytes()))
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Secret(..)")
+    }
+}
+
+/// Checks a `t=…,v1=…` header as a receiver does. Ours and Stripe's have the same form.
+pub fn verify(secret: &str, header: &str, body: &[u8], now_seconds: u64) -> bool {
+    const TOLERANCE_SECONDS: u64 = 300;
+    let values = |name: &'static str| header.split(',').filter_map(move |part| part.trim().strip_prefix(name));
+    let Some(time) = values("t=").next() else { return false };
+    let expected = mac(secret.as_bytes(), &[time.as_bytes(), b".", body]);
+    time.parse::<u64>().is_ok_and(|time| time.abs_diff(now_seconds) <= TOLERANCE_SECONDS)
+        && values("v1=").filter_map(|hex| hex::decode(hex).ok()).any(|tag| expected.clone().verify_slice(&tag).is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_published_standard_webhooks_vector() {
+        let secret = Secret::import("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
+        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
+        assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+    }
+
+    #[test]
+    fn the_vectors_that_the_sdks_run() {
+        let vectors: serde_json::Value = serde_json::from_str(include_str!("../../../sdk/vectors.json")).unwrap();
+        let vectors = vectors["valid"].as_array().unwrap();
+        assert!(!vectors.is_empty());
+        for vector in vectors {
+            let text = |field: &str| vector[field].as_str().unwrap();
+            let (secret, time) = (Secret::import(text("secret")).unwrap(), vector["timestamp"].as_u64().unwrap());
+            assert_eq!(secret.sign(time, text("body").as_bytes()), text("x_webhook_signature"));
+            assert_eq!(secret.sign_standard(text("id"), time, text("body").as_bytes()), text("webhook_signature"));
+        }
+    }
+
+    #[test]
+    fn verification_needs_the_secret_the_body_and_a_fresh_time() {
+        let secret = Secret::generate([7; 32]);
+        let header = secret.sign(1000, b"{}");
+        assert!(verify(secret.reveal(), &header, b"{}", 1300));
+        assert!(!verify(secret.reveal(), &header, b"{}", 1301));
+        assert!(!verify(secret.reveal(), &header, b"{ }", 1000) && !verify("other", &header, b"{}", 1000));
+    }
+}

@@ -1,0 +1,67 @@
+//! Checks for the short texts that people type.
+
+use crate::Invalid;
+
+/// Trims it, and refuses it if it is then empty, too long or holds control characters.
+pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'a str, Invalid> {
+    let text = text.trim();
+    if text.is_empty() || text.chars().count() > most_characters || text.chars().any(char::is_control) {
+        return Err(Invalid::request(format!("{field}: give 1 to {most_characters} characters, on one line")));
+    }
+    Ok(text)
+}
+
+/// Free text, which may be empty or span lines.
+pub fn description(text: Option<String>) -> Result<Option<String>, Invalid> {
+    match text {
+        Some(text) if text.chars().count() > 1000 => Err(Invalid::request("description: give at most 1000 characters")),
+        text => Ok(text),
+    }
+}
+
+/// A name that the operator chooses and that stands in a URL's path.
+pub fn name<'a>(field: &str, text: &'a str) -> Result<&'a str, Invalid> {
+    let text = text.trim();
+    let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-:@+|".contains(&byte));
+    if !plain || text.len() > 128 || text.bytes().all(|byte| byte == b'.') {
+        return Err(Invalid::request(format!("{field}: give 1 to 128 ASCII letters, digits or any of . _ - : @ + |")));
+    }
+    Ok(text)
+}
+
+/// One bare address, with nothing that could add a recipient or a header to a mail.
+pub fn email<'a>(field: &str, text: &'a str) -> Result<&'a str, Invalid> {
+    let text = text.trim();
+    let part = |part: &str| {
+        !part.is_empty() && !part.chars().any(|c| c.is_control() || c.is_whitespace() || "@<>,;:\"()[]\\".contains(c))
+    };
+    match text.split_once('@') {
+        Some((user, host)) if text.len() <= 254 && part(user) && part(host) && host.split('.').all(part) => Ok(text),
+        _ => Err(Invalid::request(format!("{field}: give one address, like name@example.com"))),
+    }
+}
+
+/// The start of a user's text, quoted for an error message.
+pub fn quoted(text: &str) -> String {
+    format!("{:?}", text.chars().take(80).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_cannot_carry_a_header_or_a_second_recipient() {
+        assert_eq!(email("email", " a.b+c@example.com\n"), Ok("a.b+c@example.com"));
+        for bad in ["a@b.c\r\nBcc: x@y.z", "a@b.c,d@e.f", "A <a@b.c>", "a@", "@b", "a@b..c", "nobody"] {
+            assert!(email("email", bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_name_cannot_leave_its_path_segment_or_key() {
+        for bad in ["", "..", "a/b", "a#b", "a b"] {
+            assert!(name("id", bad).is_err(), "{bad}");
+        }
+    }
+}
