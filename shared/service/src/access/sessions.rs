@@ -1,0 +1,119 @@
+//! Sign-ins to the dashboard, by an API key or a single-use link.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use watchpost_domain::access::Scope;
+use watchpost_domain::ids::{Mode, Tenant, digest};
+use watchpost_domain::time::Timestamp;
+
+use super::api_keys::{grant, new_token};
+use super::{Caller, Credential, Grant, hash};
+use crate::command::Change;
+use crate::store::{Seen, Tx, keys};
+use crate::{Answer, Error, Result, Service};
+
+pub const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const LINK_LIFETIME: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewPortalLink {
+    /// `live` if left out.
+    pub mode: Option<Mode>,
+    /// All of a workspace's scopes if left out.
+    pub scopes: Option<Vec<Scope>>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct PortalLink {
+    /// Signs in once.
+    pub url: String,
+    pub expires_at: Timestamp,
+}
+
+pub struct Session {
+    pub caller: Caller,
+    pub workspace_name: String,
+    /// Known only to whoever holds the session's token.
+    pub csrf_token: String,
+}
+
+impl Service {
+    /// `origin` is where this request came in, and serves when no public URL is set.
+    pub async fn create_portal_link(
+        &self,
+        caller: &Caller,
+        id: &str,
+        input: &NewPortalLink,
+        origin: &str,
+    ) -> Result<Answer<PortalLink>> {
+        caller.operator(Scope::Admin)?;
+        let plan = || async {
+            let tenant = Tenant { workspace: self.workspace_uid(id).await?, mode: input.mode.unwrap_or_default() };
+            let (token, expires_at) = (new_token("wp_link_", &*self.ports.random), self.now() + LINK_LIFETIME);
+            let grant = grant(&token, Some(tenant), input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE))?;
+            let mut tx = self.store.tx();
+            tx.put_at(keys::credential(&hash(&token)), &Credential::Link(grant), Seen::ABSENT, Some(expires_at));
+            let origin = self.options.public_url.as_deref().unwrap_or(origin).trim_end_matches('/');
+            Ok(Change::new(tx, PortalLink { url: format!("{origin}/dashboard/link?token={token}"), expires_at }))
+        };
+        self.command(caller, plan).await
+    }
+
+    /// Returns the token of a new session.
+    pub async fn sign_in_with_key(&self, key: &str) -> Result<String> {
+        let Caller { actor, scopes, tenant, .. } = self.authenticate(key).await?;
+        if tenant.is_none() {
+            return Err(Error::unauthorized("that is an operator's key; sign in with a workspace's key"));
+        }
+        self.begin_session(self.store.tx(), Grant { actor, scopes, tenant }, Some(hash(key))).await
+    }
+
+    /// Uses the link up, and returns the token of a new session.
+    pub async fn sign_in_with_link(&self, token: &str) -> Result<String> {
+        let key = keys::credential(&hash(token));
+        let redeem = || async {
+            let (Some(Credential::Link(grant)), seen) = self.store.slot(&key).await? else {
+                return Err(Error::unauthorized("the link has been used or has expired; ask for a new one"));
+            };
+            let mut tx = self.store.tx();
+            tx.delete(key.clone(), seen);
+            self.begin_session(tx, grant, None).await
+        };
+        self.store.retrying(redeem).await
+    }
+
+    async fn begin_session(&self, mut tx: Tx, grant: Grant, key: Option<[u8; 32]>) -> Result<String> {
+        let (token, until) = (new_token("wp_session_", &*self.ports.random), self.now() + SESSION_LIFETIME);
+        tx.put_at(keys::credential(&hash(&token)), &Credential::Session { grant, key }, Seen::ABSENT, Some(until));
+        self.store.commit(tx).await.map(|()| token)
+    }
+
+    /// A session ends with its time, its key or its workspace.
+    pub async fn session(&self, token: &str) -> Result<Session> {
+        let ended = || Error::unauthorized("the session has ended; sign in again");
+        let (Some(Credential::Session { grant, key }), _) = self.store.slot(&keys::credential(&hash(token))).await?
+        else {
+            return Err(ended());
+        };
+        if let Some(key) = key
+            && !matches!(self.store.slot(&keys::credential(&key)).await?.0, Some(Credential::Key(_)))
+        {
+            return Err(ended());
+        }
+        let caller = Caller::of(grant);
+        let workspace = self.load_workspace(&caller.any_customer()?.workspace).await?.ok_or_else(ended)?;
+        let csrf_token = hex::encode(digest(&[b"csrf", token.as_bytes()]));
+        Ok(Session { caller, workspace_name: workspace.row.name, csrf_token })
+    }
+
+    pub async fn sign_out(&self, token: &str) -> Result<()> {
+        let key = keys::credential(&hash(token));
+        match self.store.slot(&key).await?.0 {
+            Some(Credential::Session { .. }) => self.store.delete(key, Seen::ANYTHING).await,
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! An endpoint as its owner sees it.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::endpoint::{DisabledReason, Endpoint, Status};
+use watchpost_domain::ids::{EndpointId, RotationId, WatchId};
+use watchpost_domain::signature::Secret;
+use watchpost_domain::time::Timestamp;
+
+use super::IncidentView;
+use crate::workspaces::Workspace;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Endpoint)]
+pub struct EndpointView {
+    pub id: EndpointId,
+    pub url: String,
+    pub description: Option<String>,
+    pub events: Vec<String>,
+    pub watch_id: Option<WatchId>,
+    pub enabled: bool,
+    pub status: Status,
+    pub disabled_reason: Option<DisabledReason>,
+    pub consecutive_failures: u32,
+    /// Stays set, in the past, until a probe succeeds.
+    pub cooldown_until: Option<Timestamp>,
+    pub last_error_code: Option<ErrorCode>,
+    /// The latest one.
+    pub incident: Option<IncidentView>,
+    /// When its latest pause or disabling began.
+    pub missed_since: Option<Timestamp>,
+    /// The names of its custom headers. Their values are never shown.
+    pub header_names: Vec<String>,
+    pub filter: Option<String>,
+    pub rate_limit_per_second: Option<u32>,
+    pub pending_rotation: Option<PendingRotation>,
+    pub created_at: Timestamp,
+    /// Shown only in the answer that makes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<Secret>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PendingRotation {
+    pub rotation_id: RotationId,
+    pub expires_at: Timestamp,
+}
+
+impl EndpointView {
+    pub(crate) fn of(endpoint: &Endpoint, workspace: &Workspace, now: Timestamp) -> Self {
+        let (routing, health) = (&endpoint.routing, &endpoint.health);
+        Self {
+            id: endpoint.id.clone(),
+            url: endpoint.url.clone(),
+            description: endpoint.description.clone(),
+            events: routing.events.clone(),
+            watch_id: endpoint.id.watch(),
+            enabled: routing.is_active(),
+            status: endpoint.status(workspace.suspends_endpoint(endpoint, now)),
+            disabled_reason: routing.disabled,
+            consecutive_failures: health.failures,
+            cooldown_until: health.cooldown_until,
+            last_error_code: health.last_error,
+            incident: endpoint.incident.clone().map(IncidentView::from),
+            missed_since: endpoint.missed_since,
+            header_names: endpoint.header_names.clone(),
+            filter: routing.filter.clone(),
+            rate_limit_per_second: endpoint.rate_limit,
+            pending_rotation: (endpoint.pending_rotation(now))
+                .map(|rotation| PendingRotation { rotation_id: rotation.id.clone(), expires_at: rotation.expires_at }),
+            created_at: endpoint.id.created_at(),
+            secret: None,
+        }
+    }
+
+    pub(crate) fn showing(self, secret: Secret) -> Self {
+        Self { secret: Some(secret), ..self }
+    }
+}

@@ -1,0 +1,98 @@
+//! One attempt: claim, sign, post.
+
+use bytes::Bytes;
+use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::delivery::{Delivery, Status, Timing};
+use watchpost_domain::endpoint::{Endpoint, Probe};
+use watchpost_domain::headers::{CustomHeaders, Stamp};
+use watchpost_domain::limits::LEASE;
+use watchpost_domain::signature::Secret;
+use watchpost_domain::time::Timestamp;
+
+use super::Next;
+use super::send::{Batch, Destination};
+use crate::deliveries::body_id;
+use crate::endpoints::{headers_place, secret_place};
+use crate::events::Event;
+use crate::ports::Post;
+use crate::store::{Stored, decode, keys};
+use crate::{Error, Result, Service};
+
+impl Service {
+    /// `start_by` is the end of the delivery's turn under a rate limit.
+    pub(super) async fn attempt(
+        &self,
+        batch: &Batch,
+        delivery: Stored<Delivery>,
+        to: &Destination,
+        start_by: Option<Timestamp>,
+    ) -> Result<Next> {
+        let event_id = &delivery.cargo.event;
+        let load = || async { Ok(self.store.load::<Event>(&keys::event(event_id)).await?.map(|stored| stored.row)) };
+        let event = batch.events.get(event_id, load).await?;
+        let Some(event) = event.as_ref() else {
+            let mut lost = delivery.row.clone();
+            lost.end(Status::Failed, Some(ErrorCode::PayloadExpired), self.now());
+            return Box::pin(self.commit_delivery(self.store.tx(), Some(&delivery), lost)).await.map(|_| Next::Done);
+        };
+        let post = match self.sign(&delivery, &to.endpoint, self.body(&delivery, event).await?).await {
+            Err(Error::Unreadable(why)) => Err(why),
+            other => Ok(other?),
+        };
+
+        let (owner, due_at) = (self.random(), delivery.alarm.unwrap_or(delivery.id.created_at()));
+        if batch.is_too_old(self.now()) {
+            return Ok(Next::Again(self.now()));
+        }
+        let claimed = self.claim(&delivery, to, owner).await?;
+        let started_at = self.now();
+        if start_by.is_some_and(|start_by| start_by < started_at) {
+            let mut late = delivery.row;
+            late.wake_at(started_at);
+            return Box::pin(self.commit_delivery(self.store.tx(), Some(&claimed), late)).await.map(|_| Next::Done);
+        }
+        let reply = match post {
+            Ok(post) => self.ports.network.post(post).await,
+            Err(why) => {
+                tracing::error!(delivery = %claimed.id, why, "cannot open the endpoint's secret");
+                Reply::Failed(ErrorCode::EncryptionError)
+            }
+        };
+
+        let (now, wall, jitter) = (self.now(), self.ports.clock.wall(), self.ports.random.fraction());
+        let timing = Timing { started_at, now, wall, jitter };
+        self.record_attempt(claimed, owner, &to.endpoint, &reply, (timing, due_at)).await.map(|()| Next::Done)
+    }
+
+    async fn sign(&self, delivery: &Delivery, endpoint: &Endpoint, body: Bytes) -> Result<Post> {
+        let unreadable = || Error::Unreadable("the endpoint has no readable secret".into());
+        let secret = self.unseal(&secret_place(&endpoint.id), endpoint.secret.as_ref().ok_or_else(unreadable)?).await?;
+        let secret = Secret::from_stored(String::from_utf8(secret).map_err(|_| unreadable())?);
+        let custom = match &endpoint.headers {
+            Some(sealed) => decode(&Box::pin(self.unseal(&headers_place(&endpoint.id), sealed)).await?)?,
+            None => CustomHeaders::new(),
+        };
+        let settings = self.settings().await?;
+        let stamp = Stamp {
+            secret: &secret,
+            body_id: body_id(delivery),
+            delivery: &delivery.id,
+            endpoint: &endpoint.id,
+            brand: settings.header_brand.as_deref(),
+            unix_seconds: self.ports.clock.wall().secs(),
+        };
+        Ok(Post { url: endpoint.url.clone(), headers: stamp.headers(&body, custom), body })
+    }
+
+    /// A probe also renews its place on the endpoint's row, so that no second one is chosen while it is out.
+    async fn claim(&self, delivery: &Stored<Delivery>, to: &Destination, owner: u64) -> Result<Stored<Delivery>> {
+        let (mut claimed, mut tx, now) = (delivery.row.clone(), self.store.tx(), self.now());
+        claimed.claim(owner, to.endpoint.hurries, now);
+        if to.endpoint.is_probed_by(delivery, now) {
+            let mut probed = to.endpoint.row.clone();
+            probed.health.probe = Some(Probe { delivery: delivery.id.clone(), until: now + LEASE });
+            tx.save_endpoint(&to.endpoint, &probed);
+        }
+        self.commit_delivery(tx, Some(delivery), claimed).await
+    }
+}

@@ -1,0 +1,155 @@
+//! Which endpoints an event is for, as of the moment that it was accepted.
+
+use std::sync::{Arc, OnceLock};
+
+use bytes::Bytes;
+use watchpost_domain::endpoint::{Endpoint, Routing};
+use watchpost_domain::event_type::pattern_matches;
+use watchpost_domain::filter::Facts;
+use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, WorkspaceUid};
+use watchpost_domain::time::Timestamp;
+
+use crate::cache::Memo;
+use crate::events::{Event, Recipients, Route};
+use crate::store::{Range, keys};
+use crate::workspaces::Workspace;
+use crate::{Result, Service};
+
+/// Subscriptions are read this many at a time.
+const ROSTER_PAGE: usize = 100;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Target {
+    pub tenant: Tenant,
+    pub endpoint: EndpointId,
+    pub generation: u32,
+    /// For a watch: the `matched` array, as JSON.
+    pub matched: Option<Bytes>,
+    /// The endpoint was paused or disabled.
+    pub skipped: bool,
+}
+
+/// Tests one event against endpoints' choices.
+pub(crate) struct Judge<'a> {
+    service: &'a Service,
+    event: &'a Event,
+    facts: OnceLock<Facts>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(service: &'a Service, event: &'a Event) -> Self {
+        Self { service, event, facts: OnceLock::new() }
+    }
+
+    pub async fn wants(&self, kind: EndpointKind, routing: &Routing) -> bool {
+        let named = || routing.events.iter().any(|pattern| pattern_matches(pattern, &self.event.event_type));
+        if !routing.attached || kind == EndpointKind::Subscription && !named() {
+            return false;
+        }
+        let Some(source) = &routing.filter else { return true };
+        // Each filter is bounded, but many in a row must not hold the thread.
+        tokio::task::yield_now().await;
+        let facts = self.facts.get_or_init(|| Facts::new(&self.event.event_type, &self.event.data));
+        self.service.compiled_filter(source).map_or(true, |filter| filter.passes(facts))
+    }
+}
+
+type Roster = (Vec<Endpoint>, Option<String>);
+
+/// Routes events that are already committed, reading each workspace and roster once for all of them.
+pub(crate) struct Router<'a> {
+    service: &'a Service,
+    /// No event that it routes is older.
+    since: Timestamp,
+    workspaces: Memo<WorkspaceUid, Option<Workspace>>,
+    rosters: Memo<(Tenant, String), Roster>,
+}
+
+impl<'a> Router<'a> {
+    pub fn new(service: &'a Service, since: Timestamp) -> Self {
+        Self { service, since, workspaces: Memo::default(), rosters: Memo::default() }
+    }
+
+    pub async fn workspace(&self, uid: &WorkspaceUid) -> Result<Arc<Option<Workspace>>> {
+        self.workspaces
+            .get(uid, || async { Ok(self.service.load_workspace(uid).await?.map(|stored| stored.row)) })
+            .await
+    }
+
+    /// A page of the subscriptions that are live or were deleted since, and the key to go on after.
+    async fn roster(&self, tenant: &Tenant, after: &str) -> Result<Arc<Roster>> {
+        let load = || async {
+            let partition = vec![keys::endpoints(tenant, EndpointKind::Subscription)];
+            let range = Range::all().from(&keys::deleted_since(self.since)).after(after);
+            let (rows, after) = self.service.store.scan(partition, range, ROSTER_PAGE).rows(ROSTER_PAGE).await?;
+            Ok((rows.into_iter().map(|stored| stored.row).collect(), after))
+        };
+        self.rosters.get(&(tenant.clone(), after.to_owned()), load).await
+    }
+
+    /// The subscriptions that exist now and name this type.
+    pub async fn subscribers(&self, tenant: &Tenant, event_type: &str) -> Result<Vec<Endpoint>> {
+        let (mut subscribers, mut after) = (Vec::new(), Some(String::new()));
+        while let Some(key) = after {
+            let roster = self.roster(tenant, &key).await?;
+            let names_it =
+                |routing: &Routing| routing.events.iter().any(|pattern| pattern_matches(pattern, event_type));
+            subscribers.extend(roster.0.iter().filter(|e| e.routing.attached && names_it(&e.routing)).cloned());
+            after = roster.1.clone();
+        }
+        Ok(subscribers)
+    }
+
+    /// The workspaces whose subscriptions hear an event.
+    pub fn audience(event: &Event) -> Vec<Tenant> {
+        match &event.route {
+            Route::Workspace(tenant, Recipients::About(_)) if !tenant.is_operator() => {
+                vec![tenant.clone(), Tenant::operator(tenant.mode)]
+            }
+            Route::Workspace(tenant, _) => vec![tenant.clone()],
+            Route::Feed { .. } | Route::Direct(_) => Vec::new(),
+        }
+    }
+
+    /// The targets among one page of a tenant's subscriptions, and the key to go on after.
+    pub async fn subscription_targets(
+        &self,
+        event: &Event,
+        tenant: &Tenant,
+        after: &str,
+    ) -> Result<(Vec<Target>, Option<String>)> {
+        let (roster, judge, mut targets) =
+            (self.roster(tenant, after).await?, Judge::new(self.service, event), Vec::new());
+        for endpoint in &roster.0 {
+            let addressed = match &event.route {
+                Route::Workspace(_, Recipients::Only(ids)) => ids.contains(&endpoint.id),
+                Route::Workspace(_, Recipients::About(id)) => *id != endpoint.id,
+                _ => true,
+            };
+            if addressed {
+                targets.extend(self.target(&judge, endpoint).await?);
+            }
+        }
+        Ok((targets, roster.1.clone()))
+    }
+
+    /// `None` if the endpoint did not want the event then, or was suspended, which is never made up for.
+    pub async fn target(&self, judge: &Judge<'_>, endpoint: &Endpoint) -> Result<Option<Target>> {
+        let (at, kind, tenant) = (judge.event.accepted_at(), endpoint.id.kind(), &endpoint.tenant);
+        let Some(routing) = self.service.routing_at(endpoint, at).await? else { return Ok(None) };
+        if !judge.wants(kind, &routing).await {
+            return Ok(None);
+        }
+        let workspace = self.workspace(&tenant.workspace).await?;
+        let Some(workspace) = workspace.as_ref() else { return Ok(None) };
+        let suspended = self.service.standing_at(workspace, at).await?.suspends(kind, tenant.mode, at);
+        let (generation, skipped) = (routing.generation, !routing.is_active());
+        Ok((!suspended).then(|| Target {
+            tenant: tenant.clone(),
+            endpoint: endpoint.id.clone(),
+            generation,
+            matched: None,
+            skipped,
+        }))
+    }
+}

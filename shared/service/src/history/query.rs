@@ -1,0 +1,208 @@
+//! History selectors. All of them narrow, and they combine with AND.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
+use watchpost_domain::Invalid;
+use watchpost_domain::event_type::Audience;
+use watchpost_domain::ids::EventId;
+use watchpost_domain::matching::{Bounds, Gmina, Parcel, Selector, Shape, Subject, check_key, terms, words};
+use watchpost_domain::time::Timestamp;
+
+use crate::events::Event;
+use crate::store::{Range, all};
+use crate::{Error, Result, Service};
+
+const MAX_PARCELS: usize = 1000;
+const MAX_TYPES: usize = 50;
+const MAX_WORDS: usize = 12;
+
+/// The selectors in a body.
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HistoryQuery {
+    /// A parcel's or an event's id.
+    pub id: Option<String>,
+    /// Any of these.
+    pub parcel_ids: Option<Vec<String>>,
+    #[schema(value_type = Option<String>)]
+    pub gmina_teryt: Option<Value>,
+    pub key: Option<String>,
+    /// `[longitude, latitude]`.
+    #[schema(value_type = Option<Vec<f64>>)]
+    pub point: Option<[f64; 2]>,
+    /// `[west, south, east, north]`, or GeoJSON.
+    #[schema(value_type = Option<Value>)]
+    pub area: Option<Box<RawValue>>,
+    /// Words that the label has, ignoring case and diacritics.
+    pub q: Option<String>,
+    pub types: Option<Vec<String>>,
+    /// By `detected_at`, as is `until`. Both ends are included.
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+    pub limit: Option<u64>,
+    pub offset: Option<String>,
+}
+
+/// The selectors in a query string, where lists are comma-separated.
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct HistoryParams {
+    /// A parcel's or an event's id.
+    pub id: Option<String>,
+    /// Any of these, comma-separated.
+    pub parcel_ids: Option<String>,
+    pub gmina_teryt: Option<String>,
+    pub key: Option<String>,
+    /// `longitude,latitude`.
+    pub point: Option<String>,
+    /// `west,south,east,north`.
+    pub area: Option<String>,
+    /// Words that the label has, ignoring case and diacritics.
+    pub q: Option<String>,
+    /// Comma-separated.
+    pub types: Option<String>,
+    /// By `detected_at`, as is `until`. Both ends are included.
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+}
+
+fn degrees<const N: usize>(field: &str, form: &str, text: &str) -> Result<[f64; N]> {
+    let numbers: Option<Vec<f64>> =
+        text.split(',').map(|number| number.trim().parse().ok().filter(|n: &f64| n.is_finite())).collect();
+    let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or_else(|| Error::invalid(format!("{field}: give {form}, in degrees with a decimal point")))
+}
+
+impl HistoryParams {
+    pub fn into_query(self, paging: crate::listing::Paging) -> Result<HistoryQuery> {
+        let list = |text: String| text.split(',').map(str::to_owned).collect();
+        let area = self.area.map(|area| degrees::<4>("area", "west,south,east,north", &area)).transpose()?;
+        Ok(HistoryQuery {
+            id: self.id,
+            parcel_ids: self.parcel_ids.map(list),
+            gmina_teryt: self.gmina_teryt.map(Value::String),
+            key: self.key,
+            point: self.point.map(|point| degrees("point", "longitude,latitude", &point)).transpose()?,
+            area: area.and_then(|area| serde_json::value::to_raw_value(&area).ok()),
+            q: self.q,
+            types: self.types.map(list),
+            since: self.since,
+            until: self.until,
+            limit: paging.limit,
+            offset: paging.offset,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Criteria {
+    event: Option<EventId>,
+    /// One selector of each group must match.
+    groups: Vec<Vec<Selector>>,
+    shapes: Vec<Shape>,
+    words: BTreeSet<String>,
+    types: Vec<String>,
+    since: Option<Timestamp>,
+    until: Option<Timestamp>,
+}
+
+fn count_within(field: &str, count: usize, most: usize) -> Result<(), Invalid> {
+    if (1..=most).contains(&count) { Ok(()) } else { Err(Invalid::request(format!("{field}: give 1 to {most}"))) }
+}
+
+impl Criteria {
+    fn read(query: &HistoryQuery, coverage: &Bounds) -> Result<Self, Invalid> {
+        let mut criteria = Self { since: query.since, until: query.until, ..Self::default() };
+        let parcel = |field, id: &String| Parcel::parse(id).map(Selector::Parcel).map_err(|invalid| invalid.at(field));
+        match &query.id {
+            Some(id) if id.trim().starts_with("evt_") => {
+                criteria.event = Some(
+                    EventId::parse(id)
+                        .ok_or_else(|| Invalid::request("id: give an event's id exactly as the API showed it"))?,
+                );
+            }
+            Some(id) => criteria.groups.push(vec![parcel("id", id)?]),
+            None => {}
+        }
+        if let Some(ids) = &query.parcel_ids {
+            count_within("parcel_ids", ids.len(), MAX_PARCELS)?;
+            criteria.groups.push(ids.iter().map(|id| parcel("parcel_ids", id)).collect::<Result<_, _>>()?);
+        }
+        if let Some(code) = &query.gmina_teryt {
+            criteria
+                .groups
+                .push(vec![Selector::Gmina(Gmina::from_json(code).map_err(|invalid| invalid.at("gmina_teryt"))?)]);
+        }
+        if let Some(key) = &query.key {
+            criteria.groups.push(vec![Selector::Key(check_key(key).map_err(|invalid| invalid.at("key"))?)]);
+        }
+        if let Some([x, y]) = query.point {
+            criteria.shapes.push(Shape::of_bounds([x, y, x, y], coverage).map_err(|invalid| invalid.at("point"))?);
+        }
+        if let Some(area) = &query.area {
+            let shape = match serde_json::from_str(area.get()) {
+                Ok(bounds) => Shape::of_bounds(bounds, coverage),
+                Err(_) => Shape::parse(area.get()).and_then(|shape| shape.check(coverage)),
+            };
+            criteria.shapes.push(shape.map_err(|invalid| invalid.at("area"))?);
+        }
+        if let Some(text) = &query.q {
+            criteria.words = words(text);
+            count_within("q: words", criteria.words.len(), MAX_WORDS)?;
+        }
+        if criteria.since.zip(criteria.until).is_some_and(|(since, until)| until < since) {
+            return Err(Invalid::request("until: give a time after `since`"));
+        }
+        Ok(criteria)
+    }
+
+    /// The ids that the times allow. `oldest` is where the retention begins.
+    pub fn range(&self, oldest: Option<Timestamp>) -> Range {
+        let since = self.since.max(oldest).unwrap_or_default();
+        let until = self.until.unwrap_or(Timestamp::MAX) + Duration::from_micros(1);
+        let range = Range::all().from(&EventId::first_at(since)).to(&EventId::first_at(until));
+        self.event.iter().fold(range, |range, id| range.from(id.as_str()).to(id.as_str()))
+    }
+
+    /// Every match is under some term of each group.
+    pub fn lookups(&self) -> Vec<BTreeSet<String>> {
+        let selectors = self.groups.iter().map(|group| group.iter().flat_map(terms::history_lookups).collect());
+        let shapes = self.shapes.iter().map(|shape| terms::history_lookups(&Selector::Area(shape.bounds())));
+        let words = self.words.iter().map(|word| [terms::word_term(word)].into());
+        let types = (!self.types.is_empty()).then(|| self.types.iter().map(|name| terms::type_term(name)).collect());
+        let groups: Vec<_> = selectors.chain(shapes).chain(words).chain(types).collect();
+        if groups.is_empty() { vec![[terms::ALL_EVENTS.to_owned()].into()] } else { groups }
+    }
+
+    pub fn matches(&self, event: &Event, subject: &Subject) -> bool {
+        (self.types.is_empty() || self.types.contains(&event.event_type))
+            && self.groups.iter().all(|group| group.iter().any(|selector| selector.matches(subject)))
+            && self.words.is_subset(&subject.words)
+            && self.shapes.iter().all(|shape| subject.touches(shape))
+    }
+}
+
+impl Service {
+    pub(super) async fn criteria(&self, query: &HistoryQuery) -> Result<Criteria> {
+        let mut criteria = Criteria::read(query, &self.settings().await?.coverage)?;
+        if let Some(names) = &query.types {
+            count_within("types", names.len(), MAX_TYPES)?;
+            for event_type in all(names.iter().map(|name| self.event_type("types", name))).await? {
+                if event_type.audience != Audience::Feed {
+                    return Err(Error::invalid(format!(
+                        "types: {} is a workspace type and has no history",
+                        event_type.name
+                    )));
+                }
+                criteria.types.push(event_type.name);
+            }
+        }
+        Ok(criteria)
+    }
+}

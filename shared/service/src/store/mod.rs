@@ -1,0 +1,187 @@
+//! Typed rows over the table: reads that hide what has expired, and writes that survive a lost reply.
+
+mod blob;
+pub mod keys;
+mod past;
+mod row;
+mod scan;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use serde::de::DeserializeOwned;
+
+pub use self::past::HISTORY_LIFETIME;
+pub use self::row::{Mark, Row, Seen, Stored, Tx, decode, encode};
+pub use self::scan::{Range, Scan};
+use crate::ports::{Clock, Item, Key, MAX_BATCH_KEYS, Ports, Random, Table, TableError, Write};
+use crate::{Error, Result};
+
+const TABLE_TRIES: u32 = 6;
+/// Of n racing writers at least one wins each round, so this many may race for one row.
+const RACE_TRIES: u32 = 64;
+
+/// Runs up to `limit` at a time, and gives the results in order.
+pub fn concurrently<F: Future, I: IntoIterator<Item = F>>(
+    limit: usize,
+    futures: I,
+) -> impl Future<Output = Vec<F::Output>> + use<F, I> {
+    let futures: Vec<F> = futures.into_iter().collect();
+    async move {
+        if futures.len() <= limit {
+            return futures::future::join_all(futures).await;
+        }
+        stream::iter(futures).buffered(limit).collect().await
+    }
+}
+
+/// Like [`concurrently`] at the usual width. All of them run even if one fails, so none is cut off mid-write.
+pub fn all<T, F: Future<Output = Result<T>>, I: IntoIterator<Item = F>>(
+    futures: I,
+) -> impl Future<Output = Result<Vec<T>>> + use<T, F, I> {
+    let results = concurrently(64, futures);
+    async move { results.await.into_iter().collect() }
+}
+
+pub struct Store {
+    table: Arc<dyn Table>,
+    clock: Arc<dyn Clock>,
+    random: Arc<dyn Random>,
+}
+
+impl Store {
+    pub fn new(ports: &Ports) -> Self {
+        Self { table: ports.table.clone(), clock: ports.clock.clone(), random: ports.random.clone() }
+    }
+
+    async fn back_off(&self, tries: u32, longest: Duration) {
+        let ceiling = Duration::from_millis(5 << tries.min(10)).min(longest);
+        self.clock.sleep(ceiling.mul_f64(self.random.fraction())).await;
+    }
+
+    async fn read<T, F: Future<Output = Result<T, TableError>>>(&self, call: impl Fn() -> F) -> Result<T> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match call().await {
+                Ok(value) => return Ok(value),
+                Err(error) if tries == TABLE_TRIES || matches!(error, TableError::Refused(_)) => {
+                    return Err(Error::Unavailable(format!("table read: {error}")));
+                }
+                Err(_) => self.back_off(tries, Duration::MAX).await,
+            }
+        }
+    }
+
+    /// The item as it is stored, expired or not.
+    pub async fn item(&self, key: &Key) -> Result<Option<Item>> {
+        Ok(self.read(|| self.table.get(std::slice::from_ref(key))).await?.pop().flatten())
+    }
+
+    /// Like [`Store::item`] for any number of keys, repeats included.
+    pub async fn items(&self, keys: &[Key]) -> Result<Vec<Option<Item>>> {
+        if let [key] = keys {
+            return Ok(vec![self.item(key).await?]);
+        }
+        let mut distinct: Vec<Key> = keys.to_vec();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let pages = all(distinct.chunks(MAX_BATCH_KEYS).map(|keys| self.read(move || self.table.get(keys)))).await?;
+        let found: BTreeMap<&Key, Option<Item>> = distinct.iter().zip(pages.into_iter().flatten()).collect();
+        Ok(keys.iter().map(|key| found[key].clone()).collect())
+    }
+
+    /// Expiry is checked here, since the table frees space in its own time.
+    pub fn open<R: DeserializeOwned>(&self, item: Option<&Item>) -> Result<Option<Stored<R>>> {
+        let live = item.filter(|item| item.expires_at.is_none_or(|expiry| self.clock.now() < expiry));
+        live.map(Stored::of).transpose()
+    }
+
+    pub async fn load<R: DeserializeOwned>(&self, key: &Key) -> Result<Option<Stored<R>>> {
+        self.open(self.item(key).await?.as_ref())
+    }
+
+    pub async fn load_many<R: DeserializeOwned>(&self, keys: &[Key]) -> Result<Vec<Option<Stored<R>>>> {
+        self.items(keys).await?.iter().map(|item| self.open(item.as_ref())).collect()
+    }
+
+    /// For a row that may be absent or expired and is about to be written either way.
+    pub async fn slot<R: DeserializeOwned>(&self, key: &Key) -> Result<(Option<R>, Seen)> {
+        let item = self.item(key).await?;
+        Ok((self.open(item.as_ref())?.map(|stored| stored.row), item.as_ref().map_or(Seen::ABSENT, Seen::of)))
+    }
+
+    pub fn tx(&self) -> Tx {
+        Tx::new(self.random.number())
+    }
+
+    pub async fn put<R: Row>(&self, row: &R, seen: Seen) -> Result<Seen> {
+        let mut tx = self.tx();
+        let seen = tx.put(row, seen);
+        self.commit(tx).await.map(|()| seen)
+    }
+
+    pub async fn delete(&self, key: Key, seen: Seen) -> Result<()> {
+        let mut tx = self.tx();
+        tx.delete(key, seen);
+        self.commit(tx).await
+    }
+
+    /// Commits writes that only create, where finding them already there is as good.
+    pub async fn commit_unless_present(&self, tx: Tx) -> Result<()> {
+        match self.commit(tx).await {
+            Err(Error::Race) => Ok(()),
+            other => other,
+        }
+    }
+
+    /// [`Error::Race`] means for certain that nothing was written.
+    pub async fn commit(&self, tx: Tx) -> Result<()> {
+        if tx.writes.is_empty() {
+            return Ok(());
+        }
+        let (mut tries, mut may_have_landed) = (0, false);
+        loop {
+            tries += 1;
+            let Err(error) = self.table.write(&tx.writes).await else { return Ok(()) };
+            may_have_landed |= matches!(error, TableError::Unknown(_));
+            if may_have_landed && Box::pin(self.has_landed(&tx)).await? {
+                return Ok(());
+            }
+            match error {
+                TableError::ConditionFailed if !may_have_landed => return Err(Error::Race),
+                TableError::Conflict | TableError::Throttled | TableError::Unknown(_) if tries < TABLE_TRIES => {
+                    self.back_off(tries, Duration::MAX).await;
+                }
+                error => return Err(Error::Unavailable(format!("table write: {error}"))),
+            }
+        }
+    }
+
+    async fn has_landed(&self, tx: &Tx) -> Result<bool> {
+        let keys: Vec<Key> = tx.writes.iter().map(|write| write.key().clone()).collect();
+        let items = self.items(&keys).await?;
+        let only_deletes = tx.writes.iter().all(|write| matches!(write, Write::Delete(..)));
+        Ok(items.iter().flatten().any(|item| item.version == tx.version)
+            || only_deletes && items.iter().all(Option::is_none))
+    }
+
+    /// Runs a read-then-write again for as long as it loses races.
+    pub async fn retrying<T, F: Future<Output = Result<T>>>(&self, run: impl Fn() -> F) -> Result<T> {
+        for tries in 0..RACE_TRIES {
+            match run().await {
+                Err(Error::Race) => self.back_off(tries, Duration::from_millis(200)).await,
+                other => return other,
+            }
+        }
+        Err(Error::Unavailable("too many writers race for one row".into()))
+    }
+
+    /// Deletes up to `limit` items of these partitions, and returns how many.
+    pub async fn wipe(&self, partitions: Vec<String>, limit: usize) -> Result<usize> {
+        let items = self.scan(partitions, Range::all(), limit).take(limit).await?;
+        Ok(all(items.into_iter().map(|item| self.delete(item.key, Seen::ANYTHING))).await?.len())
+    }
+}
