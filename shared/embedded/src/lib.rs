@@ -1,1 +1,75 @@
+//! The ports on one machine: a durable table in a folder, queues in memory, and the workers that Lambda would be.
 
+mod clock;
+mod folder;
+mod queue;
+mod table;
+mod workers;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio::sync::mpsc;
+use watchpost_service::Service;
+use watchpost_service::ports::{Item, Network, Ports, SystemRandom};
+
+pub use self::clock::LocalClock;
+use self::folder::Folder;
+pub use self::folder::{ADMIN_KEY_FILE, OpenError};
+use self::queue::LocalQueues;
+pub use self::table::LocalTable;
+use self::workers::Activity;
+pub use self::workers::Workers;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// How many attempts may be in flight at once, each with a socket.
+    pub send_slots: usize,
+    pub stripe_secret: Option<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { send_slots: 512, stripe_secret: None }
+    }
+}
+
+/// An open data folder, which no other process can open meanwhile.
+pub struct Embedded {
+    pub table: Arc<LocalTable>,
+    pub clock: Arc<LocalClock>,
+    /// Whether this start wrote a new operator key.
+    pub made_admin_key: bool,
+    folder: Arc<Folder>,
+    queues: Arc<LocalQueues>,
+    stream: mpsc::UnboundedReceiver<Item>,
+    activity: Arc<Activity>,
+}
+
+impl Embedded {
+    pub fn open(path: &Path, config: Config) -> Result<Self, OpenError> {
+        let (folder, made_admin_key) = Folder::open(path, config.stripe_secret)?;
+        let (folder, activity) = (Arc::new(folder), Arc::new(Activity::default()));
+        let clock = Arc::new(LocalClock::open(folder.clone())?);
+        let (signals, stream) = mpsc::unbounded_channel();
+        let counted = activity.clone();
+        let table = Arc::new(LocalTable::open(&folder.store(), move |item| {
+            counted.begin(1);
+            // Nobody listens after a shutdown, and the next start repairs what is missed.
+            let _ = signals.send(item);
+        })?);
+        let queues = Arc::new(LocalQueues::new(clock.clone(), activity.clone(), config.send_slots));
+        Ok(Self { table, clock, made_admin_key, folder, queues, stream, activity })
+    }
+
+    pub fn ports(&self, network: Arc<dyn Network>) -> Ports {
+        let (table, queue, secrets, clock) =
+            (self.table.clone(), self.queues.clone(), self.folder.clone(), self.clock.clone());
+        Ports { table, queue, secrets, network, clock, random: Arc::new(SystemRandom) }
+    }
+
+    /// Starts the dispatcher, the sender, the worker and the schedule, and rebuilds the queues from the table.
+    pub fn start(self, service: Service) -> Workers {
+        Workers::start(self, service)
+    }
+}

@@ -1,1 +1,45 @@
+//! The HTTP API: routes by resource over the service's use cases, and the OpenAPI document made from them.
 
+mod call;
+mod customer;
+mod openapi;
+mod operator;
+mod problem;
+mod reply;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use watchpost_service::Service;
+
+pub use self::call::{Call, authenticate};
+pub use self::openapi::openapi;
+pub use self::problem::Problem;
+pub use self::reply::Reply;
+
+/// What the `api` Lambda serves, apart from the dashboard.
+pub fn customer_router(service: Service) -> Router {
+    finish(customer_routes().route("/healthz", get(|| async { "ok" })), service)
+}
+
+/// What the `admin` Lambda serves.
+pub fn operator_router(service: Service) -> Router {
+    finish(operator::routes().into(), service)
+}
+
+/// Both, with the routes of a host that has its own, `/healthz` among them.
+pub fn router(service: Service, host_routes: Router<Service>) -> Router {
+    finish(customer_routes().merge(Router::from(operator::routes())).merge(host_routes), service)
+}
+
+fn customer_routes() -> Router<Service> {
+    Router::from(customer::routes()).route("/openapi.json", get(|| async { axum::Json(openapi()) }))
+}
+
+fn finish(routes: Router<Service>, service: Service) -> Router {
+    routes
+        .fallback(problem::no_route)
+        .method_not_allowed_fallback(problem::no_method)
+        .layer(from_fn_with_state(service.clone(), problem::finish_response))
+        .with_state(service)
+}

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use watchpost_domain::ids::Tenant;
+use watchpost_domain::ids::{EndpointKind, Tenant};
 use watchpost_domain::time::{DAY, Timestamp};
 
 use crate::access::Caller;
+use crate::listing::{Listing, Pager, Paging};
 use crate::ports::Key;
 use crate::store::{Seen, Tx, keys};
 use crate::{Result, Service};
@@ -49,12 +50,26 @@ impl Service {
         Ok(())
     }
 
-    /// The newest entries, of the kinds of thing that the caller may read.
+    /// The 100 newest entries, of the kinds of thing that the caller may read.
     pub async fn audit_log(&self, caller: &Caller) -> Result<Vec<AuditEntry>> {
+        Ok(self.audit_page(caller, &Paging::default()).await?.result)
+    }
+
+    /// Unlike other lists, a page has 100 by default.
+    pub async fn audit_page(&self, caller: &Caller, paging: &Paging) -> Result<Listing<AuditEntry>> {
         let (tenant, kinds) = caller.readable_endpoints()?;
+        let mut pager = Pager::new(&Paging { limit: paging.limit.or(Some(SHOWN)), ..paging.clone() })?;
         let count = self.store.load::<u64>(&head(tenant)).await?.map_or(0, |count| count.row);
-        let keys: Vec<_> = (count.saturating_sub(SHOWN)..count).rev().map(|number| entry(tenant, number)).collect();
-        let entries = self.store.load_many::<AuditEntry>(&keys).await?.into_iter().flatten().map(|entry| entry.row);
-        Ok(entries.filter(|entry| kinds.contains(&watchpost_domain::ids::EndpointKind::of(&entry.target_id))).collect())
+        let (oldest, end) =
+            (count.saturating_sub(KEPT), pager.after().parse().map_or(count, |after: u64| after.min(count)));
+        let numbers = oldest.max(end.saturating_sub(pager.limit as u64))..end;
+        let keys: Vec<_> = numbers.clone().rev().map(|number| entry(tenant, number)).collect();
+        let entries = self.store.load_many::<AuditEntry>(&keys).await?;
+        let more = numbers.start > oldest && entries.iter().all(Option::is_some);
+        for entry in entries.into_iter().flatten().filter(|entry| kinds.contains(&EndpointKind::of(&entry.target_id))) {
+            pager.offer("", entry.row);
+        }
+        pager.pass(&numbers.start.to_string());
+        Ok(pager.finish(more))
     }
 }

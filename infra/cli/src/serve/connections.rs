@@ -1,0 +1,107 @@
+//! Serving HTTP/1.1 so that clients that drip, idle or never read cost bounded time and memory.
+
+use std::collections::HashMap;
+use std::io;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use futures::FutureExt;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::watch;
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tower::ServiceExt;
+
+/// The longest that a connection may take to send a head, get its answer, or take that answer: as at API Gateway.
+const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_HEAD_BYTES: usize = 64 * 1024;
+/// Closing with unread input resets the connection, and the client would lose our refusal.
+const LINGER: Duration = Duration::from_secs(2);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
+
+/// When a connection last began a request or was given an answer.
+type Progress = Arc<Mutex<Instant>>;
+
+/// Like `TcpListener::bind`, with a backlog that takes a burst of connections.
+pub async fn listen(address: &str) -> io::Result<TcpListener> {
+    let address = tokio::net::lookup_host(address).await?.next().ok_or(io::ErrorKind::AddrNotAvailable)?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(4096)
+}
+
+/// Accepts until `stop`, and returns what waits for the requests that are then under way.
+pub async fn serve(
+    listener: TcpListener,
+    router: Router,
+    most: usize,
+    stop: impl Future<Output = ()>,
+) -> impl Future<Output = ()> {
+    let (mut stop, (stopping, _)) = (pin!(stop), watch::channel(()));
+    let (mut tasks, mut open) = (JoinSet::new(), HashMap::<_, (AbortHandle, Progress)>::new());
+    loop {
+        let accepted = tokio::select! {
+            biased;
+            () = &mut stop => break,
+            Some(ended) = tasks.join_next_with_id() => {
+                open.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
+                continue;
+            }
+            accepted = listener.accept(), if open.len() <= most => accepted,
+        };
+        let Ok((stream, _)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection")) else {
+            sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        // The one that has been still for longest makes way, so idle clients cannot lock others out.
+        if let Some((stalest, _)) =
+            (open.len() == most).then(|| open.values().min_by_key(|(_, at)| *at.lock())).flatten()
+        {
+            stalest.abort();
+        }
+        let progress = Arc::new(Mutex::new(Instant::now()));
+        let task = tasks.spawn(converse(stream, router.clone(), progress.clone(), stopping.subscribe()));
+        open.insert(task.id(), (task, progress));
+    }
+    stopping.send_replace(());
+    timeout(SHUTDOWN_GRACE, async move { while tasks.join_next().await.is_some() {} }).map(drop)
+}
+
+async fn converse(mut stream: TcpStream, router: Router, progress: Progress, mut stopping: watch::Receiver<()>) {
+    let _ = stream.set_nodelay(true);
+    let service = service_fn(|request| {
+        *progress.lock() = Instant::now();
+        router.clone().oneshot(request).inspect(|_| *progress.lock() = Instant::now())
+    });
+    let stalled = async {
+        let deadline = || *progress.lock() + PATIENCE;
+        while Instant::now() < deadline() {
+            sleep_until(deadline()).await;
+        }
+    };
+    {
+        let mut connection = pin!(
+            http1::Builder::new().max_buf_size(MAX_HEAD_BYTES).serve_connection(TokioIo::new(&mut stream), service)
+        );
+        tokio::select! {
+            biased;
+            _ = &mut connection => {}
+            _ = stopping.changed() => {
+                connection.as_mut().graceful_shutdown();
+                let _ = connection.await;
+                return;
+            }
+            () = stalled => return,
+        }
+    }
+    let _ = stream.shutdown().await;
+    let _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
+}

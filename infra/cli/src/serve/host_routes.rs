@@ -1,0 +1,79 @@
+//! The routes that only the local server has: its health, its Prometheus metrics and the test clock.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use watchpost_domain::access::Scope;
+use watchpost_domain::time::DAY;
+use watchpost_embedded::Workers;
+use watchpost_http::{Call, Reply};
+use watchpost_service::{Error, Result, Service};
+
+/// Ids hold the time in a fixed number of digits, which this stays well within.
+const MAX_ADVANCE_DAYS: u32 = 100 * 365;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Advance {
+    advance_seconds: u32,
+}
+
+pub fn routes(workers: &Arc<Workers>, test_clock: bool) -> Router<Service> {
+    let (for_health, for_metrics, for_clock) = (workers.clone(), workers.clone(), workers.clone());
+    let health = async move || match for_health.are_running() {
+        true => (StatusCode::OK, "ok"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "the workers have stopped"),
+    };
+    let metrics = async move |call: Call| {
+        let text = call.caller.operator(Scope::Publish).map(|()| prometheus(&call.service, &for_metrics));
+        Reply::bytes("text/plain; version=0.0.4", text)
+    };
+    let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));
+    let clock = async move |call: Call<Advance>| Reply::ok(advance(&call, &for_clock));
+    if test_clock { routes.route("/v1/admin/clock", post(clock)) } else { routes }
+}
+
+fn advance(call: &Call<Advance>, workers: &Workers) -> Result<Value> {
+    call.caller.operator(Scope::Admin)?;
+    let seconds = u64::from(call.body.advance_seconds);
+    if workers.clock.advanced_by().as_secs() + seconds > (DAY * MAX_ADVANCE_DAYS).as_secs() {
+        return Err(Error::invalid("advance_seconds: the clock goes at most 100 years ahead in all"));
+    }
+    workers.clock.advance(seconds).map_err(|error| Error::Unavailable(error.to_string()))?;
+    Ok(json!({"now": call.service.now()}))
+}
+
+fn prometheus(service: &Service, workers: &Workers) -> String {
+    let attempts = service.attempts_made();
+    let outcomes = attempts.by_error.iter().map(|(code, count)| {
+        (format!("{{outcome=\"{}\"}}", code.map_or("success".to_owned(), |code| code.to_string())), *count as f64)
+    });
+    let depths = workers.queue_depths().into_iter().flat_map(|(queue, counts)| {
+        let states = ["ready", "in_flight", "delayed"].into_iter().zip(counts);
+        states.map(move |(state, count)| (format!("{{queue=\"{queue}\",state=\"{state}\"}}"), count as f64))
+    });
+    let plain = |value: f64| vec![(String::new(), value)];
+    let families = [
+        ("events_accepted_total", "Events that publishers were answered for.", plain(service.events_accepted() as f64)),
+        ("attempts_total", "Attempts, by outcome.", outcomes.collect()),
+        ("attempt_seconds_total", "Time spent waiting for receivers.", plain(attempts.total_duration.as_secs_f64())),
+        (
+            "attempt_lateness_seconds_total",
+            "Time from when attempts were due until they began.",
+            plain(attempts.total_lateness.as_secs_f64()),
+        ),
+        ("queue_messages", "Wake-ups in the queues.", depths.collect()),
+        ("store_bytes", "The store's size on disk.", plain(workers.table.disk_bytes() as f64)),
+    ];
+    let mut lines = Vec::new();
+    for (name, help, samples) in families {
+        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
+        lines.push(format!("# HELP watchpost_{name} {help}\n# TYPE watchpost_{name} {kind}\n"));
+        lines.extend(samples.into_iter().map(|(labels, value)| format!("watchpost_{name}{labels} {value}\n")));
+    }
+    lines.concat()
+}

@@ -1,0 +1,139 @@
+//! `watchpost serve`: the same routers and workers as on AWS, in one process.
+
+mod connections;
+mod host_routes;
+
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::Router;
+use ipnet::IpNet;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use watchpost_domain::guard::Guard;
+use watchpost_embedded::{ADMIN_KEY_FILE, Config, Embedded, Workers};
+use watchpost_outbound::Outbound;
+use watchpost_service::Service;
+
+#[derive(clap::Args)]
+#[group(id = "serve")]
+pub struct Options {
+    /// The address to listen on, in plain HTTP
+    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
+    pub listen: String,
+    /// The folder for the store, the keyring and the first operator key
+    #[arg(long, default_value = "watchpost-data", value_name = "DIR")]
+    pub data: PathBuf,
+    /// Let addresses in this range be receivers, over HTTP or HTTPS, on any port (repeatable)
+    #[arg(long, value_name = "CIDR", value_parser = parse_range)]
+    pub allow_receiver: Vec<IpNet>,
+    /// Add POST /v1/admin/clock, which moves the service's clock forward for good
+    #[arg(long)]
+    pub test_clock: bool,
+    /// Where customers reach this server, for links to the dashboard
+    #[arg(long, env = "WATCHPOST_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+    /// The least severe lines to log; `debug` adds one for each request
+    #[arg(long, env = "WATCHPOST_LOG", default_value = "info", value_name = "LEVEL")]
+    pub log: tracing::Level,
+}
+
+fn parse_range(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).map_err(|_| "give a range like 127.0.0.0/8")
+}
+
+/// How the process's file descriptors are shared out.
+struct Sockets {
+    sends: usize,
+    idle: usize,
+    clients: usize,
+}
+
+impl Sockets {
+    fn claim() -> Self {
+        const FOR_THE_STORE: u64 = 128;
+        const ENOUGH: u64 = 8192;
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        let wanted = maximum.unwrap_or(ENOUGH).min(ENOUGH).max(current.unwrap_or(ENOUGH));
+        let limit = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum })
+            .map_or(current.unwrap_or(0), |()| wanted);
+        let sockets = limit.min(ENOUGH).saturating_sub(FOR_THE_STORE).max(64) as usize;
+        Self { sends: sockets * 9 / 16, idle: sockets * 3 / 16, clients: sockets / 4 }
+    }
+}
+
+/// A server that is ready and listening, with its workers running.
+pub struct Server {
+    pub address: SocketAddr,
+    pub made_admin_key: bool,
+    listener: TcpListener,
+    router: Router,
+    workers: Arc<Workers>,
+    most_clients: usize,
+}
+
+impl Server {
+    pub async fn start(options: &Options) -> anyhow::Result<Self> {
+        tracing_subscriber::fmt()
+            .json()
+            .flatten_event(true)
+            .with_max_level(options.log)
+            .with_writer(std::io::stderr)
+            .log_internal_errors(false)
+            .init();
+        let (sockets, guard) = (Sockets::claim(), Guard::new(options.allow_receiver.clone()));
+        let config = Config { send_slots: sockets.sends, stripe_secret: std::env::var("WATCHPOST_STRIPE_SECRET").ok() };
+        let embedded =
+            Embedded::open(&options.data, config).with_context(|| format!("cannot open {}", options.data.display()))?;
+        let listener = connections::listen(&options.listen)
+            .await
+            .with_context(|| format!("cannot listen on {}", options.listen))?;
+        let network = Arc::new(Outbound::new(guard.clone()).keeping_idle(sockets.idle));
+        let service = Service::new(
+            embedded.ports(network),
+            watchpost_service::Options { guard, public_url: options.public_url.clone() },
+        );
+        let (made_admin_key, workers) = (embedded.made_admin_key, Arc::new(embedded.start(service.clone())));
+        let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
+        let router = api.merge(watchpost_dashboard::router(service));
+        Ok(Self {
+            address: listener.local_addr()?,
+            made_admin_key,
+            listener,
+            router,
+            workers,
+            most_clients: sockets.clients,
+        })
+    }
+
+    /// After `stop`, it finishes the requests and the attempts that are under way.
+    pub async fn serve_until(self, stop: impl Future<Output = ()>) {
+        let requests_ended = connections::serve(self.listener, self.router, self.most_clients, stop).await;
+        tokio::join!(requests_ended, self.workers.stop());
+    }
+}
+
+/// Listens from this call on, so that no signal is missed before the result is awaited.
+pub fn termination() -> anyhow::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+pub async fn run(options: Options) -> anyhow::Result<()> {
+    let (stop, server) = (termination()?, Server::start(&options).await?);
+    if server.made_admin_key {
+        println!("Wrote the operator's key to {}", options.data.join(ADMIN_KEY_FILE).display());
+    }
+    println!("Watchpost is listening on http://{}", server.address);
+    // On a worker thread, a new connection's task starts without waking another.
+    Ok(tokio::spawn(server.serve_until(stop)).await?)
+}

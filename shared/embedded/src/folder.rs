@@ -1,0 +1,92 @@
+//! The data folder: its lock, and the files that stand in for Secrets Manager.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use watchpost_service::access::new_operator_key;
+use watchpost_service::new_keyring;
+use watchpost_service::ports::{SecretName, Secrets, SystemRandom, Unavailable};
+
+pub const ADMIN_KEY_FILE: &str = "admin.key";
+const KEYRING_FILE: &str = "keyring.json";
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("another process is using it; stop that one, or choose another folder")]
+    InUse,
+    #[error(
+        "it has a store but no {KEYRING_FILE}, without which no stored secret opens; restore that file from a backup"
+    )]
+    KeyringMissing,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("its store does not open: {0}")]
+    Store(#[from] fjall::Error),
+}
+
+pub struct Folder {
+    path: PathBuf,
+    stripe_secret: Option<String>,
+    _lock: File,
+}
+
+impl Folder {
+    /// Also returns whether it wrote a new operator key.
+    pub fn open(path: &Path, stripe_secret: Option<String>) -> Result<(Self, bool), OpenError> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+        let lock = File::create(path.join("lock"))?;
+        lock.try_lock().map_err(|error| match error {
+            TryLockError::WouldBlock => OpenError::InUse,
+            TryLockError::Error(error) => error.into(),
+        })?;
+        let folder = Self { path: path.to_owned(), stripe_secret, _lock: lock };
+        if folder.read(KEYRING_FILE)?.is_none() {
+            if folder.store().try_exists()? {
+                return Err(OpenError::KeyringMissing);
+            }
+            folder.write(KEYRING_FILE, &new_keyring(&SystemRandom))?;
+        }
+        let needs_key = folder.read(ADMIN_KEY_FILE)?.is_none();
+        if needs_key {
+            folder.write(ADMIN_KEY_FILE, &format!("{}\n", new_operator_key(&SystemRandom)))?;
+        }
+        // The folder itself may have existed, open to others, and the store holds customers' data.
+        DirBuilder::new().recursive(true).mode(0o700).create(folder.store())?;
+        Ok((folder, needs_key))
+    }
+
+    pub fn store(&self) -> PathBuf {
+        self.path.join("store")
+    }
+
+    pub fn read(&self, name: &str) -> io::Result<Option<String>> {
+        match fs::read_to_string(self.path.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => read.map(Some),
+        }
+    }
+
+    /// Whole or not at all, durable, and with mode 0600.
+    pub fn write(&self, name: &str, text: &str) -> io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
+        file.write_all(text.as_bytes())?;
+        file.as_file().sync_all()?;
+        file.persist(self.path.join(name))?;
+        File::open(&self.path)?.sync_all()
+    }
+}
+
+#[async_trait]
+impl Secrets for Folder {
+    async fn read(&self, name: SecretName) -> Result<Option<String>, Unavailable> {
+        let file = match name {
+            SecretName::Keyring => KEYRING_FILE,
+            SecretName::OperatorKey => ADMIN_KEY_FILE,
+            SecretName::Stripe => return Ok(self.stripe_secret.clone()),
+        };
+        Self::read(self, file).map_err(|error| Unavailable(format!("{file}: {error}")))
+    }
+}

@@ -1,0 +1,128 @@
+//! The table on fjall. Reads go straight to the engine; one thread makes all writes, many to an fsync.
+
+mod codec;
+mod engine;
+mod expiry;
+mod writer;
+
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+
+use async_trait::async_trait;
+use tokio::sync::oneshot;
+use watchpost_service::ports::*;
+
+use self::codec::Space;
+use self::engine::Engine;
+use self::writer::{Request, Writer};
+
+pub struct LocalTable {
+    engine: Arc<Engine>,
+    /// `None` only while it is being dropped.
+    writer: Option<(mpsc::Sender<Request>, JoinHandle<()>)>,
+}
+
+impl LocalTable {
+    /// `signal` gets each signalled item once it is durable.
+    pub fn open(path: &Path, signal: impl Fn(Item) + Send + 'static) -> fjall::Result<Self> {
+        let (engine, (requests, received)) = (Arc::new(Engine::open(path)?), mpsc::channel());
+        let writer = Writer { engine: engine.clone(), signal: Box::new(signal) };
+        let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(&received))?;
+        Ok(Self { engine, writer: Some((requests, thread)) })
+    }
+
+    pub fn disk_bytes(&self) -> u64 {
+        self.engine.disk_bytes()
+    }
+
+    async fn range<T>(
+        &self,
+        space: Space,
+        query: &Query,
+        read: impl Fn(&[u8], fjall::Slice) -> Option<(T, usize)>,
+    ) -> Result<Page<T>, TableError> {
+        // Nothing below ever waits, so a long scan must give other tasks their turn here.
+        if query.limit > 200 {
+            tokio::task::yield_now().await;
+        }
+        let ends = [&query.from, &query.to].map(|sort| Key::new(&query.partition, sort));
+        ends.iter().try_for_each(|end| check_keys(std::slice::from_ref(end)))?;
+        if query.from > query.to || query.limit == 0 {
+            return Err(TableError::Refused("a query needs a range and a limit".into()));
+        }
+        self.engine.read(|rows| {
+            let mut entries = rows.range(codec::key(space, &ends[0])..=codec::key(space, &ends[1]));
+            let (mut items, mut bytes) = (Vec::new(), 0);
+            while items.len() < query.limit && bytes < MAX_PAGE_BYTES {
+                let Some(entry) = (if query.descending { entries.next_back() } else { entries.next() }) else {
+                    return Ok(Page { items, more: false });
+                };
+                let (key, value) = entry.into_inner()?;
+                let (item, size) = read(&key, value).ok_or_else(engine::damaged)?;
+                items.push(item);
+                bytes += size;
+            }
+            Ok(Page { items, more: true })
+        })
+    }
+}
+
+#[async_trait]
+impl Table for LocalTable {
+    async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
+        check_keys(keys)?;
+        tokio::task::coop::consume_budget().await;
+        self.engine.read(|rows| {
+            let get = |key: &Key| {
+                rows.get(codec::key(Space::Items, key))?
+                    .map(|value| codec::item(key.clone(), value).ok_or_else(engine::damaged))
+                    .transpose()
+            };
+            keys.iter().map(get).collect()
+        })
+    }
+
+    async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {
+        let read = |key: &[u8], value| {
+            codec::item(codec::read_key(key)?, value).map(|item| (item.size(), item)).map(|(size, item)| (item, size))
+        };
+        self.range(Space::Items, query, read).await
+    }
+
+    async fn query_index(&self, index: Index, query: &Query) -> Result<Page<IndexEntry>, TableError> {
+        let read = |key: &[u8], value: fjall::Slice| {
+            Some((
+                IndexEntry { sort: codec::read_key(key)?.sort, item: codec::read_key(&value)? },
+                key.len() + value.len(),
+            ))
+        };
+        self.range(index.into(), query, read).await
+    }
+
+    async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
+        check_writes(writes)?;
+        let (reply, replied) = oneshot::channel();
+        let sent = self.writer.as_ref().is_some_and(|(requests, _)| requests.send(Request::new(writes, reply)).is_ok());
+        if !sent {
+            return Err(TableError::Refused("the store is closed".into()));
+        }
+        replied.await.unwrap_or_else(|_| Err(TableError::Unknown("the writer has stopped".into())))
+    }
+}
+
+impl LocalTable {
+    pub(crate) fn is_writing(&self) -> bool {
+        self.writer.as_ref().is_some_and(|(_, thread)| !thread.is_finished())
+    }
+}
+
+impl Drop for LocalTable {
+    /// Waits for the engine to close, so that the folder can be opened again at once.
+    fn drop(&mut self) {
+        if let Some((requests, thread)) = self.writer.take() {
+            drop(requests);
+            let _ = thread.join();
+        }
+    }
+}

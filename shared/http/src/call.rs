@@ -1,0 +1,128 @@
+//! Reading a request: who calls, with which query and body. Anything unknown in either is refused.
+
+use axum::body::{Body, HttpBody};
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method, header};
+use bytes::Bytes;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use watchpost_domain::access::Scope;
+use watchpost_domain::json::check_nesting;
+use watchpost_domain::limits::MAX_REQUEST_BYTES;
+use watchpost_service::access::Caller;
+use watchpost_service::listing::Paging;
+use watchpost_service::{Error, Idempotency, Result, Service, parse_json};
+
+use crate::Problem;
+
+const LARGE_BODY_BYTES: u64 = 256 * 1024;
+/// Bound the memory that large bodies take. Customers have their own, so they cannot use up the operator's.
+static LARGE_BODIES: [Semaphore; 2] = [Semaphore::const_new(4), Semaphore::const_new(4)];
+
+/// No query, or no body.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Nothing {}
+
+/// An authenticated request with the JSON body `B` and the query `Q`.
+pub struct Call<B = Nothing, Q = Nothing> {
+    pub service: Service,
+    pub caller: Caller,
+    pub body: B,
+    pub query: Q,
+    _room: Option<SemaphorePermit<'static>>,
+}
+
+/// An authenticated request for a page of a list, with the filter `Q`.
+pub struct ListCall<Q = Nothing> {
+    pub service: Service,
+    pub caller: Caller,
+    pub paging: Paging,
+    pub filter: Q,
+}
+
+pub async fn authenticate(service: &Service, headers: &HeaderMap) -> Result<Caller> {
+    let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
+    match credentials {
+        Some((scheme, key)) if scheme.eq_ignore_ascii_case("Bearer") => service.authenticate(key).await,
+        _ => Err(Error::unauthorized("send the header Authorization: Bearer KEY")),
+    }
+}
+
+/// A customer on an operator's route is turned away before its input is looked at.
+async fn caller_of(service: &Service, parts: &Parts) -> Result<Caller> {
+    let caller = authenticate(service, &parts.headers).await?;
+    if parts.uri.path().starts_with("/v1/admin/") {
+        caller.operator(Scope::Publish)?;
+    }
+    Ok(caller)
+}
+
+fn parse_query<Q: DeserializeOwned>(query: &str) -> Result<Q> {
+    let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    serde_path_to_error::deserialize(pairs).map_err(|error| Error::invalid(format!("the query: {error}")))
+}
+
+pub async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
+    let too_large = || Error::too_large(format!("the body is larger than {} KiB; split it", limit / 1024));
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
+    // The other way to fail is a broken connection, and then nobody reads the answer.
+    axum::body::to_bytes(body, limit).await.map_err(|_| too_large())
+}
+
+impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for Call<B, Q> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, service: &Service) -> Result<Self, Problem> {
+        let (parts, body) = request.into_parts();
+        let mut caller = caller_of(service, &parts).await?;
+        let query = parse_query(parts.uri.query().unwrap_or_default())?;
+        let room = match body.size_hint().upper() {
+            Some(size) if size < LARGE_BODY_BYTES || size > MAX_REQUEST_BYTES as u64 => None,
+            _ => LARGE_BODIES[usize::from(caller.mode().is_some())].acquire().await.ok(),
+        };
+        let bytes = read_body(body, MAX_REQUEST_BYTES).await?;
+        let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
+            b"" => b"{}",
+            json => json,
+        };
+        check_nesting(json).map_err(Error::from)?;
+        if let (Some(key), &Method::POST | &Method::PUT) = (parts.headers.get("idempotency-key"), &parts.method) {
+            let key = String::from_utf8_lossy(key.as_bytes());
+            caller = caller.with_idempotency(Idempotency::new(&key, parts.method.as_str(), parts.uri.path(), json)?);
+        }
+        Ok(Self { service: service.clone(), caller, body: parse_json(json)?, query, _room: room })
+    }
+}
+
+impl<Q: DeserializeOwned> FromRequestParts<Service> for ListCall<Q> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Problem> {
+        let caller = caller_of(service, parts).await?;
+        let is_paging = |pair: &&str| matches!(pair.split('=').next(), Some("limit" | "offset"));
+        let (paging, filter): (Vec<_>, Vec<_>) = parts.uri.query().unwrap_or_default().split('&').partition(is_paging);
+        Ok(Self {
+            service: service.clone(),
+            caller,
+            paging: parse_query(&paging.join("&"))?,
+            filter: parse_query(&filter.join("&"))?,
+        })
+    }
+}
+
+/// The ids in a path. One that is not even text names nothing.
+pub struct Path<T = String>(pub T);
+
+impl<T: DeserializeOwned + Send> FromRequestParts<Service> for Path<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Problem> {
+        let path = axum::extract::Path::from_request_parts(parts, service).await;
+        Ok(Self(path.map_err(|_| Error::not_found("resource"))?.0))
+    }
+}

@@ -1,0 +1,65 @@
+//! Event types, the history, and what else any key can read.
+
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use watchpost_service::Service;
+use watchpost_service::events::EventTypeView;
+use watchpost_service::history::{FeedEvent, HistoryParams, HistoryQuery};
+use watchpost_service::jobs::JobView;
+use watchpost_service::listing::{Listing, Paging};
+use watchpost_service::workspaces::Usage;
+
+use crate::call::{Call, ListCall, Path};
+use crate::reply::{Reply, Success};
+
+pub fn routes() -> OpenApiRouter<Service> {
+    OpenApiRouter::new()
+        .routes(routes!(list_event_types))
+        .routes(routes!(list_events))
+        .routes(routes!(query_events))
+        .routes(routes!(get_usage))
+        .routes(routes!(get_job))
+}
+
+/// Lists the event types, by name.
+#[utoipa::path(
+    get, path = "/v1/event-types", tag = "events",
+    params(Paging),
+    responses((status = 200, body = Listing<EventTypeView>))
+)]
+async fn list_event_types(call: ListCall) -> Reply {
+    Reply::list(call.service.list_event_types(&call.caller, &call.paging).await)
+}
+
+/// Reads the feed's history. Each live event returned counts towards the plan's limit.
+#[utoipa::path(
+    get, path = "/v1/events", tag = "events",
+    params(HistoryParams, Paging),
+    responses((status = 200, body = Listing<FeedEvent>))
+)]
+async fn list_events(call: ListCall<HistoryParams>) -> Reply {
+    let read = async { call.service.read_history(&call.caller, &call.filter.into_query(call.paging)?).await };
+    Reply::found(read.await)
+}
+
+/// The same, with the selectors in a body.
+#[utoipa::path(
+    post, path = "/v1/events/query", tag = "events",
+    request_body = HistoryQuery,
+    responses((status = 200, body = Listing<FeedEvent>))
+)]
+async fn query_events(call: Call<HistoryQuery>) -> Reply {
+    Reply::found(call.service.read_history(&call.caller, &call.body).await)
+}
+
+/// Shows this month's use of the plan.
+#[utoipa::path(get, path = "/v1/usage", tag = "account", responses((status = 200, body = Success<Usage>)))]
+async fn get_usage(call: Call) -> Reply {
+    Reply::ok(call.service.usage(&call.caller).await)
+}
+
+/// Shows a job's progress to whoever started it.
+#[utoipa::path(get, path = "/v1/jobs/{id}", tag = "account", responses((status = 200, body = Success<JobView>)))]
+async fn get_job(Path(id): Path, call: Call) -> Reply {
+    Reply::ok(call.service.get_job(&call.caller, &id).await)
+}

@@ -1,0 +1,63 @@
+//! `/v1/watchlists`.
+
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use watchpost_service::Service;
+use watchpost_service::listing::{Listing, Paging};
+use watchpost_service::prices::{NewWatchlist, WatchlistPatch, WatchlistView};
+
+use crate::call::{Call, ListCall, Path};
+use crate::reply::{Reply, Success};
+
+pub fn routes() -> OpenApiRouter<Service> {
+    OpenApiRouter::new().routes(routes!(create_watchlist, list_watchlists)).routes(routes!(
+        get_watchlist,
+        update_watchlist,
+        delete_watchlist
+    ))
+}
+
+/// Watches a product's price.
+#[utoipa::path(
+    post, path = "/v1/watchlists", tag = "watchlists",
+    request_body = NewWatchlist,
+    responses((status = 201, body = Success<WatchlistView>))
+)]
+async fn create_watchlist(call: Call<NewWatchlist>) -> Reply {
+    Reply::created(call.service.create_watchlist(&call.caller, &call.body).await)
+}
+
+/// Lists the watchlists.
+#[utoipa::path(
+    get, path = "/v1/watchlists", tag = "watchlists",
+    params(Paging),
+    responses((status = 200, body = Listing<WatchlistView>))
+)]
+async fn list_watchlists(call: ListCall) -> Reply {
+    Reply::list(call.service.list_watchlists(&call.caller, &call.paging).await)
+}
+
+/// Shows a watchlist.
+#[utoipa::path(
+    get, path = "/v1/watchlists/{id}", tag = "watchlists",
+    responses((status = 200, body = Success<WatchlistView>))
+)]
+async fn get_watchlist(Path(id): Path, call: Call) -> Reply {
+    Reply::ok(call.service.get_watchlist(&call.caller, &id).await)
+}
+
+/// Pauses or resumes a watchlist, or changes its target.
+#[utoipa::path(
+    patch, path = "/v1/watchlists/{id}", tag = "watchlists",
+    request_body = WatchlistPatch,
+    responses((status = 200, body = Success<WatchlistView>))
+)]
+async fn update_watchlist(Path(id): Path, call: Call<WatchlistPatch>) -> Reply {
+    Reply::ok(call.service.update_watchlist(&call.caller, &id, &call.body).await)
+}
+
+/// Deletes a watchlist.
+#[utoipa::path(delete, path = "/v1/watchlists/{id}", tag = "watchlists", responses((status = 204)))]
+async fn delete_watchlist(Path(id): Path, call: Call) -> Reply {
+    Reply::deleted(call.service.delete_watchlist(&call.caller, &id).await)
+}

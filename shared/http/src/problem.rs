@@ -1,0 +1,125 @@
+//! Errors as RFC 9457 problems. They are turned into HTTP and logged once, here.
+
+use axum::extract::{MatchedPath, Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use utoipa::ToSchema;
+use watchpost_service::{Error, RefusalKind, Service};
+
+const RETRY_UNAVAILABLE_AFTER_SECONDS: u64 = 5;
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Problem {
+    #[serde(rename = "type")]
+    kind: &'static str,
+    title: &'static str,
+    status: u16,
+    /// Stable, for programs.
+    code: &'static str,
+    /// Names the field and the remedy.
+    detail: String,
+    /// The operator's log has the same.
+    request_id: String,
+    #[serde(skip)]
+    retry_after_seconds: Option<u64>,
+    /// For the log only.
+    #[serde(skip)]
+    cause: Option<Box<str>>,
+}
+
+impl Problem {
+    fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+        let (title, status, detail) = (status.canonical_reason().unwrap_or_default(), status.as_u16(), detail.into());
+        Self {
+            kind: "about:blank",
+            title,
+            status,
+            code,
+            detail,
+            request_id: String::new(),
+            retry_after_seconds: None,
+            cause: None,
+        }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let cause = Some(error.to_string().into());
+        let refusal = match error {
+            Error::Refused(refusal) => refusal,
+            Error::Unreadable(_) => {
+                let detail = "something stored cannot be read; tell the operator the request_id";
+                return Self { cause, ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail) };
+            }
+            Error::Race | Error::Unavailable(_) => {
+                let detail = "the store did not confirm this request; send it again, with the same Idempotency-Key if it has one";
+                let retry_after_seconds = Some(RETRY_UNAVAILABLE_AFTER_SECONDS);
+                return Self {
+                    cause,
+                    retry_after_seconds,
+                    ..Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail)
+                };
+            }
+        };
+        let mut retry_after_seconds = None;
+        let status = match refusal.kind {
+            RefusalKind::Invalid => StatusCode::BAD_REQUEST,
+            RefusalKind::Unauthorized => StatusCode::UNAUTHORIZED,
+            RefusalKind::OverReadLimit => StatusCode::PAYMENT_REQUIRED,
+            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
+            RefusalKind::NotFound => StatusCode::NOT_FOUND,
+            RefusalKind::Conflict => StatusCode::CONFLICT,
+            RefusalKind::Gone => StatusCode::GONE,
+            RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            RefusalKind::RateLimited(wait) => {
+                retry_after_seconds = Some(wait.as_secs_f64().ceil() as u64);
+                StatusCode::TOO_MANY_REQUESTS
+            }
+        };
+        Self { retry_after_seconds, ..Self::new(status, refusal.code, refusal.detail) }
+    }
+}
+
+impl IntoResponse for Problem {
+    /// [`finish_response`] writes the body, since it has the request's id.
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        (status, axum::Extension(self)).into_response()
+    }
+}
+
+pub async fn no_route() -> Problem {
+    Error::not_found("route; /openapi.json lists them").into()
+}
+
+pub async fn no_method() -> Problem {
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, "method_not_allowed", "use a method that the Allow header names")
+}
+
+/// The log names the route's pattern and never the path or the detail, which hold what users typed.
+pub async fn finish_response(State(service): State<Service>, request: Request, next: Next) -> Response {
+    let (method, route) = (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
+    let mut response = next.run(request).await;
+    let (request_id, route) = (format!("req_{:016x}", service.random()), route.as_ref().map(MatchedPath::as_str));
+    let (status, problem) = (response.status().as_u16(), response.extensions_mut().remove::<Problem>());
+    let headers = response.headers_mut();
+    headers.extend(HeaderValue::from_str(&request_id).map(|id| (header::HeaderName::from_static("x-request-id"), id)));
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    let Some(problem) = problem else {
+        tracing::debug!(request_id, %method, route, status, "answered");
+        return response;
+    };
+    match &problem.cause {
+        Some(cause) => tracing::error!(request_id, %method, route, status, cause, "failed"),
+        None => tracing::info!(request_id, %method, route, status, code = problem.code, "refused"),
+    }
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+    headers.extend(problem.retry_after_seconds.map(|seconds| (header::RETRY_AFTER, seconds.into())));
+    headers.extend((status == 401).then_some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))));
+    headers.remove(header::CONTENT_LENGTH);
+    *response.body_mut() = serde_json::to_vec(&Problem { request_id, ..problem }).unwrap_or_default().into();
+    response
+}

@@ -1,0 +1,52 @@
+//! Name lookups for each new connection. Only addresses that passed the guard reach the connector.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::guard::Guard;
+
+#[async_trait]
+pub trait Lookup: Send + Sync {
+    /// None if the lookup fails.
+    async fn addresses(&self, host: &str) -> Vec<IpAddr>;
+}
+
+pub struct SystemLookup;
+
+#[async_trait]
+impl Lookup for SystemLookup {
+    async fn addresses(&self, host: &str) -> Vec<IpAddr> {
+        tokio::net::lookup_host((host, 0)).await.into_iter().flatten().map(|address| address.ip()).collect()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refused(pub ErrorCode);
+
+#[derive(Clone)]
+pub struct GuardedResolver {
+    pub guard: Guard,
+    pub lookup: Arc<dyn Lookup>,
+    /// Whether its client dials only HTTPS on port 443.
+    pub standard: bool,
+}
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let Self { guard, lookup, standard } = self.clone();
+        Box::pin(async move {
+            let addresses = lookup.addresses(name.as_str()).await;
+            if addresses.is_empty() {
+                return Err(Refused(ErrorCode::DnsError).into());
+            }
+            if !addresses.iter().all(|address| guard.permits(*address, standard)) {
+                return Err(Refused(ErrorCode::BlockedDestination).into());
+            }
+            Ok(Box::new(addresses.into_iter().map(|address| SocketAddr::new(address, 0))) as Addrs)
+        })
+    }
+}
