@@ -1,0 +1,38 @@
+//! The style sheets, script and icon, compiled into the binary.
+
+use std::sync::LazyLock;
+
+use axum::extract::Path;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use watchpost_domain::ids::digest;
+use watchpost_service::Error;
+
+use crate::failure::Page;
+
+const STYLE: &str = concat!(
+    include_str!("../assets/base.css"),
+    include_str!("../assets/layout.css"),
+    include_str!("../assets/parts.css"),
+    include_str!("../assets/forms.css"),
+    include_str!("../assets/figures.css"),
+);
+
+/// Name, media type and text.
+const ASSETS: [(&str, &str, &str); 3] = [
+    ("style.css", "text/css; charset=utf-8", STYLE),
+    ("script.js", "text/javascript; charset=utf-8", include_str!("../assets/script.js")),
+    ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
+];
+
+static VERSION: LazyLock<String> = LazyLock::new(|| hex::encode(&digest(&ASSETS.map(|(.., text)| text.as_bytes()))[..6]));
+
+/// The address changes with the content, so browsers may keep an asset for good.
+pub fn url(name: &str) -> String {
+    format!("/dashboard/assets/{name}?v={}", *VERSION)
+}
+
+pub async fn serve(Path(wanted): Path<String>) -> Page {
+    let (_, media_type, text) = ASSETS.iter().find(|(name, ..)| *name == wanted).ok_or(Error::not_found("file"))?;
+    Ok(([(CONTENT_TYPE, *media_type), (CACHE_CONTROL, "public, max-age=31536000, immutable")], *text).into_response())
+}

@@ -1,0 +1,101 @@
+//! The fields of a query string or a posted form.
+
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::Uri;
+use axum::http::header::CONTENT_TYPE;
+use watchpost_domain::ids::digest;
+use watchpost_domain::limits::MAX_REQUEST_BYTES;
+use watchpost_service::{Error, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Fields(Vec<(String, String)>);
+
+impl Fields {
+    pub fn of_query(uri: &Uri) -> Self {
+        Self::url_encoded(uri.query().unwrap_or_default().as_bytes())
+    }
+
+    pub async fn of_body(request: Request) -> Result<Self> {
+        let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let boundary = content_type.and_then(|value| multer::parse_boundary(value).ok());
+        let too_large = |_| Error::too_large("a form holds at most 4 MiB; simplify the shape, or send it in parts");
+        let body = to_bytes(request.into_body(), MAX_REQUEST_BYTES).await.map_err(too_large)?;
+        match boundary {
+            None => Ok(Self::url_encoded(&body)),
+            Some(boundary) => Self::multipart(body.into(), boundary)
+                .await
+                .map_err(|_| Error::invalid("the form arrived damaged; go back and send it again")),
+        }
+    }
+
+    fn url_encoded(bytes: &[u8]) -> Self {
+        let mut fields = Self::default();
+        form_urlencoded::parse(bytes).for_each(|(name, value)| fields.add(&name, &value));
+        fields
+    }
+
+    /// A file is read as text, in the encoding that its byte-order mark names.
+    async fn multipart(body: Body, boundary: String) -> multer::Result<Self> {
+        let (mut parts, mut fields) = (multer::Multipart::new(body.into_data_stream(), boundary), Self::default());
+        while let Some(part) = parts.next_field().await? {
+            let name = part.name().unwrap_or_default().to_owned();
+            fields.add(&name, &part.text().await?);
+        }
+        Ok(fields)
+    }
+
+    pub fn add(&mut self, name: &str, value: &str) {
+        self.0.push((name.to_owned(), tidy(value)));
+    }
+
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.0.retain(|(other, _)| other != name);
+        self.add(name, value);
+    }
+
+    /// Every value that is not blank.
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |(other, value)| other == name && !value.is_empty()).map(|(_, value)| value.as_str())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.all(name).next()
+    }
+
+    pub fn owned(&self, name: &str) -> Option<String> {
+        self.get(name).map(str::to_owned)
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.get(name).unwrap_or_default()
+    }
+
+    pub fn has(&self, name: &str, value: &str) -> bool {
+        self.all(name).any(|other| other == value)
+    }
+
+    /// A typed or pasted list, parted by spaces, line breaks, commas or semicolons.
+    pub fn words(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.text(name).split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|word| !word.is_empty())
+    }
+
+    pub fn fingerprint(&self) -> String {
+        let parts: Vec<_> = self.0.iter().flat_map(|(name, value)| [name.as_bytes(), value.as_bytes()]).collect();
+        hex::encode(digest(&parts))
+    }
+}
+
+/// Text as it would come back from a form: browsers send every line break as CRLF.
+pub fn tidy(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")
+}
+
+/// `path` with the parameters that have a value.
+pub fn link(path: &str, parameters: &[(&str, Option<&str>)]) -> String {
+    let present = parameters.iter().filter_map(|(name, value)| Some((name, (*value)?)));
+    match form_urlencoded::Serializer::new(String::new()).extend_pairs(present).finish() {
+        query if query.is_empty() => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
+}

@@ -1,0 +1,114 @@
+//! One delivery: what went wrong and what to do, its attempts, and its payload.
+
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use maud::{Markup, html};
+use watchpost_domain::access::Scope;
+use watchpost_domain::delivery::{MAX_MANUAL_RETRIES, Status};
+use watchpost_domain::endpoint;
+use watchpost_domain::time::MINUTE;
+use watchpost_service::deliveries::DeliveryView;
+use watchpost_service::endpoints::EndpointView;
+
+use super::timeline::timeline;
+use super::{path, problem};
+use crate::failure::Page;
+use crate::pages::endpoints;
+use crate::ui::format::{count, exact, relative};
+use crate::ui::forms::post;
+use crate::ui::icons::Icon;
+use crate::ui::json;
+use crate::ui::layout::DELIVERIES;
+use crate::ui::notice::{Done, banner};
+use crate::ui::parts::{Tone, card, copyable, delivery_badge, delivery_status};
+use crate::visit::{Visit, done, if_found};
+
+pub async fn show(visit: Visit) -> Page {
+    let (service, caller) = (&visit.service, &visit.caller);
+    let delivery = service.get_delivery(caller, &visit.id).await?;
+    let endpoint = if_found(service.get_endpoint(caller, delivery.subscription_id.as_str()).await)?;
+    let payload = if_found(service.get_payload(caller, &visit.id).await)?;
+    let body = html! {
+        @if let Some(why) = problem(&delivery) {
+            (banner(delivery_status(delivery.status).0, why.title, html! { (why.meaning) " " (why.remedy) }, html! {}))
+        }
+        @if let Some(endpoint) = &endpoint { (held(&visit, &delivery, endpoint)) }
+        div.columns {
+            div.stack {
+                (card("Timeline", html! {}, timeline(&visit, &delivery)))
+                @match &payload {
+                    Some(payload) => (card(
+                        "Payload",
+                        html! { a href={ (path(&delivery.id)) "/payload" } { "Download the exact bytes" } },
+                        html! { pre.json tabindex="0" { (json::pretty(&String::from_utf8_lossy(payload))) } },
+                    )),
+                    None => (card("Payload", html! {}, html! { p.padded.muted { "It is no longer kept." } })),
+                }
+            }
+            (card("Details", html! {}, facts(&delivery, endpoint.as_ref())))
+        }
+    };
+    let may_retry = delivery.status == Status::Failed
+        && delivery.manual_retries < MAX_MANUAL_RETRIES
+        && endpoint.is_some()
+        && visit.can(Scope::to_write(delivery.id.kind()));
+    let retry = html! {
+        @if may_retry {
+            (post(&visit, &format!("{}/retry", path(&delivery.id)), html! { button.button.primary { (Icon::REDO) "Retry" } }))
+        }
+    };
+    let about = html! { (delivery_badge(delivery.status)) (count(delivery.attempts.into(), "attempt", "attempts")) };
+    let is_moving = delivery.status == Status::Sending || delivery.next_attempt_at.is_some_and(|at| at < visit.now + 5 * MINUTE);
+    visit.show(DELIVERIES.titled(&delivery.event_type).about(about).actions(retry).live_if(is_moving), body)
+}
+
+/// A pending delivery waits for its endpoint, whatever its own next attempt says.
+fn held(visit: &Visit, delivery: &DeliveryView, endpoint: &EndpointView) -> Markup {
+    let is_test = delivery.event_type == watchpost_domain::event_type::TEST && delivery.attempts == 0;
+    let reason = match (endpoint.status, endpoint.cooldown_until.filter(|until| visit.now < *until && !is_test)) {
+        _ if delivery.status != Status::Pending => return html! {},
+        (endpoint::Status::Active, None) => return html! {},
+        (endpoint::Status::Active, Some(until)) => html! {
+            "The endpoint's cooldown ends " (relative(until, visit.now)) ". If your server is fixed, resume it now."
+        },
+        (status, _) => html! { "The endpoint is " (status) "." },
+    };
+    let look = html! { a.button href=(endpoints::path(&endpoint.id)) { "Go to the endpoint" } };
+    banner(Tone::Neutral, "This delivery is being held", reason, look)
+}
+
+fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
+    html! {
+        dl.facts {
+            dt { "Endpoint" }
+            dd {
+                @match endpoint {
+                    Some(endpoint) => { a href=(endpoints::path(&endpoint.id)) { (endpoints::name(endpoint)) } },
+                    None => { code { (delivery.subscription_id) } small { "Deleted" } },
+                }
+            }
+            dt { "Delivery" } dd { (copyable(&delivery.id, "delivery's id")) }
+            dt { "Event" }
+            dd {
+                (copyable(&delivery.event_id, "event's id"))
+                small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
+            }
+            dt { "Created" } dd { (exact(delivery.created_at)) }
+            dt { "Retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " by hand" }
+            @if let Some(code) = delivery.last_error_code { dt { "Error code" } dd { code { (code) } } }
+        }
+    }
+}
+
+pub async fn download(visit: Visit) -> Page {
+    let payload = visit.service.get_payload(&visit.caller, &visit.id).await?;
+    let file = format!("attachment; filename=\"{}.json\"", visit.id);
+    Ok(([(CONTENT_TYPE, "application/json"), (CONTENT_DISPOSITION, &file)], payload).into_response())
+}
+
+pub async fn retry(visit: Visit) -> Page {
+    match visit.service.retry_delivery(&visit.caller, &visit.id).await {
+        Ok(delivery) => done(&path(delivery.value.id), Done::RETRIED),
+        Err(error) => show(visit.refused(error)?).await,
+    }
+}

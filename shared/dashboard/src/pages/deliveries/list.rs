@@ -1,0 +1,139 @@
+//! The list of deliveries, with its filters.
+
+use std::collections::BTreeSet;
+
+use maud::{Markup, html};
+use watchpost_domain::delivery::Status;
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
+use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
+use watchpost_service::endpoints::EndpointView;
+use watchpost_service::listing::Listing;
+use watchpost_service::{Error, Result};
+
+use super::{endpoint_name, outcome, path};
+use crate::failure::Page;
+use crate::pages::{catalogue, endpoints};
+use crate::ui::format::relative;
+use crate::ui::layout::DELIVERIES;
+use crate::ui::parts::{delivery_badge, delivery_status, empty, pager};
+use crate::visit::{Visit, go_to, if_found};
+
+const FILTERS: [&str; 3] = ["status", "endpoint", "event"];
+const STATUSES: [Status; 5] = [Status::Delivered, Status::Failed, Status::Pending, Status::Sending, Status::Cancelled];
+
+pub async fn show(mut visit: Visit) -> Page {
+    if let Some(id) = DeliveryId::parse(visit.query.text("event")) {
+        return go_to(&path(id));
+    }
+    let page = match search(&visit).await {
+        Ok(page) => page,
+        Err(error) => {
+            visit = visit.refused(error)?;
+            Listing { result: Vec::new(), next_offset: None }
+        }
+    };
+    let known = endpoints_of(&visit, &page.result).await?;
+    let body = html! {
+        (filters(&visit, &known))
+        section.card { @if page.result.is_empty() { (nothing(&visit, &page)) } @else { (table(&visit, &page.result, &known)) } }
+        (pager(&visit, DELIVERIES.path, &FILTERS, page.next_offset.as_deref()))
+    };
+    visit.show(DELIVERIES.screen().about("Each event on its way to each endpoint, newest first."), body)
+}
+
+async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
+    let read_status = |text: &str| {
+        let status = STATUSES.into_iter().find(|status| status.to_string() == text);
+        status.ok_or_else(|| Error::invalid("choose a status from the list"))
+    };
+    let filter = DeliveryFilter {
+        subscription_id: visit.query.owned("endpoint"),
+        event_id: visit.query.owned("event"),
+        status: visit.query.get("status").map(read_status).transpose()?,
+    };
+    if filter.event_id.as_deref().is_some_and(|id| EventId::parse(id).is_none()) {
+        return Err(Error::invalid("search by a whole id: an event's starts with evt_, and a delivery's with wd_"));
+    }
+    visit.service.list_deliveries(&visit.caller, &filter, &visit.paging()).await
+}
+
+/// All the subscriptions, and those webhooks of watches that this page shows.
+async fn endpoints_of(visit: &Visit, deliveries: &[DeliveryView]) -> Result<Vec<EndpointView>> {
+    let mut known = catalogue::subscriptions(visit).await?.result;
+    let mut others: BTreeSet<&EndpointId> = deliveries.iter().map(|delivery| &delivery.subscription_id).collect();
+    others.retain(|id| known.iter().all(|endpoint| endpoint.id != **id));
+    for id in others {
+        known.extend(if_found(visit.service.get_endpoint(&visit.caller, id.as_str()).await)?);
+    }
+    Ok(known)
+}
+
+fn is_filtered(visit: &Visit) -> bool {
+    FILTERS.iter().any(|name| visit.query.get(name).is_some())
+}
+
+fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
+    let query = &visit.query;
+    let unlisted = query.get("endpoint").filter(|id| known.iter().all(|endpoint| endpoint.id.as_str() != *id));
+    html! {
+        form.filters role="search" action=(DELIVERIES.path) {
+            select name="status" aria-label="Status" {
+                option value="" { "Any status" }
+                @for status in STATUSES {
+                    option value=(status) selected[query.has("status", &status.to_string())] { (delivery_status(status).1) }
+                }
+            }
+            select name="endpoint" aria-label="Endpoint" {
+                option value="" { "Any endpoint" }
+                @for endpoint in known {
+                    option value=(endpoint.id) selected[query.has("endpoint", endpoint.id.as_str())] {
+                        (endpoints::name(endpoint))
+                        @if endpoint.description.is_none() { " (" (endpoint.url) ")" }
+                    }
+                }
+                @if let Some(id) = unlisted { option selected { (id) } }
+            }
+            input type="search" name="event" value=(query.text("event")) placeholder="Event or delivery id"
+                aria-label="Event or delivery id" spellcheck="false" autocapitalize="off";
+            button.button { "Filter" }
+            @if is_filtered(visit) { a href=(DELIVERIES.path) { "Clear" } }
+        }
+    }
+}
+
+fn nothing(visit: &Visit, page: &Listing<DeliveryView>) -> Markup {
+    let (title, advice) = match (&page.next_offset, is_filtered(visit)) {
+        (Some(_), _) => ("No match so far", "There are older deliveries still to search. Choose Older to go on."),
+        (None, true) => ("No deliveries match", "Try fewer filters. A delivery is kept for a limited time after it ends."),
+        (None, false) => ("No deliveries yet", "Add an endpoint and send it a test to see one here."),
+    };
+    empty(DELIVERIES.icon, title, advice, html! {})
+}
+
+fn table(visit: &Visit, deliveries: &[DeliveryView], known: &[EndpointView]) -> Markup {
+    html! {
+        table {
+            thead {
+                tr {
+                    th { "Event" } th.optional { "Endpoint" } th { "Status" } th.optional { "Last result" }
+                    th.end.optional { "Attempts" } th.end { "Created" }
+                }
+            }
+            tbody {
+                @for delivery in deliveries {
+                    tr.linked {
+                        td.main {
+                            a.row-link href=(path(&delivery.id)) { (delivery.event_type) }
+                            small.clipped { (delivery.event_id) }
+                        }
+                        td.optional { span.clipped.name { (endpoint_name(delivery, known)) } }
+                        td { (delivery_badge(delivery.status)) }
+                        td.optional { (outcome(delivery)) }
+                        td.end.optional { (delivery.attempts) }
+                        td.end { (relative(delivery.created_at, visit.now)) }
+                    }
+                }
+            }
+        }
+    }
+}

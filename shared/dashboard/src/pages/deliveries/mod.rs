@@ -1,0 +1,104 @@
+//! Deliveries: their list, and each one's payload and attempts.
+
+mod detail;
+mod list;
+mod timeline;
+
+use std::fmt::Display;
+
+use axum::Router;
+use axum::routing::{get, post};
+use maud::{Markup, html};
+use watchpost_domain::delivery::Status;
+use watchpost_domain::ids::EndpointId;
+use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
+use watchpost_service::endpoints::EndpointView;
+use watchpost_service::{Result, Service};
+
+use super::endpoints;
+use crate::ui::explain::{Explanation, explain};
+use crate::ui::format::{count, millis, relative};
+use crate::ui::layout::DELIVERIES;
+use crate::ui::parts::{delivery_badge, empty};
+use crate::visit::{Visit, first};
+
+pub fn routes() -> Router<Service> {
+    Router::new()
+        .route(DELIVERIES.path, get(list::show))
+        .route("/dashboard/deliveries/{id}", get(detail::show))
+        .route("/dashboard/deliveries/{id}/payload", get(detail::download))
+        .route("/dashboard/deliveries/{id}/retry", post(detail::retry))
+}
+
+pub fn path(id: impl Display) -> String {
+    format!("{}/{id}", DELIVERIES.path)
+}
+
+pub fn of_endpoint(id: &EndpointId) -> String {
+    format!("{}?endpoint={id}", DELIVERIES.path)
+}
+
+/// A sentence on how much a change of the endpoint would cancel.
+pub async fn describe_queue(visit: &Visit, id: &EndpointId) -> Result<String> {
+    let filter = DeliveryFilter { subscription_id: Some(id.to_string()), status: Some(Status::Pending), event_id: None };
+    let page = visit.service.list_deliveries(&visit.caller, &filter, &first(100)).await?;
+    let queued = count(page.result.len() as u64, "queued delivery", "queued deliveries");
+    Ok(match (page.result.len(), page.next_offset) {
+        (0, None) => "Nothing is queued at the moment.".to_owned(),
+        (0, Some(_)) => "None of the latest deliveries is queued.".to_owned(),
+        (_, None) => format!("{queued} will be cancelled."),
+        (_, Some(_)) => format!("At least {queued} will be cancelled."),
+    })
+}
+
+/// Why it has not been delivered, so far or for good.
+fn problem(delivery: &DeliveryView) -> Option<Explanation> {
+    let http_status = delivery.attempt_history.last().and_then(|attempt| attempt.http_status);
+    delivery.last_error_code.filter(|_| delivery.status != Status::Delivered).map(|code| explain(code, http_status))
+}
+
+fn outcome(delivery: &DeliveryView) -> Markup {
+    let last = delivery.attempt_history.last();
+    let answered = last.filter(|last| last.error_code == delivery.last_error_code || last.error_code.is_none());
+    html! {
+        @if let Some(status) = answered.and_then(|last| last.http_status) { code.status { (status) } " " }
+        @match (problem(delivery), last) {
+            (Some(why), _) => (why.title),
+            (None, Some(last)) => span.muted { (millis(last.duration_ms)) },
+            (None, None) => span.muted { "Not tried yet" },
+        }
+    }
+}
+
+fn endpoint_name(delivery: &DeliveryView, known: &[EndpointView]) -> String {
+    let endpoint = known.iter().find(|endpoint| endpoint.id == delivery.subscription_id);
+    endpoint.map_or_else(|| delivery.subscription_id.to_string(), endpoints::name)
+}
+
+/// Each row names its endpoint from `known`, or its event on a page about one endpoint.
+pub fn brief_table(visit: &Visit, deliveries: &[DeliveryView], known: Option<&[EndpointView]>) -> Markup {
+    if deliveries.is_empty() {
+        let advice = "Events appear here the moment that they are queued. Send a test to see one now.";
+        return empty(DELIVERIES.icon, "No deliveries yet", advice, html! {});
+    }
+    html! {
+        table {
+            thead.unseen { tr { th { "Event" } th { "Status" } th.optional { "Last result" } th { "Created" } } }
+            tbody {
+                @for delivery in deliveries {
+                    tr.linked {
+                        td.main {
+                            a.row-link href=(path(&delivery.id)) { (delivery.event_type) }
+                            small.clipped {
+                                @match known { Some(known) => (endpoint_name(delivery, known)), None => (delivery.event_id) }
+                            }
+                        }
+                        td { (delivery_badge(delivery.status)) }
+                        td.optional { (outcome(delivery)) }
+                        td.end { (relative(delivery.created_at, visit.now)) }
+                    }
+                }
+            }
+        }
+    }
+}

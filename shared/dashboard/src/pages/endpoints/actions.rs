@@ -1,0 +1,66 @@
+//! What one button does to an endpoint.
+
+use maud::html;
+use watchpost_service::Confirmation;
+use watchpost_service::endpoints::{Acknowledgement, EndpointPatch};
+
+use super::{detail, load_to_change, path, subpath, subscreen};
+use crate::failure::Page;
+use crate::pages::{deliveries, watches};
+use crate::ui::forms::sheet;
+use crate::ui::layout::ENDPOINTS;
+use crate::ui::notice::Done;
+use crate::visit::{Visit, done, if_found};
+
+/// Back to the endpoint's page, with what was done or why it was not.
+pub async fn conclude<T>(visit: Visit, outcome: watchpost_service::Result<T>, what: Done) -> Page {
+    match outcome.map(drop) {
+        Ok(()) => done(&path(&visit.id), what),
+        Err(error) => detail::show(visit.refused(error)?).await,
+    }
+}
+
+async fn set_enabled(visit: Visit, enabled: bool, what: Done) -> Page {
+    let patch = EndpointPatch { enabled: Some(enabled), ..Default::default() };
+    let outcome = visit.service.update_endpoint_settings(&visit.caller, &visit.id, &patch).await;
+    conclude(visit, outcome, what).await
+}
+
+pub async fn pause(visit: Visit) -> Page {
+    set_enabled(visit, false, Done::PAUSED).await
+}
+
+pub async fn resume(visit: Visit) -> Page {
+    set_enabled(visit, true, Done::RESUMED).await
+}
+
+pub async fn acknowledge(visit: Visit) -> Page {
+    let input = Acknowledgement { incident_id: visit.form.text("incident_id").to_owned() };
+    let outcome = visit.service.acknowledge_incident(&visit.caller, &visit.id, &input).await;
+    conclude(visit, outcome, Done::ACKNOWLEDGED).await
+}
+
+pub async fn test(visit: Visit) -> Page {
+    match visit.service.send_test(&visit.caller, &visit.id, &Confirmation { confirm: true }).await {
+        Ok(queued) => done(&deliveries::path(queued.value.delivery_id), Done::TESTED),
+        Err(error) => detail::show(visit.refused(error)?).await,
+    }
+}
+
+pub async fn confirm_deletion(visit: Visit) -> Page {
+    let endpoint = load_to_change(&visit).await?;
+    let queue = deliveries::describe_queue(&visit, &endpoint.id).await?;
+    let warning = html! {
+        p { "Nothing more will be sent to " code { (endpoint.url) } ", and its secret will be erased. This cannot be undone." }
+        p { strong { (queue) } " To stop deliveries for a while and keep the queue, pause the endpoint instead." }
+    };
+    let submit = html! { button.button.danger { "Delete the endpoint" } };
+    let form = sheet(&visit, (&subpath(&endpoint, "delete"), &path(&endpoint.id)), warning, submit);
+    visit.show(subscreen(&endpoint, "Delete this endpoint?"), form)
+}
+
+pub async fn delete(visit: Visit) -> Page {
+    if_found(visit.service.delete_endpoint(&visit.caller, &visit.id).await)?;
+    let watch = watchpost_domain::ids::EndpointId::parse(&visit.id).and_then(|id| id.watch());
+    done(&watch.map_or(ENDPOINTS.path.to_owned(), watches::path), Done::DELETED)
+}

@@ -1,0 +1,124 @@
+//! Creating and changing an endpoint. A change that cancels its queue is shown as such before it is saved.
+
+use maud::{Markup, html};
+use watchpost_domain::access::Scope;
+use watchpost_domain::guard::Target;
+use watchpost_service::Result;
+use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
+
+use super::settings::{Controls, chosen_events, controls, description_field, event_fields, filled_in, offered_types, url_field};
+use super::{NEW, host, load_to_change, path, secret, subpath, subscreen};
+use crate::failure::Page;
+use crate::fields::{Fields, tidy};
+use crate::pages::deliveries;
+use crate::ui::forms::sheet;
+use crate::ui::layout::ENDPOINTS;
+use crate::ui::notice::{Done, banner};
+use crate::ui::parts::Tone;
+use crate::visit::{Visit, done};
+
+pub async fn new_form(visit: Visit) -> Page {
+    visit.require(Scope::WebhooksWrite)?;
+    let offered = offered_types(&visit).await?;
+    let fields = html! {
+        (url_field(&visit)) (description_field(&visit)) (event_fields(&visit, &offered)) (controls(&visit, None))
+    };
+    let form = sheet(&visit, (NEW, ENDPOINTS.path), fields, html! { button.button.primary { "Create the endpoint" } });
+    visit.show(ENDPOINTS.titled("New endpoint").about("It gets the events that are published from now on."), form)
+}
+
+pub async fn create(visit: Visit) -> Page {
+    let created = async {
+        let Controls { filter, rate_limit, headers, secret } = Controls::read(&visit.form)?;
+        let input = NewSubscription {
+            url: visit.form.text("url").to_owned(),
+            events: chosen_events(&visit.form)?,
+            description: visit.form.owned("description"),
+            headers,
+            filter,
+            rate_limit_per_second: rate_limit,
+            secret,
+        };
+        visit.service.create_subscription(&visit.caller, &input).await
+    };
+    match created.await {
+        Ok(endpoint) => secret::show_first(&visit, &endpoint.value),
+        Err(error) => new_form(visit.refused(error)?).await,
+    }
+}
+
+pub async fn edit_form(visit: Visit) -> Page {
+    let endpoint = load_to_change(&visit).await?;
+    show_form(visit, &endpoint, None).await
+}
+
+async fn show_form(mut visit: Visit, endpoint: &EndpointView, warning: Option<Markup>) -> Page {
+    let offered = offered_types(&visit).await?;
+    if !visit.posted {
+        visit.form = filled_in(endpoint, &offered);
+    }
+    let fields = html! {
+        @if let Some(warning) = &warning { div role="alert" { (warning) } }
+        (url_field(&visit))
+        (description_field(&visit))
+        @if endpoint.watch_id.is_none() { (event_fields(&visit, &offered)) }
+        (controls(&visit, Some(endpoint)))
+    };
+    let submit = html! { @if warning.is_some() { (save_anyway()) } @else { button.button.primary { "Save" } } };
+    let form = sheet(&visit, (&subpath(endpoint, "edit"), &path(&endpoint.id)), fields, submit);
+    visit.show(subscreen(endpoint, "Edit the endpoint"), form)
+}
+
+fn save_anyway() -> Markup {
+    html! { button.button.danger name="confirm" value="yes" { "Save and cancel the queue" } }
+}
+
+/// `url`, `events` and `filter` are set only if they really change.
+fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
+    let Controls { filter, rate_limit, headers, .. } = Controls::read(form)?;
+    let url = form.text("url");
+    let same_url = Target::parse(url)?.url() == Target::parse(&endpoint.url)?.url();
+    let events = endpoint.watch_id.is_none().then(|| chosen_events(form)).transpose()?;
+    Ok(EndpointPatch {
+        url: (!same_url).then(|| url.to_owned()),
+        events: events.filter(|events| *events != endpoint.events),
+        filter: (filter != endpoint.filter.as_deref().map(tidy)).then_some(filter),
+        description: Some(form.owned("description")),
+        headers: (headers.is_some() || form.get("drop_headers").is_some()).then_some(headers),
+        rate_limit_per_second: Some(rate_limit),
+        enabled: None,
+    })
+}
+
+pub async fn save(visit: Visit) -> Page {
+    let endpoint = load_to_change(&visit).await?;
+    let patch = match read_patch(&visit.form, &endpoint) {
+        Ok(patch) => patch,
+        Err(error) => return show_form(visit.refused(error)?, &endpoint, None).await,
+    };
+    let cancels_queue = patch.url.is_some() || patch.events.is_some() || patch.filter.is_some();
+    if cancels_queue && visit.form.get("confirm").is_none() {
+        let warning = warning(&visit, &endpoint, &patch).await?;
+        return show_form(visit, &endpoint, Some(warning)).await;
+    }
+    match visit.service.update_endpoint_settings(&visit.caller, &visit.id, &patch).await {
+        Ok(_) => done(&path(&endpoint.id), if cancels_queue { Done::REROUTED } else { Done::SAVED }),
+        Err(error) => show_form(visit.refused(error)?, &endpoint, None).await,
+    }
+}
+
+async fn warning(visit: &Visit, endpoint: &EndpointView, patch: &EndpointPatch) -> Result<Markup> {
+    let queue = deliveries::describe_queue(visit, &endpoint.id).await?;
+    let moves_host = patch.url.as_deref().is_some_and(|url| host(url) != host(&endpoint.url));
+    let detail = html! {
+        p {
+            (queue) " A new URL, filter or choice of events cancels whatever is queued, and deliveries that have "
+            "already failed can no longer be retried. A recovery can send the cancelled ones again."
+        }
+        @if moves_host && patch.headers.is_none() && !endpoint.header_names.is_empty() {
+            p { "Custom headers do not follow the endpoint to another host. Enter them again below to keep them." }
+        }
+        p { (save_anyway()) }
+    };
+    Ok(banner(Tone::Warn, "Not saved yet: this change cancels the queue", detail, html! {}))
+}

@@ -1,0 +1,104 @@
+//! Endpoints: subscriptions, and the webhooks of watches, which share all but their list and their creation.
+
+mod actions;
+mod detail;
+mod edit;
+mod list;
+mod recovery;
+mod secret;
+mod settings;
+mod trouble;
+
+use std::fmt::Display;
+
+use axum::Router;
+use axum::routing::{get, post};
+use maud::{Markup, html};
+use watchpost_domain::access::Scope;
+use watchpost_domain::endpoint::{IncidentStatus, Status};
+use watchpost_domain::guard::Target;
+use watchpost_service::endpoints::{EndpointView, IncidentView};
+use watchpost_service::{Result, Service};
+
+pub use self::secret::show_first as show_secret;
+pub use self::settings::{Controls, controls, url_field};
+use crate::ui::layout::{ENDPOINTS, Screen, Section, WATCHES};
+use crate::ui::parts::{Tone, badge, status_badge};
+use crate::visit::Visit;
+
+pub const NEW: &str = "/dashboard/endpoints/new";
+
+pub fn routes() -> Router<Service> {
+    Router::new()
+        .route(ENDPOINTS.path, get(list::show))
+        .route(NEW, get(edit::new_form).post(edit::create))
+        .route("/dashboard/endpoints/{id}", get(detail::show))
+        .route("/dashboard/endpoints/{id}/edit", get(edit::edit_form).post(edit::save))
+        .route("/dashboard/endpoints/{id}/pause", post(actions::pause))
+        .route("/dashboard/endpoints/{id}/resume", post(actions::resume))
+        .route("/dashboard/endpoints/{id}/test", post(actions::test))
+        .route("/dashboard/endpoints/{id}/acknowledge", post(actions::acknowledge))
+        .route("/dashboard/endpoints/{id}/delete", get(actions::confirm_deletion).post(actions::delete))
+        .route("/dashboard/endpoints/{id}/rotate", post(secret::stage))
+        .route("/dashboard/endpoints/{id}/activate-secret", post(secret::activate))
+        .route("/dashboard/endpoints/{id}/discard-secret", post(secret::discard))
+        .route("/dashboard/endpoints/{id}/recover", get(recovery::form).post(recovery::start))
+        .route("/dashboard/endpoints/{id}/recovery", get(recovery::progress))
+}
+
+pub fn path(id: impl Display) -> String {
+    format!("{}/{id}", ENDPOINTS.path)
+}
+
+fn subpath(endpoint: &EndpointView, page: &str) -> String {
+    format!("{}/{page}", path(&endpoint.id))
+}
+
+async fn load(visit: &Visit) -> Result<EndpointView> {
+    visit.service.get_endpoint(&visit.caller, &visit.id).await
+}
+
+/// For the pages that exist only to change it.
+async fn load_to_change(visit: &Visit) -> Result<EndpointView> {
+    let endpoint = load(visit).await?;
+    visit.require(Scope::to_write(endpoint.id.kind())).map(|()| endpoint)
+}
+
+fn may_change(visit: &Visit, endpoint: &EndpointView) -> bool {
+    visit.can(Scope::to_write(endpoint.id.kind()))
+}
+
+fn section(endpoint: &EndpointView) -> Section {
+    if endpoint.watch_id.is_some() { WATCHES } else { ENDPOINTS }
+}
+
+/// The head of a page below the endpoint's own.
+fn subscreen(endpoint: &EndpointView, title: &str) -> Screen {
+    section(endpoint).titled(title).under(&name(endpoint), &path(&endpoint.id))
+}
+
+fn host(url: &str) -> Option<String> {
+    Target::parse(url).ok().map(|target| target.host().to_owned())
+}
+
+pub fn name(endpoint: &EndpointView) -> String {
+    let described = endpoint.description.clone().filter(|description| !description.is_empty());
+    described.or_else(|| host(&endpoint.url)).unwrap_or_else(|| endpoint.id.to_string())
+}
+
+pub fn unresolved(endpoint: &EndpointView) -> Option<&IncidentView> {
+    endpoint.incident.as_ref().filter(|incident| incident.status != IncidentStatus::Resolved)
+}
+
+/// Its status, unless it is active and failing.
+pub fn health(endpoint: &EndpointView) -> Markup {
+    match (endpoint.status, unresolved(endpoint)) {
+        (Status::Active, Some(_)) => badge(Tone::Bad, "Failing"),
+        (status, _) => status_badge(status),
+    }
+}
+
+/// Its name and URL, as the link of a row.
+pub fn summary(endpoint: &EndpointView) -> Markup {
+    html! { div { a.row-link href=(path(&endpoint.id)) { (name(endpoint)) } small.clipped { (endpoint.url) } } }
+}

@@ -1,0 +1,123 @@
+//! Recovery: its offer when an endpoint comes back, its form, and its progress.
+
+use maud::{Markup, html};
+use watchpost_domain::delivery::{RETRY_WINDOW, Status as DeliveryStatus};
+use watchpost_domain::endpoint::Status;
+use watchpost_domain::time::{MINUTE, Timestamp};
+use watchpost_service::deliveries::{DeliveryFilter, Recover, RecoverKind};
+use watchpost_service::endpoints::EndpointView;
+use watchpost_service::jobs::JobStatus;
+use watchpost_service::{Error, Result};
+
+use super::{load, load_to_change, may_change, path, subpath, subscreen};
+use crate::failure::Page;
+use crate::fields::{Fields, link};
+use crate::pages::deliveries;
+use crate::ui::format::{number, relative};
+use crate::ui::forms::{field, sheet};
+use crate::ui::notice::banner;
+use crate::ui::parts::{Tone, badge, tile};
+use crate::visit::{Visit, first, go_to};
+
+/// Shown from the end of a pause, a disabling or an incident that lost deliveries, until a recovery has been run.
+pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
+    let is_recent = |time: &Timestamp| visit.now < *time + RETRY_WINDOW;
+    let resolved_at = endpoint.incident.as_ref().and_then(|incident| incident.resolved_at).filter(is_recent);
+    let is_back = endpoint.status == Status::Active && endpoint.cooldown_until.is_none();
+    if !is_back || !may_change(visit, endpoint) || resolved_at.or(endpoint.missed_since).is_none() {
+        return Ok(html! {});
+    }
+    let log = visit.service.audit_log(&visit.caller).await?;
+    let recovered = log.iter().find(|e| e.action == "endpoint.recovered" && e.target_id == endpoint.id.as_str());
+    let is_unrecovered = |time: &Timestamp| recovered.is_none_or(|entry| entry.created_at < *time);
+    let stopped_at = endpoint.missed_since.filter(is_recent).filter(is_unrecovered);
+    let has_failures = resolved_at.filter(is_unrecovered).is_some() && has_failures(visit, endpoint).await?;
+    if stopped_at.is_none() && !has_failures {
+        return Ok(html! {});
+    }
+    let detail = html! {
+        @if let Some(at) = stopped_at { "It stopped taking events " (relative(at, visit.now)) ", and any that came before it resumed were skipped. " }
+        @if has_failures { "Some deliveries failed for good before it recovered. " }
+        "A recovery sends them now, and nothing twice."
+    };
+    // A failed delivery may be days older than its incident, so only a pause narrows the period.
+    let since = stopped_at.filter(|_| !has_failures).map(as_input);
+    let form = link(&subpath(endpoint, "recover"), &[("since", since.as_deref())]);
+    Ok(banner(Tone::Info, "This endpoint is back", detail, html! { a.button.primary href=(form) { "Recover what it missed" } }))
+}
+
+async fn has_failures(visit: &Visit, endpoint: &EndpointView) -> Result<bool> {
+    let (subscription_id, status) = (Some(endpoint.id.to_string()), Some(DeliveryStatus::Failed));
+    let filter = DeliveryFilter { subscription_id, status, event_id: None };
+    Ok(!visit.service.list_deliveries(&visit.caller, &filter, &first(1)).await?.result.is_empty())
+}
+
+/// As a `datetime-local` input holds it.
+fn as_input(time: Timestamp) -> String {
+    time.floor(MINUTE).to_string().trim_end_matches(":00Z").to_owned()
+}
+
+fn read_time(form: &Fields, name: &str) -> Result<Option<Timestamp>> {
+    let read = |text| format!("{text}Z").parse().map_err(|_| Error::invalid(format!("{name}: give a date and a time")));
+    form.get(name).map(read).transpose()
+}
+
+pub async fn form(mut visit: Visit) -> Page {
+    let endpoint = load_to_change(&visit).await?;
+    if !visit.posted {
+        let since = visit.query.owned("since").unwrap_or_else(|| as_input(visit.now - RETRY_WINDOW));
+        [("since", since.as_str()), ("include", "failed"), ("include", "missed")].iter().for_each(|(name, value)| visit.form.add(name, value));
+    }
+    let fields = html! {
+        (field(&visit, "include", "What to send").choices([
+            ("failed", html! { "Failed deliveries" }, "Each gets a new round of attempts, as if you had retried it."),
+            ("missed", html! { "Missed events" }, "Skipped while the endpoint was paused or disabled, or cancelled by a change to it."),
+        ]))
+        div.pair {
+            (field(&visit, "since", "From (UTC)").hint("Up to seven days back.").required().input("datetime-local"))
+            (field(&visit, "until", "Until (UTC)").hint("Leave it empty for now.").input("datetime-local"))
+        }
+    };
+    let submit = html! { button.button.primary { "Start the recovery" } };
+    let form = sheet(&visit, (&subpath(&endpoint, "recover"), &path(&endpoint.id)), fields, submit);
+    visit.show(subscreen(&endpoint, "Recover deliveries").about("Running it twice queues nothing twice."), form)
+}
+
+pub async fn start(visit: Visit) -> Page {
+    let started = async {
+        let kinds = [("failed", RecoverKind::Failed), ("missed", RecoverKind::Missed)];
+        let input = Recover {
+            since: read_time(&visit.form, "since")?.ok_or_else(|| Error::invalid("since: give a date and a time"))?,
+            until: read_time(&visit.form, "until")?,
+            include: kinds.into_iter().filter(|(name, _)| visit.form.has("include", name)).map(|(_, kind)| kind).collect(),
+            confirm: true,
+        };
+        visit.service.recover(&visit.caller, &visit.id, &input).await
+    };
+    match started.await {
+        Ok(queued) => go_to(&format!("{}/recovery?job={}", path(&visit.id), queued.value.job_id)),
+        Err(error) => form(visit.refused(error)?).await,
+    }
+}
+
+pub async fn progress(visit: Visit) -> Page {
+    let (endpoint, job) = (load(&visit).await?, visit.service.get_job(&visit.caller, visit.query.text("job")).await?);
+    let running = job.status == JobStatus::Running;
+    let about = html! {
+        @if running { (badge(Tone::Info, "Running")) "It carries on if you leave this page." }
+        @else if job.queued == 0 { (badge(Tone::Good, "Done")) "There was nothing to send in that period." }
+        @else { (badge(Tone::Good, "Done")) "What it queued is being sent like any other delivery." }
+    };
+    let body = html! {
+        @if running { progress.info aria-label="Recovering" {} }
+        div.tiles role="status" {
+            (tile("Queued", number(job.queued), "Deliveries set going again"))
+            (tile("Skipped", number(job.skipped), "Out of retries, outdated, or no longer wanted by the endpoint"))
+        }
+        div.actions {
+            a.button.primary href=(deliveries::of_endpoint(&endpoint.id)) { "See the deliveries" }
+            @if running { a.button href={ "?job=" (job.id) } { "Refresh" } }
+        }
+    };
+    visit.show(subscreen(&endpoint, "Recovery").about(about).live_if(running), body)
+}

@@ -1,0 +1,133 @@
+//! The fields of an endpoint's form, on their way out and back in.
+
+use maud::{Markup, html};
+use watchpost_domain::event_type::{Audience, EMAIL_REQUESTED, TEST};
+use watchpost_domain::headers::CustomHeaders;
+use watchpost_domain::signature::Secret;
+use watchpost_domain::text::quoted;
+use watchpost_service::endpoints::EndpointView;
+use watchpost_service::events::EventTypeView;
+use watchpost_service::{Error, Result};
+
+use crate::fields::Fields;
+use crate::pages::catalogue;
+use crate::ui::forms::field;
+use crate::visit::Visit;
+
+/// The types that get a checkbox. Tests arrive unasked, and only the operator's bridge may ask for mail.
+pub async fn offered_types(visit: &Visit) -> Result<Vec<EventTypeView>> {
+    let mut types = catalogue::event_types(visit, Audience::Workspace).await?;
+    types.retain(|event_type| ![TEST, EMAIL_REQUESTED].contains(&event_type.name.as_str()));
+    Ok(types)
+}
+
+pub fn filled_in(endpoint: &EndpointView, offered: &[EventTypeView]) -> Fields {
+    let mut form = Fields::default();
+    let has_checkbox = |name: &&str| *name == "*" || offered.iter().any(|event_type| event_type.name == *name);
+    let (ticked, typed): (Vec<_>, Vec<_>) = endpoint.events.iter().map(String::as_str).partition(has_checkbox);
+    ticked.iter().for_each(|name| form.add("events", name));
+    form.add("patterns", &typed.join(", "));
+    form.add("url", &endpoint.url);
+    form.add("description", endpoint.description.as_deref().unwrap_or_default());
+    form.add("filter", endpoint.filter.as_deref().unwrap_or_default());
+    form.add("rate_limit_per_second", &endpoint.rate_limit_per_second.map(|limit| limit.to_string()).unwrap_or_default());
+    form
+}
+
+pub fn url_field(visit: &Visit) -> Markup {
+    let url = field(visit, "url", "URL").example("https://example.com/webhooks").required();
+    url.hint("A public HTTPS address. Redirects are not followed.").input("url")
+}
+
+pub fn description_field(visit: &Visit) -> Markup {
+    field(visit, "description", "Description").hint("Optional. It names the endpoint in this dashboard.").input("text")
+}
+
+pub fn event_fields(visit: &Visit, offered: &[EventTypeView]) -> Markup {
+    let everything = ("*", html! { "All events" }, "Future types too, but no incident or endpoint notices.");
+    let patterns = field(visit, "patterns", "Wildcards").example("invoice.*, incident.*");
+    html! {
+        (field(visit, "events", "Events").choices([everything].into_iter().chain(offered.iter().map(catalogue::as_choice))))
+        (patterns.hint("Optional. Each takes all the types with that prefix, present and future.").input("text"))
+    }
+}
+
+/// Sorted and without repeats, as the service keeps them.
+pub fn chosen_events(form: &Fields) -> Result<Vec<String>> {
+    let mut events: Vec<_> = form.all("events").chain(form.words("patterns")).map(str::to_owned).collect();
+    events.sort();
+    events.dedup();
+    if events.is_empty() { Err(Error::invalid("events: choose at least one event")) } else { Ok(events) }
+}
+
+/// `existing` is the endpoint being edited. Only a new one can import a secret.
+pub fn controls(visit: &Visit, existing: Option<&EndpointView>) -> Markup {
+    let names = existing.map(|endpoint| endpoint.header_names.join(", ")).unwrap_or_default();
+    let headers_hint = match names.as_str() {
+        "" => "One on each line, up to 20. Their values are stored encrypted and never shown again.".to_owned(),
+        names => format!("Now set: {names}. Leave this empty to keep them, or give the whole new set."),
+    };
+    let used = ["filter", "rate_limit_per_second", "headers", "secret"].iter().any(|name| visit.form.get(name).is_some());
+    html! {
+        details.more open[used || !names.is_empty()] {
+            summary { "Filter, rate limit" @if existing.is_some() { " and headers" } @else { ", headers and secret" } }
+            div.stack {
+                (field(visit, "filter", "Filter")
+                    .example("event.data.amount >= 100 && event.data.currency == \"EUR\"")
+                    .hint("A CEL expression over event.type and event.data. Only events that match are sent.")
+                    .lines(2))
+                (field(visit, "rate_limit_per_second", "Rate limit")
+                    .example("No limit")
+                    .hint("Requests a second. The rest wait their turn, and use up no attempts.")
+                    .input("number"))
+                (field(visit, "headers", "Custom headers").example("Authorization: Bearer …").hint(&headers_hint).lines(3))
+                @if !names.is_empty() {
+                    label.choice {
+                        input type="checkbox" name="drop_headers" checked[visit.form.get("drop_headers").is_some()];
+                        span { "Remove the headers that are set now" }
+                    }
+                }
+                @if existing.is_none() {
+                    (field(visit, "secret", "Existing secret")
+                        .hint("Moving from another sender? Give the secret that your receiver has. Otherwise we make one.")
+                        .input("text"))
+                }
+            }
+        }
+    }
+}
+
+/// What [`controls`] sent back. `None` was left blank.
+pub struct Controls {
+    pub filter: Option<String>,
+    pub rate_limit: Option<u32>,
+    pub headers: Option<CustomHeaders>,
+    pub secret: Option<Secret>,
+}
+
+impl Controls {
+    pub fn read(form: &Fields) -> Result<Self> {
+        let rate_limit = |text: &str| {
+            let limit = text.parse().ok().and_then(|limit| watchpost_domain::rate::check_limit(limit).ok());
+            limit.ok_or_else(|| Error::invalid("rate_limit_per_second: give a whole number from 1 to 10000, or leave it empty"))
+        };
+        Ok(Self {
+            filter: form.owned("filter"),
+            rate_limit: form.get("rate_limit_per_second").map(rate_limit).transpose()?,
+            headers: form.get("headers").map(read_headers).transpose()?,
+            secret: form.get("secret").map(Secret::import).transpose()?,
+        })
+    }
+}
+
+fn read_headers(text: &str) -> Result<CustomHeaders> {
+    let mut headers = CustomHeaders::new();
+    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let no_colon = || Error::invalid(format!("headers: line {number} needs a colon between the name and the value"));
+        let (name, value) = line.split_once(':').ok_or_else(no_colon)?;
+        if headers.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
+            return Err(Error::invalid(format!("headers: {} is given twice", quoted(name.trim()))));
+        }
+    }
+    Ok(headers)
+}

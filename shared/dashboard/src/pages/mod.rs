@@ -1,0 +1,13 @@
+//! The pages, by section of the dashboard.
+
+pub mod audit;
+pub mod deliveries;
+pub mod endpoints;
+pub mod overview;
+pub mod sign_in;
+pub mod usage;
+pub mod watches;
+pub mod watchlists;
+
+mod catalogue;
+mod traffic;

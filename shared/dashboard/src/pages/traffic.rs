@@ -1,0 +1,106 @@
+//! The figures, chart and latest deliveries of a workspace or of one endpoint.
+
+use maud::{Markup, html};
+use watchpost_domain::delivery::Status;
+use watchpost_domain::ids::EndpointId;
+use watchpost_domain::time::MINUTE;
+use watchpost_service::Result;
+use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
+use watchpost_service::metrics::{Metrics, MetricsFilter};
+
+use crate::ui::chart::{Range, chart};
+use crate::ui::explain::explain;
+use crate::ui::format::{millis, number, percent};
+use crate::ui::icons::Icon;
+use crate::ui::parts::{card, empty, tile};
+use crate::visit::{Visit, first};
+
+const LATEST: u64 = 8;
+
+pub struct Traffic {
+    metrics: Metrics,
+    pub latest: Vec<DeliveryView>,
+}
+
+impl Traffic {
+    pub async fn load(visit: &Visit, endpoint: Option<&EndpointId>) -> Result<Self> {
+        let subscription_id = endpoint.map(ToString::to_string);
+        let filter = DeliveryFilter { subscription_id: subscription_id.clone(), ..Default::default() };
+        Ok(Self {
+            metrics: visit.service.delivery_metrics(&visit.caller, &MetricsFilter { subscription_id }).await?,
+            latest: visit.service.list_deliveries(&visit.caller, &filter, &first(LATEST)).await?.result,
+        })
+    }
+
+    /// Whether there are deliveries so new that the metrics may not have them all.
+    pub fn is_fresh(&self, visit: &Visit) -> bool {
+        self.latest.first().is_some_and(|newest| visit.now < newest.created_at + MINUTE)
+    }
+
+    fn awaits_first_count(&self, visit: &Visit) -> bool {
+        self.metrics.total == 0 && self.is_fresh(visit)
+    }
+
+    pub fn tiles(&self, visit: &Visit) -> Markup {
+        let Metrics { total, by_status, success_rate, latency_ms, .. } = &self.metrics;
+        let or_dash = |value: Option<String>| value.unwrap_or_else(|| "–".to_owned());
+        let failed = by_status.get(&Status::Failed).copied().unwrap_or(0);
+        let (counting, seen) = (self.awaits_first_count(visit), self.latest.len() as u64);
+        let note = |known: Option<String>, unknown: &str| {
+            known.unwrap_or_else(|| if counting { "Being counted" } else { unknown }.to_owned())
+        };
+        html! {
+            @if counting {
+                (tile("Deliveries", html! { (seen) @if seen == LATEST { "+" } }, "In the last minute"))
+            } @else {
+                (tile("Deliveries", number(*total), "In the last 7 days"))
+            }
+            (tile(
+                "Success rate",
+                or_dash(success_rate.map(percent)),
+                note(success_rate.map(|_| format!("{} failed", number(failed))), "None has finished yet"),
+            ))
+            (tile(
+                "Median latency",
+                or_dash(latency_ms.p50.map(millis)),
+                note(latency_ms.p95.map(|p95| format!("95% within {}", millis(p95))), "No attempts yet"),
+            ))
+        }
+    }
+
+    /// `path` is the page that shows it.
+    pub fn chart(&self, visit: &Visit, path: &str) -> Markup {
+        if self.awaits_first_count(visit) {
+            let advice = "The chart and the figures follow within a minute.";
+            return html! { section.card { (empty(Icon::BARS, "Your first deliveries are in", advice, html! {})) } };
+        }
+        let range = match visit.query.text("range") {
+            "day" => Range::Day,
+            "week" => Range::Week,
+            _ => Range::fitting(&self.metrics.series, visit.now),
+        };
+        let switch = html! {
+            nav.switch aria-label="Period" {
+                @for (choice, code, label) in [(Range::Day, "day", "24 hours"), (Range::Week, "week", "7 days")] {
+                    a href={ (path) "?range=" (code) } aria-current=[(choice == range).then_some("true")] { (label) }
+                }
+            }
+        };
+        html! { @if self.metrics.total > 0 { (card("Deliveries over time", switch, chart(&self.metrics.series, range, visit.now))) } }
+    }
+
+    /// Why deliveries have not arrived, most common first.
+    pub fn errors(&self) -> Markup {
+        let mut errors: Vec<_> = self.metrics.by_error_code.iter().collect();
+        errors.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+        let rows = html! {
+            ul.rows {
+                @for (code, count) in &errors {
+                    @let why = explain(**code, None);
+                    li { div { strong { (why.title) } small { (why.meaning) } } b { (number(**count)) } }
+                }
+            }
+        };
+        html! { @if !errors.is_empty() { (card("Not delivered, by cause", html! {}, rows)) } }
+    }
+}

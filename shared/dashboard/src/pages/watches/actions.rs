@@ -1,0 +1,77 @@
+//! Pausing a watch, removing items, giving it a webhook, and deleting it.
+
+use maud::html;
+use watchpost_domain::access::Scope;
+use watchpost_service::Error;
+use watchpost_service::watches::{WatchPatch, WebhookInput};
+
+use super::{detail, load, path, subpath, subscreen};
+use crate::failure::Page;
+use crate::pages::deliveries;
+use crate::pages::endpoints::{self, Controls};
+use crate::ui::forms::sheet;
+use crate::ui::layout::WATCHES;
+use crate::ui::notice::Done;
+use crate::visit::{Visit, done, go_to, if_found};
+
+pub async fn change(visit: Visit) -> Page {
+    let enabled = visit.form.text("enabled").parse().ok();
+    let removed: Vec<_> = visit.form.all("remove").map(str::to_owned).collect();
+    if enabled.is_none() && removed.is_empty() {
+        return detail::show(visit.refused(Error::invalid("tick the items to remove first"))?).await;
+    }
+    let patch = WatchPatch { enabled, remove_items: Some(removed), add_items: None };
+    match visit.service.update_watch(&visit.caller, &visit.id, &patch).await {
+        Ok(watch) => done(&path(watch.id), enabled.map_or(Done::SAVED, |on| if on { Done::RESUMED } else { Done::PAUSED })),
+        Err(error) => detail::show(visit.refused(error)?).await,
+    }
+}
+
+pub async fn webhook_form(visit: Visit) -> Page {
+    visit.require(Scope::WatchesWrite)?;
+    let watch = load(&visit).await?;
+    // Putting a webhook again would replace its secret and cancel its queue, which editing it warns of.
+    if let Some(webhook) = watch.webhook.as_ref().filter(|_| !visit.posted) {
+        return go_to(&endpoints::path(&webhook.id));
+    }
+    let fields = html! { (endpoints::url_field(&visit)) (endpoints::controls(&visit, None)) };
+    let submit = html! { button.button.primary { "Add the webhook" } };
+    let form = sheet(&visit, (&subpath(&watch, "webhook"), &path(&watch.id)), fields, submit);
+    visit.show(subscreen(&watch, "Add a webhook").about("It gets the events that match from now on."), form)
+}
+
+pub async fn add_webhook(visit: Visit) -> Page {
+    let added = async {
+        let Controls { filter, rate_limit, headers, secret } = Controls::read(&visit.form)?;
+        let input = WebhookInput {
+            url: visit.form.text("url").to_owned(),
+            headers: Some(headers),
+            filter: Some(filter),
+            rate_limit_per_second: Some(rate_limit),
+            secret,
+        };
+        visit.service.put_watch_webhook(&visit.caller, &visit.id, &input).await
+    };
+    match added.await {
+        Ok(webhook) => endpoints::show_secret(&visit, &webhook.value),
+        Err(error) => webhook_form(visit.refused(error)?).await,
+    }
+}
+
+pub async fn confirm_deletion(visit: Visit) -> Page {
+    visit.require(Scope::WatchesWrite)?;
+    let watch = load(&visit).await?;
+    let queue = deliveries::describe_queue(&visit, &watch.id.webhook()).await?;
+    let warning = html! {
+        p { "Its items and its webhook will be deleted, and their slots freed. This cannot be undone." }
+        p { strong { (queue) } " To stop deliveries for a while and keep the queue, pause the watch instead." }
+    };
+    let submit = html! { button.button.danger { "Delete the watch" } };
+    let form = sheet(&visit, (&subpath(&watch, "delete"), &path(&watch.id)), warning, submit);
+    visit.show(subscreen(&watch, "Delete this watch?"), form)
+}
+
+pub async fn delete(visit: Visit) -> Page {
+    if_found(visit.service.delete_watch(&visit.caller, &visit.id).await)?;
+    done(WATCHES.path, Done::DELETED)
+}

@@ -1,0 +1,59 @@
+//! The list of watches.
+
+use maud::html;
+use watchpost_domain::access::Scope;
+
+use super::{NEW, name, path};
+use crate::failure::Page;
+use crate::pages::endpoints;
+use crate::ui::format::relative;
+use crate::ui::layout::WATCHES;
+use crate::ui::outline::Outline;
+use crate::ui::parts::{Tone, badge, empty, new_button, pager};
+use crate::visit::Visit;
+
+pub async fn show(visit: Visit) -> Page {
+    let page = visit.service.list_watches(&visit.caller, &visit.paging()).await?;
+    let create = html! { @if visit.can(Scope::WatchesWrite) { (new_button("New watch", NEW)) } };
+    let screen = WATCHES.screen().about("Be told when something changes in the places that you follow.");
+    if page.result.is_empty() {
+        let advice = "Name parcels, municipalities or keys, or upload an area, and get a webhook when an event concerns them.";
+        return visit.show(screen, html! { section.card { (empty(WATCHES.icon, "No watches yet", advice, create)) } });
+    }
+    let body = html! {
+        section.card {
+            table {
+                thead { tr { th { "Watch" } th { "Status" } th.end.optional { "Created" } } }
+                tbody {
+                    @for watch in &page.result {
+                        tr.linked {
+                            td.main {
+                                div.with-thumbnail {
+                                    span.thumbnail {
+                                        @match Outline::of_items(&watch.items) {
+                                            Some(outline) => (outline.drawing(48.0)),
+                                            None => (crate::ui::icons::Icon::LIST),
+                                        }
+                                    }
+                                    div {
+                                        a.row-link href=(path(&watch.id)) { (name(watch)) }
+                                        small.clipped { (watch.webhook.as_ref().map_or(watch.id.as_str(), |hook| &hook.url)) }
+                                    }
+                                }
+                            }
+                            td {
+                                @match &watch.webhook {
+                                    Some(webhook) => (endpoints::health(webhook)),
+                                    None => (badge(Tone::Warn, "No webhook")),
+                                }
+                            }
+                            td.end.optional { (relative(watch.created_at, visit.now)) }
+                        }
+                    }
+                }
+            }
+        }
+        (pager(&visit, WATCHES.path, &[], page.next_offset.as_deref()))
+    };
+    visit.show(screen.actions(create), body)
+}

@@ -1,0 +1,145 @@
+//! Price watchlists: their list, and the forms that create and change one.
+
+use axum::Router;
+use axum::routing::{get, post};
+use maud::{Markup, html};
+use serde_json::value::{RawValue, to_raw_value};
+use watchpost_domain::access::Scope;
+use watchpost_service::prices::{Channel, Condition, NewWatchlist, WatchlistPatch, WatchlistView};
+use watchpost_service::{Error, Result, Service};
+
+use crate::failure::Page;
+use crate::ui::forms::{self, field, sheet};
+use crate::ui::layout::WATCHLISTS;
+use crate::ui::notice::Done;
+use crate::ui::parts::{Tone, badge, empty, new_button, pager};
+use crate::visit::{Visit, done, if_found};
+
+const NEW: &str = "/dashboard/watchlists/new";
+
+pub fn routes() -> Router<Service> {
+    Router::new()
+        .route(WATCHLISTS.path, get(list))
+        .route(NEW, get(new_form).post(create))
+        .route("/dashboard/watchlists/{id}", get(edit_form).post(save))
+        .route("/dashboard/watchlists/{id}/delete", post(delete))
+}
+
+fn path(watchlist: &WatchlistView) -> String {
+    format!("{}/{}", WATCHLISTS.path, watchlist.id)
+}
+
+fn state(watchlist: &WatchlistView) -> Markup {
+    match (watchlist.enabled, watchlist.armed) {
+        (false, _) => badge(Tone::Neutral, "Paused"),
+        (true, true) => badge(Tone::Good, "Watching"),
+        (true, false) => badge(Tone::Info, "Triggered"),
+    }
+}
+
+fn current_price(watchlist: &WatchlistView) -> String {
+    watchlist.current_price.map_or("Unknown".to_owned(), |price| format!("{price} {}", watchlist.currency))
+}
+
+async fn list(visit: Visit) -> Page {
+    let page = visit.service.list_watchlists(&visit.caller, &visit.paging()).await?;
+    let may_change = visit.can(Scope::WatchlistsWrite);
+    let create = html! { @if may_change { (new_button("New watchlist", NEW)) } };
+    let screen = WATCHLISTS.screen().about("Be told when a product's price falls below your target.");
+    if page.result.is_empty() {
+        let advice = "Name a product and a target price, and get a webhook or an e-mail when the price falls below it.";
+        return visit.show(screen, html! { section.card { (empty(WATCHLISTS.icon, "No watchlists yet", advice, create)) } });
+    }
+    let body = html! {
+        section.card {
+            table {
+                thead { tr { th { "Product" } th.end.optional { "Price now" } th.end { "Target" } th { "Status" } } }
+                tbody {
+                    @for watchlist in &page.result {
+                        tr.linked[may_change] {
+                            td.main {
+                                a.row-link href=[may_change.then(|| path(watchlist))] { (watchlist.canonical_product_id) }
+                                small.clipped { (watchlist.email.as_deref().unwrap_or("By webhook")) }
+                            }
+                            td.end.optional { (current_price(watchlist)) }
+                            td.end { strong { (watchlist.target_price) " " (watchlist.currency) } }
+                            td { (state(watchlist)) }
+                        }
+                    }
+                }
+            }
+        }
+        (pager(&visit, WATCHLISTS.path, &[], page.next_offset.as_deref()))
+    };
+    visit.show(screen.actions(create), body)
+}
+
+fn target_field(visit: &Visit, hint: &str) -> Markup {
+    field(visit, "target_price", "Target price").example("249.99").hint(hint).required().input("text")
+}
+
+/// As a JSON string, so that its digits reach the service as they were typed.
+fn read_target(visit: &Visit) -> Result<Box<RawValue>> {
+    to_raw_value(visit.form.text("target_price")).map_err(|error| Error::invalid(format!("target_price: {error}")))
+}
+
+async fn new_form(visit: Visit) -> Page {
+    visit.require(Scope::WatchlistsWrite)?;
+    let fields = html! {
+        (field(&visit, "canonical_product_id", "Product id").hint("As it is in the price data.").required().input("text"))
+        (target_field(&visit, "In the product's currency. You are told when a refresh has the price below it."))
+        (field(&visit, "email", "E-mail address")
+            .hint("Optional. Without one, the alert goes to your endpoints that take watchlist.triggered.")
+            .input("email"))
+    };
+    let form = sheet(&visit, (NEW, WATCHLISTS.path), fields, html! { button.button.primary { "Create the watchlist" } });
+    visit.show(WATCHLISTS.titled("New watchlist"), form)
+}
+
+async fn create(visit: Visit) -> Page {
+    let email = visit.form.owned("email");
+    let input = NewWatchlist {
+        canonical_product_id: visit.form.text("canonical_product_id").to_owned(),
+        condition: Condition::TargetPrice,
+        target_price: read_target(&visit)?,
+        channel: if email.is_some() { Channel::Email } else { Channel::Webhook },
+        email,
+    };
+    match visit.service.create_watchlist(&visit.caller, &input).await {
+        Ok(_) => done(WATCHLISTS.path, Done::CREATED),
+        Err(error) => new_form(visit.refused(error)?).await,
+    }
+}
+
+async fn edit_form(mut visit: Visit) -> Page {
+    visit.require(Scope::WatchlistsWrite)?;
+    let watchlist = visit.service.get_watchlist(&visit.caller, &visit.id).await?;
+    if visit.form.get("target_price").is_none() {
+        visit.form.set("target_price", &watchlist.target_price.to_string());
+    }
+    let buttons = html! {
+        (forms::post(&visit, &path(&watchlist), html! {
+            button.button name="enabled" value=(!watchlist.enabled) { @if watchlist.enabled { "Pause" } @else { "Resume" } }
+        }))
+        (forms::post(&visit, &format!("{}/delete", path(&watchlist)), html! { button.button.risky { "Delete" } }))
+    };
+    let hint = format!("In {}. After an alert, a new target or a price back at the target arms it again.", watchlist.currency);
+    let submit = html! { button.button.primary { "Save" } };
+    let form = sheet(&visit, (&path(&watchlist), WATCHLISTS.path), target_field(&visit, &hint), submit);
+    let about = html! { (state(&watchlist)) "Price now: " (current_price(&watchlist)) };
+    visit.show(WATCHLISTS.titled(&watchlist.canonical_product_id).about(about).actions(buttons), form)
+}
+
+async fn save(visit: Visit) -> Page {
+    let enabled = visit.form.text("enabled").parse().ok();
+    let target_price = enabled.is_none().then(|| read_target(&visit)).transpose()?;
+    match visit.service.update_watchlist(&visit.caller, &visit.id, &WatchlistPatch { enabled, target_price }).await {
+        Ok(_) => done(WATCHLISTS.path, Done::SAVED),
+        Err(error) => edit_form(visit.refused(error)?).await,
+    }
+}
+
+async fn delete(visit: Visit) -> Page {
+    if_found(visit.service.delete_watchlist(&visit.caller, &visit.id).await)?;
+    done(WATCHLISTS.path, Done::DELETED)
+}

@@ -1,0 +1,91 @@
+//! What the browser is told and asked for: security headers, the session cookie, and where a form came from.
+
+use std::net::IpAddr;
+
+use axum::extract::Request;
+use axum::http::header::{self, AsHeaderName};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderValue};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use cookie::{Cookie, SameSite};
+use watchpost_domain::guard::is_public;
+use watchpost_service::access::SESSION_LIFETIME;
+use watchpost_service::{Error, RefusalKind};
+
+use crate::failure::Failure;
+
+const COOKIE: &str = "watchpost_session";
+const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
+                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+pub async fn guard(request: Request, next: Next) -> Response {
+    let mut response = match request.method().is_safe() || is_from_our_page(request.headers()) {
+        true => next.run(request).await,
+        false => forged("this form was sent from another site, so nothing was done").into_response(),
+    };
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // `no-referrer` would also blank the `Origin` of our own forms.
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+pub fn forged(detail: &str) -> Failure {
+    Failure(Error::refused(RefusalKind::Forbidden, "forged_form", detail))
+}
+
+fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok()
+}
+
+/// This also covers the sign-in forms, which have no session to take a token from.
+fn is_from_our_page(headers: &HeaderMap) -> bool {
+    match (text(headers, "sec-fetch-site"), text(headers, header::ORIGIN)) {
+        (Some(site), _) => matches!(site, "same-origin" | "none"),
+        // Browsers send no `Sec-Fetch-Site` over plain HTTP.
+        (None, Some(origin)) => {
+            origin.split_once("://").is_some_and(|(_, host)| Some(host) == text(headers, header::HOST))
+        }
+        (None, None) => true,
+    }
+}
+
+pub fn session_token(headers: &HeaderMap) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let ours = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE);
+    ours.map(|cookie| cookie.value().to_owned())
+}
+
+/// The `Set-Cookie` that begins a session, or with `None` ends it.
+pub fn session_cookie(request: &HeaderMap, token: Option<&str>) -> [(header::HeaderName, String); 1] {
+    let seconds = token.map_or(0, |_| SESSION_LIFETIME.as_secs() as i64);
+    let cookie = Cookie::build((COOKIE, token.unwrap_or_default()))
+        .path("/dashboard")
+        .http_only(true)
+        // `Strict` would sign out whoever follows a link from a mail or from the operator's site.
+        .same_site(SameSite::Lax)
+        .secure(!is_plain_http_nearby(request))
+        .max_age(cookie::time::Duration::seconds(seconds));
+    [(header::SET_COOKIE, cookie.to_string())]
+}
+
+/// On a laptop or a LAN there is often no TLS, and a browser would drop a `Secure` cookie.
+fn is_plain_http_nearby(headers: &HeaderMap) -> bool {
+    let https = |name| text(headers, name).is_some_and(|value| value.starts_with("https"));
+    let Some(authority) = text(headers, header::HOST).and_then(|host| host.parse::<Authority>().ok()) else {
+        return false;
+    };
+    let host = authority.host().trim_matches(['[', ']']).to_ascii_lowercase();
+    let local_name = |suffix: &&str| host.ends_with(suffix);
+    let nearby = match host.parse::<IpAddr>() {
+        Ok(address) => !is_public(address),
+        Err(_) => !host.contains('.') || [".localhost", ".local", ".lan", ".internal", ".home.arpa"].iter().any(local_name),
+    };
+    nearby && !https("x-forwarded-proto") && !https("origin")
+}

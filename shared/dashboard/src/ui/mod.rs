@@ -1,0 +1,12 @@
+//! The pieces that pages are made of. Customers' text reaches a page only through `html!`, which escapes it.
+
+pub mod chart;
+pub mod explain;
+pub mod format;
+pub mod forms;
+pub mod icons;
+pub mod json;
+pub mod layout;
+pub mod notice;
+pub mod outline;
+pub mod parts;

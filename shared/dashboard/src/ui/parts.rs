@@ -1,0 +1,113 @@
+//! Small things that many pages show.
+
+use maud::{Markup, Render, html};
+use watchpost_domain::{delivery, endpoint};
+
+use super::icons::Icon;
+use crate::fields::link;
+use crate::visit::Visit;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Bad,
+    Warn,
+    Info,
+    Neutral,
+}
+
+/// Its CSS class.
+impl Render for Tone {
+    fn render_to(&self, buffer: &mut String) {
+        buffer.push_str(match self {
+            Self::Good => "good",
+            Self::Bad => "bad",
+            Self::Warn => "warn",
+            Self::Info => "info",
+            Self::Neutral => "neutral",
+        });
+    }
+}
+
+pub fn badge(tone: Tone, label: &str) -> Markup {
+    html! { span.badge.(tone) { (label) } }
+}
+
+pub fn delivery_status(status: delivery::Status) -> (Tone, &'static str) {
+    match status {
+        delivery::Status::Pending => (Tone::Warn, "Pending"),
+        delivery::Status::Sending => (Tone::Info, "Sending"),
+        delivery::Status::Delivered => (Tone::Good, "Delivered"),
+        delivery::Status::Failed => (Tone::Bad, "Failed"),
+        delivery::Status::Cancelled => (Tone::Neutral, "Cancelled"),
+    }
+}
+
+pub fn delivery_badge(status: delivery::Status) -> Markup {
+    let (tone, label) = delivery_status(status);
+    badge(tone, label)
+}
+
+pub fn status_badge(status: endpoint::Status) -> Markup {
+    match status {
+        endpoint::Status::Active => badge(Tone::Good, "Active"),
+        endpoint::Status::Paused => badge(Tone::Neutral, "Paused"),
+        endpoint::Status::Disabled => badge(Tone::Bad, "Disabled"),
+        endpoint::Status::Suspended => badge(Tone::Warn, "Suspended"),
+    }
+}
+
+/// A titled card. `aside` stands opposite the title.
+pub fn card(title: &str, aside: Markup, body: Markup) -> Markup {
+    html! { section.card { header { h2 { (title) } div.actions { (aside) } } (body) } }
+}
+
+pub fn tile(label: &str, value: impl Render, note: impl Render) -> Markup {
+    html! { div.card.tile { span { (label) } strong { (value) } small { (note) } } }
+}
+
+pub fn empty(icon: Icon, title: &str, advice: &str, action: Markup) -> Markup {
+    html! { div.empty { span.emblem { (icon) } strong { (title) } p { (advice) } (action) } }
+}
+
+pub fn chips(names: &[String], most: usize) -> Markup {
+    html! {
+        span.chips {
+            @for name in names.iter().take(most) { code.chip { (name) } }
+            @if names.len() > most { span.muted { "+" (names.len() - most) } }
+        }
+    }
+}
+
+/// An id or a secret, with a button that copies it.
+pub fn copyable(text: impl Render, what: &str) -> Markup {
+    html! {
+        span.copyable {
+            code { (text) }
+            button.ghost.scripted type="button" data-copy aria-label={ "Copy the " (what) } title="Copy" {
+                (Icon::COPY) (Icon::CHECK)
+            }
+        }
+    }
+}
+
+pub fn new_button(label: &str, path: &str) -> Markup {
+    html! { a.button.primary href=(path) { (Icon::PLUS) (label) } }
+}
+
+/// Links to the next and the first page of a list, keeping its filters.
+pub fn pager(visit: &Visit, path: &str, filters: &[&str], next_offset: Option<&str>) -> Markup {
+    let page = |offset| {
+        let kept = filters.iter().map(|name| (*name, visit.query.get(name)));
+        link(path, &kept.chain([("offset", offset)]).collect::<Vec<_>>())
+    };
+    let is_later = visit.query.get("offset").is_some();
+    html! {
+        @if is_later || next_offset.is_some() {
+            nav.pager aria-label="Pages" {
+                @if is_later { a.button href=(page(None)) { "Newest" } }
+                @if next_offset.is_some() { a.button rel="next" href=(page(next_offset)) { "Older" } }
+            }
+        }
+    }
+}

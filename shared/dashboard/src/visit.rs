@@ -1,0 +1,132 @@
+//! One request from someone who is signed in.
+
+use axum::RequestExt;
+use axum::extract::{FromRequest, Path, Request};
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
+use maud::{Markup, html};
+use watchpost_domain::access::Scope;
+use watchpost_domain::ids::digest;
+use watchpost_domain::time::Timestamp;
+use watchpost_service::access::{Caller, Session};
+use watchpost_service::listing::Paging;
+use watchpost_service::{Error, Idempotency, Refusal, RefusalKind, Service};
+
+use crate::failure::{Failure, Page, refusal, status_of};
+use crate::fields::{Fields, link};
+use crate::security::{forged, session_token};
+use crate::ui::layout::{self, Screen};
+use crate::ui::notice::Done;
+
+/// Taking this is what makes a handler require a session, and a posted form its CSRF token.
+pub struct Visit {
+    pub service: Service,
+    pub caller: Caller,
+    pub workspace_name: String,
+    pub now: Timestamp,
+    /// The `{id}` of the route, if it has one.
+    pub id: String,
+    pub query: Fields,
+    /// What was posted, or what a page has filled in for its form.
+    pub form: Fields,
+    pub posted: bool,
+    /// Why the posted form was refused.
+    pub refusal: Option<Refusal>,
+    csrf_token: String,
+}
+
+impl FromRequest<Service> for Visit {
+    type Rejection = Response;
+
+    async fn from_request(request: Request, service: &Service) -> Result<Self, Response> {
+        let page = request.uri().path_and_query().map(|page| page.as_str());
+        let next = page.filter(|page| request.method() == Method::GET && *page != "/dashboard");
+        let sign_in = Redirect::to(&link("/dashboard/sign-in", &[("next", next)]));
+        let Some(token) = session_token(request.headers()) else { return Err(sign_in.into_response()) };
+        match service.session(&token).await {
+            Ok(session) => Self::read(request, service, session).await.map_err(IntoResponse::into_response),
+            Err(Error::Refused(_)) => Err(sign_in.into_response()),
+            Err(error) => Err(Failure(error).into_response()),
+        }
+    }
+}
+
+impl Visit {
+    async fn read(mut request: Request, service: &Service, session: Session) -> Result<Self, Failure> {
+        let Session { mut caller, workspace_name, csrf_token } = session;
+        let id = request.extract_parts::<Path<String>>().await.map(|id| id.trim().to_owned()).unwrap_or_default();
+        let (uri, posted, mut form) = (request.uri().clone(), request.method() == Method::POST, Fields::default());
+        if posted {
+            form = Fields::of_body(request).await?;
+            // Comparing digests tells an observer of the timing nothing about the token.
+            if digest(&[form.text("csrf").as_bytes()]) != digest(&[csrf_token.as_bytes()]) {
+                return Err(forged("this form belongs to an earlier sign-in; reload its page and try again"));
+            }
+            // The same copy of a form, with the same content, has one effect however often it is sent.
+            if form.get("once").is_some() {
+                let key = format!("dashboard {} {}", hex::encode(digest(&[uri.path().as_bytes()])), form.fingerprint());
+                caller = caller.with_idempotency(Idempotency::new(&key, "POST", uri.path(), &[])?);
+            }
+        }
+        let (service, now, query) = (service.clone(), service.now(), Fields::of_query(&uri));
+        Ok(Self { service, caller, workspace_name, now, id, query, form, posted, refusal: None, csrf_token })
+    }
+
+    pub fn can(&self, scope: Scope) -> bool {
+        self.caller.can(scope)
+    }
+
+    /// Whether there are any endpoints, and so deliveries, that this visitor may see.
+    pub fn sees_deliveries(&self) -> bool {
+        self.can(Scope::WebhooksRead) || self.can(Scope::WatchesRead)
+    }
+
+    /// For a page that is only a form, so that nobody fills it in for nothing.
+    pub fn require(&self, scope: Scope) -> Result<(), Error> {
+        let lacking = || format!("this sign-in lacks the scope {scope}");
+        self.can(scope).then_some(()).ok_or_else(|| Error::refused(RefusalKind::Forbidden, "insufficient_scope", lacking()))
+    }
+
+    pub fn paging(&self) -> Paging {
+        Paging { limit: None, offset: self.query.owned("offset") }
+    }
+
+    /// The same visit, for showing its page again with the reason for a refusal.
+    pub fn refused(self, error: Error) -> Result<Self, Failure> {
+        Ok(Self { refusal: Some(refusal(error)?), ..self })
+    }
+
+    /// The hidden fields of every posted form.
+    pub fn tokens(&self) -> Markup {
+        html! {
+            input type="hidden" name="csrf" value=(self.csrf_token);
+            input type="hidden" name="once" value=(format!("{:016x}", self.service.random()));
+        }
+    }
+
+    pub fn show(&self, screen: Screen, body: Markup) -> Page {
+        let status = self.refusal.as_ref().map_or(StatusCode::OK, status_of);
+        Ok((status, layout::signed_in(self, screen, body)).into_response())
+    }
+}
+
+pub fn go_to(path: &str) -> Page {
+    Ok(Redirect::to(path).into_response())
+}
+
+/// Sends the browser on to a page that says what was done.
+pub fn done(path: &str, what: Done) -> Page {
+    go_to(&link(path, &[("done", Some(what.code))]))
+}
+
+pub fn first(limit: u64) -> Paging {
+    Paging { limit: Some(limit), offset: None }
+}
+
+/// `None` for what has been deleted or has expired.
+pub fn if_found<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(Error::Refused(Refusal { kind: RefusalKind::NotFound | RefusalKind::Gone, .. })) => Ok(None),
+        other => other.map(Some),
+    }
+}
