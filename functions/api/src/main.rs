@@ -1,1 +1,9 @@
-fn main() {}
+//! The customers' API and dashboard.
+
+use watchpost_lambda::{Error, dashboard, http, serve, start};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Error> {
+    let service = start().await?;
+    serve(http::customer_router(service.clone()).merge(dashboard::router(service))).await
+}

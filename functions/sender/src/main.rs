@@ -1,1 +1,9 @@
-fn main() {}
+//! Makes the attempts. It is the only function that talks to receivers.
+
+use watchpost_lambda::{Error, on_queue, run, service_fn, start};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<(), Error> {
+    let service = start().await?;
+    run(service_fn(|event| on_queue(&service, event))).await
+}

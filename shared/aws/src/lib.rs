@@ -1,1 +1,16 @@
+//! The service's ports on DynamoDB, SQS and Secrets Manager. No other crate names the AWS SDK.
 
+mod clients;
+mod errors;
+#[cfg(test)]
+mod fake;
+mod queue;
+mod row;
+mod secrets;
+mod table;
+
+pub use self::clients::{Clients, dynamodb_client};
+pub use self::queue::{QueueUrls, SqsQueue};
+pub use self::row::signalled_item;
+pub use self::secrets::{SecretIds, SecretsManager};
+pub use self::table::DynamoTable;

@@ -1,0 +1,65 @@
+"""The runbook's procedures, for a stack on AWS or the data folder of `watchpost serve`. See docs/runbook.md."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import keys
+from deployment import DataFolder, Deployment, Refusal
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 infra/ops", description=__doc__)
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument("--stack", metavar="NAME", help="a stack on AWS; needs boto3 and your usual AWS credentials")
+    where.add_argument("--data", metavar="DIR", type=Path, help="the data folder of a running `watchpost serve`")
+    parser.add_argument("--url", help="the API's address (default: the stack's, or http://127.0.0.1:8080)")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands.add_parser("show-operator-key", help="print the first operator key")
+    commands.add_parser("replace-operator-key", help="make a new first operator key and revoke the old one")
+    commands.add_parser("rotate-keyring", help="add a key, make it current and reseal every stored secret")
+    commands.add_parser("drop-old-keys", help="a day after a rotation, remove the keys before it")
+    commands.add_parser("repair", help="replace every timer and finish every missed fan-out")
+    commands.add_parser("redrive", help="move dead letters back to their queues (AWS only)")
+    prepare = commands.add_parser("prepare-table", help="make a restored table fit for the stack (AWS only)")
+    prepare.add_argument("table")
+    return parser.parse_args()
+
+
+def on_stack(options: argparse.Namespace) -> str:
+    # Imported here so that a local deployment needs no boto3.
+    from aws_stack import AwsStack, explaining_errors
+
+    with explaining_errors():
+        stack = AwsStack(options.stack, options.url)
+        if options.command == "redrive":
+            return f"moved {stack.redrive()} messages"
+        if options.command == "prepare-table":
+            return f"RestoredTableStreamArn={stack.prepare_table(options.table)}"
+        return anywhere(options.command, stack)
+
+
+def anywhere(command: str, deployment: Deployment) -> str:
+    match command:
+        case "show-operator-key":
+            return deployment.operator_key()
+        case "replace-operator-key":
+            return keys.replace_operator_key(deployment)
+        case "rotate-keyring":
+            return keys.rotate_keyring(deployment)
+        case "drop-old-keys":
+            return keys.drop_old_keys(deployment)
+        case "repair":
+            deployment.run_job("/v1/admin/repair")
+            return "repaired"
+    raise Refusal(f"{command} is for a stack on AWS")
+
+
+if __name__ == "__main__":
+    given = parse_options()
+    try:
+        print(on_stack(given) if given.stack else anywhere(given.command, DataFolder(given.data, given.url)))
+    except (Refusal, OSError) as error:
+        sys.exit(f"error: {error}")
+    except ModuleNotFoundError:
+        sys.exit("error: --stack needs boto3: pip install boto3")

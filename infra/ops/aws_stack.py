@@ -1,0 +1,74 @@
+"""A deployment on AWS, found by its stack's outputs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+import boto3
+from botocore.exceptions import BotoCoreError, ClientError
+from deployment import Deployment, Refusal, Secret
+
+SOURCE: Final = "DeadLetterQueueSourceArn"
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    try:
+        yield
+    except (BotoCoreError, ClientError) as error:
+        raise Refusal(str(error)) from error
+
+
+class AwsStack(Deployment):
+    def __init__(self, name: str, url: str | None) -> None:
+        [stack] = boto3.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
+        self.outputs = {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", [])}
+        if "KeyringArn" not in self.outputs:
+            raise Refusal(f"the stack {name} is not a finished Watchpost stack")
+        self.url = url or self.outputs["Url"]
+        self.ids = {"keyring": self.outputs["KeyringArn"], "operator key": self.outputs["OperatorKeyArn"]}
+        self.secrets = boto3.client("secretsmanager")
+
+    def read(self, secret: Secret) -> str:
+        return str(self.secrets.get_secret_value(SecretId=self.ids[secret])["SecretString"])
+
+    def write(self, secret: Secret, text: str) -> None:
+        self.secrets.put_secret_value(SecretId=self.ids[secret], SecretString=text)
+
+    def changed_at(self, secret: Secret) -> float:
+        return float(self.secrets.get_secret_value(SecretId=self.ids[secret])["CreatedDate"].timestamp())
+
+    def redrive(self) -> int:
+        """Sends before it deletes, so an interruption can only repeat a message, which is harmless."""
+        sqs, dead_letters, moved = boto3.client("sqs"), self.outputs["DeadLettersUrl"], 0
+        while messages := sqs.receive_message(
+            QueueUrl=dead_letters, MaxNumberOfMessages=10, WaitTimeSeconds=2, MessageSystemAttributeNames=[SOURCE]
+        ).get("Messages"):
+            for message in messages:
+                source = sqs.get_queue_url(QueueName=message["Attributes"][SOURCE].rpartition(":")[2])
+                sqs.send_message(QueueUrl=source["QueueUrl"], MessageBody=message["Body"])
+                sqs.delete_message(QueueUrl=dead_letters, ReceiptHandle=message["ReceiptHandle"])
+            moved += len(messages)
+        return moved
+
+    def prepare_table(self, name: str) -> str:
+        """A restore brings back rows and indexes, but none of these settings. Returns the stream's ARN."""
+        dynamodb = boto3.client("dynamodb")
+
+        def when_active() -> dict[str, str]:
+            dynamodb.get_waiter("table_exists").wait(TableName=name, WaiterConfig={"Delay": 10, "MaxAttempts": 8640})
+            return dict(dynamodb.describe_table(TableName=name)["Table"])
+
+        # Unlike the waiter, this fails at once on a mistyped name.
+        dynamodb.describe_table(TableName=name)
+        if "LatestStreamArn" not in when_active():
+            stream = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
+            dynamodb.update_table(TableName=name, StreamSpecification=stream)
+        if not when_active().get("DeletionProtectionEnabled"):
+            dynamodb.update_table(TableName=name, DeletionProtectionEnabled=True)
+        if dynamodb.describe_time_to_live(TableName=name)["TimeToLiveDescription"]["TimeToLiveStatus"] == "DISABLED":
+            expiry = {"Enabled": True, "AttributeName": "ttl"}
+            dynamodb.update_time_to_live(TableName=name, TimeToLiveSpecification=expiry)
+        recovery = {"PointInTimeRecoveryEnabled": True}
+        dynamodb.update_continuous_backups(TableName=name, PointInTimeRecoverySpecification=recovery)
+        return when_active()["LatestStreamArn"]

@@ -1,0 +1,87 @@
+//! Batches from the stream and the queues. Failures go back per record, so one never repeats the work of the rest.
+
+use aws_lambda_events::dynamodb::Event as StreamEvent;
+use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
+use aws_lambda_events::streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse};
+use lambda_runtime::{Error, LambdaEvent};
+use serde::Deserialize;
+use watchpost_aws::signalled_item;
+use watchpost_service::Service;
+use watchpost_service::ports::Wake;
+
+pub async fn on_stream(service: &Service, event: LambdaEvent<StreamEvent>) -> Result<DynamoDbEventResponse, Error> {
+    let (mut items, mut sequence_numbers) = (Vec::new(), Vec::new());
+    for change in event.payload.records.into_iter().map(|record| record.change) {
+        match signalled_item(change.new_image) {
+            Some(Ok(item)) => {
+                items.push(item);
+                sequence_numbers.push(change.sequence_number);
+            }
+            // Handing it back would hold up its whole shard, and it will never read any better.
+            Some(Err(_)) => tracing::error!(sequence_number = change.sequence_number, "skipped an unreadable record"),
+            None => {}
+        }
+    }
+    let mut response = DynamoDbEventResponse::default();
+    for position in service.dispatch(&items).await {
+        let mut failure = DynamoDbBatchItemFailure::default();
+        failure.item_identifier = sequence_numbers[position].clone();
+        response.batch_item_failures.push(failure);
+    }
+    note_failures(response.batch_item_failures.len());
+    Ok(response)
+}
+
+pub async fn on_queue(service: &Service, event: LambdaEvent<SqsEvent>) -> Result<SqsBatchResponse, Error> {
+    let mut response = SqsBatchResponse::default();
+    let (mut wakes, mut message_ids) = (Vec::new(), Vec::new());
+    for message in event.payload.records {
+        let message_id = message.message_id.unwrap_or_default();
+        if let Ok(wake) = serde_json::from_str::<Wake>(&message.body.unwrap_or_default()) {
+            wakes.push(wake);
+            message_ids.push(message_id);
+        } else {
+            // It holds up nothing, and ends among the dead letters, where someone can look at it.
+            tracing::error!(message_id, "cannot read a message");
+            response.add_failure(message_id);
+        }
+    }
+    let failed = service.wake(&wakes).await;
+    note_failures(failed.len());
+    failed.into_iter().for_each(|position| response.add_failure(&message_ids[position]));
+    if let Some(lateness) = service.take_lateness() {
+        crate::logs::report_lateness(lateness);
+    }
+    Ok(response)
+}
+
+/// The worker has two triggers: its queue, and the schedule of the repair job.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum WorkerEvent {
+    Queue(SqsEvent),
+    Schedule { source: ScheduleSource },
+}
+
+#[derive(Deserialize)]
+pub enum ScheduleSource {
+    #[serde(rename = "aws.events")]
+    EventBridge,
+}
+
+pub async fn on_worker_event(service: &Service, event: LambdaEvent<WorkerEvent>) -> Result<SqsBatchResponse, Error> {
+    match event.payload {
+        WorkerEvent::Queue(batch) => on_queue(service, LambdaEvent::new(batch, event.context)).await,
+        WorkerEvent::Schedule { .. } => {
+            service.repair().await?;
+            Ok(SqsBatchResponse::default())
+        }
+    }
+}
+
+/// Lambda's own error count leaves out records that are handed back, so the alarm needs this line.
+fn note_failures(records: usize) {
+    if records > 0 {
+        tracing::error!(records, "handed records back to be tried again");
+    }
+}

@@ -1,0 +1,13 @@
+//! What the five Lambdas share: start-up, logs, and the way from Lambda's events to the service and back.
+
+mod batches;
+mod gateway;
+mod logs;
+mod start;
+
+pub use lambda_runtime::{Error, LambdaEvent, run, service_fn};
+pub use {watchpost_dashboard as dashboard, watchpost_http as http};
+
+pub use self::batches::{WorkerEvent, on_queue, on_stream, on_worker_event};
+pub use self::gateway::serve;
+pub use self::start::start;

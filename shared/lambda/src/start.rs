@@ -1,0 +1,46 @@
+//! Builds the service from the variables that `template.yaml` sets.
+
+use std::sync::Arc;
+
+use lambda_runtime::Error;
+use watchpost_aws::{Clients, DynamoTable, QueueUrls, SecretIds, SecretsManager, SqsQueue};
+use watchpost_domain::guard::Guard;
+use watchpost_outbound::Outbound;
+use watchpost_service::ports::{Ports, SystemClock, SystemRandom};
+use watchpost_service::{Options, Service};
+
+/// Makes no request, so a cold start waits for nothing.
+pub async fn start() -> Result<Service, Error> {
+    crate::logs::init();
+    configure().await.inspect_err(|error| tracing::error!(%error, "cannot start"))
+}
+
+async fn configure() -> Result<Service, Error> {
+    let allowed = optional("WATCHPOST_ALLOW_RECEIVERS").unwrap_or_default();
+    let guard: Guard = allowed.parse().map_err(|error| format!("WATCHPOST_ALLOW_RECEIVERS: {error}"))?;
+    let queues = QueueUrls { sends: required("WATCHPOST_SENDS_QUEUE")?, jobs: required("WATCHPOST_JOBS_QUEUE")? };
+    let secrets = SecretIds {
+        keyring: optional("WATCHPOST_KEYRING_ID"),
+        operator_key: optional("WATCHPOST_OPERATOR_KEY_ID"),
+        stripe: optional("WATCHPOST_STRIPE_SECRET_ID"),
+    };
+    let clients = Clients::from_env().await;
+    let ports = Ports {
+        table: Arc::new(DynamoTable::new(clients.dynamodb, required("WATCHPOST_TABLE")?)),
+        queue: Arc::new(SqsQueue::new(clients.sqs, queues, required("WATCHPOST_FAIR_QUEUES")? == "true")),
+        secrets: Arc::new(SecretsManager::new(clients.secrets, secrets)),
+        network: Arc::new(Outbound::new(guard.clone())),
+        clock: Arc::new(SystemClock),
+        random: Arc::new(SystemRandom),
+    };
+    Ok(Service::new(ports, Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL") }))
+}
+
+/// A template's parameter that is left out arrives as an empty variable.
+pub fn optional(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn required(name: &str) -> Result<String, String> {
+    optional(name).ok_or_else(|| format!("{name} is not set; `sam deploy` sets it from template.yaml"))
+}

@@ -1,0 +1,37 @@
+import time
+
+import pytest
+from client import Workspace
+from emulator import ministack
+from processes import free_port
+from receiver import receiving
+from stack import Stack
+
+
+@pytest.fixture(scope="session")
+def receiver():
+    with receiving() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="session")
+def deployed(tmp_path_factory, receiver):
+    with ministack(free_port(), tmp_path_factory.mktemp("deployed") / "ministack.log", AUTH="true") as url:
+        yield Stack(url)
+
+
+@pytest.fixture
+def stack(deployed):
+    """The one deployment, with the default policy and no timers left over from an earlier test."""
+    deployed.advance(60)  # A queue can be purged once a minute.
+    deployed.purge("Sends")
+    policy = deployed.operator.get("/v1/admin/settings")["subscription_policy"]
+    started = time.time()
+    yield deployed
+    deployed.configure(subscription_policy=policy)
+    print(*(line for line in deployed.log_lines(started) if '"ERROR"' in line or '"WARN"' in line), sep="\n")
+
+
+@pytest.fixture
+def shop(stack):
+    return Workspace(stack.operator)

@@ -1,0 +1,105 @@
+"""The real template, deployed by `sam deploy` into MiniStack with IAM enforced."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import boto3
+import clock
+from client import Client, Json, over_http
+from emulator import ROOT
+
+NAME = "watchpost"
+STRIPE_SECRET = "whsec_for_tests_only"
+# Longer than any process keeps settings, a key or a secret.
+CACHE_SECONDS = 31
+
+
+class Stack:
+    def __init__(self, emulator_url: str) -> None:
+        self.emulator_url = emulator_url
+        self.sqs, self.lambdas = self.aws("sqs"), self.aws("lambda")
+        stripe = self.aws("secretsmanager").create_secret(Name="stripe", SecretString=f"{STRIPE_SECRET}\n")
+        self.parameters = {"AllowReceivers": "127.0.0.1/32", "StripeSecretArn": stripe["ARN"]}
+        self.deploy()
+        self.url = f"{emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
+        self.operator = Client(over_http(self.url), self.ops("show-operator-key").strip())
+
+    def aws(self, service: str) -> Any:
+        return boto3.client(service, endpoint_url=self.emulator_url)
+
+    def run(self, *command: str | Path) -> str:
+        environment = {**os.environ, "AWS_ENDPOINT_URL": self.emulator_url}
+        done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def ops(self, *arguments: str) -> str:
+        return self.run("python", "infra/ops", f"--stack={NAME}", f"--url={self.url}", *arguments)
+
+    def deploy(self, **parameters: str) -> None:
+        self.parameters |= {"Architecture": os.uname().machine.replace("aarch64", "arm64"), **parameters}
+        template = Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml")
+        overrides = [f"{name}={value}" for name, value in self.parameters.items()]
+        options = [f"--template={template}", f"--config-file={ROOT}/samconfig.toml", "--no-confirm-changeset"]
+        self.run("sam", "deploy", *options, "--parameter-overrides", *overrides)
+        # CloudFormation turns a parameter into a number where one is needed. MiniStack keeps the text, and stalls.
+        for mapping in self.lambdas.list_event_source_mappings()["EventSourceMappings"]:
+            if limit := mapping.get("ScalingConfig", {}).get("MaximumConcurrency"):
+                scaling = {"MaximumConcurrency": int(limit)}
+                self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], ScalingConfig=scaling)
+        # Left on, the repair job would make up for a broken stream or timer, and hide it.
+        self.aws("events").disable_rule(Name=self.id_of("WorkerRepair"))
+
+    def id_of(self, resource: str) -> str:
+        detail = self.aws("cloudformation").describe_stack_resource(StackName=NAME, LogicalResourceId=resource)
+        return str(detail["StackResourceDetail"]["PhysicalResourceId"])
+
+    def count(self, queue: str, kind: str = "") -> int:
+        """A queue's messages that are ready, or those that are `Delayed` or `NotVisible`."""
+        name = f"ApproximateNumberOfMessages{kind}"
+        return int(self.sqs.get_queue_attributes(QueueUrl=self.id_of(queue), AttributeNames=[name])["Attributes"][name])
+
+    def peek(self, queue: str) -> list[Json]:
+        reply = self.sqs.receive_message(QueueUrl=self.id_of(queue), MaxNumberOfMessages=10, VisibilityTimeout=0)
+        return [json.loads(message["Body"]) for message in reply.get("Messages", [])]
+
+    def purge(self, queue: str) -> None:
+        self.sqs.purge_queue(QueueUrl=self.id_of(queue))
+
+    def advance(self, seconds: float) -> None:
+        """Moves the clock once nothing is in flight, which a jump would make look abandoned."""
+        clock.until(lambda: self.count("Sends", "NotVisible") + self.count("Jobs", "NotVisible") == 0)
+        clock.advance(seconds)
+
+    @contextmanager
+    def stopped(self, function: str) -> Iterator[None]:
+        """Turns off the trigger that feeds a function."""
+        [mapping] = self.lambdas.list_event_source_mappings(FunctionName=f"{NAME}-{function}")["EventSourceMappings"]
+        self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
+        try:
+            yield
+        finally:
+            self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], Enabled=True)
+
+    @contextmanager
+    def repairing(self) -> Iterator[None]:
+        """Turns on the schedule of the repair job."""
+        self.aws("events").enable_rule(Name=self.id_of("WorkerRepair"))
+        try:
+            yield
+        finally:
+            self.aws("events").disable_rule(Name=self.id_of("WorkerRepair"))
+
+    def configure(self, **settings: Json) -> None:
+        self.operator.patch("/v1/admin/settings", settings)
+        self.advance(CACHE_SECONDS)
+
+    def log_lines(self, since: float = 0) -> list[str]:
+        pages = self.aws("logs").get_paginator("filter_log_events")
+        events = pages.paginate(logGroupName=self.id_of("Logs"), startTime=int(since * 1000)).search("events[]")
+        return [event["message"] for event in events]

@@ -1,0 +1,62 @@
+"""docs/runbook.md, on `watchpost serve`."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+
+import clock
+import procedures
+from client import Client, Workspace, over_http
+from deployment import DataFolder
+from emulator import ROOT
+from processes import free_port, server
+
+
+@contextmanager
+def serving(data):
+    port = free_port()
+    options = [f"--listen=127.0.0.1:{port}", f"--data={data}", "--allow-receiver=127.0.0.1/32"]
+    with server([os.environ["WATCHPOST_BIN"], "serve", *options], port, data.with_suffix(".log"), {}):
+        folder = DataFolder(data, f"http://127.0.0.1:{port}")
+        clock.until(lambda: over_http(folder.url)("GET", "/healthz", {}, None).status == 200)
+        yield folder, Client(over_http(folder.url), folder.operator_key())
+
+
+def test_the_keyring_rotates_while_traffic_flows(tmp_path, receiver):
+    with serving(tmp_path / "data") as (folder, operator):
+        # A file's time comes from the kernel, which knows nothing of the tests' clock.
+        write = folder.write
+        folder.write = lambda secret, text: (write(secret, text), os.utime(folder.files[secret], (time.time(),) * 2))
+        procedures.rotate_the_keyring(folder, operator, receiver, clock.advance)
+    assert folder.files["keyring"].stat().st_mode & 0o777 == 0o600
+
+
+def test_a_leaked_operator_key_is_replaced(tmp_path):
+    with serving(tmp_path / "data") as (folder, operator):
+        procedures.replace_the_operator_key(folder, operator, clock.advance)
+
+
+def test_a_copy_of_the_data_folder_restores_secrets_and_unfinished_work(tmp_path, receiver):
+    hook = receiver.hook(500)
+    with serving(tmp_path / "data") as (_, operator):
+        shop = Workspace(operator)
+        secret = shop.subscribe(hook)["secret"]
+        shop.publish()
+        shop.settled(("pending", 1))
+    subprocess.run(["cp", "-a", tmp_path / "data", tmp_path / "backup"], check=True)
+    shutil.rmtree(tmp_path / "data")
+
+    clock.advance(3600)
+    with serving(tmp_path / "backup") as (_, operator):
+        shop.send = operator.send
+        shop.settled(("delivered", 2))
+    assert hook.received(2)[1].signed_with(secret)
+
+
+def test_a_mistyped_folder_is_named(tmp_path):
+    command = ["python", ROOT / "infra/ops", f"--data={tmp_path}/nowhere", "show-operator-key"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("error: ") and "nowhere/admin.key" in done.stderr

@@ -1,0 +1,138 @@
+"""docs/runbook.md and docs/deploy.md, on the deployed stack."""
+
+import json
+import os
+from pathlib import Path
+
+import procedures
+import pytest
+from aws_stack import AwsStack
+from client import Workspace
+from clock import until
+from stack import NAME
+
+HOUR = 3600
+
+
+@pytest.fixture
+def deployment(stack, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", stack.emulator_url)
+    return AwsStack(NAME, stack.url)
+
+
+@pytest.fixture
+def hook(shop, receiver):
+    hook = receiver.hook()
+    shop.subscribe(hook)
+    return hook
+
+
+def test_the_keyring_rotates_while_traffic_flows(stack, deployment, receiver):
+    procedures.rotate_the_keyring(deployment, stack.operator, receiver, stack.advance)
+
+
+def test_a_leaked_operator_key_is_replaced(stack, deployment):
+    procedures.replace_the_operator_key(deployment, stack.operator, stack.advance)
+
+
+def test_dead_letters_are_redriven(stack, shop, hook):
+    with stack.stopped("sender"):
+        shop.publish()
+        until(lambda: stack.count("Sends"))
+        # Each receive that is not followed by a delete counts as a failure.
+        until(lambda: not stack.peek("Sends") and stack.count("DeadLetters"))
+    assert hook.requests == []
+
+    stack.ops("redrive")
+    shop.settled(("delivered", 1))
+    assert stack.count("DeadLetters") == 0
+
+
+def test_a_purged_queue_is_refilled_on_request(stack, shop, hook):
+    stack.configure(subscription_policy={"first_wait_seconds": 600, "jitter_percent": 0})
+    hook.statuses.append(500)
+    shop.publish()
+    shop.settled(("pending", 1))
+    until(lambda: stack.count("Sends", "Delayed"))
+    stack.advance(60)
+    stack.purge("Sends")
+
+    stack.ops("repair")
+    until(lambda: stack.count("Sends", "Delayed"))
+    stack.advance(600)
+    shop.settled(("delivered", 2))
+
+
+def test_the_schedule_delivers_what_the_stream_never_carried(stack, shop, hook):
+    with stack.stopped("dispatcher"):
+        event_id = shop.publish()
+        stack.advance(25 * HOUR)
+        assert shop.deliveries() == []
+        with stack.repairing():
+
+            def delivered_after_another_minute():
+                stack.advance(60)
+                return hook.requests
+
+            until(delivered_after_another_minute, seconds=120)
+        shop.settled(("delivered", 1))
+    assert [request.json["id"] for request in hook.requests] == [event_id]
+
+
+def test_cargo_lambda_deploy_changes_a_functions_code_and_nothing_else(stack, shop, hook, tmp_path):
+    function = f"{NAME}-sender"
+
+    def settings():
+        configuration = stack.lambdas.get_function_configuration(FunctionName=function)
+        mappings = stack.lambdas.list_event_source_mappings(FunctionName=function)["EventSourceMappings"]
+        kept = ["Role", "Environment", "Timeout", "MemorySize", "Runtime", "Architectures", "LoggingConfig"]
+        triggers = [(each["UUID"], each["State"], each["FunctionResponseTypes"]) for each in mappings]
+        return configuration["CodeSha256"], [configuration[name] for name in kept], triggers
+
+    # Bytes after the end of an executable make it a different one that runs the same.
+    binary = tmp_path / "sender/bootstrap"
+    binary.parent.mkdir()
+    binary.write_bytes(Path(os.environ["WATCHPOST_SAM_BUILD"], "Sender/bootstrap").read_bytes() + b"\0")
+    binary.chmod(0o755)
+    old_code, *old_settings = settings()
+    stack.run("cargo", "lambda", "deploy", f"--lambda-dir={tmp_path}", "--binary-name=sender", function)
+    new_code, *new_settings = settings()
+    assert new_code != old_code and new_settings == old_settings
+
+    shop.publish()
+    shop.settled(("delivered", 1))
+
+
+def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment, shop, receiver):
+    hook = receiver.hook(500)
+    secret = shop.subscribe(hook)["secret"]
+    shop.publish()
+    shop.settled(("pending", 1))
+    keyring = json.loads(deployment.read("keyring"))
+    stack.aws("dynamodb").restore_table_to_point_in_time(
+        SourceTableName=stack.id_of("Table"), TargetTableName="restored", UseLatestRestorableTime=True
+    )
+    assert stack.operator.call("DELETE", f"/v1/admin/workspaces/{shop.id}").status == 204
+    stack.advance(60)
+    stack.purge("Sends")
+
+    name, _, stream = stack.ops("prepare-table", "restored").strip().partition("=")
+    stack.deploy(**{name: stream})
+    stack.ops("repair")
+    shop.settled(("delivered", 2))
+    shop.publish()
+    assert all(request.signed_with(secret) for request in hook.received(3))
+    assert json.loads(deployment.read("keyring")) == keyring
+    assert stack.aws("dynamodb").describe_time_to_live(TableName="restored")["TimeToLiveDescription"]["AttributeName"]
+
+
+def test_a_role_is_refused_what_the_template_does_not_grant(stack):
+    """Shows that the emulator enforces the roles, without which the other tests would prove nothing about them."""
+    iam, role = stack.aws("iam"), stack.id_of("ApiRole")
+    shop = Workspace(stack.operator)
+    iam.detach_role_policy(RoleName=role, PolicyArn=stack.id_of("TableAndLogsPolicy"))
+    try:
+        assert shop.call("GET", "/v1/webhooks").status >= 500
+    finally:
+        iam.attach_role_policy(RoleName=role, PolicyArn=stack.id_of("TableAndLogsPolicy"))
+    assert shop.get("/v1/webhooks") == []

@@ -1,0 +1,173 @@
+"""What MiniStack's triggers and gateway ignore, on each binary under aws-lambda-rie."""
+
+import base64
+import json
+import time
+
+import clock
+import pytest
+from client import Client, Workspace
+from runtime import http_event, runtime_in
+
+SCHEDULED = {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}}
+
+
+@pytest.fixture(scope="module")
+def runtime(tmp_path_factory):
+    with runtime_in(tmp_path_factory.mktemp("runtime")) as runtime:
+        yield runtime
+
+
+@pytest.fixture(scope="module")
+def api(runtime):
+    with runtime.function("Api") as api:
+        yield api
+
+
+@pytest.fixture(scope="module")
+def operator(runtime):
+    with runtime.function("Admin") as admin:
+        yield Client(admin.send, runtime.operator_key)
+
+
+@pytest.fixture
+def shop(runtime, operator, api):
+    shop = Workspace(operator)
+    shop.send = api.send
+    runtime.stream_records()
+    while runtime.take_messages():
+        pass
+    return shop
+
+
+def dispatch_all(runtime):
+    with runtime.function("Dispatcher") as dispatcher:
+        while records := runtime.stream_records():
+            assert dispatcher.failures(records) == []
+
+
+def deliver_all(runtime):
+    dispatch_all(runtime)
+    with runtime.function("Sender") as sender:
+        assert sender.failures(runtime.take_messages()) == []
+
+
+def errors(function):
+    return [line["message"] for line in function.logged() if line.get("level") == "ERROR"]
+
+
+def test_a_base64_body_reaches_the_receiver_byte_for_byte(runtime, shop, receiver):
+    hook = receiver.hook()
+    shop.subscribe(hook)
+    data = '[ "Żółć 🦀", 1e400 ]'
+    shop.publish(data)
+    deliver_all(runtime)
+    assert hook.received(1)[0].body.endswith(f'"data":{data}}}'.encode())
+
+
+def test_a_failed_stream_record_is_handed_back_by_its_sequence_number(runtime, shop, receiver):
+    hook = receiver.hook()
+    shop.subscribe(hook)
+    shop.publish()
+    records = runtime.stream_records()
+    signalled = [
+        each["dynamodb"]["SequenceNumber"] for each in records if "sig" in each["dynamodb"].get("NewImage", {})
+    ]
+    assert 0 < len(signalled) < len(records)
+
+    missing = {"WATCHPOST_TABLE": "missing", "WATCHPOST_SENDS_QUEUE": "missing", "WATCHPOST_JOBS_QUEUE": "missing"}
+    with runtime.function("Dispatcher", **missing) as broken:
+        assert sorted(broken.failures(records)) == signalled
+        assert "handed records back to be tried again" in errors(broken)
+
+    with runtime.function("Dispatcher") as dispatcher:
+        assert dispatcher.failures(records) == dispatcher.failures(records) == []
+    deliver_all(runtime)
+    hook.received(1)
+
+
+def test_a_poison_stream_record_holds_up_nothing(runtime, shop, receiver):
+    hook = receiver.hook()
+    shop.subscribe(hook)
+    shop.publish()
+    records = runtime.stream_records()
+
+    def record(name, **change):
+        return {**records[0], "eventName": name, "dynamodb": {"SequenceNumber": "1", "SizeBytes": 1, **change}}
+
+    keys = {"pk": {"S": "a"}, "sk": {"S": "b"}}
+    poison = record("INSERT", NewImage={**keys, "sig": {"S": "1"}, "v": {"S": "not a number"}})
+    with runtime.function("Dispatcher") as dispatcher:
+        assert dispatcher.failures([poison, record("REMOVE", Keys=keys), *records]) == []
+        assert errors(dispatcher) == ["skipped an unreadable record"]
+    deliver_all(runtime)
+    hook.received(1)
+
+
+@pytest.mark.parametrize("name", ["Sender", "Worker"])
+def test_a_poison_message_fails_alone(runtime, name):
+    stale = json.dumps({"row": {"partition": "no", "sort": "such row"}, "alarm": None, "hops": 0})
+    with runtime.function(name) as function:
+        records = [{"messageId": "poison", "body": "<html>"}, {"messageId": "stale", "body": stale}]
+        assert function.failures(records) == ["poison"]
+
+
+def test_our_failure_is_handed_back_and_a_receivers_is_not(runtime, shop, receiver):
+    hook = receiver.hook(500)
+    shop.subscribe(hook)
+    shop.publish()
+    dispatch_all(runtime)
+    messages = runtime.take_messages()
+
+    with runtime.function("Sender", WATCHPOST_TABLE="missing") as broken:
+        assert sorted(broken.failures(messages)) == sorted(message["messageId"] for message in messages)
+    with runtime.function("Sender") as sender:
+        assert sender.failures(messages) == []
+        assert errors(sender) == []
+    shop.settled(("pending", 1))
+
+
+def test_the_sender_reports_lateness_as_the_metric_that_the_alarm_reads(runtime, shop, receiver):
+    shop.subscribe(receiver.hook())
+    shop.publish()
+    dispatch_all(runtime)
+    clock.advance(100)
+    with runtime.function("Sender") as sender:
+        assert sender.failures(runtime.take_messages()) == []
+        [line] = [line for line in sender.logged() if "_aws" in line]
+
+    alarm = runtime.template["Resources"]["LatenessAlarm"]["Properties"]
+    [metric] = line["_aws"]["CloudWatchMetrics"]
+    assert metric["Namespace"] == alarm["Namespace"]["Fn::Sub"].replace("${AWS::StackName}", "watchpost-local")
+    assert (metric["Dimensions"], metric["Metrics"]) == ([[]], [{"Name": alarm["MetricName"], "Unit": "Seconds"}])
+    assert line[alarm["MetricName"]] >= 100
+    assert abs(line["_aws"]["Timestamp"] / 1000 - time.time()) < 300
+
+
+def test_a_scheduled_repair_that_fails_is_an_error_of_the_function(runtime):
+    with runtime.function("Worker") as worker:
+        assert "errorType" not in worker.invoke(SCHEDULED)
+    with runtime.function("Worker", WATCHPOST_TABLE="missing") as broken:
+        assert "errorType" in broken.invoke(SCHEDULED)
+        assert errors(broken)
+
+
+def test_a_bad_setting_stops_a_function_with_its_name(runtime):
+    with runtime.function("Sender", WATCHPOST_ALLOW_RECEIVERS="10.0.0.0/99") as sender:
+        sender.invoke_raw({"Records": []})
+        assert "WATCHPOST_ALLOW_RECEIVERS" in sender.logged()[0]["error"]
+
+
+def test_a_full_page_of_escapes_fits_lambdas_reply(operator, api):
+    operator.put("/v1/admin/event-types/map.changed", {"audience": "feed"})
+    reader = Workspace(operator, event_read_limit=None)
+    for _ in range(16):
+        operator.post("/v1/admin/events", {"type": "map.changed", "subject": {"keys": ["k"]}, "data": '"' * 125_000})
+
+    def read():
+        return api.invoke_raw(http_event("GET", "/v1/events?key=k", {"authorization": f"Bearer {reader.key}"}))
+
+    raw = read()
+    page = base64.b64decode(json.loads(raw)["body"])
+    assert len(raw) < 6 * 2**20 < len(json.dumps(page.decode()))
+    assert json.loads(page)["result"][0]["data"] == '"' * 125_000

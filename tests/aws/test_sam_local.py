@@ -1,0 +1,66 @@
+"""`infra/local/run`, on a real Docker engine."""
+
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+from client import Client, Workspace, over_http
+from clock import until
+from emulator import ROOT
+from processes import free_port, server
+from receiver import receiving
+from sam_local import bridge_address
+
+
+def docker(*arguments):
+    return subprocess.check_output(["docker", *arguments], text=True).split()
+
+
+def has_engine():
+    return shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0
+
+
+pytestmark = pytest.mark.skipif(not has_engine(), reason="no Docker engine is running, so sam local was not tested")
+
+
+@pytest.fixture
+def image(tmp_path):
+    """In place of AWS's image, so that no registry is needed: what SAM and the functions use, from this machine."""
+    programs = ["/bin/sh", "/bin/mv", "/bin/chmod"]
+    bootstrap = Path(os.environ["WATCHPOST_SAM_BUILD"], "Api/bootstrap")
+    libraries = re.findall(r"(/\S+) \(0x", subprocess.check_output(["ldd", *programs, bootstrap], text=True))
+    with tarfile.open(tmp_path / "image.tar", "w", dereference=True) as archive:
+        for path in {*programs, *libraries, "/etc/ssl/certs/ca-certificates.crt"}:
+            archive.add(path)
+    name = f"watchpost-test-{os.getpid()}"
+    docker("import", "--change=ENV PATH=/bin", tmp_path / "image.tar", name)
+    yield name
+    docker("rmi", *docker("images", name, "--format={{.Repository}}:{{.Tag}}"))
+
+
+def test_an_event_goes_from_publish_to_verified_delivery(image, tmp_path):
+    port, log = free_port(), tmp_path / "run.log"
+    command = [ROOT / "infra/local/run", f"--port={port}", f"--image={image}", f"--output={tmp_path}"]
+    # Containers keep the real time, so this run does without the tests' clock.
+    with receiving(bridge_address()) as receiver, server(command, port, log, {"LD_PRELOAD": ""}):
+        until(lambda: "Ready." in log.read_text(), show=log.read_text)
+        operator = Client(over_http(f"http://127.0.0.1:{port}"), (tmp_path / "admin.key").read_text().strip())
+        operator.patch("/v1/admin/settings", {"subscription_policy": {"first_wait_seconds": 2}})
+        shop, hook = Workspace(operator), receiver.hook(500)
+        secret = shop.subscribe(hook)["secret"]
+        event_id = shop.publish()
+
+        for request in hook.received(2, seconds=120):
+            assert request.json["id"] == event_id and request.signed_with(secret)
+        shop.settled(("delivered", 2))
+        operator.finish(operator.post("/v1/admin/repair"))
+        assert len(containers_of(image)) == 5
+    assert containers_of(image) == []
+
+
+def containers_of(image):
+    return docker("ps", "--all", "--quiet", f"--filter=ancestor={image}")

@@ -1,0 +1,76 @@
+"""Watches, price watchlists and billing, on DynamoDB and through the worker."""
+
+import json
+import time
+from datetime import UTC, datetime, timedelta
+
+import stripe
+from client import Workspace
+from stack import STRIPE_SECRET
+
+
+def test_a_polygon_watch_hears_only_what_touches_it(stack, receiver):
+    stack.operator.put("/v1/admin/event-types/flood.changed", {"audience": "feed"})
+    owner, hook = Workspace(stack.operator, watch_item_limit=1), receiver.hook()
+    triangle = {"type": "Polygon", "coordinates": [[[21.0, 52.2], [21.02, 52.2], [21.0, 52.22], [21.0, 52.2]]]}
+    watch = owner.post("/v1/watches", {"items": [{"polygon": triangle}]})
+    secret = owner.put(f"/v1/watches/{watch['id']}/webhook", {"url": hook.url})["secret"]
+
+    def flood_at(*point):
+        event = {"type": "flood.changed", "data": 1, "subject": {"geometry": {"type": "Point", "coordinates": point}}}
+        return stack.operator.post("/v1/admin/events", event)["id"]
+
+    flood_at(21.019, 52.219)  # Inside the triangle's bounding box, but not inside the triangle.
+    inside = flood_at(21.005, 52.205)
+    owner.settled(("delivered", 1))
+    [request] = hook.received(1)
+    assert request.signed_with(secret)
+    assert (request.json["event_id"], request.json["watch_id"]) == (inside, watch["id"])
+
+
+def test_a_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
+    def reprice(version, price):
+        path = f"/v1/admin/sources/shops/versions/{version}"
+        observation = {"canonical_product_id": "headphones", "price": price, "currency": "EUR"}
+        stack.operator.post(f"{path}/observations", {"observations": [observation]})
+        tomorrow = datetime.now(UTC) + timedelta(days=1)
+        stack.operator.finish(stack.operator.post(f"{path}/activate", {"expires_at": tomorrow.isoformat()}))
+
+    hook = receiver.hook()
+    secret = shop.subscribe(hook, "watchlist.triggered")["secret"]
+    reprice("monday", "299.00")
+    wish = {"canonical_product_id": "headphones", "condition": "target_price", "target_price": 250}
+    watchlist = shop.post("/v1/watchlists", {**wish, "channel": "webhook"})
+    reprice("tuesday", "250.00")
+    reprice("wednesday", "249.99")
+
+    shop.settled(("delivered", 1))
+    [request] = hook.received(1)
+    assert request.signed_with(secret)
+    assert (request.json["data"]["watchlist_id"], str(request.json["data"]["price"])) == (watchlist["id"], "249.99")
+
+
+def test_an_event_signed_by_stripes_library_changes_a_plan(stack, shop):
+    stack.configure(stripe_prices={"price_pro": {"watch_item_limit": 25}})
+    subscription = {
+        "id": "sub_1",
+        "object": "subscription",
+        "status": "active",
+        "metadata": {"workspace_id": shop.id},
+        "items": {"object": "list", "data": [{"price": {"id": "price_pro"}}]},
+    }
+    event = {"id": "evt_1", "type": "customer.subscription.created", "created": int(time.time())}
+    body = json.dumps({**event, "object": "event", "data": {"object": subscription}}, indent=2)
+
+    def status_when_signed_with(secret):
+        signature = stripe.WebhookSignature.generate_signature_header(body, secret)
+        headers = {"content-type": "application/json; charset=utf-8", "stripe-signature": signature}
+        return shop.send("POST", "/v1/billing/stripe", headers, body.encode()).status
+
+    def slots():
+        return stack.operator.get(f"/v1/admin/workspaces/{shop.id}")["plan"]["watch_item_limit"]
+
+    assert status_when_signed_with("whsec_someone_elses") in (400, 401)
+    assert slots() == 0
+    assert status_when_signed_with(STRIPE_SECRET) == 200
+    assert slots() == 25
