@@ -1,14 +1,104 @@
-//! The client for any deployment.
+//! The commands that talk to a deployment. They use its HTTP API and nothing else.
+
+mod api;
+mod commands;
+mod failure;
+mod files;
+mod output;
+mod session;
+mod when;
 
 use std::process::ExitCode;
 
-#[derive(clap::Subcommand)]
+use anyhow::Result;
+use clap::{Args, Subcommand};
+
+use self::commands::{
+    apply, deliveries, endpoints, jobs, keys, listen, publish, settings, source, watches, workspaces,
+};
+use self::session::Connection;
+
+#[derive(Subcommand)]
 pub enum Command {
-    /// Print shell completions
+    /// Load settings and event types from a JSON file or a preset
+    Apply(Single<apply::Apply>),
+    /// Show and change the deployment's settings
+    Settings(Group<settings::Action>),
+    /// List the event types
+    EventTypes(Single<settings::EventTypes>),
+    /// Manage customers' workspaces
+    Workspaces(Group<workspaces::Action>),
+    /// Show and change a workspace's plan
+    Plans(Group<workspaces::PlanAction>),
+    /// Manage API keys
+    Keys(Group<keys::Action>),
+    /// Show what has been used of the plan; with an operator's key, for every workspace
+    Usage(Single<workspaces::Usage>),
+    /// Publish the events in a JSON Lines or GeoJSON file
+    Publish(Single<publish::Publish>),
+    /// Load prices for watchlists
+    Source(Group<source::Action>),
+    /// Manage a workspace's endpoints
+    Endpoints(Group<endpoints::Action>),
+    /// Inspect and retry deliveries
+    Deliveries(Group<deliveries::Action>),
+    /// Manage a workspace's watches
+    Watches(Group<watches::Action>),
+    /// Forward test-mode deliveries, signed, to a receiver on this machine
+    Listen(Single<listen::Listen>),
+    /// Follow a recovery, an evaluation, a repair or a reseal
+    Jobs(Group<jobs::Action>),
+    /// Wake all waiting work, as after a lost queue
+    Repair(Single<jobs::Waiting>),
+    /// Seal every secret again with the newest sealing key
+    Reseal(Single<jobs::Waiting>),
+    /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
 
-pub async fn run(Command::Completions { shell }: Command, mut cli: clap::Command) -> ExitCode {
-    clap_complete::generate(shell, &mut cli, "watchpost", &mut std::io::stdout());
-    ExitCode::SUCCESS
+#[derive(Args)]
+pub struct Single<T: Args> {
+    #[command(flatten)]
+    args: T,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(Args)]
+pub struct Group<T: Subcommand> {
+    #[command(subcommand)]
+    action: T,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+/// `cli` is the whole program's grammar, for completions.
+pub async fn run(command: Command, cli: clap::Command) -> ExitCode {
+    dispatch(command, cli).await.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}
+
+async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
+    match command {
+        Command::Apply(it) => it.args.run(&it.connection.open()?).await,
+        Command::Settings(it) => it.action.run(&it.connection.open()?).await,
+        Command::EventTypes(it) => it.args.run(&it.connection.open()?).await,
+        Command::Workspaces(it) => it.action.run(&it.connection.open()?).await,
+        Command::Plans(it) => it.action.run(&it.connection.open()?).await,
+        Command::Keys(it) => it.action.run(&it.connection.open()?).await,
+        Command::Usage(it) => it.args.run(&it.connection.open()?).await,
+        Command::Publish(it) => it.args.run(&it.connection.open()?).await,
+        Command::Source(it) => it.action.run(&it.connection.open()?).await,
+        Command::Endpoints(it) => it.action.run(&it.connection.open()?).await,
+        Command::Deliveries(it) => it.action.run(&it.connection.open()?).await,
+        Command::Watches(it) => it.action.run(&it.connection.open()?).await,
+        Command::Listen(it) => it.args.run(&it.connection.open()?).await,
+        Command::Jobs(it) => it.action.run(&it.connection.open()?).await,
+        Command::Repair(it) => it.args.start(&it.connection.open()?, "repair").await,
+        Command::Reseal(it) => it.args.start(&it.connection.open()?, "reseal").await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut cli, "watchpost", &mut script);
+            output::bytes(&script)
+        }
+    }
 }

@@ -1,0 +1,191 @@
+//! Requests to a deployment. One that fails for a passing reason is sent again, in a way that cannot repeat its effect.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
+use reqwest::{Method, RequestBuilder, Url};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::failure::Failure;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Activating a version counts its products first.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(120);
+pub const MAX_PAGE: usize = 100;
+
+/// How long one request may wait in all between its tries.
+#[derive(Clone, Copy)]
+pub struct Patience {
+    left: Duration,
+    next: Duration,
+}
+
+impl Patience {
+    /// Someone is waiting at the prompt.
+    const BRIEF: Self = Self { left: Duration::from_secs(4), next: Duration::from_millis(250) };
+    /// Long work, which would be a pity to begin again.
+    pub const LONG: Self = Self { left: Duration::from_secs(130), ..Self::BRIEF };
+
+    /// Waits before another try, or returns `false` if there is to be none.
+    pub async fn wait(&mut self, asked: Option<Duration>) -> bool {
+        let wait = self.next.max(asked.unwrap_or_default());
+        let Some(left) = self.left.checked_sub(wait) else { return false };
+        (self.left, self.next) = (left, self.next * 2);
+        tokio::time::sleep(wait).await;
+        true
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Page<T> {
+    pub result: Vec<T>,
+    pub next_offset: Option<String>,
+}
+
+pub struct Api {
+    http: reqwest::Client,
+    base: Url,
+    /// Until it has, a refused connection more likely means a wrong address than an outage.
+    has_answered: AtomicBool,
+}
+
+impl Api {
+    pub fn new(base: Url, key: &str) -> Result<Self> {
+        let mut bearer = HeaderValue::try_from(format!("Bearer {key}"))?;
+        bearer.set_sensitive(true);
+        let http = reqwest::Client::builder()
+            .default_headers(HeaderMap::from_iter([(AUTHORIZATION, bearer)]))
+            .user_agent(concat!("watchpost-cli/", env!("CARGO_PKG_VERSION")))
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(REQUEST_TIMEOUT)
+            .build()?;
+        Ok(Self { http, base, has_answered: AtomicBool::new(false) })
+    }
+
+    pub async fn get(&self, path: &[&str]) -> Result<Value> {
+        self.query(path, &[]).await
+    }
+
+    pub async fn query(&self, path: &[&str], filters: &[(&str, Option<&str>)]) -> Result<Value> {
+        result(&self.send(self.request(Method::GET, path)?.query(filters), Patience::BRIEF).await?)
+    }
+
+    pub async fn get_bytes(&self, path: &[&str]) -> Result<Vec<u8>> {
+        self.send(self.request(Method::GET, path)?, Patience::BRIEF).await
+    }
+
+    pub async fn page<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        filters: &[(&str, Option<&str>)],
+        limit: usize,
+        offset: Option<&str>,
+    ) -> Result<Page<T>> {
+        let request = self.request(Method::GET, path)?.query(filters).query(&[("offset", offset)]);
+        decode(&self.send(request.query(&[("limit", limit.min(MAX_PAGE))]), Patience::BRIEF).await?)
+    }
+
+    pub async fn post(&self, path: &[&str], body: &Value) -> Result<Value> {
+        self.once(self.request(Method::POST, path)?.json(body)).await
+    }
+
+    pub async fn put(&self, path: &[&str], body: &Value) -> Result<Value> {
+        self.once(self.request(Method::PUT, path)?.json(body)).await
+    }
+
+    pub async fn patch(&self, path: &[&str], body: &Value) -> Result<Value> {
+        result(&self.send(self.request(Method::PATCH, path)?.json(body), Patience::BRIEF).await?)
+    }
+
+    pub async fn delete(&self, path: &[&str]) -> Result<()> {
+        self.send(self.request(Method::DELETE, path)?, Patience::BRIEF).await.map(drop)
+    }
+
+    /// For a step of an import, which is harmless to repeat and so needs no idempotency key.
+    pub async fn post_repeatable<T: DeserializeOwned>(&self, path: &[&str], json: String) -> Result<T> {
+        let request = self.request(Method::POST, path)?.header(CONTENT_TYPE, "application/json").body(json);
+        result(&self.send(request, Patience::LONG).await?)
+    }
+
+    async fn once(&self, request: RequestBuilder) -> Result<Value> {
+        let key = hex::encode(rand::random::<[u8; 16]>());
+        result(&self.send(request.header("Idempotency-Key", key), Patience::BRIEF).await?)
+    }
+
+    /// Each part of `path` stays one segment, whatever the user typed in it.
+    fn request(&self, method: Method, path: &[&str]) -> Result<RequestBuilder> {
+        let segments = path.iter().map(|segment| segment.trim());
+        if let Some(segment) = segments.clone().find(|segment| segment.bytes().all(|byte| byte == b'.')) {
+            return Err(Failure::usage(format!("{segment:?} is not an id")));
+        }
+        let mut url = self.base.clone();
+        url.path_segments_mut().ok().context("the URL has no path")?.pop_if_empty().push("v1").extend(segments);
+        Ok(self.http.request(method, url))
+    }
+
+    async fn send(&self, request: RequestBuilder, mut patience: Patience) -> Result<Vec<u8>> {
+        loop {
+            let copy = request.try_clone().context("the request cannot be built")?;
+            let (failure, is_passing, asked) = match self.exchange(copy).await {
+                Ok((200..300, _, body)) => return Ok(body),
+                Ok((status, asked, body)) => {
+                    let (failure, is_passing) = self.refusal(status, &body);
+                    (failure, is_passing, asked)
+                }
+                Err(error) => {
+                    let is_passing = !error.is_connect() || self.has_answered.load(Relaxed);
+                    let error = anyhow::Error::from(error);
+                    let (base, cause) = (&self.base, error.root_cause());
+                    let why = format!("no answer from {base}: {cause}; check WATCHPOST_URL and that it is running");
+                    (Failure::Unavailable(why), is_passing, None)
+                }
+            };
+            if !is_passing || !patience.wait(asked).await {
+                return Err(failure.into());
+            }
+        }
+    }
+
+    /// The status, the wait that `Retry-After` asks for, and the body.
+    async fn exchange(&self, request: RequestBuilder) -> reqwest::Result<(u16, Option<Duration>, Vec<u8>)> {
+        let reply = request.send().await?;
+        self.has_answered.store(true, Relaxed);
+        let seconds = reply.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        Ok((reply.status().as_u16(), seconds.map(Duration::from_secs), reply.bytes().await?.into()))
+    }
+
+    /// Also tells whether it may pass.
+    fn refusal(&self, status: u16, body: &[u8]) -> (Failure, bool) {
+        #[derive(Deserialize)]
+        struct Problem {
+            code: String,
+            detail: String,
+        }
+
+        let Problem { code, detail } = serde_json::from_slice(body).unwrap_or_else(|_| Problem {
+            code: format!("HTTP {status}"),
+            detail: format!("something other than Watchpost answered at {}; check WATCHPOST_URL", self.base),
+        });
+        let is_passing = matches!(status, 429 | 502..=504) || code == "idempotency_in_progress";
+        (Failure::Refused { status, code, detail }, is_passing)
+    }
+}
+
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    serde_json::from_slice(body).context("the answer is not Watchpost's; check WATCHPOST_URL")
+}
+
+fn result<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Success<T> {
+        result: T,
+    }
+
+    decode::<Success<T>>(body).map(|success| success.result)
+}

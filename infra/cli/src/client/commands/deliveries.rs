@@ -1,0 +1,78 @@
+//! `deliveries`.
+
+use anyhow::Result;
+use clap::Subcommand;
+use serde_json::{Value, json};
+
+use crate::client::output::{self, Column};
+use crate::client::session::{Rows, Session};
+
+pub const PATH: &str = "webhook-deliveries";
+const DELIVERIES: &[Column] = &[
+    ("ID", "/id"),
+    ("CREATED", "/created_at"),
+    ("TYPE", "/event_type"),
+    ("STATUS", "/status"),
+    ("ATTEMPTS", "/attempts"),
+    ("LAST ERROR", "/last_error_code"),
+    ("ENDPOINT", "/subscription_id"),
+];
+const ATTEMPTS: &[Column] = &[
+    ("STARTED", "/started_at"),
+    ("MS", "/duration_ms"),
+    ("HTTP", "/http_status"),
+    ("ERROR", "/error_code"),
+    ("NEXT ATTEMPT", "/next_attempt_at"),
+];
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// List deliveries
+    List {
+        /// Only those to this endpoint
+        #[arg(long, value_name = "ID")]
+        endpoint: Option<String>,
+        /// Only those of this event
+        #[arg(long, value_name = "ID")]
+        event: Option<String>,
+        #[arg(long, value_parser = ["pending", "sending", "delivered", "failed", "cancelled"])]
+        status: Option<String>,
+        #[command(flatten)]
+        rows: Rows,
+    },
+    /// Show a delivery and its attempts
+    Show { id: String },
+    /// Print the exact body that the receiver gets
+    Payload { id: String },
+    /// Begin a new round of attempts for a failed delivery
+    Retry { id: String },
+    /// Sum up the last seven days
+    Metrics {
+        /// Only for this endpoint
+        #[arg(long, value_name = "ID")]
+        endpoint: Option<String>,
+    },
+}
+
+impl Action {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let api = &session.api;
+        match self {
+            Self::List { endpoint, event, status, rows } => {
+                let filters = [("subscription_id", &endpoint), ("event_id", &event), ("status", &status)];
+                session.list(&[PATH], &filters.map(|(name, value)| (name, value.as_deref())), &rows, DELIVERIES).await
+            }
+            Self::Show { id } => show(session, &api.get(&[PATH, &id]).await?),
+            Self::Payload { id } => output::payload(&api.get_bytes(&[PATH, &id, "payload"]).await?),
+            Self::Retry { id } => show(session, &api.post(&[PATH, &id, "retry"], &json!({})).await?),
+            Self::Metrics { endpoint } => {
+                session.show(&api.query(&["webhook-metrics"], &[("subscription_id", endpoint.as_deref())]).await?)
+            }
+        }
+    }
+}
+
+fn show(session: &Session, delivery: &Value) -> Result<()> {
+    session.show(delivery)?;
+    if session.json { Ok(()) } else { output::nested_table(ATTEMPTS, &delivery["attempt_history"]) }
+}

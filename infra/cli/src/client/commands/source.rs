@@ -1,0 +1,115 @@
+//! `source load`: check the whole file, load it into a version named after its prices, and activate that if complete.
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::{Value, json};
+use watchpost_domain::limits::MAX_OBSERVATIONS;
+use watchpost_domain::text;
+
+use super::jobs::Waiting;
+use crate::client::api::Api;
+use crate::client::failure::Failure;
+use crate::client::files::prices::{self, Layout};
+use crate::client::files::spool::{self, IN_FLIGHT, Row, Spool};
+use crate::client::output::count;
+use crate::client::session::Session;
+use crate::client::when::{When, now};
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Replace a source's prices with those in a file
+    Load(Load),
+}
+
+#[derive(Args)]
+pub struct Load {
+    /// CSV or JSON Lines with canonical_product_id, price and currency; - for standard input
+    file: PathBuf,
+    /// The source that it replaces
+    #[arg(long, value_name = "ID", value_parser = name)]
+    source: String,
+    /// When the prices stop being current: a time, or a distance like 12h
+    #[arg(long, value_name = "WHEN", default_value = "2d")]
+    expires: When,
+    /// Begin the version's name with this. A new label makes a new version of unchanged prices
+    #[arg(long, value_parser = name)]
+    label: Option<String>,
+    /// Check the file and send nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    waiting: Waiting,
+    #[command(flatten)]
+    layout: Layout,
+}
+
+fn name(text: &str) -> Result<String, watchpost_domain::Invalid> {
+    text::name("name", text).map(str::to_owned)
+}
+
+impl Action {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let Self::Load(load) = self;
+        load.run(session).await
+    }
+}
+
+impl Load {
+    async fn run(self, session: &Session) -> Result<()> {
+        if self.expires.future() <= now() {
+            return Err(Failure::usage("--expires: give a time in the future"));
+        }
+        let mut spool = Spool::new()?;
+        // Other prices make another name, so they can never be mixed into a version that was left half loaded.
+        let digest = hex::encode(&prices::read(&self.file, &self.layout, &mut spool)?[..12]);
+        let mut version = self.label.as_ref().map_or(digest.clone(), |label| format!("{label}-{digest}"));
+        let (source, products) = (&self.source, spool.len());
+        if self.dry_run {
+            let sentence =
+                format!("Checked {} for the version {version}; nothing was sent.", count(products, "product"));
+            return session.done(&sentence, &json!({"source": source, "version": version, "products": products}));
+        }
+        let mut activation = self.load_and_activate(&session.api, &version, &mut spool).await;
+        // These prices were current once, and have been replaced or have expired. A version never comes back.
+        if activation.as_ref().is_err_and(|error| Failure::code_of(error) == Some("stale_version")) {
+            version = format!("{version}-{}", now().micros());
+            activation = self.load_and_activate(&session.api, &version, &mut spool).await;
+        }
+        let (queued, is_new) = activation?;
+        let job = if is_new { self.waiting.job(session, &queued).await? } else { Value::Null };
+        let outcome = match (job["status"].as_str(), job["queued"].as_u64()) {
+            (Some("done"), Some(fired)) => format!("{} fired", count(fired, "watchlist")),
+            (Some(_), _) => format!("{} is checking the watchlists", super::text(&job, "id")),
+            (None, _) => "it was current already, so only its expiry moved".to_owned(),
+        };
+        let sentence =
+            format!("The version {version} of {source} is current, with {}; {outcome}.", count(products, "product"));
+        let summary = json!({"source": source, "version": version, "products": products, "new": is_new, "job": job});
+        session.done(&sentence, &summary)
+    }
+
+    /// Returns the queued job, and whether the version was not current before.
+    async fn load_and_activate(&self, api: &Api, version: &str, spool: &mut Spool) -> Result<(Value, bool)> {
+        let path = |last| ["admin", "sources", &self.source, "versions", version, last];
+        let (bar, observations) = (spool.progress(), path("observations"));
+        let send = |batch: io::Result<Vec<Row>>| async {
+            let batch = batch?;
+            api.post_repeatable::<Value>(&observations, spool::body("observations", &batch)).await?;
+            bar.inc(batch.len() as u64);
+            anyhow::Ok(())
+        };
+        let batches = stream::iter(spool::batches(spool.rows()?, MAX_OBSERVATIONS));
+        let is_new = match batches.map(send).buffer_unordered(IN_FLIGHT).try_collect::<()>().await {
+            Ok(()) => true,
+            Err(error) if Failure::code_of(&error) == Some("version_active") => false,
+            Err(error) => return Err(error.context("the load stopped and the current prices stand; run it again")),
+        };
+        let body = json!({"expires_at": self.expires.future(), "expected_count": spool.len()});
+        let queued = api.post_repeatable(&path("activate"), body.to_string()).await;
+        Ok((queued.context("the activation was not confirmed")?, is_new))
+    }
+}

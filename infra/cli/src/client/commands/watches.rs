@@ -1,0 +1,129 @@
+//! `watches`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+use serde_json::{Value, json};
+
+use super::controls::{Controls, SecretFile};
+use super::given;
+use crate::client::failure::Failure;
+use crate::client::files::text;
+use crate::client::output::{self, Column};
+use crate::client::session::{Consent, Rows, Session};
+
+const WATCHES: &[Column] = &[
+    ("ID", "/id"),
+    ("STATUS", "/status"),
+    ("CREATED", "/created_at"),
+    ("WEBHOOK", "/webhook/id"),
+    ("URL", "/webhook/url"),
+];
+const ITEMS: &[Column] = &[
+    ("ITEM", "/id"),
+    ("PARCEL", "/parcel_id"),
+    ("GMINA", "/gmina_teryt"),
+    ("KEY", "/key"),
+    ("POLYGON WITHIN", "/bbox"),
+    ("ONLY TYPES", "/types"),
+];
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// List the watches
+    List(Rows),
+    /// Show a watch and its items
+    Show { id: String },
+    /// Watch parcels, municipalities, areas or keys
+    Create(Items),
+    /// Add items to a watch
+    Add {
+        id: String,
+        #[command(flatten)]
+        items: Items,
+    },
+    /// Remove items from a watch
+    Remove {
+        id: String,
+        #[arg(required = true, value_name = "ITEM_ID")]
+        items: Vec<String>,
+    },
+    /// Give a watch its webhook, with a new secret. An earlier one's queue is cancelled
+    Webhook {
+        id: String,
+        url: String,
+        #[command(flatten)]
+        controls: Controls,
+        #[command(flatten)]
+        secret: SecretFile,
+    },
+    /// Delete a watch and cancel what is queued
+    Delete {
+        id: String,
+        #[command(flatten)]
+        consent: Consent,
+    },
+}
+
+#[derive(Args)]
+pub struct Items {
+    /// A parcel id, like 146510_8.0502.1/3; repeatable, as are the next three
+    #[arg(long, value_name = "ID")]
+    parcel: Vec<String>,
+    /// A municipality's TERYT code
+    #[arg(long, value_name = "CODE")]
+    gmina: Vec<String>,
+    /// A GeoJSON file in WGS 84
+    #[arg(long, value_name = "FILE")]
+    polygon: Vec<PathBuf>,
+    /// Any text that events list in `subject.keys`
+    #[arg(long)]
+    key: Vec<String>,
+    /// Comma-separated feed types; all of them if left out
+    #[arg(long, value_delimiter = ',')]
+    types: Option<Vec<String>>,
+}
+
+impl Items {
+    fn read(&self) -> Result<Vec<Value>> {
+        let item = |selector: &str, value: Value| given(json!({selector: value, "types": self.types}));
+        let mut items = Vec::new();
+        for (selector, values) in [("parcel_id", &self.parcel), ("gmina_teryt", &self.gmina), ("key", &self.key)] {
+            items.extend(values.iter().map(|value| item(selector, json!(value))));
+        }
+        for path in &self.polygon {
+            let bad = |error| Failure::bad_file(format!("{} is not GeoJSON: {error}", path.display()));
+            items.push(item("polygon", text::read_small(path)?.parse::<Value>().map_err(bad)?));
+        }
+        if items.is_empty() {
+            return Err(Failure::usage("give at least one --parcel, --gmina, --polygon or --key"));
+        }
+        Ok(items)
+    }
+}
+
+impl Action {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let api = &session.api;
+        let watch = match self {
+            Self::List(rows) => return session.list(&["watches"], &[], &rows, WATCHES).await,
+            Self::Webhook { id, url, controls, secret } => {
+                let mut body = given(json!({"url": url, "secret": secret.read()?}));
+                controls.add_to(&mut body)?;
+                return session.show(&api.put(&["watches", &id, "webhook"], &body).await?);
+            }
+            Self::Delete { id, consent } => {
+                consent.ask(&format!("deletes {id} and cancels its queued deliveries"))?;
+                api.delete(&["watches", &id]).await?;
+                return session.done(&format!("Deleted {id}."), &json!({"deleted": id}));
+            }
+            Self::Show { id } => api.get(&["watches", &id]).await?,
+            Self::Create(items) => api.post(&["watches"], &json!({"items": items.read()?})).await?,
+            Self::Add { id, items } => api.patch(&["watches", &id], &json!({"add_items": items.read()?})).await?,
+            Self::Remove { id, items } => api.patch(&["watches", &id], &json!({"remove_items": items})).await?,
+        };
+        session.show(&watch)?;
+        if session.json { Ok(()) } else { output::nested_table(ITEMS, &watch["items"]) }
+    }
+}

@@ -1,0 +1,100 @@
+//! A file or standard input as UTF-8, with a bound on what one record can make us hold.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::Result;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use indicatif::ProgressBar;
+
+use crate::client::failure::Failure;
+use crate::client::output;
+
+/// Several times a request, since GIS tools indent every coordinate.
+const MAX_RECORD_BYTES: usize = 32 * 1024 * 1024;
+
+pub struct Input {
+    pub text: Box<dyn Read>,
+    pub bar: ProgressBar,
+}
+
+impl Input {
+    pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let (bytes, length) = open(path)?;
+        let template = match length {
+            Some(_) => "Checking {wide_bar} {bytes}/{total_bytes}",
+            None => "Checking {spinner} {bytes}",
+        };
+        let bar = output::progress(template, length);
+        Ok(Self { text: Box::new(decoded(bar.wrap_read(bytes), encoding)), bar })
+    }
+}
+
+/// A document or a secret, which is read whole.
+pub fn read_small(path: &Path) -> Result<String> {
+    let meter = Meter::default();
+    io::read_to_string(meter.watch(decoded(open(path)?.0, None))).map_err(|error| unreadable(path, &error))
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> anyhow::Error {
+    Failure::bad_file(format!("{}: {error}", path.display()))
+}
+
+fn open(path: &Path) -> Result<(Box<dyn Read>, Option<u64>)> {
+    if path == Path::new("-") {
+        return Ok((Box::new(io::stdin()), None));
+    }
+    let file = File::open(path).map_err(|error| unreadable(path, &error))?;
+    let length = Some(file.metadata()?.len()).filter(|length| *length > 0);
+    Ok((Box::new(file), length))
+}
+
+/// Bytes that are not UTF-8 pass through, so that whoever needs them refuses them instead of reading U+FFFD.
+fn decoded(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
+    let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(bytes)
+}
+
+/// Tells a parser's caller how far the parser has read.
+#[derive(Default)]
+pub struct Meter {
+    line_breaks: Cell<u64>,
+    record_bytes: Cell<usize>,
+}
+
+impl Meter {
+    pub fn watch<R: Read>(&self, reader: R) -> impl Read {
+        Metered(self, reader)
+    }
+
+    /// Exact for a parser that reads a byte at a time.
+    pub fn line(&self) -> u64 {
+        self.line_breaks.get() + 1
+    }
+
+    pub fn end_record(&self) {
+        self.record_bytes.set(0);
+    }
+}
+
+struct Metered<'a, R>(&'a Meter, R);
+
+impl<R: Read> Read for Metered<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (Meter { line_breaks, record_bytes }, length) = (self.0, self.1.read(buffer)?);
+        line_breaks.update(|breaks| breaks + buffer[..length].iter().filter(|byte| **byte == b'\n').count() as u64);
+        record_bytes.update(|bytes| bytes + length);
+        if record_bytes.get() > MAX_RECORD_BYTES {
+            return Err(io::Error::other("a record runs past 32 MiB; look for a quote or bracket that is not closed"));
+        }
+        Ok(length)
+    }
+}

@@ -1,0 +1,147 @@
+//! What every command starts from: a deployment, a key, and whether a person or a script reads the output.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use reqwest::Url;
+use serde_json::Value;
+
+use super::api::Api;
+use super::failure::Failure;
+use super::files::text;
+use super::output::{self, Column};
+
+#[derive(Args)]
+#[command(next_help_heading = "Connection and output")]
+pub struct Connection {
+    /// The deployment
+    #[arg(long, global = true, env = "WATCHPOST_URL", value_name = "URL", default_value = "http://127.0.0.1:8080")]
+    server: String,
+    /// Read the API key from this file instead of WATCHPOST_KEY
+    #[arg(long, global = true, value_name = "FILE")]
+    key_file: Option<PathBuf>,
+    /// Print JSON instead of tables
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Connection {
+    pub fn open(&self) -> Result<Session> {
+        let base = web_url("WATCHPOST_URL", &self.server)?;
+        let key = match &self.key_file {
+            Some(path) => text::read_small(path)?,
+            None => std::env::var("WATCHPOST_KEY").unwrap_or_default(),
+        };
+        let key = key.trim().to_owned();
+        if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Failure::usage("set WATCHPOST_KEY to an API key (wp_…), or give --key-file"));
+        }
+        let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let is_local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
+        if base.scheme() == "http" && !is_local {
+            output::note(format!("warning: the key goes to {host} unencrypted; use https"));
+        }
+        Ok(Session { api: Api::new(base, &key)?, key, json: self.json })
+    }
+}
+
+pub fn web_url(name: &str, text: &str) -> Result<Url> {
+    let is_plain = |url: &Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
+    let url = Url::parse(text.trim()).ok().filter(is_plain);
+    url.ok_or_else(|| {
+        Failure::usage(format!("{name}: give a URL that starts with https:// or http://, with no password"))
+    })
+}
+
+#[derive(Args)]
+pub struct Rows {
+    /// How many to show, newest first
+    #[arg(long, default_value_t = 25, value_parser = clap::value_parser!(u32).range(1..))]
+    limit: u32,
+    /// Show them all
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+}
+
+impl Rows {
+    pub const ALL: Self = Self { limit: u32::MAX, all: true };
+}
+
+#[derive(Args)]
+pub struct Consent {
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+}
+
+impl Consent {
+    pub fn ask(&self, consequence: &str) -> Result<()> {
+        if self.yes {
+            return Ok(());
+        }
+        if !io::stdin().is_terminal() {
+            return Err(Failure::usage(format!("this {consequence}; add --yes to go ahead")));
+        }
+        output::note(format!("This {consequence}. Go ahead? [y/N]"));
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            bail!("nothing was changed");
+        }
+        Ok(())
+    }
+}
+
+pub struct Session {
+    pub api: Api,
+    pub key: String,
+    pub json: bool,
+}
+
+impl Session {
+    pub fn show(&self, value: &Value) -> Result<()> {
+        if self.json {
+            return output::json(value);
+        }
+        output::fields(value)?;
+        if let Some(name) = ["secret", "key"].into_iter().find(|name| value[name].is_string()) {
+            output::note(format!("Save the {name} now: it is not shown again."));
+        }
+        Ok(())
+    }
+
+    /// `sentence` for a person, `value` for a script.
+    pub fn done(&self, sentence: &str, value: &Value) -> Result<()> {
+        if self.json { output::json(value) } else { output::line(sentence) }
+    }
+
+    pub async fn list(
+        &self,
+        path: &[&str],
+        filters: &[(&str, Option<&str>)],
+        rows: &Rows,
+        columns: &[Column],
+    ) -> Result<()> {
+        let wanted = if rows.all { usize::MAX } else { rows.limit as usize };
+        let (mut found, mut offset) = (Vec::new(), None);
+        loop {
+            let page = self.api.page(path, filters, wanted - found.len(), offset.as_deref()).await?;
+            found.extend(page.result);
+            offset = page.next_offset;
+            if offset.is_none() || found.len() >= wanted {
+                break;
+            }
+        }
+        match (self.json, found.is_empty()) {
+            (true, _) => output::json(&Value::Array(found))?,
+            (false, true) => output::note("None."),
+            (false, false) => output::table(columns, &found)?,
+        }
+        if offset.is_some() {
+            output::note("There may be more; add --limit N or --all.");
+        }
+        Ok(())
+    }
+}
