@@ -1,0 +1,107 @@
+//! Receivers in memory, in place of the network.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use parking_lot::Mutex;
+use serde_json::Value;
+use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::signature::Secret;
+use watchpost_service::ports::{Network, Post};
+
+#[derive(Clone, Debug)]
+pub struct Received {
+    pub headers: Vec<(String, String)>,
+    pub body: Bytes,
+}
+
+impl Received {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).expect("a body is JSON")
+    }
+
+    /// Whether both signatures are this secret's.
+    pub fn is_signed_with(&self, secret: &str) -> bool {
+        let (secret, time) = (Secret::from_stored(secret.to_owned()), self.header("webhook-timestamp"));
+        let (Some(id), Some(time)) = (self.header("webhook-id"), time.and_then(|time| time.parse().ok())) else {
+            return false;
+        };
+        self.header("x-webhook-signature") == Some(&secret.sign(time, &self.body))
+            && self.header("webhook-signature") == Some(&secret.sign_standard(id, time, &self.body))
+    }
+}
+
+#[derive(Default)]
+struct Script {
+    replies: VecDeque<Reply>,
+    received: Vec<Received>,
+}
+
+/// One URL. It gives its replies in turn, and repeats the last.
+#[derive(Clone)]
+pub struct Hook {
+    pub url: String,
+    script: Arc<Mutex<Script>>,
+}
+
+impl Hook {
+    pub fn answer(&self, statuses: &[u16]) {
+        self.reply(statuses.iter().map(|status| Reply::status(*status)));
+    }
+
+    pub fn reply(&self, replies: impl IntoIterator<Item = Reply>) {
+        self.script.lock().replies = replies.into_iter().collect();
+    }
+
+    pub fn received(&self) -> Vec<Received> {
+        self.script.lock().received.clone()
+    }
+
+    /// The `data` of each request so far.
+    pub fn data(&self) -> Vec<Value> {
+        self.received().iter().map(|request| request.json()["data"].take()).collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Receivers {
+    hooks: Mutex<BTreeMap<String, Hook>>,
+    /// A name that is not here does not resolve, which registration accepts.
+    pub names: Mutex<BTreeMap<String, Vec<IpAddr>>>,
+}
+
+impl Receivers {
+    /// A new URL, on a host of its own, that answers 200 unless given other statuses.
+    pub fn hook(&self, statuses: &[u16]) -> Hook {
+        let mut hooks = self.hooks.lock();
+        let hook = Hook { url: format!("https://receiver{}.example/hook", hooks.len()), script: Arc::default() };
+        hook.answer(statuses);
+        hooks.insert(hook.url.clone(), hook.clone());
+        hook
+    }
+}
+
+#[async_trait]
+impl Network for Receivers {
+    async fn resolve(&self, host: &str) -> Vec<IpAddr> {
+        self.names.lock().get(host).cloned().unwrap_or_default()
+    }
+
+    /// A URL reaches a hook whatever its query.
+    async fn post(&self, Post { url, headers, body }: Post) -> Reply {
+        let Some(hook) = self.hooks.lock().get(url.split('?').next().unwrap_or_default()).cloned() else {
+            return Reply::Failed(ErrorCode::DnsError);
+        };
+        let mut script = hook.script.lock();
+        script.received.push(Received { headers, body });
+        let reply = if script.replies.len() > 1 { script.replies.pop_front() } else { script.replies.front().cloned() };
+        reply.unwrap_or(Reply::status(200))
+    }
+}
