@@ -80,7 +80,7 @@ pub fn chips(names: &[String], most: usize) -> Markup {
 }
 
 /// An id or a secret, with a button that copies it.
-pub fn copyable(text: impl Render, what: &str) -> Markup {
+pub fn copyable(text: impl std::fmt::Display, what: &str) -> Markup {
     html! {
         span.copyable {
             code { (text) }
