@@ -50,7 +50,8 @@ def sql(database: Path, statement: str) -> list[tuple[Any, ...]]:
 class Mailbox:
     """An SMTP server that keeps what it accepts. `replies` maps MAIL, RCPT or DATA to its next reply."""
 
-    HANG_UP = "hang up"
+    # For DATA: close the connection without an answer, having kept the mail or not.
+    KEEP_AND_DIE, LOSE_AND_DIE = "keep and die", "lose and die"
 
     def __init__(self, **options: Any) -> None:
         self.messages: list[EmailMessage] = []
@@ -86,11 +87,11 @@ class Mailbox:
 
     async def handle_DATA(self, server: SMTP, session: Session, envelope: Envelope) -> str:
         reply = self.replies.pop("DATA", "250 OK")
-        if reply in ("250 OK", self.HANG_UP):
+        if reply in ("250 OK", self.KEEP_AND_DIE):
             self.recipients += envelope.rcpt_tos
             self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
             self.has_mail.set()
             await server.loop.run_in_executor(None, self.may_confirm.wait)
-        if reply == self.HANG_UP:
+        if reply in (self.KEEP_AND_DIE, self.LOSE_AND_DIE):
             server.transport.abort()
         return reply

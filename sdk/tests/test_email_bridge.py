@@ -110,13 +110,16 @@ def test_an_smtp_server_that_is_down_is_a_passing_failure(start, mailbox):
         assert request(port) == SENT
 
 
-def test_a_mail_that_was_never_confirmed_is_not_sent_again(port, mailbox):
-    mailbox.replies["DATA"] = Mailbox.HANG_UP
-    assert [request(port)[0], request(port)[0]] == [422, 422]
-    assert len(mailbox.messages) == 1
+@pytest.mark.parametrize(("death", "copies"), [(Mailbox.LOSE_AND_DIE, 1), (Mailbox.KEEP_AND_DIE, 2)])
+def test_a_mail_that_was_never_confirmed_is_sent_again(port, mailbox, death, copies):
+    mailbox.replies["DATA"] = death
+    assert request(port)[0] == 503
+    assert [request(port), request(port)] == [SENT, DUPLICATE]
+    assert len(mailbox.messages) == copies
+    assert len({mail["Message-ID"] for mail in mailbox.messages}) == 1
 
 
-def test_a_crash_while_sending_does_not_mail_twice(start, mailbox):
+def test_a_crash_while_sending_leaves_the_mail_to_the_next_attempt(start, mailbox):
     mailbox.may_confirm.clear()
     with ThreadPoolExecutor() as pool, start(mailbox) as port:
         pool.submit(request, port)
@@ -124,8 +127,8 @@ def test_a_crash_while_sending_does_not_mail_twice(start, mailbox):
         assert request(port) == (409, "being sent")
     mailbox.may_confirm.set()
     with start(mailbox) as port:
-        assert request(port)[0] == 422
-    assert len(mailbox.messages) == 1
+        assert request(port) == SENT
+    assert len(mailbox.messages) == 2
 
 
 def test_refuses_what_can_never_be_sent(port, mailbox):

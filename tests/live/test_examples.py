@@ -61,8 +61,9 @@ def trigger_price_alert(server, api):
     set_price(server, "v2", "249.95")
 
 
-def test_a_price_alert_is_mailed_after_a_passing_smtp_failure(server, api, operator, bridge, mailbox):
-    mailbox.replies["RCPT"] = "451 4.3.0 Try later"
+@pytest.mark.parametrize("failure", [{"RCPT": "451 4.3.0 Try later"}, {"DATA": Mailbox.LOSE_AND_DIE}], ids=str)
+def test_a_price_alert_is_mailed_after_a_passing_smtp_failure(server, api, operator, bridge, mailbox, failure):
+    mailbox.replies |= failure
     trigger_price_alert(server, api)
     operator.delivery(bridge, status="pending", attempts=1)
     server.advance(60)

@@ -2,34 +2,34 @@
 
 import sqlite3
 import threading
-from typing import Literal
-
-# `unknown`: the SMTP server may have taken the mail, but its answer was never seen.
-State = Literal["sending", "sent", "unknown"]
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Ledger:
     def __init__(self, path: str) -> None:
         self._lock = threading.Lock()
-        self._database = sqlite3.connect(path, check_same_thread=False)
-        self._write("CREATE TABLE IF NOT EXISTS mail (key TEXT PRIMARY KEY, state TEXT NOT NULL)")
-        self._write("UPDATE mail SET state = 'unknown' WHERE state = 'sending'")
+        self._sending: set[str] = set()  # In memory, so that a crash leaves the mail to the next attempt.
+        self._database = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+        self._database.execute("CREATE TABLE IF NOT EXISTS sent (key TEXT PRIMARY KEY)")
 
-    def state(self, key: str) -> State | None:
+    @contextmanager
+    def claim(self, key: str) -> Iterator[bool]:
+        """Gives whether the caller is the only one at work on this mail."""
         with self._lock:
-            row = self._database.execute("SELECT state FROM mail WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+            is_first = key not in self._sending
+            self._sending.add(key)
+        try:
+            yield is_first
+        finally:
+            if is_first:
+                with self._lock:
+                    self._sending.remove(key)
 
-    def claim(self, key: str) -> bool:
-        """Whether the caller is the one who may send this mail."""
-        return self._write("INSERT OR IGNORE INTO mail VALUES (?, 'sending')", key) == 1
+    def is_sent(self, key: str) -> bool:
+        with self._lock:
+            return self._database.execute("SELECT 1 FROM sent WHERE key = ?", (key,)).fetchone() is not None
 
-    def settle(self, key: str, state: State) -> None:
-        self._write("UPDATE mail SET state = ? WHERE key = ?", state, key)
-
-    def release(self, key: str) -> None:
-        self._write("DELETE FROM mail WHERE key = ?", key)
-
-    def _write(self, statement: str, *values: str) -> int:
-        with self._lock, self._database:
-            return self._database.execute(statement, values).rowcount
+    def mark_sent(self, key: str) -> None:
+        with self._lock:
+            self._database.execute("INSERT INTO sent VALUES (?)", (key,))

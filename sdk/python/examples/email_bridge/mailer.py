@@ -1,4 +1,4 @@
-"""Sends a mail at most once, and chooses the status that tells Watchpost whether to ask again."""
+"""Sends a mail at least once, and chooses the status that tells Watchpost whether to ask again."""
 
 import smtplib
 import ssl
@@ -8,7 +8,7 @@ from http import HTTPStatus
 
 from watchpost_sdk import WebhookEvent
 
-from .ledger import Ledger, State
+from .ledger import Ledger
 from .messages import Unsendable, compose, dedupe_key
 from .settings import Settings
 
@@ -16,12 +16,6 @@ Answer = tuple[HTTPStatus, str]
 
 # For each SMTP step. It may outlast Watchpost's 15 s: the send goes on, and the next attempt learns its outcome.
 SMTP_TIMEOUT_SECONDS = 60
-
-ALREADY: dict[State, Answer] = {
-    "sent": (HTTPStatus.OK, "duplicate"),
-    "sending": (HTTPStatus.CONFLICT, "being sent"),  # Watchpost retries a 409.
-    "unknown": (HTTPStatus.UNPROCESSABLE_ENTITY, "the SMTP server never confirmed this mail; not sending it again"),
-}
 
 
 class Mailer:
@@ -33,19 +27,27 @@ class Mailer:
     def send(self, event: WebhookEvent) -> Answer:
         try:
             message, key = compose(event, self._settings.sender), dedupe_key(event)
-            if state := self._ledger.state(key):
-                return ALREADY[state]
-            with closing(self._connect()) as smtp:
-                self._greet(smtp)
-                self._address(smtp, message)
-                answer = self._hand_over(smtp, message, key)
-                with suppress(OSError):  # A failed goodbye does not change what became of the mail.
-                    smtp.quit()
-                return answer
+            with self._ledger.claim(key) as is_first:
+                if not is_first:
+                    return HTTPStatus.CONFLICT, "being sent"  # Watchpost retries a 409.
+                if self._ledger.is_sent(key):
+                    return HTTPStatus.OK, "duplicate"
+                self._hand_over(message, key)
+                return HTTPStatus.OK, "sent"
         except Unsendable as error:
             return HTTPStatus.UNPROCESSABLE_ENTITY, str(error)
         except OSError as error:  # smtplib's errors are among these.
             return HTTPStatus.SERVICE_UNAVAILABLE, f"SMTP failed: {error}"
+
+    def _hand_over(self, message: EmailMessage, key: str) -> None:
+        """A mail counts as sent only once it is confirmed. If that is lost it goes again, with the same Message-ID."""
+        with closing(self._connect()) as smtp:
+            self._greet(smtp)
+            self._address(smtp, message)
+            _require_accepted(*smtp.data(message.as_bytes()))
+            self._ledger.mark_sent(key)
+            with suppress(OSError):  # A failed goodbye does not change what became of the mail.
+                smtp.quit()
 
     def _connect(self) -> smtplib.SMTP:
         host, port, name = self._settings.smtp_host, self._settings.smtp_port, self._settings.sender.domain
@@ -69,22 +71,6 @@ class Mailer:
         if code != 250:
             raise smtplib.SMTPResponseException(code, reply)
         _require_accepted(*smtp.rcpt(recipient))
-
-    def _hand_over(self, smtp: smtplib.SMTP, message: EmailMessage, key: str) -> Answer:
-        """SMTP cannot join a transaction, so the claim is committed first and given up only on a clear refusal."""
-        content = message.as_bytes()
-        if not self._ledger.claim(key):
-            return ALREADY["sending"]
-        try:
-            _require_accepted(*smtp.data(content))
-        except (Unsendable, smtplib.SMTPResponseException):
-            self._ledger.release(key)
-            raise
-        except OSError:
-            self._ledger.settle(key, "unknown")
-            return ALREADY["unknown"]
-        self._ledger.settle(key, "sent")
-        return HTTPStatus.OK, "sent"
 
 
 def _require_accepted(code: int, reply: bytes) -> None:
