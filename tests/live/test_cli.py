@@ -5,8 +5,8 @@ import socket
 import subprocess
 
 import pytest
+from cli_support import Cli, Relay, problem
 from harness import Client, until
-from test_cli_support import Cli, Relay, problem
 from watchpost_sdk import verify_webhook
 
 
@@ -171,7 +171,8 @@ def test_a_watch(server, admin, receiver, tmp_path):
     out = cli.text("watches", "add", watch["id"], "--key", "river:1")
     assert "river:1" in out and "21.0, 52.0, 22.0, 53.0" in out and "0602062" not in out
     assert cli.json("watches", "webhook", watch["id"], receiver.url, "--rate-limit", 2)["rate_limit_per_second"] == 2
-    assert receiver.url in cli.text("watches", "list")
+    assert "cancels" in cli.error(2, "watches", "webhook", watch["id"], receiver.url + "/other")
+    assert cli.text("watches", "list").split()[-1] == receiver.url
     cli.run("watches", "delete", watch["id"], "--yes")
     assert cli.json("watches", "list") == []
 

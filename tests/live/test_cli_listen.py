@@ -5,9 +5,9 @@ import signal
 from contextlib import contextmanager
 
 import pytest
+from cli_support import Cli
 from harness import until
 from standardwebhooks import Webhook
-from test_cli_support import Cli
 from watchpost_sdk import verify_webhook
 
 

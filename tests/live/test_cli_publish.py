@@ -3,8 +3,8 @@
 import json
 
 import pytest
+from cli_support import Cli, Relay, problem
 from harness import until
-from test_cli_support import Cli, Relay, problem
 
 POINT = {"type": "Point", "coordinates": [21.0, 52.0]}
 
@@ -50,7 +50,9 @@ class Ledger:
 def test_data_reaches_the_receiver_byte_for_byte(admin, api, receiver):
     api.subscribe(receiver.url)
     data = '{"z": 1.10, "a": 12345678901234567890123, "city": "Ł\\u00f3dź"}'
-    admin.run("publish", "-", "--type", "invoice.paid", "--workspace", "acme", stdin=f'\ufeff{{"data": {data}}}\r\n\r\n')
+    admin.run(
+        "publish", "-", "--type", "invoice.paid", "--workspace", "acme", stdin=f'\ufeff{{"data": {data}}}\r\n\r\n'
+    )
     assert receiver.request(1).body.decode().endswith(f'"data":{data}}}')
 
 
@@ -72,10 +74,18 @@ def test_a_corrected_file_repeats_nothing_and_another_import_does(admin, file):
         out, errors = relay.cli.run("publish", file, "--json", code=3)
         assert "line 2: " in errors and "unknown_event_type" in errors and json.loads(out)["accepted"] == 3
         file.write_text(line(0) + line(1) + line(2) + line(3) + line(4, dedupe_key="mine"))
-        relay.cli.run("publish", file)
+        relay.cli.run("publish", file, *errors.split()[-2:])
         assert ledger.data == [0, 1, 2, 3, 4]
         relay.cli.run("publish", file, "--import", "tomorrow")
         assert ledger.data == [0, 0, 1, 1, 2, 2, 3, 3, 4]
+
+
+def test_a_file_that_is_overwritten_loses_no_event_that_equals_an_earlier_one(admin, file):
+    with Relay(admin.client, ledger := Ledger()) as relay:
+        for text in [line(1) + line(2), line(1) + line(3), line(1) + "\r\n" + line(3).replace(": ", ":")]:
+            file.write_text(text)
+            relay.cli.run("publish", file)
+    assert ledger.data == [1, 1, 2, 3]
 
 
 def test_what_the_deployment_could_not_take_is_sent_again(admin, file):

@@ -1,7 +1,7 @@
 """`watchpost source load`."""
 
 import pytest
-from test_cli_support import Cli, Relay, problem
+from cli_support import Cli, Relay, problem
 
 HEADER = "canonical_product_id,price,currency\n"
 CLEAN = HEADER + "żel-1,1249.90,PLN\n0012,0.125,PLN\n"
@@ -44,6 +44,7 @@ def test_files_as_spreadsheets_save_them_load_the_same(admin, api, load):
         [polish.encode("cp1250"), "--encoding", "windows-1250"],
         [CLEAN.replace(",", "\t").encode("utf-16")],
         [CLEAN.replace("\n", "\r")],
+        [CLEAN + "Yhteensä:,1250.025,\n", "--currency", "PLN"],
         ["sep=;\nSKU;Price\nżel-1;1.249,90\nSKU;Price\n0012;0,125\nżel-1;1249,9\n", "--currency", "pln"],
         ['sku, price, note\nżel-1,"PLN 1,249.90","two\nlines"\n 0012 , 0.125 PLN\n'],
         ["a|b|c\nżel-1|1249.90|zł\n0012|0.125|zł", *["--product-column=A", "--price-column=b", "--currency-column=c"]],
@@ -67,6 +68,7 @@ def test_what_cannot_be_read_for_sure_is_refused_with_its_line(admin, api, load)
         (semicolons + "a;-1;EUR\r\n", 4, "negative"),
         (semicolons + "a;12.5.2026;EUR\r\n", 4, "not a price"),
         (semicolons + "a;5 €;PLN\r\n", 4, "in EUR"),
+        (semicolons + "a;$5;EUR\r\n", 4, "in USD or"),
         (semicolons + "a;5;\r\n", 4, "--currency"),
         ((semicolons + "żel;5;PLN\r\n").encode("cp1250"), 4, "--encoding"),
         ("sku,currency,price\na,EUR,12,50\n", 2, "more cells"),

@@ -3,7 +3,8 @@
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
-use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
+use jiff::{Span, SpanRelativeTo};
+use watchpost_domain::time::Timestamp;
 
 #[derive(Clone, Copy)]
 pub enum When {
@@ -35,11 +36,9 @@ impl FromStr for When {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let away = |(letter, unit): (char, Duration)| {
-            Some(Self::Away(unit * text.trim().strip_suffix(letter)?.trim().parse::<u32>().ok()?))
-        };
-        let away = [('s', SECOND), ('m', MINUTE), ('h', HOUR), ('d', DAY)].into_iter().find_map(away);
-        away.or_else(|| text.parse().ok().map(Self::At))
+        let distance = |span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok();
+        (text.trim().parse().ok().and_then(distance).map(Self::Away))
+            .or_else(|| text.parse().ok().map(Self::At))
             .ok_or("give a distance like 30m, 12h or 7d, or a time with its offset like 2026-03-01T12:00:00Z")
     }
 }

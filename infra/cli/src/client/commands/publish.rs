@@ -1,7 +1,8 @@
 //! `publish`: check the whole file, then send it in batches under dedupe keys that another run would repeat.
 
+use std::collections::HashMap;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
@@ -16,10 +17,9 @@ use crate::client::api::{Api, Patience};
 use crate::client::failure::Failure;
 use crate::client::files::events::{self, Defaults};
 use crate::client::files::faults::Faults;
-use crate::client::files::repeats::Repeats;
 use crate::client::files::spool::{self, IN_FLIGHT, Row, Spool};
 use crate::client::files::text::Input;
-use crate::client::output::count;
+use crate::client::output::{self, count};
 use crate::client::session::Session;
 
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub struct Publish {
     file: PathBuf,
     #[command(flatten)]
     defaults: Defaults,
-    /// Events are not repeated within an import of this name [default: the file's name]
+    /// Events are not repeated within an import of this name [default: a digest of the file's events]
     #[arg(long, value_name = "NAME")]
     import: Option<String>,
     /// Check the file and send nothing
@@ -41,12 +41,15 @@ impl Publish {
         let mut spool = Spool::new()?;
         events::read(&self.file, Input::open(&self.file, None)?, &self.defaults, &mut spool)?;
         let total = spool.len();
-        if self.dry_run {
-            let sentence = format!("Checked {}; nothing was sent.", count(total, "event"));
-            return session.done(&sentence, &json!({"checked": total}));
+        if total == 0 {
+            output::note(format!("warning: {} has no events", self.file.display()));
         }
-        let import = self.import.unwrap_or_else(|| file_name(&self.file));
-        let (bar, mut repeats, mut faults) = (spool.progress(), Repeats::new(total)?, Faults::new(&self.file));
+        let import = self.import.map_or_else(|| content_name(&mut spool), Ok)?;
+        if self.dry_run {
+            let sentence = format!("Checked {} for the import {import}; nothing was sent.", count(total, "event"));
+            return session.done(&sentence, &json!({"import": import, "checked": total}));
+        }
+        let (bar, mut repeats, mut faults) = (spool.progress(), Repeats::new(), Faults::new(&self.file));
         let keyed = spool.rows()?.map(|row| with_dedupe_key(row?, &import, &mut repeats));
         let send = |batch: io::Result<Vec<Row>>| async { send(&session.api, batch?).await };
         let mut answers = stream::iter(spool::batches(keyed, MAX_BATCH_EVENTS)).map(send).buffered(IN_FLIGHT);
@@ -62,16 +65,24 @@ impl Publish {
         let sentence =
             format!("Accepted {} in the import {import}, counting any that it had already.", count(accepted, "event"));
         session.done(&sentence, &json!({"import": import, "accepted": accepted, "refused": refused}))?;
-        faults.finish("the rest were published; correct the file and run the same command again")
+        faults.finish(&format!("the rest were published; correct the file and run it again with --import {import}"))
     }
 }
 
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+/// How often each event has been seen, by the start of its digest.
+type Repeats = HashMap<[u8; 12], u32>;
+
+/// Not the file's name: tomorrow's file may have that too, and an event in it that equals one of today's is news.
+fn content_name(spool: &mut Spool) -> Result<String> {
+    let mut name = [0; 32];
+    for row in spool.rows()? {
+        name = digest(&[&name, &fingerprint(serde_json::from_str(&row?.json)?)]);
+    }
+    Ok(hex::encode(&name[..8]))
 }
 
 /// The key comes from what the event says and how many equal ones went before it. It does not come from its place,
-/// so it survives the correction or removal of other lines.
+/// so within an import it survives the correction or removal of other lines.
 fn with_dedupe_key(mut row: Row, import: &str, repeats: &mut Repeats) -> io::Result<Row> {
     #[derive(serde::Deserialize)]
     struct Keyed {
@@ -80,7 +91,9 @@ fn with_dedupe_key(mut row: Row, import: &str, repeats: &mut Repeats) -> io::Res
 
     if serde_json::from_str::<Keyed>(&row.json)?.dedupe_key.is_none() {
         let content = digest(&[import.as_bytes(), &fingerprint(serde_json::from_str(&row.json)?)]);
-        let key = format!("{}-{}", hex::encode(&content[..16]), repeats.count(&content)?);
+        let seen = repeats.entry(std::array::from_fn(|position| content[position])).or_default();
+        *seen += 1;
+        let key = format!("{}-{seen}", hex::encode(&content[..16]));
         row.json.insert_str(1, &format!(r#""dedupe_key":"{key}","#));
     }
     Ok(row)

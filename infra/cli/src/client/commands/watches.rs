@@ -57,6 +57,8 @@ pub enum Action {
         controls: Controls,
         #[command(flatten)]
         secret: SecretFile,
+        #[command(flatten)]
+        consent: Consent,
     },
     /// Delete a watch and cancel what is queued
     Delete {
@@ -108,9 +110,12 @@ impl Action {
         let api = &session.api;
         let watch = match self {
             Self::List(rows) => return session.list(&["watches"], &[], &rows, WATCHES).await,
-            Self::Webhook { id, url, controls, secret } => {
+            Self::Webhook { id, url, controls, secret, consent } => {
                 let mut body = given(json!({"url": url, "secret": secret.read()?}));
                 controls.add_to(&mut body)?;
+                if api.get(&["watches", &id]).await?["webhook"].is_object() {
+                    consent.ask(&format!("replaces the webhook of {id} and cancels its queued deliveries"))?;
+                }
                 return session.show(&api.put(&["watches", &id, "webhook"], &body).await?);
             }
             Self::Delete { id, consent } => {

@@ -7,9 +7,15 @@ use watchpost_domain::text::quoted;
 use super::records::Fault;
 
 const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
-/// Signs that name one currency. Others, such as `$` and `kr`, leave it to the currency column.
-const SIGNS: [(&str, Option<&str>); 6] =
-    [("€", Some("EUR")), ("zł", Some("PLN")), ("£", Some("GBP")), ("kč", Some("CZK")), ("$", None), ("kr", None)];
+/// The currencies that each sign can mean.
+const SIGNS: [(&str, &[&str]); 6] = [
+    ("€", &["EUR"]),
+    ("zł", &["PLN"]),
+    ("£", &["GBP"]),
+    ("kč", &["CZK"]),
+    ("$", &["USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"]),
+    ("kr", &["SEK", "NOK", "DKK", "ISK"]),
+];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Mark {
@@ -41,8 +47,8 @@ impl Amounts {
         Self { declared, proven: [false; 2], doubtful: [None, None] }
     }
 
-    /// The price, and the currency if the cell names one.
-    pub fn read(&mut self, line: u64, cell: &str) -> Result<(Price, Option<String>), Invalid> {
+    /// The price, and the currencies that it can be in if the cell has a sign or a code.
+    pub fn read(&mut self, line: u64, cell: &str) -> Result<(Price, Vec<String>), Invalid> {
         if cell.is_empty() {
             return Err(Invalid::request("the price is empty; give one, or remove the row"));
         }
@@ -91,24 +97,30 @@ fn is_first_group(digits: &str) -> bool {
 }
 
 /// Takes a currency's sign or code off either end.
-fn split_currency(cell: &str) -> Option<(&str, Option<String>)> {
+fn split_currency(cell: &str) -> Option<(&str, Vec<String>)> {
     let is_outside = |c: char| !c.is_ascii_digit() && !".,-".contains(c);
     let (before, after) = (cell.strip_suffix(cell.trim_start_matches(is_outside))?, cell.trim_end_matches(is_outside));
     let (number, after) = (after.get(before.len()..)?, &cell[after.len()..]);
     let sign = match (before.trim(), after.trim()) {
-        ("", "") => return Some((number, None)),
+        ("", "") => return Some((number, Vec::new())),
         ("", sign) | (sign, "") => sign,
         _ => return None,
     };
-    match SIGNS.iter().find(|(known, _)| *known == sign.to_lowercase()) {
-        Some((_, code)) => Some((number, code.map(str::to_owned))),
+    match codes_of(sign) {
+        Some(codes) => Some((number, codes.iter().map(|code| (*code).to_owned()).collect())),
         // In capitals only, or "5 kpl" would be a price.
-        None => price::currency(sign).ok().filter(|code| code == sign).map(|code| (number, Some(code))),
+        None => price::currency(sign).ok().filter(|code| code == sign).map(|code| (number, vec![code])),
     }
+}
+
+fn codes_of(sign: &str) -> Option<&'static [&'static str]> {
+    SIGNS.iter().find(|(known, _)| *known == sign.to_lowercase()).map(|(_, codes)| *codes)
 }
 
 /// A currency cell: its code, or a sign that names just one.
 pub fn currency(cell: &str) -> Result<String, Invalid> {
-    let by_sign = SIGNS.iter().find(|(sign, _)| *sign == cell.to_lowercase()).and_then(|(_, code)| *code);
-    price::currency(by_sign.unwrap_or(cell))
+    match codes_of(cell) {
+        Some([code]) => Ok((*code).to_owned()),
+        _ => price::currency(cell),
+    }
 }

@@ -62,7 +62,8 @@ pub fn read(path: &Path, input: Input, defaults: &Defaults, spool: &mut Spool) -
     let (Input { text, bar }, mut faults) = (input, Faults::new(path));
     let mut unused: BTreeSet<&str> = defaults.mappings.iter().map(|(_, property)| property.as_str()).collect();
     let broken = records::read(text, Some("features"), &mut |Record { line, fields, is_collection }| {
-        let is_feature = fields.get("type").is_some_and(|name| name.get() == r#""Feature""#);
+        let kind = fields.get("type").map_or("", |name| name.get().trim_matches(['"', ' ']));
+        let is_feature = kind.eq_ignore_ascii_case("Feature") && !fields.contains_key("data");
         if is_feature && defaults.event_type.is_none() {
             return Err(Failure::usage("GeoJSON features name no event type; give --type"));
         }

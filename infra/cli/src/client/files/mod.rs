@@ -5,7 +5,6 @@ pub mod events;
 pub mod faults;
 pub mod prices;
 mod records;
-pub mod repeats;
 mod sheet;
 pub mod spool;
 pub mod text;

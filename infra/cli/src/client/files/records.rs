@@ -39,9 +39,8 @@ pub fn read(
             Err(_) => Level { walk: &mut walk, depth: Depth::Outermost }.deserialize(&mut parser),
         };
         if let Err(error) = step {
-            let hint = if error.to_string().contains("unicode code point") { "; save the file as UTF-8" } else { "" };
-            let fault = (walk.open_record.unwrap_or(meter.line()), format!("the JSON cannot be read: {error}{hint}"));
-            return walk.failure.map_or(Ok(Some(fault)), Err);
+            let why = format!("it cannot be read as UTF-8 JSON: {error}");
+            return walk.failure.map_or(Ok(Some((walk.open_record.unwrap_or(meter.line()), why))), Err);
         }
     }
 }

@@ -29,6 +29,8 @@ const PRODUCT: &[&str] = &[
 ];
 const PRICE: &[&str] = &["price", "hinta", "cena"];
 const CURRENCY: &[&str] = &["currency", "valuutta", "waluta"];
+/// What stands in the product column of a row that sums the prices.
+const TOTAL: &[&str] = &["total", "grandtotal", "subtotal", "yhteensä", "summa", "razem", "suma"];
 
 pub struct Header<'a> {
     layout: &'a Layout,
@@ -47,7 +49,8 @@ impl<'a> Header<'a> {
         let mut readers = DELIMITERS.map(|delimiter| (delimiter, reader(head, delimiter).into_byte_records()));
         for rows in 1..=100 {
             for (delimiter, records) in &mut readers {
-                let Some(Ok(cells)) = records.next() else { continue };
+                let Some(Ok(mut cells)) = records.next() else { continue };
+                cells.trim();
                 let (products, prices) =
                     (columns(&cells, &layout.product_column, PRODUCT), columns(&cells, &layout.price_column, PRICE));
                 let (Some(product), Some(price)) = (products.first().copied(), prices.first().copied()) else {
@@ -67,14 +70,11 @@ impl<'a> Header<'a> {
                 return Ok(Self { layout, delimiter, rows, cells, product, price, currency });
             }
         }
-        if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err("this is a workbook or an archive; save the sheet as CSV".to_owned());
-        }
         let name = |option: &Option<String>, usual| quoted(option.as_deref().unwrap_or(usual));
         let (product, price) =
             (name(&layout.product_column, "canonical_product_id"), name(&layout.price_column, "price"));
-        let hint = if head.utf8_chunks().nth(1).is_some() { ", and --encoding, since it is not UTF-8" } else { "" };
-        Err(format!("no header has the columns {product} and {price}; give --product-column and --price-column{hint}"))
+        let remedy = "save the sheet as CSV UTF-8 with a header, or give --product-column and --price-column";
+        Err(format!("no header has the columns {product} and {price}; {remedy}"))
     }
 
     /// `text` is the whole file. A fault that ends the reading, or that only the whole file shows, is returned.
@@ -91,11 +91,19 @@ impl<'a> Header<'a> {
             // Counted back from its end, since the reader passes over empty lines before it.
             let breaks = cells.as_slice().iter().filter(|byte| **byte == b'\n').count() as u64;
             let line = earliest.max(reader.position().line().saturating_sub(breaks + 1));
-            if row > self.rows && cells != self.cells && cells.iter().any(|cell| !cell.is_empty()) {
+            cells.trim();
+            if row > self.rows && !self.is_decoration(&cells) {
                 each(line, self.check_shape(&cells).and_then(|()| self.observation(line, &cells, &mut amounts)))?;
             }
         }
         Ok(amounts.unsettled(self.delimiter))
+    }
+
+    /// An empty row, the header again, or a total.
+    fn is_decoration(&self, cells: &ByteRecord) -> bool {
+        let is_total = cells.get(self.product).is_some_and(|cell| TOTAL.contains(&fold(cell).as_str()));
+        let may_be_filled = |at| is_total && [Some(self.product), Some(self.price), self.currency].contains(&Some(at));
+        *cells == self.cells || cells.iter().enumerate().all(|(at, cell)| cell.is_empty() || may_be_filled(at))
     }
 
     fn observation(&self, line: u64, cells: &ByteRecord, amounts: &mut Amounts) -> Observation {
@@ -112,13 +120,14 @@ impl<'a> Header<'a> {
         }
         let (price, in_price) = amounts.read(line, cell(self.price)?)?;
         let in_column = self.currency.map(cell).transpose()?.filter(|code| !code.is_empty());
-        let currency = match (in_column.map(amounts::currency).transpose()?, in_price) {
-            (Some(a), Some(b)) if a != b => {
-                return Err(Invalid::request(format!("the price is in {b}, but the currency is {a}")));
-            }
-            (in_column, in_price) => in_column.or(in_price).or_else(|| self.layout.currency.clone()),
-        };
-        let currency = currency.ok_or_else(|| Invalid::request("it has no currency; add one, or give --currency"))?;
+        let currency = (in_column.map(amounts::currency).transpose()?)
+            .or_else(|| in_price.first().filter(|_| in_price.len() == 1).cloned())
+            .or_else(|| self.layout.currency.clone())
+            .ok_or_else(|| Invalid::request("it has no currency; add one, or give --currency"))?;
+        if !in_price.is_empty() && !in_price.contains(&currency) {
+            let signed = in_price.join(" or ");
+            return Err(Invalid::request(format!("the price is in {signed}, but the currency is {currency}")));
+        }
         Ok((product.to_owned(), Quote { price, currency }))
     }
 
@@ -148,13 +157,16 @@ impl<'a> Header<'a> {
     }
 }
 
+fn fold(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// The columns that have the name that the user gave, or else a usual one.
 fn columns(cells: &ByteRecord, given: &Option<String>, usual: &[&str]) -> Vec<usize> {
-    let fold = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let headings: Vec<_> = cells.iter().map(|cell| fold(&String::from_utf8_lossy(cell))).collect();
+    let headings: Vec<_> = cells.iter().map(fold).collect();
     let named = |names: &[&str]| (0..headings.len()).filter(|at| names.contains(&headings[*at].as_str())).collect();
     match given {
-        Some(name) => named(&[&fold(name)]),
+        Some(name) => named(&[&fold(name.as_bytes())]),
         None if headings.iter().any(|heading| heading == usual[0]) => named(&usual[..1]),
         None => named(usual),
     }
@@ -162,12 +174,7 @@ fn columns(cells: &ByteRecord, given: &Option<String>, usual: &[&str]) -> Vec<us
 
 fn reader(text: impl Read, delimiter: u8) -> csv::Reader<impl Read> {
     let lines = LineFeeds { text, after_return: false }.chain(&b"\n"[..]);
-    csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .trim(csv::Trim::All)
-        .from_reader(lines)
+    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(lines)
 }
 
 /// Ends every line with a line feed alone, which is all that `csv` counts lines by.
