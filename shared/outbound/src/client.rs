@@ -59,6 +59,14 @@ impl Clients {
         self.unpooled[usize::from(standard)].get_or_init(|| self.build(standard, 0)).clone()
     }
 
+    pub fn resolver(&self, standard: bool) -> GuardedResolver {
+        GuardedResolver { guard: self.guard.clone(), lookup: self.lookup.clone(), standard }
+    }
+
+    pub fn tls(&self) -> &ClientConfig {
+        self.tls.get_or_init(|| self.tls_config())
+    }
+
     fn build(&self, standard: bool, idle_per_host: usize) -> Client {
         let note_dial = MapResponseLayer::new(|connection| {
             // A dial that lost the race to a pooled connection finishes on another task, and is rightly not noted.
@@ -66,8 +74,8 @@ impl Clients {
             connection
         });
         Client::builder()
-            .tls_backend_preconfigured(self.tls.get_or_init(|| self.tls_config()).clone())
-            .dns_resolver(GuardedResolver { guard: self.guard.clone(), lookup: self.lookup.clone(), standard })
+            .tls_backend_preconfigured(self.tls().clone())
+            .dns_resolver(self.resolver(standard))
             .connector_layer(note_dial)
             .no_proxy()
             .redirect(redirect::Policy::none())

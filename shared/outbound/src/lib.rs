@@ -1,6 +1,7 @@
 //! The one place that talks to receivers: reqwest behind the address guard.
 
 mod client;
+mod lenient;
 mod pooling;
 mod resolver;
 
@@ -10,10 +11,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use quick_cache::sync::Cache;
 use reqwest::Client;
 use reqwest::header::RETRY_AFTER;
 use rustls::RootCertStore;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::guard::{Guard, Target};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
@@ -28,10 +30,14 @@ pub use self::resolver::{Lookup, SystemLookup};
 const DEFAULT_IDLE_CONNECTIONS: usize = 256;
 /// A slower lookup at registration counts as a name that does not resolve.
 const REGISTRATION_LOOKUP: Duration = Duration::from_secs(5);
+/// How long a URL whose reply reqwest refused is posted to without it, and how many such URLs are remembered.
+const LENIENT_FOR: Duration = Duration::from_secs(3600);
+const LENIENT_URLS: usize = 1000;
 
 pub struct Outbound {
     clients: Clients,
     pooling: Pooling,
+    malformed_at: Cache<String, Instant>,
 }
 
 impl Outbound {
@@ -41,7 +47,11 @@ impl Outbound {
     }
 
     pub fn with(guard: Guard, lookup: Arc<dyn Lookup>, roots: Option<RootCertStore>) -> Self {
-        Self { clients: Clients::new(guard, lookup, roots), pooling: Pooling::new(DEFAULT_IDLE_CONNECTIONS) }
+        Self {
+            clients: Clients::new(guard, lookup, roots),
+            pooling: Pooling::new(DEFAULT_IDLE_CONNECTIONS),
+            malformed_at: Cache::new(LENIENT_URLS),
+        }
     }
 
     pub fn keeping_idle(self, connections: usize) -> Self {
@@ -50,24 +60,30 @@ impl Outbound {
 
     async fn deliver(&self, post: &Post) -> Result<Reply, ErrorCode> {
         let target = Target::parse(&post.url).map_err(|_| ErrorCode::BlockedDestination)?;
-        let standard = target.is_standard();
         // An address in the URL never reaches the resolver.
-        if target.literal().is_some_and(|address| !self.clients.guard.permits(address, standard)) {
+        if target.literal().is_some_and(|address| !self.clients.guard.permits(address, target.is_standard())) {
             return Err(ErrorCode::BlockedDestination);
         }
-        if let Some(place) = self.pooling.admit(target.url()) {
-            let (sent, dialled) = noting_dials(send(&self.clients.pooled(standard), &target, post)).await;
-            match sent {
-                Ok(reply) => {
-                    place.keep();
-                    return Ok(reply);
-                }
-                // A pooled connection that had gone stale is not the receiver's fault, so a fresh one decides.
-                Err(error) if !dialled && !error.is_connect() && !is_malformed(&error) => {}
-                Err(error) => return Err(classify(&error)),
+        if self.malformed_at.get(&post.url).is_none_or(|at| at.elapsed() > LENIENT_FOR) {
+            match self.send_on_any_connection(&target, post).await {
+                // reqwest has lost the status, which may have been a 2xx. Receivers take duplicates, so we ask again.
+                Err(error) if is_malformed(&error) => self.malformed_at.insert(post.url.clone(), Instant::now()),
+                sent => return sent.map_err(|error| classify(&error)),
             }
         }
-        send(&self.clients.unpooled(standard), &target, post).await.map_err(|error| classify(&error))
+        lenient::send(&self.clients, &target, post).await
+    }
+
+    async fn send_on_any_connection(&self, target: &Target, post: &Post) -> reqwest::Result<Reply> {
+        if let Some(place) = self.pooling.admit(target.url()) {
+            let (sent, dialled) = noting_dials(send(&self.clients.pooled(target.is_standard()), target, post)).await;
+            match sent {
+                // A pooled connection that had gone stale is not the receiver's fault, so a fresh one decides.
+                Err(error) if !dialled && !error.is_connect() && !is_malformed(&error) => {}
+                sent => return sent.inspect(|_| place.keep()),
+            }
+        }
+        send(&self.clients.unpooled(target.is_standard()), target, post).await
     }
 }
 
@@ -81,8 +97,8 @@ async fn send(client: &Client, target: &Target, post: &Post) -> reqwest::Result<
 }
 
 /// `io::Error::source` skips the error that it wraps, which is where rustls puts its own.
-fn causes<'a>(error: &'a reqwest::Error) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    std::iter::successors(Some(error as &dyn Error), |error| match error.downcast_ref::<std::io::Error>() {
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |error| match error.downcast_ref::<std::io::Error>() {
         Some(io) => io.get_ref().map(|inner| inner as &dyn Error),
         None => (*error).source(),
     })
@@ -93,7 +109,7 @@ fn is_malformed(error: &reqwest::Error) -> bool {
 }
 
 /// Only a code leaves here, since reqwest's messages hold the URL.
-fn classify(error: &reqwest::Error) -> ErrorCode {
+fn classify(error: &(dyn Error + 'static)) -> ErrorCode {
     let known = causes(error).find_map(|cause| match cause.downcast_ref::<resolver::Refused>() {
         Some(refused) => Some(refused.0),
         None => cause.is::<rustls::Error>().then_some(ErrorCode::TlsError),

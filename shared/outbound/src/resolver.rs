@@ -35,17 +35,24 @@ pub struct GuardedResolver {
     pub standard: bool,
 }
 
+impl GuardedResolver {
+    pub async fn addresses(&self, host: &str) -> Result<Vec<IpAddr>, ErrorCode> {
+        let addresses = self.lookup.addresses(host).await;
+        if addresses.is_empty() {
+            return Err(ErrorCode::DnsError);
+        }
+        if !addresses.iter().all(|address| self.guard.permits(*address, self.standard)) {
+            return Err(ErrorCode::BlockedDestination);
+        }
+        Ok(addresses)
+    }
+}
+
 impl Resolve for GuardedResolver {
     fn resolve(&self, name: Name) -> Resolving {
-        let Self { guard, lookup, standard } = self.clone();
+        let resolver = self.clone();
         Box::pin(async move {
-            let addresses = lookup.addresses(name.as_str()).await;
-            if addresses.is_empty() {
-                return Err(Refused(ErrorCode::DnsError).into());
-            }
-            if !addresses.iter().all(|address| guard.permits(*address, standard)) {
-                return Err(Refused(ErrorCode::BlockedDestination).into());
-            }
+            let addresses = resolver.addresses(name.as_str()).await.map_err(Refused)?;
             Ok(Box::new(addresses.into_iter().map(|address| SocketAddr::new(address, 0))) as Addrs)
         })
     }

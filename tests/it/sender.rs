@@ -1,0 +1,249 @@
+//! The real outbound client against a real TLS listener. Every name stands for that listener's address.
+
+mod listener;
+
+use std::net::{IpAddr, Ipv4Addr};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::limits::ATTEMPT_DEADLINE;
+use watchpost_outbound::{Lookup, Outbound};
+use watchpost_service::ports::{Network, Post};
+
+use self::listener::{Answer, Authority, HOST, Listener, Request};
+
+const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+const BODY: &str = r#"{"b": 1.50,  "a": "Łódź\u0021"}"#;
+const OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
+/// One that reqwest refuses.
+const UNFRAMED_OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: many\r\n\r\n";
+const VALID_UNTIL: i32 = 4000;
+
+struct FakeLookup(Mutex<Vec<IpAddr>>);
+
+#[async_trait]
+impl Lookup for FakeLookup {
+    async fn addresses(&self, _: &str) -> Vec<IpAddr> {
+        self.0.lock().clone()
+    }
+}
+
+struct Sender {
+    authority: Authority,
+    lookup: Arc<FakeLookup>,
+    outbound: Outbound,
+}
+
+impl Sender {
+    fn new() -> Self {
+        Self::allowing("127.0.0.1/32")
+    }
+
+    fn allowing(ranges: &str) -> Self {
+        let (authority, lookup) = (Authority::new(), Arc::new(FakeLookup(vec![LOOPBACK].into())));
+        let outbound = Outbound::with(ranges.parse().unwrap(), lookup.clone(), Some(authority.roots()));
+        Self { authority, lookup, outbound }
+    }
+
+    async fn listener(&self, answers: &[Answer]) -> Arc<Listener> {
+        Listener::start(self.authority.certify(HOST, VALID_UNTIL), answers).await
+    }
+
+    async fn post(&self, url: String) -> Reply {
+        let headers = [("Content-Type", "application/json"), ("webhook-id", "evt_1"), ("X-Tenant", "a, b")];
+        let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        self.outbound.post(Post { url, headers, body: BODY.into() }).await
+    }
+}
+
+fn send(text: &str) -> Answer {
+    Answer::Send(text.to_owned())
+}
+
+fn send_and_close(text: &str) -> Answer {
+    Answer::SendAndClose(text.to_owned())
+}
+
+async fn reply_to(answer: Answer) -> Reply {
+    let sender = Sender::new();
+    sender.post(sender.listener(&[answer]).await.url("/")).await
+}
+
+fn expected_request(listener: &Listener, path: &str, own_header: &str) -> Request {
+    let (length, host) =
+        (format!("content-length: {}", BODY.len()), format!("host: {HOST}:{}", listener.address.port()));
+    let headers = [own_header, &length, "content-type: application/json", &host, "webhook-id: evt_1", "x-tenant: a, b"];
+    Request { line: format!("POST {path} HTTP/1.1"), headers: headers.map(str::to_owned).into(), body: BODY.into() }
+}
+
+#[tokio::test]
+async fn a_delivery_has_its_headers_and_body_and_the_registered_path_and_query() {
+    let sender = Sender::new();
+    for path in ["/", "/a//b/?", "/A%2fb%2F;v=1/~x/@y?z=2&a=%7e+b&a=&q=[1]|{2}/?&t=YQ=="] {
+        let listener = sender.listener(&[send(OK)]).await;
+        assert_eq!(sender.post(listener.url(path)).await, Reply::status(200));
+        assert_eq!(listener.requests(), [expected_request(&listener, path, "accept: */*")]);
+    }
+}
+
+#[tokio::test]
+async fn nothing_is_sent_under_an_untrusted_expired_or_wrongly_named_certificate() {
+    let sender = Sender::new();
+    for (case, tls) in [
+        ("untrusted", Authority::new().certify(HOST, VALID_UNTIL)),
+        ("expired", sender.authority.certify(HOST, 2020)),
+        ("wrong name", sender.authority.certify("other.test", VALID_UNTIL)),
+    ] {
+        let listener = Listener::start(tls, &[send(OK)]).await;
+        assert_eq!(sender.post(listener.url("/")).await, Reply::Failed(ErrorCode::TlsError), "{case}");
+        assert_eq!((listener.connections(), listener.requests()), (1, vec![]), "{case}");
+    }
+}
+
+#[tokio::test]
+async fn a_redirect_is_the_answer() {
+    let sender = Sender::new();
+    let elsewhere = sender.listener(&[send(OK)]).await;
+    for status in [301, 302, 303, 307, 308] {
+        let redirect = format!("HTTP/1.1 {status} Moved\r\nLocation: {}\r\n\r\n", elsewhere.url("/"));
+        assert_eq!(sender.post(sender.listener(&[send(&redirect)]).await.url("/")).await, Reply::status(status));
+    }
+    assert_eq!(elsewhere.connections(), 0);
+}
+
+#[tokio::test]
+async fn a_private_address_is_never_dialled_by_name_or_as_written() {
+    let sender = Sender::allowing("");
+    let listener = sender.listener(&[send(OK)]).await;
+    for host in [HOST, "127.0.0.1", "2130706433", "[::ffff:127.0.0.1]"] {
+        let reply = sender.post(listener.url("/").replace(HOST, host)).await;
+        assert_eq!(reply, Reply::Failed(ErrorCode::BlockedDestination), "{host}");
+    }
+    assert_eq!(listener.connections(), 0);
+}
+
+#[tokio::test]
+async fn each_new_connection_checks_every_address_again() {
+    // The listener's own address, in a form that the allowed range does not hold.
+    let refused = IpAddr::V6(Ipv4Addr::LOCALHOST.to_ipv6_mapped());
+    for answer in ["HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n", UNFRAMED_OK] {
+        let sender = Sender::new();
+        let listener = sender.listener(&[send_and_close(answer)]).await;
+        assert_eq!(sender.post(listener.url("/")).await, Reply::status(200));
+        let connections = listener.connections();
+        for (addresses, code) in [
+            (vec![refused], ErrorCode::BlockedDestination),
+            (vec![LOOPBACK, refused], ErrorCode::BlockedDestination),
+            (vec![], ErrorCode::DnsError),
+        ] {
+            *sender.lookup.0.lock() = addresses;
+            assert_eq!(sender.post(listener.url("/")).await, Reply::Failed(code));
+        }
+        assert_eq!(listener.connections(), connections);
+    }
+}
+
+#[tokio::test]
+async fn the_status_decides_however_malformed_the_rest_is() {
+    let (many, long) = ("X-A: 1\r\n".repeat(2000), format!("{}: 1\r\n", "x".repeat(70_000)));
+    for headers in [
+        "no colon\r\n",
+        "Bad Name: 1\r\n",
+        "X-Space : 1\r\n",
+        "X-Folded: a\r\n b\r\n",
+        "X-Control: a\0b\x7f\r\n",
+        "X-Bare: a\rb\nX-Text: Łódź\n",
+        "Content-Length: many\r\n",
+        "Content-Length: -1\r\n",
+        "Content-Length: 1\r\nContent-Length: 2\r\n",
+        "Content-Length: 18446744073709551615\r\n",
+        "Content-Length: 5\r\nContent-Encoding: gzip\r\n",
+        "Transfer-Encoding: chunked\r\n",
+        &many,
+        &long,
+    ] {
+        for (start, status) in [("HTTP/1.1 200 OK", 200), ("HTTP/1.0 202", 202), ("HTTP/1.1 500 Oops", 500)] {
+            let reply = reply_to(send(&format!("{start}\r\n{headers}\r\nnot a chunk"))).await;
+            assert_eq!(reply, Reply::status(status), "{start} {headers:.60}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_receiver_that_cannot_frame_its_replies_gets_one_duplicate_and_no_more() {
+    let sender = Sender::new();
+    let listener = sender.listener(&[send(UNFRAMED_OK)]).await;
+    for _ in 0..3 {
+        assert_eq!(sender.post(listener.url("/a?b=%2f")).await, Reply::status(200));
+    }
+    assert_eq!(listener.requests()[1..], vec![expected_request(&listener, "/a?b=%2f", "connection: close"); 3]);
+}
+
+#[tokio::test]
+async fn retry_after_comes_from_the_final_head() {
+    for length in ["0", "many"] {
+        let early = "HTTP/1.1 103 Early Hints\r\nRetry-After: 1\r\n\r\n";
+        let answer = format!("{early}HTTP/1.1 429 Slow\r\nretry-after: 120\r\nContent-Length: {length}\r\n\r\n");
+        assert_eq!(reply_to(send(&answer)).await, Reply::Answered { status: 429, retry_after: Some("120".into()) });
+    }
+}
+
+#[tokio::test]
+async fn a_body_that_never_comes_is_not_waited_for_and_spoils_no_later_attempt() {
+    for framing in ["Content-Length: 1000000\r\n", "Transfer-Encoding: chunked\r\n", ""] {
+        let sender = Sender::new();
+        let listener = sender.listener(&[send(&format!("HTTP/1.1 200 OK\r\n{framing}\r\n"))]).await;
+        for _ in 0..2 {
+            assert_eq!(sender.post(listener.url("/")).await, Reply::status(200), "{framing}");
+        }
+        assert_eq!(listener.requests().len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn what_is_not_a_whole_head_acknowledges_nothing() {
+    for answer in [
+        Answer::Reset,
+        send_and_close(""),
+        send_and_close("HTTP/1.1 200 OK\r\nX-Cut: "),
+        send_and_close("HTTP/1.1 200 OK\r\nX-Control: \0\r\n"),
+        send("220 200 mail ready\r\n\r\n"),
+        send(&format!("HTTP/1.1 200 OK\r\nX-Endless: {}", "a".repeat(600_000))),
+    ] {
+        assert_eq!(reply_to(answer).await, Reply::Failed(ErrorCode::TransportError));
+    }
+}
+
+#[tokio::test]
+async fn a_head_that_does_not_end_by_the_deadline_is_a_timeout() {
+    let sender = Sender::new();
+    let listener = sender.listener(&[send("HTTP/1.1 200 OK\r\n")]).await;
+    let (started, pause) = (tokio::time::Instant::now(), async {
+        listener.answered.notified().await;
+        tokio::time::pause();
+    });
+    assert_eq!(tokio::join!(sender.post(listener.url("/")), pause).0, Reply::Failed(ErrorCode::Timeout));
+    assert_eq!(started.elapsed().as_secs(), ATTEMPT_DEADLINE.as_secs());
+}
+
+#[tokio::test]
+async fn a_stale_pooled_connection_is_replaced_within_the_attempt() {
+    for stale in [Answer::Reset, send_and_close("")] {
+        let sender = Sender::new();
+        let listener = sender.listener(&[send(OK), stale, send(OK)]).await;
+        for _ in 0..2 {
+            assert_eq!(sender.post(listener.url("/")).await, Reply::status(200));
+        }
+        assert_eq!((listener.connections(), listener.requests().len()), (2, 3));
+    }
+}
+
+#[tokio::test]
+async fn a_fresh_connection_that_breaks_is_not_tried_again() {
+    let sender = Sender::new();
+    let listener = sender.listener(&[Answer::Reset, send(OK)]).await;
+    assert_eq!(sender.post(listener.url("/")).await, Reply::Failed(ErrorCode::TransportError));
+    assert_eq!(listener.requests().len(), 1);
+}

@@ -1,0 +1,129 @@
+//! A TLS listener on loopback that records requests and answers with the bytes that a test gives it.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+use parking_lot::Mutex;
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
+use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
+
+pub const HOST: &str = "receiver.test";
+
+pub struct Authority(CertifiedIssuer<'static, KeyPair>);
+
+impl Authority {
+    pub fn new() -> Self {
+        let mut params = CertificateParams::default();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.distinguished_name.push(rcgen::DnType::CommonName, "Test authority");
+        Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
+    }
+
+    pub fn roots(&self) -> RootCertStore {
+        let mut roots = RootCertStore::empty();
+        roots.add(self.0.der().clone()).unwrap();
+        roots
+    }
+
+    pub fn certify(&self, name: &str, until_year: i32) -> TlsAcceptor {
+        let (mut params, key) = (CertificateParams::new([name.to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        params.not_after = rcgen::date_time_ymd(until_year, 1, 1);
+        let chain = vec![params.signed_by(&key, &self.0).unwrap().der().clone()];
+        let config = ServerConfig::builder_with_provider(watchpost_outbound::tls_provider().into());
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        Arc::new(config.with_single_cert(chain, key.into()).unwrap()).into()
+    }
+}
+
+#[derive(Clone)]
+pub enum Answer {
+    /// Sends this and keeps the connection open.
+    Send(String),
+    SendAndClose(String),
+    Reset,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub line: String,
+    /// Sorted, with names in lower case.
+    pub headers: Vec<String>,
+    pub body: Vec<u8>,
+}
+
+pub struct Listener {
+    pub address: SocketAddr,
+    /// One for each request. The last is repeated.
+    answers: Vec<Answer>,
+    connections: AtomicUsize,
+    requests: Mutex<Vec<Request>>,
+    pub answered: Notify,
+}
+
+impl Listener {
+    pub async fn start(tls: TlsAcceptor, answers: &[Answer]) -> Arc<Self> {
+        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
+        let listener = Arc::new(Self {
+            address: socket.local_addr().unwrap(),
+            answers: answers.to_vec(),
+            connections: 0.into(),
+            requests: Mutex::default(),
+            answered: Notify::new(),
+        });
+        let shared = listener.clone();
+        tokio::spawn(async move {
+            while let Ok((stream, _)) = socket.accept().await {
+                shared.connections.fetch_add(1, SeqCst);
+                tokio::spawn(shared.clone().converse(tls.clone(), stream));
+            }
+        });
+        listener
+    }
+
+    pub fn url(&self, path: &str) -> String {
+        format!("https://{HOST}:{}{path}", self.address.port())
+    }
+
+    pub fn connections(&self) -> usize {
+        self.connections.load(SeqCst)
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().clone()
+    }
+
+    async fn converse(self: Arc<Self>, tls: TlsAcceptor, stream: TcpStream) -> Option<()> {
+        stream.set_nodelay(true).unwrap();
+        let mut stream = BufReader::new(tls.accept(stream).await.ok()?);
+        loop {
+            let request = read_request(&mut stream).await?;
+            self.requests.lock().push(request);
+            let answer = &self.answers[self.requests.lock().len().min(self.answers.len()) - 1];
+            let (Answer::Send(text) | Answer::SendAndClose(text)) = answer else {
+                return stream.get_ref().get_ref().0.set_zero_linger().ok();
+            };
+            stream.write_all(text.as_bytes()).await.and(stream.flush().await).ok()?;
+            self.answered.notify_one();
+            if matches!(answer, Answer::SendAndClose(_)) {
+                return stream.shutdown().await.ok();
+            }
+        }
+    }
+}
+
+async fn read_request(stream: &mut (impl AsyncBufReadExt + Unpin)) -> Option<Request> {
+    let mut lines = (&mut *stream).lines();
+    let (line, mut headers) = (lines.next_line().await.ok()??, Vec::new());
+    while let Some((name, value)) = lines.next_line().await.ok()??.split_once(':') {
+        headers.push(format!("{}:{value}", name.to_lowercase()));
+    }
+    headers.sort();
+    let mut body = vec![0; headers.iter().find_map(|header| header.strip_prefix("content-length: "))?.parse().ok()?];
+    stream.read_exact(&mut body).await.ok()?;
+    Some(Request { line, headers, body })
+}
