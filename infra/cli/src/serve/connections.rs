@@ -7,11 +7,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use futures::FutureExt;
+use futures::{FutureExt, TryFutureExt};
+use hyper::Request;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use parking_lot::Mutex;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::watch;
@@ -19,15 +19,14 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tower::ServiceExt;
 
+use super::usage::{Budget, Usage};
+
 /// The longest that a connection may take to send a head, get its answer, or take that answer: as at API Gateway.
 const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// Closing with unread input resets the connection, and the client would lose our refusal.
 const LINGER: Duration = Duration::from_secs(2);
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
-
-/// When a connection last began a request or was given an answer.
-type Progress = Arc<Mutex<Instant>>;
 
 /// Like `TcpListener::bind`, with a backlog that takes a burst of connections.
 pub async fn listen(address: &str) -> io::Result<TcpListener> {
@@ -46,7 +45,8 @@ pub async fn serve(
     stop: impl Future<Output = ()>,
 ) -> impl Future<Output = ()> {
     let (mut stop, (stopping, _)) = (pin!(stop), watch::channel(()));
-    let (mut tasks, mut open) = (JoinSet::new(), HashMap::<_, (AbortHandle, Progress)>::new());
+    let (mut tasks, mut open) = (JoinSet::new(), HashMap::<_, (AbortHandle, Arc<Usage>)>::new());
+    let budget = Arc::new(Budget::default());
     loop {
         let accepted = tokio::select! {
             biased;
@@ -55,34 +55,43 @@ pub async fn serve(
                 open.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
                 continue;
             }
+            () = budget.wait_until_overdrawn() => {
+                close_stalest(open.values().filter(|(_, usage)| usage.is_heavy_among(most)));
+                continue;
+            }
             accepted = listener.accept(), if open.len() <= most => accepted,
         };
         let Ok((stream, _)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection")) else {
             sleep(Duration::from_millis(100)).await;
             continue;
         };
-        // The one that has been still for longest makes way, so idle clients cannot lock others out.
-        if let Some((stalest, _)) =
-            (open.len() == most).then(|| open.values().min_by_key(|(_, at)| *at.lock())).flatten()
-        {
-            stalest.abort();
+        if open.len() == most {
+            close_stalest(open.values());
         }
-        let progress = Arc::new(Mutex::new(Instant::now()));
-        let task = tasks.spawn(converse(stream, router.clone(), progress.clone(), stopping.subscribe()));
-        open.insert(task.id(), (task, progress));
+        let usage = Arc::new(Usage::new(budget.clone()));
+        let task = tasks.spawn(converse(stream, router.clone(), usage.clone(), stopping.subscribe()));
+        open.insert(task.id(), (task, usage));
     }
     stopping.send_replace(());
     timeout(SHUTDOWN_GRACE, async move { while tasks.join_next().await.is_some() {} }).map(drop)
 }
 
-async fn converse(mut stream: TcpStream, router: Router, progress: Progress, mut stopping: watch::Receiver<()>) {
+/// The one that has been still for longest makes way, so idle clients cannot lock others out.
+fn close_stalest<'a>(connections: impl Iterator<Item = &'a (AbortHandle, Arc<Usage>)>) {
+    if let Some((task, usage)) = connections.min_by_key(|(_, usage)| usage.still_since()) {
+        task.abort();
+        usage.release();
+    }
+}
+
+async fn converse(mut stream: TcpStream, router: Router, usage: Arc<Usage>, mut stopping: watch::Receiver<()>) {
     let _ = stream.set_nodelay(true);
-    let service = service_fn(|request| {
-        *progress.lock() = Instant::now();
-        router.clone().oneshot(request).inspect(|_| *progress.lock() = Instant::now())
+    let service = service_fn(|request: Request<_>| {
+        let request = request.map(|body| usage.begin_request(body));
+        router.clone().oneshot(request).inspect_ok(|response| usage.answer(response.body()))
     });
     let stalled = async {
-        let deadline = || *progress.lock() + PATIENCE;
+        let deadline = || usage.still_since() + PATIENCE;
         while Instant::now() < deadline() {
             sleep_until(deadline()).await;
         }

@@ -2,6 +2,7 @@
 
 mod connections;
 mod host_routes;
+mod usage;
 
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;

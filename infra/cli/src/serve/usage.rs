@@ -1,0 +1,116 @@
+//! What each connection costs: how long it has been still, and the bytes of its request or answer that we hold.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::task::{Context, Poll, ready};
+
+use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::time::Instant;
+
+const MAX_HELD_BYTES: usize = 128 * 1024 * 1024;
+/// A body that arrives a byte at a time takes far more memory than its length.
+const BYTES_PER_FRAME: usize = 64;
+
+/// The bytes held for all connections together.
+#[derive(Default)]
+pub struct Budget {
+    held: AtomicUsize,
+    overdrawn: Notify,
+}
+
+impl Budget {
+    fn is_overdrawn(&self) -> bool {
+        self.held.load(SeqCst) > MAX_HELD_BYTES
+    }
+
+    pub async fn wait_until_overdrawn(&self) {
+        while !self.is_overdrawn() {
+            self.overdrawn.notified().await;
+        }
+    }
+}
+
+pub struct Usage {
+    budget: Arc<Budget>,
+    still_since: Mutex<Instant>,
+    held: AtomicUsize,
+}
+
+impl Usage {
+    pub fn new(budget: Arc<Budget>) -> Self {
+        Self { budget, still_since: Instant::now().into(), held: 0.into() }
+    }
+
+    /// When it last began a request or was given an answer.
+    pub fn still_since(&self) -> Instant {
+        *self.still_since.lock()
+    }
+
+    /// Whether it holds at least half of an even share of the budget among this many connections.
+    pub fn is_heavy_among(&self, connections: usize) -> bool {
+        self.held.load(SeqCst) >= MAX_HELD_BYTES / connections / 2
+    }
+
+    pub fn begin_request(self: &Arc<Self>, body: Incoming) -> CountedBody {
+        self.move_on();
+        CountedBody { body, usage: self.clone() }
+    }
+
+    /// hyper does not say when an answer has left, so it counts until the next request.
+    pub fn answer(&self, body: &impl Body) {
+        self.move_on();
+        self.hold(body.size_hint().lower() as usize);
+    }
+
+    pub fn release(&self) {
+        self.budget.held.fetch_sub(self.held.swap(0, SeqCst), SeqCst);
+    }
+
+    fn move_on(&self) {
+        *self.still_since.lock() = Instant::now();
+        self.release();
+    }
+
+    fn hold(&self, bytes: usize) {
+        self.budget.held.fetch_add(bytes, SeqCst);
+        self.held.fetch_add(bytes, SeqCst);
+        if self.budget.is_overdrawn() {
+            self.budget.overdrawn.notify_one();
+        }
+    }
+}
+
+impl Drop for Usage {
+    fn drop(&mut self) {
+        self.release();
+    }
+}
+
+pub struct CountedBody {
+    body: Incoming,
+    usage: Arc<Usage>,
+}
+
+impl Body for CountedBody {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
+        if let Some(Ok(frame)) = &frame {
+            self.usage.hold(frame.data_ref().map_or(0, Bytes::len) + BYTES_PER_FRAME);
+        }
+        Poll::Ready(frame)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}

@@ -1,0 +1,282 @@
+"""`watchpost serve` as a process: its data folder, signals, a full disk, its metrics and its log."""
+
+import errno
+import json
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+import threading
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from pathlib import Path
+
+import pytest
+from harness import Client, Receiver, Server, until
+
+MEGABYTE = 1024 * 1024
+EVENT = {"type": "invoice.paid", "workspace_id": "acme", "data": 1}
+
+
+@dataclass
+class Process(Server):
+    child: subprocess.Popen
+    greeting: str
+    log_file: Path
+
+    def log(self):
+        return [json.loads(line) for line in self.log_file.read_text().splitlines()]
+
+    def acme(self):
+        self.admin.put("/v1/admin/event-types/invoice.paid", {"audience": "workspace"})
+        return self.workspace("acme")
+
+    def refuses_connections(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == errno.ECONNREFUSED
+
+
+def command(data):
+    return [os.environ["WATCHPOST_BIN"], "serve", "--listen", "127.0.0.1:0", "--data", data]
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a server, which is killed at the end of the `with`. Its umask hides nothing."""
+
+    @contextmanager
+    def start(data, *flags, **environment):
+        log_file = tmp_path / "log"
+        arguments = [*command(data), "--allow-receiver", "127.0.0.1", "--test-clock", *flags]
+        options = {"stdout": subprocess.PIPE, "text": True, "umask": 0, "env": os.environ | environment}
+        with log_file.open("w") as log, subprocess.Popen(arguments, stderr=log, **options) as child:
+            try:
+                greeting = ""
+                while not (listening := re.search(r"listening on http://127.0.0.1:(\d+)", greeting)):
+                    greeting += (line := child.stdout.readline())
+                    assert line, log_file.read_text()
+                port, key = int(listening[1]), (data / "admin.key").read_text().strip()
+                yield Process(port, Client(port, key), child, greeting, log_file)
+            finally:
+                child.kill()
+                print(log_file.read_text()[-4000:])
+
+    return start
+
+
+class HeldReceiver(Receiver):
+    """Takes each connection, and answers once it is let go."""
+
+    def __init__(self):
+        super().__init__()
+        self.reached, self.let_go = threading.Event(), threading.Event()
+
+    def finish_request(self, *arguments):
+        self.reached.set()
+        self.let_go.wait(60)
+        super().finish_request(*arguments)
+
+
+def arrived(receiver):
+    return {request.headers["webhook-id"] for request in receiver.requests}
+
+
+def test_the_first_start_writes_a_private_key_and_later_ones_keep_it(start, data):
+    with start(data) as first:
+        assert str(data / "admin.key") in first.greeting and first.admin.key not in first.greeting
+        modes = {name: stat.S_IMODE((data / name).stat().st_mode) for name in ["admin.key", "keyring.json", "store"]}
+        assert modes == {"admin.key": 0o600, "keyring.json": 0o600, "store": 0o700}
+    with start(data) as second:
+        assert "admin.key" not in second.greeting and second.admin.key == first.admin.key
+        assert second.admin.call("GET", "/v1/admin/settings").status == 200
+
+
+def test_a_folder_that_another_process_holds_is_refused(start, data):
+    with start(data) as server:
+        second = subprocess.run(command(data), capture_output=True, text=True, timeout=60)
+        assert (second.returncode, second.stdout) == (1, "")
+        assert f"cannot open {data}: another process is using it" in second.stderr
+        assert server.acme().get("/v1/webhooks") == []
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_lets_the_attempt_in_flight_end_and_be_recorded(start, data, stop):
+    with HeldReceiver() as receiver:
+        with start(data) as server, socket.create_connection(("127.0.0.1", server.port)):
+            endpoint = server.acme().subscribe(receiver.url)
+            server.publish()
+            until(receiver.reached.is_set)
+            server.child.send_signal(stop)
+            until(server.refuses_connections)
+            receiver.let_go.set()
+            assert server.child.wait(60) == 0
+            assert [line for line in server.log() if line["level"] in ("WARN", "ERROR")] == []
+        with start(data) as server:
+            (delivery,) = server.client("acme").get(f"/v1/webhook-deliveries?subscription_id={endpoint['id']}")
+            assert (delivery["status"], delivery["attempts"], len(receiver.requests)) == ("delivered", 1, 1)
+
+
+def test_a_request_under_way_at_sigterm_is_answered_and_its_event_delivered(start, data, receiver):
+    with start(data) as server, closing(HTTPConnection("127.0.0.1", server.port, timeout=60)) as connection:
+        server.acme().subscribe(receiver.url)
+        body = json.dumps(EVENT).encode()
+        headers = {"Authorization": f"Bearer {server.admin.key}", "Content-Length": len(body), "Expect": "100-continue"}
+        connection.request("POST", "/v1/admin/events", headers=headers)
+        assert connection.sock.recv(100).startswith(b"HTTP/1.1 100")
+        server.child.terminate()
+        until(server.refuses_connections)
+        connection.send(body)
+        reply = connection.getresponse()
+        assert reply.status == 202
+        event = json.load(reply)["result"]["id"]
+        assert server.child.wait(60) == 0
+    with start(data):
+        assert receiver.request(1).headers["webhook-id"] == event
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], capture_output=True, text=True)
+    if mounted.returncode:
+        pytest.skip(f"cannot mount a small tmpfs: {mounted.stderr.strip()}")
+    yield disk
+    subprocess.run(["umount", disk], check=True)
+
+
+def fill(path, size=None):
+    """Without a size, until no byte is left."""
+    with path.open("wb", buffering=0) as file:
+        if size:
+            file.write(bytes(size))
+            return
+        with pytest.raises(OSError, match="No space left"):
+            while True:
+                file.write(bytes(MEGABYTE))
+
+
+@pytest.mark.parametrize("filled_by", ["events", "another program", "another program, with a restart"])
+def test_a_full_disk_answers_503_loses_nothing_and_recovers(start, small_disk, filled_by):
+    data, ballast = small_disk / "data", small_disk / "ballast"
+
+    def publish_until_refused(server):
+        for _ in range(1000):
+            reply = server.admin.call("POST", "/v1/admin/events", EVENT | {"data": os.urandom(50_000).hex()})
+            if reply.status != 202:
+                break
+            accepted.add(reply.result["id"])
+        assert (reply.status, reply.json["code"], reply.headers["Retry-After"]) == (503, "unavailable", "5")
+        (logged,) = (line for line in server.log() if line.get("request_id") == reply.json["request_id"])
+        assert logged["level"] == "ERROR" and "disk is full" in logged["cause"]
+
+    def recovers(server):
+        ballast.unlink()
+        accepted.add(server.publish())
+        api = server.client("acme")
+
+        def all_delivered():
+            server.advance(300)
+            return not any(api.get(f"/v1/webhook-deliveries?status={status}") for status in ["pending", "sending"])
+
+        until(lambda: all_delivered() and arrived(receiver) >= accepted, lambda: accepted - arrived(receiver), 60)
+        assert arrived(receiver) == accepted
+        assert server.admin.call("GET", "/healthz").status == 200
+
+    with HeldReceiver() as receiver:
+        with start(data) as server:
+            api = server.acme()
+            endpoint = api.subscribe(receiver.url)
+            accepted = {server.publish() for _ in range(20)}
+            until(receiver.reached.is_set)
+            fill(ballast, 10 * MEGABYTE if filled_by == "events" else None)
+            publish_until_refused(server)
+            receiver.let_go.set()
+            assert api.get(f"/v1/webhooks/{endpoint['id']}")["status"] == "active"
+            if "restart" not in filled_by:
+                return recovers(server)
+        with start(data) as server:
+            publish_until_refused(server)
+            recovers(server)
+
+
+def test_metrics_count_events_and_attempts_for_the_operator_alone(start, data, receiver):
+    def samples():
+        lines = server.admin.call("GET", "/metrics").body.decode().splitlines()
+        values = {name: float(value) for name, value in (line.split(" ") for line in lines if line[0] != "#")}
+        assert {name.split("{")[0] for name in values} <= {line.split()[2] for line in lines if "# TYPE" in line}
+        return values
+
+    with start(data) as server:
+        api = server.acme()
+        endpoint = api.subscribe(receiver.url)
+        for receiver.status, status in [(200, "delivered"), (500, "pending")]:
+            server.publish()
+            api.delivery(endpoint, status=status, attempts=1)
+        expected = {
+            "watchpost_events_accepted_total": 2,
+            'watchpost_attempts_total{outcome="success"}': 1,
+            'watchpost_attempts_total{outcome="http_error"}': 1,
+            'watchpost_queue_messages{queue="sends",state="in_flight"}': 0,
+        }
+        until(lambda: expected.items() <= samples().items(), show=samples)
+        assert samples()['watchpost_queue_messages{queue="sends",state="delayed"}'] >= 1
+        assert [client.call("GET", "/metrics").status for client in (Client(server.port), api)] == [401, 403]
+
+
+def test_an_error_and_its_log_line_share_a_request_id(start, data):
+    with start(data) as server:
+        replies = [server.admin.call("POST", "/v1/admin/events", b"{"), Client(server.port).call("GET", "/nowhere")]
+        logged = {line.get("request_id"): line for line in server.log()}
+        for reply, code in zip(replies, ["invalid_request", "not_found"], strict=True):
+            assert reply.json["request_id"] == reply.headers["X-Request-Id"]
+            assert logged[reply.json["request_id"]]["code"] == reply.json["code"] == code
+
+
+@pytest.mark.parametrize("level", ["debug", "trace"])
+def test_the_log_holds_no_key_secret_payload_or_receivers_path(start, data, level):
+    with Receiver(500) as receiver, start(data, "--log", level) as server:
+        api = server.acme()
+        endpoint = api.subscribe(f"{receiver.url}/hidden-path?hidden-query", headers={"X-Token": "hidden-header"})
+        server.publish("hidden-payload")
+        api.delivery(endpoint, status="pending", attempts=1)
+        refused = api.call("POST", "/v1/webhooks?hidden-parameter", {"url": "hidden-typo"})
+        log = server.log_file.read_text()
+        assert refused.json["request_id"] in log
+        assert [text for text in ["hidden", server.admin.key, api.key, endpoint["secret"]] if text in log] == []
+
+
+def test_proxy_variables_are_ignored(start, data, receiver):
+    with Receiver() as proxy:
+        names = ["http_proxy", "https_proxy", "all_proxy"]
+        variables = dict.fromkeys([*names, *map(str.upper, names)], proxy.url) | {"no_proxy": "", "NO_PROXY": ""}
+        with start(data, **variables) as server:
+            api = server.acme()
+            endpoint = api.subscribe(receiver.url)
+            server.publish()
+            api.delivery(endpoint, status="delivered")
+        assert (len(receiver.requests), proxy.requests) == (1, [])
+
+
+def test_uploads_that_stall_are_closed_before_they_fill_memory(start, data):
+    with start(data) as server:
+        key = server.acme().key
+        head = f"POST /v1/webhooks HTTP/1.1\r\nAuthorization: Bearer {key}\r\nContent-Length: 250000\r\n\r\n"
+        stalled = []
+        try:
+            for _ in range(600):
+                stalled.append(socket.create_connection(("127.0.0.1", server.port), timeout=20))
+                stalled[-1].sendall(head.encode() + b" " * 249_998)
+            assert stalled[0].recv(100) == b""
+            stalled[-1].sendall(b"{}")
+            assert stalled[-1].recv(100).startswith(b"HTTP/1.1 400")
+        finally:
+            for connection in stalled:
+                connection.close()
