@@ -1,0 +1,38 @@
+"""A healthy workspace, whose latency shows what others' trouble costs it."""
+
+import asyncio
+import math
+import time
+from typing import Self
+
+from receiver import Receiver
+from report import p99_ms
+from server import Server
+
+EVENTS_PER_SECOND = 100
+MAX_P99_MS = 100
+
+
+class Bystander:
+    def __init__(self, server: Server) -> None:
+        self._server, self._receiver = server, Receiver()
+
+    async def start(self) -> Self:
+        await self._receiver.start()
+        await (await self._server.workspace("healthy")).subscribe(self._receiver.url)
+        return self
+
+    async def p99_ms(self, seconds: int) -> float:
+        """From when each publish was due until it arrived, so that a stall counts for all that it holds up."""
+
+        async def publish(due: float) -> tuple[str, float]:
+            return (await self._server.publish("healthy"))[0], due
+
+        started, publishes = time.monotonic(), []
+        for number in range(seconds * EVENTS_PER_SECOND):
+            due = started + number / EVENTS_PER_SECOND
+            await asyncio.sleep(due - time.monotonic())
+            publishes.append(asyncio.create_task(publish(due)))
+        published = await asyncio.gather(*publishes)
+        await asyncio.sleep(1)
+        return p99_ms([self._receiver.arrivals.get(event, math.inf) - due for event, due in published])
