@@ -25,7 +25,8 @@ const ASSETS: [(&str, &str, &str); 3] = [
     ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
 ];
 
-static VERSION: LazyLock<String> = LazyLock::new(|| hex::encode(&digest(&ASSETS.map(|(.., text)| text.as_bytes()))[..6]));
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| hex::encode(&digest(&ASSETS.map(|(.., text)| text.as_bytes()))[..6]));
 
 /// The address changes with the content, so browsers may keep an asset for good.
 pub fn url(name: &str) -> String {

@@ -1,9 +1,12 @@
 //! The service's errors as pages.
 
+use axum::Extension;
+use axum::extract::{MatchedPath, Request, State};
 use axum::http::StatusCode;
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use maud::html;
-use watchpost_service::{Error, Refusal, RefusalKind};
+use watchpost_service::{Error, Refusal, RefusalKind, Service};
 
 use crate::ui::format::sentence;
 use crate::ui::layout;
@@ -49,30 +52,41 @@ pub fn wording(refusal: &Refusal) -> &str {
     }
 }
 
+/// A fault of ours, on its way to [`report`].
+#[derive(Clone)]
+struct Cause(String);
+
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let (status, title, detail) = match &self.0 {
-            Error::Refused(refusal) => {
-                let title = match refusal.kind {
-                    RefusalKind::NotFound | RefusalKind::Gone => "Not found",
-                    RefusalKind::Forbidden => "Not allowed",
-                    _ => "That did not work",
-                };
-                (status_of(refusal), title, wording(refusal))
-            }
-            error => {
-                tracing::error!(%error, "a dashboard request failed");
-                let status = match error {
-                    Error::Unreadable(_) => StatusCode::INTERNAL_SERVER_ERROR,
-                    _ => StatusCode::SERVICE_UNAVAILABLE,
-                };
-                (status, "Something went wrong on our side", "reload the page in a moment")
-            }
+        let cause = Extension(Cause(self.0.to_string()));
+        let refusal = match self.0 {
+            Error::Refused(refusal) => refusal,
+            Error::Unreadable(_) => return (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response(),
+            _ => return (StatusCode::SERVICE_UNAVAILABLE, cause).into_response(),
         };
-        let body = html! {
-            p.muted { (sentence(detail)) }
-            a.button.wide href="/dashboard" { "Back to the dashboard" }
+        let title = match refusal.kind {
+            RefusalKind::NotFound | RefusalKind::Gone => "Not found",
+            RefusalKind::Forbidden => "Not allowed",
+            _ => "That did not work",
         };
-        (status, layout::standalone(title, body)).into_response()
+        page(status_of(&refusal), title, wording(&refusal))
     }
+}
+
+/// Logs a fault of ours under an id, and shows the visitor only that id.
+pub async fn report(State(service): State<Service>, route: MatchedPath, request: Request, next: Next) -> Response {
+    let response = next.run(request).await;
+    let Some(Cause(cause)) = response.extensions().get() else { return response };
+    let (request_id, status) = (format!("req_{:016x}", service.random()), response.status());
+    tracing::error!(request_id, route = route.as_str(), status = status.as_u16(), cause, "failed");
+    let advice = format!("reload the page in a moment. If it goes on, give your provider the reference {request_id}");
+    page(status, "Something went wrong on our side", &advice)
+}
+
+fn page(status: StatusCode, title: &str, detail: &str) -> Response {
+    let body = html! {
+        p.muted { (sentence(detail)) }
+        a.button.wide href="/dashboard" { "Back to the dashboard" }
+    };
+    (status, layout::standalone(title, body)).into_response()
 }

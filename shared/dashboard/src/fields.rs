@@ -5,8 +5,12 @@ use axum::extract::Request;
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use watchpost_domain::ids::digest;
-use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_service::{Error, Result};
+
+/// Enough to tick every item of a watch.
+const MAX_FIELDS: usize = 2000;
+/// For all but GeoJSON. Lists are split into many small strings, which take far more memory than their text.
+const MAX_FIELD_BYTES: usize = 256 * 1024;
 
 #[derive(Clone, Debug, Default)]
 pub struct Fields(Vec<(String, String)>);
@@ -16,29 +20,40 @@ impl Fields {
         Self::url_encoded(uri.query().unwrap_or_default().as_bytes())
     }
 
-    pub async fn of_body(request: Request) -> Result<Self> {
+    pub async fn of_body(request: Request, max_bytes: usize) -> Result<Self> {
         let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let boundary = content_type.and_then(|value| multer::parse_boundary(value).ok());
-        let too_large = |_| Error::too_large("a form holds at most 4 MiB; simplify the shape, or send it in parts");
-        let body = to_bytes(request.into_body(), MAX_REQUEST_BYTES).await.map_err(too_large)?;
-        match boundary {
-            None => Ok(Self::url_encoded(&body)),
+        let too_large =
+            |_| Error::too_large(format!("this form holds at most {} KiB; go back and send less", max_bytes / 1024));
+        let body = to_bytes(request.into_body(), max_bytes).await.map_err(too_large)?;
+        let fields = match boundary {
+            None => Self::url_encoded(&body),
             Some(boundary) => Self::multipart(body.into(), boundary)
                 .await
-                .map_err(|_| Error::invalid("the form arrived damaged; go back and send it again")),
+                .map_err(|_| Error::invalid("the form arrived damaged; go back and send it again"))?,
+        };
+        let is_too_long = |(name, value): &&(String, String)| {
+            value.len() > MAX_FIELD_BYTES && !matches!(name.as_str(), "polygon" | "file")
+        };
+        match fields.0.iter().find(is_too_long) {
+            Some(_) => Err(Error::too_large("a field holds at most 256 KiB; go back and send it in parts")),
+            None if fields.0.len() > MAX_FIELDS => Err(Error::too_large("a form has at most 2,000 fields")),
+            None => Ok(fields),
         }
     }
 
     fn url_encoded(bytes: &[u8]) -> Self {
         let mut fields = Self::default();
-        form_urlencoded::parse(bytes).for_each(|(name, value)| fields.add(&name, &value));
+        form_urlencoded::parse(bytes).take(MAX_FIELDS + 1).for_each(|(name, value)| fields.add(&name, &value));
         fields
     }
 
     /// A file is read as text, in the encoding that its byte-order mark names.
     async fn multipart(body: Body, boundary: String) -> multer::Result<Self> {
         let (mut parts, mut fields) = (multer::Multipart::new(body.into_data_stream(), boundary), Self::default());
-        while let Some(part) = parts.next_field().await? {
+        while fields.0.len() <= MAX_FIELDS
+            && let Some(part) = parts.next_field().await?
+        {
             let name = part.name().unwrap_or_default().to_owned();
             fields.add(&name, &part.text().await?);
         }

@@ -36,6 +36,7 @@ pub fn router(service: Service) -> Router {
         .merge(watchlists::routes())
         .method_not_allowed_fallback(back_to_page)
         .route("/dashboard/{*rest}", any(|| async { Failure(Error::not_found("page")) }))
+        .route_layer(middleware::from_fn_with_state(service.clone(), failure::report))
         .route_layer(middleware::from_fn(security::guard))
         .with_state(service)
 }

@@ -85,7 +85,9 @@ fn is_plain_http_nearby(headers: &HeaderMap) -> bool {
     let local_name = |suffix: &&str| host.ends_with(suffix);
     let nearby = match host.parse::<IpAddr>() {
         Ok(address) => !is_public(address),
-        Err(_) => !host.contains('.') || [".localhost", ".local", ".lan", ".internal", ".home.arpa"].iter().any(local_name),
+        Err(_) => {
+            !host.contains('.') || [".localhost", ".local", ".lan", ".internal", ".home.arpa"].iter().any(local_name)
+        }
     };
     nearby && !https("x-forwarded-proto") && !https("origin")
 }

@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::digest;
+use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_domain::time::Timestamp;
 use watchpost_service::access::{Caller, Session};
 use watchpost_service::listing::Paging;
@@ -57,7 +58,7 @@ impl Visit {
         let id = request.extract_parts::<Path<String>>().await.map(|id| id.trim().to_owned()).unwrap_or_default();
         let (uri, posted, mut form) = (request.uri().clone(), request.method() == Method::POST, Fields::default());
         if posted {
-            form = Fields::of_body(request).await?;
+            form = Fields::of_body(request, MAX_REQUEST_BYTES).await?;
             // Comparing digests tells an observer of the timing nothing about the token.
             if digest(&[form.text("csrf").as_bytes()]) != digest(&[csrf_token.as_bytes()]) {
                 return Err(forged("this form belongs to an earlier sign-in; reload its page and try again"));
@@ -84,7 +85,9 @@ impl Visit {
     /// For a page that is only a form, so that nobody fills it in for nothing.
     pub fn require(&self, scope: Scope) -> Result<(), Error> {
         let lacking = || format!("this sign-in lacks the scope {scope}");
-        self.can(scope).then_some(()).ok_or_else(|| Error::refused(RefusalKind::Forbidden, "insufficient_scope", lacking()))
+        self.can(scope)
+            .then_some(())
+            .ok_or_else(|| Error::refused(RefusalKind::Forbidden, "insufficient_scope", lacking()))
     }
 
     pub fn paging(&self) -> Paging {

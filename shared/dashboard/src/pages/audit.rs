@@ -35,7 +35,10 @@ pub async fn show(visit: Visit) -> Page {
             }
         }
     };
-    visit.show(AUDIT.screen().about("The 100 newest changes, each with an identifier of the key or link that made it."), body)
+    visit.show(
+        AUDIT.screen().about("The 100 newest changes, each with an identifier of the key or link that made it."),
+        body,
+    )
 }
 
 fn describe(action: &str) -> &str {

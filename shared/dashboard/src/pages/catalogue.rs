@@ -51,7 +51,8 @@ pub async fn endpoints(visit: &Visit) -> Result<Listing<EndpointView>> {
 
 /// The types that something publishes, the operator's own first.
 pub async fn event_types(visit: &Visit, audience: Audience) -> Result<Vec<EventTypeView>> {
-    let mut types = gather(|paging| async move { visit.service.list_event_types(&visit.caller, &paging).await }).await?.result;
+    let mut types =
+        gather(|paging| async move { visit.service.list_event_types(&visit.caller, &paging).await }).await?.result;
     types.retain(|event_type| event_type.audience == audience && event_type.has_producer);
     types.sort_by_key(|event_type| event_type.built_in);
     Ok(types)

@@ -83,7 +83,8 @@ fn first_steps(visit: &Visit) -> Markup {
         @if visit.can(Scope::WebhooksWrite) { (new_button("New endpoint", endpoints::NEW)) }
         @else if visit.can(Scope::WatchesWrite) { (new_button("New watch", super::watches::NEW)) }
     };
-    let advice = "Tell us where to send events. We sign each one, retry it if it fails, and show you here what happened.";
+    let advice =
+        "Tell us where to send events. We sign each one, retry it if it fails, and show you here what happened.";
     html! {
         section.card {
             (empty(Icon::SEND, "Receive your first webhook", advice, start))

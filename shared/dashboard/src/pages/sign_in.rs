@@ -12,6 +12,9 @@ use crate::security::{session_cookie, session_token};
 use crate::ui::{layout, notice};
 use crate::visit::Visit;
 
+/// Anyone can post these forms, and they hold only a token and an address.
+const MAX_FORM_BYTES: usize = 8 * 1024;
+
 fn key_page(fields: &Fields, problem: Markup) -> Html<String> {
     let body = html! {
         p.muted { "Manage your webhook endpoints, and see what became of every delivery." }
@@ -47,18 +50,23 @@ pub async fn link_form(uri: Uri) -> Html<String> {
 }
 
 pub async fn with_key(State(service): State<Service>, headers: HeaderMap, request: Request) -> Page {
-    let form = Fields::of_body(request).await?;
+    let form = Fields::of_body(request, MAX_FORM_BYTES).await?;
     let outcome = service.sign_in_with_key(form.text("key")).await;
     enter(&service, &headers, &form, outcome).await
 }
 
 pub async fn with_link(State(service): State<Service>, headers: HeaderMap, request: Request) -> Page {
-    let form = Fields::of_body(request).await?;
+    let form = Fields::of_body(request, MAX_FORM_BYTES).await?;
     let outcome = service.sign_in_with_link(form.text("token")).await;
     enter(&service, &headers, &form, outcome).await
 }
 
-async fn enter(service: &Service, headers: &HeaderMap, form: &Fields, token: watchpost_service::Result<String>) -> Page {
+async fn enter(
+    service: &Service,
+    headers: &HeaderMap,
+    form: &Fields,
+    token: watchpost_service::Result<String>,
+) -> Page {
     let token = match token {
         Ok(token) => token,
         Err(error) => {

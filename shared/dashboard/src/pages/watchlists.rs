@@ -13,7 +13,7 @@ use crate::ui::forms::{self, field, sheet};
 use crate::ui::layout::WATCHLISTS;
 use crate::ui::notice::Done;
 use crate::ui::parts::{Tone, badge, empty, new_button, pager};
-use crate::visit::{Visit, done, if_found};
+use crate::visit::{Visit, done};
 
 const NEW: &str = "/dashboard/watchlists/new";
 
@@ -48,7 +48,8 @@ async fn list(visit: Visit) -> Page {
     let screen = WATCHLISTS.screen().about("Be told when a product's price falls below your target.");
     if page.result.is_empty() {
         let advice = "Name a product and a target price, and get a webhook or an e-mail when the price falls below it.";
-        return visit.show(screen, html! { section.card { (empty(WATCHLISTS.icon, "No watchlists yet", advice, create)) } });
+        return visit
+            .show(screen, html! { section.card { (empty(WATCHLISTS.icon, "No watchlists yet", advice, create)) } });
     }
     let body = html! {
         section.card {
@@ -92,7 +93,8 @@ async fn new_form(visit: Visit) -> Page {
             .hint("Optional. Without one, the alert goes to your endpoints that take watchlist.triggered.")
             .input("email"))
     };
-    let form = sheet(&visit, (NEW, WATCHLISTS.path), fields, html! { button.button.primary { "Create the watchlist" } });
+    let form =
+        sheet(&visit, (NEW, WATCHLISTS.path), fields, html! { button.button.primary { "Create the watchlist" } });
     visit.show(WATCHLISTS.titled("New watchlist"), form)
 }
 
@@ -123,7 +125,8 @@ async fn edit_form(mut visit: Visit) -> Page {
         }))
         (forms::post(&visit, &format!("{}/delete", path(&watchlist)), html! { button.button.risky { "Delete" } }))
     };
-    let hint = format!("In {}. After an alert, a new target or a price back at the target arms it again.", watchlist.currency);
+    let hint =
+        format!("In {}. After an alert, a new target or a price back at the target arms it again.", watchlist.currency);
     let submit = html! { button.button.primary { "Save" } };
     let form = sheet(&visit, (&path(&watchlist), WATCHLISTS.path), target_field(&visit, &hint), submit);
     let about = html! { (state(&watchlist)) "Price now: " (current_price(&watchlist)) };
@@ -140,6 +143,6 @@ async fn save(visit: Visit) -> Page {
 }
 
 async fn delete(visit: Visit) -> Page {
-    if_found(visit.service.delete_watchlist(&visit.caller, &visit.id).await)?;
+    visit.service.delete_watchlist(&visit.caller, &visit.id).await?;
     done(WATCHLISTS.path, Done::DELETED)
 }

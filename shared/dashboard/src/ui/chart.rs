@@ -48,7 +48,9 @@ impl Range {
         let (step, bars, _) = self.scale();
         let bar = |start| {
             let mut layers = [0; 4];
-            for (status, count) in series.iter().filter(|hour| hour.hour.floor(step) == start).flat_map(|h| &h.by_status) {
+            for (status, count) in
+                series.iter().filter(|hour| hour.hour.floor(step) == start).flat_map(|h| &h.by_status)
+            {
                 layers[LAYERS.iter().position(|layer| layer == status).unwrap_or(1)] += count;
             }
             Bar { start, layers }

@@ -7,7 +7,8 @@ use crate::visit::Visit;
 
 /// Parts a detail like `items[2]: parcel_id: it is ...` into its field and the rest.
 pub fn split_fault(detail: &str) -> (Option<&str>, &str) {
-    let is_field = |name: &str| name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"_[]".contains(&b));
+    let is_field =
+        |name: &str| name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"_[]".contains(&b));
     let (mut field, mut rest) = (None, detail);
     while let Some((name, after)) = rest.split_once(": ").filter(|(name, _)| is_field(name)) {
         (field, rest) = (Some(name), after);

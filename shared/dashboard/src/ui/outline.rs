@@ -46,7 +46,8 @@ impl Outline {
             let mut path = String::new();
             for ring in [polygon.exterior()].into_iter().chain(polygon.interiors()) {
                 let on_grid = |degrees: f64| (degrees * scale).round() as i32;
-                let mut points: Vec<_> = ring.coords().map(|c| (on_grid((c.x - west) * squeeze), on_grid(north - c.y))).collect();
+                let mut points: Vec<_> =
+                    ring.coords().map(|c| (on_grid((c.x - west) * squeeze), on_grid(north - c.y))).collect();
                 points.dedup();
                 path.push('M');
                 points.iter().for_each(|(x, y)| _ = write!(path, "{x} {y} "));

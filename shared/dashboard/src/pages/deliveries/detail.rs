@@ -58,7 +58,8 @@ pub async fn show(visit: Visit) -> Page {
         }
     };
     let about = html! { (delivery_badge(delivery.status)) (count(delivery.attempts.into(), "attempt", "attempts")) };
-    let is_moving = delivery.status == Status::Sending || delivery.next_attempt_at.is_some_and(|at| at < visit.now + 5 * MINUTE);
+    let is_moving =
+        delivery.status == Status::Sending || delivery.next_attempt_at.is_some_and(|at| at < visit.now + 5 * MINUTE);
     visit.show(DELIVERIES.titled(&delivery.event_type).about(about).actions(retry).live_if(is_moving), body)
 }
 
@@ -73,8 +74,14 @@ fn held(visit: &Visit, delivery: &DeliveryView, endpoint: &EndpointView) -> Mark
         },
         (status, _) => html! { "The endpoint is " (status) "." },
     };
-    let look = html! { a.button href=(endpoints::path(&endpoint.id)) { "Go to the endpoint" } };
-    banner(Tone::Neutral, "This delivery is being held", reason, look)
+    let resume = html! {
+        @if endpoint.status != endpoint::Status::Suspended && visit.can(Scope::to_write(delivery.id.kind())) {
+            (post(visit, &format!("{}/resume", endpoints::path(&endpoint.id)), html! {
+                button.button name="delivery" value=(delivery.id) { "Resume the endpoint" }
+            }))
+        }
+    };
+    banner(Tone::Neutral, "This delivery is being held", reason, resume)
 }
 
 fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
@@ -94,7 +101,7 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
                 small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
             }
             dt { "Created" } dd { (exact(delivery.created_at)) }
-            dt { "Retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " by hand" }
+            dt { "Manual retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " used" }
             @if let Some(code) = delivery.last_error_code { dt { "Error code" } dd { code { (code) } } }
         }
     }

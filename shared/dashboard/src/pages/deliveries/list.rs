@@ -104,7 +104,9 @@ fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
 fn nothing(visit: &Visit, page: &Listing<DeliveryView>) -> Markup {
     let (title, advice) = match (&page.next_offset, is_filtered(visit)) {
         (Some(_), _) => ("No match so far", "There are older deliveries still to search. Choose Older to go on."),
-        (None, true) => ("No deliveries match", "Try fewer filters. A delivery is kept for a limited time after it ends."),
+        (None, true) => {
+            ("No deliveries match", "Try fewer filters. A delivery is kept for a limited time after it ends.")
+        }
         (None, false) => ("No deliveries yet", "Add an endpoint and send it a test to see one here."),
     };
     empty(DELIVERIES.icon, title, advice, html! {})
@@ -124,7 +126,8 @@ fn table(visit: &Visit, deliveries: &[DeliveryView], known: &[EndpointView]) -> 
                     tr.linked {
                         td.main {
                             a.row-link href=(path(&delivery.id)) { (delivery.event_type) }
-                            small.clipped { (delivery.event_id) }
+                            small.clipped.optional { (delivery.event_id) }
+                            small.clipped.phone-only { (endpoint_name(delivery, known)) }
                         }
                         td.optional { span.clipped.name { (endpoint_name(delivery, known)) } }
                         td { (delivery_badge(delivery.status)) }

@@ -16,7 +16,8 @@ fn step(tone: Tone, icon: Icon, title: impl Render, detail: impl Render) -> Mark
 
 pub fn timeline(visit: &Visit, delivery: &DeliveryView) -> Markup {
     let cause = delivery.last_error_code.map_or("", |code| explain(code, None).title);
-    let unlisted = (delivery.attempts as usize).saturating_sub(delivery.attempt_history.len() + usize::from(delivery.status == Status::Sending));
+    let unlisted = (delivery.attempts as usize)
+        .saturating_sub(delivery.attempt_history.len() + usize::from(delivery.status == Status::Sending));
     html! {
         ol.timeline {
             (step(Tone::Neutral, Icon::PLUS, "Queued", exact(delivery.created_at)))

@@ -1,6 +1,7 @@
 //! What one button does to an endpoint.
 
 use maud::html;
+use watchpost_domain::ids::{DeliveryId, EndpointId};
 use watchpost_service::Confirmation;
 use watchpost_service::endpoints::{Acknowledgement, EndpointPatch};
 
@@ -10,12 +11,12 @@ use crate::pages::{deliveries, watches};
 use crate::ui::forms::sheet;
 use crate::ui::layout::ENDPOINTS;
 use crate::ui::notice::Done;
-use crate::visit::{Visit, done, if_found};
+use crate::visit::{Visit, done};
 
-/// Back to the endpoint's page, with what was done or why it was not.
+/// Back to the endpoint's page, or to the delivery that the form names, with what was done or why it was not.
 pub async fn conclude<T>(visit: Visit, outcome: watchpost_service::Result<T>, what: Done) -> Page {
     match outcome.map(drop) {
-        Ok(()) => done(&path(&visit.id), what),
+        Ok(()) => done(&DeliveryId::parse(visit.form.text("delivery")).map_or(path(&visit.id), deliveries::path), what),
         Err(error) => detail::show(visit.refused(error)?).await,
     }
 }
@@ -60,7 +61,7 @@ pub async fn confirm_deletion(visit: Visit) -> Page {
 }
 
 pub async fn delete(visit: Visit) -> Page {
-    if_found(visit.service.delete_endpoint(&visit.caller, &visit.id).await)?;
-    let watch = watchpost_domain::ids::EndpointId::parse(&visit.id).and_then(|id| id.watch());
+    visit.service.delete_endpoint(&visit.caller, &visit.id).await?;
+    let watch = EndpointId::parse(&visit.id).and_then(|id| id.watch());
     done(&watch.map_or(ENDPOINTS.path.to_owned(), watches::path), Done::DELETED)
 }

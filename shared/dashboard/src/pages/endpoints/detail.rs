@@ -41,7 +41,8 @@ pub async fn show(visit: Visit) -> Page {
             }
         }
     };
-    let screen = section(&endpoint).titled(&name(&endpoint)).about(html! { (health(&endpoint)) code { (endpoint.url) } });
+    let screen =
+        section(&endpoint).titled(&name(&endpoint)).about(html! { (health(&endpoint)) code { (endpoint.url) } });
     visit.show(screen.actions(buttons(&visit, &endpoint)).live_if(traffic.is_fresh(&visit)), body)
 }
 

@@ -6,7 +6,9 @@ use watchpost_domain::guard::Target;
 use watchpost_service::Result;
 use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
 
-use super::settings::{Controls, chosen_events, controls, description_field, event_fields, filled_in, offered_types, url_field};
+use super::settings::{
+    Controls, chosen_events, controls, description_field, event_fields, filled_in, offered_types, url_field,
+};
 use super::{NEW, host, load_to_change, path, secret, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, tidy};

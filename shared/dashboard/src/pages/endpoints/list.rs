@@ -16,7 +16,8 @@ pub async fn show(visit: Visit) -> Page {
     let screen = ENDPOINTS.screen().about("The URLs that your events are sent to.");
     if page.result.is_empty() {
         let advice = "An endpoint is a URL on your server, and a choice of the events that we post to it.";
-        return visit.show(screen, html! { section.card { (empty(ENDPOINTS.icon, "No endpoints yet", advice, create)) } });
+        return visit
+            .show(screen, html! { section.card { (empty(ENDPOINTS.icon, "No endpoints yet", advice, create)) } });
     }
     let body = html! {
         section.card {

@@ -43,7 +43,12 @@ pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
     // A failed delivery may be days older than its incident, so only a pause narrows the period.
     let since = stopped_at.filter(|_| !has_failures).map(as_input);
     let form = link(&subpath(endpoint, "recover"), &[("since", since.as_deref())]);
-    Ok(banner(Tone::Info, "This endpoint is back", detail, html! { a.button.primary href=(form) { "Recover what it missed" } }))
+    Ok(banner(
+        Tone::Info,
+        "This endpoint is back",
+        detail,
+        html! { a.button.primary href=(form) { "Recover what it missed" } },
+    ))
 }
 
 async fn has_failures(visit: &Visit, endpoint: &EndpointView) -> Result<bool> {
@@ -66,7 +71,9 @@ pub async fn form(mut visit: Visit) -> Page {
     let endpoint = load_to_change(&visit).await?;
     if !visit.posted {
         let since = visit.query.owned("since").unwrap_or_else(|| as_input(visit.now - RETRY_WINDOW));
-        [("since", since.as_str()), ("include", "failed"), ("include", "missed")].iter().for_each(|(name, value)| visit.form.add(name, value));
+        [("since", since.as_str()), ("include", "failed"), ("include", "missed")]
+            .iter()
+            .for_each(|(name, value)| visit.form.add(name, value));
     }
     let fields = html! {
         (field(&visit, "include", "What to send").choices([
@@ -75,7 +82,7 @@ pub async fn form(mut visit: Visit) -> Page {
         ]))
         div.pair {
             (field(&visit, "since", "From (UTC)").hint("Up to seven days back.").required().input("datetime-local"))
-            (field(&visit, "until", "Until (UTC)").hint("Leave it empty for now.").input("datetime-local"))
+            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").input("datetime-local"))
         }
     };
     let submit = html! { button.button.primary { "Start the recovery" } };
@@ -89,7 +96,11 @@ pub async fn start(visit: Visit) -> Page {
         let input = Recover {
             since: read_time(&visit.form, "since")?.ok_or_else(|| Error::invalid("since: give a date and a time"))?,
             until: read_time(&visit.form, "until")?,
-            include: kinds.into_iter().filter(|(name, _)| visit.form.has("include", name)).map(|(_, kind)| kind).collect(),
+            include: kinds
+                .into_iter()
+                .filter(|(name, _)| visit.form.has("include", name))
+                .map(|(_, kind)| kind)
+                .collect(),
             confirm: true,
         };
         visit.service.recover(&visit.caller, &visit.id, &input).await

@@ -89,7 +89,10 @@ pub async fn stage(visit: Visit) -> Page {
             footer { (decision(&visit, &endpoint, &staged.rotation_id)) a.button href=(path(&endpoint.id)) { "Later" } }
         }
     };
-    visit.show(subscreen(&endpoint, "Rotate the secret").about("The old secret goes on signing until you activate this one."), body)
+    visit.show(
+        subscreen(&endpoint, "Rotate the secret").about("The old secret goes on signing until you activate this one."),
+        body,
+    )
 }
 
 pub async fn activate(visit: Visit) -> Page {

@@ -30,7 +30,10 @@ pub fn filled_in(endpoint: &EndpointView, offered: &[EventTypeView]) -> Fields {
     form.add("url", &endpoint.url);
     form.add("description", endpoint.description.as_deref().unwrap_or_default());
     form.add("filter", endpoint.filter.as_deref().unwrap_or_default());
-    form.add("rate_limit_per_second", &endpoint.rate_limit_per_second.map(|limit| limit.to_string()).unwrap_or_default());
+    form.add(
+        "rate_limit_per_second",
+        &endpoint.rate_limit_per_second.map(|limit| limit.to_string()).unwrap_or_default(),
+    );
     form
 }
 
@@ -67,7 +70,8 @@ pub fn controls(visit: &Visit, existing: Option<&EndpointView>) -> Markup {
         "" => "One on each line, up to 20. Their values are stored encrypted and never shown again.".to_owned(),
         names => format!("Now set: {names}. Leave this empty to keep them, or give the whole new set."),
     };
-    let used = ["filter", "rate_limit_per_second", "headers", "secret"].iter().any(|name| visit.form.get(name).is_some());
+    let used =
+        ["filter", "rate_limit_per_second", "headers", "secret"].iter().any(|name| visit.form.get(name).is_some());
     html! {
         details.more open[used || !names.is_empty()] {
             summary { "Filter, rate limit" @if existing.is_some() { " and headers" } @else { ", headers and secret" } }
@@ -109,7 +113,9 @@ impl Controls {
     pub fn read(form: &Fields) -> Result<Self> {
         let rate_limit = |text: &str| {
             let limit = text.parse().ok().and_then(|limit| watchpost_domain::rate::check_limit(limit).ok());
-            limit.ok_or_else(|| Error::invalid("rate_limit_per_second: give a whole number from 1 to 10000, or leave it empty"))
+            limit.ok_or_else(|| {
+                Error::invalid("rate_limit_per_second: give a whole number from 1 to 10000, or leave it empty")
+            })
         };
         Ok(Self {
             filter: form.owned("filter"),
@@ -123,7 +129,8 @@ impl Controls {
 fn read_headers(text: &str) -> Result<CustomHeaders> {
     let mut headers = CustomHeaders::new();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let no_colon = || Error::invalid(format!("headers: line {number} needs a colon between the name and the value"));
+        let no_colon =
+            || Error::invalid(format!("headers: line {number} needs a colon between the name and the value"));
         let (name, value) = line.split_once(':').ok_or_else(no_colon)?;
         if headers.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
             return Err(Error::invalid(format!("headers: {} is given twice", quoted(name.trim()))));

@@ -42,13 +42,14 @@ fn incident(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) -> 
 
 /// What keeps deliveries from being attempted at all.
 fn hold_up(visit: &Visit, endpoint: &EndpointView) -> Markup {
-    let resume = |label| html! { @if may_change(visit, endpoint) { (action(visit, &subpath(endpoint, "resume"), label)) } };
+    let resume =
+        |label| html! { @if may_change(visit, endpoint) { (action(visit, &subpath(endpoint, "resume"), label)) } };
     match (endpoint.status, endpoint.cooldown_until) {
         (Status::Active, None) => html! {},
         (Status::Active, Some(until)) => {
             let detail = html! {
                 "Deliveries wait, and use up no attempts. "
-                @if until > visit.now { "We try one again " (relative(until, visit.now)) "." }
+                @if until > visit.now { "One is tried again " (relative(until, visit.now)) "." }
                 @else { "The next one that is due goes first, and its success releases the rest." }
             };
             banner(Tone::Neutral, "Cooling down after failures", detail, resume("Resume now"))
@@ -59,14 +60,21 @@ fn hold_up(visit: &Visit, endpoint: &EndpointView) -> Markup {
         }
         (Status::Disabled, _) => {
             let detail = match endpoint.disabled_reason {
-                Some(DisabledReason::UnsafeDestination) => "Its host points to a private address. Fix that, then resume it.",
+                Some(DisabledReason::UnsafeDestination) => {
+                    "Its host points to a private address. Fix that, then resume it."
+                }
                 _ => "Too many attempts in a row failed. Repair the receiver, then resume it.",
             };
             banner(Tone::Bad, "This endpoint has been disabled", detail, resume("Resume"))
         }
         (Status::Suspended, _) => {
             let detail = "Your plan has expired, or allows fewer watch items than you use. Nothing is sent meanwhile.";
-            banner(Tone::Warn, "This endpoint is suspended", detail, html! { a.button href=(USAGE.path) { "See usage" } })
+            banner(
+                Tone::Warn,
+                "This endpoint is suspended",
+                detail,
+                html! { a.button href=(USAGE.path) { "See usage" } },
+            )
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::pages::endpoints::{self, Controls};
 use crate::ui::forms::sheet;
 use crate::ui::layout::WATCHES;
 use crate::ui::notice::Done;
-use crate::visit::{Visit, done, go_to, if_found};
+use crate::visit::{Visit, done, go_to};
 
 pub async fn change(visit: Visit) -> Page {
     let enabled = visit.form.text("enabled").parse().ok();
@@ -22,7 +22,9 @@ pub async fn change(visit: Visit) -> Page {
     }
     let patch = WatchPatch { enabled, remove_items: Some(removed), add_items: None };
     match visit.service.update_watch(&visit.caller, &visit.id, &patch).await {
-        Ok(watch) => done(&path(watch.id), enabled.map_or(Done::SAVED, |on| if on { Done::RESUMED } else { Done::PAUSED })),
+        Ok(watch) => {
+            done(&path(watch.id), enabled.map_or(Done::SAVED, |on| if on { Done::RESUMED } else { Done::PAUSED }))
+        }
         Err(error) => detail::show(visit.refused(error)?).await,
     }
 }
@@ -72,6 +74,6 @@ pub async fn confirm_deletion(visit: Visit) -> Page {
 }
 
 pub async fn delete(visit: Visit) -> Page {
-    if_found(visit.service.delete_watch(&visit.caller, &visit.id).await)?;
+    visit.service.delete_watch(&visit.caller, &visit.id).await?;
     done(WATCHES.path, Done::DELETED)
 }

@@ -4,6 +4,8 @@ use maud::{Markup, html};
 use serde_json::value::RawValue;
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::Audience;
+use watchpost_domain::json::check_nesting;
+use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::{Bounds, Shape};
 use watchpost_service::watches::{ItemInput, NewWatch, WatchPatch, WatchView};
 use watchpost_service::{Error, Result};
@@ -52,7 +54,7 @@ pub async fn form(visit: Visit) -> Page {
             }
         }
     };
-    visit.show(screen.about("Fill in any of these. Each parcel, municipality, key and area is one item."), body)
+    visit.show(screen.about("Fill in at least one. Each parcel, municipality, key and area is one item."), body)
 }
 
 fn selectors(visit: &Visit) -> Markup {
@@ -74,12 +76,14 @@ fn selectors(visit: &Visit) -> Markup {
 
 /// The coverage is checked when the watch is saved.
 fn read_shape(form: &Fields) -> Result<Shape> {
-    let text = form.get("polygon").ok_or_else(|| Error::invalid("polygon: paste or upload GeoJSON to see its outline"))?;
+    let text =
+        form.get("polygon").ok_or_else(|| Error::invalid("polygon: paste or upload GeoJSON to see its outline"))?;
     let shape = Shape::parse(read_json(text)?.get()).and_then(|shape| shape.check(&Bounds::WORLD)?.check_is_area());
     Ok(shape.map_err(|invalid| invalid.at("polygon"))?)
 }
 
 fn read_json(text: &str) -> Result<Box<RawValue>> {
+    check_nesting(text.as_bytes()).map_err(|invalid| invalid.at("polygon"))?;
     RawValue::from_string(text.to_owned()).map_err(|error| {
         Error::invalid(match text.starts_with('{') {
             true => format!("polygon: it is not valid JSON ({error})"),
@@ -88,20 +92,30 @@ fn read_json(text: &str) -> Result<Box<RawValue>> {
     })
 }
 
-fn read_items(form: &Fields) -> Result<Vec<ItemInput>> {
-    let types: Vec<_> = form.all("types").map(str::to_owned).collect();
+async fn read_items(visit: &Visit) -> Result<Vec<ItemInput>> {
+    let (form, offered) = (&visit.form, catalogue::event_types(visit, Audience::Feed).await?);
+    let types: Vec<_> = offered.into_iter().map(|offer| offer.name).filter(|name| form.has("types", name)).collect();
+    if types.len() < form.all("types").count() {
+        return Err(Error::invalid("types: one of those is no longer offered; choose again"));
+    }
     let item = || ItemInput { types: Some(types.clone()).filter(|types| !types.is_empty()), ..Default::default() };
+    let area = form.get("polygon").map(read_json).transpose()?.map(|json| ItemInput { polygon: Some(json), ..item() });
     let keys = form.text("key").lines().map(str::trim).filter(|key| !key.is_empty());
-    let mut items = Vec::new();
-    items.extend(form.get("polygon").map(read_json).transpose()?.map(|json| ItemInput { polygon: Some(json), ..item() }));
-    items.extend(form.words("parcel_id").map(|id| ItemInput { parcel_id: Some(id.to_owned()), ..item() }));
-    items.extend(form.words("gmina_teryt").map(|code| ItemInput { gmina_teryt: Some(code.into()), ..item() }));
-    items.extend(keys.map(|key| ItemInput { key: Some(key.to_owned()), ..item() }));
-    if items.is_empty() { Err(Error::invalid("give an area, a parcel, a municipality or a key")) } else { Ok(items) }
+    let items: Vec<_> = (area.into_iter())
+        .chain(form.words("parcel_id").map(|id| ItemInput { parcel_id: Some(id.to_owned()), ..item() }))
+        .chain(form.words("gmina_teryt").map(|code| ItemInput { gmina_teryt: Some(code.into()), ..item() }))
+        .chain(keys.map(|key| ItemInput { key: Some(key.to_owned()), ..item() }))
+        .take(MAX_WATCH_ITEMS + 1)
+        .collect();
+    match items.len() {
+        0 => Err(Error::invalid("give an area, a parcel, a municipality or a key")),
+        1..=MAX_WATCH_ITEMS => Ok(items),
+        _ => Err(Error::invalid("a watch has at most 1,000 items; share these out among several")),
+    }
 }
 
 async fn store(visit: &Visit) -> Result<(WatchView, Done)> {
-    let (items, service) = (read_items(&visit.form)?, &visit.service);
+    let (items, service) = (read_items(visit).await?, &visit.service);
     if visit.id.is_empty() {
         return Ok((service.create_watch(&visit.caller, &NewWatch { items }).await?.value, Done::CREATED));
     }

@@ -17,7 +17,8 @@ pub async fn show(visit: Visit) -> Page {
     let create = html! { @if visit.can(Scope::WatchesWrite) { (new_button("New watch", NEW)) } };
     let screen = WATCHES.screen().about("Be told when something changes in the places that you follow.");
     if page.result.is_empty() {
-        let advice = "Name parcels, municipalities or keys, or upload an area, and get a webhook when an event concerns them.";
+        let advice =
+            "Name parcels, municipalities or keys, or upload an area, and get a webhook when an event concerns them.";
         return visit.show(screen, html! { section.card { (empty(WATCHES.icon, "No watches yet", advice, create)) } });
     }
     let body = html! {
