@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
-use url::{Host, Url};
+use url::{Host, Position, Url};
 
 use crate::Invalid;
 use crate::limits::MAX_URL_BYTES;
@@ -76,6 +76,14 @@ impl Target {
 
     pub fn url(&self) -> &Url {
         &self.0
+    }
+
+    /// The text that it was parsed from, unless that has another path or query than will be sent.
+    pub fn spelt_like(&self, typed: &str) -> String {
+        let (typed, sent) = (typed.trim(), &self.0[Position::BeforePath..]);
+        let after_scheme = typed.split_once("://").map_or(typed, |(_, rest)| rest);
+        let tail = after_scheme.trim_start_matches(|c| c != '/' && c != '?');
+        if sent == tail || sent.strip_prefix('/') == Some(tail) { typed.to_owned() } else { self.0.to_string() }
     }
 
     pub fn host(&self) -> &str {

@@ -41,6 +41,11 @@ pub fn email<'a>(field: &str, text: &'a str) -> Result<&'a str, Invalid> {
     }
 }
 
+/// In Unicode's composed form, for text that is compared: `ż` may be typed as one code point or as two.
+pub fn composed(text: &str) -> String {
+    icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text).into_owned()
+}
+
 /// The start of a user's text, quoted for an error message.
 pub fn quoted(text: &str) -> String {
     format!("{:?}", text.chars().take(80).collect::<String>())

@@ -17,8 +17,10 @@ use watchpost_service::{Error, Idempotency, Result, Service, parse_json};
 
 use crate::Problem;
 
-const LARGE_BODY_BYTES: u64 = 256 * 1024;
-/// Bound the memory that large bodies take. Customers have their own, so they cannot use up the operator's.
+/// Far above any valid body of a route that takes no bulk. Parsed, a body can take a hundred times its size.
+const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
+const LARGE_BODY_BYTES: usize = 256 * 1024;
+/// Bound the memory that large bodies take once parsed. Customers have their own, apart from the operator's.
 static LARGE_BODIES: [Semaphore; 2] = [Semaphore::const_new(4), Semaphore::const_new(4)];
 
 /// No query, or no body.
@@ -51,11 +53,22 @@ pub async fn authenticate(service: &Service, headers: &HeaderMap) -> Result<Call
     }
 }
 
-/// A customer on an operator's route is turned away before its input is looked at.
+fn is_for_publishers(path: &str) -> bool {
+    path.starts_with("/v1/admin/events") || path.starts_with("/v1/admin/sources/")
+}
+
+/// Whether the route takes events, prices or geometry. Its body's types then bound what parsing builds.
+fn takes_bulk(path: &str) -> bool {
+    is_for_publishers(path)
+        || path == "/v1/events/query"
+        || path.starts_with("/v1/watches") && !path.contains("/webhook")
+}
+
+/// Whoever has no business on an operator's route is turned away before their input is looked at.
 async fn caller_of(service: &Service, parts: &Parts) -> Result<Caller> {
-    let caller = authenticate(service, &parts.headers).await?;
-    if parts.uri.path().starts_with("/v1/admin/") {
-        caller.operator(Scope::Publish)?;
+    let (caller, path) = (authenticate(service, &parts.headers).await?, parts.uri.path());
+    if path.starts_with("/v1/admin/") {
+        caller.operator(if is_for_publishers(path) { Scope::Publish } else { Scope::Admin })?;
     }
     Ok(caller)
 }
@@ -81,21 +94,26 @@ impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for C
         let (parts, body) = request.into_parts();
         let mut caller = caller_of(service, &parts).await?;
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
-        let room = match body.size_hint().upper() {
-            Some(size) if size < LARGE_BODY_BYTES || size > MAX_REQUEST_BYTES as u64 => None,
+        let bytes = read_body(body, MAX_REQUEST_BYTES).await?;
+        // Only once the body is here, so that an upload that stalls keeps nobody waiting.
+        let room = match bytes.len() {
+            ..LARGE_BODY_BYTES => None,
             _ => LARGE_BODIES[usize::from(caller.mode().is_some())].acquire().await.ok(),
         };
-        let bytes = read_body(body, MAX_REQUEST_BYTES).await?;
         let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
             b"" => b"{}",
             json => json,
         };
+        if json.len() > MAX_ORDINARY_BODY_BYTES && !takes_bulk(parts.uri.path()) {
+            return Err(Error::invalid("the body is far larger than this route's fields allow; shorten them").into());
+        }
         check_nesting(json).map_err(Error::from)?;
+        let body = parse_json(json)?;
         if let (Some(key), &Method::POST | &Method::PUT) = (parts.headers.get("idempotency-key"), &parts.method) {
             let key = String::from_utf8_lossy(key.as_bytes());
             caller = caller.with_idempotency(Idempotency::new(&key, parts.method.as_str(), parts.uri.path(), json)?);
         }
-        Ok(Self { service: service.clone(), caller, body: parse_json(json)?, query, _room: room })
+        Ok(Self { service: service.clone(), caller, body, query, _room: room })
     }
 }
 

@@ -9,6 +9,8 @@ use utoipa::ToSchema;
 use watchpost_service::{Error, RefusalKind, Service};
 
 const RETRY_UNAVAILABLE_AFTER_SECONDS: u64 = 5;
+/// A detail may quote the input, which can be megabytes long.
+const MAX_DETAIL_CHARACTERS: usize = 800;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Problem {
@@ -30,8 +32,9 @@ pub struct Problem {
 }
 
 impl Problem {
-    fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
-        let (title, status, detail) = (status.canonical_reason().unwrap_or_default(), status.as_u16(), detail.into());
+    fn new(status: StatusCode, code: &'static str, detail: &str) -> Self {
+        let (title, status) = (status.canonical_reason().unwrap_or_default(), status.as_u16());
+        let detail = detail.chars().take(MAX_DETAIL_CHARACTERS).collect();
         Self {
             kind: "about:blank",
             title,
@@ -79,7 +82,7 @@ impl From<Error> for Problem {
                 StatusCode::TOO_MANY_REQUESTS
             }
         };
-        Self { retry_after_seconds, ..Self::new(status, refusal.code, refusal.detail) }
+        Self { retry_after_seconds, ..Self::new(status, refusal.code, &refusal.detail) }
     }
 }
 

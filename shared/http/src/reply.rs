@@ -4,6 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
+use tokio::sync::Semaphore;
 use utoipa::ToSchema;
 use watchpost_service::listing::Listing;
 use watchpost_service::{Answer, Result};
@@ -69,6 +70,13 @@ impl Reply {
             ([("content-type", content_type), ("x-content-type-options", "nosniff")], body).into_response()
         })
     }
+}
+
+/// For an answer that can take megabytes to build, so that many at once do not exhaust the memory.
+pub(crate) async fn in_turn<T>(build: impl Future<Output = T>) -> T {
+    static TURNS: Semaphore = Semaphore::const_new(8);
+    let _turn = TURNS.acquire().await;
+    build.await
 }
 
 impl IntoResponse for Reply {

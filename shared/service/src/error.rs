@@ -66,6 +66,14 @@ impl Error {
         Self::refused(RefusalKind::TooLarge, "payload_too_large", detail)
     }
 
+    /// Says which field of the request a refusal is about.
+    pub(crate) fn at(mut self, field: &str) -> Self {
+        if let Self::Refused(refusal) = &mut self {
+            refusal.detail = format!("{field}: {}", refusal.detail);
+        }
+        self
+    }
+
     pub fn unauthorized(detail: impl Into<String>) -> Self {
         Self::refused(RefusalKind::Unauthorized, "unauthorized", detail)
     }

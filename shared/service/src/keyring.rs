@@ -26,7 +26,7 @@ pub fn new_keyring(random: &(dyn Random + 'static)) -> String {
 
 impl Keyring {
     fn parse(text: &str) -> Option<Self> {
-        let mut keys: BTreeMap<String, String> = serde_json::from_str(text).ok()?;
+        let mut keys: BTreeMap<String, String> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
         let current = keys.remove("current")?;
         let sound = keys.contains_key(&current) && keys.values().all(|key| key.len() >= MIN_KEY_CHARACTERS);
         let cipher = |key: &str| XChaCha20Poly1305::new(&digest(&[b"keyring", key.as_bytes()]).into());

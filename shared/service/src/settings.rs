@@ -97,7 +97,8 @@ impl Settings {
         if !(1..=365).contains(&self.retention.delivery_days) || self.retention.history_days == Some(0) {
             return Err(Error::invalid("retention: give delivery_days from 1 to 365, and history_days from 1 or null"));
         }
-        self.stripe_prices.retain(|_, plan| plan.is_some());
+        let prices = self.stripe_prices.into_iter().filter(|(_, plan)| plan.is_some());
+        self.stripe_prices = prices.map(|(price, plan)| (price.trim().to_owned(), plan)).collect();
         if self.stripe_prices.len() > MAX_STRIPE_PRICES || self.stripe_prices.keys().any(|price| price.len() > 255) {
             return Err(Error::invalid("stripe_prices: give at most 200 price ids, each of at most 255 characters"));
         }

@@ -1,6 +1,7 @@
 //! The checks that keep a filter's cost linear in the event's data, with a small factor.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use cel::IdedExpr;
 use cel::common::ast::operators as op;
@@ -22,18 +23,25 @@ const LOGIC: [&str; 7] =
 const TESTS: [&str; 4] = ["contains", "startsWith", "endsWith", "matches"];
 const CONVERSIONS: [&str; 5] = ["size", "int", "uint", "double", "string"];
 
+/// CEL's comments, its kinds of string, words, and then any operator.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let strings = ["\"", "'"].map(|q| {
+        format!(r"[bB]?(?:[rR](?:{q}{{3}}.*?{q}{{3}}|{q}[^{q}\n\r]*{q})|{q}{{3}}(?:\\.|[^\\])*?{q}{{3}}|{q}(?:\\.|[^\\{q}\n\r])*{q})")
+    });
+    Regex::new(&format!(r"(?s)//[^\n]*|{}|[[:alpha:]_][[:word:]]*|[=!<>]=|.", strings.join("|")))
+        .expect("the pattern is valid")
+});
+
 /// Bounds the depth of the tree before the parser, which recurses, sees it.
 pub fn check_text(source: &str) -> Result<(), String> {
-    let (mut depth, mut operators, mut quote, mut escaped) = (0_usize, 0, None, false);
-    for character in source.chars() {
-        match (quote, character) {
-            _ if escaped => escaped = false,
-            (Some(_), '\\') => escaped = true,
-            (Some(open), _) => quote = (open != character).then_some(open),
-            (None, '"' | '\'') => quote = Some(character),
-            (None, '(' | '[' | '{') => (depth, operators) = (depth + 1, operators + 1),
-            (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
-            (None, '.' | '+' | '-' | '*' | '/' | '%' | '!' | '?' | '<' | '>') => operators += 1,
+    let (mut depth, mut operators) = (0_usize, 0);
+    for token in TOKEN.find_iter(source) {
+        match token.as_str() {
+            "(" | "[" | "{" => (depth, operators) = (depth + 1, operators + 1),
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            "." | "+" | "-" | "*" | "/" | "%" | "!" | "?" | "<" | ">" | "<=" | ">=" | "==" | "!=" | "in" => {
+                operators += 1
+            }
             _ => {}
         }
         if depth > MAX_BRACKET_DEPTH || operators > MAX_OPERATORS {

@@ -1,14 +1,16 @@
 //! Which watch items an event concerns. Indexes only find candidates; [`Selector::matches`] decides.
 
+mod crossing;
 pub mod grid;
 mod places;
+mod reading;
 mod shape;
 mod subject;
 pub mod terms;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::places::{Gmina, Parcel};
+pub use self::places::{Gmina, GminaInput, Parcel};
 pub use self::shape::{Bounds, Shape};
 pub use self::subject::{Subject, SubjectField, SubjectInput, check_key, words};
 

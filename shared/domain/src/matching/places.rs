@@ -2,13 +2,29 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 
 use crate::Invalid;
 use crate::text::quoted;
 
 const LOST_ZERO: &str = "a spreadsheet may have dropped its leading zero, as in 602062 for \"0602062\"";
+
+/// A code as a request gave it. Any JSON is taken, so that a number can be refused with a hint.
+#[derive(Debug)]
+pub struct GminaInput(Option<String>);
+
+impl<'de> Deserialize<'de> for GminaInput {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Box::<RawValue>::deserialize(deserializer).map(|json| Self(serde_json::from_str(json.get()).ok()))
+    }
+}
+
+impl<T: Into<String>> From<T> for GminaInput {
+    fn from(text: T) -> Self {
+        Self(Some(text.into()))
+    }
+}
 
 /// `WWPPGG` and, if it was given, the kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -18,8 +34,9 @@ pub struct Gmina {
 }
 
 impl Gmina {
-    pub fn from_json(value: &Value) -> Result<Self, Invalid> {
-        let text = value.as_str().ok_or_else(|| Invalid::request(format!("send the code as a string; {LOST_ZERO}")))?;
+    pub fn from_json(input: &GminaInput) -> Result<Self, Invalid> {
+        let text =
+            input.0.as_deref().ok_or_else(|| Invalid::request(format!("send the code as a string; {LOST_ZERO}")))?;
         Self::parse(text)
     }
 

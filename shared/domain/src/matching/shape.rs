@@ -1,12 +1,12 @@
 //! Geometry in WGS 84, taken as GIS tools export it.
 
-use geo::line_intersection::line_intersection;
 use geo::{Area, BoundingRect, Coord, CoordsIter, Geometry, Intersects, Line, LineString, LinesIter, Polygon, Rect};
-use geojson::{GeoJson, GeometryValue, Position};
+use geojson::GeometryValue;
 use rstar::{RTree, RTreeObject};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::crossing::self_crossing;
+use super::reading;
 use crate::Invalid;
 use crate::limits::MAX_VERTICES;
 
@@ -49,39 +49,14 @@ pub struct Shape {
     bounds: Bounds,
 }
 
-fn invalid(why: impl Into<String>) -> Invalid {
+pub(super) fn invalid(why: impl Into<String>) -> Invalid {
     Invalid::new("invalid_geometry", why)
 }
 
 impl Shape {
     /// Reads GeoJSON. New input must then pass [`Shape::check`].
     pub fn parse(json: &str) -> Result<Self, Invalid> {
-        #[derive(Deserialize)]
-        struct Header {
-            crs: Option<Value>,
-        }
-
-        // A vertex takes one bracket, and its ring, polygon and feature at most a few more.
-        if json.bytes().filter(|byte| *byte == b'[').count() > 4 * MAX_VERTICES {
-            return Err(too_many_vertices());
-        }
-        let not_geojson = |error: &dyn std::fmt::Display| invalid(format!("it is not valid GeoJSON: {error}"));
-        let geojson: GeoJson = serde_json::from_str(json).map_err(|error| not_geojson(&error))?;
-        let crs = serde_json::from_str::<Header>(json).ok().and_then(|header| header.crs);
-        let crs = crs.map(|crs| crs["properties"].to_string().to_ascii_uppercase());
-        if crs.is_some_and(|crs| !crs.contains("CRS84") && !crs.contains("4326")) {
-            return Err(invalid("its `crs` is not WGS 84; export it, unprojected, as EPSG:4326"));
-        }
-        let geometries = match &geojson {
-            GeoJson::Geometry(geometry) => vec![geometry],
-            GeoJson::Feature(feature) => feature.geometry.iter().collect(),
-            GeoJson::FeatureCollection(all) => all.features.iter().filter_map(|f| f.geometry.as_ref()).collect(),
-        };
-        let mut parts = Vec::new();
-        for geometry in geometries {
-            flatten(&geometry.value, &mut parts)?;
-        }
-        Self::of(parts)
+        Self::of(reading::parts(json)?)
     }
 
     /// A box, or a point, to search by.
@@ -196,46 +171,10 @@ impl Shape {
     }
 }
 
-fn too_many_vertices() -> Invalid {
+pub(super) fn too_many_vertices() -> Invalid {
     invalid(format!("it has more than {MAX_VERTICES} vertices; simplify it"))
 }
 
 fn rings(polygon: &Polygon) -> impl Iterator<Item = &LineString> {
     std::iter::once(polygon.exterior()).chain(polygon.interiors())
-}
-
-/// The `geojson` crate's own conversion panics on a position with one number.
-fn flatten(value: &GeometryValue, parts: &mut Vec<Geometry>) -> Result<(), Invalid> {
-    let vertex = |position: &Position| match *position.as_slice() {
-        [x, y, ..] => Ok(Coord { x, y }),
-        _ => Err(invalid("it is not valid GeoJSON: a position needs a longitude and a latitude")),
-    };
-    let point = |position| vertex(position).map(|vertex| Geometry::Point(vertex.into()));
-    let line = |positions: &Vec<Position>| positions.iter().map(vertex).collect::<Result<LineString, _>>();
-    let polygon = |rings: &Vec<Vec<Position>>| {
-        let mut rings = rings.iter().map(line).collect::<Result<Vec<_>, _>>()?.into_iter();
-        Ok(Polygon::new(rings.next().unwrap_or(LineString::empty()), rings.collect()).into())
-    };
-    let read: Vec<Result<Geometry, Invalid>> = match value {
-        GeometryValue::Point { coordinates } => vec![point(coordinates)],
-        GeometryValue::MultiPoint { coordinates } => coordinates.iter().map(point).collect(),
-        GeometryValue::LineString { coordinates } => vec![line(coordinates).map(Into::into)],
-        GeometryValue::MultiLineString { coordinates } => coordinates.iter().map(|l| line(l).map(Into::into)).collect(),
-        GeometryValue::Polygon { coordinates } => vec![polygon(coordinates)],
-        GeometryValue::MultiPolygon { coordinates } => coordinates.iter().map(polygon).collect(),
-        GeometryValue::GeometryCollection { geometries } => {
-            return geometries.iter().try_for_each(|geometry| flatten(&geometry.value, parts));
-        }
-    };
-    parts.extend(read.into_iter().collect::<Result<Vec<_>, _>>()?);
-    Ok(())
-}
-
-/// A ring that only touches itself, as some tools write holes, does not cross.
-fn self_crossing(ring: &LineString) -> Option<Coord> {
-    let edges = RTree::bulk_load(ring.lines().collect());
-    edges.intersection_candidates_with_other_tree(&edges).find_map(|(a, b)| match line_intersection(*a, *b)? {
-        geo::LineIntersection::SinglePoint { intersection, is_proper: true } => Some(intersection),
-        _ => None,
-    })
 }

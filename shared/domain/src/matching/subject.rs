@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{Bounds, Gmina, Parcel, Shape};
+use super::{Bounds, Gmina, GminaInput, Parcel, Shape};
 use crate::Invalid;
+use crate::json::optional_at_most;
 use crate::limits::MAX_SUBJECT_IDS;
+use crate::text::composed;
 
 const MAX_KEY_BYTES: usize = 2048;
 const MAX_LABEL_CHARACTERS: usize = 1000;
@@ -32,14 +33,17 @@ crate::json::display_as_serialized!(SubjectField);
 #[serde(deny_unknown_fields)]
 #[schema(as = Subject)]
 pub struct SubjectInput {
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_SUBJECT_IDS, _, _>")]
     pub parcel_ids: Option<Vec<String>>,
     #[schema(value_type = Option<Vec<String>>)]
-    pub gmina_teryts: Option<Vec<Value>>,
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_SUBJECT_IDS, _, _>")]
+    pub gmina_teryts: Option<Vec<GminaInput>>,
     /// The whole of those municipalities is concerned.
     pub whole_gmina: Option<bool>,
     /// GeoJSON in WGS 84.
     #[schema(value_type = Option<Object>)]
     pub geometry: Option<Box<RawValue>>,
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_SUBJECT_IDS, _, _>")]
     pub keys: Option<Vec<String>>,
     pub label: Option<String>,
 }
@@ -58,7 +62,7 @@ pub struct Subject {
 
 pub fn check_key(key: &str) -> Result<String, Invalid> {
     match key.trim() {
-        key if (1..=MAX_KEY_BYTES).contains(&key.len()) => Ok(key.to_owned()),
+        key if (1..=MAX_KEY_BYTES).contains(&key.len()) => Ok(composed(key)),
         _ => Err(Invalid::request(format!("a key has 1 to {MAX_KEY_BYTES} bytes"))),
     }
 }
@@ -81,8 +85,8 @@ fn each<T, U: Ord>(
 impl Subject {
     /// Reads a subject. A new one must then pass [`Subject::check`].
     pub fn parse(json: &str) -> Result<Self, Invalid> {
-        let input: SubjectInput =
-            serde_json::from_str(json).map_err(|error| Invalid::request(format!("subject: {error}")))?;
+        let input: SubjectInput = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+            .map_err(|error| Invalid::request(error.inner().to_string()).at(format!("subject.{}", error.path())))?;
         let count = |list: &Option<Vec<String>>| list.as_ref().map_or(0, Vec::len);
         if count(&input.parcel_ids) + count(&input.keys) + input.gmina_teryts.iter().flatten().count() > MAX_SUBJECT_IDS
         {

@@ -48,7 +48,13 @@ fn a_district_belongs_to_its_city_and_only_the_whole_city_reaches_down() {
 #[test]
 fn codes_that_could_never_match_are_refused() {
     for code in [json!(1_465_011), json!("602062"), json!("3402011"), json!("1502011"), json!("60206")] {
-        assert!(Gmina::from_json(&code).unwrap_err().detail.contains("leading zero"), "{code}");
+        assert!(
+            Gmina::from_json(&serde_json::from_str(&code.to_string()).unwrap())
+                .unwrap_err()
+                .detail
+                .contains("leading zero"),
+            "{code}"
+        );
     }
     assert_eq!(Parcel::parse(" 066301_1.0021.ar_10.5/1 ").unwrap().as_str(), "066301_1.0021.AR_10.5/1");
     for id in ["1/3", "146510_8.0502", "146510_8.502.1", "1465108.0502.1", "146510_8.0502.AR_1", "146510_8.0502.1/"] {

@@ -10,7 +10,7 @@ use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::workspaces::Usage;
 
 use crate::call::{Call, ListCall, Path};
-use crate::reply::{Reply, Success};
+use crate::reply::{Reply, Success, in_turn};
 
 pub fn routes() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
@@ -39,7 +39,7 @@ async fn list_event_types(call: ListCall) -> Reply {
 )]
 async fn list_events(call: ListCall<HistoryParams>) -> Reply {
     let read = async { call.service.read_history(&call.caller, &call.filter.into_query(call.paging)?).await };
-    Reply::found(read.await)
+    Reply::found(in_turn(read).await)
 }
 
 /// The same, with the selectors in a body.
@@ -49,7 +49,7 @@ async fn list_events(call: ListCall<HistoryParams>) -> Reply {
     responses((status = 200, body = Listing<FeedEvent>))
 )]
 async fn query_events(call: Call<HistoryQuery>) -> Reply {
-    Reply::found(call.service.read_history(&call.caller, &call.body).await)
+    Reply::found(in_turn(call.service.read_history(&call.caller, &call.body)).await)
 }
 
 /// Shows this month's use of the plan.

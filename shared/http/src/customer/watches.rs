@@ -9,7 +9,7 @@ use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::watches::{NewWatch, WatchPatch, WatchView, WebhookInput, webhook_id};
 
 use crate::call::{Call, ListCall, Path};
-use crate::reply::{Reply, Success};
+use crate::reply::{Reply, Success, in_turn};
 
 pub fn routes() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
@@ -38,13 +38,13 @@ async fn create_watch(call: Call<NewWatch>) -> Reply {
     responses((status = 200, body = Listing<WatchView>))
 )]
 async fn list_watches(call: ListCall) -> Reply {
-    Reply::list(call.service.list_watches(&call.caller, &call.paging).await)
+    Reply::list(in_turn(call.service.list_watches(&call.caller, &call.paging)).await)
 }
 
 /// Shows a watch.
 #[utoipa::path(get, path = "/v1/watches/{id}", tag = "watches", responses((status = 200, body = Success<WatchView>)))]
 async fn get_watch(Path(id): Path, call: Call) -> Reply {
-    Reply::ok(call.service.get_watch(&call.caller, &id).await)
+    Reply::ok(in_turn(call.service.get_watch(&call.caller, &id)).await)
 }
 
 /// Pauses or resumes a watch, or changes its items.
@@ -54,7 +54,7 @@ async fn get_watch(Path(id): Path, call: Call) -> Reply {
     responses((status = 200, body = Success<WatchView>))
 )]
 async fn update_watch(Path(id): Path, call: Call<WatchPatch>) -> Reply {
-    Reply::ok(call.service.update_watch(&call.caller, &id, &call.body).await)
+    Reply::ok(in_turn(call.service.update_watch(&call.caller, &id, &call.body)).await)
 }
 
 /// Deletes a watch and cancels its queue.

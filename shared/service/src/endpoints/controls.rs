@@ -34,7 +34,7 @@ impl Service {
             None => self.ports.network.resolve(target.host()).await,
         };
         self.options.guard.check(&target, &addresses)?;
-        Ok(url.trim().to_owned())
+        Ok(target.spelt_like(url))
     }
 
     /// Points the endpoint at a checked URL. Headers often hold credentials, so they do not follow it to another host.

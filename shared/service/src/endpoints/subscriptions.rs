@@ -66,7 +66,8 @@ impl Service {
         let tenant = caller.customer(Scope::WebhooksWrite)?;
         let plan = || async {
             self.workspace_of(tenant).await?.check_may_manage(EndpointKind::Subscription)?;
-            let (url, events) = (self.check_url(&input.url).await?, self.check_patterns(tenant, &input.events).await?);
+            let (url, events) =
+                (self.check_url(&input.url).await?, self.check_patterns(tenant, &input.events, &[]).await?);
             let (mut tx, now) = (self.store.tx(), self.now());
             let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, self.random()));
             endpoint.description = text::description(input.description.clone())?;
@@ -85,15 +86,19 @@ impl Service {
         self.command(caller, plan).await
     }
 
-    /// Returns them trimmed, sorted and without repeats.
-    async fn check_patterns(&self, tenant: &Tenant, patterns: &[String]) -> Result<Vec<String>> {
+    /// Returns them trimmed, sorted and without repeats. Those `held` already may stay, whatever became of their types.
+    async fn check_patterns(&self, tenant: &Tenant, patterns: &[String], held: &[String]) -> Result<Vec<String>> {
         if !(1..=MAX_PATTERNS).contains(&patterns.len()) {
             return Err(Error::invalid(format!("events: give 1 to {MAX_PATTERNS} type names or wildcards")));
         }
         let mut patterns: Vec<_> = patterns.iter().map(|pattern| pattern.trim().to_owned()).collect();
         patterns.sort();
         patterns.dedup();
-        all(patterns.iter().map(|pattern| self.check_pattern(tenant, pattern))).await?;
+        all(patterns
+            .iter()
+            .filter(|pattern| !held.contains(pattern))
+            .map(|pattern| self.check_pattern(tenant, pattern)))
+        .await?;
         Ok(patterns)
     }
 
@@ -177,7 +182,7 @@ impl Service {
                 Some(_) if kind == EndpointKind::Watch => {
                     return Err(Error::invalid("events: a watch's items choose its events"));
                 }
-                Some(events) => Some(self.check_patterns(&endpoint.tenant, events).await?),
+                Some(events) => Some(self.check_patterns(&endpoint.tenant, events, &before.routing.events).await?),
                 None => None,
             };
             // The checks above may have waited for a lookup.

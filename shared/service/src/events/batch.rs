@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::EventId;
+use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
 
 use super::NewEvent;
@@ -21,6 +22,7 @@ use crate::{Answer, Error, Result, Service, parse_json};
 #[serde(deny_unknown_fields)]
 pub struct NewEvents {
     #[schema(value_type = Vec<NewEvent>, min_items = 1, max_items = 100)]
+    #[serde(deserialize_with = "at_most::<MAX_BATCH_EVENTS, _, _>")]
     pub events: Vec<Box<RawValue>>,
 }
 

@@ -4,12 +4,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::{EventId, Mode, Tenant, WorkspaceUid};
+use watchpost_domain::json::minified;
 use watchpost_domain::limits::MAX_DATA_BYTES;
 use watchpost_domain::matching::{Subject, SubjectInput};
 use watchpost_domain::price::SourceTie;
@@ -120,7 +120,8 @@ impl Service {
                 return misplaced("notify", "is a workspace type and has no history to load, so leave it out");
             }
             (Audience::Workspace, Some(id), None) => {
-                let workspace = lookups.workspaces.get(id, || self.workspace_uid(id)).await?;
+                let workspace = lookups.workspaces.get(id, || self.workspace_uid(id)).await;
+                let workspace = workspace.map_err(|error| error.at("workspace_id"))?;
                 Destination::Workspace(Tenant { workspace: (*workspace).clone(), mode })
             }
             (Audience::Feed, Some(_), _) => {
@@ -191,8 +192,7 @@ fn check_subject(subject: &RawValue, event_type: &EventType, settings: &Settings
         return Err(Error::invalid("subject: give an object"));
     }
     Subject::parse(subject.get())?.check(&event_type.subject_fields, &settings.coverage)?;
-    let compact =
-        subject.get().parse::<Value>().map_err(|error| Error::invalid(format!("subject: {error}")))?.to_string();
+    let compact = minified(subject.get());
     if compact.len() > MAX_SUBJECT_BYTES {
         return Err(Error::too_large("subject: give at most 2 MiB; leave out the features' properties"));
     }

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
 use watchpost_domain::Invalid;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::EventId;
-use watchpost_domain::matching::{Bounds, Gmina, Parcel, Selector, Shape, Subject, check_key, terms, words};
+use watchpost_domain::json::optional_at_most;
+use watchpost_domain::matching::{
+    Bounds, Gmina, GminaInput, Parcel, Selector, Shape, Subject, check_key, terms, words,
+};
 use watchpost_domain::time::Timestamp;
 
 use crate::events::Event;
@@ -20,6 +22,7 @@ use crate::{Error, Result, Service};
 const MAX_PARCELS: usize = 1000;
 const MAX_TYPES: usize = 50;
 const MAX_WORDS: usize = 12;
+const MAX_SEARCH_CHARACTERS: usize = 1000;
 
 /// The selectors in a body.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -28,9 +31,10 @@ pub struct HistoryQuery {
     /// A parcel's or an event's id.
     pub id: Option<String>,
     /// Any of these.
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_PARCELS, _, _>")]
     pub parcel_ids: Option<Vec<String>>,
     #[schema(value_type = Option<String>)]
-    pub gmina_teryt: Option<Value>,
+    pub gmina_teryt: Option<GminaInput>,
     pub key: Option<String>,
     /// `[longitude, latitude]`.
     #[schema(value_type = Option<Vec<f64>>)]
@@ -40,6 +44,7 @@ pub struct HistoryQuery {
     pub area: Option<Box<RawValue>>,
     /// Words that the label has, ignoring case and diacritics.
     pub q: Option<String>,
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_TYPES, _, _>")]
     pub types: Option<Vec<String>>,
     /// By `detected_at`, as is `until`. Both ends are included.
     pub since: Option<Timestamp>,
@@ -86,7 +91,7 @@ impl HistoryParams {
         Ok(HistoryQuery {
             id: self.id,
             parcel_ids: self.parcel_ids.map(list),
-            gmina_teryt: self.gmina_teryt.map(Value::String),
+            gmina_teryt: self.gmina_teryt.map(GminaInput::from),
             key: self.key,
             point: self.point.map(|point| degrees("point", "longitude,latitude", &point)).transpose()?,
             area: area.and_then(|area| serde_json::value::to_raw_value(&area).ok()),
@@ -153,6 +158,7 @@ impl Criteria {
             criteria.shapes.push(shape.map_err(|invalid| invalid.at("area"))?);
         }
         if let Some(text) = &query.q {
+            count_within("q: characters", text.chars().count(), MAX_SEARCH_CHARACTERS)?;
             criteria.words = words(text);
             count_within("q: words", criteria.words.len(), MAX_WORDS)?;
         }

@@ -1,18 +1,20 @@
 //! Watch items on their way in and out. One that could never match is refused, since a silent watch is the worst.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::Invalid;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::ItemId;
+use watchpost_domain::json::optional_at_most;
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
-use watchpost_domain::matching::{Bounds, Gmina, Parcel, Selector, Shape, check_key};
+use watchpost_domain::matching::{Bounds, Gmina, GminaInput, Parcel, Selector, Shape, check_key};
 
 use super::Item;
 use crate::events::{EventType, unknown_type};
 use crate::{Error, Result, Service};
+
+const MAX_TYPES: usize = 200;
 
 /// Has exactly one of `parcel_id`, `gmina_teryt`, `polygon` and `key`.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -20,11 +22,12 @@ use crate::{Error, Result, Service};
 #[schema(as = NewWatchItem)]
 pub struct ItemInput {
     /// Feed types; all of them if left out.
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_TYPES, _, _>")]
     pub types: Option<Vec<String>>,
     pub parcel_id: Option<String>,
     /// A municipality code of six or seven digits.
     #[schema(value_type = Option<String>)]
-    pub gmina_teryt: Option<Value>,
+    pub gmina_teryt: Option<GminaInput>,
     /// GeoJSON in WGS 84.
     #[schema(value_type = Option<Object>)]
     pub polygon: Option<Box<RawValue>>,

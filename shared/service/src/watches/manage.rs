@@ -9,6 +9,8 @@ use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::{Endpoint, Status};
 use watchpost_domain::ids::{Tenant, WatchId};
+use watchpost_domain::json::{at_most, optional_at_most};
+use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::Selector;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::text::quoted;
@@ -30,6 +32,7 @@ const MAX_SHOWN_POLYGON_BYTES: usize = 2 * 1024 * 1024;
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewWatch {
+    #[serde(deserialize_with = "at_most::<MAX_WATCH_ITEMS, _, _>")]
     pub items: Vec<ItemInput>,
 }
 
@@ -38,8 +41,10 @@ pub struct NewWatch {
 #[serde(deny_unknown_fields)]
 pub struct WatchPatch {
     pub enabled: Option<bool>,
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_WATCH_ITEMS, _, _>")]
     pub add_items: Option<Vec<ItemInput>>,
     /// Item ids.
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_WATCH_ITEMS, _, _>")]
     pub remove_items: Option<Vec<String>>,
 }
 

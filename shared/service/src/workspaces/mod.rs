@@ -68,7 +68,9 @@ impl Workspace {
     }
 
     pub fn check_may_manage(&self, kind: EndpointKind) -> Result<()> {
-        if kind == EndpointKind::Subscription && !self.plan.entitlements.iter().any(|name| name == MANAGE_WEBHOOKS) {
+        if kind == EndpointKind::Subscription
+            && !self.plan.entitlements.iter().any(|name| name.trim() == MANAGE_WEBHOOKS)
+        {
             return Err(plan_required("the plan lacks the entitlement webhooks:manage; ask for an upgrade"));
         }
         Ok(())
