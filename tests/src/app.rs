@@ -7,9 +7,10 @@ use axum::Router;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use watchpost_embedded::{ADMIN_KEY_FILE, Config, Embedded, Workers};
+use watchpost_service::ports::Ports;
 use watchpost_service::{Options, Service};
 
-use crate::client::{Client, text};
+use crate::client::{Client, merged, text};
 use crate::meter::Meter;
 use crate::receivers::{Hook, Receivers};
 
@@ -31,7 +32,12 @@ pub struct App {
 impl App {
     /// Starts with the type `invoice.paid` and the workspace `acme`.
     pub async fn start() -> Self {
-        let mut app = Self::open(Arc::new(TempDir::new().expect("a folder")), Arc::default());
+        Self::start_with(|ports| ports).await
+    }
+
+    /// The same, on the ports that `adapt` makes of the embedded ones. A restart does not keep them.
+    pub async fn start_with(adapt: impl FnOnce(Ports) -> Ports) -> Self {
+        let mut app = Self::open_with(Arc::new(TempDir::new().expect("a folder")), Arc::default(), adapt);
         app.admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         app.api = app.workspace("acme", json!({})).await;
         app.settle().await;
@@ -40,10 +46,14 @@ impl App {
 
     /// Opens a data folder as it is. `api` has no key yet.
     pub fn open(folder: Arc<TempDir>, receivers: Arc<Receivers>) -> Self {
+        Self::open_with(folder, receivers, |ports| ports)
+    }
+
+    fn open_with(folder: Arc<TempDir>, receivers: Arc<Receivers>, adapt: impl FnOnce(Ports) -> Ports) -> Self {
         let config = Config { stripe_secret: Some(STRIPE_SECRET.into()), ..Config::default() };
         let (embedded, meter) =
             (Embedded::open(folder.path(), config).expect("the folder opens"), Arc::new(Meter::default()));
-        let service = Service::new(meter.around(embedded.ports(receivers.clone())), Options::default());
+        let service = Service::new(meter.around(adapt(embedded.ports(receivers.clone()))), Options::default());
         let router =
             watchpost_http::router(service.clone(), Router::new()).merge(watchpost_dashboard::router(service.clone()));
         let key = std::fs::read_to_string(folder.path().join(ADMIN_KEY_FILE)).expect("a key");
@@ -110,14 +120,25 @@ impl App {
 
     /// Subscribes `acme` to `invoice.paid`, with a receiver that gives these statuses in turn.
     pub async fn subscribe(&self, statuses: &[u16]) -> (Hook, Value) {
+        self.subscribe_with(&self.api, json!({}), statuses).await
+    }
+
+    /// The same for any client, with these fields added or replaced.
+    pub async fn subscribe_with(&self, client: &Client, fields: Value, statuses: &[u16]) -> (Hook, Value) {
         let hook = self.receivers.hook(statuses);
-        let endpoint = self.api.post("/v1/webhooks", json!({"url": hook.url, "events": ["invoice.paid"]})).await;
+        let endpoint =
+            client.post("/v1/webhooks", merged(json!({"url": hook.url, "events": ["invoice.paid"]}), fields)).await;
         (hook, endpoint)
     }
 
     /// Publishes an `invoice.paid` for `acme`, settles, and returns the event's id.
     pub async fn publish(&self, data: impl Into<Value>) -> String {
-        let event = json!({"type": "invoice.paid", "workspace_id": "acme", "data": data.into()});
+        self.publish_with(json!({"data": data.into()})).await
+    }
+
+    /// The same, with these fields added or replaced.
+    pub async fn publish_with(&self, fields: Value) -> String {
+        let event = merged(json!({"type": "invoice.paid", "workspace_id": "acme", "data": null}), fields);
         let id = text(&self.admin.post("/v1/admin/events", event).await["id"]);
         self.settle().await;
         id

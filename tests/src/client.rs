@@ -38,11 +38,28 @@ impl Reply {
         assert_eq!((self.status, self.json()["code"].as_str()), (status, Some(code)), "{self:?}");
         text(&self.json()["detail"])
     }
+
+    /// A 400 `invalid_request` whose detail has these words.
+    #[track_caller]
+    pub fn assert_invalid(&self, words: &str) {
+        let detail = self.assert_refused(400, "invalid_request");
+        assert!(detail.contains(words), "{detail:?} does not say {words:?}");
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name).and_then(|value| value.to_str().ok())
+    }
 }
 
 #[track_caller]
 pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+}
+
+/// `value` with `fields` laid over it.
+pub fn merged(mut value: Value, fields: Value) -> Value {
+    watchpost_domain::json::merge(&mut value, fields);
+    value
 }
 
 impl Client {

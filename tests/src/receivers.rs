@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::sync::{OwnedRwLockWriteGuard, RwLock};
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::signature::Secret;
 use watchpost_service::ports::{Network, Post};
@@ -49,6 +51,7 @@ struct Script {
 pub struct Hook {
     pub url: String,
     script: Arc<Mutex<Script>>,
+    gate: Arc<RwLock<()>>,
 }
 
 impl Hook {
@@ -58,6 +61,21 @@ impl Hook {
 
     pub fn reply(&self, replies: impl IntoIterator<Item = Reply>) {
         self.script.lock().replies = replies.into_iter().collect();
+    }
+
+    /// Requests stay on the wire, unanswered, until the guard is dropped. The app cannot settle meanwhile.
+    pub async fn hold(&self) -> OwnedRwLockWriteGuard<()> {
+        self.gate.clone().write_owned().await
+    }
+
+    /// For requests that are held. Otherwise settle the app.
+    pub async fn wait_for(&self, count: usize) {
+        let arrived = async {
+            while self.script.lock().received.len() < count {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(120), arrived).await.expect("the requests never arrive");
     }
 
     pub fn received(&self) -> Vec<Received> {
@@ -81,7 +99,11 @@ impl Receivers {
     /// A new URL, on a host of its own, that answers 200 unless given other statuses.
     pub fn hook(&self, statuses: &[u16]) -> Hook {
         let mut hooks = self.hooks.lock();
-        let hook = Hook { url: format!("https://receiver{}.example/hook", hooks.len()), script: Arc::default() };
+        let hook = Hook {
+            url: format!("https://receiver{}.example/hook", hooks.len()),
+            script: Arc::default(),
+            gate: Arc::default(),
+        };
         hook.answer(statuses);
         hooks.insert(hook.url.clone(), hook.clone());
         hook
@@ -99,8 +121,9 @@ impl Network for Receivers {
         let Some(hook) = self.hooks.lock().get(url.split('?').next().unwrap_or_default()).cloned() else {
             return Reply::Failed(ErrorCode::DnsError);
         };
+        hook.script.lock().received.push(Received { headers, body });
+        let _answering = hook.gate.read().await;
         let mut script = hook.script.lock();
-        script.received.push(Received { headers, body });
         let reply = if script.replies.len() > 1 { script.replies.pop_front() } else { script.replies.front().cloned() };
         reply.unwrap_or(Reply::status(200))
     }
