@@ -1,0 +1,118 @@
+//! Custom headers, filters, rate limits and imported secrets.
+
+use super::support::*;
+
+#[tokio::test]
+async fn headers_are_sent_never_shown_and_stay_behind_when_the_host_changes() {
+    let app = App::start().await;
+    let (hook, endpoint) =
+        app.subscribe_with(&app.api, json!({"headers": {" Authorization ": " Bearer t0ken "}}), &[]).await;
+    assert!(
+        !json!([endpoint, app.read(&endpoint).await, app.api.get("/v1/webhooks").await]).to_string().contains("t0ken")
+    );
+    let moved = app.receivers.hook(&[]);
+    for (change, receiver, expected) in [
+        (json!({"description": "unrelated"}), &hook, Some("Bearer t0ken")),
+        (json!({"url": format!("{}?v=2", hook.url)}), &hook, Some("Bearer t0ken")),
+        (json!({"url": moved.url}), &moved, None),
+        (json!({"url": hook.url, "headers": {"authorization": "Bearer again"}}), &hook, Some("Bearer again")),
+        (json!({"headers": null}), &hook, None),
+    ] {
+        app.api.patch(&path(&endpoint), change.clone()).await;
+        app.publish(change.clone()).await;
+        let request = receiver.received().pop().unwrap();
+        assert_eq!((request.json()["data"].take(), request.header("authorization")), (change, expected));
+    }
+}
+
+#[tokio::test]
+async fn bad_controls_are_refused_by_field() {
+    let app = App::start().await;
+    let too_many: serde_json::Map<_, _> = (0..21).map(|n| (format!("X-{n}"), json!("v"))).collect();
+    for (field, value) in [
+        ("headers", json!(too_many)),
+        ("headers", json!({"X-Webhook-Signature": "v"})),
+        ("headers", json!({"transfer-encoding": "v"})),
+        ("headers", json!({"X-A": "1", "x-a": "2"})),
+        ("headers", json!({"X-A": "1\r\nX-B: 2"})),
+        ("filter", json!("event.data.amount = 5")),
+        ("filter", json!("amount > 5")),
+        ("filter", json!("event.data.name == “smart quotes”")),
+        ("rate_limit_per_second", json!(0)),
+        ("rate_limit_per_second", json!(0.5)),
+        ("secret", json!("fifteen-letters")),
+        ("secret", json!("zażółć gęślą jaźń, dwa razy")),
+    ] {
+        let body = json!({"url": "https://a.example/", "events": ["*"], field: value});
+        app.api.call("POST", "/v1/webhooks", body).await.assert_invalid(field);
+    }
+}
+
+#[tokio::test]
+async fn a_deep_filter_is_refused_however_it_is_spelt() {
+    let app = App::start().await;
+    let nested = format!("{}true{}", "(".repeat(90), ")".repeat(90));
+    for filter in [
+        format!("// it's deep\n{nested}"),
+        format!(r"r'\' == '' || {nested}"),
+        format!("'''it's''' == '' || {nested}"),
+        format!("{}1", "1==".repeat(330)),
+        format!("{}1", "1 in ".repeat(200)),
+    ] {
+        let body = json!({"url": "https://a.example/", "events": ["*"], "filter": filter});
+        app.api.call("POST", "/v1/webhooks", body).await.assert_invalid("too complex");
+    }
+}
+
+#[tokio::test]
+async fn a_filter_queues_only_what_it_matches_until_it_is_removed() {
+    let app = App::start().await;
+    let filter =
+        "// Large ones (don't page us for the rest).\r\nevent.type == 'invoice.paid' && event.data.amount >= 100";
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"filter": filter}), &[]).await;
+    for data in [
+        json!({"amount": 99.99}),
+        json!({"amount": "100"}),
+        json!({"total": 100}),
+        json!([100]),
+        json!({"amount": 1e2}),
+    ] {
+        app.publish(data).await;
+    }
+    app.api.patch(&path(&endpoint), json!({"filter": null})).await;
+    app.publish("anything").await;
+    assert_eq!(hook.data(), [json!({"amount": 100.0}), json!("anything")]);
+    assert_eq!(app.deliveries(&endpoint).await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_rate_limit_spaces_attempts_and_waiting_uses_none_up() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"rate_limit_per_second": 2}), &[]).await;
+    app.publish_many(30).await;
+    let attempts = each(&app.deliveries(&endpoint).await, "attempt_history");
+    let mut starts: Vec<_> =
+        attempts.iter().filter_map(|history| history.get(0)).map(|first| time(&first["started_at"])).collect();
+    starts.sort();
+    assert!(starts.windows(3).all(|three| three[2].since(three[0]) >= SECOND), "{starts:?}");
+
+    app.api.patch(&path(&endpoint), json!({"rate_limit_per_second": null})).await;
+    app.settle().await;
+    assert_eq!(sorted(hook.data()), Vec::from_iter(0..30));
+    assert_eq!(each(&app.deliveries(&endpoint).await, "attempts"), [1; 30]);
+}
+
+#[tokio::test]
+async fn a_watchs_webhook_takes_the_same_controls_and_an_imported_secret() {
+    let app = feed_app().await;
+    let (hook, watch, _) = app.watch(json!([{"key": "k"}]), &[]).await;
+    let secret = "from another sender";
+    let controls =
+        json!({"url": hook.url, "secret": secret, "headers": {"X-Tenant": "7"}, "filter": "event.data == 'big'"});
+    app.api.put(&under(&watch, "webhook"), controls).await;
+    for data in ["small", "big"] {
+        app.detect(data, json!({"keys": ["k"]})).await;
+    }
+    assert_eq!(hook.data(), ["big"]);
+    assert!(hook.received()[0].is_signed_with(secret) && hook.received()[0].header("x-tenant") == Some("7"));
+}

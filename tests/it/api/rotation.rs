@@ -1,0 +1,53 @@
+//! `/v1/webhooks/{id}/secret-rotation`.
+
+use super::support::*;
+
+#[tokio::test]
+async fn a_staged_secret_signs_from_its_activation_on_queued_deliveries_too() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[500, 200]).await;
+    let route = under(&endpoint, "secret-rotation");
+    let replies = join_all((0..4).map(|_| app.api.call("POST", &route, ""))).await;
+    let (staged, refused): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.status == 201);
+    assert_eq!(staged.len(), 1);
+    refused[0].assert_refused(409, "rotation_pending");
+    let staged = staged[0].result();
+    app.publish(1).await;
+
+    let (route, activation) = (route + "/activate", json!({"rotation_id": staged["rotation_id"], "confirm": true}));
+    app.api.call("POST", &route, merged(activation.clone(), json!({"confirm": false}))).await.assert_invalid("confirm");
+    assert!(!app.api.post(&route, activation.clone()).await.to_string().contains("whsec_"));
+    app.api.call("POST", &route, activation).await.assert_refused(409, "rotation_not_pending");
+    app.advance(MINUTE).await;
+    assert!(hook.received()[0].is_signed_with(&text(&endpoint["secret"])));
+    assert!(hook.received()[1].is_signed_with(&text(&staged["secret"])));
+}
+
+#[tokio::test]
+async fn a_cancelled_or_expired_rotation_changes_nothing_and_makes_room() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[]).await;
+    let [stage, activate, cancel] = ["", "/activate", "/cancel"].map(|tail| under(&endpoint, "secret-rotation") + tail);
+    let cancelled = json!({"rotation_id": app.api.post(&stage, json!({})).await["rotation_id"]});
+    assert!(!app.api.post(&cancel, cancelled.clone()).await.to_string().contains("whsec_"));
+    let expiring = json!({"rotation_id": app.api.post(&stage, json!({})).await["rotation_id"]});
+    for (wait, rotation) in [(23 * HOUR, cancelled), (HOUR, expiring)] {
+        app.api.call("POST", &stage, "").await.assert_refused(409, "rotation_pending");
+        app.advance(wait).await;
+        app.api.call("POST", &cancel, &rotation).await.assert_refused(409, "rotation_not_pending");
+        let activation = merged(rotation, json!({"confirm": true}));
+        app.api.call("POST", &activate, activation).await.assert_refused(409, "rotation_not_pending");
+    }
+    app.api.post(&stage, json!({})).await;
+    app.publish(1).await;
+    assert!(hook.received()[0].is_signed_with(&text(&endpoint["secret"])));
+}
+
+#[tokio::test]
+async fn a_subscription_has_no_immediate_rotation() {
+    let app = App::start().await;
+    let (_, endpoint) = app.subscribe(&[]).await;
+    let route = format!("/v1/watches/{}/webhook/rotate", text(&endpoint["id"]));
+    app.api.call("POST", &route, "").await.assert_refused(404, "not_found");
+    app.api.call("PATCH", &path(&endpoint), json!({"secret": "a-secret-of-my-own"})).await.assert_invalid("secret");
+}

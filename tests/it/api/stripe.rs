@@ -1,0 +1,81 @@
+//! `/v1/billing/stripe`.
+
+use axum::http::Request;
+use watchpost_domain::signature::Secret;
+use watchpost_service::ports::{Clock, Ports, SecretName, Secrets, SystemClock, Unavailable};
+use watchpost_tests::app::STRIPE_SECRET;
+
+use super::support::*;
+
+fn event(kind: &str, created: u64, subscription: &str, status: &str, price: &str) -> String {
+    let object = json!({"id": subscription, "status": status, "metadata": {"workspace_id": "acme"},
+        "items": {"data": [{"price": {"id": "price_addon"}}, {"price": {"id": price}}]}});
+    json!({"type": format!("customer.subscription.{kind}"), "created": created, "data": {"object": object}}).to_string()
+}
+
+async fn post(app: &App, body: &str, secret: &str, age_seconds: u64) -> Reply {
+    let signature = Secret::from_stored(secret.into()).sign(SystemClock.now().secs() - age_seconds, body.as_bytes());
+    let request = Request::post("/v1/billing/stripe").header("stripe-signature", signature);
+    app.api.send(request.body(body.to_owned().into()).unwrap()).await
+}
+
+async fn billed_app() -> App {
+    let app = App::start().await;
+    let prices = json!({"price_basic": {"watch_item_limit": 10}, " price_pro ": {"watch_item_limit": 100}});
+    app.admin.patch("/v1/admin/settings", json!({"stripe_prices": prices})).await;
+    app
+}
+
+/// The plan's item limit, and whether it has expired.
+async fn plan(app: &App) -> (u64, bool) {
+    let plan = app.admin.get("/v1/admin/workspaces/acme").await["plan"].take();
+    (plan["watch_item_limit"].as_u64().unwrap(), plan["expires_at"].is_string())
+}
+
+#[tokio::test]
+async fn the_plan_follows_the_newest_word_whatever_repeats_or_comes_late() {
+    let app = billed_app().await;
+    for (body, expected) in [
+        (event("created", 10, "sub_1", "incomplete", "price_basic"), (0, false)),
+        (event("updated", 10, "sub_1", "active", "price_basic"), (10, false)),
+        (event("created", 10, "sub_1", "incomplete", "price_basic"), (10, false)),
+        (event("updated", 30, "sub_1", "past_due", "price_pro"), (100, false)),
+        (event("updated", 20, "sub_1", "active", "price_basic"), (100, false)),
+        (event("updated", 40, "sub_1", "active", "price_unlisted"), (100, false)),
+        (event("deleted", 50, "sub_1", "canceled", "price_pro"), (100, true)),
+        (event("updated", 50, "sub_1", "active", "price_pro"), (100, true)),
+        (event("created", 60, "sub_2", "trialing", "price_basic"), (10, false)),
+        (event("deleted", 50, "sub_1", "canceled", "price_pro"), (10, false)),
+        (event("deleted", 70, "sub_2", "canceled", "price_basic").replace("acme", "nobody"), (10, false)),
+        (json!({"type": "invoice.paid"}).to_string(), (10, false)),
+    ] {
+        post(&app, &body, STRIPE_SECRET, 0).await.result();
+        assert_eq!(plan(&app).await, expected, "{body}");
+    }
+}
+
+#[tokio::test]
+async fn only_a_fresh_signature_with_the_right_secret_is_heard() {
+    let app = billed_app().await;
+    let body = event("created", 10, "sub_1", "active", "price_pro");
+    post(&app, &body, "whsec_another", 0).await.assert_invalid("Stripe-Signature");
+    post(&app, &body, STRIPE_SECRET, 301).await.assert_invalid("Stripe-Signature");
+    app.admin.call("POST", "/v1/billing/stripe", &body).await.assert_invalid("Stripe-Signature");
+    assert_eq!(plan(&app).await, (0, false));
+}
+
+#[tokio::test]
+async fn without_its_secret_the_route_does_not_exist() {
+    struct WithoutStripe(std::sync::Arc<dyn Secrets>);
+
+    #[async_trait::async_trait]
+    impl Secrets for WithoutStripe {
+        async fn read(&self, name: SecretName) -> Result<Option<String>, Unavailable> {
+            Ok(self.0.read(name).await?.filter(|_| name != SecretName::Stripe))
+        }
+    }
+
+    let app =
+        App::start_with(|ports| Ports { secrets: std::sync::Arc::new(WithoutStripe(ports.secrets)), ..ports }).await;
+    post(&app, "{}", "", 0).await.assert_refused(404, "not_found");
+}
