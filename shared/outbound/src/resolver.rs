@@ -19,6 +19,10 @@ pub struct SystemLookup;
 #[async_trait]
 impl Lookup for SystemLookup {
     async fn addresses(&self, host: &str) -> Vec<IpAddr> {
+        // RFC 6761: such a name never resolves, though a search domain with a wildcard would make it.
+        if host.trim_end_matches('.').rsplit('.').next() == Some("invalid") {
+            return Vec::new();
+        }
         tokio::net::lookup_host((host, 0)).await.into_iter().flatten().map(|address| address.ip()).collect()
     }
 }

@@ -71,9 +71,9 @@ impl Sockets {
 pub struct Server {
     pub address: SocketAddr,
     pub made_admin_key: bool,
+    pub workers: Arc<Workers>,
     listener: TcpListener,
     router: Router,
-    workers: Arc<Workers>,
     most_clients: usize,
 }
 
