@@ -1,12 +1,15 @@
 //! `watchpost demo`: a real server in a throwaway folder, a receiver, and a tour through its own API.
 
+mod deployment;
 mod receiver;
 mod tour;
+mod traffic;
 
 use std::net::TcpListener;
 
 use watchpost_embedded::ADMIN_KEY_FILE;
 
+use self::deployment::Deployment;
 use self::receiver::Receiver;
 use self::tour::Tour;
 use crate::serve::{self, Server};
@@ -37,7 +40,8 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
     })
     .await?;
     let admin_key = std::fs::read_to_string(data.path().join(ADMIN_KEY_FILE))?;
-    let mut tour = Tour::new(format!("http://{}", server.address), admin_key.trim(), Receiver::start().await?)?;
+    let deployment = Deployment::new(format!("http://{}", server.address), admin_key.trim(), server.workers.clone())?;
+    let mut tour = Tour { deployment, receiver: Receiver::start().await? };
     let mut outcome = Ok(());
     let visit = async {
         outcome = tour.run().await;

@@ -1,22 +1,25 @@
 //! The demo's receiver. It verifies each request as a customer's would.
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::Context;
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::State;
+use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use parking_lot::Mutex;
+use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use watchpost_domain::signature;
 use watchpost_service::ports::{Clock, SystemClock};
 
+use super::deployment::text;
+
 pub struct Arrival {
+    pub path: String,
     pub body: String,
     pub verified: bool,
     pub answer: StatusCode,
@@ -25,51 +28,55 @@ pub struct Arrival {
 struct Shared {
     /// By endpoint.
     secrets: Mutex<HashMap<String, String>>,
-    fail_next: Mutex<bool>,
+    /// By path: what the next requests get instead of 200.
+    failures: Mutex<HashMap<&'static str, Vec<StatusCode>>>,
     arrivals: mpsc::UnboundedSender<Arrival>,
 }
 
 pub struct Receiver {
-    pub url: String,
+    pub address: SocketAddr,
+    pub arrivals: mpsc::UnboundedReceiver<Arrival>,
     shared: Arc<Shared>,
-    arrivals: mpsc::UnboundedReceiver<Arrival>,
 }
 
 impl Receiver {
     pub async fn start() -> anyhow::Result<Self> {
         let (listener, (sender, arrivals)) = (TcpListener::bind("127.0.0.1:0").await?, mpsc::unbounded_channel());
-        let shared = Arc::new(Shared { secrets: Mutex::default(), fail_next: false.into(), arrivals: sender });
-        let url = format!("http://{}/webhooks", listener.local_addr()?);
-        tokio::spawn(
-            axum::serve(listener, Router::new().route("/webhooks", post(receive)).with_state(shared.clone()))
-                .into_future(),
-        );
-        Ok(Self { url, shared, arrivals })
+        let shared = Arc::new(Shared { secrets: Mutex::default(), failures: Mutex::default(), arrivals: sender });
+        let (address, router) = (listener.local_addr()?, Router::new().route("/{path}", post(receive)));
+        tokio::spawn(axum::serve(listener, router.with_state(shared.clone())).into_future());
+        Ok(Self { address, arrivals, shared })
     }
 
-    pub fn trust(&self, endpoint: &str, secret: &str) {
-        self.shared.secrets.lock().insert(endpoint.to_owned(), secret.to_owned());
+    pub fn url(&self, path: &str) -> String {
+        format!("http://{}/{path}", self.address)
     }
 
-    pub fn fail_next(&self) {
-        *self.shared.fail_next.lock() = true;
+    /// Takes the secret from the answer that created an endpoint.
+    pub fn trust(&self, endpoint: &Value) -> anyhow::Result<()> {
+        self.shared.secrets.lock().insert(text(endpoint, "id")?.to_owned(), text(endpoint, "secret")?.to_owned());
+        Ok(())
     }
 
-    pub async fn next(&mut self, patience: Duration) -> anyhow::Result<Arrival> {
-        tokio::time::timeout(patience, self.arrivals.recv()).await.ok().flatten().context("no delivery arrived")
+    pub fn fail_next(&self, path: &'static str, status: StatusCode, times: usize) {
+        self.shared.failures.lock().insert(path, vec![status; times]);
     }
 }
 
-async fn receive(State(shared): State<Arc<Shared>>, headers: HeaderMap, body: Bytes) -> StatusCode {
+async fn receive(
+    State(shared): State<Arc<Shared>>,
+    Path(path): Path<String>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> StatusCode {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let signed_with =
         |secret: &String| signature::verify(secret, header("x-webhook-signature"), &body, SystemClock.now().secs());
     let verified = shared.secrets.lock().get(header("x-webhook-endpoint")).is_some_and(signed_with);
-    let answer = match (verified, std::mem::take(&mut *shared.fail_next.lock())) {
-        (false, _) => StatusCode::UNAUTHORIZED,
-        (true, true) => StatusCode::INTERNAL_SERVER_ERROR,
-        (true, false) => StatusCode::OK,
+    let answer = match verified {
+        true => shared.failures.lock().get_mut(path.as_str()).and_then(Vec::pop).unwrap_or(StatusCode::OK),
+        false => StatusCode::UNAUTHORIZED,
     };
-    let _ = shared.arrivals.send(Arrival { body: String::from_utf8_lossy(&body).into(), verified, answer });
+    let _ = shared.arrivals.send(Arrival { path, body: String::from_utf8_lossy(&body).into(), verified, answer });
     answer
 }
