@@ -101,7 +101,7 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
                 small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
             }
             dt { "Created" } dd { (exact(delivery.created_at)) }
-            dt { "Manual retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " used" }
+            dt { "Retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " manual" }
             @if let Some(code) = delivery.last_error_code { dt { "Error code" } dd { code { (code) } } }
         }
     }

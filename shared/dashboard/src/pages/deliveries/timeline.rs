@@ -26,7 +26,7 @@ pub fn timeline(visit: &Visit, delivery: &DeliveryView) -> Markup {
                 (Status::Pending, Some(at)) if at > visit.now => {
                     (step(Tone::Warn, Icon::CLOCK, html! { "Next attempt " (relative(at, visit.now)) }, exact(at)))
                 },
-                (Status::Pending, _) => (step(Tone::Warn, Icon::CLOCK, "Waiting for its turn", "It is due now")),
+                (Status::Pending, _) => (step(Tone::Warn, Icon::CLOCK, "Waiting for its turn", "It goes once the endpoint can take it")),
                 (Status::Sending, _) => (step(Tone::Info, Icon::SEND, "Sending", "Waiting for your server's answer")),
                 (Status::Failed, _) => (step(Tone::Neutral, Icon::PAUSE, "Stopped", "No more attempts are made unless it is retried")),
                 (Status::Cancelled, _) => (step(Tone::Neutral, Icon::CROSS, "Cancelled", cause)),
