@@ -44,6 +44,7 @@ def test_files_as_spreadsheets_save_them_load_the_same(admin, api, load):
         [polish.encode("cp1250"), "--encoding", "windows-1250"],
         [CLEAN.replace(",", "\t").encode("utf-16")],
         [CLEAN.replace("\n", "\r")],
+        [CLEAN.replace("ż", "z\u0307")],
         [CLEAN + "Yhteensä:,1250.025,\n", "--currency", "PLN"],
         ["sep=;\nSKU;Price\nżel-1;1.249,90\nSKU;Price\n0012;0,125\nżel-1;1249,9\n", "--currency", "pln"],
         ['sku, price, note\nżel-1,"PLN 1,249.90","two\nlines"\n 0012 , 0.125 PLN\n'],

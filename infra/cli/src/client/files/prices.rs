@@ -120,7 +120,7 @@ struct Products(HashMap<[u8; 12], (Price, [u8; 3], u32)>);
 impl Products {
     /// The observation as it is sent, or nothing if an earlier row said the same.
     fn admit(&mut self, line: u64, product: &str, quote: &Quote) -> Result<Option<String>, Invalid> {
-        let product = text::line("the product's id", product, 250)?;
+        let product = text::composed(text::line("the product's id", product, 250)?);
         let id = digest(&[product.as_bytes()]);
         let (price, currency) = (quote.price, quote.currency.as_bytes().try_into().unwrap_or_default());
         match self.0.entry(std::array::from_fn(|position| id[position])) {
@@ -134,7 +134,7 @@ impl Products {
                 (first_price, first_currency, _) if (first_price, first_currency) == (price, currency) => Ok(None),
                 (.., first_line) => Err(Invalid::request(format!(
                     "{} has another price on line {first_line}; keep one row for each product",
-                    quoted(product)
+                    quoted(&product)
                 ))),
             },
         }
