@@ -34,5 +34,5 @@ class Bystander:
             await asyncio.sleep(due - time.monotonic())
             publishes.append(asyncio.create_task(publish(due)))
         published = await asyncio.gather(*publishes)
-        await asyncio.sleep(1)
+        await self._server.settle()
         return p99_ms([self._receiver.arrivals.get(event, math.inf) - due for event, due in published])

@@ -39,7 +39,8 @@ def manners(api: Client) -> dict[str, Manner]:
         "stalls in a large body": Manner(post(f"Content-Length: {4 * MEGABYTE}") + b" " * 3 * MEGABYTE),
         "floods its head": Manner(b"GET /healthz HTTP/1.1\r\nX-A: ", b"a" * 65536, 0.01),
         "floods a body, a byte a chunk": Manner(post("Transfer-Encoding: chunked"), b"1\r\n \r\n" * 10_000, 0.01),
-        "asks for 4 MiB pages and never reads": Manner(api.head("GET", "/v1/events?limit=100") * 10),
+        # The close is queued behind the unread pages, so only the reset that a write draws can show it.
+        "asks for 3 MiB pages and never reads": Manner(api.head("GET", "/v1/events?limit=100") * 3, b"\r\n"),
     }
 
 

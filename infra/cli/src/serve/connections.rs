@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use futures::{FutureExt, TryFutureExt};
+use futures::FutureExt;
 use hyper::Request;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -80,15 +80,19 @@ pub async fn serve(
 fn close_stalest<'a>(connections: impl Iterator<Item = &'a (AbortHandle, Arc<Usage>)>) {
     if let Some((task, usage)) = connections.min_by_key(|(_, usage)| usage.still_since()) {
         task.abort();
-        usage.release();
+        usage.begin_leaving();
     }
 }
 
 async fn converse(mut stream: TcpStream, router: Router, usage: Arc<Usage>, mut stopping: watch::Receiver<()>) {
     let _ = stream.set_nodelay(true);
     let service = service_fn(|request: Request<_>| {
-        let request = request.map(|body| usage.begin_request(body));
-        router.clone().oneshot(request).inspect_ok(|response| usage.answer(response.body()))
+        let (router, usage) = (&router, &usage);
+        // hyper calls this while the answer before is still unsent, and polls it only once that has left.
+        async move {
+            let request = request.map(|body| usage.begin_request(body));
+            router.clone().oneshot(request).await.inspect(|response| usage.answer(response.body()))
+        }
     });
     let stalled = async {
         let deadline = || usage.still_since() + PATIENCE;

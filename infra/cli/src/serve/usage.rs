@@ -18,12 +18,18 @@ const BYTES_PER_FRAME: usize = 64;
 #[derive(Default)]
 pub struct Budget {
     held: AtomicUsize,
+    /// Of connections that have been told to close, whose tasks have yet to run.
+    leaving: AtomicUsize,
     overdrawn: Notify,
 }
 
 impl Budget {
     fn is_overdrawn(&self) -> bool {
         self.held.load(SeqCst) > MAX_HELD_BYTES
+    }
+
+    fn is_full(&self) -> bool {
+        self.held.load(SeqCst) + self.leaving.load(SeqCst) > MAX_HELD_BYTES
     }
 
     pub async fn wait_until_overdrawn(&self) {
@@ -37,11 +43,12 @@ pub struct Usage {
     budget: Arc<Budget>,
     still_since: Mutex<Instant>,
     held: AtomicUsize,
+    leaving: AtomicUsize,
 }
 
 impl Usage {
     pub fn new(budget: Arc<Budget>) -> Self {
-        Self { budget, still_since: Instant::now().into(), held: 0.into() }
+        Self { budget, still_since: Instant::now().into(), held: 0.into(), leaving: 0.into() }
     }
 
     /// When it last began a request or was given an answer.
@@ -65,8 +72,16 @@ impl Usage {
         self.hold(body.size_hint().lower() as usize);
     }
 
-    pub fn release(&self) {
-        self.budget.held.fetch_sub(self.held.swap(0, SeqCst), SeqCst);
+    pub fn begin_leaving(&self) {
+        let bytes = self.release();
+        self.budget.leaving.fetch_add(bytes, SeqCst);
+        self.leaving.fetch_add(bytes, SeqCst);
+    }
+
+    fn release(&self) -> usize {
+        let bytes = self.held.swap(0, SeqCst);
+        self.budget.held.fetch_sub(bytes, SeqCst);
+        bytes
     }
 
     fn move_on(&self) {
@@ -86,6 +101,7 @@ impl Usage {
 impl Drop for Usage {
     fn drop(&mut self) {
         self.release();
+        self.budget.leaving.fetch_sub(*self.leaving.get_mut(), SeqCst);
     }
 }
 
@@ -99,6 +115,11 @@ impl Body for CountedBody {
     type Error = hyper::Error;
 
     fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        // Room is being made, which takes one round of the scheduler.
+        if self.usage.budget.is_full() {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
         if let Some(Ok(frame)) = &frame {
             self.usage.hold(frame.data_ref().map_or(0, Bytes::len) + BYTES_PER_FRAME);
