@@ -106,7 +106,8 @@ def subscribing(url: str) -> Iterator[Case]:
     yield case("filter with a huge pattern", filter="event.type.matches('((a{999}){999}){999}')")
     yield case("200,000 headers", headers={f"h{number}": "" for number in range(200_000)})
     yield case("800,000 event names", events=["a"] * 800_000)
-    yield case("URL of 4 MiB", "400 invalid_url", url=url + "a" * ROOM)
+    yield case("URL of 2,049 bytes", "400 invalid_url", url=url.ljust(2049, "a"))
+    yield case("URL that is too long once encoded", "400 invalid_url", url=url + "ż" * 400)
 
 
 async def run(server: Server, report: Report) -> None:
