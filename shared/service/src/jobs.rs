@@ -12,6 +12,7 @@ use crate::deliveries::recover::Recovery;
 use crate::endpoints::upkeep::Tour;
 use crate::engine::repair::FullRepair;
 use crate::engine::{Next, fan_out};
+use crate::metrics::Recounting;
 use crate::ports::{Key, Wake};
 use crate::prices::evaluate::Evaluation;
 use crate::prices::tidy::SourceTidying;
@@ -48,7 +49,7 @@ pub struct JobView {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Work {
     FanOut(EventId, fan_out::Cursor),
-    Recount(Tenant, Timestamp),
+    Recount(Recounting),
     Recover(Recovery),
     Repair(FullRepair),
     Resume(Tour),
@@ -190,7 +191,7 @@ impl Service {
         use futures::FutureExt;
         let page = match work {
             Work::FanOut(event, cursor) => self.fan_out_page(event, cursor).boxed(),
-            Work::Recount(tenant, period) => self.recount(tenant, *period).boxed(),
+            Work::Recount(recounting) => self.recount(recounting).boxed(),
             Work::Recover(recovery) => self.recover_page(recovery, counts).boxed(),
             Work::Repair(repair) => self.repair_page(repair, counts).boxed(),
             Work::Resume(tour) => self.resume_page(tour).boxed(),

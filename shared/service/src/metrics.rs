@@ -10,6 +10,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::{DeliveryId, EndpointId, EndpointKind, Tenant, sortable, time_at_start};
+use watchpost_domain::limits::{REPAIR_GRACE, REPAIR_INTERVAL};
 use watchpost_domain::metrics::Tally;
 use watchpost_domain::time::{DAY, HOUR, SECOND, Timestamp};
 
@@ -17,7 +18,7 @@ use crate::access::Caller;
 use crate::deliveries::read_id;
 use crate::jobs::{Job, PAGE, Progress, Work};
 use crate::ports::{Index, Key};
-use crate::store::{Range, Seen, keys};
+use crate::store::{Range, Row, Seen, keys};
 use crate::{Result, Service};
 
 /// Deliveries are counted by the period of their creation. A change is counted one to two periods later.
@@ -84,6 +85,11 @@ impl Summary {
         self.endpoint(&delivery.endpoint).into_iter().for_each(|tally| tally.count(delivery));
     }
 
+    fn is_final(&self) -> bool {
+        let mut statuses = self.by_kind.iter().flat_map(|tally| tally.by_status.keys());
+        !statuses.any(|status| matches!(status, Status::Pending | Status::Sending))
+    }
+
     fn add(&mut self, other: &Self) {
         self.by_kind.iter_mut().zip(&other.by_kind).for_each(|(sum, tally)| sum.add(tally));
         self.too_many_endpoints |= other.too_many_endpoints;
@@ -103,6 +109,13 @@ impl Recount {
     }
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Recounting {
+    tenant: Tenant,
+    period: Timestamp,
+    is_second_look: bool,
+}
+
 fn created_between(from: Timestamp, to: Timestamp) -> Range {
     Range::all().from(&DeliveryId::first_at(from)).to(&DeliveryId::first_at(to))
 }
@@ -115,7 +128,8 @@ impl Service {
         if self.caches.recounts.get(&known).is_none() {
             let schedule = async {
                 let (name, mut tx) = (format!("count#{tenant}#{}#{}", period.secs(), alarm.secs()), self.store.tx());
-                tx.put(&Job::internal(name, Work::Recount(tenant.clone(), period), alarm), Seen::ABSENT);
+                let recounting = Recounting { tenant: tenant.clone(), period, is_second_look: false };
+                tx.put(&Job::internal(name, Work::Recount(recounting), alarm), Seen::ABSENT);
                 self.store.commit_unless_present(tx).await
             };
             Box::pin(self.caches.recounts.get_or_insert_async(&known, schedule)).await?;
@@ -124,7 +138,8 @@ impl Service {
     }
 
     /// Each summary's version is read before what it sums, so of two racing recounts the staler cannot win.
-    pub(crate) async fn recount(&self, tenant: &Tenant, period: Timestamp) -> Result<Progress> {
+    pub(crate) async fn recount(&self, recounting: &mut Recounting) -> Result<Progress> {
+        let &mut Recounting { ref tenant, period, is_second_look } = recounting;
         if self.store.item(&keys::workspace(&tenant.workspace)).await?.is_none() {
             return Ok(Progress::Done);
         }
@@ -135,25 +150,39 @@ impl Service {
             self.store.commit(tx)
         };
         let count_period = || async {
-            let (key, mut summary) = (Key::new(keys::metric_periods(tenant), sortable(period)), Summary::default());
+            let key = Key::new(keys::metric_periods(tenant), sortable(period));
             let (_, seen) = self.store.slot::<Summary>(&key).await?;
-            let mut scan = self.store.scan(
-                keys::deliveries(tenant).partitions(),
-                created_between(period, period + PERIOD),
-                4 * PAGE,
-            );
-            while let Some((_, delivery)) = scan.next_row::<Delivery>().await? {
-                summary.count(&delivery);
-            }
-            save(key, summary, seen).await
+            let summary = self.count_deliveries(tenant, period, is_second_look).await?;
+            let is_final = summary.is_final();
+            save(key, summary, seen).await.map(|()| is_final)
         };
         let sum_hour = || async {
             let key = Key::new(keys::metric_hours(tenant), sortable(hour));
             let (_, seen) = self.store.slot::<Summary>(&key).await?;
             save(key, self.sum_of_periods(tenant, hour).await?, seen).await
         };
-        self.store.retrying(count_period).await?;
-        self.store.retrying(sum_hour).await.map(|()| Progress::Done)
+        let is_final = self.store.retrying(count_period).await?;
+        self.store.retrying(sum_hour).await?;
+        // A slow write may end a delivery after this count, and its worker may die before it asks for another.
+        recounting.is_second_look = true;
+        let again_at = self.now() + REPAIR_GRACE + REPAIR_INTERVAL;
+        Ok(if is_final || is_second_look { Progress::Done } else { Progress::Until(again_at) })
+    }
+
+    /// A few shards at a time and in the largest pages, which keeps both the calls and the memory low.
+    async fn count_deliveries(&self, tenant: &Tenant, period: Timestamp, adopts: bool) -> Result<Summary> {
+        let mut summary = Summary::default();
+        for shards in keys::deliveries(tenant).partitions().chunks(6) {
+            let mut scan = self.store.scan(shards.to_vec(), created_between(period, period + PERIOD), 12 * PAGE);
+            while let Some((_, delivery)) = scan.next_row::<Delivery>().await? {
+                summary.count(&delivery);
+                // A fan-out that raced with an edit and then died leaves one that no replay of it would find.
+                if adopts && delivery.lacks_alarm() {
+                    Box::pin(self.store.retrying(|| self.adopt(delivery.key()))).await?;
+                }
+            }
+        }
+        Ok(summary)
     }
 
     /// From `start` to the end of its hour.

@@ -153,6 +153,11 @@ impl Delivery {
         }
     }
 
+    /// Whether only its first wake-up, which may have been lost, would bring a worker to it.
+    pub fn lacks_alarm(&self) -> bool {
+        self.alarm.is_none() && matches!(self.state, State::Waiting | State::Sending { .. })
+    }
+
     /// A test event's first attempt goes out at once, even in a cooldown.
     pub fn jumps_cooldown(&self) -> bool {
         self.cargo.is_test && self.round_attempts == 0 && self.manual_retries == 0

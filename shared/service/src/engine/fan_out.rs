@@ -115,7 +115,7 @@ impl Service {
             return self.feed_page(&router, &event, &mut cursor.feed).await.map(Progress::more_if);
         };
         let (targets, after) = router.subscription_targets(&event, tenant, &cursor.after).await?;
-        self.serve(&event, &targets, Waking::OwnTimer).await?;
+        self.enqueue(self.serve(&event, &targets, Waking::OwnTimer).await?).await?;
         cursor.tenant += usize::from(after.is_none());
         cursor.after = after.unwrap_or_default();
         Ok(Progress::more_if(cursor.tenant < audience.len()))
@@ -151,14 +151,22 @@ impl Service {
             tx.put(&Missed { endpoint, generation, cargo, recovered_by: None }, Seen::ABSENT);
             return Box::pin(self.store.commit_unless_present(tx)).await.map(|()| None);
         }
+        if target.is_doubtful {
+            let key = keys::missed(&endpoint).key(event.id.as_str());
+            match Box::pin(self.store.slot::<Missed>(&key)).await? {
+                (Some(Missed { recovered_by: Some(_), .. }), _) => return Ok(None),
+                (_, seen) => tx.delete(key, seen),
+            }
+        }
         let policy = settings.policy(endpoint.kind());
         let delivery = Delivery::new(target.tenant.clone(), (endpoint, generation), cargo, event.accepted_at(), policy);
         let delivery = if waking == Waking::OwnTimer { delivery.with_own_timer() } else { delivery };
-        let needs_message = waking == Waking::Enqueued && delivery.ended_at().is_none();
-        let message = needs_message.then(|| self.first_message(delivery.key(), None));
+        let key = delivery.key();
+        let message = delivery.ended_at().is_none().then(|| self.first_message(key.clone(), None));
         match self.commit_delivery(tx, None, delivery).await {
+            Ok(_) => Ok(message.filter(|_| waking == Waking::Enqueued)),
             // Its first wake-up may be what the last run did not get to, so it is enqueued even if present.
-            Ok(_) | Err(Error::Race) => Ok(message),
+            Err(Error::Race) if !target.is_doubtful || self.store.item(&key).await?.is_some() => Ok(message),
             Err(error) => Err(error),
         }
     }

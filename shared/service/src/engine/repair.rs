@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
-use watchpost_domain::delivery::{Delivery, State};
+use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::{EventId, JobId, sortable};
 use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
 use watchpost_domain::time::Timestamp;
@@ -177,15 +177,12 @@ impl Service {
     }
 
     /// Gives an alarm to a delivery whose first wake-up may be lost, since the watermark will not come by again.
-    async fn adopt(&self, key: Key) -> Result<Option<Message>> {
+    pub(crate) async fn adopt(&self, key: Key) -> Result<Option<Message>> {
         let Some(delivery): Option<Stored<Delivery>> = self.store.load(&key).await? else { return Ok(None) };
-        if matches!(delivery.state, State::Parked | State::Ended { .. }) {
-            return Ok(None);
-        }
-        let alarm = delivery.alarm.or(Some(self.now()));
-        if delivery.alarm.is_none() {
+        let alarm = delivery.alarm.or(delivery.lacks_alarm().then(|| self.now()));
+        if alarm != delivery.alarm {
             self.store.put(&Delivery { alarm, ..delivery.row }, delivery.seen).await?;
         }
-        Ok(Some(self.first_message(key, alarm)))
+        Ok(alarm.map(|_| self.first_message(key, alarm)))
     }
 }

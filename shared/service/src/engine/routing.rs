@@ -7,6 +7,7 @@ use watchpost_domain::endpoint::{Endpoint, Routing};
 use watchpost_domain::event_type::pattern_matches;
 use watchpost_domain::filter::Facts;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, WorkspaceUid};
+use watchpost_domain::limits::LEASE;
 use watchpost_domain::time::Timestamp;
 
 use crate::cache::Memo;
@@ -27,6 +28,8 @@ pub(crate) struct Target {
     pub matched: Option<Bytes>,
     /// The endpoint was paused or disabled.
     pub skipped: bool,
+    /// The event may have raced with a resumption, and then an earlier fan-out may have skipped it.
+    pub is_doubtful: bool,
 }
 
 /// Tests one event against endpoints' choices.
@@ -150,6 +153,7 @@ impl<'a> Router<'a> {
             generation,
             matched: None,
             skipped,
+            is_doubtful: endpoint.missed_since.is_some() && at < endpoint.routing_since + LEASE,
         }))
     }
 }

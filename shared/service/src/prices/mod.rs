@@ -55,8 +55,8 @@ fn check_names<'a>(source: &'a str, version: &'a str) -> Result<(&'a str, &'a st
     Ok((text::name("the source's id", source)?, text::name("the version", version)?))
 }
 
-fn product_id(text: &str) -> Result<&str, watchpost_domain::Invalid> {
-    text::line("canonical_product_id", text, 250)
+fn product_id(text: &str) -> Result<String, watchpost_domain::Invalid> {
+    text::line("canonical_product_id", &text::composed(text), 250).map(str::to_owned)
 }
 
 impl Service {

@@ -43,14 +43,14 @@ pub struct Loaded {
 }
 
 impl Observation {
-    fn read(&self) -> Result<(&str, Quote), Invalid> {
+    fn read(&self) -> Result<(String, Quote), Invalid> {
         let price = Price::from_json(&self.price).map_err(|invalid| invalid.at("price"))?;
         let currency = price::currency(&self.currency).map_err(|invalid| invalid.at("currency"))?;
         Ok((product_id(&self.canonical_product_id)?, Quote { price, currency }))
     }
 }
 
-fn read_all(observations: &[Observation]) -> Result<BTreeMap<&str, Quote>, Invalid> {
+fn read_all(observations: &[Observation]) -> Result<BTreeMap<String, Quote>, Invalid> {
     if !(1..=MAX_OBSERVATIONS).contains(&observations.len()) {
         return Err(Invalid::request(format!("observations: give 1 to {MAX_OBSERVATIONS} a call")));
     }
@@ -58,8 +58,8 @@ fn read_all(observations: &[Observation]) -> Result<BTreeMap<&str, Quote>, Inval
     for (position, observation) in observations.iter().enumerate() {
         let at = |invalid: Invalid| invalid.at(format!("observations[{position}]"));
         let (product, quote) = observation.read().map_err(at)?;
-        if quotes.insert(product, quote.clone()).is_some_and(|earlier| earlier != quote) {
-            return Err(at(Invalid::request(format!("{} is given twice, with different prices", quoted(product)))));
+        if quotes.insert(product.clone(), quote.clone()).is_some_and(|earlier| earlier != quote) {
+            return Err(at(Invalid::request(format!("{} is given twice, with different prices", quoted(&product)))));
         }
     }
     Ok(quotes)

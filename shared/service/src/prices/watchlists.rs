@@ -121,7 +121,7 @@ impl Service {
     pub async fn create_watchlist(&self, caller: &Caller, input: &NewWatchlist) -> Result<Answer<WatchlistView>> {
         let tenant = caller.customer(Scope::WatchlistsWrite)?;
         let plan = || async {
-            let (product, price) = (product_id(&input.canonical_product_id)?, read_target(&input.target_price)?);
+            let (product, price) = (&product_id(&input.canonical_product_id)?, read_target(&input.target_price)?);
             let email = match (input.channel, &input.email) {
                 (Channel::Webhook, None) => None,
                 (Channel::Email, Some(email)) => Some(text::email("email", email)?.to_owned()),

@@ -220,7 +220,7 @@ pub fn recovered(tenant: &Tenant, event: &EventId) -> String {
 }
 
 pub fn attempts(endpoint: &EndpointId) -> Sharded {
-    Sharded::new(format!("try#{endpoint}"), 8)
+    Sharded::new(format!("try#{endpoint}"), 16)
 }
 
 pub fn metric_periods(tenant: &Tenant) -> String {
