@@ -3,4 +3,7 @@
 mod api;
 mod conformance;
 mod dashboard;
+mod formats;
 mod sender;
+mod simulation;
+mod units;

@@ -1,7 +1,8 @@
-//! What the integration tests, the simulation, the cost meter and the benchmarks share.
+//! What the integration tests, the cost meter and the benchmarks share.
 
 pub mod app;
+pub mod bench;
 pub mod client;
-pub mod memory;
+pub mod cost;
 pub mod meter;
 pub mod receivers;

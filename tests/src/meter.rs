@@ -57,6 +57,11 @@ impl Meter {
         self.reading.lock().take().expect("the meter was started")
     }
 
+    /// So far.
+    pub fn calls(&self) -> u64 {
+        self.reading.lock().as_ref().map_or(0, Reading::calls)
+    }
+
     fn count(&self, count: impl FnOnce(&mut Reading)) {
         self.reading.lock().as_mut().map(count);
     }

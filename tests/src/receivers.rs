@@ -6,39 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use bytes::Bytes;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{OwnedRwLockWriteGuard, RwLock};
 use watchpost_domain::attempt::{ErrorCode, Reply};
-use watchpost_domain::signature::Secret;
 use watchpost_service::ports::{Network, Post};
-
-#[derive(Clone, Debug)]
-pub struct Received {
-    pub headers: Vec<(String, String)>,
-    pub body: Bytes,
-}
-
-impl Received {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
-    }
-
-    pub fn json(&self) -> Value {
-        serde_json::from_slice(&self.body).expect("a body is JSON")
-    }
-
-    /// Whether both signatures are this secret's.
-    pub fn is_signed_with(&self, secret: &str) -> bool {
-        let (secret, time) = (Secret::from_stored(secret.to_owned()), self.header("webhook-timestamp"));
-        let (Some(id), Some(time)) = (self.header("webhook-id"), time.and_then(|time| time.parse().ok())) else {
-            return false;
-        };
-        self.header("x-webhook-signature") == Some(&secret.sign(time, &self.body))
-            && self.header("webhook-signature") == Some(&secret.sign_standard(id, time, &self.body))
-    }
-}
+pub use watchpost_simulation::received::Received;
 
 #[derive(Default)]
 struct Script {

@@ -6,19 +6,36 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use watchpost_service::ports::*;
 
+/// From an index's keys to their items'.
+pub type IndexContents = BTreeMap<Key, Key>;
+
 #[derive(Default)]
 pub struct Contents {
     pub items: BTreeMap<Key, Item>,
-    /// From each index's keys to their items'.
-    pub indexes: [BTreeMap<Key, Key>; 2],
+    pub indexes: [IndexContents; 2],
     /// The signalled writes that nobody has taken yet.
     pub stream: Vec<Item>,
+}
+
+pub const OPERATOR_KEY: &str = "wp_admin_a0fixed0key0for0a0table0in0memory";
+
+pub struct FixedSecrets;
+
+#[async_trait]
+impl Secrets for FixedSecrets {
+    async fn read(&self, name: SecretName) -> Result<Option<String>, Unavailable> {
+        Ok(match name {
+            SecretName::Keyring => Some(r#"{"current": "1", "1": "a fixed key, at least 32 characters long"}"#.into()),
+            SecretName::OperatorKey => Some(OPERATOR_KEY.into()),
+            SecretName::Stripe => None,
+        })
+    }
 }
 
 #[derive(Default)]
 pub struct MemoryTable(pub Mutex<Contents>);
 
-pub fn page<V, T>(
+fn page<V, T>(
     map: &BTreeMap<Key, V>,
     query: &Query,
     read: impl Fn(&Key, &V) -> (T, usize),
@@ -40,7 +57,7 @@ pub fn page<V, T>(
     Ok(Page { items, more: true })
 }
 
-pub fn index_page(index: &BTreeMap<Key, Key>, query: &Query) -> Result<Page<IndexEntry>, TableError> {
+pub fn index_page(index: &IndexContents, query: &Query) -> Result<Page<IndexEntry>, TableError> {
     page(index, query, |key, item| {
         (IndexEntry { sort: key.sort.clone(), item: item.clone() }, key.sort.len() + item.sort.len())
     })

@@ -1,0 +1,133 @@
+//! What a released format stored must open whole. `formats/N.tar.gz` is never rewritten once format N is released.
+
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use watchpost_domain::time::{HOUR, MINUTE, Timestamp};
+use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_tests::app::App;
+use watchpost_tests::client::text;
+use watchpost_tests::receivers::Receivers;
+
+const ARCHIVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/it/formats/1.tar.gz");
+
+/// The folder lives in the year 2100, so that nothing in it expires.
+fn time_until(time: &str) -> Duration {
+    time.parse::<Timestamp>().unwrap().since(SystemClock.now())
+}
+
+fn tar(flags: &str, folder: &TempDir, files: &[&str]) {
+    assert!(
+        Command::new("tar").args([flags, ARCHIVE, "-C"]).arg(folder.path()).args(files).status().unwrap().success()
+    );
+}
+
+/// Later releases may add fields.
+fn holds(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(_), Value::Object(then)) => then.iter().all(|(name, value)| holds(&now[name], value)),
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(a, b)| holds(a, b))
+        }
+        _ => now == then,
+    }
+}
+
+fn land_event() -> Value {
+    let subject = json!({"keys": ["k"], "parcel_ids": ["146510_8.0502.1/3"], "gmina_teryts": ["066301"], "label": "Wola",
+        "geometry": {"type": "Point", "coordinates": [21.001, 52.001]}});
+    json!({"type": "land.changed", "subject": subject, "data": "land"})
+}
+
+async fn activate(app: &App, version: &str, price: u32) {
+    let path = format!("/v1/admin/sources/shop/versions/{version}");
+    let prices = json!([{"canonical_product_id": "tea", "price": price, "currency": "EUR"}]);
+    app.admin.post(&format!("{path}/observations"), json!({"observations": prices})).await;
+    app.admin.post(&format!("{path}/activate"), json!({"expires_at": "2101-01-01T00:00:00Z"})).await;
+    app.settle().await;
+}
+
+#[tokio::test]
+async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
+    let (folder, receivers) = (Arc::new(TempDir::new().unwrap()), Arc::new(Receivers::default()));
+    tar("-xzf", &folder, &["."]);
+    let notes: Value = serde_json::from_slice(&std::fs::read(folder.path().join("notes.json")).unwrap()).unwrap();
+    std::fs::write(folder.path().join("clock"), (time_until(&text(&notes["now"])).as_secs() + 1).to_string()).unwrap();
+    let [down, paused, watched] = [(); 3].map(|()| receivers.hook(&[]));
+    let app = App::open(folder, receivers);
+    let api = app.admin.with_key(&text(&notes["key"]));
+    for (path, then) in notes["answers"].as_object().unwrap() {
+        let now = if path.starts_with("/v1/admin") { app.admin.get(path).await } else { api.get(path).await };
+        assert!(holds(&now, then), "{path} was {then} and is {now}");
+    }
+    let replay = api.idempotent("first").post("/v1/webhooks", notes["request"].clone()).await;
+    assert_eq!(replay["secret"], notes["secret"]);
+
+    let resumed = format!("/v1/webhooks/{}", text(&notes["paused"]));
+    api.patch(&resumed, json!({"enabled": true})).await;
+    let everything = json!({"since": "2100-01-01T00:00:00Z", "include": ["missed"], "confirm": true});
+    api.post(&format!("{resumed}/recover"), everything).await;
+    app.admin.post("/v1/admin/events", land_event()).await;
+    activate(&app, "3", 1).await;
+    for _ in 0..4 {
+        app.advance(HOUR).await;
+    }
+    let is_intact = |request: &watchpost_tests::receivers::Received| {
+        request.is_signed_with(&text(&notes["secret"])) && request.header("x-token") == Some("sealed")
+    };
+    assert!(down.received().len() == 4 && down.received().iter().all(is_intact));
+    assert_eq!(paused.data().iter().filter(|data| data.is_number() || data["price"].is_string()).count(), 5);
+    assert_eq!(watched.received()[0].json()["matched"].as_array().unwrap().len(), 4);
+}
+
+#[tokio::test]
+#[ignore = "writes the archive of a format that is not released yet"]
+async fn write_the_archive() {
+    let app = App::start().await;
+    app.advance(time_until("2100-01-01T00:01:00Z")).await;
+    app.plan(json!({"watch_item_limit": 10, "event_read_limit": 100})).await;
+    app.admin.patch("/v1/admin/settings", json!({"header_brand": "Landfeed"})).await;
+    app.admin
+        .put("/v1/admin/event-types/land.changed", json!({"audience": "feed", "schema": {"type": "string"}}))
+        .await;
+    let [down, paused, watched] = [503, 200, 200].map(|status| app.receivers.hook(&[status]));
+    let request = json!({"url": down.url, "events": ["invoice.paid"], "headers": {"X-Token": "sealed"},
+        "filter": "event.data >= 0", "rate_limit_per_second": 1000});
+    let endpoint = app.api.idempotent("first").post("/v1/webhooks", request.clone()).await;
+    let path = format!("/v1/webhooks/{}", text(&endpoint["id"]));
+    app.api.post(&format!("{path}/secret-rotation"), json!({})).await;
+    let events = ["invoice.paid", "watchlist.triggered"];
+    let paused = app.api.post("/v1/webhooks", json!({"url": paused.url, "events": events})).await["id"].take();
+    app.api.patch(&format!("/v1/webhooks/{}", text(&paused)), json!({"enabled": false})).await;
+    let square = json!({"type": "Polygon", "coordinates": [[[21, 52], [21.01, 52], [21.01, 52.01], [21, 52.01]]]});
+    let items =
+        json!([{"key": "k"}, {"parcel_id": "146510_8.0502.1/3"}, {"gmina_teryt": "066301"}, {"polygon": square}]);
+    let watch = format!("/v1/watches/{}", text(&app.api.post("/v1/watches", json!({"items": items})).await["id"]));
+    app.api.put(&format!("{watch}/webhook"), json!({"url": watched.url})).await;
+    activate(&app, "1", 10).await;
+    let watchlist = json!({"canonical_product_id": "tea", "condition": "target_price", "target_price": "9.99", "channel": "webhook"});
+    app.api.post("/v1/watchlists", watchlist).await;
+    activate(&app, "2", 11).await;
+    app.admin.post("/v1/admin/events", land_event()).await;
+    for number in 0..4 {
+        app.publish(number).await;
+    }
+    app.advance(MINUTE).await;
+
+    let lists = "admin/settings admin/workspaces admin/workspaces/acme/keys event-types webhooks webhook-deliveries \
+        webhook-metrics webhook-audit watches watchlists events?key=k events?q=wola events?point=21.001,52.001";
+    let others = [format!("{path}/incidents"), format!("{watch}/attempts")];
+    let mut answers = serde_json::Map::new();
+    for path in lists.split(' ').map(|list| format!("/v1/{list}")).chain(others) {
+        let client = if path.starts_with("/v1/admin") { &app.admin } else { &app.api };
+        answers.insert(path.clone(), client.get(&path).await);
+    }
+    let notes = json!({"now": app.service.now(), "key": app.api.key, "answers": answers, "request": request,
+        "secret": endpoint["secret"], "paused": paused});
+    std::fs::write(app.folder.path().join("notes.json"), notes.to_string()).unwrap();
+    app.workers.stop().await;
+    tar("-czSf", &app.folder, &["."]);
+}

@@ -1,0 +1,94 @@
+//! Each delivery has ended, and for a reason that the contract allows.
+
+use std::time::Duration;
+
+use watchpost_domain::attempt::ErrorCode::{self, *};
+use watchpost_domain::delivery::{Delivery, Status};
+use watchpost_domain::ids::EndpointKind;
+use watchpost_domain::limits::HANDLER_TIMEOUT;
+use watchpost_domain::time::HOUR;
+
+use super::{Check, Evidence, ensure};
+use crate::notes::{Arrival, Setup, Span};
+
+const ATTEMPTS_IN_A_ROUND: usize = 8;
+
+/// For the tally, which shows that the runs reach each of these.
+pub(super) fn situations(delivery: &Delivery) -> impl Iterator<Item = &'static str> {
+    let ending = match (delivery.status(), delivery.last_error) {
+        (Status::Delivered, _) => "delivered",
+        (_, Some(DeadlineExceeded)) => "out of time",
+        (Status::Failed, _) if delivery.round_attempts as usize == ATTEMPTS_IN_A_ROUND => "out of attempts",
+        (Status::Failed, _) => "rejected",
+        (_, Some(SourceSuperseded | SourceExpired)) => "cancelled by its source",
+        _ => "cancelled",
+    };
+    let others = [
+        ("interrupted", delivery.history.iter().any(|attempt| attempt.error == Some(Interrupted))),
+        ("recovered", delivery.id.created_at() != delivery.cargo.event.created_at()),
+        ("price alert", delivery.cargo.crossing.is_some()),
+        ("to a watch", delivery.id.kind() == EndpointKind::Watch),
+    ];
+    others.into_iter().filter_map(|(name, holds)| holds.then_some(name)).chain([ending])
+}
+
+impl Evidence<'_> {
+    pub(super) fn ended_as_allowed(&self, delivery: &Delivery) -> Check {
+        let arrivals = self.arrivals.get(delivery.id.as_str()).map_or(&[][..], Vec::as_slice);
+        let is_subscription = delivery.id.kind() == EndpointKind::Subscription;
+        let counted = delivery.history.iter().filter(|attempt| attempt.error != Some(Interrupted)).count();
+        ensure!(counted <= arrivals.len(), "an attempt was recorded and never made");
+        ensure!(arrivals.len() <= delivery.history.len(), "an attempt was made and never recorded");
+        let rounds = 1 + delivery.manual_retries as usize;
+        ensure!(!is_subscription || counted <= rounds * ATTEMPTS_IN_A_ROUND && rounds <= 4, "too many attempts");
+        ensure!(arrivals.windows(2).all(|two| two[0].answered_at <= two[1].at), "two attempts at once");
+        ensure!(arrivals.windows(2).all(|two| two[0].request.body == two[1].request.body), "the body changed");
+        let was_rejected = |arrival: &&Arrival| matches!(arrival.reply.http_status(), Some(400 | 410));
+        let allowed = match (delivery.status(), delivery.last_error) {
+            (Status::Pending | Status::Sending, _) => return Err("a delivery never ended".into()),
+            (Status::Delivered, _) => arrivals.last().is_some_and(|arrival| arrival.succeeded()),
+            (Status::Failed, Some(DeadlineExceeded)) => self.was_kept_from_its_deadline(delivery),
+            (Status::Failed, _) => {
+                is_subscription && (arrivals.last().is_some_and(was_rejected) || counted >= ATTEMPTS_IN_A_ROUND)
+            }
+            (Status::Cancelled, code) => self.had_cause(delivery, code),
+        };
+        ensure!(allowed, "a delivery ended without cause");
+        Ok(())
+    }
+
+    /// Running out of time is no excuse if the delivery was due, and its receiver ready, for the last hours.
+    fn was_kept_from_its_deadline(&self, delivery: &Delivery) -> bool {
+        let (id, deadline) = (&delivery.endpoint, delivery.round_deadline);
+        let round = HOUR * if id.kind() == EndpointKind::Watch { 24 } else { 72 };
+        let last_hours = Span { from: deadline - 6 * HOUR, to: deadline };
+        let failed = |arrival: &Arrival| {
+            arrival.is_to(id) && !arrival.succeeded() && (last_hours.from..=deadline).contains(&arrival.at)
+        };
+        let in_time = delivery.id.created_at() + round <= deadline && delivery.ended_at() >= Some(deadline);
+        in_time
+            && (last_hours.from < delivery.due_at
+                || !self.was_surely_active(id, last_hours)
+                || self.notes.arrivals.iter().any(failed))
+    }
+
+    fn had_cause(&self, delivery: &Delivery, code: Option<ErrorCode>) -> bool {
+        let (id, mut ended) = (&delivery.endpoint, self.around(delivery.ended_at().unwrap_or_default()));
+        // After an attempt it ends at the time of the reply, though its fate is read a little later.
+        ended.to = ended.to + if delivery.attempts > 0 { HANDLER_TIMEOUT } else { Duration::ZERO };
+        let changed = |count: fn(&Setup) -> u32| {
+            self.setups_at_creation(delivery).map(count).min() < self.setups(id).during(ended).map(count).max()
+        };
+        let (version, mut current) = (self.version_of(delivery), self.notes.versions.during(ended));
+        match code {
+            Some(TestMode) => !self.tenant(id).is_live,
+            Some(EndpointChanged) => changed(|setup| setup.cancellations - setup.deletions),
+            Some(EndpointDeleted) => changed(|setup| setup.deletions),
+            Some(SourceSuperseded) => version.is_some_and(|tied| current.any(|current| tied < current.number)),
+            Some(SourceExpired) => {
+                version.is_some() && self.notes.versions.0[1..].iter().any(|(_, v)| v.expires_at <= ended.to)
+            }
+            _ => false,
+        }
+    }
+}

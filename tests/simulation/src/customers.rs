@@ -1,0 +1,273 @@
+//! Customers who edit, pause, rotate, retry, recover and delete while their receivers come and go. Each looks after
+//! one endpoint at a time, so the order of its changes is known.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use watchpost_domain::delivery::Status;
+use watchpost_domain::ids::{EndpointId, ItemId};
+use watchpost_domain::time::DAY;
+use watchpost_service::deliveries::DeliveryFilter;
+use watchpost_service::endpoints::EndpointView;
+
+use crate::api::text;
+use crate::api::{Api, input};
+use crate::notes::Setup;
+use crate::operator::{PLACES, TARGET_PRICE, TYPES, Tenant, item_for};
+use crate::receivers::{Mood, url};
+use crate::world::World;
+
+const STEPS: u32 = 8;
+const FILTER: &str = "event.data[1]";
+pub const ALERTS: &str = "watchlist.triggered";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Subscriber,
+    Watcher,
+    /// Hears price alerts and notices, and never edits its endpoint.
+    Listener,
+}
+
+pub struct Customer {
+    api: Api,
+    tenant: usize,
+    role: Role,
+    host: String,
+    urls: u32,
+    endpoint: Option<EndpointId>,
+    /// A watcher's items, by place.
+    items: BTreeMap<&'static str, ItemId>,
+}
+
+impl Customer {
+    pub async fn set_up(world: &Arc<World>, tenants: &[Tenant]) -> Vec<Self> {
+        use Role::*;
+        let cast = [(0, Subscriber), (0, Subscriber), (0, Watcher), (0, Listener), (1, Subscriber), (1, Watcher)];
+        let mut customers = Vec::new();
+        for (tenant, role) in cast.into_iter().chain([(2, world.pick(&[Subscriber, Watcher]))]) {
+            let (api, host) = (Api::new(world, &tenants[tenant].key), format!("r{}.example", customers.len()));
+            let mut customer = Self { api, tenant, role, host, urls: 0, endpoint: None, items: BTreeMap::new() };
+            customer.create().await;
+            customers.push(customer);
+        }
+        customers
+    }
+
+    pub async fn act(&mut self) {
+        let world = self.api.world.clone();
+        // Some leave things alone, so that outages run their full course.
+        let meddling = if self.role == Role::Listener { 0.0 } else { world.pick(&[0.0, 0.4, 1.0]) };
+        let moodiness = world.pick(&[0.0, 0.2, 0.5]);
+        self.set_mood(Mood::any(&world));
+        for _ in 0..STEPS {
+            world.pause(STEPS).await;
+            if world.chance(moodiness) {
+                self.set_mood(Mood::any(&world));
+            }
+            match self.endpoint.clone().filter(|_| self.setup().attached) {
+                None => self.create().await,
+                Some(id) if world.chance(meddling) => self.meddle(&world, id.as_str()).await,
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// The receiver recovers. Resuming is left to some, since it hurries the backlog and could hide a lost timer.
+    pub async fn come_back(&mut self) {
+        self.set_mood(Mood::Well);
+        let id = self.endpoint.clone().filter(|_| self.setup().attached);
+        if let Some(id) = id.filter(|_| self.setup().paused && self.api.world.chance(0.8)) {
+            self.set_enabled(id.as_str(), true).await;
+        }
+    }
+
+    pub async fn recover_all(&mut self) {
+        if let Some(id) = self.endpoint.clone().filter(|_| self.setup().attached)
+            && self.recover(id.as_str()).await
+        {
+            self.api.world.notes.lock().fully_recovered.insert(id);
+        }
+    }
+
+    fn set_mood(&self, mood: Mood) {
+        self.api.world.notes.lock().moods.insert(self.host.clone(), mood);
+    }
+
+    fn setup(&self) -> Setup {
+        let notes = self.api.world.notes.lock();
+        self.endpoint.as_ref().map(|id| notes.endpoints[id].1.latest().clone()).unwrap_or_default()
+    }
+
+    /// Notes what the last call changed.
+    fn note(&self, what: &'static str, change: impl FnOnce(&mut Setup)) {
+        let (mut notes, id) = (self.api.world.notes.lock(), self.endpoint.clone().expect("it has an endpoint"));
+        notes.count(what);
+        notes.endpoints.entry(id).or_insert((self.tenant, Default::default())).1.change(self.api.last_call, change);
+    }
+
+    fn new_url(&mut self) -> String {
+        self.urls += 1;
+        url(&self.host, self.urls)
+    }
+
+    async fn meddle(&mut self, world: &World, id: &str) {
+        match world.below(14) {
+            0 | 1 => self.set_enabled(id, self.setup().paused || world.chance(0.2)).await,
+            2 => self.move_to_new_url(id).await,
+            3 => self.change_topics(world, id).await,
+            4 => self.change_controls(world, id).await,
+            5 | 6 => self.rotate(id).await,
+            7 => drop(self.api.try_call(async |s, c| s.send_test(c, id, &input(json!({"confirm": true}))).await).await),
+            8 | 12 => self.retry(id).await,
+            9 | 10 => drop(self.recover(id).await),
+            11 => self.delete(world, id).await,
+            _ => self.set_enabled(id, true).await,
+        }
+    }
+
+    async fn create(&mut self) {
+        let world = self.api.world.clone();
+        if self.role == Role::Watcher {
+            if self.endpoint.is_some() || self.create_watch(&world).await {
+                self.put_webhook(&world).await;
+            }
+            return;
+        }
+        let topics = match self.role {
+            Role::Listener => vec![ALERTS, "incident.*"],
+            _ => world.pick(&[&TYPES[..], &TYPES[..], &TYPES[..1]]).to_vec(),
+        };
+        let (url, rate_limit) = (self.new_url(), world.pick(&[None, None, None, Some(1), Some(3)]));
+        let body = json!({"url": url, "events": topics, "rate_limit_per_second": rate_limit});
+        let created = self.api.try_call(async |s, c| s.create_subscription(c, &input(body.clone())).await).await;
+        let Ok(created) = created else { return };
+        self.endpoint = Some(created.value.id.clone());
+        let (secret, topics) = (secret_of(&created.value), topics.into_iter().collect());
+        self.note("creation", |s| *s = Setup { attached: true, url, secret, topics, rate_limit, ..Setup::default() });
+        if self.role == Role::Listener {
+            let watchlist = json!({"canonical_product_id": "tea", "condition": "target_price",
+                "target_price": TARGET_PRICE, "channel": "webhook"});
+            self.api.call(async |s, c| s.create_watchlist(c, &input(watchlist.clone())).await).await;
+        }
+    }
+
+    async fn create_watch(&mut self, world: &World) -> bool {
+        let places = &PLACES[world.below(PLACES.len())..];
+        let body = json!({"items": places.iter().map(|place| item_for(place)).collect::<Vec<_>>()});
+        let Ok(watch) = self.api.try_call(async |s, c| s.create_watch(c, &input(body.clone())).await).await else {
+            return false;
+        };
+        self.items = places.iter().copied().zip(watch.value.items.into_iter().map(|item| item.id)).collect();
+        self.endpoint = Some(watch.value.id.webhook());
+        self.note("creation", |setup| setup.topics = places.iter().copied().collect());
+        true
+    }
+
+    fn watch(&self) -> String {
+        self.endpoint.as_ref().and_then(EndpointId::watch).expect("it has a watch").to_string()
+    }
+
+    async fn put_webhook(&mut self, world: &World) {
+        let (watch, url, rate_limit) = (self.watch(), self.new_url(), world.pick(&[None, None, Some(2)]));
+        let body = json!({"url": url, "rate_limit_per_second": rate_limit});
+        let endpoint = self.api.call(async |s, c| s.put_watch_webhook(c, &watch, &input(body.clone())).await).await;
+        self.note("new URL", |setup| {
+            (setup.attached, setup.url, setup.secret) = (true, url, secret_of(&endpoint.value));
+            (setup.rate_limit, setup.cancellations) = (rate_limit, setup.cancellations + 1);
+        });
+    }
+
+    async fn patch(&mut self, id: &str, body: Value) {
+        self.api.call(async |s, c| s.update_endpoint_settings(c, id, &input(body.clone())).await).await;
+    }
+
+    async fn set_enabled(&mut self, id: &str, enabled: bool) {
+        self.patch(id, json!({"enabled": enabled})).await;
+        self.note(if enabled { "resumption" } else { "pause" }, |setup| setup.paused = !enabled);
+    }
+
+    async fn move_to_new_url(&mut self, id: &str) {
+        if self.role == Role::Watcher {
+            return self.put_webhook(&self.api.world.clone()).await;
+        }
+        let url = self.new_url();
+        self.patch(id, json!({"url": url})).await;
+        self.note("new URL", |setup| (setup.url, setup.cancellations) = (url, setup.cancellations + 1));
+    }
+
+    /// Adds a topic or takes one away, leaving at least one.
+    async fn change_topics(&mut self, world: &World, id: &str) {
+        let (mut topics, topic) =
+            (self.setup().topics, world.pick(if self.role == Role::Watcher { &PLACES[..] } else { &TYPES[..] }));
+        let adds = topics.insert(topic);
+        if !adds && (topics.len() == 1 || !topics.remove(topic)) {
+            return;
+        }
+        if self.role == Role::Subscriber {
+            self.patch(id, json!({"events": topics})).await;
+            return self.note("new topics", |s| (s.topics, s.cancellations) = (topics, s.cancellations + 1));
+        }
+        let (watch, body) = match adds {
+            true => (self.watch(), json!({"add_items": [item_for(topic)]})),
+            false => (self.watch(), json!({"remove_items": [self.items[topic]]})),
+        };
+        if let Ok(watch) = self.api.try_call(async |s, c| s.update_watch(c, &watch, &input(body.clone())).await).await {
+            let added = watch.items.into_iter().find(|item| !self.items.values().any(|known| *known == item.id));
+            self.items.remove(topic);
+            self.items.extend(added.map(|item| (topic, item.id)));
+            self.note("new topics", |setup| setup.topics = topics);
+        }
+    }
+
+    async fn change_controls(&mut self, world: &World, id: &str) {
+        let (only_urgent, rate_limit) = (world.chance(0.3), world.pick(&[None, Some(1), Some(2)]));
+        self.patch(id, json!({"filter": only_urgent.then_some(FILTER), "rate_limit_per_second": rate_limit})).await;
+        self.note("new controls", |setup| {
+            setup.cancellations += u32::from(setup.only_urgent != only_urgent);
+            (setup.only_urgent, setup.rate_limit) = (only_urgent, rate_limit);
+        });
+    }
+
+    async fn rotate(&mut self, id: &str) {
+        let staged = self.api.call(async |s, c| s.stage_rotation(c, id).await).await.value;
+        let body = json!({"rotation_id": staged.rotation_id, "confirm": true});
+        self.api.call(async |s, c| s.activate_rotation(c, id, &input(body.clone())).await).await;
+        self.note("rotation", |setup| setup.secret = text(&json!(staged.secret)));
+    }
+
+    async fn retry(&mut self, id: &str) {
+        let failed = DeliveryFilter { subscription_id: Some(id.into()), status: Some(Status::Failed), event_id: None };
+        for delivery in self.api.deliveries(failed).await.iter().take(2) {
+            if self.api.try_call(async |s, c| s.retry_delivery(c, delivery.id.as_str()).await).await.is_ok() {
+                self.api.world.notes.lock().count("manual retry");
+            }
+        }
+    }
+
+    async fn recover(&mut self, id: &str) -> bool {
+        let body = json!({"since": self.api.world.now() - 7 * DAY, "include": ["failed", "missed"], "confirm": true});
+        self.api.try_call(async |s, c| s.recover(c, id, &input(body.clone())).await).await.is_ok()
+    }
+
+    /// A refusal only says that an earlier sending has deleted it.
+    async fn delete(&mut self, world: &World, id: &str) {
+        let keeps_watch = self.role == Role::Watcher && world.chance(0.5);
+        if self.role == Role::Watcher && !keeps_watch {
+            let watch = self.watch();
+            let _ = self.api.try_call(async |s, c| s.delete_watch(c, &watch).await).await;
+        } else {
+            let _ = self.api.try_call(async |s, c| s.delete_endpoint(c, id).await).await;
+        }
+        self.note("deletion", |setup| {
+            (setup.attached, setup.only_urgent, setup.rate_limit) = (false, false, None);
+            (setup.cancellations, setup.deletions) = (setup.cancellations + 1, setup.deletions + 1);
+        });
+        self.endpoint.take_if(|_| !keeps_watch);
+    }
+}
+
+fn secret_of(endpoint: &EndpointView) -> String {
+    text(&json!(endpoint.secret))
+}

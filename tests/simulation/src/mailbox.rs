@@ -1,0 +1,47 @@
+//! A queue or stream whose entries each show at their own time.
+
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use watchpost_domain::time::{DAY, Timestamp};
+
+use crate::world::World;
+
+pub struct Mailbox<T> {
+    /// By time and then by arrival, with the number of arrivals so far.
+    entries: Mutex<(BTreeMap<(Timestamp, u64), T>, u64)>,
+    changed: Notify,
+}
+
+impl<T> Default for Mailbox<T> {
+    fn default() -> Self {
+        Self { entries: Mutex::default(), changed: Notify::new() }
+    }
+}
+
+impl<T> Mailbox<T> {
+    pub fn push(&self, at: Timestamp, entry: T) {
+        let (entries, arrivals) = &mut *self.entries.lock();
+        *arrivals += 1;
+        entries.insert((at, *arrivals), entry);
+        self.changed.notify_waiters();
+    }
+
+    /// Waits for entries to show, and takes up to `most`.
+    pub async fn take(&self, world: &World, most: usize) -> Vec<T> {
+        loop {
+            let (changed, now) = (self.changed.notified(), world.now());
+            let wait = {
+                let entries = &mut self.entries.lock().0;
+                let due = std::iter::from_fn(|| Some(entries.first_entry().filter(|e| e.key().0 <= now)?.remove()));
+                let taken: Vec<T> = due.take(most).collect();
+                if !taken.is_empty() {
+                    return taken;
+                }
+                entries.first_key_value().map_or(DAY, |((at, _), _)| at.since(now))
+            };
+            let _ = tokio::time::timeout(wait, changed).await;
+        }
+    }
+}

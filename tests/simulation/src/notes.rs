@@ -1,0 +1,173 @@
+//! What everyone did and saw. A change happened at some moment between its request and its answer, so the notes can
+//! say only what may have been in force at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+use watchpost_domain::attempt::Reply;
+use watchpost_domain::delivery::Delivery;
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::ids::{EndpointId, EventId};
+use watchpost_domain::time::Timestamp;
+use watchpost_service::ports::Item;
+
+use crate::received::Received;
+use crate::receivers::Mood;
+use crate::world::row;
+
+const MOST_WRITES: u64 = 100_000;
+static TRACE: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("SIMULATION_TRACE").ok());
+
+/// How often each fault struck and each situation arose.
+pub type Tally = BTreeMap<&'static str, u64>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    pub from: Timestamp,
+    pub to: Timestamp,
+}
+
+/// Values in the order that they were set, each with the span in which that happened. The first is the default.
+#[derive(Clone, Debug)]
+pub struct Timeline<T>(pub Vec<(Span, T)>);
+
+impl<T: Default> Default for Timeline<T> {
+    fn default() -> Self {
+        Self(vec![(Span { from: Timestamp::EPOCH, to: Timestamp::EPOCH }, T::default())])
+    }
+}
+
+impl<T: Clone> Timeline<T> {
+    pub fn latest(&self) -> &T {
+        &self.0[self.0.len() - 1].1
+    }
+
+    pub fn change(&mut self, during: Span, change: impl FnOnce(&mut T)) {
+        let mut value = self.latest().clone();
+        change(&mut value);
+        self.0.push((during, value));
+    }
+
+    /// Each value that may have been in force at some moment of the span.
+    pub fn during(&self, span: Span) -> impl Iterator<Item = &T> {
+        let possible = move |at: &usize| {
+            self.0[*at].0.from <= span.to && self.0.get(at + 1).is_none_or(|(next, _)| span.from <= next.to)
+        };
+        (0..self.0.len()).filter(possible).map(|at| &self.0[at].1)
+    }
+}
+
+/// An endpoint as its owner has set it.
+#[derive(Clone, Debug, Default)]
+pub struct Setup {
+    pub attached: bool,
+    pub url: String,
+    pub secret: String,
+    pub paused: bool,
+    /// The types of a subscription, or the places of a watch.
+    pub topics: BTreeSet<&'static str>,
+    pub only_urgent: bool,
+    pub rate_limit: Option<u32>,
+    /// How many changes have cancelled its queue, and how many of those were deletions.
+    pub cancellations: u32,
+    pub deletions: u32,
+}
+
+/// What failures have done to an endpoint, as its row says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Condition {
+    pub disabled: bool,
+    pub cooldown_until: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Standing {
+    pub expired: bool,
+    pub over_watch_limit: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Version {
+    pub number: u32,
+    pub is_cheap: bool,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Debug)]
+pub struct Published {
+    pub number: u32,
+    /// `None` for a feed event, which is live and goes to every workspace's watches.
+    pub tenant: Option<usize>,
+    pub topics: Vec<&'static str>,
+    pub urgent: bool,
+    pub version: Option<u32>,
+}
+
+#[derive(Debug)]
+pub struct Arrival {
+    pub url: String,
+    pub request: Received,
+    /// When the handler that sent it began. Whatever was answered before that binds the attempt.
+    pub invoked_at: Timestamp,
+    pub at: Timestamp,
+    pub answered_at: Timestamp,
+    pub reply: Reply,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    /// With the position of its tenant.
+    pub endpoints: BTreeMap<EndpointId, (usize, Timeline<Setup>)>,
+    pub conditions: BTreeMap<EndpointId, Timeline<Condition>>,
+    pub standings: BTreeMap<&'static str, Timeline<Standing>>,
+    pub versions: Timeline<Version>,
+    pub published: BTreeMap<EventId, Published>,
+    /// The endpoints whose owners asked for everything to be recovered, once all was calm.
+    pub fully_recovered: BTreeSet<EndpointId>,
+    pub moods: BTreeMap<String, Mood>,
+    pub arrivals: Vec<Arrival>,
+    pub last_delivery_write: Timestamp,
+    pub fingerprint: u64,
+    pub tally: Tally,
+}
+
+impl Notes {
+    pub fn count(&mut self, what: &'static str) {
+        *self.tally.entry(what).or_default() += 1;
+    }
+
+    pub fn see_write(&mut self, item: &Item, now: Timestamp) {
+        self.count("write");
+        assert!(self.tally["write"] < MOST_WRITES, "the work never ends: {:?} at {now}", item.key);
+        let mut hasher = DefaultHasher::new();
+        (self.fingerprint, now, &item.key, &item.body).hash(&mut hasher);
+        self.fingerprint = hasher.finish();
+        let decoded: Box<dyn Debug> = match item.key.partition.split('#').next() {
+            Some("d") => {
+                self.last_delivery_write = now;
+                Box::new(row::<Delivery>(item))
+            }
+            Some("sub" | "hook") => {
+                let endpoint = row(item);
+                self.see_endpoint(&endpoint, now);
+                Box::new(endpoint)
+            }
+            _ => Box::new(&item.key),
+        };
+        if TRACE.as_ref().is_some_and(|text| item.key.partition.contains(text) || item.key.sort.contains(text)) {
+            println!("{now} {decoded:?}");
+        }
+    }
+
+    fn see_endpoint(&mut self, endpoint: &Endpoint, now: Timestamp) {
+        let timeline = self.conditions.entry(endpoint.id.clone()).or_default();
+        let (disabled, cooldown_until) = (endpoint.routing.disabled.is_some(), endpoint.health.cooldown_until);
+        let from = if disabled == timeline.latest().disabled { now } else { now.min(endpoint.routing_since) };
+        if *timeline.latest() != (Condition { disabled, cooldown_until }) {
+            timeline.0.push((Span { from, to: now }, Condition { disabled, cooldown_until }));
+            self.count(if disabled { "disabling" } else { "change of cooldown" });
+        }
+    }
+}

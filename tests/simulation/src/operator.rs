@@ -1,0 +1,155 @@
+//! The operator: publishes in bursts, replaces a source, and lets plans lapse.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use watchpost_domain::time::{DAY, SECOND};
+
+use crate::api::{Api, input};
+use crate::memory::OPERATOR_KEY;
+use crate::notes::{Published, Span, Version};
+use crate::world::World;
+
+pub const TYPES: [&str; 2] = ["order.paid", "order.sent"];
+pub const PLACES: [&str; 3] = ["key", "parcel", "area"];
+pub const TARGET_PRICE: u32 = 10;
+const PARCEL: &str = "146510_8.0502.1/3";
+const WORKSPACES: [&str; 2] = ["north", "south"];
+
+pub struct Tenant {
+    pub workspace: &'static str,
+    pub is_live: bool,
+    pub key: String,
+}
+
+pub struct Operator {
+    pub tenants: Vec<Tenant>,
+}
+
+/// The watch item for a place.
+pub fn item_for(place: &str) -> Value {
+    let square = json!([[[21.0, 52.0], [21.01, 52.0], [21.01, 52.01], [21.0, 52.01], [21.0, 52.0]]]);
+    match place {
+        "key" => json!({"key": "k"}),
+        "parcel" => json!({"parcel_id": PARCEL}),
+        _ => json!({"polygon": {"type": "Polygon", "coordinates": square}}),
+    }
+}
+
+fn subject_for(places: &[&str]) -> Value {
+    let mut subject = json!({"keys": [if places.contains(&"key") { "k" } else { "other" }]});
+    if places.contains(&"parcel") {
+        subject["parcel_ids"] = json!([PARCEL]);
+    }
+    if places.contains(&"area") {
+        subject["geometry"] = json!({"type": "Point", "coordinates": [21.005, 52.005]});
+    }
+    subject
+}
+
+impl Operator {
+    pub async fn set_up(world: &Arc<World>) -> Self {
+        let (mut api, mut tenants) = (Api::new(world, OPERATOR_KEY), Vec::new());
+        for (name, audience) in [(TYPES[0], "workspace"), (TYPES[1], "workspace"), ("land.changed", "feed")] {
+            api.call(async |s, c| s.put_event_type(c, name, &input(json!({"audience": audience}))).await).await;
+        }
+        for id in WORKSPACES {
+            let workspace = json!({"id": id, "name": id, "plan": {"watch_item_limit": 100}});
+            api.call(async |s, c| s.create_workspace(c, input(workspace.clone())).await).await;
+            world.notes.lock().standings.entry(id).or_default();
+        }
+        for (workspace, mode) in [("north", "live"), ("south", "live"), ("north", "test")] {
+            let key = api.call(async |s, c| s.create_workspace_key(c, workspace, &input(json!({"mode": mode}))).await);
+            let key = crate::api::text(&json!(key.await.value)["key"]);
+            tenants.push(Tenant { workspace, is_live: mode == "live", key });
+        }
+        activate_version(&mut api, false).await;
+        Self { tenants }
+    }
+
+    pub async fn act(&self, world: &Arc<World>) {
+        let versions = async {
+            let mut api = Api::new(world, OPERATOR_KEY);
+            for _ in 0..world.below(5) {
+                world.pause(3).await;
+                activate_version(&mut api, world.chance(0.7)).await;
+            }
+        };
+        futures::join!(self.publish(world, 0), self.publish(world, 1000), versions, lapse(world));
+    }
+
+    async fn publish(&self, world: &Arc<World>, mut number: u32) {
+        let mut api = Api::new(world, OPERATOR_KEY);
+        for _ in 0..7 {
+            world.pause(7).await;
+            let tenant = world.pick(&[Some(0), Some(0), Some(0), Some(1), Some(2), None, None]);
+            let numbers = number..number + world.pick(&[1, 1, 1, 2, 7]);
+            number = numbers.end;
+            let (events, notes): (Vec<_>, Vec<_>) = numbers.map(|number| self.draft(world, number, tenant)).unzip();
+            let ids = if let [event] = &events[..] {
+                vec![Some(api.call(async |s, c| s.publish(c, &input(event.clone())).await).await.value.id)]
+            } else {
+                let entries = api.call(async |s, c| s.publish_batch(c, &input(json!({"events": events}))).await).await;
+                entries.value.into_iter().map(|entry| entry.id).collect()
+            };
+            world.notes.lock().published.extend(ids.into_iter().map(|id| id.expect("it is accepted")).zip(notes));
+        }
+    }
+
+    fn draft(&self, world: &World, number: u32, tenant: Option<usize>) -> (Value, Published) {
+        let (urgent, current) = (world.chance(0.6), world.notes.lock().versions.latest().number);
+        let (version, mut event) = (world.chance(0.15).then_some(current), json!({"data": [number, urgent]}));
+        let topics = match tenant.map(|position| &self.tenants[position]) {
+            Some(Tenant { workspace, is_live, .. }) => {
+                let name = world.pick(&TYPES);
+                (event["type"], event["workspace_id"]) = (json!(name), json!(workspace));
+                event["mode"] = json!(if *is_live { "live" } else { "test" });
+                vec![name]
+            }
+            None => {
+                let places: Vec<_> = PLACES.into_iter().filter(|_| world.chance(0.6)).collect();
+                (event["type"], event["subject"]) = (json!("land.changed"), subject_for(&places));
+                places
+            }
+        };
+        if let Some(version) = version {
+            event["source"] = json!({"id": "shop", "version": version.to_string()});
+        }
+        (event, Published { number, tenant, topics, urgent, version })
+    }
+}
+
+async fn activate_version(api: &mut Api, is_cheap: bool) {
+    let world = api.world.clone();
+    let number = world.notes.lock().versions.latest().number + 1;
+    let (name, price) = (number.to_string(), TARGET_PRICE - u32::from(is_cheap));
+    let prices = json!({"observations": [{"canonical_product_id": "tea", "price": price, "currency": "EUR"}]});
+    api.call(async |s, c| s.load_observations(c, "shop", &name, &input(prices.clone())).await).await;
+    let expires_soon = number > 1 && world.chance(0.3);
+    let expires_at =
+        world.now() + if expires_soon { 600 * SECOND + world.up_to(world.weather.length) } else { 30 * DAY };
+    api.call(async |s, c| s.activate_version(c, "shop", &name, &input(json!({"expires_at": expires_at}))).await).await;
+    world.notes.lock().versions.0.push((api.last_call, Version { number, is_cheap, expires_at }));
+}
+
+/// Suspends a workspace's endpoints, or its watches alone, and mostly lifts that again.
+async fn lapse(world: &Arc<World>) {
+    let (mut api, workspace) = (Api::new(world, OPERATOR_KEY), world.pick(&WORKSPACES));
+    for step in 0..world.pick(&[0, 0, 0, 2, 2, 2, 4, 4, 1]) {
+        world.pause(4).await;
+        let (lapses, by_time) = (step % 2 == 0, world.chance(0.6));
+        let expires_at = (lapses && by_time).then(|| world.now() + world.up_to(20 * SECOND));
+        let over_watch_limit = lapses && !by_time;
+        let plan =
+            json!({"plan": {"expires_at": expires_at, "watch_item_limit": if over_watch_limit { 0 } else { 100 }}});
+        api.call(async |s, c| s.update_workspace(c, workspace, &input(plan.clone())).await).await;
+        let (call, expiry) = (api.last_call, expires_at.unwrap_or_default());
+        tokio::time::sleep(expiry.since(world.now())).await;
+        let during = Span { from: call.from.max(expiry), to: call.to.max(expiry) };
+        let mut notes = world.notes.lock();
+        notes.count("change of plan");
+        notes.standings.entry(workspace).or_default().change(during, |standing| {
+            (standing.expired, standing.over_watch_limit) = (expires_at.is_some(), over_watch_limit);
+        });
+    }
+}

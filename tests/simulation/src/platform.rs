@@ -1,0 +1,63 @@
+//! What Lambda's triggers do: feed batches to several instances, and bring back what failed.
+
+use std::sync::Arc;
+
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use watchpost_domain::limits::{SEND_BATCH, VISIBILITY_TIMEOUT};
+use watchpost_domain::time::SECOND;
+use watchpost_service::ports::Wake;
+
+use crate::mailbox::Mailbox;
+use crate::process::Process;
+use crate::world::World;
+
+pub async fn run(world: &Arc<World>) {
+    let workers = FuturesUnordered::new();
+    (0..2).for_each(|_| workers.push(dispatch(world).boxed_local()));
+    (0..4).for_each(|_| workers.push(consume(world, &world.sends, SEND_BATCH).boxed_local()));
+    (0..2).for_each(|_| workers.push(consume(world, &world.jobs, 1).boxed_local()));
+    if world.weather.loses {
+        workers.push(repair(world).boxed_local());
+    }
+    workers.count().await;
+}
+
+/// The stream replays everything from the first record that failed.
+async fn dispatch(world: &Arc<World>) {
+    let mut process = Process::start(world);
+    loop {
+        let mut items = world.stream.take(world, world.pick(&[1, 100])).await;
+        let failed = process.invoke(async |service| service.dispatch(&items).await).await;
+        let first = failed.map_or(Some(0), |failed| failed.into_iter().min());
+        let first = first.or_else(|| world.strikes("replayed batch", 2.0).then_some(0));
+        let at = world.now() + SECOND + world.up_to(60 * SECOND);
+        items.drain(first.unwrap_or(items.len())..).for_each(|item| world.stream.push(at, item));
+    }
+}
+
+async fn consume(world: &Arc<World>, queue: &Mailbox<Wake>, batch: usize) {
+    let mut process = Process::start(world);
+    loop {
+        let wakes = queue.take(world, batch).await;
+        let visible_at = world.now() + VISIBILITY_TIMEOUT;
+        let failed = process.invoke(async |service| service.wake(&wakes).await).await;
+        for position in failed.unwrap_or_else(|| (0..wakes.len()).collect()) {
+            if !(world.weather.loses && world.strikes("dead letter", 2.0)) {
+                queue.push(visible_at, wakes[position].clone());
+            }
+        }
+    }
+}
+
+async fn repair(world: &Arc<World>) {
+    let (mut process, mut interval) = (Process::start(world), world.weather.repair_interval);
+    for runs in 0.. {
+        tokio::time::sleep(interval).await;
+        process.invoke(async |service| service.repair().await).await;
+        // After the faults only long waits are left, and a run a minute for three days would be most of the cost.
+        if !world.is_stormy() && runs > 60 {
+            interval = (interval * 11 / 10).min(7200 * SECOND);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! A request as a receiver sees it.
+
+use bytes::Bytes;
+use serde_json::Value;
+use watchpost_domain::signature::Secret;
+
+#[derive(Clone, Debug)]
+pub struct Received {
+    pub headers: Vec<(String, String)>,
+    pub body: Bytes,
+}
+
+impl Received {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).expect("a body is JSON")
+    }
+
+    /// Whether both signatures are this secret's.
+    pub fn is_signed_with(&self, secret: &str) -> bool {
+        let (secret, time) = (Secret::from_stored(secret.to_owned()), self.header("webhook-timestamp"));
+        let (Some(id), Some(time)) = (self.header("webhook-id"), time.and_then(|time| time.parse().ok())) else {
+            return false;
+        };
+        self.header("x-webhook-signature") == Some(&secret.sign(time, &self.body))
+            && self.header("webhook-signature") == Some(&secret.sign_standard(id, time, &self.body))
+    }
+}

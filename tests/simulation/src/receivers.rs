@@ -1,0 +1,56 @@
+//! Receivers that fail, hang and recover, and note every request.
+
+use std::time::Duration;
+
+use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::limits::ATTEMPT_DEADLINE;
+use watchpost_domain::time::{SECOND, Timestamp};
+use watchpost_service::ports::Post;
+
+use crate::notes::Arrival;
+use crate::received::Received;
+use crate::world::{MILLISECOND, World};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Mood {
+    #[default]
+    Well,
+    Flaky,
+    Down,
+    Hanging,
+    Rejecting,
+    Overloaded,
+}
+
+impl Mood {
+    pub fn any(world: &World) -> Self {
+        use Mood::*;
+        world.pick(&[Well, Well, Well, Flaky, Flaky, Down, Down, Hanging, Rejecting, Overloaded])
+    }
+}
+
+/// The host picks the receiver, and the path tells its URLs apart.
+pub fn url(host: &str, path: u32) -> String {
+    format!("https://{host}/{path}")
+}
+
+/// The reply, and how long it takes.
+pub fn answer(world: &World, Post { url, headers, body }: Post, invoked_at: Timestamp) -> (Reply, Duration) {
+    let host = url.split('/').nth(2).unwrap_or_default();
+    let mood = world.notes.lock().moods.get(host).copied().unwrap_or_default();
+    let reply = match mood {
+        Mood::Well => Reply::status(200),
+        Mood::Flaky => Reply::status(world.pick(&[200, 200, 204, 500, 503, 410])),
+        Mood::Down => Reply::Failed(ErrorCode::TransportError),
+        Mood::Hanging => Reply::Failed(ErrorCode::Timeout),
+        Mood::Rejecting => Reply::status(400),
+        Mood::Overloaded => {
+            Reply::Answered { status: 429, retry_after: Some(world.pick(&["1", "200", "2000"]).into()) }
+        }
+    };
+    let takes = if let Mood::Hanging = mood { ATTEMPT_DEADLINE } else { MILLISECOND + world.up_to(3 * SECOND) };
+    let (at, request) = (world.now(), Received { headers, body });
+    let arrival = Arrival { url, request, invoked_at, at, answered_at: at + takes, reply: reply.clone() };
+    world.notes.lock().arrivals.push(arrival);
+    (reply, takes)
+}

@@ -1,0 +1,112 @@
+//! A real `watchpost serve` with a data folder on the disk, so that every fsync counts.
+
+use std::io::{BufRead, BufReader};
+use std::net::SocketAddr;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::client::{Client, text};
+
+pub struct Server {
+    pub address: SocketAddr,
+    pub admin: Client,
+    /// The live client of the workspace `acme`.
+    pub api: Client,
+    folder: Arc<TempDir>,
+    process: Child,
+}
+
+/// Lets the tests' client reach a real server.
+fn forward_to(address: SocketAddr) -> Router {
+    let _ = watchpost_outbound::tls_provider().install_default();
+    let client = reqwest::Client::builder().no_proxy().build().expect("a client");
+    Router::new().fallback(move |request: Request| async move {
+        let (head, body) = request.into_parts();
+        let request = client.request(head.method, format!("http://{address}{}", head.uri)).headers(head.headers);
+        let reply = request.body(axum::body::to_bytes(body, usize::MAX).await.expect("a body")).send().await;
+        let reply = reply.expect("the server answers");
+        (reply.status(), reply.bytes().await.expect("a body"))
+    })
+}
+
+impl Server {
+    /// Has the type `invoice.paid`, and the workspace `acme` with no limits.
+    pub async fn start() -> Self {
+        let mut server = Self::open(Arc::new(TempDir::new_in("target").expect("a folder")), "");
+        let plan = json!({"watch_item_limit": null, "watchlist_limit": null});
+        server.admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
+        server.admin.post("/v1/admin/workspaces", json!({"id": "acme", "name": "Acme", "plan": plan})).await;
+        server.api = server.client("acme").await;
+        server
+    }
+
+    fn open(folder: Arc<TempDir>, key: &str) -> Self {
+        let mut command = Command::new(std::env::var_os("WATCHPOST_BIN").unwrap_or("target/release/watchpost".into()));
+        command.args("serve --listen 127.0.0.1:0 --allow-receiver 127.0.0.0/8 --test-clock --log warn".split(' '));
+        let mut process = command.arg("--data").arg(folder.path()).stdout(Stdio::piped()).spawn().expect("it starts");
+        let mut lines = BufReader::new(process.stdout.as_mut().expect("a pipe")).lines().map_while(Result::ok);
+        let address = lines.find_map(|line| line.split_once("http://")?.1.parse().ok()).expect("it listens");
+        let admin_key = std::fs::read_to_string(folder.path().join("admin.key")).expect("a key");
+        let admin = Client::new(forward_to(address), admin_key.trim());
+        Self { address, api: admin.with_key(key), admin, folder, process }
+    }
+
+    /// Kills it, and returns once it listens again.
+    pub fn restart(self) -> Self {
+        let (folder, key) = (self.folder.clone(), self.api.key.clone());
+        drop(self);
+        Self::open(folder, &key)
+    }
+
+    pub async fn client(&self, workspace: &str) -> Client {
+        let key = self.admin.post(&format!("/v1/admin/workspaces/{workspace}/keys"), json!({"mode": "live"})).await;
+        self.admin.with_key(&text(&key["key"]))
+    }
+
+    pub async fn subscribe(&self, url: &str, event_type: &str) -> Value {
+        self.api.post("/v1/webhooks", json!({"url": url, "events": [event_type]})).await
+    }
+
+    pub async fn advance(&self, seconds: u64) {
+        self.admin.post("/v1/admin/clock", json!({"advance_seconds": seconds})).await;
+    }
+
+    /// `field` is `VmRSS` for now, or `VmHWM` for the most so far.
+    pub fn megabytes(&self, field: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).expect("this is Linux");
+        let line = status.lines().find(|line| line.starts_with(field)).and_then(|line| line.split_whitespace().nth(1));
+        line.and_then(|kilobytes| kilobytes.parse::<f64>().ok()).expect("a number") * 1024.0 / 1e6
+    }
+
+    /// The blocks in use, since the journal's file is sparse.
+    pub fn disk_megabytes(&self) -> u64 {
+        let output = Command::new("du").arg("-sm").arg(self.folder.path()).output().expect("du runs").stdout;
+        String::from_utf8_lossy(&output).split_whitespace().next().and_then(|n| n.parse().ok()).expect("a number")
+    }
+
+    /// Waits until it has used no processor time for a second.
+    pub async fn rest(&self) {
+        let ticks = || {
+            let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id())).expect("this is Linux");
+            stat.split_whitespace().skip(13).take(2).filter_map(|ticks| ticks.parse::<u64>().ok()).sum::<u64>()
+        };
+        super::until(async || {
+            let before = ticks();
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            ticks() <= before + 1
+        })
+        .await;
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
