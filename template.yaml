@@ -525,7 +525,7 @@ Resources:
         - !Ref TableAndLogsPolicy
         - !If
           - HasVpc
-          - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaENIManagementAccess
+          - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
           - !Ref AWS::NoValue
       Policies:
         - PolicyName: sender
@@ -661,6 +661,18 @@ Resources:
       MetricTransformations:
         - { MetricNamespace: !Sub "Watchpost/${AWS::StackName}", MetricName: Errors, MetricValue: "1" }
 
+  # A sender that never runs reports no lateness, but the repair job finds its work, REPAIR_GRACE overdue or more.
+  OverdueMetric:
+    Type: AWS::Logs::MetricFilter
+    Properties:
+      LogGroupName: !Ref Logs
+      FilterPattern: "{ $.woken > 0 }"
+      MetricTransformations:
+        - MetricNamespace: !Sub Watchpost/${AWS::StackName}
+          MetricName: DeliveryLateness
+          MetricValue: "120"
+          Unit: Seconds
+
   Alarms:
     Type: AWS::SNS::Topic
 
@@ -716,7 +728,7 @@ Resources:
   LatenessAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Attempts start over a minute after they are due.
+      AlarmDescription: Attempts start over a minute after they are due, or do not start.
       Namespace: !Sub Watchpost/${AWS::StackName}
       MetricName: DeliveryLateness
       Statistic: Maximum
@@ -725,22 +737,6 @@ Resources:
       DatapointsToAlarm: 3
       ComparisonOperator: GreaterThanThreshold
       Threshold: 60
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
-
-  # A sender that never runs reports no lateness. A message's age includes its delay of up to 900 s.
-  StalledQueueAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The sender is not taking messages from its queue.
-      Namespace: AWS/SQS
-      MetricName: ApproximateAgeOfOldestMessage
-      Dimensions: [{ Name: QueueName, Value: !GetAtt Sends.QueueName }]
-      Statistic: Maximum
-      Period: 300
-      EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 1200
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
@@ -768,8 +764,7 @@ Resources:
       DashboardBody: !Sub |
         {"widgets": [
           {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Alarms", "alarms": [
-            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}", "${LatenessAlarm.Arn}",
-            "${StalledQueueAlarm.Arn}"]}},
+            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}", "${LatenessAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "properties": {"title": "Delivery lateness (s)", "region": "${AWS::Region}",
             "stat": "Maximum", "period": 60, "metrics": [["Watchpost/${AWS::StackName}", "DeliveryLateness"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Stream age (ms)", "region": "${AWS::Region}",

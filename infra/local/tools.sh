@@ -15,9 +15,9 @@ install_tools() {
 build_lambdas() {
     local mode="$1" architecture
     architecture=$(uname -m | sed s/aarch64/arm64/)
-    export WATCHPOST_SAM_BUILD="$PWD/target/sam/$mode-build"
-    SAM_BUILD_MODE="$mode" CARGO_TARGET_DIR="$PWD/target/sam" \
-        CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_STRIP=symbols \
+    export WATCHPOST_SAM_BUILD="$PWD/target/sam/$mode/built"
+    SAM_BUILD_MODE="$mode" CARGO_TARGET_DIR="$PWD/target/sam/$mode/cargo" \
+        CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_STRIP=symbols \
         sam build --build-dir "$WATCHPOST_SAM_BUILD" --parameter-overrides "Architecture=$architecture"
 }
 

@@ -23,6 +23,8 @@ def parse_options() -> argparse.Namespace:
     commands.add_parser("redrive", help="move dead letters back to their queues (AWS only)")
     prepare = commands.add_parser("prepare-table", help="make a restored table fit for the stack (AWS only)")
     prepare.add_argument("table")
+    adopt = commands.add_parser("adopt-keyring", help="give a new stack the keyring of a deleted one (AWS only)")
+    adopt.add_argument("secret", help="the retained keyring's ARN")
     return parser.parse_args()
 
 
@@ -36,6 +38,8 @@ def on_stack(options: argparse.Namespace) -> str:
             return f"moved {stack.redrive()} messages"
         if options.command == "prepare-table":
             return f"RestoredTableStreamArn={stack.prepare_table(options.table)}"
+        if options.command == "adopt-keyring":
+            return keys.adopt_keyring(stack, stack.secret_text(options.secret))
         return anywhere(options.command, stack)
 
 

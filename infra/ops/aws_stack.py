@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Final
+from typing import Any, Final
 
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
@@ -30,7 +30,10 @@ class AwsStack(Deployment):
         self.secrets = boto3.client("secretsmanager")
 
     def read(self, secret: Secret) -> str:
-        return str(self.secrets.get_secret_value(SecretId=self.ids[secret])["SecretString"])
+        return self.secret_text(self.ids[secret])
+
+    def secret_text(self, secret_id: str) -> str:
+        return str(self.secrets.get_secret_value(SecretId=secret_id)["SecretString"])
 
     def write(self, secret: Secret, text: str) -> None:
         self.secrets.put_secret_value(SecretId=self.ids[secret], SecretString=text)
@@ -55,13 +58,13 @@ class AwsStack(Deployment):
         """A restore brings back rows and indexes, but none of these settings. Returns the stream's ARN."""
         dynamodb = boto3.client("dynamodb")
 
-        def when_active() -> dict[str, str]:
+        def when_active() -> dict[str, Any]:
             dynamodb.get_waiter("table_exists").wait(TableName=name, WaiterConfig={"Delay": 10, "MaxAttempts": 8640})
             return dict(dynamodb.describe_table(TableName=name)["Table"])
 
         # Unlike the waiter, this fails at once on a mistyped name.
         dynamodb.describe_table(TableName=name)
-        if "LatestStreamArn" not in when_active():
+        if not when_active().get("StreamSpecification", {}).get("StreamEnabled"):
             stream = {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"}
             dynamodb.update_table(TableName=name, StreamSpecification=stream)
         if not when_active().get("DeletionProtectionEnabled"):
@@ -71,4 +74,4 @@ class AwsStack(Deployment):
             dynamodb.update_time_to_live(TableName=name, TimeToLiveSpecification=expiry)
         recovery = {"PointInTimeRecoveryEnabled": True}
         dynamodb.update_continuous_backups(TableName=name, PointInTimeRecoverySpecification=recovery)
-        return when_active()["LatestStreamArn"]
+        return str(when_active()["LatestStreamArn"])

@@ -52,6 +52,16 @@ def drop_old_keys(deployment: Deployment) -> str:
     return f"dropped key {', '.join(old)}"
 
 
+def adopt_keyring(deployment: Deployment, text: str) -> str:
+    """Refuses a deployment in use, whose own secrets would no longer open."""
+    if '"current"' not in text:
+        raise Refusal("that secret is not a Watchpost keyring")
+    if any(each["id"] != "operator" for each in deployment.call("GET", "/v1/admin/workspaces")["result"]):
+        raise Refusal("this stack has workspaces, whose secrets need its own keyring; adopt one only in a new stack")
+    deployment.write("keyring", text)
+    return "the keyring is adopted"
+
+
 def replace_operator_key(deployment: Deployment, wait: Wait = wait_for_processes) -> str:
     """Revokes first, so that the leak ends at once and an interrupted run can be repeated."""
     with suppress(Unauthorized):  # It is revoked already.

@@ -25,8 +25,11 @@ class Stack:
         self.sqs, self.lambdas = self.aws("sqs"), self.aws("lambda")
         stripe = self.aws("secretsmanager").create_secret(Name="stripe", SecretString=f"{STRIPE_SECRET}\n")
         self.parameters = {"AllowReceivers": "127.0.0.1/32", "StripeSecretArn": stripe["ARN"]}
+        self.create()
+
+    def create(self) -> None:
         self.deploy()
-        self.url = f"{emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
+        self.url = f"{self.emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
         self.operator = Client(over_http(self.url), self.ops("show-operator-key").strip())
 
     def aws(self, service: str) -> Any:
@@ -54,6 +57,10 @@ class Stack:
                 self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], ScalingConfig=scaling)
         # Left on, the repair job would make up for a broken stream or timer, and hide it.
         self.aws("events").disable_rule(Name=self.id_of("WorkerRepair"))
+
+    def delete(self) -> None:
+        self.run("sam", "delete", "--no-prompts")
+        self.parameters.pop("RestoredTableStreamArn", None)
 
     def id_of(self, resource: str) -> str:
         detail = self.aws("cloudformation").describe_stack_resource(StackName=NAME, LogicalResourceId=resource)

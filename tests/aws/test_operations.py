@@ -4,11 +4,13 @@ import json
 import os
 from pathlib import Path
 
+import keys
 import procedures
 import pytest
 from aws_stack import AwsStack
 from client import Workspace
 from clock import until
+from deployment import Refusal
 from stack import NAME
 
 HOUR = 3600
@@ -124,6 +126,23 @@ def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment,
     assert all(request.signed_with(secret) for request in hook.received(3))
     assert json.loads(deployment.read("keyring")) == keyring
     assert stack.aws("dynamodb").describe_time_to_live(TableName="restored")["TimeToLiveDescription"]["AttributeName"]
+
+
+def test_a_deleted_stack_comes_back_on_its_retained_table_and_keyring(stack, deployment, shop, receiver):
+    hook = receiver.hook()
+    secret = shop.subscribe(hook)["secret"]
+    with pytest.raises(Refusal, match="has workspaces"):
+        keys.adopt_keyring(deployment, deployment.read("keyring"))
+    stack.delete()
+
+    stack.create()
+    stack.ops("adopt-keyring", deployment.outputs["KeyringArn"])
+    name, _, stream = stack.ops("prepare-table", deployment.outputs["TableName"]).strip().partition("=")
+    stack.deploy(**{name: stream})
+    stack.ops("repair")
+    shop.send, shop.operator = stack.operator.send, stack.operator
+    shop.publish()
+    assert hook.received(1)[0].signed_with(secret)
 
 
 def test_a_role_is_refused_what_the_template_does_not_grant(stack):

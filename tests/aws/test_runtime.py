@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import time
 
 import clock
@@ -142,6 +143,38 @@ def test_the_sender_reports_lateness_as_the_metric_that_the_alarm_reads(runtime,
     assert (metric["Dimensions"], metric["Metrics"]) == ([[]], [{"Name": alarm["MetricName"], "Unit": "Seconds"}])
     assert line[alarm["MetricName"]] >= 100
     assert abs(line["_aws"]["Timestamp"] / 1000 - time.time()) < 300
+
+
+def test_the_repair_job_reports_a_sender_that_never_runs_to_the_same_alarm(runtime, shop, receiver):
+    shop.subscribe(receiver.hook())
+    shop.publish()
+    dispatch_all(runtime)
+    resources = runtime.template["Resources"]
+    overdue, alarm = resources["OverdueMetric"]["Properties"], resources["LatenessAlarm"]["Properties"]
+    [metric] = overdue["MetricTransformations"]
+    assert (metric["MetricNamespace"], metric["MetricName"]) == (alarm["Namespace"], alarm["MetricName"])
+    field = re.fullmatch(r"{ \$\.(\w+) > 0 }", overdue["FilterPattern"])[1]
+
+    with runtime.function("Worker") as worker:
+        for _ in range(alarm["DatapointsToAlarm"]):
+            clock.advance(130)
+            worker.invoke(SCHEDULED)
+        assert sum(line.get(field, 0) > 0 for line in worker.logged()) == alarm["DatapointsToAlarm"]
+
+
+def test_a_session_travels_in_the_gateways_cookie_arrays(shop, api):
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    signed_in = api.invoke(http_event("POST", "/dashboard/sign-in", form, f"key={shop.key}".encode()))
+    [cookie] = signed_in["cookies"]
+    assert signed_in["statusCode"] == 303 and "set-cookie" not in signed_in["headers"]
+    assert {"HttpOnly", "Secure"} <= set(cookie.split("; "))
+
+    def overview(*cookies):
+        return api.invoke(http_event("GET", "/dashboard", {}) | {"cookies": ["theme=dark", *cookies, "z=1"]})
+
+    page = overview(cookie.partition(";")[0])
+    assert page["statusCode"] == 200 and "A shop" in page["body"]
+    assert overview()["headers"]["location"].startswith("/dashboard/sign-in")
 
 
 def test_a_scheduled_repair_that_fails_is_an_error_of_the_function(runtime):

@@ -49,12 +49,11 @@ def test_an_attempt_fits_a_handler_which_fits_a_lease_which_fits_the_visibility_
 
 def test_the_other_timeouts_and_sizes_are_the_codes():
     assert FUNCTIONS["Dispatcher"]["Timeout"] == limit("HANDLER_TIMEOUT")
-    assert (trigger("Sender", "Queue")["BatchSize"], trigger("Worker", "Queue")["BatchSize"]) == (
-        limit("SEND_BATCH"),
-        1,
-    )
+    assert trigger("Sender", "Queue")["BatchSize"] == limit("SEND_BATCH")
+    assert trigger("Worker", "Queue")["BatchSize"] == 1
     assert trigger("Worker", "Repair")["Schedule"] == f"rate({limit('REPAIR_INTERVAL') // 60} minute)"
-    assert properties("StalledQueueAlarm")["Threshold"] > limit("MAX_QUEUE_DELAY") + limit("VISIBILITY_TIMEOUT")
+    [overdue] = properties("OverdueMetric")["MetricTransformations"]
+    assert int(overdue["MetricValue"]) == limit("REPAIR_GRACE") > properties("LatenessAlarm")["Threshold"]
 
 
 @pytest.mark.parametrize("function", ["Api", "Admin"])

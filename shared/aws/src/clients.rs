@@ -10,9 +10,13 @@ use aws_sdk_dynamodb::config::{Credentials, SharedCredentialsProvider, SharedHtt
 use aws_smithy_http_client::tls::Provider;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 
+use crate::turns::TABLE_CALLS;
+
 /// The SDK's own default is to wait for minutes, far beyond any function's life.
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(4);
 const OPERATION_TIMEOUT: Duration = Duration::from_secs(9);
+/// Lambda and AWS's servers both drop idle connections, and a frozen process does not hear of it.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Clients {
     pub dynamodb: aws_sdk_dynamodb::Client,
@@ -69,5 +73,6 @@ fn timeouts() -> TimeoutConfig {
 }
 
 fn http_client() -> SharedHttpClient {
-    aws_smithy_http_client::Builder::new().tls_provider(Provider::Rustls(CryptoMode::Ring)).build_https()
+    let pool = aws_smithy_http_client::Builder::new().pool_idle_timeout(IDLE_TIMEOUT);
+    pool.pool_max_idle_per_host(TABLE_CALLS).tls_provider(Provider::Rustls(CryptoMode::Ring)).build_https()
 }

@@ -1,9 +1,11 @@
 //! A loopback stand-in for AWS that gives set replies, in order, to the real SDK.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::http::StatusCode;
+use axum::serve::ListenerExt;
 use bytes::Bytes;
 use serde_json::Value;
 use tokio::net::TcpListener;
@@ -13,13 +15,16 @@ use crate::Clients;
 pub struct Fake {
     url: String,
     requests: Arc<Mutex<Vec<Value>>>,
+    connections: Arc<AtomicUsize>,
 }
 
 impl Fake {
     pub async fn answering(replies: impl Into<Vec<(u16, Value)>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let fake = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
-        let (replies, requests) = (replies.into(), fake.requests.clone());
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let fake = Self { url, requests: Arc::default(), connections: Arc::default() };
+        let (replies, requests, connections) = (replies.into(), fake.requests.clone(), fake.connections.clone());
+        let listener = listener.tap_io(move |_| _ = connections.fetch_add(1, Ordering::Relaxed));
         let answer = move |body: Bytes| async move {
             let mut requests = requests.lock().unwrap();
             requests.push(serde_json::from_slice(&body).unwrap());
@@ -32,6 +37,10 @@ impl Fake {
 
     pub fn clients(&self) -> Clients {
         Clients::at(&self.url)
+    }
+
+    pub fn connections(&self) -> usize {
+        self.connections.load(Ordering::Relaxed)
     }
 
     pub fn requests(&self) -> Vec<Value> {

@@ -8,6 +8,7 @@ mod queue;
 mod row;
 mod secrets;
 mod table;
+mod turns;
 
 pub use self::clients::{Clients, dynamodb_client};
 pub use self::queue::{QueueUrls, SqsQueue};

@@ -3,16 +3,15 @@
 use async_trait::async_trait;
 use aws_sdk_sqs::Client;
 use aws_sdk_sqs::types::SendMessageBatchRequestEntry;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::future::try_join_all;
 use watchpost_domain::limits::MAX_QUEUE_DELAY;
 use watchpost_domain::time::Timestamp;
 use watchpost_service::ports::{Clock, Message, Queue, QueueName, SystemClock, Unavailable};
 
 use crate::errors::describe;
+use crate::turns::{QUEUE_CALLS, Turns};
 
 const MAX_BATCH_ENTRIES: usize = 10;
-/// Each takes a connection, and a Lambda has 1,024 file descriptors.
-const BATCHES_IN_FLIGHT: usize = 16;
 
 pub struct QueueUrls {
     pub sends: String,
@@ -23,12 +22,13 @@ pub struct SqsQueue {
     client: Client,
     urls: QueueUrls,
     fair: bool,
+    turns: Turns,
 }
 
 impl SqsQueue {
     /// With `fair`, messages name their workspace, and SQS serves quiet workspaces ahead of a noisy one.
     pub fn new(client: Client, urls: QueueUrls, fair: bool) -> Self {
-        Self { client, urls, fair }
+        Self { client, urls, fair, turns: Turns::new(QUEUE_CALLS) }
     }
 
     async fn send_batch(&self, messages: &[Message]) -> Result<(), Unavailable> {
@@ -62,8 +62,8 @@ impl Queue for SqsQueue {
     async fn send(&self, mut messages: Vec<Message>) -> Result<(), Unavailable> {
         messages.sort_by_key(|message| message.queue);
         let batches = messages.chunk_by(|a, b| a.queue == b.queue).flat_map(|queue| queue.chunks(MAX_BATCH_ENTRIES));
-        let sends: Vec<_> = batches.map(|batch| self.send_batch(batch)).collect();
-        stream::iter(sends).buffer_unordered(BATCHES_IN_FLIGHT).try_collect().await
+        let sends: Vec<_> = batches.map(|batch| self.turns.take(move || self.send_batch(batch))).collect();
+        try_join_all(sends).await.map(drop)
     }
 }
 

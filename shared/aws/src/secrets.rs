@@ -5,6 +5,7 @@ use aws_sdk_secretsmanager::Client;
 use watchpost_service::ports::{SecretName, Secrets, Unavailable};
 
 use crate::errors::describe;
+use crate::turns::{SECRET_CALLS, Turns};
 
 /// Names or ARNs. A function is given only those that its role may read.
 pub struct SecretIds {
@@ -16,11 +17,12 @@ pub struct SecretIds {
 pub struct SecretsManager {
     client: Client,
     ids: SecretIds,
+    turns: Turns,
 }
 
 impl SecretsManager {
     pub fn new(client: Client, ids: SecretIds) -> Self {
-        Self { client, ids }
+        Self { client, ids, turns: Turns::new(SECRET_CALLS) }
     }
 }
 
@@ -33,7 +35,7 @@ impl Secrets for SecretsManager {
             SecretName::Stripe => &self.ids.stripe,
         };
         let Some(id) = id else { return Ok(None) };
-        let reply = self.client.get_secret_value().secret_id(id).send().await;
+        let reply = self.turns.take(|| self.client.get_secret_value().secret_id(id).send()).await;
         let reply = reply.map_err(|error| Unavailable(format!("the secret {id}: {}", describe(&error))))?;
         let text = reply.secret_string.ok_or_else(|| Unavailable(format!("the secret {id} is binary, not text")))?;
         // A value stored from a file ends in a line break.

@@ -13,6 +13,7 @@ use watchpost_service::ports::{
 
 use crate::errors::{table_error, transaction_error};
 use crate::row::{Row, index_layout};
+use crate::turns::{TABLE_CALLS, Turns};
 
 type Attributes = HashMap<String, AttributeValue>;
 
@@ -22,11 +23,12 @@ const UNPROCESSED_PAUSE: Duration = Duration::from_millis(20);
 pub struct DynamoTable {
     client: Client,
     name: String,
+    turns: Turns,
 }
 
 impl DynamoTable {
     pub fn new(client: Client, table_name: String) -> Self {
-        Self { client, name: table_name }
+        Self { client, name: table_name, turns: Turns::new(TABLE_CALLS) }
     }
 
     async fn get_one(&self, key: &Key) -> Result<Option<Item>, TableError> {
@@ -85,6 +87,12 @@ impl DynamoTable {
         }
     }
 
+    async fn write_many(&self, writes: &[Write]) -> Result<(), TableError> {
+        let actions = writes.iter().map(|write| self.action(write)).collect::<Result<_, _>>()?;
+        let transaction = self.client.transact_write_items().set_transact_items(Some(actions));
+        transaction.send().await.map(drop).map_err(transaction_error)
+    }
+
     fn action(&self, write: &Write) -> Result<TransactWriteItem, TableError> {
         let (expression, values) = condition(write.expect());
         let action = match write {
@@ -108,13 +116,13 @@ impl Table for DynamoTable {
     async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
         check_keys(keys)?;
         match keys {
-            [key] => Ok(vec![self.get_one(key).await?]),
-            _ => self.get_many(keys).await,
+            [key] => Ok(vec![self.turns.take(|| self.get_one(key)).await?]),
+            _ => self.turns.take(|| self.get_many(keys)).await,
         }
     }
 
     async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {
-        page(self.range("pk", "sk", query).consistent_read(true), item).await
+        self.turns.take(|| page(self.range("pk", "sk", query).consistent_read(true), item)).await
     }
 
     async fn query_index(&self, index: Index, query: &Query) -> Result<Page<IndexEntry>, TableError> {
@@ -126,17 +134,15 @@ impl Table for DynamoTable {
             };
             Ok(IndexEntry { sort: take(sort_key)?, item: Key::new(take("pk")?, take("sk")?) })
         };
-        page(self.range(partition_key, sort_key, query).index_name(name), entry).await
+        self.turns.take(|| page(self.range(partition_key, sort_key, query).index_name(name), entry)).await
     }
 
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
         check_writes(writes)?;
-        if let [write] = writes {
-            return self.write_one(write).await;
+        match writes {
+            [write] => self.turns.take(|| self.write_one(write)).await,
+            _ => self.turns.take(|| self.write_many(writes)).await,
         }
-        let actions = writes.iter().map(|write| self.action(write)).collect::<Result<_, _>>()?;
-        let transaction = self.client.transact_write_items().set_transact_items(Some(actions));
-        transaction.send().await.map(drop).map_err(transaction_error)
     }
 }
 
