@@ -13,11 +13,11 @@ install_tools() {
 # Builds for this machine's processor, under a folder of its own, so that a later `sam deploy` or
 # `cargo lambda deploy` never picks these binaries up. MODE is debug or release.
 build_lambdas() {
-    local mode="$1" architecture
+    local mode="$1" architecture settings=(CARGO_TARGET_DIR="$PWD/target/sam/$1/cargo" CARGO_INCREMENTAL=0)
     architecture=$(uname -m | sed s/aarch64/arm64/)
     export WATCHPOST_SAM_BUILD="$PWD/target/sam/$mode/built"
-    SAM_BUILD_MODE="$mode" CARGO_TARGET_DIR="$PWD/target/sam/$mode/cargo" \
-        CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_STRIP=symbols \
+    [[ $mode == debug ]] && settings+=(SAM_BUILD_MODE=debug CARGO_PROFILE_DEV_DEBUG=false CARGO_PROFILE_DEV_STRIP=symbols)
+    env "${settings[@]}" \
         sam build --build-dir "$WATCHPOST_SAM_BUILD" --parameter-overrides "Architecture=$architecture"
 }
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,10 +26,11 @@ class Stack:
         self.sqs, self.lambdas = self.aws("sqs"), self.aws("lambda")
         stripe = self.aws("secretsmanager").create_secret(Name="stripe", SecretString=f"{STRIPE_SECRET}\n")
         self.parameters = {"AllowReceivers": "127.0.0.1/32", "StripeSecretArn": stripe["ARN"]}
+        self.parameters["Architecture"] = os.uname().machine.replace("aarch64", "arm64")
         self.create()
 
     def create(self) -> None:
-        self.deploy()
+        self.deploy(Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml"))
         self.url = f"{self.emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
         self.operator = Client(over_http(self.url), self.ops("show-operator-key").strip())
 
@@ -36,7 +38,7 @@ class Stack:
         return boto3.client(service, endpoint_url=self.emulator_url)
 
     def run(self, *command: str | Path) -> str:
-        environment = {**os.environ, "AWS_ENDPOINT_URL": self.emulator_url}
+        environment = {**os.environ, "AWS_ENDPOINT_URL": self.emulator_url, "SAM_CLI_POLL_DELAY": "0.5"}
         done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
@@ -44,19 +46,37 @@ class Stack:
     def ops(self, *arguments: str) -> str:
         return self.run("python", "infra/ops", f"--stack={NAME}", f"--url={self.url}", *arguments)
 
-    def deploy(self, **parameters: str) -> None:
-        self.parameters |= {"Architecture": os.uname().machine.replace("aarch64", "arm64"), **parameters}
-        template = Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml")
+    def update(self, **parameters: str) -> None:
+        """Deploys the template as it was packaged, since zipping the debug binaries is most of a deployment."""
+        self.parameters |= parameters
+        body = self.aws("cloudformation").get_template(StackName=NAME, TemplateStage="Original")["TemplateBody"]
+        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+            print(body if isinstance(body, str) else json.dumps(body), file=file, flush=True)
+            self.deploy(Path(file.name))
+
+    def deploy(self, template: Path) -> None:
         overrides = [f"{name}={value}" for name, value in self.parameters.items()]
         options = [f"--template={template}", f"--config-file={ROOT}/samconfig.toml", "--no-confirm-changeset"]
         self.run("sam", "deploy", *options, "--parameter-overrides", *overrides)
-        # CloudFormation turns a parameter into a number where one is needed. MiniStack keeps the text, and stalls.
+        self.count_as_cloudformation_does()
+        self.allow_batches_as_sqs_does()
+        # Left on, the repair job would make up for a broken stream or timer, and hide it.
+        self.aws("events").disable_rule(Name=self.id_of("WorkerRepair"))
+
+    def count_as_cloudformation_does(self) -> None:
+        """It turns a parameter into a number where one is needed. MiniStack keeps the text, and stalls."""
         for mapping in self.lambdas.list_event_source_mappings()["EventSourceMappings"]:
             if limit := mapping.get("ScalingConfig", {}).get("MaximumConcurrency"):
                 scaling = {"MaximumConcurrency": int(limit)}
                 self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], ScalingConfig=scaling)
-        # Left on, the repair job would make up for a broken stream or timer, and hide it.
-        self.aws("events").disable_rule(Name=self.id_of("WorkerRepair"))
+
+    def allow_batches_as_sqs_does(self) -> None:
+        """On AWS, sqs:SendMessage covers a batch. MiniStack asks for an action of its own, which IAM does not have."""
+        iam = self.aws("iam")
+        for function in ("Dispatcher", "Sender", "Worker"):
+            name = {"RoleName": self.id_of(f"{function}Role"), "PolicyName": function.lower()}
+            policy = json.dumps(iam.get_role_policy(**name)["PolicyDocument"])
+            iam.put_role_policy(**name, PolicyDocument=policy.replace('"sqs:SendMessage"', '"sqs:SendMessageBatch"'))
 
     def delete(self) -> None:
         self.run("sam", "delete", "--no-prompts")

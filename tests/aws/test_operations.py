@@ -119,7 +119,7 @@ def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment,
     stack.purge("Sends")
 
     name, _, stream = stack.ops("prepare-table", "restored").strip().partition("=")
-    stack.deploy(**{name: stream})
+    stack.update(**{name: stream})
     stack.ops("repair")
     shop.settled(("delivered", 2))
     shop.publish()
@@ -138,7 +138,7 @@ def test_a_deleted_stack_comes_back_on_its_retained_table_and_keyring(stack, dep
     stack.create()
     stack.ops("adopt-keyring", deployment.outputs["KeyringArn"])
     name, _, stream = stack.ops("prepare-table", deployment.outputs["TableName"]).strip().partition("=")
-    stack.deploy(**{name: stream})
+    stack.update(**{name: stream})
     stack.ops("repair")
     shop.send, shop.operator = stack.operator.send, stack.operator
     shop.publish()

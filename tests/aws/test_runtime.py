@@ -107,7 +107,7 @@ def test_a_poison_stream_record_holds_up_nothing(runtime, shop, receiver):
 
 @pytest.mark.parametrize("name", ["Sender", "Worker"])
 def test_a_poison_message_fails_alone(runtime, name):
-    stale = json.dumps({"row": {"partition": "no", "sort": "such row"}, "alarm": None, "hops": 0})
+    stale = json.dumps({"row": {"partition": "job#finished", "sort": "-"}, "alarm": None, "hops": 0})
     with runtime.function(name) as function:
         records = [{"messageId": "poison", "body": "<html>"}, {"messageId": "stale", "body": stale}]
         assert function.failures(records) == ["poison"]
@@ -191,16 +191,19 @@ def test_a_bad_setting_stops_a_function_with_its_name(runtime):
         assert "WATCHPOST_ALLOW_RECEIVERS" in sender.logged()[0]["error"]
 
 
-def test_a_full_page_of_escapes_fits_lambdas_reply(operator, api):
+def test_a_full_page_of_escapes_fits_lambdas_reply(runtime, operator, api):
     operator.put("/v1/admin/event-types/map.changed", {"audience": "feed"})
     reader = Workspace(operator, event_read_limit=None)
     for _ in range(16):
         operator.post("/v1/admin/events", {"type": "map.changed", "subject": {"keys": ["k"]}, "data": '"' * 125_000})
+    dispatch_all(runtime)
+    with runtime.function("Worker") as worker:
+        while messages := runtime.take_messages("JOBS"):
+            assert worker.failures(messages) == []
 
-    def read():
-        return api.invoke_raw(http_event("GET", "/v1/events?key=k", {"authorization": f"Bearer {reader.key}"}))
-
-    raw = read()
+    raw = api.invoke_raw(http_event("GET", "/v1/events?key=k", {"authorization": f"Bearer {reader.key}"}))
     page = base64.b64decode(json.loads(raw)["body"])
-    assert len(raw) < 6 * 2**20 < len(json.dumps(page.decode()))
+    assert len(page) > 2.5 * 2**20
+    # As text it would have doubled, to about Lambda's limit of 6 MiB.
+    assert len(raw) < 1.34 * len(page)
     assert json.loads(page)["result"][0]["data"] == '"' * 125_000
