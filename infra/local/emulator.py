@@ -17,5 +17,6 @@ def ministack(port: int, log: Path, also_on: str | None = None, **settings: str)
     command += ["--workers=0", "--keep-alive=75", f"--bind=127.0.0.1:{port}"]
     command += [f"--bind={also_on}:{port}"] if also_on else []
     settings |= {"GATEWAY_PORT": str(port), "AWS_ENDPOINT_URL": url, "SFTP_ENABLED": "0", "IOT_MTLS_ENABLED": "0"}
-    with server(command, port, log, settings):
+    # It unpacks the functions among its temporary files, and leaves them there.
+    with server(command, port, log, settings | {"TMPDIR": str(log.parent)}):
         yield url

@@ -14,7 +14,6 @@ import clock
 from client import Client, Json, over_http
 from emulator import ROOT
 
-NAME = "watchpost"
 STRIPE_SECRET = "whsec_for_tests_only"
 # Longer than any process keeps settings, a key or a secret.
 CACHE_SECONDS = 31
@@ -27,9 +26,10 @@ class Stack:
         stripe = self.aws("secretsmanager").create_secret(Name="stripe", SecretString=f"{STRIPE_SECRET}\n")
         self.parameters = {"AllowReceivers": "127.0.0.1/32", "StripeSecretArn": stripe["ARN"]}
         self.parameters["Architecture"] = os.uname().machine.replace("aarch64", "arm64")
-        self.create()
+        self.create("watchpost")
 
-    def create(self) -> None:
+    def create(self, name: str) -> None:
+        self.name = name
         self.deploy(Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml"))
         self.url = f"{self.emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
         self.operator = Client(over_http(self.url), self.ops("show-operator-key").strip())
@@ -44,12 +44,12 @@ class Stack:
         return done.stdout
 
     def ops(self, *arguments: str) -> str:
-        return self.run("python", "infra/ops", f"--stack={NAME}", f"--url={self.url}", *arguments)
+        return self.run("python", "infra/ops", f"--stack={self.name}", f"--url={self.url}", *arguments)
 
     def update(self, **parameters: str) -> None:
         """Deploys the template as it was packaged, since zipping the debug binaries is most of a deployment."""
         self.parameters |= parameters
-        body = self.aws("cloudformation").get_template(StackName=NAME, TemplateStage="Original")["TemplateBody"]
+        body = self.aws("cloudformation").get_template(StackName=self.name, TemplateStage="Original")["TemplateBody"]
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
             print(body if isinstance(body, str) else json.dumps(body), file=file, flush=True)
             self.deploy(Path(file.name))
@@ -57,7 +57,7 @@ class Stack:
     def deploy(self, template: Path) -> None:
         overrides = [f"{name}={value}" for name, value in self.parameters.items()]
         options = [f"--template={template}", f"--config-file={ROOT}/samconfig.toml", "--no-confirm-changeset"]
-        self.run("sam", "deploy", *options, "--parameter-overrides", *overrides)
+        self.run("sam", "deploy", f"--stack-name={self.name}", *options, "--parameter-overrides", *overrides)
         self.count_as_cloudformation_does()
         self.allow_batches_as_sqs_does()
         # Left on, the repair job would make up for a broken stream or timer, and hide it.
@@ -79,11 +79,11 @@ class Stack:
             iam.put_role_policy(**name, PolicyDocument=policy.replace('"sqs:SendMessage"', '"sqs:SendMessageBatch"'))
 
     def delete(self) -> None:
-        self.run("sam", "delete", "--no-prompts")
+        self.run("sam", "delete", f"--stack-name={self.name}", "--no-prompts")
         self.parameters.pop("RestoredTableStreamArn", None)
 
     def id_of(self, resource: str) -> str:
-        detail = self.aws("cloudformation").describe_stack_resource(StackName=NAME, LogicalResourceId=resource)
+        detail = self.aws("cloudformation").describe_stack_resource(StackName=self.name, LogicalResourceId=resource)
         return str(detail["StackResourceDetail"]["PhysicalResourceId"])
 
     def count(self, queue: str, kind: str = "") -> int:
@@ -106,7 +106,7 @@ class Stack:
     @contextmanager
     def stopped(self, function: str) -> Iterator[None]:
         """Turns off the trigger that feeds a function."""
-        [mapping] = self.lambdas.list_event_source_mappings(FunctionName=f"{NAME}-{function}")["EventSourceMappings"]
+        [mapping] = self.lambdas.list_event_source_mappings(FunctionName=f"{self.name}-{function}")["EventSourceMappings"]
         self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
         try:
             yield

@@ -11,7 +11,6 @@ from aws_stack import AwsStack
 from client import Workspace
 from clock import until
 from deployment import Refusal
-from stack import NAME
 
 HOUR = 3600
 
@@ -19,7 +18,7 @@ HOUR = 3600
 @pytest.fixture
 def deployment(stack, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", stack.emulator_url)
-    return AwsStack(NAME, stack.url)
+    return AwsStack(stack.name, stack.url)
 
 
 @pytest.fixture
@@ -82,7 +81,7 @@ def test_the_schedule_delivers_what_the_stream_never_carried(stack, shop, hook):
 
 
 def test_cargo_lambda_deploy_changes_a_functions_code_and_nothing_else(stack, shop, hook, tmp_path):
-    function = f"{NAME}-sender"
+    function = f"{stack.name}-sender"
 
     def settings():
         configuration = stack.lambdas.get_function_configuration(FunctionName=function)
@@ -135,7 +134,8 @@ def test_a_deleted_stack_comes_back_on_its_retained_table_and_keyring(stack, dep
         keys.adopt_keyring(deployment, deployment.read("keyring"))
     stack.delete()
 
-    stack.create()
+    # Under the old name MiniStack, unlike CloudFormation, would name the new table and keyring as the retained ones.
+    stack.create("second")
     stack.ops("adopt-keyring", deployment.outputs["KeyringArn"])
     name, _, stream = stack.ops("prepare-table", deployment.outputs["TableName"]).strip().partition("=")
     stack.update(**{name: stream})
