@@ -106,7 +106,8 @@ class Stack:
     @contextmanager
     def stopped(self, function: str) -> Iterator[None]:
         """Turns off the trigger that feeds a function."""
-        [mapping] = self.lambdas.list_event_source_mappings(FunctionName=f"{self.name}-{function}")["EventSourceMappings"]
+        name = f"{self.name}-{function}"
+        [mapping] = self.lambdas.list_event_source_mappings(FunctionName=name)["EventSourceMappings"]
         self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
         try:
             yield
