@@ -34,5 +34,7 @@ class Bystander:
             await asyncio.sleep(due - time.monotonic())
             publishes.append(asyncio.create_task(publish(due)))
         published = await asyncio.gather(*publishes)
-        await self._server.settle()
+        give_up_at = time.monotonic() + 10
+        while time.monotonic() < give_up_at and any(event not in self._receiver.arrivals for event, _ in published):
+            await asyncio.sleep(0.05)
         return p99_ms([self._receiver.arrivals.get(event, math.inf) - due for event, due in published])

@@ -25,6 +25,8 @@ class Manner:
     start: bytes
     piece: bytes = b""
     pause: float = 1
+    # How many of the server's waits it can use up, one after another.
+    waits: int = 1
 
 
 def manners(api: Client) -> dict[str, Manner]:
@@ -40,7 +42,7 @@ def manners(api: Client) -> dict[str, Manner]:
         "floods its head": Manner(b"GET /healthz HTTP/1.1\r\nX-A: ", b"a" * 65536, 0.01),
         "floods a body, a byte a chunk": Manner(post("Transfer-Encoding: chunked"), b"1\r\n \r\n" * 10_000, 0.01),
         # The close is queued behind the unread pages, so only the reset that a write draws can show it.
-        "asks for 3 MiB pages and never reads": Manner(api.head("GET", "/v1/events?limit=100") * 3, b"\r\n"),
+        "asks for 3 MiB pages and never reads": Manner(api.head("GET", "/v1/events?limit=100") * 3, b"\r\n", waits=2),
     }
 
 
@@ -56,7 +58,7 @@ async def seconds_until_closed(port: int, manner: Manner) -> float:
                 await drip(writer, manner.piece, manner.pause)
 
     task = asyncio.create_task(misbehave())
-    while time.monotonic() - started < 2 * LONGEST_SECONDS and not writer.is_closing():
+    while time.monotonic() - started < (manner.waits + 1) * LONGEST_SECONDS and not writer.is_closing():
         if connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, 1)[0] != ESTABLISHED:
             break
         await asyncio.sleep(0.5)
@@ -96,8 +98,8 @@ async def run(server: Server, report: Report) -> None:
     large_query = b'{"key": "b"}' + b" " * MEGABYTE
     took = await milliseconds(lambda: other.result("POST", "/v1/events/query", large_query))
     report.at_most("another customer's request of 1 MiB", took, 1000, "ms")
-    for name, seconds in lifetimes.items():
-        report.at_most(f"{name}: closed after", max(await seconds), LONGEST_SECONDS, "s")
+    for name, manner in manners(api).items():
+        report.at_most(f"{name}: closed after", max(await lifetimes[name]), manner.waits * LONGEST_SECONDS, "s")
 
     crowd = [await asyncio.open_connection(LOOPBACK, api.port) for _ in range(CROWD)]
     took = await milliseconds(lambda: Client(api.port, other.key).result("GET", "/v1/webhooks"))

@@ -4,12 +4,13 @@ import errno
 import json
 import os
 import re
+import select
 import signal
 import socket
 import stat
 import subprocess
 import threading
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
@@ -266,17 +267,15 @@ def test_proxy_variables_are_ignored(start, data, receiver):
 
 
 def test_uploads_that_stall_are_closed_before_they_fill_memory(start, data):
-    with start(data) as server:
-        key = server.acme().key
-        head = f"POST /v1/webhooks HTTP/1.1\r\nAuthorization: Bearer {key}\r\nContent-Length: 250000\r\n\r\n"
-        stalled = []
-        try:
-            for _ in range(600):
-                stalled.append(socket.create_connection(("127.0.0.1", server.port), timeout=20))
-                stalled[-1].sendall(head.encode() + b" " * 249_998)
-            assert stalled[0].recv(100) == b""
-            stalled[-1].sendall(b"{}")
-            assert stalled[-1].recv(100).startswith(b"HTTP/1.1 400")
-        finally:
-            for connection in stalled:
-                connection.close()
+    with start(data) as server, ExitStack() as connections:
+        api, closings = server.acme(), select.poll()
+        head = f"POST /v1/webhooks HTTP/1.1\r\nAuthorization: Bearer {api.key}\r\nContent-Length: 250000\r\n\r\n"
+        for _ in range(600):
+            connection = connections.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=20))
+            closings.register(connection, select.POLLIN)
+            with suppress(ConnectionError):
+                connection.sendall(head.encode() + b" " * 249_999)
+        # 64 MiB has room for 268 of them.
+        until(lambda: len(closings.poll(0)) >= 600 - 268, show=lambda: f"{len(closings.poll(0))} are closed")
+        assert len(closings.poll(0)) < 600
+        assert server.admin.call("POST", "/v1/admin/events", EVENT).status == 202

@@ -10,9 +10,10 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-const MAX_HELD_BYTES: usize = 128 * 1024 * 1024;
-/// A body that arrives a byte at a time takes far more memory than its length.
-const BYTES_PER_FRAME: usize = 64;
+/// Buffers' spare room and the allocator's take about three times as much again.
+const MAX_HELD_BYTES: usize = 64 * 1024 * 1024;
+/// A body that arrives a byte at a time costs far more memory and time than its length.
+const BYTES_PER_FRAME: usize = 512;
 
 /// The bytes held for all connections together.
 #[derive(Default)]
