@@ -45,6 +45,7 @@ on_every_table!(
     racing_transactions_lose_no_update,
     a_range_includes_both_ends_in_either_direction,
     paging_visits_each_item_once_in_either_direction,
+    a_count_goes_a_page_at_a_time,
     a_page_ends_near_a_megabyte,
     keys_order_by_their_bytes,
     partitions_never_mix,

@@ -1,6 +1,6 @@
 //! The dashboard through the real router. Forms are taken from the pages and sent as a browser would send them.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use axum::http::Request;
 use serde_json::{Value, json};
@@ -87,12 +87,12 @@ impl Browser {
     async fn crawl(&self) -> BTreeMap<String, Page> {
         let (mut pages, mut links) = (BTreeMap::new(), vec!["/dashboard".to_owned()]);
         while let Some(link) = links.pop() {
-            if !pages.contains_key(&link) {
+            if let Entry::Vacant(unseen) = pages.entry(link.clone()) {
                 let page = self.get(&link).await;
                 assert!(matches!(page.reply.status, 200 | 303) && !page.asks_to_sign_in(), "{link}: {}", page.html);
                 links.extend(page.values("href=\"/").into_iter().map(|rest| format!("/{rest}")));
                 links.extend(page.reply.headers.contains_key("location").then(|| page.header("location").to_owned()));
-                pages.insert(link, page);
+                unseen.insert(page);
             }
         }
         pages

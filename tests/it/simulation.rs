@@ -7,7 +7,8 @@ fn nothing_is_lost_and_no_rule_is_broken() {
     let (tally, failures) = run_many(0..250);
     assert!(failures.is_empty(), "{failures:#?}");
     let reached = "crash, lost reply, lost message, lost record, stale index, interrupted, rotation, deletion, \
-        manual retry, recovered, disabling, out of time, cancelled by its source, price alert, to a watch";
+        manual retry, recovered, disabling, out of time, cancelled by its source, price alert, to a watch, \
+        wait for a turn, change of cooldown, change of plan";
     for situation in reached.split(", ") {
         assert!(tally.contains_key(situation), "no run reached: {situation}");
     }

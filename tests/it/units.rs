@@ -1,7 +1,7 @@
 //! What deliveries use of DynamoDB and SQS, which decides the bill.
 
 use watchpost_domain::time::{HOUR, MINUTE, SECOND};
-use watchpost_tests::cost::{LOADS, Load, Rig, TICK, Usage};
+use watchpost_tests::cost::{IDLE_LIMIT, LOADS, Load, Rig, TICK, Usage, idle_bill};
 
 async fn usage_of(load: &Load, deliveries: usize) -> Usage {
     let mut rig = Rig::start(load.endpoints).await;
@@ -25,11 +25,13 @@ async fn a_hundred_more_deliveries_take_these_units() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn each_load_is_within_its_limit() {
+async fn each_load_and_an_idle_month_are_within_their_limits() {
     for load in LOADS {
         let total = load.bill().await.total();
         assert!(total <= load.limit, "{} costs {total}", load.name);
     }
+    let idle = idle_bill().await;
+    assert!(idle.lines.iter().all(|line| line.amount > 0.0) && idle.total() <= IDLE_LIMIT, "{}", idle.total());
 }
 
 #[tokio::test(start_paused = true)]

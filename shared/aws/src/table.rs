@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
-use aws_sdk_dynamodb::types::{AttributeValue, Delete, KeysAndAttributes, Put, TransactWriteItem};
+use aws_sdk_dynamodb::types::{AttributeValue, Delete, KeysAndAttributes, Put, Select, TransactWriteItem};
 use watchpost_service::ports::{
     Expect, Index, IndexEntry, Item, Key, Page, Query, Table, TableError, Write, check_keys, check_writes,
 };
@@ -135,6 +135,16 @@ impl Table for DynamoTable {
             Ok(IndexEntry { sort: take(sort_key)?, item: Key::new(take("pk")?, take("sk")?) })
         };
         self.turns.take(|| page(self.range(partition_key, sort_key, query).index_name(name), entry)).await
+    }
+
+    async fn count(&self, query: &Query) -> Result<(usize, Option<String>), TableError> {
+        let count = || async {
+            let request = self.range("pk", "sk", query).consistent_read(true).select(Select::Count);
+            let reply = request.send().await.map_err(table_error)?;
+            let last = reply.last_evaluated_key.and_then(|key| key.get("sk")?.as_s().ok().cloned());
+            Ok((reply.count as usize, last))
+        };
+        self.turns.take(count).await
     }
 
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {

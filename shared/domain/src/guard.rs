@@ -71,6 +71,9 @@ impl Target {
         if url.fragment().is_some() {
             return Err(invalid("remove the #fragment"));
         }
+        if url.as_str().len() > MAX_URL_BYTES {
+            return Err(invalid("give at most 2048 characters, once it is percent-encoded"));
+        }
         Ok(Self(url))
     }
 

@@ -47,7 +47,7 @@ fn short_digest(parts: &[&[u8]]) -> u64 {
 
 /// Spreads texts evenly over `shards` partitions. Stored keys depend on it, so it never changes.
 pub fn shard_of(text: &str, shards: usize) -> usize {
-    (short_digest(&[text.as_bytes()]) % shards as u64) as usize
+    (xxhash_rust::xxh3::xxh3_64(text.as_bytes()) % shards as u64) as usize
 }
 
 macro_rules! id {
@@ -205,7 +205,7 @@ impl Tenant {
 
 impl fmt::Display for Tenant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.workspace, self.mode.as_str())
+        [self.workspace.as_str(), ".", self.mode.as_str()].into_iter().try_for_each(|part| f.write_str(part))
     }
 }
 

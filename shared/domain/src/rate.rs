@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Invalid;
+use crate::endpoint::Endpoint;
 use crate::time::{SECOND, Timestamp};
 
 /// An attempt must start this soon after its turn. Turns are spread over a second plus this, so that no second
@@ -12,6 +13,8 @@ use crate::time::{SECOND, Timestamp};
 pub const TURN_SLACK: Duration = Duration::from_millis(100);
 /// A worker waits in place for a turn this near. It is above the one second that queue delays are rounded to.
 const TURN_HORIZON: Duration = Duration::from_millis(1500);
+/// With no turn taken for this long, those in line have been cancelled or parked.
+const DESERTED_AFTER: Duration = Duration::from_secs(3);
 
 pub fn check_limit(per_second: u32) -> Result<u32, Invalid> {
     match per_second {
@@ -22,7 +25,8 @@ pub fn check_limit(per_second: u32) -> Result<u32, Invalid> {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Turnstile {
-    per_second: u32,
+    /// The endpoint's limit, and the counts that rise when its waiting deliveries are woken or cancelled.
+    line_of: [u32; 4],
     last_turn: Timestamp,
     /// Where the line of deliveries that were told to come back ends.
     line_end: Timestamp,
@@ -36,13 +40,20 @@ pub enum Turn {
 }
 
 impl Turnstile {
-    pub fn take(&mut self, per_second: u32, now: Timestamp) -> Turn {
-        let interval = (SECOND + TURN_SLACK) / per_second + Duration::from_micros(1);
-        if self.per_second != per_second {
-            (self.per_second, self.line_end) = (per_second, now);
+    /// `None` if the endpoint has no limit. A test or a probe does not stand in line.
+    pub fn take(&mut self, endpoint: &Endpoint, is_urgent: bool, now: Timestamp) -> Option<Turn> {
+        let per_second = endpoint.rate_limit?;
+        let line_of = [per_second, endpoint.hurries, endpoint.routing.generation, endpoint.health.epoch];
+        if std::mem::replace(&mut self.line_of, line_of) != line_of || self.last_turn + DESERTED_AFTER < now {
+            self.line_end = now;
         }
+        Some(self.next_turn(per_second, is_urgent, now))
+    }
+
+    fn next_turn(&mut self, per_second: u32, is_urgent: bool, now: Timestamp) -> Turn {
+        let interval = (SECOND + TURN_SLACK) / per_second + Duration::from_micros(1);
         let turn = now.max(self.last_turn + interval);
-        if turn.since(now) <= TURN_HORIZON {
+        if is_urgent || turn.since(now) <= TURN_HORIZON {
             self.last_turn = turn;
             Turn::At(turn)
         } else {
@@ -53,7 +64,7 @@ impl Turnstile {
 
     /// After this it is the same as a new one.
     pub fn idle_at(&self) -> Timestamp {
-        self.line_end.max(self.last_turn) + 2 * SECOND
+        self.last_turn + DESERTED_AFTER
     }
 }
 
@@ -71,7 +82,7 @@ mod tests {
         let (mut turnstile, mut turns, mut asked) = (Turnstile::default(), Vec::new(), 0);
         while let Some(Reverse(now)) = asks.pop() {
             asked += 1;
-            match turnstile.take(10, now) {
+            match turnstile.next_turn(10, false, now) {
                 Turn::At(turn) => turns.push(turn),
                 Turn::ComeBack(later) => asks.push(Reverse(later)),
             }

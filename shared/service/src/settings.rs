@@ -94,8 +94,8 @@ impl Settings {
         self.coverage.check().map_err(|invalid| invalid.at("coverage"))?;
         self.subscription_policy.check().map_err(|invalid| invalid.at("subscription_policy"))?;
         self.watch_policy.check().map_err(|invalid| invalid.at("watch_policy"))?;
-        if !(1..=365).contains(&self.retention.delivery_days) || self.retention.history_days == Some(0) {
-            return Err(Error::invalid("retention: give delivery_days from 1 to 365, and history_days from 1 or null"));
+        if !(7..=365).contains(&self.retention.delivery_days) || self.retention.history_days == Some(0) {
+            return Err(Error::invalid("retention: give delivery_days from 7 to 365, and history_days from 1 or null"));
         }
         let prices = self.stripe_prices.into_iter().filter(|(_, plan)| plan.is_some());
         self.stripe_prices = prices.map(|(price, plan)| (price.trim().to_owned(), plan)).collect();

@@ -116,3 +116,35 @@ async fn a_watchs_webhook_takes_the_same_controls_and_an_imported_secret() {
     assert_eq!(hook.data(), ["big"]);
     assert!(hook.received()[0].is_signed_with(secret) && hook.received()[0].header("x-tenant") == Some("7"));
 }
+
+#[tokio::test]
+async fn a_line_under_a_rate_limit_holds_up_no_test_and_is_forgotten_with_its_deliveries() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"rate_limit_per_second": 1}), &[]).await;
+    app.publish_many(200).await;
+    app.api.post(&under(&endpoint, "test"), json!({"confirm": true})).await;
+    app.settle().await;
+    assert!(hook.data().contains(&json!({"test": true})));
+
+    app.api.patch(&path(&endpoint), json!({"url": format!("{}?new", hook.url)})).await;
+    app.publish_many(5).await;
+    let newest = &app.deliveries(&endpoint).await[..5];
+    let is_near = |due: &Value| due.is_null() || time(due) < app.service.now() + 20 * SECOND;
+    assert!(each(newest, "next_attempt_at").iter().all(is_near), "{newest:?}");
+}
+
+#[tokio::test]
+async fn a_new_rate_limit_does_not_cut_a_retrys_wait_short() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"rate_limit_per_second": 5}), &[500]).await;
+    app.publish(1).await;
+    app.api.patch(&path(&endpoint), json!({"rate_limit_per_second": 4})).await;
+    app.settle().await;
+    assert_eq!(hook.data(), [1]);
+}
+
+#[tokio::test]
+async fn a_url_that_is_too_long_once_encoded_is_refused() {
+    let body = json!({"url": format!("https://a.example/{}", "ż".repeat(400)), "events": ["*"]});
+    App::start().await.api.call("POST", "/v1/webhooks", body).await.assert_refused(400, "invalid_url");
+}

@@ -79,9 +79,9 @@ async fn receivers_of_notices_that_fail_and_recover_in_turn_fall_silent() {
     app.publish(1).await;
     app.api.delete(&path(&endpoint)).await;
     let mut heard = Vec::new();
-    for _ in 0..20 {
+    for _ in 0..40 {
         app.advance(16 * MINUTE).await;
         heard.push(listeners.iter().map(|hook| hook.received().len()).sum::<usize>());
     }
-    assert!(heard[14] > 3 && heard[14] == heard[19], "{heard:?}");
+    assert!(heard[34] > 3 && heard[34] == heard[39], "{heard:?}");
 }

@@ -31,7 +31,7 @@ async fn bad_settings_are_refused_by_field_and_change_nothing() {
         (json!({"watch_policy": {"first_wait_seconds": 0}}), "watch_policy: first_wait_seconds"),
         (json!({"watch_policy": null}), "watch_policy"),
         (json!({"watch_policy": []}), "watch_policy"),
-        (json!({"retention": {"delivery_days": 0}}), "delivery_days"),
+        (json!({"retention": {"delivery_days": 6}}), "delivery_days"),
         (json!({"stripe_prices": {"price_1": {"limit": 1}}}), "stripe_prices.price_1"),
     ] {
         app.admin.call("PATCH", SETTINGS, patch).await.assert_invalid(words);

@@ -156,3 +156,26 @@ async fn a_version_that_is_replaced_before_its_evaluation_is_skipped() {
         assert_eq!(app.admin.get(&format!("/v1/jobs/{}", text(&job["job_id"]))).await["status"], "done");
     }
 }
+
+#[tokio::test]
+async fn an_alert_that_met_a_pause_comes_with_the_next_low_version() {
+    let app = App::start().await;
+    let (hook, endpoint) = listen(&app, &[]).await;
+    app.price(300).await;
+    app.watchlist(json!({})).await.result();
+    for (enabled, price) in [(false, 1), (true, 2), (true, 3)] {
+        app.api.patch(&path(&endpoint), json!({"enabled": enabled})).await;
+        app.price(price).await;
+    }
+    assert_eq!(each(&hook.data(), "price"), ["2"]);
+}
+
+#[tokio::test]
+async fn a_product_is_the_same_with_its_accents_composed_or_not() {
+    let app = App::start().await;
+    let version = "/v1/admin/sources/shop/versions/1";
+    let observations = json!({"observations": [observation("z\u{307}el", 300)]});
+    app.admin.post(&format!("{version}/observations"), observations).await;
+    app.admin.post(&format!("{version}/activate"), json!({"expires_at": "2200-01-01T00:00:00Z"})).await;
+    assert_eq!(app.watchlist(json!({"canonical_product_id": "żel"})).await.result()["current_price"], "300");
+}

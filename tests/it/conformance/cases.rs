@@ -280,3 +280,11 @@ pub async fn malformed_reads_are_refused(table: AnyTable) {
         assert_refused(table.query_index(Index::Listed, &query).await);
     }
 }
+
+pub async fn a_count_goes_a_page_at_a_time(table: AnyTable) {
+    put_all(&table, ["a", "b", "c"].map(|sort| item(sort, 1))).await;
+    let pairs = Query { limit: 2, ..whole("p") };
+    assert_eq!(table.count(&pairs).await, Ok((2, Some("b".into()))));
+    assert_eq!(table.count(&Query { from: "b\u{1}".into(), ..pairs }).await, Ok((1, None)));
+    assert_eq!(table.count(&whole("other")).await, Ok((0, None)));
+}

@@ -1,6 +1,7 @@
 //! A queue or stream whose entries each show at their own time.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
@@ -9,22 +10,21 @@ use watchpost_domain::time::{DAY, Timestamp};
 use crate::world::World;
 
 pub struct Mailbox<T> {
-    /// By time and then by arrival, with the number of arrivals so far.
-    entries: Mutex<(BTreeMap<(Timestamp, u64), T>, u64)>,
+    /// By time and then by arrival.
+    entries: Mutex<BTreeMap<(Timestamp, u64), T>>,
+    arrivals: AtomicU64,
     changed: Notify,
 }
 
 impl<T> Default for Mailbox<T> {
     fn default() -> Self {
-        Self { entries: Mutex::default(), changed: Notify::new() }
+        Self { entries: Mutex::default(), arrivals: 0.into(), changed: Notify::new() }
     }
 }
 
 impl<T> Mailbox<T> {
     pub fn push(&self, at: Timestamp, entry: T) {
-        let (entries, arrivals) = &mut *self.entries.lock();
-        *arrivals += 1;
-        entries.insert((at, *arrivals), entry);
+        self.entries.lock().insert((at, self.arrivals.fetch_add(1, Relaxed)), entry);
         self.changed.notify_waiters();
     }
 
@@ -33,7 +33,7 @@ impl<T> Mailbox<T> {
         loop {
             let (changed, now) = (self.changed.notified(), world.now());
             let wait = {
-                let entries = &mut self.entries.lock().0;
+                let entries = &mut *self.entries.lock();
                 let due = std::iter::from_fn(|| Some(entries.first_entry().filter(|e| e.key().0 <= now)?.remove()));
                 let taken: Vec<T> = due.take(most).collect();
                 if !taken.is_empty() {

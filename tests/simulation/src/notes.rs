@@ -147,7 +147,9 @@ impl Notes {
         let decoded: Box<dyn Debug> = match item.key.partition.split('#').next() {
             Some("d") => {
                 self.last_delivery_write = now;
-                Box::new(row::<Delivery>(item))
+                let delivery: Delivery = row(item);
+                delivery.in_line_at.inspect(|_| self.count("wait for a turn"));
+                Box::new(delivery)
             }
             Some("sub" | "hook") => {
                 let endpoint = row(item);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
+use crate::endpoint::Endpoint;
 use crate::ids::{CrossingId, DeliveryId, EndpointId, EventId, JobId, Mode, Tenant};
 use crate::limits::LEASE;
 use crate::policy::Policy;
@@ -80,6 +81,8 @@ pub struct Delivery {
     pub held_until: Option<Timestamp>,
     /// The endpoint's count of hurries when the last attempt began.
     pub hurries: u32,
+    /// The rate limit under which it waits for a turn, until `due_at`.
+    pub in_line_at: Option<u32>,
     pub round_deadline: Timestamp,
     pub round_attempts: u32,
     pub attempts: u32,
@@ -107,6 +110,7 @@ impl Delivery {
             due_at: Timestamp::EPOCH,
             held_until: None,
             hurries: 0,
+            in_line_at: None,
             round_deadline: created_at + policy.round(),
             round_attempts: 0,
             attempts: 0,
@@ -202,13 +206,15 @@ impl Delivery {
         self.in_backlog = true;
     }
 
-    /// For an open endpoint: wakes it if it is parked, or if the endpoint was hurried since its last attempt.
-    pub fn release(&mut self, hurries: u32, now: Timestamp) {
+    /// For an open endpoint: wakes it if it is parked, if the endpoint was hurried since its last attempt, or if it
+    /// waits under a rate limit that has changed.
+    pub fn release(&mut self, endpoint: &Endpoint, now: Timestamp) {
         let soonest = self.held_until.map_or(now, |held| held.max(now));
-        let hurried = self.status() == Status::Pending && hurries != self.hurries && soonest < self.due_at;
+        let is_outdated =
+            endpoint.hurries != self.hurries || self.in_line_at.is_some() && self.in_line_at != endpoint.rate_limit;
+        let hurried = self.status() == Status::Pending && is_outdated && soonest < self.due_at;
         if hurried {
-            self.due_at = soonest;
-            self.hurries = hurries;
+            (self.due_at, self.hurries, self.in_line_at) = (soonest, endpoint.hurries, None);
         }
         if hurried || self.state == State::Parked {
             self.wake_at(self.due_at.max(now));
@@ -218,7 +224,13 @@ impl Delivery {
     /// Takes the lease. The alarm stays, so the wake-up that led here is still good if it comes back.
     pub fn claim(&mut self, owner: u64, hurries: u32, now: Timestamp) {
         self.state = State::Sending { owner, started_at: now };
-        self.hurries = hurries;
+        (self.hurries, self.in_line_at) = (hurries, None);
+    }
+
+    /// In the backlog a cancellation finds it, and so does a change of the limit.
+    pub fn stand_in_line(&mut self, endpoint: &Endpoint, until: Timestamp) {
+        (self.hurries, self.in_line_at) = (endpoint.hurries, endpoint.rate_limit);
+        self.wait_until(until);
     }
 
     /// Whether its round ran out of attempts or time, which opens an incident.
@@ -276,7 +288,7 @@ impl Delivery {
         (30 * SECOND * (2_u32.pow(steps) - 1)).min(7 * MINUTE)
     }
 
-    pub fn wait_until(&mut self, time: Timestamp) {
+    fn wait_until(&mut self, time: Timestamp) {
         self.due_at = time;
         self.in_backlog = true;
         self.wake_at(time);

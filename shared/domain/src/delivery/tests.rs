@@ -5,6 +5,10 @@ use crate::time::HOUR;
 const POLICY: &Policy = &Policy::SUBSCRIPTION;
 const START: Timestamp = Timestamp::EPOCH;
 
+fn hurried(delivery: &Delivery) -> Endpoint {
+    Endpoint { hurries: 1, ..Endpoint::new(delivery.tenant.clone(), delivery.endpoint.clone()) }
+}
+
 fn delivery() -> Delivery {
     let tenant = Tenant { workspace: WorkspaceUid::new(START, 1), mode: Mode::Live };
     let cargo = Cargo {
@@ -55,10 +59,10 @@ fn retry_after_lengthens_a_wait_without_jitter_and_outlasts_a_hurry() {
     let asking = |seconds: &str| Reply::Answered { status: 429, retry_after: Some(seconds.into()) };
     attempt(&mut delivery, &asking("5"), START);
     assert_eq!(delivery.due_at, START + 33 * SECOND);
-    delivery.release(1, START);
+    delivery.release(&hurried(&delivery), START);
     assert_eq!(delivery.alarm, Some(START + 5 * SECOND));
     attempt(&mut delivery, &asking("7200"), START);
-    delivery.release(1, START);
+    delivery.release(&hurried(&delivery), START);
     assert_eq!(delivery.alarm, Some(START + HOUR));
 }
 
@@ -70,7 +74,7 @@ fn a_parked_delivery_runs_out_of_time_and_then_nothing_changes_it() {
     assert_eq!((delivery.status(), delivery.last_error), (Status::Failed, Some(ErrorCode::DeadlineExceeded)));
     let ended = delivery.clone();
     delivery.catch_up(Some(ErrorCode::EndpointDeleted), POLICY, START + 99 * HOUR);
-    delivery.release(1, START);
+    delivery.release(&hurried(&delivery), START);
     delivery.finish(&Reply::status(200), POLICY, Timing { started_at: START, now: START, wall: START, jitter: 0.0 });
     assert_eq!(delivery, ended);
 }

@@ -216,7 +216,7 @@ impl Endpoint {
     /// Those waiting in line under the old limit ask for a turn again.
     pub fn limit_rate(&mut self, per_second: Option<u32>, now: Timestamp) {
         if std::mem::replace(&mut self.rate_limit, per_second).is_some_and(|old| Some(old) != per_second) {
-            self.hurry(now);
+            self.chores.sweep_at(now);
         }
     }
 

@@ -18,8 +18,8 @@ use crate::ports::Key;
 use crate::store::{Range, Tx, keys};
 use crate::{Answer, Error, Result, Service};
 
-/// A notice may tell of the failure of a notice, and there the chain ends.
-const MAX_NOTICE_DEPTH: u8 = 2;
+/// A notice may tell of the failure of a notice, in a chain of at most this many.
+const MAX_NOTICE_DEPTH: u8 = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Incident)]
@@ -79,7 +79,9 @@ impl Service {
 
     /// Adds the events for these notices to the commit that causes them. `depth` is that of the cause.
     pub(crate) async fn announce(&self, tx: &mut Tx, endpoint: &Endpoint, notices: &[Notice], depth: u8) -> Result<()> {
-        if notices.is_empty() || depth >= MAX_NOTICE_DEPTH {
+        // A customer's mail is sent at any depth, since it reaches only the operator's endpoints and ends there.
+        let is_too_deep = depth >= MAX_NOTICE_DEPTH;
+        if notices.is_empty() || is_too_deep && endpoint.tenant.is_operator() {
             return Ok(());
         }
         let Some(workspace) = self.load_workspace(&endpoint.tenant.workspace).await? else { return Ok(()) };
@@ -98,7 +100,9 @@ impl Service {
                 .add_to(tx, &settings);
         };
         for notice in notices {
-            publish(notice.event_type(), data.to_string(), endpoint.tenant.clone());
+            if !is_too_deep {
+                publish(notice.event_type(), data.to_string(), endpoint.tenant.clone());
+            }
             if let Some(to) = &workspace.contact_email {
                 let mail = json!({"to": to, "template": notice.event_type(), "data": data});
                 publish(EMAIL_REQUESTED, mail.to_string(), Tenant::operator(endpoint.tenant.mode));

@@ -19,13 +19,13 @@ use crate::store::{Stored, decode, keys};
 use crate::{Error, Result, Service};
 
 impl Service {
-    /// `start_by` is the end of the delivery's turn under a rate limit.
+    /// Under a rate limit it is claimed ahead of its `turn`, so that a slow write does not make it late.
     pub(super) async fn attempt(
         &self,
         batch: &Batch,
         delivery: Stored<Delivery>,
         to: &Destination,
-        start_by: Option<Timestamp>,
+        turn: Option<Timestamp>,
     ) -> Result<Next> {
         let event_id = &delivery.cargo.event;
         let load = || async { Ok(self.store.load::<Event>(&keys::event(event_id)).await?.map(|stored| stored.row)) };
@@ -35,22 +35,24 @@ impl Service {
             lost.end(Status::Failed, Some(ErrorCode::PayloadExpired), self.now());
             return Box::pin(self.commit_delivery(self.store.tx(), Some(&delivery), lost)).await.map(|_| Next::Done);
         };
-        let post = match self.sign(&delivery, &to.endpoint, self.body(&delivery, event).await?).await {
-            Err(Error::Unreadable(why)) => Err(why),
-            other => Ok(other?),
-        };
+        let (mut post, mut at_turn) = (self.prepare(&delivery, event, &to.endpoint).await?, None);
 
         let (owner, due_at) = (self.random(), delivery.alarm.unwrap_or(delivery.id.created_at()));
         if batch.is_too_old(self.now()) {
             return Ok(Next::Again(self.now()));
         }
         let claimed = self.claim(&delivery, to, owner).await?;
-        let started_at = self.now();
-        if start_by.is_some_and(|start_by| start_by < started_at) {
-            let mut late = delivery.row;
-            late.wake_at(started_at);
-            return Box::pin(self.commit_delivery(self.store.tx(), Some(&claimed), late)).await.map(|_| Next::Done);
+        if let Some(turn) = turn {
+            let Ok(Some(ready)) = Box::pin(self.await_turn((&claimed, event), to.suspended, turn)).await else {
+                let mut unsent = delivery.row;
+                unsent.wake_at(self.now());
+                return Box::pin(self.commit_delivery(self.store.tx(), Some(&claimed), unsent))
+                    .await
+                    .map(|_| Next::Done);
+            };
+            (at_turn, post) = (Some(Box::new(ready.0)), ready.1);
         }
+        let (to, started_at) = (at_turn.as_deref().unwrap_or(to), self.now());
         let reply = match post {
             Ok(post) => self.ports.network.post(post).await,
             Err(why) => {
@@ -62,6 +64,19 @@ impl Service {
         let (now, wall, jitter) = (self.now(), self.ports.clock.wall(), self.ports.random.fraction());
         let timing = Timing { started_at, now, wall, jitter };
         self.record_attempt(claimed, owner, &to.endpoint, &reply, (timing, due_at)).await.map(|()| Next::Done)
+    }
+
+    /// The inner error says why the endpoint's secrets do not open, which is recorded as an attempt.
+    pub(super) async fn prepare(
+        &self,
+        delivery: &Delivery,
+        event: &Event,
+        endpoint: &Endpoint,
+    ) -> Result<Result<Post, String>> {
+        match self.sign(delivery, endpoint, self.body(delivery, event).await?).await {
+            Err(Error::Unreadable(why)) => Ok(Err(why)),
+            other => other.map(Ok),
+        }
     }
 
     async fn sign(&self, delivery: &Delivery, endpoint: &Endpoint, body: Bytes) -> Result<Post> {

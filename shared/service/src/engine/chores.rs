@@ -119,8 +119,7 @@ impl Service {
             return self.store.delete(marker.key.clone(), Seen::ANYTHING).await.map(|()| None);
         };
         let cancellation = self.cancellation_now(&delivery, fates).await?;
-        let release =
-            |delivery: &mut Delivery| open.iter().for_each(|endpoint| delivery.release(endpoint.hurries, self.now()));
+        let release = |delivery: &mut Delivery| open.iter().for_each(|endpoint| delivery.release(endpoint, self.now()));
         self.catch_up(delivery, cancellation, release).await.map(Some)
     }
 

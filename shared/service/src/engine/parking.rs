@@ -34,8 +34,7 @@ impl Service {
         let endpoint = self.update_endpoint(&key, ring).await?;
         let cancellation = self.cancellation(&parked, endpoint.as_ref(), &Fates::default()).await?;
         let open = endpoint.filter(|endpoint| endpoint.gate(to.suspended, self.now()) == Gate::Open);
-        let release =
-            |delivery: &mut Delivery| open.iter().for_each(|endpoint| delivery.release(endpoint.hurries, self.now()));
+        let release = |delivery: &mut Delivery| open.iter().for_each(|endpoint| delivery.release(endpoint, self.now()));
         self.catch_up(parked, cancellation, release).await.map(drop)
     }
 }

@@ -8,7 +8,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::{EventId, JobId, sortable};
 use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{HOUR, Timestamp};
 
 use super::fan_out::{Waking, job_name};
 use super::{Router, Target};
@@ -28,22 +28,49 @@ pub(crate) struct FullRepair {
     until: Timestamp,
 }
 
+#[derive(Default, Serialize, Deserialize)]
+struct Watermark {
+    /// The events up to this one have been checked.
+    event: String,
+    last_run: Timestamp,
+}
+
+/// The first alarm, from this one on, that a run should take for lost. An overdue timer may only be waiting in a long
+/// queue, so it is replaced when it becomes 2, 4, 8... minutes late and then every two hours, and not by every run.
+fn next_suspect(alarm: Timestamp, last_run: Timestamp, now: Timestamp) -> Timestamp {
+    let graces = (now.since(alarm).as_secs() / REPAIR_GRACE.as_secs()).max(1) as u32;
+    let lateness = REPAIR_GRACE * if graces < 64 { 1 << graces.ilog2() } else { graces / 64 * 64 };
+    alarm.max(last_run - lateness)
+}
+
 impl Service {
     /// The scheduled run. It stops in good time, and the next goes on from its watermark.
     pub async fn repair(&self) -> Result<()> {
-        let began = self.now();
-        let (horizon, in_time) = (began - REPAIR_GRACE, |share| self.now().since(began) < HANDLER_TIMEOUT * share / 3);
-        let (mut counts, mut after) = (Counts::default(), Some(String::new()));
-        while let Some(key) = after.filter(|_| in_time(1)) {
-            after = self.replace_timers(Range::all().to(&sortable(horizon)).after(&key), &mut counts).await?;
+        let (began, mut counts) = (self.now(), Counts::default());
+        let in_time = |share| self.now().since(began) < HANDLER_TIMEOUT * share / 3;
+        let (watermark, mut seen) = self.store.slot::<Watermark>(&keys::watermark()).await?;
+        let Watermark { mut event, last_run } = watermark.unwrap_or_default();
+        let overdue = Range::all().to(&sortable(began - REPAIR_GRACE));
+        let mut timers = self.store.scan_index(Index::Timers, keys::timers().partitions(), overdue, 0);
+        while timers.peek().await?.is_some() && in_time(1) {
+            let mut messages = Vec::new();
+            while messages.len() < PAGE
+                && let Some(timer) = timers.next().await?
+            {
+                let alarm = keys::alarm_of(&timer.sort);
+                match next_suspect(alarm, last_run, began) {
+                    suspect if suspect <= alarm => messages.push(self.first_message(timer.item, Some(alarm))),
+                    suspect => timers.skip_to(&sortable(suspect)),
+                }
+            }
+            counts.queued += messages.len() as u64;
+            self.enqueue(messages).await?;
         }
-        let (watermark, mut seen) = self.store.slot::<String>(&keys::watermark()).await?;
-        let (mut watermark, end) = (watermark.unwrap_or_default(), EventId::first_at(horizon));
-        while watermark < end && in_time(2) {
-            watermark =
-                self.check_events(Range::all().after(&watermark).to(&end), &mut counts).await?.unwrap_or(end.clone());
+        let end = EventId::first_at(began - REPAIR_GRACE);
+        while event < end && in_time(2) {
+            event = self.check_events(Range::all().after(&event).to(&end), &mut counts).await?.unwrap_or(end.clone());
             let mut tx = self.store.tx();
-            tx.put_at(keys::watermark(), &watermark, seen, None);
+            tx.put_at(keys::watermark(), &Watermark { event: event.clone(), last_run: began }, seen, None);
             seen = tx.seen();
             match self.store.commit(tx).await {
                 // Another run is ahead of this one.
@@ -54,13 +81,10 @@ impl Service {
         if counts.queued > 0 {
             tracing::warn!(woken = counts.queued, "the repair job found overdue work");
         }
+        if !in_time(2) && event < EventId::first_at(began - HOUR) {
+            tracing::error!("the repair job is more than an hour behind the events");
+        }
         Ok(())
-    }
-
-    /// Every event accepted before this has been fanned out and checked, so expired rows older than it can go.
-    pub async fn repaired_until(&self) -> Result<Timestamp> {
-        let (watermark, _) = self.store.slot::<String>(&keys::watermark()).await?;
-        Ok(watermark.map_or(Timestamp::EPOCH, |id| watchpost_domain::ids::time_at_start(id.trim_start_matches("evt_"))))
     }
 
     fn full_repair(&self) -> Work {
@@ -84,8 +108,8 @@ impl Service {
             (repair.timers_done, repair.after) = (after.is_none(), after.unwrap_or_default());
             return Ok(Progress::More);
         }
-        let (watermark, _) = self.store.slot::<String>(&keys::watermark()).await?;
-        let range = Range::all().after(&watermark.unwrap_or_default().max(repair.after.clone()));
+        let (watermark, _) = self.store.slot::<Watermark>(&keys::watermark()).await?;
+        let range = Range::all().after(&watermark.unwrap_or_default().event.max(repair.after.clone()));
         let after = self.check_events(range.to(&EventId::first_at(repair.until + REPAIR_GRACE)), counts).await?;
         repair.after = after.clone().unwrap_or_default();
         Ok(Progress::more_if(after.is_some()))
@@ -116,7 +140,10 @@ impl Service {
                 .ok()
                 .flatten()
         };
-        let events: Vec<Event> = items.iter().filter_map(readable).map(|stored| stored.row).collect();
+        // An older event's deliveries may have expired, and would be made again.
+        let oldest = self.now() - self.settings().await?.delivery_retention();
+        let events = items.iter().filter_map(readable).map(|stored| stored.row);
+        let events: Vec<Event> = events.filter(|event| oldest < event.accepted_at()).collect();
         let router = Router::new(self, events.first().map(Event::accepted_at).unwrap_or_default());
         // A few at a time, so that wide fan-outs do not add up to more rows than fit in memory.
         for events in events.chunks(100) {
@@ -184,5 +211,21 @@ impl Service {
             self.store.put(&Delivery { alarm, ..delivery.row }, delivery.seen).await?;
         }
         Ok(alarm.map(|_| self.first_message(key, alarm)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use watchpost_domain::time::{MINUTE, SECOND};
+
+    use super::*;
+
+    #[test]
+    fn a_timer_that_stays_overdue_is_replaced_less_and_less_often() {
+        let (start, alarm) = (Timestamp::from_secs(1_000_000), Timestamp::from_secs(1_000_000) - SECOND);
+        let is_replaced =
+            |minute: &u32| next_suspect(alarm, start + MINUTE * (minute - 1), start + MINUTE * *minute) == alarm;
+        assert_eq!(Vec::from_iter((2..400).filter(is_replaced)), [2, 4, 8, 16, 32, 64, 128, 256, 384]);
+        assert_eq!(next_suspect(alarm, start, start + 5 * HOUR), alarm, "after a pause between runs");
     }
 }

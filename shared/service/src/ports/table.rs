@@ -147,6 +147,13 @@ pub trait Table: Send + Sync {
 
     async fn query_index(&self, index: Index, query: &Query) -> Result<Page<IndexEntry>, TableError>;
 
+    /// Like `query`, for a caller that wants only how many items a page has, and the sort key to go on from if there
+    /// may be more. An adapter need not fetch them.
+    async fn count(&self, query: &Query) -> Result<(usize, Option<String>), TableError> {
+        let mut page = self.query(query).await?;
+        Ok((page.items.len(), page.items.pop().filter(|_| page.more).map(|last| last.key.sort)))
+    }
+
     /// All or nothing, and durable once answered. One write is a plain one; more, on distinct keys, are a transaction.
     async fn write(&self, writes: &[Write]) -> Result<(), TableError>;
 }

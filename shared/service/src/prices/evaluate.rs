@@ -135,7 +135,8 @@ impl Service {
             let suspended = |endpoint| {
                 workspace.as_ref().as_ref().is_none_or(|workspace| workspace.suspends_endpoint(endpoint, self.now()))
             };
-            let told = subscribers.iter().filter(|endpoint| endpoint.routing.is_active() && !suspended(endpoint));
+            // One that is paused or disabled is owed it too, and hears from the first low version after it is back.
+            let told = subscribers.iter().filter(|endpoint| !suspended(endpoint));
             let crossing = Crossing {
                 id: CrossingId::new(self.now(), self.random()),
                 owed: told.map(|endpoint| endpoint.id.clone()).collect(),

@@ -14,7 +14,7 @@ use super::{Source, Version, check_names};
 use crate::access::Caller;
 use crate::command::Change;
 use crate::jobs::{Job, QueuedJob, Work};
-use crate::store::{Range, Seen, Stored, Tx, all, keys};
+use crate::store::{Seen, Stored, Tx, all, keys};
 use crate::{Answer, Error, Result, Service};
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -88,17 +88,8 @@ impl Service {
     }
 
     async fn count_products(&self, version: &Version) -> Result<u64> {
-        let count = |partition| async move {
-            let (mut scan, mut count) = (self.store.scan(vec![partition], Range::all(), 1000), 0);
-            while scan.next().await?.is_some() {
-                count += 1;
-            }
-            Ok(count)
-        };
-        Ok(all(keys::observations(&version.source, version.begun_at).partitions().into_iter().map(count))
-            .await?
-            .into_iter()
-            .sum())
+        let shards = keys::observations(&version.source, version.begun_at).partitions();
+        Ok(all(shards.into_iter().map(|shard| self.store.count(shard))).await?.into_iter().sum())
     }
 
     /// An evaluation that is still running hands its place over, so frequent versions never starve the last watchlists.

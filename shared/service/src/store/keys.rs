@@ -11,6 +11,7 @@ use crate::ports::Key;
 
 /// The sort key of a row that has its partition to itself.
 const ONLY: &str = "-";
+const SHARD_NAMES: &str = "abcdefghijklmnopqrstuvwx";
 
 /// A partition spread over several, each row going to the one that its id picks.
 pub struct Sharded {
@@ -24,7 +25,7 @@ impl Sharded {
     }
 
     pub fn partitions(&self) -> Vec<String> {
-        (0..self.shards).map(|shard| format!("{}#{shard}", self.name)).collect()
+        (0..self.shards).map(|shard| self.partition(shard)).collect()
     }
 
     pub fn key(&self, sort: &str) -> Key {
@@ -32,7 +33,11 @@ impl Sharded {
     }
 
     pub fn key_by(&self, id: &str, sort: String) -> Key {
-        Key { partition: format!("{}#{}", self.name, shard_of(id, self.shards)), sort }
+        Key { partition: self.partition(shard_of(id, self.shards)), sort }
+    }
+
+    fn partition(&self, shard: usize) -> String {
+        [&self.name, "#", &SHARD_NAMES[shard..=shard]].concat()
     }
 }
 
@@ -186,7 +191,7 @@ pub fn turnstile(endpoint: &EndpointId) -> Key {
 // Deliveries, and the markers that find the unhappy ones.
 
 pub fn deliveries(tenant: &Tenant) -> Sharded {
-    Sharded::new(format!("d#{tenant}"), 24)
+    Sharded::new(["d#", tenant.workspace.as_str(), ".", tenant.mode.as_str()].concat(), 24)
 }
 
 pub fn delivery(tenant: &Tenant, id: &DeliveryId) -> Key {
@@ -195,7 +200,7 @@ pub fn delivery(tenant: &Tenant, id: &DeliveryId) -> Key {
 
 /// In the listed index.
 pub fn deliveries_to(tenant: &Tenant, endpoint: &EndpointId) -> Sharded {
-    Sharded::new(format!("to#{tenant}#{endpoint}"), 8)
+    Sharded::new(["to#", tenant.workspace.as_str(), ".", tenant.mode.as_str(), "#", endpoint.as_str()].concat(), 8)
 }
 
 pub fn backlog(endpoint: &EndpointId) -> Sharded {

@@ -116,6 +116,19 @@ impl Store {
         Scan::new(self, (), partitions, range, expected)
     }
 
+    /// How many items a partition has, expired or not.
+    pub async fn count(&self, partition: String) -> Result<u64> {
+        let (from, to) = (LOWEST.into(), HIGHEST.into());
+        let (mut query, mut total) = (Query { partition, from, to, descending: false, limit: 10 * LARGEST_PAGE }, 0);
+        loop {
+            let (count, last) = self.read(|| self.table.count(&query)).await?;
+            total += count as u64;
+            let Some(last) = last else { return Ok(total) };
+            // The very next key, since none holds a NUL.
+            query.from = last + LOWEST;
+        }
+    }
+
     pub fn scan_index(
         &self,
         index: Index,

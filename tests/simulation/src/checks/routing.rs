@@ -102,10 +102,7 @@ impl Evidence<'_> {
                 self.arrivals.get(alert.id.as_str()).is_some_and(|all| all.iter().any(|a| a.succeeded()));
             acknowledged || alert.status() == Status::Failed && self.version_of(alert) == Some(last.number)
         };
-        ensure!(
-            !(last.is_cheap && lasts && never_lapsed) || alerts.iter().any(|a| reached(&a)),
-            "an alert was swallowed"
-        );
+        ensure!(!(last.is_cheap && lasts && never_lapsed) || alerts.iter().any(reached), "an alert was swallowed");
         Ok(())
     }
 }
