@@ -107,7 +107,11 @@ async fn dispatch(service: Service, mut stream: mpsc::UnboundedReceiver<Item>, a
 async fn consume(service: Service, queue: Arc<LocalQueue>) {
     loop {
         let (batch, service) = (queue.receive().await, service.clone());
+        let wants_refill = queue.wants_refill();
         tokio::spawn(async move {
+            if wants_refill && let Err(error) = Box::pin(service.rebuild_queue()).await {
+                tracing::warn!(%error, "cannot refill the queue, so that is left to the repair job");
+            }
             let failed = service.wake(&batch.wakes).await;
             batch.fail(failed);
         });
@@ -131,19 +135,13 @@ async fn repair(service: Service, clock: Arc<LocalClock>, activity: Arc<Activity
     }
 }
 
-/// A delivery that was dropped before the repair job had checked its event would be made again, hence the cutoff.
 async fn free_space(service: Service, clock: Arc<LocalClock>, table: Arc<LocalTable>) {
     let mut due = service.now() + 10 * REPAIR_INTERVAL;
     loop {
         clock.wait_until(due).await;
-        let (now, cutoff) = (service.now(), service.repaired_until().await.unwrap_or_default());
-        if cutoff + HOUR < now {
-            // The clock has jumped or the process was down, and the repair job is catching up.
-            due = now + SECOND;
-            continue;
-        }
-        due = now + EXPIRY_INTERVAL;
-        match table.drop_expired(cutoff).await {
+        due = service.now() + EXPIRY_INTERVAL;
+        // The margin lets a repair that is under way still find the rows of the events that it has read.
+        match table.drop_expired(service.now() - HOUR).await {
             Ok(dropped) => tracing::debug!(dropped, "dropped expired rows"),
             Err(error) => tracing::error!(%error, "cannot drop expired rows"),
         }

@@ -20,6 +20,8 @@ pub struct Limits {
     pub slots: usize,
     pub per_lane: usize,
     pub batch: usize,
+    /// A lane drops what it has no room for, and asks for a refill from the table when it has nearly drained.
+    pub waiting_per_lane: usize,
 }
 
 #[derive(Default)]
@@ -27,6 +29,7 @@ struct Lane {
     waiting: VecDeque<Wake>,
     in_flight: usize,
     is_quick: bool,
+    has_dropped: bool,
     /// Whether it is in its group's `turns`. One that may not start more leaves them until a batch of its own ends.
     has_turn: bool,
 }
@@ -45,6 +48,7 @@ pub struct Fair {
     turns: VecDeque<String>,
     waiting: usize,
     in_flight: usize,
+    pub wants_refill: bool,
 }
 
 impl Limits {
@@ -58,7 +62,7 @@ impl Limits {
 
 impl Fair {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, groups: HashMap::new(), turns: VecDeque::new(), waiting: 0, in_flight: 0 }
+        Self { limits, groups: HashMap::new(), turns: VecDeque::new(), waiting: 0, in_flight: 0, wants_refill: false }
     }
 
     pub fn waiting(&self) -> usize {
@@ -69,11 +73,17 @@ impl Fair {
         self.in_flight
     }
 
-    pub fn push(&mut self, id: LaneId, wake: Wake) {
-        let group = self.groups.entry(id.group.clone()).or_default();
-        group.lanes.entry(id.lane.clone()).or_default().waiting.push_back(wake);
+    /// Returns whether there was room.
+    pub fn push(&mut self, id: LaneId, wake: Wake) -> bool {
+        let lane = self.groups.entry(id.group.clone()).or_default().lanes.entry(id.lane.clone()).or_default();
+        if lane.waiting.len() == self.limits.waiting_per_lane {
+            lane.has_dropped = true;
+            return false;
+        }
+        lane.waiting.push_back(wake);
         self.waiting += 1;
         self.give_turn(&id);
+        true
     }
 
     fn give_turn(&mut self, id: &LaneId) {
@@ -102,6 +112,9 @@ impl Fair {
                     let (id, wakes) = (LaneId { group: name, lane: lane_name }, lane.waiting.drain(..count).collect());
                     (lane.in_flight, group.in_flight) = (lane.in_flight + count, group.in_flight + count);
                     (self.in_flight, self.waiting) = (self.in_flight + count, self.waiting - count);
+                    if lane.waiting.len() <= self.limits.waiting_per_lane / 10 {
+                        self.wants_refill |= std::mem::take(&mut lane.has_dropped);
+                    }
                     self.give_turn(&id);
                     return Some((id, wakes));
                 }
@@ -134,7 +147,9 @@ mod tests {
 
     fn fill(fair: &mut Fair, group: &str, lane: usize, count: usize) -> LaneId {
         let id = LaneId { group: group.into(), lane: lane.to_string() };
-        (0..count).for_each(|_| fair.push(id.clone(), Wake { row: Key::new("a", "b"), alarm: None, hops: 0 }));
+        for _ in 0..count {
+            fair.push(id.clone(), Wake { row: Key::new("a", "b"), alarm: None, hops: 0 });
+        }
         id
     }
 
@@ -142,7 +157,16 @@ mod tests {
         std::iter::from_fn(|| fair.take()).map(|(_, wakes)| wakes.len()).sum()
     }
 
-    const LIMITS: Limits = Limits { slots: 480, per_lane: 64, batch: 10 };
+    const LIMITS: Limits = Limits { slots: 480, per_lane: 64, batch: 10, waiting_per_lane: 100 };
+
+    #[test]
+    fn a_lane_that_has_dropped_some_asks_for_a_refill_as_it_drains() {
+        let mut fair = Fair::new(LIMITS);
+        let lane = fill(&mut fair, "a", 0, 101);
+        assert_eq!((fair.waiting(), take_all(&mut fair), fair.wants_refill), (100, 64, false));
+        fair.finish(&lane, 64, Duration::ZERO);
+        assert_eq!((take_all(&mut fair), fair.wants_refill), (36, true));
+    }
 
     #[test]
     fn one_endpoint_has_a_cap_and_goes_on_as_its_batches_end() {

@@ -2,7 +2,8 @@
 
 mod fair;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +20,8 @@ use crate::clock::LocalClock;
 use crate::workers::Activity;
 
 const SENDS_PER_ENDPOINT: usize = 64;
+/// About 25 MB of them. The rest of a longer line waits in the table.
+const WAITING_PER_ENDPOINT: usize = 114_000;
 /// After our own failure. No other process can hold a lease, so this need not wait as long as SQS does.
 const REDELIVERY_DELAY: Duration = Duration::from_secs(5);
 
@@ -30,7 +33,7 @@ pub struct LocalQueues {
 impl LocalQueues {
     pub fn new(clock: Arc<LocalClock>, activity: Arc<Activity>, send_slots: usize) -> Self {
         let queue = |limits| {
-            let state = State { delayed: BTreeMap::new(), sent: 0, ready: Fair::new(limits) };
+            let state = State { delayed: BTreeMap::new(), sent: 0, ready: Fair::new(limits), known: HashSet::new() };
             Arc::new(LocalQueue {
                 clock: clock.clone(),
                 activity: activity.clone(),
@@ -38,8 +41,13 @@ impl LocalQueues {
                 changed: Notify::new(),
             })
         };
-        let sends = queue(Limits { slots: send_slots, per_lane: SENDS_PER_ENDPOINT, batch: SEND_BATCH });
-        Self { sends, jobs: queue(Limits { slots: 12, per_lane: 4, batch: 1 }) }
+        let sends = queue(Limits {
+            slots: send_slots,
+            per_lane: SENDS_PER_ENDPOINT,
+            batch: SEND_BATCH,
+            waiting_per_lane: WAITING_PER_ENDPOINT,
+        });
+        Self { sends, jobs: queue(Limits { slots: 12, per_lane: 4, batch: 1, waiting_per_lane: usize::MAX }) }
     }
 }
 
@@ -67,6 +75,31 @@ struct State {
     delayed: BTreeMap<(Timestamp, u64), (LaneId, Wake)>,
     sent: u64,
     ready: Fair,
+    /// The hashes of those delayed or ready. The repair job repeats wake-ups, and one copy is enough.
+    known: HashSet<u64>,
+}
+
+impl State {
+    fn make_ready(&mut self, lane: LaneId, wake: Wake, activity: &Activity) {
+        let hash = self.hash(&wake);
+        if self.ready.push(lane, wake) {
+            activity.begin(1);
+        } else {
+            self.known.remove(&hash);
+        }
+    }
+
+    fn take(&mut self) -> Option<(LaneId, Vec<Wake>)> {
+        let (lane, wakes) = self.ready.take()?;
+        for wake in &wakes {
+            self.known.remove(&self.hash(wake));
+        }
+        Some((lane, wakes))
+    }
+
+    fn hash(&self, wake: &Wake) -> u64 {
+        self.known.hasher().hash_one((&wake.row, wake.alarm))
+    }
 }
 
 pub struct LocalQueue {
@@ -91,9 +124,12 @@ impl LocalQueue {
         }
         let mut state = self.state.lock();
         for (not_before, lane, wake) in messages {
+            let hash = state.hash(&wake);
+            if !state.known.insert(hash) {
+                continue;
+            }
             if not_before <= now {
-                self.activity.begin(1);
-                state.ready.push(lane, wake);
+                state.make_ready(lane, wake, &self.activity);
             } else {
                 state.sent += 1;
                 let place = (not_before, state.sent);
@@ -108,8 +144,7 @@ impl LocalQueue {
         let (now, mut state) = (self.clock.now(), self.state.lock());
         while let Some(first) = state.delayed.first_entry().filter(|first| first.key().0 <= now) {
             let (lane, wake) = first.remove();
-            self.activity.begin(1);
-            state.ready.push(lane, wake);
+            state.make_ready(lane, wake, &self.activity);
             self.changed.notify_one();
         }
         state.delayed.first_key_value().map_or(Timestamp::MAX, |((time, _), _)| *time)
@@ -118,7 +153,7 @@ impl LocalQueue {
     pub async fn receive(self: &Arc<Self>) -> Batch {
         loop {
             let next_due = self.promote();
-            if let Some((lane, wakes)) = self.state.lock().ready.take() {
+            if let Some((lane, wakes)) = self.state.lock().take() {
                 return Batch { wakes, lane, taken_at: Instant::now(), queue: self.clone() };
             }
             tokio::select! {
@@ -127,6 +162,11 @@ impl LocalQueue {
                 () = self.clock.wait_until(next_due) => {}
             }
         }
+    }
+
+    /// Whether wake-ups were dropped that there is now room for. It says so once.
+    pub fn wants_refill(&self) -> bool {
+        std::mem::take(&mut self.state.lock().ready.wants_refill)
     }
 
     /// How many are ready, in flight and delayed.

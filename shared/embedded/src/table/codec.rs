@@ -79,7 +79,7 @@ pub fn parts(mut value: &[u8]) -> Option<Parts<'_>> {
 }
 
 pub fn item(key: Key, value: fjall::Slice) -> Option<Item> {
-    let value = Bytes::from(value);
+    let value = Bytes::from_owner(value);
     let Parts { version, expires_at, signal, entries, body } = parts(&value)?;
     let [listed, timer] = entries.map(read_key);
     Some(Item { key, version, body: value.slice_ref(body), expires_at, listed, timer, signal })

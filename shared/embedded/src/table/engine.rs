@@ -24,7 +24,7 @@ pub fn damaged() -> fjall::Error {
 fn open(path: &Path) -> fjall::Result<(Database, Keyspace)> {
     // The journal's size bounds the time that a restart takes, and the others bound memory and open files.
     let database = Database::builder(path)
-        .cache_size(32 * MEGABYTE)
+        .cache_size(24 * MEGABYTE)
         .max_journaling_size(128 * MEGABYTE)
         .max_cached_files(Some(64));
     let database = database.worker_threads(2).open()?;
@@ -59,8 +59,8 @@ impl Engine {
             let mut batch = database.batch().durability(Some(PersistMode::SyncData));
             for (key, value) in changes {
                 match value {
-                    Some(value) => batch.insert(rows, key, value),
-                    None => batch.remove(rows, key),
+                    Some(value) => batch.insert(rows, &key[..], &value[..]),
+                    None => batch.remove(rows, &key[..]),
                 }
             }
             batch.commit()

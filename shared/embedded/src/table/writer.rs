@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use bytes::Bytes;
 use fjall::Keyspace;
@@ -13,6 +14,9 @@ use super::codec::{self, Space};
 use super::engine::{Engine, damaged};
 
 const MAX_GROUP_BYTES: usize = 4 * 1024 * 1024;
+/// After a group this large more writes are on their way, and a short wait saves more in fsyncs than it costs.
+const BUSY_GROUP: usize = 4;
+const LINGER: Duration = Duration::from_micros(200);
 
 /// By key: the new value, or `None` to delete.
 type Changes = BTreeMap<Bytes, Option<Bytes>>;
@@ -32,7 +36,9 @@ pub struct Request {
 impl Request {
     /// Encoding is done by the caller's thread, to leave the writer less to do.
     pub fn new(writes: &[Write], reply: oneshot::Sender<Result<(), TableError>>) -> Self {
-        let item = |write| if let &Write::Put(ref item, _) = write { Some(item) } else { None };
+        fn item(write: &Write) -> Option<&Item> {
+            if let Write::Put(item, _) = write { Some(item) } else { None }
+        }
         let change = |write| Change {
             value: item(write).map(codec::value),
             key: codec::key(Space::Items, write.key()).into(),
@@ -52,7 +58,7 @@ impl Request {
         for change in &self.changes {
             let old = match pending.get(&change.key) {
                 Some(value) => value.clone(),
-                None => rows.get(&change.key)?.map(Bytes::from),
+                None => rows.get(&change.key)?.map(Bytes::from_owner),
             };
             let version =
                 old.as_ref().map(|old| codec::parts(old).ok_or_else(damaged)).transpose()?.map(|old| old.version);
@@ -86,12 +92,17 @@ pub struct Writer {
 
 impl Writer {
     pub fn run(self, requests: &mpsc::Receiver<Request>) {
+        let mut is_busy = false;
         while let Ok(first) = requests.recv() {
+            if is_busy {
+                std::thread::sleep(LINGER);
+            }
             let (mut bytes, mut group) = (first.bytes(), vec![first]);
             while let Some(request) = (bytes < MAX_GROUP_BYTES).then(|| requests.try_recv().ok()).flatten() {
                 bytes += request.bytes();
                 group.push(request);
             }
+            is_busy = group.len() >= BUSY_GROUP && bytes < MAX_GROUP_BYTES;
             let results = self.commit(&group).unwrap_or_else(|error| vec![Err(error); group.len()]);
             for (request, result) in group.into_iter().zip(results) {
                 if result.is_ok() {
