@@ -6,6 +6,7 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use maud::html;
+use watchpost_http::status_of;
 use watchpost_service::{Error, Refusal, RefusalKind, Service};
 
 use crate::ui::format::sentence;
@@ -27,20 +28,6 @@ pub fn refusal(error: Error) -> Result<Refusal, Failure> {
     match error {
         Error::Refused(refusal) => Ok(refusal),
         ours => Err(Failure(ours)),
-    }
-}
-
-pub fn status_of(refusal: &Refusal) -> StatusCode {
-    match refusal.kind {
-        RefusalKind::Invalid => StatusCode::BAD_REQUEST,
-        RefusalKind::Unauthorized => StatusCode::UNAUTHORIZED,
-        RefusalKind::OverReadLimit => StatusCode::PAYMENT_REQUIRED,
-        RefusalKind::Forbidden => StatusCode::FORBIDDEN,
-        RefusalKind::NotFound => StatusCode::NOT_FOUND,
-        RefusalKind::Conflict => StatusCode::CONFLICT,
-        RefusalKind::Gone => StatusCode::GONE,
-        RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-        RefusalKind::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
     }
 }
 

@@ -9,11 +9,12 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::digest;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_domain::time::Timestamp;
+use watchpost_http::status_of;
 use watchpost_service::access::{Caller, Session};
 use watchpost_service::listing::Paging;
 use watchpost_service::{Error, Idempotency, Refusal, RefusalKind, Service};
 
-use crate::failure::{Failure, Page, refusal, status_of};
+use crate::failure::{Failure, Page, refusal};
 use crate::fields::{Fields, link};
 use crate::security::{forged, session_token};
 use crate::ui::layout::{self, Screen};

@@ -14,7 +14,7 @@ use watchpost_service::Service;
 
 pub use self::call::{Call, authenticate};
 pub use self::openapi::openapi;
-pub use self::problem::Problem;
+pub use self::problem::{Problem, status_of};
 pub use self::reply::Reply;
 
 /// What the `api` Lambda serves, apart from the dashboard.

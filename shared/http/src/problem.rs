@@ -6,7 +6,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
-use watchpost_service::{Error, RefusalKind, Service};
+use watchpost_service::{Error, Refusal, RefusalKind, Service};
 
 const RETRY_UNAVAILABLE_AFTER_SECONDS: u64 = 5;
 /// A detail may quote the input, which can be megabytes long.
@@ -67,22 +67,25 @@ impl From<Error> for Problem {
                 };
             }
         };
-        let mut retry_after_seconds = None;
-        let status = match refusal.kind {
-            RefusalKind::Invalid => StatusCode::BAD_REQUEST,
-            RefusalKind::Unauthorized => StatusCode::UNAUTHORIZED,
-            RefusalKind::OverReadLimit => StatusCode::PAYMENT_REQUIRED,
-            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
-            RefusalKind::NotFound => StatusCode::NOT_FOUND,
-            RefusalKind::Conflict => StatusCode::CONFLICT,
-            RefusalKind::Gone => StatusCode::GONE,
-            RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            RefusalKind::RateLimited(wait) => {
-                retry_after_seconds = Some(wait.as_secs_f64().ceil() as u64);
-                StatusCode::TOO_MANY_REQUESTS
-            }
+        let retry_after_seconds = match refusal.kind {
+            RefusalKind::RateLimited(wait) => Some(wait.as_secs_f64().ceil() as u64),
+            _ => None,
         };
-        Self { retry_after_seconds, ..Self::new(status, refusal.code, &refusal.detail) }
+        Self { retry_after_seconds, ..Self::new(status_of(&refusal), refusal.code, &refusal.detail) }
+    }
+}
+
+pub fn status_of(refusal: &Refusal) -> StatusCode {
+    match refusal.kind {
+        RefusalKind::Invalid => StatusCode::BAD_REQUEST,
+        RefusalKind::Unauthorized => StatusCode::UNAUTHORIZED,
+        RefusalKind::OverReadLimit => StatusCode::PAYMENT_REQUIRED,
+        RefusalKind::Forbidden => StatusCode::FORBIDDEN,
+        RefusalKind::NotFound => StatusCode::NOT_FOUND,
+        RefusalKind::Conflict => StatusCode::CONFLICT,
+        RefusalKind::Gone => StatusCode::GONE,
+        RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        RefusalKind::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
     }
 }
 

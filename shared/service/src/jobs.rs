@@ -9,7 +9,7 @@ use watchpost_domain::time::Timestamp;
 use crate::access::Caller;
 use crate::command::Change;
 use crate::deliveries::recover::Recovery;
-use crate::endpoints::upkeep::Tour;
+use crate::endpoints::tour::Tour;
 use crate::engine::repair::FullRepair;
 use crate::engine::{Next, fan_out};
 use crate::metrics::Recounting;

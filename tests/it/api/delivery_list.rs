@@ -79,6 +79,17 @@ async fn a_delivery_is_kept_for_seven_days_after_it_ends_and_is_never_made_again
 }
 
 #[tokio::test]
+async fn a_stop_that_outlasts_a_deliverys_retention_does_not_send_it_again() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[]).await;
+    app.publish(1).await;
+    // In one jump, so that the repair job first meets the event when its delivery has expired.
+    app.advance(8 * DAY).await;
+    let app = app.restart().await;
+    assert_eq!((app.deliveries(&endpoint).await.len(), hook.received().len()), (0, 1));
+}
+
+#[tokio::test]
 async fn a_delivery_can_be_retried_three_times_with_the_same_body() {
     let app = App::start().await;
     let (hook, endpoint) = app.subscribe(&[400]).await;

@@ -68,12 +68,14 @@ async fn a_mail_that_the_bridge_refuses_holds_up_no_other() {
 }
 
 #[tokio::test]
-async fn receivers_of_notices_that_fail_and_recover_in_turn_fall_silent() {
+async fn receivers_of_notices_that_fail_and_recover_in_turn_fall_silent_and_every_incident_is_mailed() {
     let app = App::start().await;
+    app.admin.patch("/v1/admin/workspaces/acme", json!({"contact_email": "it@acme.example"})).await;
+    let operator = app.client("operator", json!({"mode": "live"})).await;
+    let (bridge, _) = app.subscribe_with(&operator, json!({"events": ["email.requested"]}), &[]).await;
     let mut listeners = Vec::new();
     for _ in 0..3 {
-        listeners
-            .push(app.subscribe_with(&app.api, json!({"events": ["incident.*"]}), &[400, 200].repeat(500)).await.0);
+        listeners.push(app.subscribe_with(&app.api, json!({"events": ["incident.*"]}), &[400, 200].repeat(500)).await);
     }
     let (_, endpoint) = app.subscribe(&[400]).await;
     app.publish(1).await;
@@ -81,7 +83,15 @@ async fn receivers_of_notices_that_fail_and_recover_in_turn_fall_silent() {
     let mut heard = Vec::new();
     for _ in 0..40 {
         app.advance(16 * MINUTE).await;
-        heard.push(listeners.iter().map(|hook| hook.received().len()).sum::<usize>());
+        heard.push(listeners.iter().map(|(hook, _)| hook.received().len()).sum::<usize>());
     }
     assert!(heard[34] > 3 && heard[34] == heard[39], "{heard:?}");
+
+    let opened = bridge.data().into_iter().filter(|mail| mail["template"] == "incident.opened");
+    let mailed: Vec<_> = opened.map(|mail| mail["data"]["incident_id"].clone()).collect();
+    for (_, listener) in &listeners {
+        for id in each(&app.api.all(&under(listener, "incidents")).await, "id") {
+            assert!(mailed.contains(&id), "no mail tells of {id}");
+        }
+    }
 }

@@ -2,10 +2,11 @@
 
 mod controls;
 mod incidents;
+mod reseal;
 mod rotation;
 mod subscriptions;
 mod test_event;
-pub(crate) mod upkeep;
+pub(crate) mod tour;
 mod view;
 
 use std::borrow::Cow;

@@ -1,50 +1,18 @@
-//! Jobs that visit every endpoint of a workspace: to resume them after a suspension, or to reseal their secrets.
+//! Moving every endpoint's sealed values to the keyring's current version.
 
-use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::ids::{EndpointKind, Mode, Tenant, WorkspaceUid};
+use watchpost_domain::ids::WorkspaceUid;
 
+use super::tour::Tour;
 use super::{headers_place, secret_place};
 use crate::access::Caller;
-use crate::jobs::{Counts, PAGE, Progress, QueuedJob, Work};
+use crate::jobs::{Counts, Progress, QueuedJob, Work};
 use crate::ports::{Index, Key};
 use crate::store::{Range, Row, all, keys};
 use crate::{Answer, Error, Result, Service};
 
-/// A place in the walk over one workspace's endpoints.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Tour {
-    workspace: WorkspaceUid,
-    after: String,
-}
-
-impl Tour {
-    pub fn of(workspace: WorkspaceUid) -> Self {
-        Self { workspace, after: String::new() }
-    }
-}
-
 impl Service {
-    async fn next_stops(&self, tour: &mut Tour) -> Result<(Vec<Endpoint>, bool)> {
-        let tenants = Mode::ALL.map(|mode| Tenant { workspace: tour.workspace.clone(), mode });
-        let kinds = [EndpointKind::Subscription, EndpointKind::Watch];
-        let partitions = tenants.iter().flat_map(|tenant| kinds.map(|kind| keys::endpoints(tenant, kind))).collect();
-        let (endpoints, after) = self.store.scan(partitions, Range::all().after(&tour.after), PAGE).rows(PAGE).await?;
-        tour.after = after.unwrap_or_default();
-        Ok((endpoints.into_iter().map(|stored| stored.row).collect(), !tour.after.is_empty()))
-    }
-
-    pub(crate) async fn resume_page(&self, tour: &mut Tour) -> Result<Progress> {
-        let (endpoints, more) = self.next_stops(tour).await?;
-        let holding: Vec<Key> =
-            endpoints.iter().filter(|endpoint| endpoint.chores.alarm.is_some()).map(Row::key).collect();
-        all(holding.iter().map(|key| self.update_endpoint(key, |endpoint| endpoint.chores.sweep_at(self.now()))))
-            .await?;
-        Ok(Progress::more_if(more))
-    }
-
-    /// Starts a job that moves every sealed value to the keyring's current version.
     pub async fn start_reseal(&self, caller: &Caller) -> Result<Answer<QueuedJob>> {
         caller.operator(Scope::Admin)?;
         self.start_job(caller, Scope::Admin, Work::Reseal(Tour::of(WorkspaceUid::operator()))).await
