@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{for_each, median_time, parcel, point};
+use super::{for_each, median_time, parcel, point, rest};
 use crate::app::App;
 
 const SAMPLES: usize = 300;
@@ -26,6 +26,7 @@ pub async fn run(events: usize) {
         .await;
         stored = size;
         app.advance(Duration::from_secs(300)).await;
+        rest(std::process::id()).await;
 
         let by_parcel = |number| format!("parcel_ids={}", parcel(number));
         let by_area = |number| {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::load::{Receiver, publish};
 use super::server::Server;
-use super::{for_each, median_time, parcel, percentile, point};
+use super::{for_each, median_time, parcel, percentile, point, rest};
 use crate::app::App;
 use crate::client::{Client, text};
 
@@ -45,6 +45,7 @@ pub async fn among_items(items: usize) {
         .await;
         stored = size;
         app.advance(Duration::from_secs(300)).await;
+        rest(std::process::id()).await;
 
         // It lies in one polygon and names one parcel, of the same watch.
         let deliver = async |sample: usize| {

@@ -58,6 +58,20 @@ async fn until(holds: impl AsyncFn() -> bool) {
     }
 }
 
+/// Waits until a process has used next to no processor time for a second, so that its store has finished compacting.
+async fn rest(process: u32) {
+    let ticks = || {
+        let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).expect("this is Linux");
+        stat.split_whitespace().skip(13).take(2).filter_map(|ticks| ticks.parse::<u64>().ok()).sum::<u64>()
+    };
+    until(async || {
+        let before = ticks();
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        ticks() <= before + 1
+    })
+    .await;
+}
+
 /// An even spread of points over Poland, however many are taken.
 fn point(number: usize) -> [f64; 2] {
     let spread = |step: f64| (number as f64 * step).fract();

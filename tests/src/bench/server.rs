@@ -89,18 +89,8 @@ impl Server {
         String::from_utf8_lossy(&output).split_whitespace().next().and_then(|n| n.parse().ok()).expect("a number")
     }
 
-    /// Waits until it has used no processor time for a second.
     pub async fn rest(&self) {
-        let ticks = || {
-            let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id())).expect("this is Linux");
-            stat.split_whitespace().skip(13).take(2).filter_map(|ticks| ticks.parse::<u64>().ok()).sum::<u64>()
-        };
-        super::until(async || {
-            let before = ticks();
-            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
-            ticks() <= before + 1
-        })
-        .await;
+        super::rest(self.process.id()).await;
     }
 }
 

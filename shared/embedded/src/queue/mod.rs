@@ -20,8 +20,8 @@ use crate::clock::LocalClock;
 use crate::workers::Activity;
 
 const SENDS_PER_ENDPOINT: usize = 64;
-/// About 25 MB of them. The rest of a longer line waits in the table.
-const WAITING_PER_ENDPOINT: usize = 114_000;
+/// About 12 MB of them. The rest of a longer line waits in the table.
+const WAITING_PER_ENDPOINT: usize = 57_000;
 /// After our own failure. No other process can hold a lease, so this need not wait as long as SQS does.
 const REDELIVERY_DELAY: Duration = Duration::from_secs(5);
 

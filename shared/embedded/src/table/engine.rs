@@ -24,14 +24,15 @@ pub fn damaged() -> fjall::Error {
 fn open(path: &Path) -> fjall::Result<(Database, Keyspace)> {
     // The journal's size bounds the time that a restart takes, and the others bound memory and open files.
     let database = Database::builder(path)
-        .cache_size(24 * MEGABYTE)
+        .cache_size(20 * MEGABYTE)
         .max_journaling_size(128 * MEGABYTE)
         .max_cached_files(Some(64));
-    let database = database.worker_threads(2).open()?;
+    // The first thread only flushes, and spins while a compaction is asked for and no other thread is free to take it.
+    let database = database.worker_threads(3).open()?;
     let options = || {
         // Whole filters of large files would not fit in the cache.
         let partitioned = || PartitioningPolicy::new([false, true]);
-        let options = KeyspaceCreateOptions::default().max_memtable_size(16 * MEGABYTE);
+        let options = KeyspaceCreateOptions::default().max_memtable_size(14 * MEGABYTE);
         options.filter_block_partitioning_policy(partitioned()).index_block_partitioning_policy(partitioned())
     };
     let rows = database.keyspace("rows", options)?;
