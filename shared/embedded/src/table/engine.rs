@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
 
 use bytes::Bytes;
 use fjall::config::PartitioningPolicy;
@@ -39,6 +40,18 @@ fn open(path: &Path) -> fjall::Result<(Database, Keyspace)> {
     Ok((database, rows))
 }
 
+fn flush(database: &Database, rows: &Keyspace) -> fjall::Result<()> {
+    // The engine flushes only what has been written to.
+    rows.remove("-")?;
+    rows.rotate_memtable()?;
+    while rows.sealed_memtable_count() > 0 {
+        // This fails once the flush has, where the engine's own wait would go on for ever.
+        database.persist(PersistMode::Buffer)?;
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(())
+}
+
 impl Engine {
     pub fn open(path: &Path) -> fjall::Result<Self> {
         Ok(Self { path: path.to_owned(), open: RwLock::new(Some(open(path)?)), has_failed: false.into() })
@@ -69,6 +82,18 @@ impl Engine {
         committed.inspect_err(|_| self.has_failed.store(true, SeqCst)).map_err(TableError::Unknown)
     }
 
+    /// Gives back the disk space of what has been deleted.
+    pub fn compact(&self) -> Result<(), TableError> {
+        let compacted = self.with(|database, rows| {
+            // The engine lets go of old values and files only when it flushes.
+            let flush_twice = || (0..2).try_for_each(|_| flush(database, rows));
+            flush_twice()?;
+            rows.major_compact()?;
+            flush_twice()
+        });
+        compacted.inspect_err(|_| self.has_failed.store(true, SeqCst)).map_err(TableError::Refused)
+    }
+
     pub fn reopen_if_failed(&self) -> Result<(), TableError> {
         if self.has_failed.load(SeqCst) {
             let mut slot = self.open.write();
@@ -92,5 +117,28 @@ impl Engine {
 
     pub fn disk_bytes(&self) -> u64 {
         self.with(|database, _| database.disk_space()).unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_compaction_that_cannot_write_fails_and_the_store_opens_again_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let engine = Engine::open(folder.path()).unwrap();
+        let put = |key: &'static str| engine.commit([(key.into(), Some("value".into()))].into_iter());
+        put("before").unwrap();
+
+        let (files, away) = (folder.path().join("keyspaces/1/tables"), folder.path().join("away"));
+        std::fs::rename(&files, &away).unwrap();
+        assert!(engine.compact().is_err());
+        std::fs::rename(&away, &files).unwrap();
+
+        engine.reopen_if_failed().unwrap();
+        put("after").unwrap();
+        engine.compact().unwrap();
+        assert_eq!(engine.read(|rows| rows.len()).unwrap(), 2);
     }
 }

@@ -31,14 +31,6 @@ fn look(engine: &Engine, after: Vec<u8>, cutoff: Timestamp) -> Result<(Vec<Write
     })
 }
 
-fn compact(rows: &fjall::Keyspace) -> fjall::Result<()> {
-    // The engine lets go of old values and files only when it flushes, and flushes only what has been written to.
-    let flush_twice = || (0..2).try_for_each(|_| rows.remove("-").and_then(|()| rows.rotate_memtable_and_wait()));
-    flush_twice()?;
-    rows.major_compact()?;
-    flush_twice()
-}
-
 async fn off_thread<T: Send + 'static>(
     engine: &Arc<Engine>,
     work: impl FnOnce(&Engine) -> Result<T, TableError> + Send + 'static,
@@ -65,7 +57,7 @@ impl LocalTable {
         }
         // A busy store rewrites its files as it goes. A quiet one needs telling, once it is worth the work.
         if dropped > seen / 4 {
-            off_thread(&self.engine, move |engine| engine.read(compact)).await?;
+            off_thread(&self.engine, Engine::compact).await?;
         }
         Ok(dropped)
     }
