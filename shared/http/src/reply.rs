@@ -74,7 +74,7 @@ impl Reply {
 
 /// For an answer that can take megabytes to build, so that many at once do not exhaust the memory.
 pub(crate) async fn in_turn<T>(build: impl Future<Output = T>) -> T {
-    static TURNS: Semaphore = Semaphore::const_new(8);
+    static TURNS: Semaphore = Semaphore::const_new(4);
     let _turn = TURNS.acquire().await;
     build.await
 }

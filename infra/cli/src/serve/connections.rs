@@ -91,7 +91,8 @@ async fn converse(mut stream: TcpStream, router: Router, usage: Arc<Usage>, mut 
         // hyper calls this while the answer before is still unsent, and polls it only once that has left.
         async move {
             let request = request.map(|body| usage.begin_request(body));
-            router.clone().oneshot(request).await.inspect(|response| usage.answer(response.body()))
+            let handler = router.clone().oneshot(request);
+            usage.while_there_is_room(handler).await.inspect(|response| usage.answer(response.body()))
         }
     });
     let stalled = async {

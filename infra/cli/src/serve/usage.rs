@@ -1,6 +1,7 @@
 //! What each connection costs: how long it has been still, and the bytes of its request or answer that we hold.
 
-use std::pin::Pin;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::task::{Context, Poll, ready};
@@ -29,8 +30,13 @@ impl Budget {
         self.held.load(SeqCst) > MAX_HELD_BYTES
     }
 
-    fn is_full(&self) -> bool {
-        self.held.load(SeqCst) + self.leaving.load(SeqCst) > MAX_HELD_BYTES
+    /// Pending while room is being made, which takes one round of the scheduler.
+    fn poll_room(&self, context: &Context<'_>) -> Poll<()> {
+        if self.held.load(SeqCst) + self.leaving.load(SeqCst) > MAX_HELD_BYTES {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
+        Poll::Ready(())
     }
 
     pub async fn wait_until_overdrawn(&self) {
@@ -65,6 +71,16 @@ impl Usage {
     pub fn begin_request(self: &Arc<Self>, body: Incoming) -> CountedBody {
         self.move_on();
         CountedBody { body, usage: self.clone() }
+    }
+
+    /// Handlers can build answers faster than closed connections let go of theirs.
+    pub async fn while_there_is_room<T>(&self, handler: impl Future<Output = T>) -> T {
+        let mut handler = pin!(handler);
+        poll_fn(|context| {
+            ready!(self.budget.poll_room(context));
+            handler.as_mut().poll(context)
+        })
+        .await
     }
 
     /// hyper does not say when an answer has left, so it counts until the next request.
@@ -116,11 +132,7 @@ impl Body for CountedBody {
     type Error = hyper::Error;
 
     fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
-        // Room is being made, which takes one round of the scheduler.
-        if self.usage.budget.is_full() {
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
+        ready!(self.usage.budget.poll_room(context));
         let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
         if let Some(Ok(frame)) = &frame {
             self.usage.hold(frame.data_ref().map_or(0, Bytes::len) + BYTES_PER_FRAME);
@@ -134,5 +146,25 @@ impl Body for CountedBody {
 
     fn size_hint(&self) -> SizeHint {
         self.body.size_hint()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn no_answer_is_built_until_a_closed_connection_has_let_go_of_its_own() {
+        let budget = Arc::new(Budget::default());
+        let (closed, next) = (Usage::new(budget.clone()), Usage::new(budget));
+        let answer = || next.while_there_is_room(async { "page" }).now_or_never();
+        closed.hold(MAX_HELD_BYTES + 1);
+        assert_eq!(answer(), None);
+        closed.begin_leaving();
+        assert_eq!(answer(), None);
+        drop(closed);
+        assert_eq!(answer(), Some("page"));
     }
 }
