@@ -100,13 +100,13 @@ async fn live_through(world: &Arc<World>) -> Operator {
     operator
 }
 
-/// Waits until no delivery is unfinished or has changed lately. Nothing here helps the work along.
+/// Waits until no job is due, and no delivery is unfinished or has changed lately. Nothing here helps the work along.
 async fn calm_down(world: &World) {
     let (began, mut step) = (world.now(), 6 * MINUTE);
     loop {
         tokio::time::sleep(step).await;
         let (waited, unchanged) = (world.now().since(began), world.now().since(world.notes.lock().last_delivery_write));
-        let ended = world.deliveries().iter().all(|delivery| delivery.ended_at().is_some());
+        let ended = !world.has_overdue_job() && world.deliveries().iter().all(|delivery| delivery.ended_at().is_some());
         if waited > LONGEST_CALM || ended && waited.min(unchanged) > 5 * MINUTE + world.weather.repair_interval {
             return;
         }

@@ -10,6 +10,7 @@ use rand::{RngExt, SeedableRng};
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 use watchpost_domain::delivery::Delivery;
+use watchpost_domain::ids::sortable;
 use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
 use watchpost_service::ports::{Index, Item, Key, Wake};
 
@@ -142,6 +143,13 @@ impl World {
     pub fn deliveries(&self) -> Vec<Delivery> {
         let table = self.table.0.lock();
         table.items.range(Key::new("d#", "")..Key::new("d$", "")).map(|(_, item)| row(item)).collect()
+    }
+
+    /// Its message may be lost, and the repair job can take two hours to replace one that is long overdue.
+    pub fn has_overdue_job(&self) -> bool {
+        let (table, now) = (self.table.0.lock(), sortable(self.now()));
+        let mut jobs = table.items.range(Key::new("job#", "")..Key::new("job$", ""));
+        jobs.any(|(_, job)| job.timer.as_ref().is_some_and(|timer| timer.sort < now))
     }
 }
 
