@@ -63,13 +63,18 @@ impl Engine {
         run(database, rows).map_err(|error| error.to_string())
     }
 
+    /// A failure here has the store opened again before the next write.
+    fn write(&self, write: impl FnOnce(&Database, &Keyspace) -> fjall::Result<()>) -> Result<(), String> {
+        self.with(write).inspect_err(|_| self.has_failed.store(true, SeqCst))
+    }
+
     pub fn read<T>(&self, read: impl FnOnce(&Keyspace) -> fjall::Result<T>) -> Result<T, TableError> {
         self.with(|_, rows| read(rows)).map_err(TableError::Refused)
     }
 
     /// Nothing becomes visible before it is on the disk. `None` deletes.
     pub fn commit(&self, changes: impl Iterator<Item = (Bytes, Option<Bytes>)>) -> Result<(), TableError> {
-        let committed = self.with(|database, rows| {
+        let committed = self.write(|database, rows| {
             let mut batch = database.batch().durability(Some(PersistMode::SyncData));
             for (key, value) in changes {
                 match value {
@@ -79,19 +84,19 @@ impl Engine {
             }
             batch.commit()
         });
-        committed.inspect_err(|_| self.has_failed.store(true, SeqCst)).map_err(TableError::Unknown)
+        committed.map_err(TableError::Unknown)
     }
 
     /// Gives back the disk space of what has been deleted.
     pub fn compact(&self) -> Result<(), TableError> {
-        let compacted = self.with(|database, rows| {
+        let compacted = self.write(|database, rows| {
             // The engine lets go of old values and files only when it flushes.
             let flush_twice = || (0..2).try_for_each(|_| flush(database, rows));
             flush_twice()?;
             rows.major_compact()?;
             flush_twice()
         });
-        compacted.inspect_err(|_| self.has_failed.store(true, SeqCst)).map_err(TableError::Refused)
+        compacted.map_err(TableError::Refused)
     }
 
     pub fn reopen_if_failed(&self) -> Result<(), TableError> {
