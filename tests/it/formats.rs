@@ -86,6 +86,8 @@ async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
 #[tokio::test]
 #[ignore = "writes the archive of a format that is not released yet"]
 async fn write_the_archive() {
+    let is_released = std::path::Path::new(ARCHIVE).exists();
+    assert!(!is_released, "{ARCHIVE} holds a released format and is never rewritten; give a new format a new file");
     let app = App::start().await;
     app.advance(time_until("2100-01-01T00:01:00Z")).await;
     app.plan(json!({"watch_item_limit": 10, "event_read_limit": 100})).await;

@@ -89,7 +89,7 @@ impl<T> Change<T> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+pub(crate) struct Record {
     request: bytes::Bytes,
     /// The keyring version and the sealed answer. A batch that is still under way has none.
     answer: Option<(String, Blob)>,

@@ -33,7 +33,7 @@ pub(crate) struct Grant {
 
 /// Stored under the hash of its token, which is itself never stored.
 #[derive(Debug, Serialize, Deserialize)]
-enum Credential {
+pub(crate) enum Credential {
     Key(Grant),
     /// Kept, so that the first operator key is not enrolled again from its secret.
     Revoked,

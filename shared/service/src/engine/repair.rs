@@ -29,7 +29,7 @@ pub(crate) struct FullRepair {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Watermark {
+pub(crate) struct Watermark {
     /// The events up to this one have been checked.
     event: String,
     last_run: Timestamp,

@@ -65,7 +65,7 @@ pub struct MetricsHour {
 
 /// The counts of one period or one hour.
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Summary {
+pub(crate) struct Summary {
     by_kind: [Tally; 2],
     by_endpoint: BTreeMap<EndpointId, Tally>,
     too_many_endpoints: bool,

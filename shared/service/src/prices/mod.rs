@@ -23,7 +23,7 @@ use crate::{Error, Result, Service};
 
 /// Exists from a source's first activation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Source {
+pub(crate) struct Source {
     id: String,
     current: CurrentVersion,
     /// Evaluates the current version.
@@ -37,7 +37,7 @@ impl Row for Source {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Version {
+pub(crate) struct Version {
     source: String,
     name: String,
     begun_at: Timestamp,

@@ -1,6 +1,8 @@
 //! Typed rows over the table: reads that hide what has expired, and writes that survive a lost reply.
 
 mod blob;
+#[cfg(test)]
+mod golden;
 pub mod keys;
 mod past;
 mod row;

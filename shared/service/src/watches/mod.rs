@@ -3,7 +3,7 @@
 mod items;
 mod manage;
 pub(crate) mod matching;
-mod parts;
+pub(crate) mod parts;
 mod webhook;
 
 use std::collections::BTreeSet;

@@ -21,14 +21,14 @@ const PARTS_PAGE: usize = 50;
 
 /// An entry in the index. It is only a hint: the watch's own row decides.
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Shelved {
+pub(crate) struct Shelved {
     pub tenant: Tenant,
     pub watch: WatchId,
     pub bounds: Option<Bounds>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Part {
+pub(crate) struct Part {
     entries: Vec<Key>,
     polygon: Option<Blob>,
 }
