@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::extras::Extras;
 use crate::policy::Policy;
 use crate::time::{HOUR, Timestamp};
 
@@ -102,6 +103,8 @@ pub struct Attempt {
     pub error: Option<ErrorCode>,
     pub http_status: Option<u16>,
     pub next_attempt_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
 }
 
 impl Attempt {

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EventId, JobId, Tenant, WatchId, WorkspaceUid};
 use watchpost_domain::time::Timestamp;
 
@@ -104,6 +105,8 @@ pub(crate) struct Job {
     counts: Counts,
     alarm: Option<Timestamp>,
     finished_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Row for Job {
@@ -122,7 +125,15 @@ impl Row for Job {
 
 impl Job {
     pub fn internal(name: String, work: Work, at: Timestamp) -> Self {
-        Self { name, owner: None, work, counts: Counts::default(), alarm: Some(at), finished_at: None }
+        Self {
+            name,
+            owner: None,
+            work,
+            counts: Counts::default(),
+            alarm: Some(at),
+            finished_at: None,
+            extras: Extras::default(),
+        }
     }
 
     pub fn finish(&mut self, now: Timestamp) {

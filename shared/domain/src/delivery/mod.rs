@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
 use crate::endpoint::Endpoint;
+use crate::extras::Extras;
 use crate::ids::{CrossingId, DeliveryId, EndpointId, EventId, JobId, Mode, Tenant};
 use crate::limits::LEASE;
 use crate::policy::Policy;
@@ -95,6 +96,8 @@ pub struct Delivery {
     pub recovered_by: Option<JobId>,
     /// It was cancelled, and a recovery has made a new delivery in its place.
     pub replaced: bool,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
 }
 
 impl Delivery {
@@ -120,6 +123,7 @@ impl Delivery {
             in_backlog: false,
             recovered_by: None,
             replaced: false,
+            extras: Extras::default(),
         };
         if delivery.tenant.mode == Mode::Test {
             delivery.end(Status::Cancelled, Some(ErrorCode::TestMode), created_at);
@@ -278,6 +282,7 @@ impl Delivery {
             error: outcome.error(),
             http_status: reply.http_status(),
             next_attempt_at: self.ended_at().is_none().then_some(self.due_at),
+            extras: Extras::default(),
         });
     }
 

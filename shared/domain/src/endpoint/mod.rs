@@ -12,6 +12,7 @@ pub use self::chores::Chores;
 pub use self::health::{Health, Incident, IncidentStatus, Notice, Probe, Report};
 use crate::attempt::ErrorCode;
 use crate::delivery::Delivery;
+use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
 use crate::stored::Sealed;
 use crate::time::Timestamp;
@@ -85,6 +86,8 @@ pub struct Endpoint {
     pub health: Health,
     pub incident: Option<Incident>,
     pub chores: Chores,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
 }
 
 /// Whether deliveries may go out.
@@ -121,6 +124,7 @@ impl Endpoint {
             health: Health::default(),
             incident: None,
             chores: Chores::default(),
+            extras: Extras::default(),
         }
     }
 

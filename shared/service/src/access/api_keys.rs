@@ -61,7 +61,7 @@ impl Row for ApiKey {
 
 impl ApiKey {
     fn view(self, key: Option<String>) -> ApiKeyView {
-        let Grant { actor, scopes, tenant } = self.grant;
+        let Grant { actor, scopes, tenant, .. } = self.grant;
         ApiKeyView { created_at: self.id.created_at(), id: self.id, key, mode: tenant.map(|t| t.mode), scopes, actor }
     }
 }
@@ -81,7 +81,8 @@ pub(super) fn grant(token: &str, tenant: Option<Tenant>, scopes: &[Scope]) -> Re
         return Err(Error::invalid(format!("scopes: give one or more of {}", allowed.join(", "))));
     }
     let actor = hex::encode(&digest(&[b"actor", &hash(token)])[..8]);
-    Ok(Grant { actor, scopes: allowed.iter().copied().filter(|scope| scopes.contains(scope)).collect(), tenant })
+    let scopes = allowed.iter().copied().filter(|scope| scopes.contains(scope)).collect();
+    Ok(Grant { actor, scopes, tenant, extras: Default::default() })
 }
 
 impl Service {

@@ -5,6 +5,7 @@ mod sessions;
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointKind, Mode, Tenant, digest};
 
 pub(crate) use self::api_keys::ApiKey;
@@ -29,6 +30,8 @@ pub(crate) struct Grant {
     actor: String,
     scopes: Vec<Scope>,
     tenant: Option<Tenant>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 /// Stored under the hash of its token, which is itself never stored.
@@ -55,7 +58,7 @@ fn insufficient(detail: String) -> Error {
 }
 
 impl Caller {
-    fn of(Grant { actor, scopes, tenant }: Grant) -> Self {
+    fn of(Grant { actor, scopes, tenant, .. }: Grant) -> Self {
         Self { actor, scopes, tenant, idempotency: None }
     }
 

@@ -68,7 +68,8 @@ impl Service {
         if tenant.is_none() {
             return Err(Error::unauthorized("that is an operator's key; sign in with a workspace's key"));
         }
-        self.begin_session(self.store.tx(), Grant { actor, scopes, tenant }, Some(hash(key))).await
+        let grant = Grant { actor, scopes, tenant, extras: Default::default() };
+        self.begin_session(self.store.tx(), grant, Some(hash(key))).await
     }
 
     /// Uses the link up, and returns the token of a new session.

@@ -50,7 +50,7 @@ pub struct WatchAttempt {
 impl From<Attempt> for AttemptView {
     fn from(attempt: Attempt) -> Self {
         let duration_ms = attempt.duration().as_millis() as u64;
-        let Attempt { started_at, finished_at, error, http_status, next_attempt_at } = attempt;
+        let Attempt { started_at, finished_at, error, http_status, next_attempt_at, .. } = attempt;
         Self { started_at, finished_at, duration_ms, error_code: error, http_status, next_attempt_at }
     }
 }

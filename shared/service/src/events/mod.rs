@@ -7,6 +7,7 @@ mod types;
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::Cargo;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{CrossingId, EndpointId, EventId, Mode, Tenant};
 use watchpost_domain::price::SourceTie;
 use watchpost_domain::stored::Blob;
@@ -34,6 +35,8 @@ pub(crate) struct Event {
     pub source: Option<SourceTie>,
     pub crossing: Option<CrossingId>,
     pub notice_depth: u8,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,7 +71,17 @@ impl Row for Event {
 impl Event {
     pub fn new(id: EventId, event_type: &str, data: impl Into<Bytes>, route: Route) -> Self {
         let (occurred_at, event_type) = (id.created_at().into(), event_type.to_owned());
-        Self { id, event_type, occurred_at, data: data.into(), route, source: None, crossing: None, notice_depth: 0 }
+        Self {
+            id,
+            event_type,
+            occurred_at,
+            data: data.into(),
+            route,
+            source: None,
+            crossing: None,
+            notice_depth: 0,
+            extras: Extras::default(),
+        }
     }
 
     pub fn accepted_at(&self) -> Timestamp {

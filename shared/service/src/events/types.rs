@@ -7,6 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::{self, Audience, BUILT_IN};
+use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::SubjectField;
 use watchpost_domain::{Invalid, text};
 
@@ -54,6 +55,8 @@ pub(crate) struct EventType {
     /// As JSON, and a number that changes with it, which compiled schemas are cached by.
     schema: Option<(String, u64)>,
     pub subject_fields: Vec<SubjectField>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Row for EventType {
@@ -72,6 +75,7 @@ impl EventType {
             description,
             schema: None,
             subject_fields: Vec::new(),
+            extras: Extras::default(),
         }
     }
 
@@ -81,7 +85,7 @@ impl EventType {
     }
 
     fn view(self) -> EventTypeView {
-        let Self { name, audience, has_producer, description, schema, subject_fields } = self;
+        let Self { name, audience, has_producer, description, schema, subject_fields, .. } = self;
         let (built_in, schema) = (event_type::is_built_in(&name), schema.and_then(|(json, _)| json.parse().ok()));
         EventTypeView { name, audience, has_producer, description, schema, subject_fields, built_in }
     }
@@ -127,8 +131,16 @@ impl Service {
             let (audience, has_producer) = (input.audience, input.has_producer.unwrap_or(true));
             let (description, schema) =
                 (text::description(input.description.clone())?, schema.map(|json| (json, self.random())));
-            let (row, mut tx) =
-                (EventType { name, audience, has_producer, description, schema, subject_fields }, self.store.tx());
+            let row = EventType {
+                name,
+                audience,
+                has_producer,
+                description,
+                schema,
+                subject_fields,
+                extras: Extras::default(),
+            };
+            let mut tx = self.store.tx();
             tx.put(&row, Seen::ANYTHING);
             Ok(Change::new(tx, row.view()))
         };

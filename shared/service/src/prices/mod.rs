@@ -7,6 +7,7 @@ mod versions;
 mod watchlists;
 
 use serde::{Deserialize, Serialize};
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::price::{CurrentVersion, Quote, SourceTie};
 use watchpost_domain::text;
@@ -28,6 +29,8 @@ pub(crate) struct Source {
     current: CurrentVersion,
     /// Evaluates the current version.
     job: JobId,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Row for Source {
@@ -43,6 +46,8 @@ pub(crate) struct Version {
     begun_at: Timestamp,
     /// Its number of products, from its activation on.
     count: Option<u64>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Row for Version {

@@ -107,7 +107,13 @@ impl Service {
                     .map(|current| current.begun_at + std::time::Duration::from_micros(1))
                     .unwrap_or_default()
                     .max(self.now());
-                let version = Version { source: source.to_owned(), name: name.to_owned(), begun_at, count: None };
+                let version = Version {
+                    source: source.to_owned(),
+                    name: name.to_owned(),
+                    begun_at,
+                    count: None,
+                    extras: Default::default(),
+                };
                 self.store.put(&version, seen).await.map(|_| version)
             }
         }

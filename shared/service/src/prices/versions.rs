@@ -67,6 +67,7 @@ impl Service {
             let current =
                 CurrentVersion { name: name.to_owned(), begun_at: version.begun_at, expires_at: input.expires_at };
             let (mut tx, seen) = (self.store.tx(), source.as_ref().map_or(Seen::ABSENT, |source| source.seen));
+            let extras = source.as_ref().map(|source| source.extras.clone()).unwrap_or_default();
             let job = match source.filter(|_| version.count.is_some()) {
                 // What its expiry cancelled must stay cancelled.
                 Some(source) if source.current.expires_at <= self.now() => {
@@ -81,7 +82,7 @@ impl Service {
             };
             let tidying = Work::TidySource(SourceTidying::new(id));
             tx.put(&Job::internal(format!("source#{id}"), tidying, self.now()), Seen::ANYTHING);
-            tx.put(&Source { id: id.to_owned(), current, job: job.clone() }, seen);
+            tx.put(&Source { id: id.to_owned(), current, job: job.clone(), extras }, seen);
             Ok(Change::new(tx, QueuedJob { job_id: job }))
         };
         self.command(caller, plan).await

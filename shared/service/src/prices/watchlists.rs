@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::EMAIL_REQUESTED;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{CrossingId, EndpointId, Mode, Tenant, WatchlistId};
 use watchpost_domain::price::{Price, Quote};
 use watchpost_domain::text;
@@ -87,6 +88,8 @@ pub(crate) struct Watchlist {
     pub(super) seen_version: Timestamp,
     /// `None` while it is armed.
     pub(super) crossing: Option<Crossing>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub(super) extras: Extras,
 }
 
 /// One fall below the target.
@@ -145,6 +148,7 @@ impl Service {
                 enabled: true,
                 seen_version: source.current.begun_at,
                 crossing: None,
+                extras: Extras::default(),
             };
             let (view, mut tx) = (self.show_watchlist(watchlist.clone()).await?, self.store.tx());
             self.use_slots(&mut tx, tenant, Slot::Watchlist, (1, 0)).await?;

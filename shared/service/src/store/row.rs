@@ -12,8 +12,8 @@ use super::keys;
 use crate::ports::{Expect, Item, Key, Write};
 use crate::{Error, Result};
 
-/// The first byte of every body; MessagePack follows, with a struct's fields by position. Within a format a struct
-/// may only gain `#[serde(default)]` fields at its end, and an enum new variants. Anything else needs a new format.
+/// The first byte of every body; MessagePack follows, with a struct's fields by position. Within a format a record
+/// gains fields only through its `extras`, and an enum may gain variants. Anything else needs a new format.
 const FORMAT: u8 = 1;
 
 pub fn encode<T: Serialize + ?Sized>(value: &T) -> Bytes {

@@ -128,7 +128,7 @@ fn check_item(id: ItemId, input: &ItemInput, known: &[EventType], coverage: &Bou
         (None, None, None, Some(key)) => (Selector::Key(check_key(key).map_err(|e| e.at("key"))?), None),
         _ => return Err(Invalid::request("give exactly one of parcel_id, gmina_teryt, polygon and key")),
     };
-    let mut item = Item { id, types: None, selector };
+    let mut item = Item { id, types: None, selector, extras: Default::default() };
     if let Some(names) = &input.types {
         let mut names = names.iter().map(|name| check_type(name.trim(), known)).collect::<Result<Vec<_>, _>>()?;
         names.sort();

@@ -76,6 +76,7 @@ impl Service {
                 id: id.clone(),
                 items: self.stage_list(&id, &items).await?,
                 items_since: self.now(),
+                extras: Default::default(),
             };
             let endpoint = Endpoint::new(tenant.clone(), id.webhook());
             let workspace = self.use_slots(&mut tx, tenant, Slot::WatchItem, (items.len(), 0)).await?;

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{ItemId, Tenant, WatchId};
 use watchpost_domain::matching::Selector;
 use watchpost_domain::stored::Blob;
@@ -31,6 +32,8 @@ pub(crate) struct Watch {
     /// An encoded list of [`Item`]. An item counts from when this row names it, whatever was staged before.
     items: Blob,
     items_since: Timestamp,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Row for Watch {
@@ -45,6 +48,8 @@ pub(crate) struct Item {
     /// `None` is all feed types, also those added later.
     types: Option<Vec<String>>,
     selector: Selector,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Item {

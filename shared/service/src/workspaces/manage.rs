@@ -58,9 +58,18 @@ pub struct WorkspaceView {
 
 impl Workspace {
     fn new(uid: WorkspaceUid, id: &str, created_at: Timestamp) -> Self {
-        let (id, name, plan, slots, stripe) =
-            (id.into(), id.into(), Plan::default(), Default::default(), Default::default());
-        Self { uid, id, name, contact_email: None, created_at, plan, slots, standing_since: Timestamp::EPOCH, stripe }
+        Self {
+            uid,
+            id: id.into(),
+            name: id.into(),
+            contact_email: None,
+            created_at,
+            plan: Plan::default(),
+            slots: Default::default(),
+            standing_since: Timestamp::EPOCH,
+            stripe: Default::default(),
+            extras: Default::default(),
+        }
     }
 
     fn create(&self, tx: &mut Tx) {

@@ -8,6 +8,7 @@ mod usage;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointKind, JobId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::plan::{MANAGE_WEBHOOKS, Plan, Slots, Standing};
 use watchpost_domain::stripe::Subscriptions;
@@ -35,6 +36,8 @@ pub(crate) struct Workspace {
     slots: [Slots; 2],
     standing_since: Timestamp,
     stripe: Subscriptions,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    extras: Extras,
 }
 
 impl Row for Workspace {
