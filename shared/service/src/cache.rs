@@ -60,7 +60,9 @@ impl<K: Eq + Hash + Clone, V: Clone> Expiring<K, V> {
 
     /// An error is not remembered.
     pub async fn get(&self, key: K, now: Timestamp, load: impl Future<Output = Result<V>>) -> Result<V> {
-        if let Some((_, value)) = self.entries.get(&key).filter(|(loaded_at, _)| now < *loaded_at + self.lifetime) {
+        // In both directions, so that a clock that steps back keeps no revoked key alive.
+        let is_fresh = |loaded_at: Timestamp| now.since(loaded_at).max(loaded_at.since(now)) < self.lifetime;
+        if let Some((_, value)) = self.entries.get(&key).filter(|(loaded_at, _)| is_fresh(*loaded_at)) {
             return Ok(value);
         }
         // Boxed, so that the rare miss does not make every caller's future large.

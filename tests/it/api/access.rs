@@ -192,10 +192,14 @@ async fn a_key_cannot_be_given_the_other_sides_scopes() {
 }
 
 #[tokio::test]
-async fn the_first_operator_key_stays_revoked_although_its_file_remains() {
+async fn the_first_operator_key_stays_revoked_however_it_is_spelt() {
     let app = App::start().await;
     let first = text(&app.admin.get("/v1/admin/keys").await[0]["id"]);
     app.admin.delete(&format!("/v1/admin/keys/{first}")).await;
     let app = app.restart().await;
-    app.admin.call("GET", "/v1/admin/keys", "").await.assert_refused(401, "unauthorized");
+    let secret = app.admin.key.strip_prefix("wp_admin_").unwrap();
+    for prefix in ["wp_admin_", " wp_admin_", "wp_admin_ ", "wp_admin_\t", "wp_admin_wp_admin_", "WP_ADMIN_", ""] {
+        let respelt = app.admin.with_key(&format!("{prefix}{secret}"));
+        respelt.call("GET", "/v1/admin/keys", "").await.assert_refused(401, "unauthorized");
+    }
 }

@@ -74,6 +74,11 @@ pub fn new_operator_key(random: &(dyn Random + 'static)) -> String {
     new_token(OPERATOR_PREFIX, random)
 }
 
+/// No key has a space after its prefix. A table may still hold the first operator key enrolled under such a spelling.
+pub(super) fn is_respelt(token: &str) -> bool {
+    token.trim().strip_prefix(OPERATOR_PREFIX).is_some_and(|rest| rest.starts_with(char::is_whitespace))
+}
+
 pub(super) fn grant(token: &str, tenant: Option<Tenant>, scopes: &[Scope]) -> Result<Grant> {
     let allowed = if tenant.is_some() { &Scope::WORKSPACE[..] } else { &Scope::OPERATOR };
     if scopes.is_empty() || !scopes.iter().all(|scope| allowed.contains(scope)) {
@@ -103,11 +108,14 @@ impl Service {
 
     /// The key in the deployment's secret becomes an ordinary one on first use, which also sets the table up.
     pub(super) async fn enrol_first_key(&self, token: &str) -> Result<Option<Grant>> {
-        let Some(offered) = token.trim().strip_prefix(OPERATOR_PREFIX) else { return Ok(None) };
+        if !token.trim().starts_with(OPERATOR_PREFIX) {
+            return Ok(None);
+        }
         let Some(secret) = self.secret(SecretName::OperatorKey).await? else { return Ok(None) };
         let secret = secret.strip_prefix(OPERATOR_PREFIX).unwrap_or(&secret);
-        // Comparing hashes keeps the time it takes from telling anything about the secret.
-        if secret.len() < MIN_FIRST_KEY_CHARACTERS || hash(offered) != hash(secret) {
+        // This is the hash that a revocation is filed under, so no other spelling can get past one. Comparing hashes
+        // also keeps the time it takes from telling anything about the secret.
+        if secret.len() < MIN_FIRST_KEY_CHARACTERS || hash(token) != hash(&[OPERATOR_PREFIX, secret].concat()) {
             return Ok(None);
         }
         self.create_operator_workspace().await?;

@@ -103,6 +103,9 @@ impl Caller {
 impl Service {
     /// A key's own row is cached for 20 s. Its workspace's is not, so a deletion binds at once.
     pub async fn authenticate(&self, key: &str) -> Result<Caller> {
+        if api_keys::is_respelt(key) {
+            return Err(unknown_key());
+        }
         let hash = hash(key);
         let load = async {
             match self.store.load(&keys::credential(&hash)).await?.map(|stored| stored.row) {
