@@ -446,6 +446,30 @@ async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
 }
 
 #[tokio::test]
+async fn the_offered_recovery_sends_what_failed_to_a_corrected_url_and_owns_up_to_what_it_skips() {
+    let app = App::start().await;
+    let ((_, endpoint), corrected) = (app.subscribe(&[404]).await, app.receivers.hook(&[]));
+    let (browser, page) = (Browser::with_key(&app, &app.api.key).await, page_of(&endpoint, ""));
+    app.publish("wanted").await;
+    app.publish("no longer wanted").await;
+    let change = json!({"url": corrected.url, "filter": "event.data == 'wanted'"});
+    app.api.patch(&format!("/v1/webhooks/{}", text(&endpoint["id"])), change).await;
+    let link = browser.get(&page).await.values("href=\"").into_iter().find(|link| link.contains("/recover?since="));
+
+    let since = browser.get(&link.unwrap()).await.values("type=\"datetime-local\" value=\"").remove(0);
+    let form = [("since", since.as_str()), ("include", "failed"), ("include", "missed")];
+    browser.submit(&page_of(&endpoint, "/recover"), &form).await;
+    app.settle().await;
+    assert_eq!(corrected.data(), ["wanted"]);
+
+    let again = json!({"since": "2020-01-01T00:00:00Z", "include": ["missed"], "confirm": true});
+    let job = app.api.post(&format!("/v1/webhooks/{}/recover", text(&endpoint["id"])), again).await;
+    app.settle().await;
+    let progress = browser.get(&page_of(&endpoint, &format!("/recovery?job={}", text(&job["job_id"])))).await;
+    progress.assert_shows(200, "1 could not be sent again");
+}
+
+#[tokio::test]
 async fn the_list_of_deliveries_pages_and_keeps_its_filter() {
     let app = App::start().await;
     let ((_, wanted), _) = (app.subscribe(&[]).await, app.subscribe(&[]).await);

@@ -72,7 +72,13 @@ impl App {
     /// Stops the workers and opens the folder again, so the queues and caches start empty. No clone of a client may
     /// be left, since it would keep the folder locked.
     pub async fn restart(self) -> Self {
+        self.restart_after(Duration::ZERO).await
+    }
+
+    /// The same, after being down for this long.
+    pub async fn restart_after(self, downtime: Duration) -> Self {
         self.workers.stop().await;
+        self.workers.clock.advance(downtime.as_secs()).expect("the clock is saved");
         let (folder, receivers, key) = (self.folder.clone(), self.receivers.clone(), self.api.key.clone());
         let table = Arc::downgrade(&self.workers.table);
         drop(self);

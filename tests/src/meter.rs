@@ -106,6 +106,10 @@ impl Table for Metered {
         Ok(page)
     }
 
+    fn check_room(&self) -> Result<(), TableError> {
+        self.table.check_room()
+    }
+
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
         if self.meter.reading.lock().is_none() {
             return self.table.write(writes).await;

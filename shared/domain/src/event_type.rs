@@ -14,6 +14,9 @@ pub const INCIDENT_RESOLVED: &str = "incident.resolved";
 pub const ENDPOINT_DISABLED: &str = "endpoint.disabled";
 pub const EMAIL_REQUESTED: &str = "email.requested";
 
+/// Starts the names of the notices that Watchpost sends about itself.
+pub const RESERVED_PREFIX: &str = "watchpost.";
+
 /// Names and descriptions.
 pub const BUILT_IN: [(&str, &str); 7] = [
     (TEST, "Sent to one endpoint when its owner asks for a test."),
@@ -27,6 +30,12 @@ pub const BUILT_IN: [(&str, &str); 7] = [
 
 pub fn is_built_in(name: &str) -> bool {
     BUILT_IN.iter().any(|(built_in, _)| *built_in == name)
+}
+
+/// The operator's own types may share a prefix with these, as `incident.created` does.
+fn is_notice(name: &str) -> bool {
+    [INCIDENT_OPENED, INCIDENT_REMINDER, INCIDENT_RESOLVED, ENDPOINT_DISABLED].contains(&name)
+        || name.starts_with(RESERVED_PREFIX)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -53,7 +62,7 @@ pub fn pattern_matches(pattern: &str, name: &str) -> bool {
     match pattern.strip_suffix('*') {
         None => pattern == name,
         Some(_) if name == EMAIL_REQUESTED => false,
-        Some("") => !name.starts_with("incident.") && !name.starts_with("endpoint."),
+        Some("") => !is_notice(name),
         Some(prefix) => name.starts_with(prefix),
     }
 }
@@ -67,6 +76,8 @@ mod tests {
         assert!(pattern_matches("invoice.*", "invoice.line.added") && !pattern_matches("invoice.*", "invoices.paid"));
         assert!(pattern_matches("*", WATCHLIST_TRIGGERED) && pattern_matches("incident.*", INCIDENT_OPENED));
         assert!([INCIDENT_OPENED, ENDPOINT_DISABLED, EMAIL_REQUESTED].iter().all(|name| !pattern_matches("*", name)));
+        assert!(["incident.created", "endpoint.deployed", "email.sent"].iter().all(|name| pattern_matches("*", name)));
+        assert!(!pattern_matches("*", "watchpost.source.expired"));
         assert!(!pattern_matches("email.*", EMAIL_REQUESTED) && pattern_matches(EMAIL_REQUESTED, EMAIL_REQUESTED));
     }
 }

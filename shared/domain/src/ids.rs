@@ -130,6 +130,15 @@ impl EndpointId {
     pub fn kind(&self) -> EndpointKind {
         EndpointKind::of(&self.0)
     }
+
+    /// What [`DeliveryId::lane_of`] gives for its deliveries.
+    pub fn lane(&self) -> String {
+        let mut lane = self.body()[TIME_DIGITS..TIME_DIGITS + 6].to_owned();
+        if self.kind() == EndpointKind::Watch {
+            lane.push(WATCH_MARK);
+        }
+        lane
+    }
 }
 
 impl DeliveryId {
@@ -137,10 +146,7 @@ impl DeliveryId {
     pub fn of(event: &EventId, endpoint: &EndpointId, created_at: Timestamp) -> Self {
         let mut text = Self::first_at(created_at);
         push_digits(&mut text, short_digest(&[event.0.as_bytes(), endpoint.0.as_bytes()]), 10);
-        text.push_str(&endpoint.body()[TIME_DIGITS..TIME_DIGITS + 6]);
-        if endpoint.kind() == EndpointKind::Watch {
-            text.push(WATCH_MARK);
-        }
+        text.push_str(&endpoint.lane());
         Self(text)
     }
 

@@ -18,6 +18,8 @@ pub const MAX_HOPS: u16 = 500;
 pub const REPAIR_INTERVAL: Duration = Duration::from_secs(60);
 /// How late work must be for the repair job to step in. Above the longest request plus any clock skew.
 pub const REPAIR_GRACE: Duration = Duration::from_secs(120);
+/// How long work waits before it looks again at a row that it cannot read.
+pub const UNREADABLE_RETRY: Duration = Duration::from_secs(600);
 /// The most wake-ups that a sender takes at once.
 pub const SEND_BATCH: usize = 10;
 

@@ -78,6 +78,13 @@ pub struct Quote {
     pub currency: String,
 }
 
+impl Quote {
+    /// Feeds write zero for "sold out" or "ask us", so zero is no price.
+    pub fn is_priced(&self) -> bool {
+        !self.price.is_zero()
+    }
+}
+
 /// The source version that an event came from. Versions are told apart, and ordered, by when they were begun.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceTie {
@@ -109,13 +116,13 @@ impl SourceTie {
 pub enum Movement {
     Below,
     AtOrAbove,
-    /// The version lacks the product, or has it in another currency.
+    /// The version lacks the product, has no price for it, or has it in another currency.
     Unknown,
 }
 
 impl Movement {
     pub fn of(quote: Option<&Quote>, target: &Quote) -> Self {
-        match quote.filter(|quote| quote.currency == target.currency) {
+        match quote.filter(|quote| quote.is_priced() && quote.currency == target.currency) {
             None => Self::Unknown,
             Some(quote) if quote.price < target.price => Self::Below,
             Some(_) => Self::AtOrAbove,

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::extras::Extras;
-use watchpost_domain::ids::{EventId, JobId, Tenant, WatchId, WorkspaceUid};
+use watchpost_domain::ids::{EndpointId, EventId, JobId, Tenant, WatchId, WorkspaceUid};
+use watchpost_domain::limits::UNREADABLE_RETRY;
 use watchpost_domain::time::Timestamp;
 
 use crate::access::Caller;
@@ -60,6 +61,8 @@ pub(crate) enum Work {
     Evaluate(Evaluation),
     TidySource(SourceTidying),
     ClearVersions(String),
+    /// One endpoint's share of a fan-out, put off because a row of its own could not be read.
+    FanOutTo(EventId, Tenant, EndpointId),
 }
 
 impl Work {
@@ -152,6 +155,13 @@ impl Service {
         QueuedJob { job_id: id }
     }
 
+    /// For a job of our own, which may exist already.
+    pub(crate) async fn create_job(&self, job: &Job) -> Result<()> {
+        let mut tx = self.store.tx();
+        tx.put(job, Seen::ABSENT);
+        self.store.commit_unless_present(tx).await
+    }
+
     pub(crate) async fn start_job(&self, caller: &Caller, scope: Scope, work: Work) -> Result<Answer<QueuedJob>> {
         let plan = || async {
             let mut tx = self.store.tx();
@@ -181,7 +191,16 @@ impl Service {
             return Ok(next);
         }
         let mut job = before.row.clone();
-        let next_page_at = match self.run_page(&mut job.work, &mut job.counts).await? {
+        let progress = match self.run_page(&mut job.work, &mut job.counts).await {
+            // Trying again at once would not help; a deploy or a restore may.
+            Err(error @ Error::Unreadable(_)) => {
+                tracing::error!(job = job.name, %error, "a job waits for a row that it cannot read");
+                job = before.row.clone();
+                Progress::Until(self.now() + UNREADABLE_RETRY)
+            }
+            other => other?,
+        };
+        let next_page_at = match progress {
             Progress::More => self.now(),
             Progress::Until(time) => time,
             // Nobody asks after these. A fan-out's row stays, to tell the repair job that it ran.
@@ -202,6 +221,7 @@ impl Service {
         use futures::FutureExt;
         let page = match work {
             Work::FanOut(event, cursor) => self.fan_out_page(event, cursor).boxed(),
+            Work::FanOutTo(event, tenant, endpoint) => self.fan_out_to(event, tenant, endpoint).boxed(),
             Work::Recount(recounting) => self.recount(recounting).boxed(),
             Work::Recover(recovery) => self.recover_page(recovery, counts).boxed(),
             Work::Repair(repair) => self.repair_page(repair, counts).boxed(),

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::store::{Range, Store};
+use crate::store::{Range, Store, unless_unreadable};
 use crate::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 25;
@@ -114,7 +114,11 @@ impl Store {
         let mut pager = Pager::new(paging)?;
         let mut scan = self.scan(partitions, pager.rest_of(range), pager.limit);
         while let Some((key, stored)) = scan.next_row::<R>().await? {
-            if pager.len() == pager.limit || !pager.offer(&key, view(stored.row).await?) {
+            if pager.len() == pager.limit {
+                return Ok(pager.finish(true));
+            }
+            let Some(shown) = unless_unreadable(view(stored.row).await)? else { continue };
+            if !pager.offer(&key, shown) {
                 return Ok(pager.finish(true));
             }
         }

@@ -126,3 +126,88 @@ async fn a_recovery_is_checked_first_and_its_job_is_private() {
     app.enable(&endpoint, false).await;
     app.api.call("POST", &route, request(json!({}))).await.assert_refused(409, "endpoint_inactive");
 }
+
+/// The documented way: from the endpoint's `missed_since`.
+async fn recover_its_trouble(app: &App, endpoint: &Value) -> [u64; 2] {
+    recover(app, endpoint, json!({"since": app.read(endpoint).await["missed_since"]})).await
+}
+
+#[tokio::test]
+async fn a_recovery_from_missed_since_takes_in_what_caused_the_disabling() {
+    let app = feed_app().await;
+    let (hook, watch, endpoint) = app.watch(json!([{"key": "k"}]), &[503]).await;
+    for data in ["first", "second"] {
+        app.detect(data, json!({"keys": ["k"]})).await;
+    }
+    while app.read(&endpoint).await["status"] != "disabled" {
+        app.advance(HOUR).await;
+    }
+    app.detect("skipped", json!({"keys": ["k"]})).await;
+    app.advance(2 * DAY).await;
+    assert_eq!(each(&app.deliveries(&endpoint).await, "status"), ["failed"; 2]);
+
+    hook.answer(&[200]);
+    let failures = hook.data().len();
+    app.enable(&watch, true).await;
+    assert_eq!(recover_its_trouble(&app, &endpoint).await, [3, 0]);
+    assert_eq!(sorted(hook.data().split_off(failures)), ["first", "second", "skipped"]);
+}
+
+#[tokio::test]
+async fn missed_since_is_the_pause_or_the_oldest_event_that_it_holds() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[200, 500]).await;
+    app.publish("delivered").await;
+    let before_the_pause = app.service.now();
+    assert!(time(&app.enable(&endpoint, false).await["missed_since"]) > before_the_pause);
+
+    app.enable(&endpoint, true).await;
+    app.publish("waiting").await;
+    assert_eq!(app.enable(&endpoint, false).await["missed_since"], app.latest(&endpoint).await["created_at"]);
+
+    hook.answer(&[200, 500]);
+    app.enable(&endpoint, true).await;
+    let unanswered = hook.hold().await;
+    app.admin
+        .post("/v1/admin/events", json!({"type": "invoice.paid", "workspace_id": "acme", "data": "on the wire"}))
+        .await;
+    hook.wait_for(4).await;
+    app.api.patch(&path(&endpoint), json!({"enabled": false})).await;
+    drop(unanswered);
+    app.settle().await;
+    assert_eq!(app.read(&endpoint).await["missed_since"], app.latest(&endpoint).await["created_at"]);
+}
+
+#[tokio::test]
+async fn what_was_rejected_before_the_incident_opened_belongs_to_it_and_an_earlier_trouble_does_not() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[400, 200]).await;
+    app.publish("an earlier trouble").await;
+    app.advance(HOUR).await;
+    app.publish_many(10).await;
+    app.advance(2 * SECOND).await;
+    hook.answer(&[404]);
+    app.publish("rejected while it still counted as healthy").await;
+    app.advance(2 * MINUTE).await;
+    assert_eq!(app.read(&endpoint).await["incident"]["status"], "resolved");
+    app.publish("opens the incident").await;
+
+    hook.answer(&[200]);
+    app.enable(&endpoint, true).await;
+    assert_eq!(recover_its_trouble(&app, &endpoint).await, [2, 0]);
+    assert_eq!(sorted(hook.data().split_off(13)), ["opens the incident", "rejected while it still counted as healthy"]);
+}
+
+#[tokio::test]
+async fn correcting_a_url_strands_nothing_however_often_it_takes() {
+    let app = App::start().await;
+    let (_, endpoint) = app.subscribe(&[404]).await;
+    let events = [app.publish("failed").await, app.publish("held").await];
+    let [wrong_too, right] = [404, 200].map(|status| app.receivers.hook(&[status]));
+    for hook in [&wrong_too, &right] {
+        app.api.patch(&path(&endpoint), json!({"url": hook.url})).await;
+        assert_eq!(recover_its_trouble(&app, &endpoint).await, [2, 0]);
+    }
+    assert_eq!(recover_its_trouble(&app, &endpoint).await, [0, 0]);
+    assert_eq!(sorted(each(&bodies(&right), "id")), events);
+}

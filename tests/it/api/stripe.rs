@@ -54,6 +54,50 @@ async fn the_plan_follows_the_newest_word_whatever_repeats_or_comes_late() {
     }
 }
 
+/// Lays these fields over an event.
+fn with(event: String, fields: Value) -> String {
+    merged(event.parse().unwrap(), fields).to_string()
+}
+
+#[tokio::test]
+async fn of_two_subscriptions_the_one_created_last_decides() {
+    let app = billed_app().await;
+    let begun = |at: u64| json!({"data": {"object": {"created": at}}});
+    for (body, expected) in [
+        (with(event("updated", 30, "sub_new", "active", "price_pro"), begun(20)), (100, false)),
+        (with(event("updated", 40, "sub_old", "active", "price_basic"), begun(10)), (100, false)),
+        (with(event("created", 50, "sub_unpaid", "incomplete", "price_basic"), begun(50)), (100, false)),
+        (with(event("deleted", 60, "sub_new", "canceled", "price_pro"), begun(20)), (10, false)),
+    ] {
+        post(&app, &body, STRIPE_SECRET, 0).await.result();
+        assert_eq!(plan(&app).await, expected, "{body}");
+    }
+}
+
+#[tokio::test]
+async fn changes_within_one_second_are_ordered_by_what_each_replaced() {
+    let was = |previous: Value| json!({"data": {"previous_attributes": previous}});
+    let paid = with(event("updated", 10, "sub_1", "active", "price_pro"), was(json!({"status": "incomplete"})));
+    let on_pro = json!({"items": {"data": [{"price": {"id": "price_pro"}}]}});
+    let downgraded = with(event("updated", 10, "sub_1", "active", "price_basic"), was(on_pro));
+    for order in [[&paid, &downgraded], [&downgraded, &paid]] {
+        let app = billed_app().await;
+        for body in order {
+            post(&app, body, STRIPE_SECRET, 0).await.result();
+        }
+        assert_eq!(plan(&app).await, (10, false));
+    }
+}
+
+#[tokio::test]
+async fn the_answer_says_that_a_thin_event_changes_nothing() {
+    let app = billed_app().await;
+    let thin = json!({"id": "evt_1", "object": "v2.core.event", "type": "v1.customer.subscription.updated",
+        "created": "2027-01-01T00:00:00.000Z", "related_object": {"id": "sub_1", "type": "subscription"}});
+    let receipt = post(&app, &thin.to_string(), STRIPE_SECRET, 0).await.result();
+    assert!(text(&receipt["ignored"]).contains("send snapshot events"), "{receipt}");
+}
+
 #[tokio::test]
 async fn only_a_fresh_signature_with_the_right_secret_is_heard() {
     let app = billed_app().await;

@@ -210,3 +210,19 @@ async fn a_url_is_shown_with_the_path_and_query_that_will_be_sent() {
         assert_eq!(made["url"], shown.unwrap_or(typed));
     }
 }
+
+#[tokio::test]
+async fn a_star_leaves_out_our_notices_and_none_of_the_operators_types() {
+    let app = App::start().await;
+    let (hook, _) = app.subscribe_with(&app.api, json!({"events": ["*"]}), &[]).await;
+    for name in ["incident.created", "endpoint.deployed"] {
+        app.admin.put(&format!("/v1/admin/event-types/{name}"), json!({"audience": "workspace"})).await;
+        app.publish_with(json!({"type": name})).await;
+    }
+    app.subscribe(&[400]).await;
+    app.publish("opens an incident").await;
+    assert_eq!(each(&bodies(&hook), "type"), ["incident.created", "endpoint.deployed", "invoice.paid"]);
+    let reserved =
+        app.admin.call("PUT", "/v1/admin/event-types/watchpost.mine", json!({"audience": "workspace"})).await;
+    reserved.assert_invalid("built-in");
+}

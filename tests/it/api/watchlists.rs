@@ -179,3 +179,59 @@ async fn a_product_is_the_same_with_its_accents_composed_or_not() {
     app.admin.post(&format!("{version}/activate"), json!({"expires_at": "2200-01-01T00:00:00Z"})).await;
     assert_eq!(app.watchlist(json!({"canonical_product_id": "żel"})).await.result()["current_price"], "300");
 }
+
+#[tokio::test]
+async fn an_alert_that_nobody_has_acknowledged_goes_to_whoever_listens_next() {
+    let app = App::start().await;
+    app.price(300).await;
+    let watchlist = app.watchlist(json!({})).await.result();
+    app.price(201).await;
+    assert_eq!(app.read(&watchlist).await["armed"], true, "nobody was subscribed");
+
+    let (deaf, doomed) = listen(&app, &[500]).await;
+    app.plan(json!({"expires_at": "2020-01-01T00:00:00Z"})).await;
+    app.price(202).await;
+    app.plan(json!({"expires_at": null})).await;
+    app.price(203).await;
+    app.api.delete(&path(&doomed)).await;
+    app.price(204).await;
+
+    let (hook, _) = listen(&app, &[]).await;
+    app.price(205).await;
+    let (too_late, _) = listen(&app, &[]).await;
+    app.price(206).await;
+    assert_eq!(
+        [deaf.data(), hook.data(), too_late.data()].map(|alerts| each(&alerts, "price")),
+        [&["203"][..], &["205"], &[]]
+    );
+    assert_eq!(deaf.data()[0]["crossing_id"], hook.data()[0]["crossing_id"]);
+}
+
+#[tokio::test]
+async fn a_mail_that_one_bridge_never_sent_goes_to_its_successor() {
+    let app = App::start().await;
+    let (_, broken, operator) = bridge(&app, &[500]).await;
+    app.price(300).await;
+    app.watchlist(json!({"channel": "email", "email": "buyer@example.com"})).await.result();
+    app.price(201).await;
+    operator.delete(&path(&broken)).await;
+    let (hook, ..) = bridge(&app, &[]).await;
+    app.price(202).await;
+    app.price(203).await;
+    assert_eq!(each(&each(&hook.data(), "data"), "price"), ["202"]);
+}
+
+#[tokio::test]
+async fn a_price_of_zero_is_no_price() {
+    let app = App::start().await;
+    let (hook, _) = listen(&app, &[]).await;
+    app.price(0).await;
+    app.watchlist(json!({})).await.assert_refused(409, "source_unavailable");
+    app.price(300).await;
+    let watchlist = app.watchlist(json!({})).await.result();
+    for price in ["0.00", "200", "0", "199", "0"] {
+        app.price(price).await;
+    }
+    assert_has(&app.read(&watchlist).await, json!({"current_price": null, "armed": false}));
+    assert_eq!(each(&hook.data(), "price"), ["200"]);
+}

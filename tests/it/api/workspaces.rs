@@ -153,3 +153,44 @@ async fn an_expired_plan_holds_the_queue_skips_new_events_and_reads_no_history()
     app.settle().await;
     assert_eq!(hook.data(), ["queued", "queued"]);
 }
+
+#[tokio::test]
+async fn erasing_a_workspace_erases_the_mail_about_it_and_no_other() {
+    let (app, table) = recorded_app().await;
+    let operator = app.client("operator", json!({"mode": "live"})).await;
+    let (bridge, _) = app.subscribe_with(&operator, json!({"events": ["email.requested"]}), &[]).await;
+    let cause_mail = async |id: &str, person: &str| {
+        let client = app.workspace(id, json!({})).await;
+        app.admin.patch(&format!("{LIST}/{id}"), json!({"contact_email": format!("{person}@it.example")})).await;
+        app.subscribe_with(&client, json!({}), &[404]).await;
+        app.publish_with(json!({"workspace_id": id})).await;
+        let by_mail = json!({"channel": "email", "email": format!("{person}@home.example")});
+        app.price(300).await;
+        client.post("/v1/watchlists", merged(tv_below_250(), by_mail)).await;
+        app.price(200).await;
+    };
+    cause_mail("stays", "stayer").await;
+    cause_mail("leaves", "leaver").await;
+    app.admin.delete(&format!("{LIST}/leaves")).await;
+    cause_mail("leaves", "successor").await;
+    app.advance(5 * MINUTE).await;
+
+    assert_eq!(each(&bridge.data(), "to").iter().filter(|to| text(to).starts_with("leaver@")).count(), 2);
+    assert_eq!(table.holding("leaver@").await, []);
+    for address in ["stayer@it", "stayer@home", "successor@it", "successor@home"] {
+        assert!(table.holding(address).await.iter().any(|key| key.partition.starts_with("ev#")), "{address}");
+    }
+}
+
+#[tokio::test]
+async fn erasing_reaches_events_that_an_earlier_retention_keeps() {
+    let (app, table) = recorded_app().await;
+    app.admin.patch("/v1/admin/settings", json!({"retention": {"delivery_days": 365}})).await;
+    app.publish("private payload").await;
+    app.advance(100 * DAY).await;
+    app.admin.patch("/v1/admin/settings", json!({"retention": {"delivery_days": 7}})).await;
+    assert_eq!(table.holding("private payload").await.len(), 1);
+    app.admin.delete(ACME).await;
+    app.advance(5 * MINUTE).await;
+    assert_eq!(table.holding("private payload").await, []);
+}

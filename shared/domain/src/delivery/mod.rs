@@ -2,13 +2,15 @@
 //!
 //! Every transition checks the state that it starts from, so repeated, early and stale calls change nothing.
 
+mod deadline;
+
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
-use crate::endpoint::Endpoint;
+use crate::endpoint::{Endpoint, Gate};
 use crate::extras::Extras;
 use crate::ids::{CrossingId, DeliveryId, EndpointId, EventId, JobId, Mode, Tenant};
 use crate::limits::LEASE;
@@ -94,7 +96,7 @@ pub struct Delivery {
     pub in_backlog: bool,
     /// The recovery that last retried or replaced it.
     pub recovered_by: Option<JobId>,
-    /// It was cancelled, and a recovery has made a new delivery in its place.
+    /// Its endpoint has changed, and a recovery has made a new delivery in its place.
     pub replaced: bool,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras,
@@ -185,16 +187,13 @@ impl Delivery {
         }
     }
 
-    /// Applies what time and others' changes have done: a dead worker, a cancellation, the end of the round.
+    /// Applies what time and others' changes have done: a dead worker, or a cancellation.
     pub fn catch_up(&mut self, cancellation: Option<ErrorCode>, policy: &Policy, now: Timestamp) {
         if let Some(until) = self.lease_until().filter(|until| *until <= now) {
             let timing = Timing { started_at: until - LEASE, now, wall: now, jitter: 0.0 };
             self.finish(&Reply::Failed(ErrorCode::Interrupted), policy, timing);
         }
         self.cancel_for(cancellation, now);
-        if self.status() == Status::Pending && self.round_deadline <= now {
-            self.end(Status::Failed, Some(ErrorCode::DeadlineExceeded), now);
-        }
     }
 
     /// Gives it a timer for when it is due. The alarm always differs from the last, whose timers then die.
@@ -205,6 +204,8 @@ impl Delivery {
     }
 
     pub fn park(&mut self) {
+        // If it was released and is held again, the first hold was not our lateness.
+        self.due_at = self.due_at.max(self.alarm.unwrap_or_default());
         self.state = State::Parked;
         self.alarm = None;
         self.in_backlog = true;
@@ -212,7 +213,7 @@ impl Delivery {
 
     /// For an open endpoint: wakes it if it is parked, if the endpoint was hurried since its last attempt, or if it
     /// waits under a rate limit that has changed.
-    pub fn release(&mut self, endpoint: &Endpoint, now: Timestamp) {
+    fn release(&mut self, endpoint: &Endpoint, now: Timestamp) {
         let soonest = self.held_until.map_or(now, |held| held.max(now));
         let is_outdated =
             endpoint.hurries != self.hurries || self.in_line_at.is_some() && self.in_line_at != endpoint.rate_limit;
@@ -222,6 +223,14 @@ impl Delivery {
         }
         if hurried || self.state == State::Parked {
             self.wake_at(self.due_at.max(now));
+        }
+    }
+
+    /// What an endpoint does for a delivery in its backlog: it ends the round on time, and releases it once open.
+    pub fn review(&mut self, endpoint: &Endpoint, suspended: bool, now: Timestamp) {
+        self.check_deadline(endpoint, suspended, now);
+        if endpoint.gate(suspended, now) == Gate::Open {
+            self.release(endpoint, now);
         }
     }
 
@@ -271,7 +280,7 @@ impl Delivery {
                 self.held_until = asked.map(|asked| now + asked);
                 self.wait_until(now + wait);
             }
-            Outcome::OurFault(code) => self.wait_until(now + self.wait_after_our_fault(code)),
+            Outcome::OurFault(code) => self.try_again_after_our_fault(code, started_at, now),
         }
         if self.history.len() == MAX_HISTORY {
             self.history.remove(0);
@@ -287,10 +296,16 @@ impl Delivery {
     }
 
     /// One dead worker is chance, so the next try is at once. Repeats back off, staying within ten minutes.
-    fn wait_after_our_fault(&self, code: ErrorCode) -> Duration {
-        let repeats = self.history.iter().rev().take(5).take_while(|attempt| attempt.error == Some(code)).count();
+    fn try_again_after_our_fault(&mut self, code: ErrorCode, started_at: Timestamp, now: Timestamp) {
+        const MANY: usize = 5;
+        let repeats = self.history.iter().rev().take(MANY).take_while(|attempt| attempt.error == Some(code)).count();
         let steps = repeats as u32 + u32::from(code != ErrorCode::Interrupted);
-        (30 * SECOND * (2_u32.pow(steps) - 1)).min(7 * MINUTE)
+        let due_at = now + (30 * SECOND * (2_u32.pow(steps) - 1)).min(7 * MINUTE);
+        // The attempt is still owed, unless this delivery seems to be what kills the workers.
+        if code == ErrorCode::Interrupted && repeats < MANY && self.round_deadline <= due_at {
+            self.round_deadline = due_at + self.round_deadline.since(started_at).max(MINUTE);
+        }
+        self.wait_until(due_at);
     }
 
     fn wait_until(&mut self, time: Timestamp) {

@@ -23,6 +23,23 @@ fn delivery() -> Delivery {
     Delivery::new(tenant, (EndpointId::new(START, 1), 1), cargo, START, POLICY)
 }
 
+fn healthy() -> Endpoint {
+    Endpoint::new(delivery().tenant, delivery().endpoint)
+}
+
+fn paused_at(time: Timestamp) -> Endpoint {
+    let mut endpoint = healthy();
+    endpoint.pause(time);
+    endpoint
+}
+
+fn cooling(since: Timestamp, until: Timestamp) -> Endpoint {
+    let mut endpoint = healthy();
+    endpoint.open_incident(None, since, 1);
+    endpoint.health.cooldown_until = Some(until);
+    endpoint
+}
+
 fn attempt(delivery: &mut Delivery, reply: &Reply, now: Timestamp) {
     delivery.claim(1, 0, now);
     delivery.finish(reply, POLICY, Timing { started_at: now, now, wall: now, jitter: 0.5 });
@@ -70,11 +87,45 @@ fn retry_after_lengthens_a_wait_without_jitter_and_outlasts_a_hurry() {
 fn a_parked_delivery_runs_out_of_time_and_then_nothing_changes_it() {
     let mut delivery = delivery();
     delivery.park();
-    delivery.catch_up(None, POLICY, START + 72 * HOUR);
+    delivery.check_deadline(&paused_at(START), false, START + 72 * HOUR - SECOND);
+    assert_eq!(delivery.state, State::Parked);
+    delivery.check_deadline(&paused_at(START), false, START + 72 * HOUR);
     assert_eq!((delivery.status(), delivery.last_error), (Status::Failed, Some(ErrorCode::DeadlineExceeded)));
     let ended = delivery.clone();
     delivery.catch_up(Some(ErrorCode::EndpointDeleted), POLICY, START + 99 * HOUR);
     delivery.release(&hurried(&delivery), START);
     delivery.finish(&Reply::status(200), POLICY, Timing { started_at: START, now: START, wall: START, jitter: 0.0 });
     assert_eq!(delivery, ended);
+}
+
+#[test]
+fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_sent() {
+    let now = START + 30 * DAY;
+    let time_left = |due_at: Timestamp, endpoint: Endpoint, suspended: bool| {
+        let mut delivery = Delivery { due_at, ..delivery() };
+        delivery.check_deadline(&endpoint, suspended, now);
+        delivery.ended_at().is_none().then(|| delivery.round_deadline.since(now))
+    };
+    let due_at = START + 2 * HOUR;
+    assert_eq!(time_left(due_at, healthy(), false), Some(70 * HOUR));
+    assert_eq!(time_left(due_at, paused_at(START + 5 * HOUR), false), Some(3 * HOUR));
+    assert_eq!(time_left(due_at, cooling(now, now + MINUTE), false), Some(70 * HOUR));
+    assert_eq!(time_left(due_at, cooling(START, START + 3 * HOUR), false), Some(Duration::ZERO), "a probe is owed");
+
+    assert_eq!(time_left(START + 73 * HOUR, healthy(), false), None);
+    assert_eq!(time_left(due_at, paused_at(due_at + SECOND), false), None);
+    assert_eq!(time_left(due_at, cooling(START, now + MINUTE), false), None);
+    assert_eq!(time_left(due_at, healthy(), true), None);
+}
+
+#[test]
+fn an_interrupted_attempt_is_made_again_after_the_deadline_but_not_for_ever() {
+    let (mut delivery, mut now) = (delivery(), START);
+    while delivery.status() == Status::Pending {
+        delivery.claim(1, 0, now);
+        now = now + 10 * DAY;
+        delivery.catch_up(None, POLICY, now);
+        delivery.check_deadline(&healthy(), false, now);
+    }
+    assert_eq!((delivery.attempts, delivery.last_error), (6, Some(ErrorCode::DeadlineExceeded)));
 }

@@ -46,6 +46,11 @@ impl Chores {
         self.sweep.take_if(|_| !gate_is_open && !self.tidying);
     }
 
+    /// Asks for another walk over the whole backlog, by this time.
+    pub fn look_again_by(&mut self, time: Timestamp) {
+        self.last_look_at.get_or_insert(time);
+    }
+
     pub fn start_watching(&mut self, now: Timestamp) {
         self.watching = true;
         self.ring_by(now + LEASE);

@@ -88,11 +88,11 @@ pub struct Report {
 impl Endpoint {
     /// Whether an ordinary success would change nothing.
     pub fn is_untroubled(&self) -> bool {
-        self.health.failures == 0 && !self.has_unresolved_incident()
+        self.health.failures == 0 && self.unresolved_incident().is_none()
     }
 
-    fn has_unresolved_incident(&self) -> bool {
-        self.incident.as_ref().is_some_and(|incident| incident.status != IncidentStatus::Resolved)
+    pub(super) fn unresolved_incident(&self) -> Option<&Incident> {
+        self.incident.as_ref().filter(|incident| incident.status != IncidentStatus::Resolved)
     }
 
     /// Takes in an outcome. A success on a healthy endpoint changes nothing, so it costs no write.
@@ -174,9 +174,10 @@ impl Endpoint {
 
     /// Opens an incident, unless one is unresolved.
     pub fn open_incident(&mut self, cause: Option<ErrorCode>, now: Timestamp, random: u64) -> Option<Notice> {
-        if self.has_unresolved_incident() {
+        if self.unresolved_incident().is_some() {
             return None;
         }
+        self.note_trouble(!self.routing.is_active(), now);
         let (id, remind_at) = (IncidentId::new(now, random), now + DAY);
         self.incident = Some(Incident { id, status: IncidentStatus::Open, cause, remind_at, resolved_at: None });
         self.chores.ring_by(remind_at);

@@ -79,6 +79,7 @@ pub struct Endpoint {
     pub deleted_generation: u32,
     /// When the subscription or the watch itself was deleted.
     pub retired_at: Option<Timestamp>,
+    /// When its latest trouble began, or the oldest event that this kept from it was accepted.
     pub missed_since: Option<Timestamp>,
     pub last_test_at: Option<Timestamp>,
     /// Rises each time every pending delivery is made due.
@@ -147,6 +148,25 @@ impl Endpoint {
         }
     }
 
+    /// Since when its gate has been shut, at the latest. `None` while it is open.
+    pub fn held_since(&self, suspended: bool) -> Option<Timestamp> {
+        if suspended {
+            return Some(Timestamp::EPOCH);
+        }
+        if self.routing.is_active() && self.health.cooldown_until.is_none() {
+            return None;
+        }
+        let inactive_since = (!self.routing.is_active()).then_some(self.routing_since);
+        let failing_since = self.unresolved_incident().map(|incident| incident.id.created_at());
+        Some(inactive_since.into_iter().chain(failing_since).min().unwrap_or_default())
+    }
+
+    /// Whether a cooldown ended in time for a delivery, and no probe has given its verdict since.
+    pub fn owes_probe(&self, suspended: bool, due_at: Timestamp, deadline: Timestamp) -> bool {
+        self.status(suspended) == Status::Active
+            && self.health.cooldown_until.is_some_and(|until| until.max(due_at) < deadline)
+    }
+
     /// Whether the cooldown is over and this delivery has been chosen as its probe.
     pub fn is_probed_by(&self, delivery: &Delivery, now: Timestamp) -> bool {
         self.health.cooldown_until.is_some_and(|until| until <= now)
@@ -170,8 +190,20 @@ impl Endpoint {
             self.routing_since = now.max(self.routing_since + Duration::from_micros(1));
         }
         if before.is_active() && !self.routing.is_active() {
+            self.note_trouble(self.unresolved_incident().is_some(), now);
+        }
+    }
+
+    /// A pause, a disabling and an incident that overlap are one trouble.
+    fn note_trouble(&mut self, is_under_way: bool, now: Timestamp) {
+        if !is_under_way || self.missed_since.is_none() {
             self.missed_since = Some(now);
         }
+    }
+
+    /// Moves `missed_since` back to an undelivered event, so that a recovery from then takes it in.
+    pub fn note_undelivered(&mut self, accepted_at: Timestamp) {
+        self.missed_since = self.missed_since.map(|since| since.min(accepted_at));
     }
 
     /// A change of routing that was decided earlier takes effect only when it is written.

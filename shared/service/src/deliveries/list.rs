@@ -10,7 +10,7 @@ use super::{DeliveryView, Fates};
 use crate::access::Caller;
 use crate::listing::{Listing, Pager, Paging};
 use crate::ports::{Index, IndexEntry, Item};
-use crate::store::{Range, Scan, keys};
+use crate::store::{Range, Scan, keys, unless_unreadable};
 use crate::{Error, Result, Service};
 
 /// A page ends short after passing over this many rows, so a rare status cannot make a request slow.
@@ -75,7 +75,7 @@ impl Service {
             while let found @ [_, ..] = &mut self.next_candidates(&mut source, tenant, step).await?[..] {
                 for (id, delivery) in found.iter_mut() {
                     let delivery = match delivery.take().filter(wanted) {
-                        Some(delivery) => Some(self.as_it_reads(delivery, &fates).await?),
+                        Some(delivery) => unless_unreadable(self.as_it_reads(delivery, &fates).await)?,
                         None => None,
                     };
                     examined += 1;
@@ -95,25 +95,25 @@ impl Service {
         Ok(pager.finish(false))
     }
 
-    /// The next ids, each with its delivery unless that has expired.
+    /// The next ids, each with its delivery unless that has expired or cannot be read.
     async fn next_candidates(
         &self,
         source: &mut Candidates<'_>,
         tenant: &Tenant,
         count: usize,
     ) -> Result<Vec<(String, Option<Delivery>)>> {
+        let open = |item: Option<&Item>| self.store.readable::<Delivery>(item).next().map(|stored| stored.row);
         let ids: Vec<String> = match source {
             Candidates::Deliveries(scan) => {
-                let open =
-                    |item: Item| Ok((item.key.sort.clone(), self.store.open(Some(&item))?.map(|stored| stored.row)));
-                return scan.take(count).await?.into_iter().map(open).collect();
+                let items = scan.take(count).await?;
+                return Ok(items.iter().map(|item| (item.key.sort.clone(), open(Some(item)))).collect());
             }
             Candidates::Markers(scan) => scan.take(count).await?.into_iter().map(|item| item.key.sort).collect(),
             Candidates::Index(scan) => scan.take(count).await?.into_iter().map(|entry| entry.sort).collect(),
         };
         let keys: Vec<_> = ids.iter().map(|id| keys::deliveries(tenant).key(id)).collect();
-        let deliveries = self.store.load_many::<Delivery>(&keys).await?;
-        Ok(ids.into_iter().zip(deliveries.into_iter().map(|stored| stored.map(|stored| stored.row))).collect())
+        let items = self.store.items(&keys).await?;
+        Ok(ids.into_iter().zip(items.iter().map(|item| open(item.as_ref()))).collect())
     }
 }
 

@@ -19,7 +19,7 @@ use crate::engine::Judge;
 use crate::events::Event;
 use crate::jobs::{Counts, PAGE, Progress, QueuedJob, Work};
 use crate::ports::{Index, Key};
-use crate::store::{Mark, Range, Row, Seen, Tx, all, keys};
+use crate::store::{Mark, Range, Row, Seen, Tx, all, keys, unless_unreadable};
 use crate::workspaces::Workspace;
 use crate::{Answer, Error, Result, Service};
 
@@ -37,7 +37,7 @@ pub struct Recover {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RecoverKind {
-    /// Deliveries that failed.
+    /// Deliveries that failed. If the endpoint has changed since, new ones take their place.
     Failed,
     /// Events that a pause or a disabling skipped, or that a change of the endpoint cancelled.
     Missed,
@@ -147,8 +147,7 @@ impl Service {
                 Range::all().from(&EventId::first_at(recovery.since)).to(&EventId::first_at(recovery.until + SECOND));
             let (rows, after) =
                 self.store.scan(keys::missed(id).partitions(), range.after(&recovery.after), PAGE).page(PAGE).await?;
-            counts
-                .add(all(rows.iter().map(|row| self.store.retrying(|| self.recover_missed(&scene, &row.key)))).await?);
+            counts.add(all(rows.iter().map(|row| self.recover_one(|| self.recover_missed(&scene, &row.key)))).await?);
             after
         } else {
             // Deliveries made after the job began, its own among them, are none of its business.
@@ -159,7 +158,7 @@ impl Service {
             let (entries, after) =
                 self.store.scan_index(Index::Listed, partitions, range.after(&recovery.after), PAGE).page(PAGE).await?;
             counts.add(
-                all(entries.iter().map(|entry| self.store.retrying(|| self.recover_delivery(&scene, &entry.item))))
+                all(entries.iter().map(|entry| self.recover_one(|| self.recover_delivery(&scene, &entry.item))))
                     .await?,
             );
             after
@@ -171,6 +170,11 @@ impl Service {
         Ok(Progress::more_if(!finished))
     }
 
+    /// A row that cannot be read counts as skipped.
+    async fn recover_one<F: Future<Output = Result<Option<bool>>>>(&self, run: impl Fn() -> F) -> Result<Option<bool>> {
+        Ok(unless_unreadable(self.store.retrying(run).await)?.unwrap_or(Some(false)))
+    }
+
     /// `Some(true)` if it was queued, `Some(false)` if a rule forbade that, and `None` if it needed no recovery.
     async fn recover_delivery(&self, scene: &Scene<'_>, key: &Key) -> Result<Option<bool>> {
         let Some(before) = self.store.load::<Delivery>(key).await? else { return Ok(None) };
@@ -180,21 +184,26 @@ impl Service {
         }
         let mut after = before.row.clone();
         after.cancel_for(self.cancellation(&before, Some(&scene.endpoint), &scene.fates).await?, self.now());
-        if after.status() == Status::Failed && recovery.takes(RecoverKind::Failed, after.id.created_at()) {
+        let has_failed = after.status() == Status::Failed && recovery.takes(RecoverKind::Failed, after.id.created_at());
+        let was_cancelled = after.last_error == Some(ErrorCode::EndpointChanged)
+            && recovery.takes(RecoverKind::Missed, after.cargo.event.created_at());
+        if after.replaced || !(has_failed || was_cancelled) {
+            return Ok(None);
+        }
+        if scene.endpoint.cancels(&after) == Some(ErrorCode::EndpointChanged) {
+            // It cannot go to the endpoint as that is now, so a new delivery takes its place.
+            if after.cargo.is_test {
+                return Ok(None);
+            }
+            if !self.add_replacement(&mut tx, scene, &after.cargo, after.generation).await? {
+                return Ok(Some(false));
+            }
+            after.replaced = true;
+        } else {
             match self.retried(&after, Some(&scene.endpoint), &scene.workspace, &scene.fates).await? {
                 Ok(retried) => after = retried,
                 Err(_) => return Ok(Some(false)),
             }
-        } else if after.last_error != Some(ErrorCode::EndpointChanged)
-            || after.cargo.is_test
-            || after.replaced
-            || !recovery.takes(RecoverKind::Missed, after.cargo.event.created_at())
-        {
-            return Ok(None);
-        } else if self.add_replacement(&mut tx, scene, &after.cargo, after.generation).await? {
-            after.replaced = true;
-        } else {
-            return Ok(Some(false));
         }
         after.recovered_by = Some(recovery.job.clone());
         self.commit_delivery(tx, Some(&before), after).await.map(|_| Some(true))

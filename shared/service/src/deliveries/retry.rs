@@ -17,9 +17,10 @@ fn refusal(refusal: RetryRefusal) -> Error {
         RetryRefusal::EndpointInactive => {
             ("endpoint_inactive", "the endpoint is not active; enable it first, if it still exists")
         }
-        RetryRefusal::EndpointChanged => {
-            ("endpoint_changed", "the endpoint's URL or events have changed since this was queued")
-        }
+        RetryRefusal::EndpointChanged => (
+            "endpoint_changed",
+            "the endpoint's URL or events have changed since this was queued; run a recovery instead",
+        ),
         RetryRefusal::SourceInvalid => {
             ("source_invalid", "the source version that it came from was replaced or has expired")
         }

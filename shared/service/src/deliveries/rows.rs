@@ -11,7 +11,7 @@ use watchpost_domain::time::{DAY, Timestamp};
 use crate::metrics::Recount;
 use crate::ports::Key;
 use crate::settings::Settings;
-use crate::store::{Mark, Row, Seen, Stored, Tx, keys};
+use crate::store::{Mark, Row, Seen, Stored, Tx, chunk_keys, keys};
 use crate::{Result, Service};
 
 /// Outlasts the gap between two versions of any source that is still in use.
@@ -92,11 +92,23 @@ impl Service {
         let settings = self.settings().await?;
         let recount = self.schedule_recount(&after.tenant, after.id.created_at()).await?;
         let until = after.ended_at().map(|at| at + settings.delivery_retention());
+        let needs_payload_until = until.unwrap_or(after.round_deadline + settings.delivery_retention());
+        if after.cargo.event.created_at() + settings.payload_lifetime() < needs_payload_until {
+            Box::pin(self.keep_payload(after, needs_payload_until)).await?;
+        }
         let seen = tx.put_until(after, before.map_or(Seen::ABSENT, |before| before.seen), until);
         let before = before.map(|before| &before.row);
         mark_backlog(tx, before, after);
         mark_outcome(tx, before, after, until, &settings);
         Ok(Written { seen, recount })
+    }
+
+    /// Only a delivery that we were days late for outlasts its payload.
+    async fn keep_payload(&self, delivery: &Delivery, until: Timestamp) -> Result<()> {
+        let mut keys = vec![keys::event(&delivery.cargo.event)];
+        keys.extend(delivery.cargo.matched.iter().flat_map(chunk_keys));
+        // In whole days, so that an event's other deliveries find it done.
+        self.store.retrying(|| self.store.prolong(&keys, until.floor(DAY) + DAY)).await
     }
 
     /// Commits `tx` with the write of a delivery.

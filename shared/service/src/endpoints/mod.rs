@@ -2,6 +2,7 @@
 
 mod controls;
 mod incidents;
+mod missed_since;
 mod reseal;
 mod rotation;
 mod subscriptions;

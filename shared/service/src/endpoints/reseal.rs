@@ -9,8 +9,8 @@ use super::{headers_place, secret_place};
 use crate::access::Caller;
 use crate::jobs::{Counts, Progress, QueuedJob, Work};
 use crate::ports::{Index, Key};
-use crate::store::{Range, Row, all, keys};
-use crate::{Answer, Error, Result, Service};
+use crate::store::{Range, all, keys, unless_unreadable};
+use crate::{Answer, Result, Service};
 
 impl Service {
     pub async fn start_reseal(&self, caller: &Caller) -> Result<Answer<QueuedJob>> {
@@ -18,12 +18,15 @@ impl Service {
         self.start_job(caller, Scope::Admin, Work::Reseal(Tour::of(WorkspaceUid::operator()))).await
     }
 
-    /// `queued` counts the endpoints resealed, and `skipped` those that no key of the keyring opens.
+    /// `queued` counts the endpoints resealed, and `skipped` those that cannot be read or that no key opens.
     pub(crate) async fn reseal_page(&self, tour: &mut Tour, counts: &mut Counts) -> Result<Progress> {
         self.caches.keyring.forget(&());
         let (endpoints, more) = self.next_stops(tour).await?;
-        let keys: Vec<Key> = endpoints.iter().map(Row::key).collect();
-        counts.add(all(keys.iter().map(|key| self.store.retrying(|| self.reseal_endpoint(key)))).await?);
+        let reseals = endpoints.iter().map(|endpoint| async {
+            let resealed = self.store.retrying(|| self.reseal_endpoint(&endpoint.key)).await;
+            Ok(unless_unreadable(resealed)?.unwrap_or(Some(false)))
+        });
+        counts.add(all(reseals).await?);
         if more {
             return Ok(Progress::More);
         }
@@ -42,13 +45,7 @@ impl Service {
         for (place, sealed) in [(&secret, after.secret.as_mut()), (&secret, staged), (&headers, after.headers.as_mut())]
         {
             let Some(sealed) = sealed else { continue };
-            match self.reseal(place, sealed).await {
-                Err(error @ Error::Unreadable(_)) => {
-                    tracing::error!(endpoint = %before.id, %error, "cannot reseal");
-                    return Ok(Some(false));
-                }
-                other => other?,
-            }
+            self.reseal(place, sealed).await?;
         }
         if after == before.row {
             return Ok(None);

@@ -5,8 +5,8 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EndpointKind, Mode, Tenant, WorkspaceUid};
 
 use crate::jobs::{PAGE, Progress};
-use crate::ports::Key;
-use crate::store::{Range, Row, all, keys};
+use crate::ports::Item;
+use crate::store::{Range, all, keys};
 use crate::{Result, Service};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,22 +22,23 @@ impl Tour {
 }
 
 impl Service {
-    pub(super) async fn next_stops(&self, tour: &mut Tour) -> Result<(Vec<Endpoint>, bool)> {
+    /// The next endpoints, and whether there are more.
+    pub(super) async fn next_stops(&self, tour: &mut Tour) -> Result<(Vec<Item>, bool)> {
         let tenants = Mode::ALL.map(|mode| Tenant { workspace: tour.workspace.clone(), mode });
         let kinds = [EndpointKind::Subscription, EndpointKind::Watch];
         let partitions = tenants.iter().flat_map(|tenant| kinds.map(|kind| keys::endpoints(tenant, kind))).collect();
-        let (endpoints, after) = self.store.scan(partitions, Range::all().after(&tour.after), PAGE).rows(PAGE).await?;
+        let (endpoints, after) = self.store.scan(partitions, Range::all().after(&tour.after), PAGE).page(PAGE).await?;
         tour.after = after.unwrap_or_default();
-        Ok((endpoints.into_iter().map(|stored| stored.row).collect(), !tour.after.is_empty()))
+        Ok((endpoints, !tour.after.is_empty()))
     }
 
     /// Has each endpoint that holds deliveries look at them again, once a suspension has ended.
     pub(crate) async fn resume_page(&self, tour: &mut Tour) -> Result<Progress> {
         let (endpoints, more) = self.next_stops(tour).await?;
-        let holding: Vec<Key> =
-            endpoints.iter().filter(|endpoint| endpoint.chores.alarm.is_some()).map(Row::key).collect();
-        all(holding.iter().map(|key| self.update_endpoint(key, |endpoint| endpoint.chores.sweep_at(self.now()))))
-            .await?;
+        let holding = endpoints.iter().filter(|endpoint| endpoint.timer.is_some());
+        let sweep = |endpoint: &mut Endpoint| endpoint.chores.sweep_at(self.now());
+        // All of them run even if one fails, and the job then comes back for that one.
+        all(holding.map(|endpoint| self.update_endpoint(&endpoint.key, sweep))).await?;
         Ok(Progress::more_if(more))
     }
 }

@@ -28,7 +28,7 @@ pub struct EndpointView {
     pub last_error_code: Option<ErrorCode>,
     /// The latest one.
     pub incident: Option<IncidentView>,
-    /// When its latest pause or disabling began.
+    /// When its latest trouble began: a pause, a disabling or an incident, or the oldest event undelivered by then.
     pub missed_since: Option<Timestamp>,
     /// The names of its custom headers. Their values are never shown.
     pub header_names: Vec<String>,

@@ -15,7 +15,7 @@ use crate::deliveries::body_id;
 use crate::endpoints::{headers_place, secret_place};
 use crate::events::Event;
 use crate::ports::Post;
-use crate::store::{Stored, decode, keys};
+use crate::store::{Stored, decode};
 use crate::{Error, Result, Service};
 
 impl Service {
@@ -28,8 +28,7 @@ impl Service {
         turn: Option<Timestamp>,
     ) -> Result<Next> {
         let event_id = &delivery.cargo.event;
-        let load = || async { Ok(self.store.load::<Event>(&keys::event(event_id)).await?.map(|stored| stored.row)) };
-        let event = batch.events.get(event_id, load).await?;
+        let event = batch.events.get(event_id, || self.load_event(event_id)).await?;
         let Some(event) = event.as_ref() else {
             let mut lost = delivery.row.clone();
             lost.end(Status::Failed, Some(ErrorCode::PayloadExpired), self.now());

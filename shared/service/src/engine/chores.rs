@@ -3,15 +3,16 @@
 
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::endpoint::{Chores, Endpoint, Gate, Probe};
-use watchpost_domain::limits::LEASE;
+use watchpost_domain::limits::{LEASE, UNREADABLE_RETRY};
 use watchpost_domain::time::Timestamp;
 
 use super::Next;
+use super::send::Destination;
 use crate::deliveries::Fates;
 use crate::deliveries::rows::Backlogged;
 use crate::jobs::PAGE;
 use crate::ports::{Item, Wake};
-use crate::store::{Range, Row, Seen, Stored, all, decode, keys};
+use crate::store::{Range, Row, Seen, Stored, all, decode, keys, unless_unreadable};
 use crate::{Result, Service};
 
 /// What a look at the head of the backlog found.
@@ -23,6 +24,13 @@ struct Survey {
     /// Asked for only when a probe is wanted: the due delivery with the fewest attempts, or when one will be due.
     candidate: Option<Item>,
     next_due: Option<Timestamp>,
+}
+
+/// Whether a review reached every delivery, or had to pass over one that cannot be read.
+#[derive(Clone, Copy, PartialEq)]
+enum Reviewed {
+    All,
+    Some,
 }
 
 fn earliest(times: impl IntoIterator<Item = Option<Timestamp>>) -> Option<Timestamp> {
@@ -38,20 +46,29 @@ impl Service {
         }
         let Some(workspace) = self.load_workspace(&endpoint.tenant.workspace).await? else { return Ok(Next::Done) };
         let suspended = workspace.suspends_endpoint(&endpoint, now);
+        let to = Destination { endpoint, suspended };
+        let endpoint = &to.endpoint;
         let (gate, mut chores) = (endpoint.gate(suspended, now), endpoint.chores.clone());
         chores.begin(gate == Gate::Open, now);
         if let Some(after) = chores.sweep.take() {
             let mut scan = self.store.scan(keys::backlog(&endpoint.id).partitions(), Range::all().after(&after), PAGE);
             let (markers, after) = scan.page(PAGE).await?;
-            self.review(&markers, &endpoint, gate).await?;
+            if self.review(&markers, &to).await? == Reviewed::Some {
+                chores.look_again_by(now + UNREADABLE_RETRY);
+            }
             chores.sweep = after;
         }
 
         let (mut holding, mut duty, mut probe) = (false, None, None);
         if gate != Gate::Open {
-            let survey = self.survey(&endpoint, gate == Gate::WantsProbe, now).await?;
-            self.review(&survey.overdue, &endpoint, gate).await?;
-            let candidate = self.review(survey.candidate.as_slice(), &endpoint, gate).await?.pop().flatten();
+            let mut survey = self.survey(&to, gate == Gate::WantsProbe, now).await?;
+            if self.review(&survey.overdue, &to).await? == Reviewed::All && survey.overdue.len() == PAGE {
+                survey.next_deadline = Some(now);
+            }
+            let (mut candidate, fates) = (None, Fates::default());
+            if let Some(marker) = &survey.candidate {
+                candidate = self.store.retrying(|| self.review_marked(marker, Some(&to), &fates)).await?;
+            }
             probe = candidate.clone().filter(|delivery| delivery.status() == Status::Pending);
             // A candidate that turned out to be cancelled, or in flight as a test, makes way for the next.
             let look_again = survey
@@ -66,31 +83,37 @@ impl Service {
             duty = earliest([survey.next_deadline, survey.next_due, shut_until, look_again]);
             holding = probe.is_some() || gate == Gate::Cooling || gate == Gate::Inactive && !survey.is_empty;
         }
-        let finish = || self.finish_chores(&endpoint, (chores.clone(), holding, duty), probe.as_ref(), suspended);
+        let finish = || self.finish_chores(endpoint, (chores.clone(), holding, duty), probe.as_ref(), suspended);
         self.store.retrying(finish).await.map(|()| Next::Done)
     }
 
     /// Reads the first marker of each group of equal attempts, and goes further only for the overdue or a probe.
-    async fn survey(&self, endpoint: &Endpoint, wants_probe: bool, now: Timestamp) -> Result<Survey> {
-        let mut scan = self.store.scan(keys::backlog(&endpoint.id).partitions(), Range::all(), 0);
+    async fn survey(&self, to: &Destination, wants_probe: bool, now: Timestamp) -> Result<Survey> {
+        let mut scan = self.store.scan(keys::backlog(&to.endpoint.id).partitions(), Range::all(), 0);
         let mut survey = Survey { is_empty: true, ..Survey::default() };
         while let Some(item) = scan.next().await? {
             let marker: Backlogged = decode(&item.body)?;
             survey.is_empty = false;
-            if marker.deadline <= now {
-                survey.overdue.push(item);
-                // One that is in flight stays in the backlog until its attempt ends.
+            if now < marker.deadline {
+                survey.next_deadline = earliest([survey.next_deadline, Some(marker.deadline)]);
+            } else {
+                // One that is in flight or waits for a probe stays in the backlog until that attempt ends.
                 survey.next_deadline = earliest([survey.next_deadline, Some(now + LEASE)]);
-                if survey.overdue.len() == PAGE {
-                    survey.next_deadline = Some(now);
-                    break;
+                if !to.endpoint.owes_probe(to.suspended, marker.due_at, marker.deadline) {
+                    survey.overdue.push(item);
+                    if survey.overdue.len() == PAGE {
+                        break;
+                    }
+                    continue;
                 }
-                continue;
             }
-            survey.next_deadline = earliest([survey.next_deadline, Some(marker.deadline)]);
             if wants_probe && survey.candidate.is_none() {
                 if now < marker.due_at {
                     survey.next_due = earliest([survey.next_due, Some(marker.due_at)]);
+                    continue;
+                }
+                if unless_unreadable(self.store.load::<Delivery>(&marker.delivery_key()).await)?.is_none() {
+                    survey.next_due = earliest([survey.next_due, Some(now + UNREADABLE_RETRY)]);
                     continue;
                 }
                 (survey.candidate, survey.next_due) = (Some(item), None);
@@ -100,18 +123,19 @@ impl Service {
         Ok(survey)
     }
 
-    /// Brings the marked deliveries up to date, releasing them if the gate is open.
-    async fn review(&self, markers: &[Item], endpoint: &Endpoint, gate: Gate) -> Result<Vec<Option<Stored<Delivery>>>> {
-        let fates = Fates::default();
-        let review = |marker| self.review_marked(marker, Some(endpoint).filter(|_| gate == Gate::Open), &fates);
-        all(markers.iter().map(|marker| self.store.retrying(move || review(marker)))).await
+    async fn review(&self, markers: &[Item], to: &Destination) -> Result<Reviewed> {
+        let fates = &Fates::default();
+        let reviews = markers.iter().map(|marker| async move {
+            unless_unreadable(self.store.retrying(|| self.review_marked(marker, Some(to), fates)).await)
+        });
+        Ok(if all(reviews).await?.iter().all(Option::is_some) { Reviewed::All } else { Reviewed::Some })
     }
 
-    /// Ends a marked delivery if it is cancelled or overdue, and otherwise releases it if its endpoint is `open`.
+    /// Ends a marked delivery if it is cancelled. Given its endpoint, it also sees to its deadline and its release.
     pub(crate) async fn review_marked(
         &self,
         marker: &Item,
-        open: Option<&Endpoint>,
+        to: Option<&Destination>,
         fates: &Fates,
     ) -> Result<Option<Stored<Delivery>>> {
         let key = decode::<Backlogged>(&marker.body)?.delivery_key();
@@ -119,8 +143,13 @@ impl Service {
             return self.store.delete(marker.key.clone(), Seen::ANYTHING).await.map(|()| None);
         };
         let cancellation = self.cancellation_now(&delivery, fates).await?;
-        let release = |delivery: &mut Delivery| open.iter().for_each(|endpoint| delivery.release(endpoint, self.now()));
-        self.catch_up(delivery, cancellation, release).await.map(Some)
+        if let (Some(to), Some(_)) = (to, cancellation) {
+            self.note_undelivered(&to.endpoint, &delivery).await?;
+        }
+        let review = |delivery: &mut Delivery| {
+            to.iter().for_each(|to| delivery.review(&to.endpoint, to.suspended, self.now()));
+        };
+        self.catch_up(delivery, cancellation, review).await.map(Some)
     }
 
     /// Writes the probe, the reminder and the next alarm onto the endpoint as it is by now.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::Delivery;
-use watchpost_domain::ids::{DeliveryId, EventId};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant};
 
 use super::{Router, Target};
 use crate::deliveries::recover::Missed;
@@ -58,7 +58,7 @@ impl Service {
                 let Err(error) = result else { return Ok(()) };
                 // A job tries again, so that this event does not hold up the rest of its shard of the stream.
                 tracing::warn!(event = %event.id, %error, "a fan-out failed and becomes a job");
-                Box::pin(self.leave_to_job(event, Some(Cursor::default()))).await
+                Box::pin(self.leave_to_job(&event.id, Some(Cursor::default()))).await
             }
         });
         concurrently(128, settled).await
@@ -70,12 +70,12 @@ impl Service {
             let mut cursor = Cursor::default();
             let more = Box::pin(self.feed_page(router, event, &mut cursor.feed)).await?;
             // Even when there is no more, the job's row tells the repair job so.
-            return Box::pin(self.leave_to_job(event, more.then_some(cursor))).await.map(|()| Vec::new());
+            return Box::pin(self.leave_to_job(&event.id, more.then_some(cursor))).await.map(|()| Vec::new());
         }
         let (targets, rest) = self.first_targets(router, event).await?;
         let messages = self.serve(event, &targets, Waking::Enqueued).await?;
         if rest.is_some() {
-            Box::pin(self.leave_to_job(event, rest)).await?;
+            Box::pin(self.leave_to_job(&event.id, rest)).await?;
         }
         Ok(messages)
     }
@@ -97,19 +97,40 @@ impl Service {
         Ok((targets, None))
     }
 
-    pub(super) async fn leave_to_job(&self, event: &Event, rest: Option<Cursor>) -> Result<()> {
-        let (finished, mut tx) = (rest.is_none(), self.store.tx());
-        let mut job =
-            Job::internal(job_name(&event.id), Work::FanOut(event.id.clone(), rest.unwrap_or_default()), self.now());
-        if finished {
+    pub(super) async fn leave_to_job(&self, event: &EventId, rest: Option<Cursor>) -> Result<()> {
+        let is_finished = rest.is_none();
+        let mut job = Job::internal(job_name(event), Work::FanOut(event.clone(), rest.unwrap_or_default()), self.now());
+        if is_finished {
             job.finish(self.now());
         }
-        tx.put(&job, Seen::ABSENT);
-        self.store.commit_unless_present(tx).await
+        self.create_job(&job).await
+    }
+
+    /// Gives an endpoint whose rows cannot be read a job of its own, so that the event goes on to the others.
+    pub(crate) async fn put_off(&self, event: &EventId, tenant: &Tenant, endpoint: &EndpointId) -> Result<()> {
+        let work = Work::FanOutTo(event.clone(), tenant.clone(), endpoint.clone());
+        self.create_job(&Job::internal(format!("later#{event}#{endpoint}"), work, event.created_at())).await
+    }
+
+    pub(crate) async fn fan_out_to(&self, event: &EventId, tenant: &Tenant, endpoint: &EndpointId) -> Result<Progress> {
+        let Some(event) = self.load_event(event).await? else { return Ok(Progress::Done) };
+        let router = Router::new(self, event.accepted_at());
+        let target = match endpoint.watch() {
+            Some(watch) => self.single_watch_target(&router, &event, tenant, &watch).await?,
+            None => router.single_subscription_target(&event, tenant, endpoint).await?,
+        };
+        self.enqueue(self.serve(&event, target.as_slice(), Waking::OwnTimer).await?).await?;
+        Ok(Progress::Done)
     }
 
     pub(crate) async fn fan_out_page(&self, id: &EventId, cursor: &mut Cursor) -> Result<Progress> {
-        let Some(event) = self.store.load::<Event>(&keys::event(id)).await? else { return Ok(Progress::Done) };
+        let Some(event) = self.load_event(id).await? else {
+            // A younger one can only have been erased.
+            if id.created_at() + self.settings().await?.payload_lifetime() < self.now() {
+                tracing::error!(event = %id, "an event had expired before its fan-out ended");
+            }
+            return Ok(Progress::Done);
+        };
         let (router, audience) = (Router::new(self, event.accepted_at()), Router::audience(&event));
         let Some(tenant) = audience.get(cursor.tenant) else {
             return self.feed_page(&router, &event, &mut cursor.feed).await.map(Progress::more_if);
@@ -166,7 +187,10 @@ impl Service {
         match self.commit_delivery(tx, None, delivery).await {
             Ok(_) => Ok(message.filter(|_| waking == Waking::Enqueued)),
             // Its first wake-up may be what the last run did not get to, so it is enqueued even if present.
-            Err(Error::Race) if !target.is_doubtful || self.store.item(&key).await?.is_some() => Ok(message),
+            Err(Error::Race) if !target.is_doubtful || self.store.item(&key).await?.is_some() => match waking {
+                Waking::Enqueued => Ok(message),
+                Waking::OwnTimer => Box::pin(self.store.retrying(|| self.adopt(key.clone()))).await,
+            },
             Err(error) => Err(error),
         }
     }

@@ -78,7 +78,8 @@ impl Service {
             if keys::kind_of(&item.key) == Some(Kind::Event) {
                 match Stored::<Event>::of(item) {
                     Ok(event) => events.push((position, event.row)),
-                    Err(error) => results[position] = Err(error),
+                    // Handing it back would hold up its shard of the stream. The repair job makes a job of it.
+                    Err(error) => tracing::error!(%error, "cannot fan an event out"),
                 }
             } else if let Some(timer) = &item.timer {
                 timers.push((position, self.first_message(item.key.clone(), Some(keys::alarm_of(&timer.sort)))));

@@ -1,7 +1,7 @@
 //! Recording what became of a delivery, together with what that does to its endpoint and the notices that follow.
 
 use watchpost_domain::attempt::{ErrorCode, Outcome, Reply};
-use watchpost_domain::delivery::{Delivery, Timing};
+use watchpost_domain::delivery::{Delivery, Status, Timing};
 use watchpost_domain::endpoint::{Endpoint, Report};
 use watchpost_domain::time::Timestamp;
 
@@ -57,7 +57,7 @@ impl Service {
         recorded
     }
 
-    /// Applies a dead worker, a cancellation or the round's end to a delivery, and then `also`.
+    /// Applies a dead worker or a cancellation to a delivery, and then `also`, which may end its round.
     pub(crate) async fn catch_up(
         &self,
         before: Stored<Delivery>,
@@ -88,11 +88,18 @@ impl Service {
         let (policy, now) = (settings.policy(after.id.kind()), heard.map_or(self.now(), |(_, at)| at));
         let endpoint = self.load_endpoint(&after.tenant, &after.endpoint).await?;
         after.cancel_for(self.cancellation(&after, endpoint.as_deref(), &Fates::default()).await?, now);
-        if let Some(endpoint) = endpoint.filter(|endpoint| endpoint.cancels(&after).is_none()) {
-            let mut changed = endpoint.row.clone();
-            let mut notices = heard.map_or(Vec::new(), |(report, _)| changed.hear(report, policy, now, self.random()));
-            if after.ran_out(policy) {
-                notices.extend(changed.open_incident(after.last_error, now, self.random()));
+        if let Some(endpoint) = endpoint {
+            let (mut changed, mut notices) = (endpoint.row.clone(), Vec::new());
+            if endpoint.cancels(&after).is_none() {
+                notices
+                    .extend(heard.into_iter().flat_map(|(report, _)| changed.hear(report, policy, now, self.random())));
+                if after.ran_out(policy) {
+                    notices.extend(changed.open_incident(after.last_error, now, self.random()));
+                }
+            }
+            Box::pin(self.backdate_trouble(&endpoint, &mut changed)).await?;
+            if after.status() != Status::Delivered {
+                changed.note_undelivered(after.cargo.event.created_at());
             }
             if changed != endpoint.row {
                 changed.date_routing_from(&endpoint, self.now());

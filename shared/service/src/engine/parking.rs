@@ -21,6 +21,7 @@ impl Service {
             };
             self.update_endpoint(&key, watch).await?;
         }
+        self.note_undelivered(&to.endpoint, &delivery).await?;
         let mut parked = delivery.row.clone();
         parked.park();
         let parked = self.commit_delivery(self.store.tx(), Some(&delivery), parked).await?;
@@ -33,8 +34,9 @@ impl Service {
         };
         let endpoint = self.update_endpoint(&key, ring).await?;
         let cancellation = self.cancellation(&parked, endpoint.as_ref(), &Fates::default()).await?;
-        let open = endpoint.filter(|endpoint| endpoint.gate(to.suspended, self.now()) == Gate::Open);
-        let release = |delivery: &mut Delivery| open.iter().for_each(|endpoint| delivery.release(endpoint, self.now()));
-        self.catch_up(parked, cancellation, release).await.map(drop)
+        let review = |delivery: &mut Delivery| {
+            endpoint.iter().for_each(|endpoint| delivery.review(endpoint, to.suspended, self.now()));
+        };
+        self.catch_up(parked, cancellation, review).await.map(drop)
     }
 }

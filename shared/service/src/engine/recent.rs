@@ -67,7 +67,8 @@ impl Service {
         }
         keys.sort();
         keys.dedup();
-        let neighbours = self.store.load_many::<Delivery>(&keys).await?.into_iter().flatten();
+        let items = self.store.items(&keys).await?;
+        let neighbours = self.store.readable::<Delivery>(items.iter().flatten());
         let delivered = neighbours.filter(|delivery| delivery.status() == Status::Delivered);
         Ok(delivered.filter_map(|delivery| delivery.ended_at()).filter(is_recent).count() >= ENOUGH_SUCCESSES)
     }

@@ -12,7 +12,7 @@ use watchpost_domain::time::Timestamp;
 
 use crate::cache::Memo;
 use crate::events::{Event, Recipients, Route};
-use crate::store::{Range, keys};
+use crate::store::{Range, keys, unless_unreadable};
 use crate::workspaces::Workspace;
 use crate::{Result, Service};
 
@@ -57,7 +57,22 @@ impl<'a> Judge<'a> {
     }
 }
 
-type Roster = (Vec<Endpoint>, Option<String>);
+/// A page of a tenant's subscriptions.
+#[derive(Default)]
+struct Roster {
+    endpoints: Vec<Endpoint>,
+    unreadable: Vec<EndpointId>,
+    /// The key to go on after.
+    after: Option<String>,
+}
+
+fn is_addressed_to(event: &Event, endpoint: &EndpointId) -> bool {
+    match &event.route {
+        Route::Workspace(_, Recipients::Only(ids)) => ids.contains(endpoint),
+        Route::Workspace(_, Recipients::About(id)) => id != endpoint,
+        _ => true,
+    }
+}
 
 /// Routes events that are already committed, reading each workspace and roster once for all of them.
 pub(crate) struct Router<'a> {
@@ -79,13 +94,21 @@ impl<'a> Router<'a> {
             .await
     }
 
-    /// A page of the subscriptions that are live or were deleted since, and the key to go on after.
+    /// A page of the subscriptions that are live or were deleted since.
     async fn roster(&self, tenant: &Tenant, after: &str) -> Result<Arc<Roster>> {
         let load = || async {
             let partition = vec![keys::endpoints(tenant, EndpointKind::Subscription)];
             let range = Range::all().from(&keys::deleted_since(self.since)).after(after);
-            let (rows, after) = self.service.store.scan(partition, range, ROSTER_PAGE).rows(ROSTER_PAGE).await?;
-            Ok((rows.into_iter().map(|stored| stored.row).collect(), after))
+            let (items, after) = self.service.store.scan(partition, range, ROSTER_PAGE).page(ROSTER_PAGE).await?;
+            let mut roster = Roster { after, ..Roster::default() };
+            for item in &items {
+                match unless_unreadable(self.service.store.open::<Endpoint>(Some(item)))? {
+                    Some(endpoint) => roster.endpoints.extend(endpoint.map(|stored| stored.row)),
+                    // A deleted one's key is no id, and it is owed nothing.
+                    None => roster.unreadable.extend(EndpointId::parse(&item.key.sort)),
+                }
+            }
+            Ok(roster)
         };
         self.rosters.get(&(tenant.clone(), after.to_owned()), load).await
     }
@@ -97,8 +120,8 @@ impl<'a> Router<'a> {
             let roster = self.roster(tenant, &key).await?;
             let names_it =
                 |routing: &Routing| routing.events.iter().any(|pattern| pattern_matches(pattern, event_type));
-            subscribers.extend(roster.0.iter().filter(|e| e.routing.attached && names_it(&e.routing)).cloned());
-            after = roster.1.clone();
+            subscribers.extend(roster.endpoints.iter().filter(|e| e.routing.attached && names_it(&e.routing)).cloned());
+            after = roster.after.clone();
         }
         Ok(subscribers)
     }
@@ -123,17 +146,23 @@ impl<'a> Router<'a> {
     ) -> Result<(Vec<Target>, Option<String>)> {
         let (roster, judge, mut targets) =
             (self.roster(tenant, after).await?, Judge::new(self.service, event), Vec::new());
-        for endpoint in &roster.0 {
-            let addressed = match &event.route {
-                Route::Workspace(_, Recipients::Only(ids)) => ids.contains(&endpoint.id),
-                Route::Workspace(_, Recipients::About(id)) => *id != endpoint.id,
-                _ => true,
-            };
-            if addressed {
-                targets.extend(self.target(&judge, endpoint).await?);
-            }
+        for endpoint in roster.endpoints.iter().filter(|endpoint| is_addressed_to(event, &endpoint.id)) {
+            targets.extend(self.target(&judge, endpoint).await?);
         }
-        Ok((targets, roster.1.clone()))
+        for endpoint in roster.unreadable.iter().filter(|endpoint| is_addressed_to(event, endpoint)) {
+            Box::pin(self.service.put_off(&event.id, tenant, endpoint)).await?;
+        }
+        Ok((targets, roster.after.clone()))
+    }
+
+    pub async fn single_subscription_target(
+        &self,
+        event: &Event,
+        tenant: &Tenant,
+        id: &EndpointId,
+    ) -> Result<Option<Target>> {
+        let Some(endpoint) = self.service.load_endpoint(tenant, id).await? else { return Ok(None) };
+        self.target(&Judge::new(self.service, event), &endpoint).await
     }
 
     /// `None` if the endpoint did not want the event then, or was suspended, which is never made up for.

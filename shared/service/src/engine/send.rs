@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, State};
 use watchpost_domain::endpoint::{Endpoint, Gate};
 use watchpost_domain::ids::{EndpointId, EventId, WorkspaceUid};
@@ -36,7 +37,7 @@ impl Batch {
 }
 
 /// An endpoint as it was just read. Any change that was answered before the read binds what is done with it.
-pub(super) struct Destination {
+pub(crate) struct Destination {
     pub endpoint: Stored<Endpoint>,
     pub suspended: bool,
 }
@@ -135,16 +136,22 @@ impl Service {
     pub(super) async fn triage(
         &self,
         batch: &Batch,
-        delivery: Stored<Delivery>,
+        mut delivery: Stored<Delivery>,
         to: Option<&Destination>,
     ) -> Result<Triage> {
         let endpoint = to.map(|to| &to.endpoint.row);
         let (cancellation, now) = (self.cancellation(&delivery, endpoint, &batch.fates).await?, self.now());
-        let Some(to) =
-            to.filter(|_| cancellation.is_none() && delivery.state == State::Waiting && now < delivery.round_deadline)
-        else {
-            return Box::pin(self.catch_up(delivery, cancellation, |_| ())).await.map(|_| Triage::Settled(Next::Done));
+        let (Some(to), None, State::Waiting) = (to, cancellation, &delivery.state) else {
+            return Box::pin(self.settle(delivery, cancellation, to)).await.map(|()| Triage::Settled(Next::Done));
         };
+        if delivery.is_past_its_deadline(now) {
+            // A round that is lengthened keeps its alarm, so this wake-up goes on with it.
+            let check = |delivery: &mut Delivery| delivery.check_deadline(&to.endpoint, to.suspended, now);
+            delivery = Box::pin(self.catch_up(delivery, None, check)).await?;
+            if delivery.ended_at().is_some() {
+                return Ok(Triage::Settled(Next::Done));
+            }
+        }
         if batch.is_too_old(now) {
             Ok(Triage::Settled(Next::Again(now)))
         } else if to.admits(&delivery, now) {
@@ -152,6 +159,19 @@ impl Service {
         } else {
             Box::pin(self.park(delivery, to)).await.map(|()| Triage::Settled(Next::Done))
         }
+    }
+
+    /// For a delivery that is cancelled, or whose worker has died.
+    async fn settle(
+        &self,
+        delivery: Stored<Delivery>,
+        cancellation: Option<ErrorCode>,
+        to: Option<&Destination>,
+    ) -> Result<()> {
+        if let Some(to) = to {
+            self.note_undelivered(&to.endpoint, &delivery).await?;
+        }
+        self.catch_up(delivery, cancellation, |_| ()).await.map(drop)
     }
 }
 

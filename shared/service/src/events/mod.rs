@@ -127,10 +127,15 @@ impl Service {
         EventId::new(self.now(), self.random())
     }
 
+    /// For the work that an event still needs, however late that is.
+    pub(crate) async fn load_event(&self, id: &EventId) -> Result<Option<Event>> {
+        Ok(self.store.load_even_if_expired(&keys::event(id)).await?.map(|stored| stored.row))
+    }
+
     /// A page of everyone's events, bounded in bytes too, and the key to go on after.
-    pub(crate) async fn event_page(&self, range: Range) -> Result<(Vec<Item>, Option<String>)> {
+    pub(crate) async fn event_page(&self, shards: Vec<String>, range: Range) -> Result<(Vec<Item>, Option<String>)> {
         const MAX_BYTES: usize = 4 * 1024 * 1024;
-        let mut scan = self.store.scan(keys::events().partitions(), range, PAGE * 2 / 3);
+        let mut scan = self.store.scan(shards, range, PAGE * 2 / 3);
         let (mut items, mut bytes) = (Vec::new(), 0);
         while let Some(item) = scan.next().await? {
             bytes += item.body.len();

@@ -163,6 +163,7 @@ impl Service {
                 (None, seen) => dedupe = Some((key.clone(), seen)),
             }
         }
+        self.store.check_room()?;
         let id = self.new_event_id();
         let until = kept_until(id.created_at(), matches!(draft.destination, Destination::Feed { .. }), settings);
         let route = match &draft.destination {

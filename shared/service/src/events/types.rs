@@ -116,6 +116,11 @@ impl Service {
             if event_type::is_built_in(&name) {
                 return Err(Error::invalid(format!("{name} is built in; choose another name")));
             }
+            if name.starts_with(event_type::RESERVED_PREFIX) {
+                return Err(Error::invalid(format!(
+                    "{name}: this prefix is for built-in notices, which * leaves out; choose another"
+                )));
+            }
             let schema = input.schema.as_ref().map(Value::to_string);
             if schema.as_ref().is_some_and(|schema| schema.len() > MAX_SCHEMA_BYTES) {
                 return Err(Error::invalid("schema: give at most 128 KiB"));
@@ -160,9 +165,13 @@ impl Service {
     }
 
     pub(crate) async fn all_event_types(&self) -> Result<Vec<EventType>> {
-        let (stored, _) = self.store.scan(vec![keys::EVENT_TYPES.into()], Range::all(), 200).rows(usize::MAX).await?;
-        let mut types: Vec<_> =
-            stored.into_iter().map(|stored| stored.row).chain(BUILT_IN.iter().map(EventType::built_in)).collect();
+        let items = self.store.scan(vec![keys::EVENT_TYPES.into()], Range::all(), 200).take(usize::MAX).await?;
+        let mut types: Vec<_> = self
+            .store
+            .readable(&items)
+            .map(|stored| stored.row)
+            .chain(BUILT_IN.iter().map(EventType::built_in))
+            .collect();
         types.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(types)
     }

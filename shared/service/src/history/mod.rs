@@ -17,7 +17,7 @@ use crate::access::Caller;
 use crate::command::Change;
 use crate::events::{Event, Route};
 use crate::listing::{Listing, Pager, Paging};
-use crate::store::keys;
+use crate::store::{keys, unless_unreadable};
 use crate::workspaces::plan_required;
 use crate::{Answer, Error, RefusalKind, Result, Service};
 
@@ -41,6 +41,10 @@ impl Service {
     pub async fn read_history(&self, caller: &Caller, query: &HistoryQuery) -> Result<Answer<Listing<FeedEvent>>> {
         let tenant = caller.customer(Scope::EventsRead)?;
         let plan = || async {
+            if caller.idempotency.is_some() {
+                // The page is stored for a replay.
+                self.store.check_room()?;
+            }
             let criteria = self.criteria(query).await?;
             let mut pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
             let (workspace, mut tx) = (self.workspace_of(tenant).await?, self.store.tx());
@@ -87,9 +91,10 @@ impl Service {
         loop {
             let ids = search.next_ids((pager.limit + 1 - pager.len()).min(32)).await?;
             let keys: Vec<_> = ids.iter().map(|id| keys::events().key(id)).collect();
-            for (id, event) in ids.iter().zip(self.store.load_many::<Event>(&keys).await?) {
+            for (id, item) in ids.iter().zip(self.store.items(&keys).await?) {
+                let event = self.store.readable::<Event>(&item).next();
                 let shown = match event {
-                    Some(event) => self.show_if_wanted(event.row, criteria).await?,
+                    Some(event) => unless_unreadable(self.show_if_wanted(event.row, criteria).await)?.flatten(),
                     None => None,
                 };
                 match shown {

@@ -159,12 +159,8 @@ impl Service {
                 let mut scan = self.store.scan_index(Index::Listed, partitions, range, PAGE);
                 while let entries @ [_, ..] = &scan.take(PAGE).await?[..] {
                     let keys: Vec<_> = entries.iter().map(|entry| entry.item.clone()).collect();
-                    self.store
-                        .load_many::<Delivery>(&keys)
-                        .await?
-                        .iter()
-                        .flatten()
-                        .for_each(|delivery| tally.count(delivery));
+                    let items = self.store.items(&keys).await?;
+                    self.store.readable::<Delivery>(items.iter().flatten()).for_each(|delivery| tally.count(&delivery));
                 }
             }
         }

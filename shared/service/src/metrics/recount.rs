@@ -10,7 +10,7 @@ use watchpost_domain::time::{HOUR, SECOND, Timestamp};
 use super::{PERIOD, Summary, WINDOW, created_between};
 use crate::jobs::{Job, PAGE, Progress, Work};
 use crate::ports::Key;
-use crate::store::{Row, Seen, keys};
+use crate::store::{Row, keys};
 use crate::{Result, Service};
 
 /// A recount that is known to be scheduled.
@@ -37,10 +37,9 @@ impl Service {
         let known = (tenant.clone(), period, alarm);
         if self.caches.recounts.get(&known).is_none() {
             let schedule = async {
-                let (name, mut tx) = (format!("count#{tenant}#{}#{}", period.secs(), alarm.secs()), self.store.tx());
+                let name = format!("count#{tenant}#{}#{}", period.secs(), alarm.secs());
                 let recounting = Recounting { tenant: tenant.clone(), period, is_second_look: false };
-                tx.put(&Job::internal(name, Work::Recount(recounting), alarm), Seen::ABSENT);
-                self.store.commit_unless_present(tx).await
+                self.create_job(&Job::internal(name, Work::Recount(recounting), alarm)).await
             };
             Box::pin(self.caches.recounts.get_or_insert_async(&known, schedule)).await?;
         }

@@ -154,6 +154,11 @@ pub trait Table: Send + Sync {
         Ok((page.items.len(), page.items.pop().filter(|_| page.more).map(|last| last.key.sort)))
     }
 
+    /// Fails while the table takes no new events or other bulk, and keeps its last room for the work that it holds.
+    fn check_room(&self) -> Result<(), TableError> {
+        Ok(())
+    }
+
     /// All or nothing, and durable once answered. One write is a plain one; more, on distinct keys, are a transaction.
     async fn write(&self, writes: &[Write]) -> Result<(), TableError>;
 }

@@ -12,7 +12,7 @@ use crate::engine::Router;
 use crate::events::{Event, Recipients, Route};
 use crate::jobs::{Counts, PAGE, Progress};
 use crate::ports::Key;
-use crate::store::{Range, Stored, all, keys};
+use crate::store::{Range, Stored, all, keys, unless_unreadable};
 use crate::{Result, Service};
 
 /// Walks the watchlists from `start` to the end, and then from the beginning to `start`.
@@ -33,6 +33,15 @@ impl Evaluation {
     pub(super) fn place(&self) -> &str {
         &self.after
     }
+}
+
+/// What a price below the target calls for.
+enum Alert {
+    /// The watchlist stays as it is, so that a later version alerts whoever listens by then.
+    NobodyListens,
+    /// Everyone who is owed this crossing has acknowledged it.
+    Heard(CrossingId),
+    Owed(Crossing, Recipients),
 }
 
 impl Watchlist {
@@ -58,18 +67,20 @@ impl Service {
         let (pointers, after) =
             self.store.scan(partitions, range.after(&evaluation.after), PAGE).rows::<Key>(PAGE).await?;
         let keys: Vec<Key> = pointers.into_iter().map(|pointer| pointer.row).collect();
-        let watchlists: Vec<_> = self.store.load_many::<Watchlist>(&keys).await?.into_iter().flatten().collect();
+        let items = self.store.items(&keys).await?;
+        let watchlists: Vec<Stored<Watchlist>> = self.store.readable(items.iter().flatten()).collect();
         let prices = keys::observations(&evaluation.source, current.begun_at);
-        let quotes = self
-            .store
-            .load_many::<Quote>(&watchlists.iter().map(|w| prices.key(&w.product)).collect::<Vec<_>>())
-            .await?;
+        let quotes = self.store.items(&watchlists.iter().map(|w| prices.key(&w.product)).collect::<Vec<_>>()).await?;
 
-        let router = Router::new(self, self.now());
-        let evaluations = watchlists
-            .into_iter()
-            .zip(&quotes)
-            .map(|(watchlist, quote)| self.evaluate(&router, watchlist, quote.as_deref(), &current));
+        let (router, current) = (&Router::new(self, self.now()), &current);
+        let evaluations = watchlists.into_iter().zip(&quotes).map(|(watchlist, quote)| async move {
+            let evaluated = async {
+                let quote = self.store.open::<Quote>(quote.as_ref())?;
+                self.evaluate(router, watchlist, quote.as_deref(), current).await
+            };
+            // It stays as it is, for the next version to try again.
+            Ok(unless_unreadable(evaluated.await)?.unwrap_or(Some(false)))
+        });
         counts.add(all(evaluations).await?);
         let finished = after.is_none() && (evaluation.wrapped || evaluation.start.is_empty());
         evaluation.wrapped |= after.is_none();
@@ -91,17 +102,17 @@ impl Service {
         let (mut after, mut tx, mut fired) = (before.row.clone(), self.store.tx(), None);
         match (Movement::of(quote, &before.target), quote) {
             (Movement::AtOrAbove, _) => after.crossing = None,
-            (Movement::Below, Some(quote)) if before.enabled => {
-                let Some((crossing, recipients)) = self.owed_for(router, &before).await? else {
-                    return Ok(Some(false));
-                };
-                if let Some(recipients) = recipients {
-                    let trigger = self.trigger(&before, &crossing.id, quote.price, version, recipients);
+            (Movement::Below, Some(quote)) if before.enabled => match self.alert_for(router, &before).await? {
+                Alert::NobodyListens => return Ok(Some(false)),
+                Alert::Heard(crossing) => after.crossing = Some(Crossing { id: crossing, owed: Vec::new() }),
+                Alert::Owed(crossing, recipients) => {
+                    let trigger = self.trigger(router, &before, &crossing.id, quote.price, version, recipients).await?;
                     trigger.add_to(&mut tx, &*self.settings().await?);
-                    (fired, after.seen_version) = (Some(true), version.begun_at);
+                    fired = Some(true);
+                    after.seen_version = version.begun_at;
+                    after.crossing = Some(crossing);
                 }
-                after.crossing = Some(crossing);
-            }
+            },
             _ => {}
         }
         if after != before.row {
@@ -110,57 +121,59 @@ impl Service {
         self.store.commit(tx).await.map(|()| fired)
     }
 
-    /// The crossing as it stands, and who must hear of it now. `None` if a mail cannot be sent: the watchlist then
-    /// stays armed, so that the alert is not swallowed.
-    async fn owed_for(
-        &self,
-        router: &Router<'_>,
-        watchlist: &Watchlist,
-    ) -> Result<Option<(Crossing, Option<Recipients>)>> {
-        if let Some(settled) = watchlist.crossing.as_ref().filter(|crossing| crossing.owed.is_empty()) {
-            return Ok(Some((settled.clone(), None)));
+    async fn alert_for(&self, router: &Router<'_>, watchlist: &Watchlist) -> Result<Alert> {
+        if let Some(heard) = watchlist.crossing.as_ref().filter(|crossing| crossing.owed.is_empty()) {
+            return Ok(Alert::Heard(heard.id.clone()));
         }
-        if watchlist.email.is_some() {
-            let workspace = router.workspace(&watchlist.tenant.workspace).await?;
-            let is_paid_up =
-                workspace.as_ref().as_ref().is_some_and(|workspace| !workspace.plan.is_expired(self.now()));
-            if !is_paid_up || !self.has_bridge(router).await? {
-                return Ok(None);
-            }
+        if !self.can_be_alerted(router, watchlist).await? {
+            return Ok(Alert::NobodyListens);
         }
+        // One that is paused or disabled is owed it too, and hears from the first low version after it is back.
         let (tenant, event_type) = watchlist.audience();
         let subscribers = router.subscribers(&tenant, event_type).await?;
-        let Some(crossing) = &watchlist.crossing else {
-            let workspace = router.workspace(&tenant.workspace).await?;
-            let suspended = |endpoint| {
-                workspace.as_ref().as_ref().is_none_or(|workspace| workspace.suspends_endpoint(endpoint, self.now()))
-            };
-            // One that is paused or disabled is owed it too, and hears from the first low version after it is back.
-            let told = subscribers.iter().filter(|endpoint| !suspended(endpoint));
-            let crossing = Crossing {
-                id: CrossingId::new(self.now(), self.random()),
-                owed: told.map(|endpoint| endpoint.id.clone()).collect(),
-            };
-            return Ok(Some((crossing, Some(Recipients::All))));
-        };
-        let keys: Vec<_> = crossing.owed.iter().map(|endpoint| keys::acknowledgement(&crossing.id, endpoint)).collect();
-        let unanswered =
-            crossing.owed.iter().zip(self.store.items(&keys).await?).filter(|(_, acknowledged)| acknowledged.is_none());
-        let owed: Vec<EndpointId> =
-            unanswered.map(|(id, _)| id).filter(|id| subscribers.iter().any(|s| s.id == **id)).cloned().collect();
-        let recipients = (!owed.is_empty()).then(|| Recipients::Only(owed.clone()));
-        Ok(Some((Crossing { id: crossing.id.clone(), owed }, recipients)))
+        let subscribers: Vec<EndpointId> = subscribers.into_iter().map(|endpoint| endpoint.id).collect();
+        let acknowledged = self.acknowledgements(watchlist).await?;
+        match &watchlist.crossing {
+            Some(crossing) if !acknowledged.is_empty() => {
+                let is_owed = |id: &&EndpointId| subscribers.contains(id) && !acknowledged.contains(id);
+                let owed: Vec<EndpointId> = crossing.owed.iter().filter(is_owed).cloned().collect();
+                if owed.is_empty() {
+                    return Ok(Alert::Heard(crossing.id.clone()));
+                }
+                Ok(Alert::Owed(Crossing { id: crossing.id.clone(), owed: owed.clone() }, Recipients::Only(owed)))
+            }
+            _ if subscribers.is_empty() => Ok(Alert::NobodyListens),
+            unheard => {
+                let id = unheard.as_ref().map_or_else(|| CrossingId::new(self.now(), self.random()), |c| c.id.clone());
+                Ok(Alert::Owed(Crossing { id, owed: subscribers }, Recipients::All))
+            }
+        }
     }
 
-    fn trigger(
+    /// Whether its plan is in force and, for a mail, the bridge is active.
+    async fn can_be_alerted(&self, router: &Router<'_>, watchlist: &Watchlist) -> Result<bool> {
+        let workspace = router.workspace(&watchlist.tenant.workspace).await?;
+        let is_paid_up = workspace.as_ref().as_ref().is_some_and(|workspace| !workspace.plan.is_expired(self.now()));
+        Ok(is_paid_up && (watchlist.email.is_none() || self.has_bridge(router).await?))
+    }
+
+    /// The endpoints that have acknowledged its crossing.
+    async fn acknowledgements(&self, watchlist: &Watchlist) -> Result<Vec<EndpointId>> {
+        let Some(crossing) = &watchlist.crossing else { return Ok(Vec::new()) };
+        let mut scan = self.store.scan(vec![keys::acknowledgements(&crossing.id)], Range::all(), crossing.owed.len());
+        Ok(scan.take(usize::MAX).await?.iter().filter_map(|mark| EndpointId::parse(&mark.key.sort)).collect())
+    }
+
+    async fn trigger(
         &self,
+        router: &Router<'_>,
         watchlist: &Watchlist,
         crossing: &CrossingId,
         price: Price,
         version: &CurrentVersion,
         recipients: Recipients,
-    ) -> Event {
-        let alert = json!({
+    ) -> Result<Event> {
+        let mut alert = json!({
             "watchlist_id": watchlist.id,
             "crossing_id": crossing,
             "canonical_product_id": watchlist.product,
@@ -170,14 +183,19 @@ impl Service {
             "source": {"id": watchlist.source, "version": version.name},
         });
         let data = match &watchlist.email {
-            Some(to) => json!({"to": to, "template": WATCHLIST_TRIGGERED, "data": alert}),
+            Some(to) => {
+                // Erasing a workspace finds its mail by this.
+                let workspace = router.workspace(&watchlist.tenant.workspace).await?;
+                alert["workspace_id"] = json!(workspace.as_ref().as_ref().map(|workspace| &workspace.id));
+                json!({"to": to, "template": WATCHLIST_TRIGGERED, "data": alert})
+            }
             None => alert,
         };
         let (tenant, event_type) = watchlist.audience();
-        Event {
+        Ok(Event {
             source: Some(SourceTie { source: watchlist.source.clone(), begun_at: version.begun_at }),
             crossing: Some(crossing.clone()),
             ..Event::new(self.new_event_id(), event_type, data.to_string(), Route::Workspace(tenant, recipients))
-        }
+        })
     }
 }

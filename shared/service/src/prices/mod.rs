@@ -77,10 +77,11 @@ impl Service {
         Ok(self.load_source(source).await?.map(|source| source.row.current))
     }
 
-    /// What a version, unless it has expired, says of a product.
+    /// A product's price in a version, unless that has expired.
     async fn quote(&self, source: &str, version: &CurrentVersion, product: &str) -> Result<Option<Quote>> {
         let key = keys::observations(source, version.begun_at).key(product);
-        Ok(self.store.slot(&key).await?.0.filter(|_| self.now() < version.expires_at))
+        let (quote, _) = self.store.slot::<Quote>(&key).await?;
+        Ok(quote.filter(|quote| quote.is_priced() && self.now() < version.expires_at))
     }
 
     /// An event may name a version that has been replaced; its deliveries are then cancelled at once.

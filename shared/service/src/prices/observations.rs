@@ -76,6 +76,7 @@ impl Service {
         caller.operator(Scope::Publish)?;
         let plan = || async {
             let ((source, name), quotes) = (check_names(source, name)?, read_all(&input.observations)?);
+            self.store.check_room()?;
             let partition = keys::observations(source, self.loading_version(source, name).await?.begun_at);
             let writes = quotes.iter().map(|(product, quote)| {
                 let mut tx = self.store.tx();

@@ -7,7 +7,7 @@ use watchpost_domain::time::{DAY, Timestamp};
 use super::Version;
 use crate::deliveries::Fates;
 use crate::jobs::{PAGE, Progress};
-use crate::store::{HISTORY_LIFETIME, Range, Stored, all, keys};
+use crate::store::{HISTORY_LIFETIME, Range, Stored, all, keys, unless_unreadable};
 use crate::{Result, Service};
 
 /// Ends the waiting deliveries that already read as cancelled. It walks them when a version is activated and when it
@@ -38,7 +38,10 @@ impl Service {
             PAGE,
         );
         let (markers, after) = scan.page(PAGE).await?;
-        all(markers.iter().map(|marker| self.store.retrying(|| self.review_marked(marker, None, &fates)))).await?;
+        let reviews = markers.iter().map(|marker| async {
+            unless_unreadable(self.store.retrying(|| self.review_marked(marker, None, &fates)).await)
+        });
+        all(reviews).await?;
         tidying.after = after.unwrap_or_default();
         if !tidying.after.is_empty() {
             return Ok(Progress::More);

@@ -96,7 +96,7 @@ pub(crate) struct Watchlist {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Crossing {
     pub id: CrossingId,
-    /// The endpoints that were told of it and are not known to have acknowledged.
+    /// The endpoints that were told of it and are not known to have acknowledged. It is empty only once one has.
     pub owed: Vec<EndpointId>,
 }
 
@@ -163,19 +163,18 @@ impl Service {
 
     /// The first source, by id, whose current version has the product.
     async fn find_product(&self, product: &str) -> Result<(Source, Quote)> {
-        let (sources, _) =
-            self.store.scan(vec![keys::SOURCES.into()], Range::all(), 100).rows::<Source>(usize::MAX).await?;
+        let items = self.store.scan(vec![keys::SOURCES.into()], Range::all(), 100).take(usize::MAX).await?;
+        let sources: Vec<Stored<Source>> = self.store.readable(&items).collect();
         let quotes = all(sources.iter().map(|source| self.quote(&source.id, &source.current, product))).await?;
         let found = sources.into_iter().zip(quotes).find_map(|(source, quote)| Some((source.row, quote?)));
-        let detail =
-            "canonical_product_id: no current source has this product; check the id, or try after the next refresh";
+        let detail = "canonical_product_id: no current source has a price for this product; check the id, or try after the next refresh";
         found.ok_or_else(|| Error::conflict("source_unavailable", detail))
     }
 
     pub(super) async fn has_bridge(&self, router: &Router<'_>) -> Result<bool> {
         let operator = Tenant::operator(Mode::Live);
-        let (workspace, bridges) =
-            (router.workspace(&operator.workspace).await?, router.subscribers(&operator, EMAIL_REQUESTED).await?);
+        let workspace = router.workspace(&operator.workspace).await?;
+        let bridges = router.subscribers(&operator, EMAIL_REQUESTED).await?;
         let Some(workspace) = workspace.as_ref() else { return Ok(false) };
         Ok(bridges.iter().any(|bridge| bridge.routing.is_active() && !workspace.suspends_endpoint(bridge, self.now())))
     }

@@ -4,12 +4,22 @@ use bytes::Bytes;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::time::Timestamp;
 
-use super::{Seen, Store, all, keys};
+use super::{Seen, Store, Stored, all, keys};
+use crate::ports::{Item, Key};
 use crate::{Error, Result};
 
 /// Small enough to share a row with the largest `data`.
 const LARGEST_INLINE: usize = 96 * 1024;
 const CHUNK_BYTES: usize = 350 * 1024;
+
+pub fn chunk_keys(blob: &Blob) -> Vec<Key> {
+    match blob {
+        Blob::Inline(_) => Vec::new(),
+        Blob::Chunks { partition, name, count } => {
+            (0..*count).map(|number| keys::chunk(partition, name, number)).collect()
+        }
+    }
+}
 
 impl Store {
     /// `name` must be new, or stand for these same bytes.
@@ -26,15 +36,18 @@ impl Store {
         Ok(Blob::Chunks { partition, name: name.to_owned(), count })
     }
 
+    /// The row that points to them says whether they have expired.
     pub async fn fetch(&self, blob: &Blob) -> Result<Bytes> {
-        let (partition, name, count) = match blob {
-            Blob::Inline(bytes) => return Ok(bytes.clone()),
-            Blob::Chunks { partition, name, count } => (partition, name, *count),
+        if let Blob::Inline(bytes) = blob {
+            return Ok(bytes.clone());
+        }
+        let keys = chunk_keys(blob);
+        let read = |(key, item): (&Key, Option<Item>)| {
+            let item = item.ok_or_else(|| Error::Unreadable(format!("{} {} is missing", key.partition, key.sort)))?;
+            Ok(Stored::<Bytes>::of(&item)?.row)
         };
-        let keys: Vec<_> = (0..count).map(|number| keys::chunk(partition, name, number)).collect();
-        let chunks = self.load_many::<Bytes>(&keys).await?.into_iter().map(|chunk| chunk.map(|chunk| chunk.row));
-        let chunks = chunks.collect::<Option<Vec<_>>>();
-        Ok(chunks.ok_or_else(|| Error::Unreadable(format!("a chunk of {name} is missing")))?.concat().into())
+        let chunks: Vec<Bytes> = keys.iter().zip(self.items(&keys).await?).map(read).collect::<Result<_>>()?;
+        Ok(chunks.concat().into())
     }
 
     pub async fn fetch_text(&self, blob: &Blob) -> Result<String> {

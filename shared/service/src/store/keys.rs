@@ -123,6 +123,10 @@ pub fn workspace_name(id: &str) -> Key {
     Key::new(format!("name#{id}"), ONLY)
 }
 
+pub fn billing(uid: &WorkspaceUid) -> Key {
+    Key::new(format!("stripe#{uid}"), ONLY)
+}
+
 pub fn usage(uid: &WorkspaceUid) -> String {
     format!("usage#{uid}")
 }
@@ -276,6 +280,10 @@ pub fn watchlists_of_source(source: &str) -> Sharded {
     Sharded::new(format!("swl#{source}"), 4)
 }
 
+pub fn acknowledgements(crossing: &CrossingId) -> String {
+    format!("ack#{crossing}")
+}
+
 pub fn acknowledgement(crossing: &CrossingId, endpoint: &EndpointId) -> Key {
-    Key::new(format!("ack#{crossing}"), endpoint.as_str())
+    Key::new(acknowledgements(crossing), endpoint.as_str())
 }

@@ -14,7 +14,9 @@ use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use serde::de::DeserializeOwned;
+use watchpost_domain::time::Timestamp;
 
+pub use self::blob::chunk_keys;
 pub use self::past::HISTORY_LIFETIME;
 pub use self::row::{Mark, Row, Seen, Stored, Tx, decode, encode};
 pub use self::scan::{Range, Scan};
@@ -45,6 +47,15 @@ pub fn all<T, F: Future<Output = Result<T>>, I: IntoIterator<Item = F>>(
 ) -> impl Future<Output = Result<Vec<T>>> + use<T, F, I> {
     let results = concurrently(64, futures);
     async move { results.await.into_iter().collect() }
+}
+
+/// For work on many rows, where one that cannot be read must not hold up the others. It is logged, and gives `None`.
+pub fn unless_unreadable<T>(result: Result<T>) -> Result<Option<T>> {
+    if let Err(error @ Error::Unreadable(_)) = &result {
+        tracing::error!(%error, "passed over a row");
+        return Ok(None);
+    }
+    result.map(Some)
 }
 
 pub struct Store {
@@ -99,6 +110,36 @@ impl Store {
     pub fn open<R: DeserializeOwned>(&self, item: Option<&Item>) -> Result<Option<Stored<R>>> {
         let live = item.filter(|item| item.expires_at.is_none_or(|expiry| self.clock.now() < expiry));
         live.map(Stored::of).transpose()
+    }
+
+    /// The rows among these items that have not expired. Those that cannot be read are logged and left out.
+    pub fn readable<'a, R: DeserializeOwned>(
+        &self,
+        items: impl IntoIterator<Item = &'a Item>,
+    ) -> impl Iterator<Item = Stored<R>> {
+        items.into_iter().filter_map(|item| unless_unreadable(self.open(Some(item))).ok()??)
+    }
+
+    /// For unfinished work, which may be so late that what it needs is past its expiry and only waits to be dropped.
+    pub async fn load_even_if_expired<R: DeserializeOwned>(&self, key: &Key) -> Result<Option<Stored<R>>> {
+        self.item(key).await?.as_ref().map(Stored::of).transpose()
+    }
+
+    /// Keeps these items, those that are still there, at least until then.
+    pub async fn prolong(&self, keys: &[Key], until: Timestamp) -> Result<()> {
+        let items = self.items(keys).await?;
+        let expiring = items.iter().flatten().filter(|item| item.expires_at.is_some_and(|expiry| expiry < until));
+        let commits = expiring.map(|item| {
+            let mut tx = self.tx();
+            tx.expire(item, until);
+            self.commit(tx)
+        });
+        all(commits).await.map(drop)
+    }
+
+    /// Whether the table has room for more than finishing what it has already accepted.
+    pub fn check_room(&self) -> Result<()> {
+        self.table.check_room().map_err(|error| Error::Unavailable(format!("table: {error}")))
     }
 
     pub async fn load<R: DeserializeOwned>(&self, key: &Key) -> Result<Option<Stored<R>>> {

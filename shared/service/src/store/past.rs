@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use watchpost_domain::ids::sortable;
 use watchpost_domain::time::{DAY, Timestamp};
 
-use super::{Range, Seen, Store, Tx, keys};
+use super::{Range, Seen, Store, Stored, Tx, keys};
 use crate::Result;
 use crate::ports::Key;
 
@@ -30,6 +30,7 @@ impl Store {
     /// The value in force at a time before the owner's current one began.
     pub async fn recall<T: DeserializeOwned>(&self, owner: &str, at: Timestamp) -> Result<Option<T>> {
         let mut later = self.scan(vec![keys::past(owner)], Range::all().after(&sortable(at)), 0);
-        Ok(later.next_row().await?.map(|(_, stored)| stored.row))
+        // Also one that has expired, since passing over it would give a later value.
+        later.next().await?.map(|item| Ok(Stored::of(&item)?.row)).transpose()
     }
 }

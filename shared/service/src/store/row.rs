@@ -27,7 +27,9 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let unreadable = |why: &str| Error::Unreadable(format!("a row of {} {why}", std::any::type_name::<T>()));
     match bytes.split_first() {
         // The decoder's message could quote the row, which may hold customers' data.
-        Some((&FORMAT, body)) => rmp_serde::from_slice(body).map_err(|_| unreadable("is damaged")),
+        Some((&FORMAT, body)) => {
+            rmp_serde::from_slice(body).map_err(|_| unreadable("is damaged, or uses a feature of a newer release"))
+        }
         _ => Err(unreadable("was written by a newer release")),
     }
 }
@@ -81,7 +83,11 @@ pub struct Stored<R> {
 
 impl<R: DeserializeOwned> Stored<R> {
     pub fn of(item: &Item) -> Result<Self> {
-        Ok(Self { row: decode(&item.body)?, seen: Seen::of(item) })
+        let row = decode(&item.body).map_err(|error| match error {
+            Error::Unreadable(why) => Error::Unreadable(format!("{} {}: {why}", item.key.partition, item.key.sort)),
+            other => other,
+        })?;
+        Ok(Self { row, seen: Seen::of(item) })
     }
 }
 

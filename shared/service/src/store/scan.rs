@@ -197,17 +197,18 @@ impl<'a, T: Entry> Scan<'a, T> {
 }
 
 impl Scan<'_, Item> {
-    /// The next row that has not expired, with its sort key.
+    /// The next row that has not expired and can be read, with its sort key.
     pub async fn next_row<R: DeserializeOwned>(&mut self) -> Result<Option<(String, Stored<R>)>> {
         while let Some(item) = self.next().await? {
-            if let Some(row) = self.store.open(Some(&item))? {
+            let row = self.store.readable([&item]).next();
+            if let Some(row) = row {
                 return Ok(Some((item.key.sort, row)));
             }
         }
         Ok(None)
     }
 
-    /// Like [`Scan::page`], decoded and without the expired.
+    /// Like [`Scan::page`], decoded and without the expired. It fails if one cannot be read.
     pub async fn rows<R: DeserializeOwned>(&mut self, count: usize) -> Result<(Vec<Stored<R>>, Option<String>)> {
         let (items, after) = self.page(count).await?;
         let rows = items.iter().filter_map(|item| self.store.open(Some(item)).transpose());

@@ -101,6 +101,9 @@ impl Service {
     ) -> Result<(Vec<NewItem>, Tidying)> {
         let items = self.check_items(field, inputs).await?;
         self.workspace_of(tenant).await?.row.use_slots(Slot::WatchItem, tenant.mode, items.len(), freed)?;
+        if !items.is_empty() {
+            self.store.check_room()?;
+        }
         let tidying = self.stage_items(tenant, id, &items).await?;
         Ok((items, tidying))
     }
@@ -134,6 +137,7 @@ impl Service {
                 Some(false) => endpoint.pause(self.now()),
                 None => {}
             }
+            self.backdate_trouble(&before, &mut endpoint).await?;
             tx.save_endpoint(&before, &endpoint);
             let view = self.show_watch(&watch.id, &items, &endpoint, &workspace).await?;
             Ok(Change::new(tx, view).audited("watch.updated", &watch.id))

@@ -15,7 +15,7 @@ use crate::engine::fan_out::Waking;
 use crate::engine::{Judge, Router, Target};
 use crate::events::{Event, Route};
 use crate::jobs::PAGE;
-use crate::store::{Mark, Range, Seen, all, keys};
+use crate::store::{Mark, Range, Seen, all, keys, unless_unreadable};
 use crate::{Error, Result, Service};
 
 const LOOKUPS_PER_PAGE: usize = 128;
@@ -53,9 +53,13 @@ impl Service {
         let deliveries = async {
             let (candidates, judge) =
                 (self.next_candidates_of(*mode, &subject, &lookups, cursor).await?, Judge::new(self, event));
-            let targets = all(candidates
-                .iter()
-                .map(|(tenant, watch)| self.watch_target(router, (&judge, event, &subject), tenant, watch)))
+            let targets = all(candidates.iter().map(|(tenant, watch)| async {
+                let target = self.watch_target(router, (&judge, event, &subject), tenant, watch).await;
+                match unless_unreadable(target)? {
+                    Some(target) => Ok(target),
+                    None => self.put_off(&event.id, tenant, &watch.webhook()).await.map(|()| None),
+                }
+            }))
             .await?;
             self.serve(event, &targets.into_iter().flatten().collect::<Vec<_>>(), Waking::OwnTimer).await
         };
@@ -92,6 +96,18 @@ impl Service {
             }
         }
         Ok(candidates)
+    }
+
+    pub(crate) async fn single_watch_target(
+        &self,
+        router: &Router<'_>,
+        event: &Event,
+        tenant: &Tenant,
+        id: &WatchId,
+    ) -> Result<Option<Target>> {
+        let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
+        let (_, subject) = self.read_subject(subject).await?;
+        self.watch_target(router, (&Judge::new(self, event), event, &subject), tenant, id).await
     }
 
     /// Tests all the items that the watch had then, so it gets one delivery that names each that matched.

@@ -89,7 +89,8 @@ impl Service {
 
     /// An area item's GeoJSON.
     pub(super) async fn polygon_of(&self, watch: &WatchId, item: &ItemId) -> Result<String> {
-        let polygon = self.store.load::<Part>(&part_key(watch, item)).await?.and_then(|part| part.row.polygon);
+        let polygon =
+            self.store.load_even_if_expired::<Part>(&part_key(watch, item)).await?.and_then(|part| part.row.polygon);
         self.store
             .fetch_text(&polygon.ok_or_else(|| Error::Unreadable(format!("the polygon of {item} is missing")))?)
             .await

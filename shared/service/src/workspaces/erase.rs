@@ -1,16 +1,18 @@
 //! Erasing a deleted workspace's rows, a page at a time.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::event_type::EMAIL_REQUESTED;
 use watchpost_domain::ids::{EndpointKind, EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::time::Timestamp;
 
 use crate::access::ApiKey;
-use crate::events::Event;
+use crate::events::{Event, Recipients, Route};
 use crate::jobs::{PAGE, Progress};
 use crate::prices::Watchlist;
-use crate::store::{Range, Seen, Stored, all, decode, keys};
+use crate::store::{Range, Seen, Stored, all, decode, keys, unless_unreadable};
 use crate::{Result, Service};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,15 +43,14 @@ impl Service {
         if !settled {
             return Ok(Progress::Until(erase.settles_at));
         }
-        let oldest =
-            erase.workspace.created_at().max(self.now() - self.settings().await?.payload_lifetime()) - REPAIR_GRACE;
-        erase.events_after = Some(EventId::first_at(oldest));
+        // From its creation, since an event may be kept longer than today's settings say.
+        erase.events_after = Some(EventId::first_at(erase.workspace.created_at() - REPAIR_GRACE));
         Ok(Progress::More)
     }
 
     /// Returns how many rows went, which is zero only when none is left.
     async fn erase_own_rows(&self, uid: &WorkspaceUid) -> Result<usize> {
-        let mut plain = vec![keys::usage(uid), keys::past(uid.as_str())];
+        let mut plain = vec![keys::usage(uid), keys::past(uid.as_str()), keys::billing(uid).partition];
         let mut erased =
             self.erase_with_pointers(keys::api_keys(Some(uid)), |key: &ApiKey| keys::credential(&key.hash)).await?;
         for tenant in Mode::ALL.map(|mode| Tenant { workspace: uid.clone(), mode }) {
@@ -108,10 +109,33 @@ impl Service {
     /// Events are filed by time and not by workspace, which saves an index write on every publish.
     async fn erase_events(&self, erase: &Erase, after: &str) -> Result<Option<String>> {
         let range = Range::all().after(after).to(&EventId::first_at(erase.settles_at));
-        let (items, after) = self.event_page(range).await?;
-        let is_ours = |event: Stored<Event>| event.tenant().is_some_and(|tenant| tenant.workspace == erase.workspace);
-        let ours = items.into_iter().filter(|item| Stored::of(item).is_ok_and(is_ours));
-        all(ours.map(|item| self.store.delete(item.key, Seen::ANYTHING))).await?;
-        Ok(after)
+        let (items, after) = self.event_page(keys::events().partitions(), range).await?;
+        let erasures = items.iter().map(|item| async {
+            let Some(event) = unless_unreadable(Stored::<Event>::of(item))? else { return Ok(()) };
+            let is_ours = event.tenant().is_some_and(|tenant| tenant.workspace == erase.workspace);
+            if is_ours || self.is_mail_for_the_erased(&event).await? {
+                self.store.delete(item.key.clone(), Seen::ANYTHING).await?;
+            }
+            Ok(())
+        });
+        all(erasures).await.map(|_| after)
+    }
+
+    /// A request for a mail is the operator's event, but holds an address of the workspace that it is about.
+    async fn is_mail_for_the_erased(&self, event: &Event) -> Result<bool> {
+        let is_notice = matches!(event.route, Route::Workspace(_, Recipients::About(_)));
+        if event.event_type != EMAIL_REQUESTED || !(is_notice || event.crossing.is_some()) {
+            return Ok(false);
+        }
+        let mail: Value = serde_json::from_slice(&event.data).unwrap_or_default();
+        let about = &mail["data"];
+        if let Some(id) = about["workspace_id"].as_str() {
+            // The id may have been given to a new workspace since.
+            let holder = self.store.load::<WorkspaceUid>(&keys::workspace_name(id)).await?;
+            return Ok(holder.is_none_or(|uid| event.accepted_at() < uid.created_at()));
+        }
+        // A stored price alert may name only its watchlist, which is gone if its workspace is.
+        let (Some(source), Some(watchlist)) = (&event.source, about["watchlist_id"].as_str()) else { return Ok(false) };
+        Ok(self.store.item(&keys::watchlists_of_source(&source.source).key(watchlist)).await?.is_none())
     }
 }

@@ -145,7 +145,8 @@ impl Service {
         let mut scan = self.store.scan_index(Index::Listed, partition, pager.rest_of(Range::all()), pager.limit);
         let (entries, after) = scan.page(pager.limit).await?;
         let keys: Vec<_> = entries.into_iter().map(|entry| entry.item).collect();
-        let workspaces = self.store.load_many::<Workspace>(&keys).await?.into_iter().flatten();
+        let items = self.store.items(&keys).await?;
+        let workspaces = self.store.readable::<Workspace>(items.iter().flatten());
         let (uids, views): (Vec<_>, Vec<_>) = workspaces.map(|stored| (stored.uid.clone(), view(stored.row))).unzip();
         for (uid, view) in uids.iter().zip(crate::store::all(views).await?) {
             pager.offer(uid.as_str(), view);

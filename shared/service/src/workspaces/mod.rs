@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointKind, JobId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::plan::{MANAGE_WEBHOOKS, Plan, Slots, Standing};
-use watchpost_domain::stripe::Subscriptions;
+use watchpost_domain::stripe::Words;
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
 
@@ -35,7 +35,7 @@ pub(crate) struct Workspace {
     /// By mode. They share the plan's row, so that a limit holds under racing requests.
     slots: [Slots; 2],
     standing_since: Timestamp,
-    stripe: Subscriptions,
+    stripe: Words,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     extras: Extras,
 }

@@ -168,9 +168,9 @@ impl Update {
 #[derive(Args)]
 pub struct Recover {
     id: String,
-    /// A time, or a distance back like 12h
+    /// A time, or a distance back like 12h. The start of its latest trouble, if left out
     #[arg(long, value_name = "WHEN")]
-    since: When,
+    since: Option<When>,
     /// Now, if left out
     #[arg(long, value_name = "WHEN")]
     until: Option<When>,
@@ -183,7 +183,12 @@ pub struct Recover {
 
 impl Recover {
     async fn run(self, session: &Session) -> Result<()> {
-        let (since, until) = (self.since.past(), self.until.map(When::past));
+        let since = match self.since {
+            Some(since) => json!(since.past()),
+            None => session.api.get(&["webhooks", &self.id]).await?["missed_since"].take(),
+        };
+        anyhow::ensure!(!since.is_null(), "the endpoint has had no pause, disabling or incident; give --since");
+        let until = self.until.map(When::past);
         let body = given(json!({"since": since, "until": until, "include": self.include, "confirm": true}));
         let queued = session.api.post(&["webhooks", &self.id, "recover"], &body).await?;
         session.show(&self.waiting.job(session, &queued).await?)

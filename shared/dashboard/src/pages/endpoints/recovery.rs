@@ -19,29 +19,42 @@ use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, badge, tile};
 use crate::visit::{Visit, first, go_to};
 
-/// Shown from the end of a pause, a disabling or an incident that lost deliveries, until a recovery has been run.
+/// What an owner does to an endpoint that can make it miss events, or bring it back.
+const INTERRUPTIONS: [&str; 5] =
+    ["endpoint.paused", "endpoint.enabled", "endpoint.updated", "endpoint.created", "watch.updated"];
+
+/// Shown from the end of a trouble that may have lost deliveries, until a recovery has been run.
 pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
-    let is_recent = |time: &Timestamp| visit.now < *time + RETRY_WINDOW;
-    let resolved_at = endpoint.incident.as_ref().and_then(|incident| incident.resolved_at).filter(is_recent);
     let is_back = endpoint.status == Status::Active && endpoint.cooldown_until.is_none();
-    if !is_back || !may_change(visit, endpoint) || resolved_at.or(endpoint.missed_since).is_none() {
+    let Some(missed_since) = endpoint.missed_since.filter(|_| is_back && may_change(visit, endpoint)) else {
+        return Ok(html! {});
+    };
+    let mut log = visit.service.audit_log(&visit.caller).await?;
+    let ids = [Some(endpoint.id.to_string()), endpoint.watch_id.as_ref().map(ToString::to_string)];
+    log.retain(|entry| ids.contains(&Some(entry.target_id.clone())) && missed_since <= entry.created_at);
+    let last =
+        |actions: &[&str]| log.iter().find(|entry| actions.contains(&&*entry.action)).map(|entry| entry.created_at);
+
+    // `missed_since` may be older than an earlier recovery, so the trouble is dated by its own start.
+    let opened_at = endpoint.incident.as_ref().map(|incident| incident.opened_at);
+    let troubled_at = Some(missed_since).max(opened_at).max(last(&["endpoint.paused"]));
+    let resolved_at = endpoint.incident.as_ref().and_then(|incident| incident.resolved_at);
+    let interrupted_at = last(&INTERRUPTIONS);
+    let is_recent = troubled_at.max(resolved_at).max(interrupted_at).is_some_and(|at| visit.now < at + RETRY_WINDOW);
+    if !is_recent || last(&["endpoint.recovered"]) > troubled_at {
         return Ok(html! {});
     }
-    let log = visit.service.audit_log(&visit.caller).await?;
-    let recovered = log.iter().find(|e| e.action == "endpoint.recovered" && e.target_id == endpoint.id.as_str());
-    let is_unrecovered = |time: &Timestamp| recovered.is_none_or(|entry| entry.created_at < *time);
-    let stopped_at = endpoint.missed_since.filter(is_recent).filter(is_unrecovered);
-    let has_failures = resolved_at.filter(is_unrecovered).is_some() && has_failures(visit, endpoint).await?;
-    if stopped_at.is_none() && !has_failures {
+    let has_failures = has_failures(visit, endpoint, missed_since).await?;
+    if interrupted_at.is_none() && !has_failures {
         return Ok(html! {});
     }
     let detail = html! {
-        @if let Some(at) = stopped_at { "It stopped taking events " (relative(at, visit.now)) ", and any that came before it resumed were skipped. " }
-        @if has_failures { "Some deliveries failed for good before it recovered. " }
+        "Its trouble began " (relative(missed_since, visit.now)) ". "
+        @if interrupted_at.is_some() { "Events since then may have been skipped or cancelled. " }
+        @if has_failures { "Some deliveries failed for good. " }
         "A recovery sends them now, and nothing twice."
     };
-    // A failed delivery may be days older than its incident, so only a pause narrows the period.
-    let since = stopped_at.filter(|_| !has_failures).map(as_input);
+    let since = Some(as_input(missed_since));
     let form = link(&subpath(endpoint, "recover"), &[("since", since.as_deref())]);
     Ok(banner(
         Tone::Info,
@@ -51,10 +64,12 @@ pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
     ))
 }
 
-async fn has_failures(visit: &Visit, endpoint: &EndpointView) -> Result<bool> {
+async fn has_failures(visit: &Visit, endpoint: &EndpointView, since: Timestamp) -> Result<bool> {
     let (subscription_id, status) = (Some(endpoint.id.to_string()), Some(DeliveryStatus::Failed));
     let filter = DeliveryFilter { subscription_id, status, event_id: None };
-    Ok(!visit.service.list_deliveries(&visit.caller, &filter, &first(1)).await?.result.is_empty())
+    let newest = visit.service.list_deliveries(&visit.caller, &filter, &first(1)).await?;
+    // A page that ends empty with more to come has not found out.
+    Ok(newest.result.first().map_or(newest.next_offset.is_some(), |delivery| since <= delivery.created_at))
 }
 
 /// As a `datetime-local` input holds it.
@@ -77,7 +92,7 @@ pub async fn form(mut visit: Visit) -> Page {
     }
     let fields = html! {
         (field(&visit, "include", "What to send").choices([
-            ("failed", html! { "Failed deliveries" }, "Each gets a new round of attempts, as if you had retried it."),
+            ("failed", html! { "Failed deliveries" }, "Each is tried again, at the endpoint's current URL."),
             ("missed", html! { "Missed events" }, "Skipped while the endpoint was paused or disabled, or cancelled by a change to it."),
         ]))
         div.pair {
@@ -116,6 +131,9 @@ pub async fn progress(visit: Visit) -> Page {
     let running = job.status == JobStatus::Running;
     let about = html! {
         @if running { (badge(Tone::Info, "Running")) "It carries on if you leave this page." }
+        @else if job.skipped > 0 {
+            (badge(Tone::Warn, "Not all sent")) (number(job.skipped)) " could not be sent again. Their payloads can still be read."
+        }
         @else if job.queued == 0 { (badge(Tone::Good, "Done")) "There was nothing to send in that period." }
         @else { (badge(Tone::Good, "Done")) "What it queued is being sent like any other delivery." }
     };

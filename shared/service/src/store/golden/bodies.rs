@@ -16,6 +16,7 @@ use watchpost_domain::plan::Standing;
 use watchpost_domain::price::Quote;
 use watchpost_domain::rate::Turnstile;
 use watchpost_domain::stored::Blob;
+use watchpost_domain::stripe::{Billing, Payment, Stage};
 
 use super::*;
 use crate::access::{ApiKey, Credential};
@@ -24,7 +25,7 @@ use crate::command::{Created, Record};
 use crate::deliveries::RecoverKind;
 use crate::deliveries::recover::Missed;
 use crate::deliveries::rows::{Backlogged, LoggedAttempt};
-use crate::engine::repair::Watermark;
+use crate::engine::repair::watermark::Watermark;
 use crate::events::{Event, EventType, Recipients, Route};
 use crate::jobs::{Job, Work};
 use crate::metrics::Summary;
@@ -140,6 +141,12 @@ fn deployment(pins: &mut Pins) {
             "created_at": time(2), "plan": plan(), "slots": [slots(7), slots(8)], "standing_since": time(3),
             "stripe": stripe}),
     );
+    let terms = |payment: &str| json!({"payment": payment, "price": "price_pro"});
+    let event =
+        json!({"stage": "Updated", "sent": 2, "id": "evt_1", "before": terms("Lapsed"), "after": terms("Paying")});
+    pins.variants::<Payment>("Payment", json!({}));
+    pins.variants::<Stage>("Stage", json!({}));
+    pins.body::<Billing>("Billing", json!({"sub_1": {"created": 1, "events": [event]}}));
     pins.body::<Standing>("Standing", json!({"expires_at": time(1), "over_item_limit": [true, false]}));
     pins.body::<AuditEntry>(
         "AuditEntry",
@@ -270,6 +277,7 @@ fn jobs(pins: &mut Pins) {
     let feed = json!({"terms_filed": 2, "lookups_done": 3, "after": "feed"});
     let cursors = json!({
         "FanOut": [EVENT, {"tenant": 1, "after": "after", "feed": feed}],
+        "FanOutTo": [EVENT, tenant(), ENDPOINT],
         "Recount": {"tenant": tenant(), "period": time(20), "is_second_look": true},
         "Recover": {"job": JOB, "tenant": tenant(), "endpoint": ENDPOINT, "since": time(1), "until": time(2),
             "include": ["failed"], "deliveries_done": true, "after": "after"},

@@ -43,6 +43,7 @@ fn rows_live_where_they_did() {
         ("watermark", shown(keys::watermark())),
         ("workspace", shown(keys::workspace(&uid))),
         ("workspace name", shown(keys::workspace_name("acme"))),
+        ("billing", shown(keys::billing(&uid))),
         ("usage", keys::usage(&uid)),
         ("credential", shown(keys::credential(&[7; 32]))),
         ("api keys", [keys::api_keys(Some(&uid)), keys::api_keys(None)].join(" ")),

@@ -1,0 +1,80 @@
+//! Days and weeks in which Watchpost itself is down cost the receiver nothing.
+
+use super::support::*;
+
+#[tokio::test]
+async fn work_at_every_stage_goes_on_after_any_downtime() {
+    for days in [4, 8, 45] {
+        let app = feed_app().await;
+        let (retried, endpoint) = app.subscribe(&[500, 200]).await;
+        let (watched, ..) = app.watch(json!([{"key": "k"}]), &[]).await;
+        app.publish("waits for a retry").await;
+        app.workers.stop().await;
+        let unrouted = [
+            json!({"type": "invoice.paid", "workspace_id": "acme", "data": "not routed"}),
+            json!({"type": "flood.changed", "subject": {"keys": ["k"]}, "data": "not matched"}),
+        ];
+        app.admin.post("/v1/admin/events/batch", json!({"events": unrouted})).await;
+        // The fan-out has to look up what was in force before this.
+        let (_, latecomer) = app.subscribe(&[]).await;
+        app.plan(json!({"expires_at": "2999-01-01T00:00:00Z"})).await;
+
+        let app = app.restart_after(days * DAY).await;
+        assert_eq!(sorted(retried.data().split_off(1)), ["not routed", "waits for a retry"], "after {days} days");
+        assert_eq!((watched.data(), app.deliveries(&latecomer).await), (vec![json!("not matched")], Vec::new()));
+        for delivery in app.deliveries(&endpoint).await {
+            assert_eq!(delivery["status"], "delivered");
+            assert_eq!(app.api.call("GET", &under(&delivery, "payload"), "").await.status, 200);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_receiver_that_stumbles_over_the_late_backlog_still_gets_all_of_it() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[503]).await;
+    app.workers.stop().await;
+    let events = vec![json!({"type": "invoice.paid", "workspace_id": "acme", "data": "late"}); 100];
+    app.admin.post("/v1/admin/events/batch", json!({"events": events})).await;
+
+    let app = app.restart_after(40 * DAY).await;
+    assert!(app.read(&endpoint).await["cooldown_until"].is_string());
+    // Long enough for the rows that have expired to be dropped.
+    for _ in 0..3 {
+        app.advance(7 * HOUR).await;
+    }
+    hook.answer(&[200]);
+    app.enable(&endpoint, true).await;
+    assert_eq!(each(&app.deliveries(&endpoint).await, "status"), ["delivered"; 100]);
+}
+
+#[tokio::test]
+async fn a_backlog_that_was_waiting_for_a_probe_follows_that_probes_verdict() {
+    for (status, ending, attempts) in [(200, "delivered", 5), (500, "failed", 1)] {
+        let app = App::start().await;
+        let (hook, endpoint) = app.subscribe(&[400, status]).await;
+        app.publish("starts a cooldown").await;
+        app.publish_many(5).await;
+
+        let app = app.restart_after(10 * DAY).await;
+        app.advance(2 * MINUTE).await;
+        assert_eq!(each(&app.deliveries(&endpoint).await, "status"), [ending; 5]);
+        assert_eq!(hook.received().len(), 1 + attempts);
+    }
+}
+
+#[tokio::test]
+async fn a_rate_limit_drains_a_late_backlog_instead_of_failing_it() {
+    let app = App::start().await;
+    let (hook, _) = app.subscribe_with(&app.api, json!({"rate_limit_per_second": 20}), &[]).await;
+    app.workers.stop().await;
+    let events = vec![json!({"type": "invoice.paid", "workspace_id": "acme", "data": 1}); 50];
+    app.admin.post("/v1/admin/events/batch", json!({"events": events})).await;
+
+    let app = app.restart_after(5 * DAY).await;
+    while !app.api.all("/v1/webhook-deliveries?status=pending").await.is_empty() {
+        app.advance(5 * SECOND).await;
+    }
+    app.settle().await;
+    assert_eq!(hook.received().len(), 50);
+}

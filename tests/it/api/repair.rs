@@ -1,0 +1,175 @@
+//! The scheduled repair, on a table whose stream loses everything and with a clock that a test sets.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use parking_lot::Mutex;
+use watchpost_service::ports::*;
+use watchpost_service::{Options, Service};
+use watchpost_simulation::memory::{FixedSecrets, MemoryTable, OPERATOR_KEY};
+use watchpost_tests::receivers::Receivers;
+
+use super::support::{Client, DAY, HOUR, Hook, MINUTE, Timestamp, json, sorted, text};
+
+#[derive(Default)]
+struct Host {
+    now: Mutex<Timestamp>,
+    table: MemoryTable,
+    queued: Mutex<Vec<Message>>,
+    /// Queries of partitions that start so are never answered.
+    hanging: Mutex<Option<&'static str>>,
+}
+
+impl Clock for Host {
+    fn now(&self) -> Timestamp {
+        let mut now = self.now.lock();
+        *now = *now + Duration::from_micros(1);
+        *now
+    }
+}
+
+#[async_trait]
+impl Queue for Host {
+    async fn send(&self, messages: Vec<Message>) -> Result<(), Unavailable> {
+        self.queued.lock().extend(messages);
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Table for Host {
+    async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
+        self.table.get(keys).await
+    }
+
+    async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {
+        let hangs = self.hanging.lock().take_if(|prefix| query.partition.starts_with(*prefix)).is_some();
+        if hangs { std::future::pending().await } else { self.table.query(query).await }
+    }
+
+    async fn query_index(&self, index: Index, query: &Query) -> Result<Page<IndexEntry>, TableError> {
+        self.table.query_index(index, query).await
+    }
+
+    async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
+        self.table.write(writes).await
+    }
+}
+
+struct Rig {
+    host: Arc<Host>,
+    service: Service,
+    admin: Client,
+    hook: Hook,
+}
+
+impl Rig {
+    /// The workspaces `acme` and `other` have one subscription each, to the same receiver.
+    async fn start() -> Self {
+        let host = Arc::new(Host { now: Timestamp::from_secs(1_800_000_000).into(), ..Host::default() });
+        let receivers = Arc::new(Receivers::default());
+        let hook = receivers.hook(&[]);
+        let ports = Ports {
+            table: host.clone(),
+            queue: host.clone(),
+            secrets: Arc::new(FixedSecrets),
+            network: receivers,
+            clock: host.clone(),
+            random: Arc::new(SystemRandom),
+        };
+        let service = Service::new(ports, Options::default());
+        let admin = Client::new(watchpost_http::router(service.clone(), axum::Router::new()), OPERATOR_KEY);
+        admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
+        for id in ["acme", "other"] {
+            admin.post("/v1/admin/workspaces", json!({"id": id, "name": id})).await;
+            let key = admin.post(&format!("/v1/admin/workspaces/{id}/keys"), json!({"mode": "live"})).await;
+            admin.with_key(&text(&key["key"])).post("/v1/webhooks", json!({"url": hook.url, "events": ["*"]})).await;
+        }
+        Self { host, service, admin, hook }
+    }
+
+    async fn publish(&self, workspace: &str, data: &str) -> String {
+        let event = json!({"type": "invoice.paid", "workspace_id": workspace, "data": data});
+        text(&self.admin.post("/v1/admin/events", event).await["id"])
+    }
+
+    fn set_time(&self, time: Timestamp) {
+        *self.host.now.lock() = time;
+    }
+
+    /// One run a minute, and the work that each queues.
+    async fn repair_for(&self, minutes: u32) {
+        for _ in 0..minutes {
+            self.set_time(self.host.now() + MINUTE);
+            self.service.repair().await.unwrap();
+            for _ in 0..2 {
+                let wakes: Vec<Wake> = self.host.queued.lock().drain(..).map(|message| message.wake).collect();
+                self.service.wake(&wakes).await;
+            }
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_run_with_a_clock_that_is_ahead_passes_no_event_that_is_yet_to_come() {
+    let rig = Rig::start().await;
+    rig.publish("acme", "before").await;
+    let true_time = rig.host.now();
+    rig.set_time(true_time + 5 * HOUR);
+    rig.service.repair().await.unwrap();
+    rig.set_time(true_time);
+    rig.publish("acme", "after").await;
+    rig.repair_for(4).await;
+    assert_eq!(sorted(rig.hook.data()), ["after", "before"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn events_behind_a_watermark_that_lies_in_the_future_are_found() {
+    let rig = Rig::start().await;
+    let true_time = rig.host.now();
+    rig.set_time(true_time + 30 * DAY);
+    rig.publish("acme", "from the future").await;
+    rig.repair_for(4).await;
+    rig.set_time(true_time);
+    rig.publish("acme", "after").await;
+    rig.repair_for(4).await;
+    assert_eq!(rig.hook.data(), ["from the future", "after"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_that_is_weeks_old_is_still_fanned_out() {
+    let rig = Rig::start().await;
+    rig.publish("acme", "old").await;
+    rig.set_time(rig.host.now() + 40 * DAY);
+    rig.repair_for(2).await;
+    assert_eq!(rig.hook.data(), ["old"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_whose_routing_never_ends_becomes_a_job() {
+    let rig = Rig::start().await;
+    rig.publish("acme", "slow").await;
+    rig.publish("other", "quick").await;
+    *rig.host.hanging.lock() = Some("sub#");
+    rig.repair_for(5).await;
+    assert_eq!(sorted(rig.hook.data()), ["quick", "slow"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_that_cannot_be_read_waits_alone() {
+    let rig = Rig::start().await;
+    let id = rig.publish("acme", "spoilt").await;
+    let swap_body = |body: Bytes| {
+        let mut table = rig.host.table.0.lock();
+        std::mem::replace(&mut table.items.values_mut().find(|item| item.key.sort == id).unwrap().body, body)
+    };
+    let body = swap_body(Bytes::from_static(b"\x02from the future"));
+    rig.publish("acme", "sound").await;
+    rig.repair_for(5).await;
+    assert_eq!(rig.hook.data(), ["sound"]);
+    swap_body(body);
+    rig.repair_for(15).await;
+    assert_eq!(rig.hook.data(), ["sound", "spoilt"]);
+}
