@@ -37,6 +37,8 @@ impl Api {
     }
 
     pub async fn try_call<T>(&mut self, call: impl AsyncFn(&Service, &Caller) -> Result<T>) -> Result<T, Refusal> {
+        let world = self.world.clone();
+        let _under_way = world.requests.read().await;
         let (from, mut key) = (self.world.now(), [0; 8]);
         self.world.fill(&mut key);
         let idempotency = Idempotency::new(&u64::from_le_bytes(key).to_string(), "", "", b"").expect("a short key");

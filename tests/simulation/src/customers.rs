@@ -87,7 +87,7 @@ impl Customer {
         if let Some(id) = self.endpoint.clone().filter(|_| self.setup().attached)
             && self.recover(id.as_str()).await
         {
-            self.api.world.notes.lock().fully_recovered.insert(id);
+            self.api.world.notes.lock().fully_recovered.insert(id, self.api.last_call.to);
         }
     }
 
@@ -233,8 +233,10 @@ impl Customer {
     async fn rotate(&mut self, id: &str) {
         let staged = self.api.call(async |s, c| s.stage_rotation(c, id).await).await.value;
         let body = json!({"rotation_id": staged.rotation_id, "confirm": true});
-        self.api.call(async |s, c| s.activate_rotation(c, id, &input(body.clone())).await).await;
-        self.note("rotation", |setup| setup.secret = text(&json!(staged.secret)));
+        match self.api.try_call(async |s, c| s.activate_rotation(c, id, &input(body.clone())).await).await {
+            Ok(_) => self.note("rotation", |setup| setup.secret = text(&json!(staged.secret))),
+            Err(refusal) => assert!(staged.expires_at < self.api.world.now(), "no downtime explains {refusal:?}"),
+        }
     }
 
     async fn retry(&mut self, id: &str) {

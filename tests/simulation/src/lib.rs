@@ -15,6 +15,7 @@ mod operator;
 mod platform;
 mod process;
 mod receivers;
+mod time;
 mod world;
 
 use std::sync::Arc;
@@ -84,7 +85,7 @@ async fn live_through(world: &Arc<World>) -> Operator {
 
     let actors: FuturesUnordered<_> = customers.iter_mut().map(|customer| customer.act().boxed_local()).collect();
     world.set_stormy(true);
-    futures::join!(actors.count(), operator.act(world));
+    futures::join!(actors.count(), operator.act(world), time::step_the_clock(world), time::go_down(world));
     world.set_stormy(false);
 
     for customer in &mut customers {
@@ -106,7 +107,8 @@ async fn calm_down(world: &World) {
     loop {
         tokio::time::sleep(step).await;
         let (waited, unchanged) = (world.now().since(began), world.now().since(world.notes.lock().last_delivery_write));
-        let ended = !world.has_overdue_job() && world.deliveries().iter().all(|delivery| delivery.ended_at().is_some());
+        let is_caught_up = !world.has_overdue_job() && !world.has_unchecked_event();
+        let ended = is_caught_up && world.deliveries().iter().all(|delivery| delivery.ended_at().is_some());
         if waited > LONGEST_CALM || ended && waited.min(unchanged) > 5 * MINUTE + world.weather.repair_interval {
             return;
         }

@@ -25,7 +25,15 @@ impl<T> Default for Mailbox<T> {
 impl<T> Mailbox<T> {
     pub fn push(&self, at: Timestamp, entry: T) {
         self.entries.lock().insert((at, self.arrivals.fetch_add(1, Relaxed)), entry);
+        self.ring();
+    }
+
+    pub fn ring(&self) {
         self.changed.notify_waiters();
+    }
+
+    pub fn clear(&self) {
+        self.entries.lock().clear();
     }
 
     /// Waits for entries to show, and takes up to `most`.

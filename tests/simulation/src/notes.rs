@@ -121,11 +121,12 @@ pub struct Notes {
     /// With the position of its tenant.
     pub endpoints: BTreeMap<EndpointId, (usize, Timeline<Setup>)>,
     pub conditions: BTreeMap<EndpointId, Timeline<Condition>>,
+    pub generations: BTreeMap<EndpointId, u32>,
     pub standings: BTreeMap<&'static str, Timeline<Standing>>,
     pub versions: Timeline<Version>,
     pub published: BTreeMap<EventId, Published>,
-    /// The endpoints whose owners asked for everything to be recovered, once all was calm.
-    pub fully_recovered: BTreeSet<EndpointId>,
+    /// The endpoints whose owners asked for everything to be recovered, once all was calm, and when.
+    pub fully_recovered: BTreeMap<EndpointId, Timestamp>,
     pub moods: BTreeMap<String, Mood>,
     pub arrivals: Vec<Arrival>,
     pub last_delivery_write: Timestamp,
@@ -164,6 +165,7 @@ impl Notes {
     }
 
     fn see_endpoint(&mut self, endpoint: &Endpoint, now: Timestamp) {
+        self.generations.insert(endpoint.id.clone(), endpoint.routing.generation);
         let timeline = self.conditions.entry(endpoint.id.clone()).or_default();
         let (disabled, cooldown_until) = (endpoint.routing.disabled.is_some(), endpoint.health.cooldown_until);
         let from = if disabled == timeline.latest().disabled { now } else { now.min(endpoint.routing_since) };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use watchpost_domain::time::{DAY, SECOND};
+use watchpost_domain::time::{DAY, MINUTE, SECOND};
 
 use crate::api::{Api, input};
 use crate::memory::OPERATOR_KEY;
@@ -126,9 +126,15 @@ async fn activate_version(api: &mut Api, is_cheap: bool) {
     let prices = json!({"observations": [{"canonical_product_id": "tea", "price": price, "currency": "EUR"}]});
     api.call(async |s, c| s.load_observations(c, "shop", &name, &input(prices.clone())).await).await;
     let expires_soon = number > 1 && world.chance(0.3);
-    let expires_at =
-        world.now() + if expires_soon { 600 * SECOND + world.up_to(world.weather.length) } else { 30 * DAY };
-    api.call(async |s, c| s.activate_version(c, "shop", &name, &input(json!({"expires_at": expires_at}))).await).await;
+    let valid_for = if expires_soon { 600 * SECOND + world.up_to(world.weather.length) } else { 30 * DAY };
+    let expires_at = loop {
+        let expires_at = world.now() + valid_for;
+        let body = json!({"expires_at": expires_at});
+        match api.try_call(async |s, c| s.activate_version(c, "shop", &name, &input(body.clone())).await).await {
+            Ok(_) => break expires_at,
+            Err(refusal) => assert!(expires_at < world.now() + MINUTE, "no leap of the clock explains {refusal:?}"),
+        }
+    };
     world.notes.lock().versions.0.push((api.last_call, Version { number, is_cheap, expires_at }));
 }
 
@@ -144,7 +150,7 @@ async fn lapse(world: &Arc<World>) {
             json!({"plan": {"expires_at": expires_at, "watch_item_limit": if over_watch_limit { 0 } else { 100 }}});
         api.call(async |s, c| s.update_workspace(c, workspace, &input(plan.clone())).await).await;
         let (call, expiry) = (api.last_call, expires_at.unwrap_or_default());
-        tokio::time::sleep(expiry.since(world.now())).await;
+        world.sleep_until(expiry).await;
         let during = Span { from: call.from.max(expiry), to: call.to.max(expiry) };
         let mut notes = world.notes.lock();
         notes.count("change of plan");

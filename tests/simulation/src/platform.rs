@@ -10,6 +10,7 @@ use watchpost_service::ports::Wake;
 
 use crate::mailbox::Mailbox;
 use crate::process::Process;
+use crate::time::ClockError;
 use crate::world::World;
 
 pub async fn run(world: &Arc<World>) {
@@ -54,6 +55,9 @@ async fn repair(world: &Arc<World>) {
     let (mut process, mut interval) = (Process::start(world), world.weather.repair_interval);
     for runs in 0.. {
         tokio::time::sleep(interval).await;
+        // This clock alone, which nothing keeps steady.
+        let is_wrong = world.strikes("repair with a wrong clock", 2.0);
+        process.set_clock(if is_wrong { ClockError::of_hours(world) } else { ClockError::None });
         process.invoke(async |service| service.repair().await).await;
         // After the faults only long waits are left, and a run a minute for three days would be most of the cost.
         if !world.is_stormy() && runs > 60 {

@@ -15,6 +15,7 @@ use watchpost_service::{Options, Service};
 
 use crate::memory::{FixedSecrets, index_page};
 use crate::receivers;
+use crate::time::ClockError;
 use crate::world::{MILLISECOND, World};
 
 pub struct Process {
@@ -26,6 +27,7 @@ struct Host {
     world: Arc<World>,
     /// Its clock shows the true time less the weather's skew, plus this.
     offset: Duration,
+    clock_error: Mutex<ClockError>,
     invoked_at: Mutex<Timestamp>,
     crashed: Notify,
 }
@@ -33,11 +35,20 @@ struct Host {
 impl Process {
     pub fn start(world: &Arc<World>) -> Self {
         let offset = world.weather.skew * world.below(101) as u32 / 50;
-        let host =
-            Arc::new(Host { world: world.clone(), offset, invoked_at: Mutex::default(), crashed: Notify::new() });
+        let host = Arc::new(Host {
+            world: world.clone(),
+            offset,
+            clock_error: Mutex::default(),
+            invoked_at: Mutex::default(),
+            crashed: Notify::new(),
+        });
         let (table, queue, secrets) = (host.clone(), host.clone(), host.clone());
         let ports = Ports { table, queue, secrets, network: host.clone(), clock: host.clone(), random: host.clone() };
         Self { service: Service::new(ports, Options::default()), host }
+    }
+
+    pub fn set_clock(&self, error: ClockError) {
+        *self.host.clock_error.lock() = error;
     }
 
     /// `None` if it crashed or timed out, and a new instance has then taken its place.
@@ -46,6 +57,7 @@ impl Process {
         let result = tokio::select! {
             biased;
             () = self.host.crashed.notified() => None,
+            () = self.host.world.power_cut.notified() => None,
             result = tokio::time::timeout(HANDLER_TIMEOUT, Box::pin(handle(&self.service))) => result.ok(),
         };
         if result.is_none() {
@@ -203,9 +215,14 @@ impl Network for Host {
     }
 }
 
+#[async_trait]
 impl Clock for Host {
     fn now(&self) -> Timestamp {
-        self.world.now() + self.offset - self.world.weather.skew
+        self.clock_error.lock().applied_to(self.world.now() + self.offset - self.world.weather.skew)
+    }
+
+    async fn sleep(&self, duration: Duration) {
+        self.world.sleep_until(self.world.now() + duration).await;
     }
 }
 

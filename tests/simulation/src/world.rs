@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use serde::de::DeserializeOwned;
-use tokio::time::Instant;
+use tokio::sync::{Notify, RwLock};
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::sortable;
 use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
@@ -17,6 +17,7 @@ use watchpost_service::ports::{Index, Item, Key, Wake};
 use crate::mailbox::Mailbox;
 use crate::memory::{IndexContents, MemoryTable};
 use crate::notes::Notes;
+use crate::time::Time;
 
 pub const MILLISECOND: Duration = Duration::from_millis(1);
 
@@ -34,6 +35,9 @@ pub struct Weather {
     pub latency: Duration,
     /// How long people and receivers go on changing things.
     pub length: Duration,
+    /// How often the wall clock is set wrong by hours.
+    pub clock_steps: u32,
+    pub goes_down: bool,
 }
 
 /// The indexes as queries see them, and the changes that have yet to show.
@@ -45,7 +49,10 @@ pub struct StaleIndexes {
 
 pub struct World {
     dice: Mutex<Xoshiro256PlusPlus>,
-    began: Instant,
+    pub time: Mutex<Time>,
+    /// Each request to the API holds it shared.
+    pub requests: RwLock<()>,
+    pub power_cut: Notify,
     stormy: AtomicBool,
     pub weather: Weather,
     pub table: MemoryTable,
@@ -75,10 +82,14 @@ impl World {
             skew: pick(&mut dice, &[Duration::ZERO, Duration::ZERO, 20 * MILLISECOND, 2 * SECOND]),
             latency: pick(&mut dice, &[3 * MILLISECOND, 20 * MILLISECOND, 200 * MILLISECOND]),
             length,
+            clock_steps: pick(&mut dice, &[0, 0, 0, 0, 1, 2]),
+            goes_down: dice.random_bool(0.2),
         };
         Self {
             dice: dice.into(),
-            began: Instant::now(),
+            time: Time::new().into(),
+            requests: RwLock::default(),
+            power_cut: Notify::new(),
             stormy: false.into(),
             weather,
             table: MemoryTable::default(),
@@ -91,7 +102,26 @@ impl World {
     }
 
     pub fn now(&self) -> Timestamp {
-        Timestamp::from_secs(1_800_000_000) + self.began.elapsed()
+        self.time.lock().now()
+    }
+
+    /// The shared time runs slow while it works off a leap, so one sleep may not be enough.
+    pub async fn sleep_until(&self, time: Timestamp) {
+        while self.now() < time {
+            tokio::time::sleep(time.since(self.now())).await;
+        }
+    }
+
+    pub fn crash_everything(&self) {
+        self.power_cut.notify_waiters();
+    }
+
+    /// Has them look at the time again.
+    pub fn ring_the_queues(&self) {
+        self.now();
+        self.stream.ring();
+        self.sends.ring();
+        self.jobs.ring();
     }
 
     pub fn set_stormy(&self, stormy: bool) {
@@ -136,7 +166,7 @@ impl World {
     /// The pause between two of an actor's `steps`, so that all actors take about the weather's length.
     pub async fn pause(&self, steps: u32) {
         let pause = self.up_to(self.weather.length * 3 / steps);
-        let left = self.weather.length.saturating_sub(self.began.elapsed());
+        let left = self.weather.length.saturating_sub(self.time.lock().uptime());
         tokio::time::sleep(pause.min(left + SECOND)).await;
     }
 
@@ -149,7 +179,18 @@ impl World {
     pub fn has_overdue_job(&self) -> bool {
         let (table, now) = (self.table.0.lock(), sortable(self.now()));
         let mut jobs = table.items.range(Key::new("job#", "")..Key::new("job$", ""));
-        jobs.any(|(_, job)| job.timer.as_ref().is_some_and(|timer| timer.sort < now))
+        // A recount that a process with a wrong clock has asked for may be hours away.
+        jobs.any(|(key, job)| {
+            job.timer.as_ref().is_some_and(|timer| timer.sort < now || key.partition.starts_with("job#count#"))
+        })
+    }
+
+    /// Whether the repair job, in a run that has one, has yet to come to an event.
+    pub fn has_unchecked_event(&self) -> bool {
+        let table = self.table.0.lock();
+        let (watermark, _) = table.items.get(&Key::new("watermark", "-")).map(row::<(String, u64)>).unwrap_or_default();
+        let mut events = table.items.range(Key::new("ev#", "")..Key::new("ev$", ""));
+        self.weather.loses && events.any(|(key, _)| watermark < key.sort)
     }
 }
 

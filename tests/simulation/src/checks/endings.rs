@@ -23,9 +23,14 @@ pub(super) fn situations(delivery: &Delivery) -> impl Iterator<Item = &'static s
         (_, Some(SourceSuperseded | SourceExpired)) => "cancelled by its source",
         _ => "cancelled",
     };
+    let is_late = ending == "delivered"
+        && delivery.manual_retries == 0
+        && delivery.ended_at() > Some(delivery.id.created_at() + 72 * HOUR);
     let others = [
         ("interrupted", delivery.history.iter().any(|attempt| attempt.error == Some(Interrupted))),
         ("recovered", delivery.id.created_at() != delivery.cargo.event.created_at()),
+        ("delivered after its first deadline", is_late),
+        ("replaced after it failed", delivery.replaced && delivery.status() == Status::Failed),
         ("price alert", delivery.cargo.crossing.is_some()),
         ("to a watch", delivery.id.kind() == EndpointKind::Watch),
     ];
@@ -57,19 +62,24 @@ impl Evidence<'_> {
         Ok(())
     }
 
-    /// Running out of time is no excuse if the delivery was due, and its receiver ready, for the last hours.
+    /// Running out of time is no excuse if the delivery was due, and its receiver ready, for the last hours. Nor may
+    /// our own lateness cost it an attempt that came due in time.
     fn was_kept_from_its_deadline(&self, delivery: &Delivery) -> bool {
         let (id, deadline) = (&delivery.endpoint, delivery.round_deadline);
         let round = HOUR * if id.kind() == EndpointKind::Watch { 24 } else { 72 };
-        let last_hours = Span { from: deadline - 6 * HOUR, to: deadline };
+        let ended_at = delivery.ended_at().unwrap_or_default();
+        let in_time = delivery.id.created_at() + round <= deadline && deadline <= ended_at;
+
+        let end = self.around(deadline);
+        let was_cooling = self.notes.conditions[id].during(end).any(|condition| condition.cooldown_until.is_some());
+        let last_hours = Span { from: deadline - 6 * HOUR, to: ended_at + self.skew };
         let failed = |arrival: &Arrival| {
-            arrival.is_to(id) && !arrival.succeeded() && (last_hours.from..=deadline).contains(&arrival.at)
+            arrival.is_to(id) && !arrival.succeeded() && (last_hours.from..=last_hours.to).contains(&arrival.at)
         };
-        let in_time = delivery.id.created_at() + round <= deadline && delivery.ended_at() >= Some(deadline);
-        in_time
-            && (last_hours.from < delivery.due_at
-                || !self.was_surely_active(id, last_hours)
-                || self.notes.arrivals.iter().any(failed))
+        let was_failing = was_cooling && self.notes.arrivals.iter().any(failed);
+        // The service cannot tell when a suspension began.
+        let was_suspended = self.suspensions(id, self.around(ended_at)).any(|suspended| suspended);
+        in_time && (deadline <= delivery.due_at || !self.was_surely_active(id, end) || was_failing || was_suspended)
     }
 
     fn had_cause(&self, delivery: &Delivery, code: Option<ErrorCode>) -> bool {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use watchpost_domain::attempt::ErrorCode;
-use watchpost_domain::delivery::{Delivery, Status};
+use watchpost_domain::delivery::{Delivery, RETRY_WINDOW, Status};
 use watchpost_domain::ids::EndpointId;
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{DAY, Timestamp};
 
 use super::{Check, Evidence, ensure};
 use crate::api::text;
@@ -57,7 +57,8 @@ impl Evidence<'_> {
         for delivery in self.deliveries.values().filter(|delivery| delivery.endpoint == *id) {
             by_event.entry(&delivery.cargo.event).or_default().push(delivery);
         }
-        let stands = |delivery: &&&Delivery| delivery.last_error != Some(ErrorCode::EndpointChanged);
+        let stands =
+            |delivery: &&&Delivery| !delivery.replaced && delivery.last_error != Some(ErrorCode::EndpointChanged);
         for (event, deliveries) in &by_event {
             ensure!(deliveries.iter().filter(stands).count() <= 1, "{event} was queued twice");
         }
@@ -71,12 +72,16 @@ impl Evidence<'_> {
             // A watch recovers an event only while it has an item that matched, and those may have been replaced.
             let ever_since = Span { to: Timestamp::MAX, ..accepted };
             let keeps_items = self.setups(id).during(ever_since).all(|s| s.topics == self.setups(id).latest().topics);
-            if self.notes.fully_recovered.contains(id)
+            let recovered_at = self.notes.fully_recovered.get(id);
+            if recovered_at.is_some_and(|at| at.since(accepted.from) < RETRY_WINDOW - DAY)
                 && wanted_in(ever_since)
                 && keeps_items
                 && event.version.is_none()
             {
-                ensure!(deliveries.is_some_and(|all| all.iter().any(|d| stands(&d))), "{event_id} was not recovered");
+                let generation = self.notes.generations[id];
+                let is_stranded = |d: &Delivery| d.status() == Status::Failed && d.generation != generation;
+                let is_recovered = deliveries.is_some_and(|all| all.iter().any(|d| stands(&d) && !is_stranded(d)));
+                ensure!(is_recovered, "{event_id} was not recovered");
             }
         }
         Ok(())
@@ -96,7 +101,7 @@ impl Evidence<'_> {
         }
         let last = self.notes.versions.latest();
         let never_lapsed = self.notes.standings[self.tenants[0].workspace].0.iter().all(|(_, plan)| !plan.expired);
-        let lasts = self.notes.last_delivery_write + 20 * watchpost_domain::time::DAY < last.expires_at;
+        let lasts = self.ended_at < last.expires_at;
         let reached = |alert: &&&Delivery| {
             let acknowledged =
                 self.arrivals.get(alert.id.as_str()).is_some_and(|all| all.iter().any(|a| a.succeeded()));
