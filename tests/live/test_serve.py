@@ -1,10 +1,11 @@
-"""`watchpost serve` as a process: its data folder, signals, a full disk, its metrics and its log."""
+"""`watchpost serve` as a process: its data folder, signals, a full or damaged disk, a wrong clock, its metrics and its log."""
 
 import errno
 import json
 import os
 import re
 import select
+import shutil
 import signal
 import socket
 import stat
@@ -19,6 +20,7 @@ import pytest
 from harness import Client, Receiver, Server, until
 
 MEGABYTE = 1024 * 1024
+DAY = 86_400
 EVENT = {"type": "invoice.paid", "workspace_id": "acme", "data": 1}
 
 
@@ -206,6 +208,109 @@ def test_a_full_disk_answers_503_loses_nothing_and_recovers(start, small_disk, f
         with start(data) as server:
             publish_until_refused(server)
             recovers(server)
+
+
+def fill_with_events(server, workspace="acme"):
+    """Publishes until the store stays full, although it frees its journal on the way."""
+
+    def is_refused():
+        event = EVENT | {"workspace_id": workspace, "data": os.urandom(50_000).hex()}
+        return server.admin.call("POST", "/v1/admin/events", event).status == 503
+
+    until(is_refused)
+    server.advance(60)
+    until(is_refused)
+
+
+@pytest.mark.parametrize("filled_by", ["events", "another program"])
+def test_a_full_disk_shows_in_the_health_and_a_key_can_still_be_revoked(start, small_disk, filled_by):
+    with start(small_disk / "data") as server:
+        api = server.acme()
+        (key,) = server.admin.get("/v1/admin/workspaces/acme/keys")
+        fill_with_events(server) if filled_by == "events" else fill(small_disk / "ballast")
+        health = server.admin.call("GET", "/healthz")
+        assert health.status == 503 and b"the disk is full" in health.body
+        assert server.admin.call("DELETE", f"/v1/admin/workspaces/acme/keys/{key['id']}").status == 204
+        assert api.call("GET", "/v1/webhooks").status == 401
+
+
+@pytest.mark.parametrize("remedy", ["expiry", "erasure"])
+def test_a_store_that_has_filled_its_disk_frees_it_again(start, small_disk, remedy):
+    def takes_events():
+        server.advance(60)
+        return server.admin.call("POST", "/v1/admin/events", EVENT).status == 202
+
+    with start(small_disk / "data") as server:
+        server.acme()
+        for round in range(3):
+            server.workspace(f"flooder{round}")
+            fill_with_events(server, f"flooder{round}")
+            if remedy == "expiry":
+                server.advance(25 * DAY)
+            else:
+                assert server.admin.call("DELETE", f"/v1/admin/workspaces/flooder{round}").status == 204
+            until(lambda: takes_events() and shutil.disk_usage(small_disk).free > 12 * MEGABYTE)
+            assert server.admin.call("GET", "/healthz").status == 200
+
+
+@pytest.mark.parametrize("damage", ["zeros in the middle", "its end cut off"])
+def test_a_damaged_journal_is_refused_with_a_way_out_that_works(start, data, damage):
+    with start(data) as server:
+        server.acme()
+        for _ in range(200):
+            server.publish(os.urandom(100).hex())
+        server.child.terminate()
+        assert server.child.wait(60) == 0
+    journal = data / "store/0.jnl"
+    middle = len(journal.read_bytes().rstrip(b"\0")) // 2
+    with journal.open("r+b") as file:
+        file.seek(middle)
+        file.write(bytes(4096)) if damage == "zeros in the middle" else file.truncate()
+
+    refusal = subprocess.run(command(data), capture_output=True, text=True, timeout=60)
+    assert refusal.returncode == 1 and "Restore the folder from a backup" in refusal.stderr
+    subprocess.run(refusal.stderr.split("run in it: ")[1], shell=True, cwd=data, check=True)
+    with start(data) as server:
+        assert server.admin.get("/v1/admin/workspaces/acme")["name"] == "acme"
+
+
+@pytest.fixture
+def wall_clock(tmp_path):
+    """Sets how many seconds wrong the wall clock is, and returns the environment for a server that has it."""
+
+    def set_to(error):
+        (tmp_path / "next").write_text(f"{error:+}")
+        (tmp_path / "next").replace(tmp_path / "error")
+        (library,) = Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1")
+        settings = {"FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+        return settings | {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "error")}
+
+    return set_to
+
+
+def test_time_goes_on_across_starts_with_a_wrong_wall_clock(start, data, receiver, wall_clock):
+    events = []
+    for error in [0, -DAY, +DAY, 0]:
+        with start(data, **wall_clock(error)) as server:
+            api = server.client("acme") if events else server.acme()
+            endpoint = api.get("/v1/webhooks")[0] if events else api.subscribe(receiver.url)
+            events.append(server.publish())
+            api.delivery(endpoint, event_id=events[-1], status="delivered")
+    assert events == sorted(events)
+
+
+def test_a_wall_clock_that_steps_ahead_and_back_stops_no_timer(start, data, receiver, wall_clock):
+    with start(data, **wall_clock(0)) as server:
+        server.admin.patch("/v1/admin/settings", {"subscription_policy": {"first_wait_seconds": 1}})
+        api = server.acme()
+        endpoint = api.subscribe(receiver.url)
+        wall_clock(400 * DAY)
+        server.publish()
+        api.delivery(endpoint, status="delivered")
+        wall_clock(0)
+        receiver.status = 500
+        server.publish()
+        assert receiver.request(3).body == receiver.request(2).body
 
 
 def test_metrics_count_events_and_attempts_for_the_operator_alone(start, data, receiver):

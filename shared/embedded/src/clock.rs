@@ -1,12 +1,15 @@
-//! The machine's time plus however far a rehearsal has moved it.
+//! The machine's time, kept steady, plus however far a rehearsal has moved it.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use parking_lot::Mutex;
+use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::Notify;
+use watchpost_domain::steady_clock::SteadyClock;
 use watchpost_domain::time::Timestamp;
 use watchpost_service::ports::{Clock, SystemClock};
 
@@ -18,17 +21,30 @@ const CLOCK_FILE: &str = "clock";
 pub struct LocalClock {
     folder: Mutex<Arc<Folder>>,
     advance_seconds: AtomicU64,
-    last_micros: AtomicU64,
+    steady: Mutex<SteadyClock>,
+    /// The table stores this with each commit.
+    latest_micros: Arc<AtomicU64>,
     advanced: Notify,
 }
 
+/// Real time that nobody can set, the machine's sleep included.
+fn uptime() -> Duration {
+    #[cfg(target_os = "linux")]
+    let clock = ClockId::Boottime;
+    #[cfg(not(target_os = "linux"))]
+    let clock = ClockId::Monotonic;
+    clock_gettime(clock).try_into().unwrap_or_default()
+}
+
 impl LocalClock {
-    pub(crate) fn open(folder: Arc<Folder>) -> io::Result<Self> {
+    pub(crate) fn open(folder: Arc<Folder>, latest_micros: Arc<AtomicU64>) -> io::Result<Self> {
         let seconds = folder.read(CLOCK_FILE)?.map_or(Ok(0), |text| text.trim().parse()).map_err(io::Error::other)?;
+        let latest = Timestamp::from_micros(latest_micros.load(SeqCst));
         Ok(Self {
             folder: folder.into(),
             advance_seconds: seconds.into(),
-            last_micros: 0.into(),
+            steady: SteadyClock::start(latest, SystemClock.now(), uptime()).into(),
+            latest_micros,
             advanced: Notify::new(),
         })
     }
@@ -47,6 +63,19 @@ impl LocalClock {
         Duration::from_secs(self.advance_seconds.load(SeqCst))
     }
 
+    /// How far it is ahead of the machine's clock, a rehearsal aside.
+    pub fn drift_seconds(&self) -> f64 {
+        let (steady, wall) = (self.steady_time(), self.wall());
+        steady.since(wall).as_secs_f64() - wall.since(steady).as_secs_f64()
+    }
+
+    fn steady_time(&self) -> Timestamp {
+        let mut steady = self.steady.lock();
+        let time = steady.read(self.wall(), uptime());
+        self.latest_micros.store(time.micros(), SeqCst);
+        time
+    }
+
     pub(crate) async fn wait_until(&self, time: Timestamp) {
         loop {
             let advanced = self.advanced.notified();
@@ -60,12 +89,14 @@ impl LocalClock {
     }
 }
 
+#[async_trait]
 impl Clock for LocalClock {
-    /// Never the same twice, so whatever is answered first is also stamped first.
     fn now(&self) -> Timestamp {
-        let micros = (self.wall() + self.advanced_by()).micros();
-        let next = |last: u64| micros.max(last + 1);
-        Timestamp::from_micros(next(self.last_micros.update(SeqCst, SeqCst, next)))
+        self.steady_time() + self.advanced_by()
+    }
+
+    async fn sleep(&self, duration: Duration) {
+        self.wait_until(self.now() + duration).await;
     }
 
     fn wall(&self) -> Timestamp {

@@ -10,22 +10,10 @@ use watchpost_service::access::new_operator_key;
 use watchpost_service::new_keyring;
 use watchpost_service::ports::{SecretName, Secrets, SystemRandom, Unavailable};
 
-pub const ADMIN_KEY_FILE: &str = "admin.key";
-const KEYRING_FILE: &str = "keyring.json";
+use crate::OpenError;
 
-#[derive(Debug, thiserror::Error)]
-pub enum OpenError {
-    #[error("another process is using it; stop that one, or choose another folder")]
-    InUse,
-    #[error(
-        "it has a store but no {KEYRING_FILE}, without which no stored secret opens; restore that file from a backup"
-    )]
-    KeyringMissing,
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    #[error("its store does not open: {0}")]
-    Store(#[from] fjall::Error),
-}
+pub const ADMIN_KEY_FILE: &str = "admin.key";
+pub const KEYRING_FILE: &str = "keyring.json";
 
 pub struct Folder {
     path: PathBuf,

@@ -1,8 +1,10 @@
 //! The ports on one machine: a durable table in a folder, queues in memory, and the workers that Lambda would be.
 
 mod clock;
+mod error;
 mod folder;
 mod queue;
+mod space;
 mod table;
 mod workers;
 
@@ -14,8 +16,9 @@ use watchpost_service::Service;
 use watchpost_service::ports::{Item, Network, Ports, SystemRandom};
 
 pub use self::clock::LocalClock;
+pub use self::error::OpenError;
+pub use self::folder::ADMIN_KEY_FILE;
 use self::folder::Folder;
-pub use self::folder::{ADMIN_KEY_FILE, OpenError};
 use self::queue::LocalQueues;
 pub use self::table::LocalTable;
 use self::workers::Activity;
@@ -50,7 +53,6 @@ impl Embedded {
     pub fn open(path: &Path, config: Config) -> Result<Self, OpenError> {
         let (folder, made_admin_key) = Folder::open(path, config.stripe_secret)?;
         let (folder, activity) = (Arc::new(folder), Arc::new(Activity::default()));
-        let clock = Arc::new(LocalClock::open(folder.clone())?);
         let (signals, stream) = mpsc::unbounded_channel();
         let counted = activity.clone();
         let table = Arc::new(LocalTable::open(&folder.store(), move |item| {
@@ -58,6 +60,7 @@ impl Embedded {
             // Nobody listens after a shutdown, and the next start repairs what is missed.
             let _ = signals.send(item);
         })?);
+        let clock = Arc::new(LocalClock::open(folder.clone(), table.latest_time())?);
         let queues = Arc::new(LocalQueues::new(clock.clone(), activity.clone(), config.send_slots));
         Ok(Self { table, clock, made_admin_key, folder, queues, stream, activity })
     }

@@ -9,16 +9,18 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use watchpost_domain::limits::{ATTEMPT_DEADLINE, REPAIR_INTERVAL};
-use watchpost_domain::time::{HOUR, SECOND};
+use watchpost_domain::time::{MINUTE, SECOND};
 use watchpost_service::Service;
 use watchpost_service::ports::Item;
 
 use crate::queue::{LocalQueue, LocalQueues};
+use crate::space::Sweeper;
 use crate::{Embedded, LocalClock, LocalTable};
 
 const STREAM_BATCH: usize = 100;
 const STREAM_BATCHES_AT_ONCE: usize = 8;
-const EXPIRY_INTERVAL: Duration = Duration::from_secs(6 * HOUR.as_secs());
+/// The service's time is this far from the machine's before the log says so.
+const NOTABLE_DRIFT: Duration = MINUTE;
 
 /// Counts the work that is due or under way. Each piece begins its successors before it ends.
 #[derive(Default)]
@@ -32,13 +34,16 @@ impl Activity {
     pub fn end(&self, count: usize) {
         self.0.fetch_sub(count, SeqCst);
     }
+
+    pub fn is_quiet(&self) -> bool {
+        self.0.load(SeqCst) == 0
+    }
 }
 
 pub struct Workers {
     pub table: Arc<LocalTable>,
     pub clock: Arc<LocalClock>,
     queues: Arc<LocalQueues>,
-    activity: Arc<Activity>,
     tasks: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -50,23 +55,24 @@ impl Workers {
             tokio::spawn(consume(service.clone(), queues.sends.clone())),
             tokio::spawn(consume(service.clone(), queues.jobs.clone())),
             tokio::spawn(repair(service.clone(), clock.clone(), activity.clone())),
-            tokio::spawn(free_space(service, clock.clone(), table.clone())),
+            tokio::spawn(Sweeper::new(service, clock.clone(), table.clone(), queues.clone()).run()),
         ];
-        Self { table, clock, queues, activity, tasks: tasks.into() }
+        Self { table, clock, queues, tasks: tasks.into() }
     }
 
-    pub fn are_running(&self) -> bool {
+    /// Says why it is not doing its job.
+    pub async fn check_health(&self) -> Result<(), String> {
+        self.table.check_health().await?;
         let tasks = self.tasks.lock();
-        self.table.is_writing() && !tasks.is_empty() && !tasks.iter().any(JoinHandle::is_finished)
+        if tasks.is_empty() || tasks.iter().any(JoinHandle::is_finished) {
+            return Err("the workers have stopped".into());
+        }
+        Ok(())
     }
 
     /// Whether nothing is due or under way.
     pub fn are_idle(&self) -> bool {
-        let is_quiet = || self.activity.0.load(SeqCst) == 0;
-        let was_quiet = is_quiet();
-        self.queues.sends.promote();
-        self.queues.jobs.promote();
-        was_quiet && is_quiet()
+        self.queues.are_idle()
     }
 
     /// For each queue: how many wake-ups are ready, in flight and delayed.
@@ -125,25 +131,19 @@ async fn repair(service: Service, clock: Arc<LocalClock>, activity: Arc<Activity
     }
     let mut next_run = service.now() + REPAIR_INTERVAL;
     loop {
+        let drift = clock.drift_seconds();
+        if drift.abs() > NOTABLE_DRIFT.as_secs_f64() {
+            tracing::warn!(
+                ahead_seconds = drift.round(),
+                "the machine's clock has been set, and the service keeps its own time"
+            );
+        }
         activity.end(1);
         clock.wait_until(next_run).await;
         activity.begin(1);
         next_run = service.now() + REPAIR_INTERVAL;
         if let Err(error) = service.repair().await {
             tracing::error!(%error, "the repair job failed");
-        }
-    }
-}
-
-async fn free_space(service: Service, clock: Arc<LocalClock>, table: Arc<LocalTable>) {
-    let mut due = service.now() + 10 * REPAIR_INTERVAL;
-    loop {
-        clock.wait_until(due).await;
-        due = service.now() + EXPIRY_INTERVAL;
-        // The margin lets a repair that is under way still find the rows of the events that it has read.
-        match table.drop_expired(service.now() - HOUR).await {
-            Ok(dropped) => tracing::debug!(dropped, "dropped expired rows"),
-            Err(error) => tracing::error!(%error, "cannot drop expired rows"),
         }
     }
 }

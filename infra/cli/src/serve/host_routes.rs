@@ -24,9 +24,9 @@ struct Advance {
 
 pub fn routes(workers: &Arc<Workers>, test_clock: bool) -> Router<Service> {
     let (for_health, for_metrics, for_clock) = (workers.clone(), workers.clone(), workers.clone());
-    let health = async move || match for_health.are_running() {
-        true => (StatusCode::OK, "ok"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "the workers have stopped"),
+    let health = async move || match for_health.check_health().await {
+        Ok(()) => (StatusCode::OK, "ok".to_owned()),
+        Err(cause) => (StatusCode::SERVICE_UNAVAILABLE, cause),
     };
     let metrics = async move |call: Call| {
         let text = call.caller.operator(Scope::Publish).map(|()| prometheus(&call.service, &for_metrics));
@@ -68,6 +68,11 @@ fn prometheus(service: &Service, workers: &Workers) -> String {
         ),
         ("queue_messages", "Wake-ups in the queues.", depths.collect()),
         ("store_bytes", "The store's size on disk.", plain(workers.table.disk_bytes() as f64)),
+        (
+            "clock_ahead_seconds",
+            "How far the service's time is ahead of the machine's.",
+            plain(workers.clock.drift_seconds()),
+        ),
     ];
     let mut lines = Vec::new();
     for (name, help, samples) in families {

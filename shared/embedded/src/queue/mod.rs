@@ -49,6 +49,14 @@ impl LocalQueues {
         });
         Self { sends, jobs: queue(Limits { slots: 12, per_lane: 4, batch: 1, waiting_per_lane: usize::MAX }) }
     }
+
+    /// Whether nothing is due or under way.
+    pub fn are_idle(&self) -> bool {
+        let was_quiet = self.sends.activity.is_quiet();
+        self.sends.promote();
+        self.jobs.promote();
+        was_quiet && self.sends.activity.is_quiet()
+    }
 }
 
 #[async_trait]
@@ -140,7 +148,7 @@ impl LocalQueue {
     }
 
     /// Makes ready what has come due, and returns when the next will.
-    pub fn promote(&self) -> Timestamp {
+    fn promote(&self) -> Timestamp {
         let (now, mut state) = (self.clock.now(), self.state.lock());
         while let Some(first) = state.delayed.first_entry().filter(|first| first.key().0 <= now) {
             let (lane, wake) = first.remove();

@@ -8,26 +8,43 @@ use watchpost_service::ports::{Expect, Table, TableError, Write};
 
 use super::LocalTable;
 use super::codec::{self, Space};
-use super::engine::{Engine, damaged};
+use super::engine::Engine;
 
 const ITEMS_PER_STEP: usize = 5000;
 
-/// The deletions for one step of the walk, how many items it saw, and the last of their keys.
-fn look(engine: &Engine, after: Vec<u8>, cutoff: Timestamp) -> Result<(Vec<Write>, usize, Vec<u8>), TableError> {
+/// What a walk over the items has found.
+#[derive(Clone, Copy, Default)]
+pub struct Census {
+    pub expired: usize,
+    pub kept: usize,
+    pub kept_bytes: u64,
+}
+
+/// One step of the walk.
+struct Step {
+    deletions: Vec<Write>,
+    census: Census,
+    /// The key to go on after, which is empty at the end.
+    last: Vec<u8>,
+}
+
+fn look(engine: &Engine, after: Vec<u8>, mut census: Census, cutoff: Timestamp) -> Result<Step, TableError> {
     engine.read(|rows| {
-        let (mut deletions, mut seen, mut last) = (Vec::new(), 0, fjall::Slice::default());
-        for entry in
-            rows.range((Bound::Excluded(after), Bound::Excluded(vec![Space::Items as u8 + 1]))).take(ITEMS_PER_STEP)
-        {
+        let (mut deletions, mut last) = (Vec::new(), fjall::Slice::default());
+        let items = rows.range((Bound::Excluded(after), Bound::Excluded(vec![Space::Items as u8 + 1])));
+        for entry in items.take(ITEMS_PER_STEP) {
             let (key, value) = entry.into_inner()?;
-            let parts = codec::parts(&value).ok_or_else(damaged)?;
-            if parts.expires_at.is_some_and(|expiry| expiry <= cutoff) {
-                deletions
-                    .push(Write::Delete(codec::read_key(&key).ok_or_else(damaged)?, Expect::Version(parts.version)));
+            let expired = codec::parts(&value).filter(|parts| parts.expires_at.is_some_and(|expiry| expiry <= cutoff));
+            if let Some((parts, key)) = expired.and_then(|parts| Some((parts, codec::read_key(&key)?))) {
+                deletions.push(Write::Delete(key, Expect::Version(parts.version)));
+                census.expired += 1;
+            } else {
+                census.kept += 1;
+                census.kept_bytes += (key.len() + value.len()) as u64;
             }
-            (seen, last) = (seen + 1, key);
+            last = key;
         }
-        Ok((deletions, seen, last.to_vec()))
+        Ok(Step { deletions, census, last: last.to_vec() })
     })
 }
 
@@ -40,25 +57,44 @@ async fn off_thread<T: Send + 'static>(
 }
 
 impl LocalTable {
-    /// Deletes the items that had expired by `cutoff`, and returns how many.
-    pub async fn drop_expired(&self, cutoff: Timestamp) -> Result<usize, TableError> {
-        let (mut after, mut seen, mut dropped) = (vec![Space::Items as u8], 0, 0);
+    /// Deletes the items that had expired by `cutoff`.
+    pub(crate) async fn drop_expired(&self, cutoff: Timestamp) -> Result<Census, TableError> {
+        let (mut after, mut census) = (vec![Space::Items as u8], Census::default());
         while !after.is_empty() {
-            let (deletions, count, last) = off_thread(&self.engine, move |engine| look(engine, after, cutoff)).await?;
-            for deleted in futures::future::join_all(deletions.chunks(1).map(|deletion| self.write(deletion))).await {
+            let step = off_thread(&self.engine, move |engine| look(engine, after, census, cutoff)).await?;
+            for deleted in
+                futures::future::join_all(step.deletions.chunks(1).map(|deletion| self.write(deletion))).await
+            {
                 match deleted {
-                    Ok(()) => dropped += 1,
                     // It has been written again since.
-                    Err(TableError::ConditionFailed) => {}
+                    Ok(()) | Err(TableError::ConditionFailed) => {}
                     Err(error) => return Err(error),
                 }
             }
-            (after, seen) = (last, seen + count);
+            (after, census) = (step.last, step.census);
         }
-        // A busy store rewrites its files as it goes. A quiet one needs telling, once it is worth the work.
-        if dropped > seen / 4 {
-            off_thread(&self.engine, Engine::compact).await?;
-        }
-        Ok(dropped)
+        Ok(census)
+    }
+
+    /// Rewrites the files without what has been deleted, if the disk has room for the rest. Returns whether it had.
+    pub(crate) async fn compact(&self, census: Census) -> Result<bool, TableError> {
+        let compact = move |engine: &Engine| {
+            let room = engine.room();
+            let fits = room.fits(room.stored.min(census.kept_bytes));
+            if fits { engine.compact().map(|()| true) } else { Ok(false) }
+        };
+        off_thread(&self.engine, compact).await
+    }
+
+    pub(crate) async fn shed_journal(&self) -> Result<(), TableError> {
+        off_thread(&self.engine, Engine::shed_journal).await
+    }
+
+    pub(crate) fn is_short_of_room(&self) -> bool {
+        self.engine.room().check().is_err()
+    }
+
+    pub(crate) fn hold_reserve(&self) {
+        self.engine.hold_reserve();
     }
 }

@@ -3,9 +3,13 @@
 mod codec;
 mod engine;
 mod expiry;
+mod journal;
+mod room;
+mod stamp;
 mod writer;
 
 use std::path::Path;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
@@ -15,7 +19,9 @@ use watchpost_service::ports::*;
 
 use self::codec::Space;
 use self::engine::Engine;
+pub(crate) use self::engine::describe;
 use self::writer::{Request, Writer};
+use crate::OpenError;
 
 pub struct LocalTable {
     engine: Arc<Engine>,
@@ -25,7 +31,7 @@ pub struct LocalTable {
 
 impl LocalTable {
     /// `signal` gets each signalled item once it is durable.
-    pub fn open(path: &Path, signal: impl Fn(Item) + Send + 'static) -> fjall::Result<Self> {
+    pub fn open(path: &Path, signal: impl Fn(Item) + Send + 'static) -> Result<Self, OpenError> {
         let (engine, (requests, received)) = (Arc::new(Engine::open(path)?), mpsc::channel());
         let writer = Writer { engine: engine.clone(), signal: Box::new(signal) };
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(&received))?;
@@ -34,6 +40,36 @@ impl LocalTable {
 
     pub fn disk_bytes(&self) -> u64 {
         self.engine.disk_bytes()
+    }
+
+    /// The clock reads its starting point from this and keeps it up to date, and each commit stores it.
+    pub(crate) fn latest_time(&self) -> Arc<AtomicU64> {
+        self.engine.stamps.time.clone()
+    }
+
+    /// Says why it cannot read, or cannot take events.
+    pub(crate) async fn check_health(&self) -> Result<(), String> {
+        if self.writer.as_ref().is_none_or(|(_, thread)| thread.is_finished()) {
+            return Err("the store's writer has stopped".into());
+        }
+        // Nothing else may be writing, so an empty commit finds out whether the fault has passed.
+        if self.engine.write_fault().is_some() {
+            let _ = self.commit(&[]).await;
+        }
+        self.engine.room().check()?;
+        if let Some(why) = self.engine.write_fault() {
+            return Err(format!("the store cannot write: {why}"));
+        }
+        self.engine.read_fault().map_or(Ok(()), |why| Err(format!("the store cannot read: {why}")))
+    }
+
+    async fn commit(&self, writes: &[Write]) -> Result<(), TableError> {
+        let (reply, replied) = oneshot::channel();
+        let sent = self.writer.as_ref().is_some_and(|(requests, _)| requests.send(Request::new(writes, reply)).is_ok());
+        if !sent {
+            return Err(TableError::Refused("the store is closed".into()));
+        }
+        replied.await.unwrap_or_else(|_| Err(TableError::Unknown("the writer has stopped".into())))
     }
 
     async fn range<T>(
@@ -102,18 +138,11 @@ impl Table for LocalTable {
 
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
         check_writes(writes)?;
-        let (reply, replied) = oneshot::channel();
-        let sent = self.writer.as_ref().is_some_and(|(requests, _)| requests.send(Request::new(writes, reply)).is_ok());
-        if !sent {
-            return Err(TableError::Refused("the store is closed".into()));
-        }
-        replied.await.unwrap_or_else(|_| Err(TableError::Unknown("the writer has stopped".into())))
+        self.commit(writes).await
     }
-}
 
-impl LocalTable {
-    pub(crate) fn is_writing(&self) -> bool {
-        self.writer.as_ref().is_some_and(|(_, thread)| !thread.is_finished())
+    fn check_room(&self) -> Result<(), TableError> {
+        self.engine.check_room().map_err(TableError::Refused)
     }
 }
 

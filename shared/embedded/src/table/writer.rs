@@ -12,6 +12,7 @@ use watchpost_service::ports::{Expect, Item, TableError, Write};
 
 use super::codec::{self, Space};
 use super::engine::{Engine, damaged};
+use super::room::Room;
 
 const MAX_GROUP_BYTES: usize = 4 * 1024 * 1024;
 /// After a group this large more writes are on their way, and a short wait saves more in fsyncs than it costs.
@@ -52,8 +53,8 @@ impl Request {
         self.changes.iter().map(|change| change.key.len() + change.value.as_ref().map_or(0, Bytes::len)).sum()
     }
 
-    /// Adds its changes, and those to the indexes, if every condition holds.
-    fn apply(&self, rows: &Keyspace, pending: &mut Changes) -> fjall::Result<bool> {
+    /// Adds its changes, and those to the indexes, if every condition holds and the disk allows.
+    fn apply(&self, rows: &Keyspace, room: Room, pending: &mut Changes) -> fjall::Result<Result<(), TableError>> {
         let mut stored = Vec::with_capacity(self.changes.len());
         for change in &self.changes {
             let old = match pending.get(&change.key) {
@@ -63,9 +64,13 @@ impl Request {
             let version =
                 old.as_ref().map(|old| codec::parts(old).ok_or_else(damaged)).transpose()?.map(|old| old.version);
             if !change.expect.holds(version) {
-                return Ok(false);
+                return Ok(Err(TableError::ConditionFailed));
             }
             stored.push(old);
+        }
+        let only_adds = stored.contains(&None) && self.changes.iter().all(|change| change.value.is_some());
+        if only_adds && room.is_exhausted() {
+            return Ok(room.check().map_err(TableError::Refused));
         }
         for (change, old) in
             self.changes.iter().zip(&stored).filter(|(change, old)| change.value.is_some() || old.is_some())
@@ -81,7 +86,7 @@ impl Request {
             }
             pending.insert(change.key.clone(), change.value.clone());
         }
-        Ok(true)
+        Ok(Ok(()))
     }
 }
 
@@ -111,25 +116,20 @@ impl Writer {
                 let _ = request.reply.send(result);
             }
         }
+        let _ = self.engine.stamps.copy();
     }
 
     /// If the commit fails they all do, since a condition may have been judged against a write that was then lost.
     fn commit(&self, group: &[Request]) -> Result<Vec<Result<(), TableError>>, TableError> {
-        let (has_room, mut pending) = (self.engine.has_room(), Changes::new());
-        if has_room {
-            self.engine.reopen_if_failed()?;
-        }
-        let judge = |request: &Request| {
-            if !has_room && request.changes.iter().any(|change| change.value.is_some()) {
-                return Err(TableError::Refused("the disk is full".into()));
-            }
-            if self.engine.read(|rows| request.apply(rows, &mut pending))? {
-                Ok(())
-            } else {
-                Err(TableError::ConditionFailed)
-            }
-        };
+        // Measured first, since a full disk gives up its reserve then.
+        let (room, mut pending) = (self.engine.room(), Changes::new());
+        self.engine.reopen_if_failed()?;
+        let judge = |request: &Request| self.engine.read(|rows| request.apply(rows, room, &mut pending))?;
         let results = group.iter().map(judge).collect();
-        self.engine.commit(pending.into_iter()).map(|()| results)
+        let is_probe = group.iter().any(|request| request.changes.is_empty());
+        if is_probe || !pending.is_empty() {
+            self.engine.commit(pending.into_iter())?;
+        }
+        Ok(results)
     }
 }

@@ -1,0 +1,224 @@
+//! The fjall database, opened again when a failed write has left it refusing all others.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use fjall::config::PartitioningPolicy;
+use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
+use parking_lot::{Mutex, RwLock};
+use watchpost_service::ports::TableError;
+
+use super::journal;
+use super::room::{self, MEGABYTE, Room};
+use super::stamp::{self, Stamps};
+use crate::OpenError;
+
+/// How long a failed read counts against the store's health.
+const READ_FAULT_MEMORY: Duration = Duration::from_secs(60);
+
+pub struct Engine {
+    path: PathBuf,
+    open: RwLock<Option<(Database, Keyspace)>>,
+    pub stamps: Stamps,
+    must_reopen: AtomicBool,
+    /// Until a commit succeeds again.
+    write_fault: Mutex<Option<String>>,
+    read_fault: Mutex<Option<(Instant, String)>>,
+    /// As of the last measuring, which saves a publish the system call.
+    was_short_of_room: AtomicBool,
+}
+
+pub fn damaged() -> fjall::Error {
+    std::io::Error::other("an entry is damaged, or was written by a newer release").into()
+}
+
+/// fjall displays its errors as they are in code.
+pub fn describe(error: &fjall::Error) -> String {
+    match error {
+        fjall::Error::Io(error) | fjall::Error::Storage(fjall::LsmError::Io(error)) => error.to_string(),
+        fjall::Error::Poisoned => "an earlier write to the disk failed".to_owned(),
+        other => format!("a file is damaged ({other:?})"),
+    }
+}
+
+fn open(path: &Path) -> Result<(Database, Keyspace), OpenError> {
+    journal::check(path)?;
+    // The journal's size bounds the time that a restart takes, and the others bound memory and open files.
+    let database = Database::builder(path)
+        .cache_size(20 * MEGABYTE)
+        .max_journaling_size(128 * MEGABYTE)
+        .max_cached_files(Some(64));
+    // The first thread only flushes, and spins while a compaction is asked for and no other thread is free to take it.
+    let database = database.worker_threads(3).open()?;
+    let options = || {
+        // Whole filters of large files would not fit in the cache.
+        let partitioned = || PartitioningPolicy::new([false, true]);
+        let options = KeyspaceCreateOptions::default().max_memtable_size(14 * MEGABYTE);
+        options.filter_block_partitioning_policy(partitioned()).index_block_partitioning_policy(partitioned())
+    };
+    let rows = database.keyspace("rows", options)?;
+    Ok((database, rows))
+}
+
+fn flush(database: &Database, rows: &Keyspace) -> fjall::Result<()> {
+    // The engine flushes only what has been written to.
+    rows.remove("-")?;
+    rows.rotate_memtable()?;
+    while rows.sealed_memtable_count() > 0 {
+        // This fails once the flush has, where the engine's own wait would go on for ever.
+        database.persist(PersistMode::Buffer)?;
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(())
+}
+
+impl Engine {
+    pub fn open(path: &Path) -> Result<Self, OpenError> {
+        let (database, rows) = open(path)?;
+        let engine = Self {
+            path: path.to_owned(),
+            stamps: Stamps::open(path, &rows)?,
+            open: RwLock::new(Some((database, rows))),
+            must_reopen: false.into(),
+            write_fault: Mutex::default(),
+            read_fault: Mutex::default(),
+            was_short_of_room: false.into(),
+        };
+        engine.hold_reserve();
+        Ok(engine)
+    }
+
+    fn with<T>(&self, run: impl FnOnce(&Database, &Keyspace) -> fjall::Result<T>) -> Result<T, String> {
+        let open = self.open.read_recursive();
+        let (database, rows) = open.as_ref().ok_or("the store is closed after a failed write")?;
+        run(database, rows).map_err(|error| describe(&error))
+    }
+
+    /// A failure here has the store opened again before the next write.
+    fn write(&self, write: impl FnOnce(&Database, &Keyspace) -> fjall::Result<()>) -> Result<(), String> {
+        self.with(write).inspect_err(|why| self.note_write_fault(why))
+    }
+
+    fn note_write_fault(&self, why: &str) {
+        self.must_reopen.store(true, SeqCst);
+        *self.write_fault.lock() = Some(why.to_owned());
+    }
+
+    pub fn read<T>(&self, read: impl FnOnce(&Keyspace) -> fjall::Result<T>) -> Result<T, TableError> {
+        let note_fault = |error: &fjall::Error| *self.read_fault.lock() = Some((Instant::now(), describe(error)));
+        self.with(|_, rows| read(rows).inspect_err(note_fault)).map_err(TableError::Refused)
+    }
+
+    /// Nothing becomes visible before it is on the disk. `None` deletes.
+    pub fn commit(&self, changes: impl Iterator<Item = (Bytes, Option<Bytes>)>) -> Result<(), TableError> {
+        let committed = self.write(|database, rows| {
+            let mut batch = database.batch().durability(Some(PersistMode::SyncData));
+            for (key, value) in changes {
+                match value {
+                    Some(value) => batch.insert(rows, &key[..], &value[..]),
+                    None => batch.remove(rows, &key[..]),
+                }
+            }
+            batch.insert(rows, stamp::KEY, self.stamps.next());
+            batch.commit()
+        });
+        committed.map_err(TableError::Unknown)?;
+        self.stamps.count_commit();
+        *self.write_fault.lock() = None;
+        Ok(())
+    }
+
+    /// Gives back the disk space of what has been deleted. It needs room for all that has not.
+    pub fn compact(&self) -> Result<(), TableError> {
+        let compacted = self.write(|database, rows| {
+            // The engine lets go of old values and files only when it flushes.
+            let flush_twice = || (0..2).try_for_each(|_| flush(database, rows));
+            flush_twice()?;
+            rows.major_compact()?;
+            flush_twice()
+        });
+        compacted.map_err(TableError::Refused)
+    }
+
+    /// Gives back the journal's space, if that is worth holding up reads and writes for a moment.
+    pub fn shed_journal(&self) -> Result<(), TableError> {
+        let room = self.room();
+        let unflushed = self.with(|database, _| Ok(database.write_buffer_size())).map_err(TableError::Refused)?;
+        if journal::size(&self.path).unwrap_or(0) < room.margin / 4 || !room.fits(unflushed) {
+            return Ok(());
+        }
+        self.empty_journal()
+    }
+
+    fn empty_journal(&self) -> Result<(), TableError> {
+        let mut slot = self.open.write();
+        let Some((database, rows)) = slot.take() else { return Ok(()) };
+        let flushed = flush(&database, &rows);
+        drop((rows, database));
+        let emptied = flushed.map_err(|error| describe(&error));
+        let emptied = emptied.and_then(|()| journal::empty(&self.path).map_err(|error| error.to_string()));
+        self.reopen(&mut slot)?;
+        emptied.map_err(TableError::Refused)
+    }
+
+    /// Opening it again also deletes the half-written files of a compaction that ran out of room.
+    pub fn reopen_if_failed(&self) -> Result<(), TableError> {
+        if self.must_reopen.swap(false, SeqCst) {
+            self.reopen(&mut self.open.write())?;
+            tracing::warn!("the store was opened again after a failed write");
+        }
+        Ok(())
+    }
+
+    fn reopen(&self, slot: &mut Option<(Database, Keyspace)>) -> Result<(), TableError> {
+        drop(slot.take());
+        let opened =
+            open(&self.path).and_then(|(database, rows)| Stamps::open(&self.path, &rows).map(|_| (database, rows)));
+        let opened = opened.map_err(|error| error.to_string()).inspect_err(|why| self.note_write_fault(why));
+        *slot = Some(opened.map_err(TableError::Refused)?);
+        Ok(())
+    }
+
+    /// Why the last write failed, be it a commit or one of the engine's own threads.
+    pub fn write_fault(&self) -> Option<String> {
+        if self.write_fault.lock().is_none() {
+            // This writes nothing, and fails once the engine has.
+            let _ = self.write(|database, _| database.persist(PersistMode::Buffer));
+        }
+        self.write_fault.lock().clone()
+    }
+
+    pub fn read_fault(&self) -> Option<String> {
+        let _ = self.read(|rows| rows.get(stamp::KEY));
+        self.read_fault.lock().clone().filter(|(at, _)| at.elapsed() < READ_FAULT_MEMORY).map(|(_, why)| why)
+    }
+
+    pub fn room(&self) -> Room {
+        let stored = self.with(|database, rows| Ok(rows.disk_space() + database.write_buffer_size()));
+        let room = Room::measure(&self.path, stored.unwrap_or(0));
+        self.was_short_of_room.store(room.check().is_err(), SeqCst);
+        if room.is_exhausted() {
+            room::release_reserve(&self.path);
+        }
+        room
+    }
+
+    pub fn check_room(&self) -> Result<(), String> {
+        if self.was_short_of_room.load(SeqCst) { self.room().check() } else { Ok(()) }
+    }
+
+    pub fn hold_reserve(&self) {
+        if let Err(error) = self.room().hold_reserve(&self.path) {
+            tracing::warn!(%error, "cannot set disk space aside for an emergency");
+        }
+    }
+
+    pub fn disk_bytes(&self) -> u64 {
+        self.with(|database, _| database.disk_space()).unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,112 @@
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+use tempfile::TempDir;
+
+use super::*;
+
+fn put(engine: &Engine, number: usize) {
+    // Every tenth is large enough to be compressed in the journal.
+    let value = format!("{number:0200}").repeat(if number.is_multiple_of(10) { 50 } else { 1 });
+    engine.commit([(format!("row {number}").into(), Some(value.into()))].into_iter()).unwrap();
+}
+
+fn rows_in(engine: &Engine) -> usize {
+    engine.read(|rows| Ok(rows.prefix("row").count())).unwrap()
+}
+
+/// A closed store of 100 commits, and its journal.
+fn written_store() -> (TempDir, File) {
+    let folder = TempDir::new().unwrap();
+    let engine = Engine::open(folder.path()).unwrap();
+    (0..100).for_each(|number| put(&engine, number));
+    drop(engine);
+    // Opening it cuts the journal to what it holds.
+    Engine::open(folder.path()).unwrap().stamps.copy().unwrap();
+    let journal = File::options().read(true).write(true).open(folder.path().join("0.jnl")).unwrap();
+    (folder, journal)
+}
+
+fn length(file: &File) -> u64 {
+    file.metadata().unwrap().len()
+}
+
+#[test]
+fn a_compaction_that_cannot_write_fails_and_the_store_opens_again_whole() {
+    let folder = TempDir::new().unwrap();
+    let engine = Engine::open(folder.path()).unwrap();
+    put(&engine, 1);
+
+    let (files, away) = (folder.path().join("keyspaces/1/tables"), folder.path().join("away"));
+    std::fs::rename(&files, &away).unwrap();
+    assert!(engine.compact().is_err() && engine.write_fault().is_some());
+    std::fs::rename(&away, &files).unwrap();
+
+    engine.reopen_if_failed().unwrap();
+    put(&engine, 2);
+    engine.compact().unwrap();
+    assert_eq!((rows_in(&engine), engine.write_fault()), (2, None));
+}
+
+#[test]
+fn damage_before_a_whole_write_is_refused_and_left_as_it_is() {
+    let (folder, journal) = written_store();
+    let whole = std::fs::read(folder.path().join("0.jnl")).unwrap();
+    for at in (0..whole.len() - 5000).step_by(997) {
+        for damage in [&[0; 4096][..], &[whole[at + 14] ^ 1]] {
+            let at = at + 14;
+            journal.write_all_at(damage, at as u64).unwrap();
+            match Engine::open(folder.path()) {
+                Err(OpenError::JournalDamaged { at: found, .. }) => assert!(found <= at as u64),
+                // A write's sequence number has no checksum.
+                other => assert_eq!((damage.len(), rows_in(&other.unwrap())), (1, 100), "at {at}"),
+            }
+            assert_eq!(length(&journal), whole.len() as u64);
+            journal.write_all_at(&whole, 0).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_way_out_of_damage_keeps_what_came_before_it() {
+    let (folder, journal) = written_store();
+    journal.write_all_at(&[0; 512], length(&journal) / 2).unwrap();
+    let Err(OpenError::JournalDamaged { at, .. }) = Engine::open(folder.path()) else { panic!("it opens") };
+    journal.set_len(at).unwrap();
+    std::fs::remove_file(folder.path().join("committed")).unwrap();
+    assert!((45..=55).contains(&rows_in(&Engine::open(folder.path()).unwrap())));
+}
+
+#[test]
+fn a_last_write_that_was_cut_short_is_dropped() {
+    let (folder, journal) = written_store();
+    let acknowledged = length(&journal);
+    let tears: [&dyn Fn(u64); 2] =
+        [&|end| journal.set_len(end - 5).unwrap(), &|_| journal.write_all_at(&[0; 60], acknowledged + 60).unwrap()];
+    for tear in tears {
+        put(&Engine::open(folder.path()).unwrap(), 101);
+        std::fs::write(folder.path().join("committed"), 100_u64.to_be_bytes()).unwrap();
+        tear(length(&journal));
+        assert_eq!(rows_in(&Engine::open(folder.path()).unwrap()), 100);
+    }
+}
+
+#[test]
+fn a_journal_that_has_lost_its_end_or_is_missing_is_refused() {
+    let (folder, journal) = written_store();
+    journal.set_len(length(&journal) / 2).unwrap();
+    assert!(matches!(Engine::open(folder.path()), Err(OpenError::WritesMissing(45..=55))));
+    std::fs::remove_file(folder.path().join("0.jnl")).unwrap();
+    assert!(matches!(Engine::open(folder.path()), Err(OpenError::WritesMissing(100))));
+}
+
+#[test]
+fn a_store_without_its_journal_loses_nothing_once_that_is_flushed() {
+    let (folder, journal) = written_store();
+    let engine = Engine::open(folder.path()).unwrap();
+    engine.empty_journal().unwrap();
+    assert_eq!(length(&journal), 0);
+    engine.commit([("row 7".into(), None)].into_iter()).unwrap();
+    drop(engine);
+    assert_eq!(rows_in(&Engine::open(folder.path()).unwrap()), 99);
+}
