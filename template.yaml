@@ -14,6 +14,8 @@ Parameters:
     Description: An address to subscribe to the alarms' topic.
     Type: String
     Default: ""
+    AllowedPattern: '^([^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+)?$'
+    ConstraintDescription: must be one bare address, like ops@example.com
   SenderConcurrency:
     Description: The most senders at once, each with up to ten attempts. The default fits an account limited to 10.
     Type: Number
@@ -56,28 +58,41 @@ Parameters:
     Description: Comma-separated address ranges that may be receivers although private, over HTTP too, on any port.
     Type: String
     Default: ""
-    AllowedPattern: "^( *[0-9a-fA-F:.]+/[0-9]{1,3} *(,|$))*$"
-    ConstraintDescription: must be ranges like 10.1.0.0/16, separated by commas
+    # A function's variables take 4 KB in all.
+    MaxLength: 2048
+    # Strict, because a range that the functions cannot read would deploy and then stop all five.
+    AllowedPattern: "^( *(\
+      ((25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])[.]){3}(25[0-5]|(2[0-4]|1[0-9]|[1-9])?[0-9])/(3[0-2]|[12]?[0-9])|\
+      (([0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|\
+      ([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4}){0,3})?::([0-9a-fA-F]{1,4}(:[0-9a-fA-F]{1,4}){0,2})?)\
+      /(12[0-8]|(1[01]|[1-9])?[0-9])\
+      ) *(,|$))*$"
+    ConstraintDescription: must be ranges like 10.1.0.0/16 or 2001:db8::/48, separated by commas, in 2,048 characters
   StripeSecretArn:
     Description: The complete ARN of a secret that holds the Stripe webhook's signing secret.
     Type: String
     Default: ""
-    AllowedPattern: "^(arn:[^:]+:secretsmanager:.+)?$"
-    ConstraintDescription: must be the ARN of a Secrets Manager secret, not the signing secret itself
+    # A policy that names a partial ARN grants nothing.
+    AllowedPattern: "^(arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+-[A-Za-z0-9]{6})?$"
+    ConstraintDescription: must be a secret's complete ARN, which ends in six random characters, and not its value
   DomainName:
     Description: A domain of your own for the API, like hooks.example.com.
     Type: String
     Default: ""
-    AllowedPattern: "^[a-z0-9.-]*$"
-    ConstraintDescription: must be a host name in lower case, with no scheme or path
+    AllowedPattern: "^(([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?[.])+[a-z][a-z0-9-]+)?$"
+    ConstraintDescription: must be a host name in lower case, with no scheme, path or final dot
   CertificateArn:
     Description: An ACM certificate for DomainName, in the stack's region.
     Type: String
     Default: ""
+    AllowedPattern: "^(arn:[a-z-]+:acm:[a-z0-9-]+:[0-9]{12}:certificate/[0-9a-f-]+)?$"
+    ConstraintDescription: must be the ARN of an ACM certificate
   HostedZoneId:
     Description: The Route 53 zone in which to create DomainName. Without it, point a CNAME at the DomainTarget output.
     Type: String
     Default: ""
+    AllowedPattern: "^[A-Z0-9]{0,32}$"
+    ConstraintDescription: must be a zone's id, like Z0123456789ABCDEFGHIJ, and not its name or /hostedzone/ path
   FixedOutboundAddress:
     Description: Whether every attempt comes from one IPv4 address, by a NAT gateway at about $37 a month.
     Type: String
@@ -250,6 +265,8 @@ Resources:
 
   # --- State
 
+  # Not RetainExceptOnCreate: deletion protection would make a failed first deploy fail its rollback too. The empty
+  # table that stays has a generated name, and so is in nobody's way.
   Table:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: Retain
@@ -276,11 +293,11 @@ Resources:
           KeySchema: [{ AttributeName: tp, KeyType: HASH }, { AttributeName: ts, KeyType: RANGE }]
           Projection: { ProjectionType: KEYS_ONLY }
 
-  # Never edit this resource, and give it no parameter or condition: a change to GenerateSecretString makes a new
-  # keyring, under which no stored signing secret opens. A test pins it.
+  # Never edit these properties, or give them a parameter or condition: a change to GenerateSecretString makes a new
+  # keyring, under which no stored signing secret opens. A test pins it, and OperatorKey for the same reason.
   Keyring:
     Type: AWS::SecretsManager::Secret
-    DeletionPolicy: Retain
+    DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
       Description: The keys that seal Watchpost's stored secrets
@@ -296,7 +313,9 @@ Resources:
       Description: Watchpost's first operator key, which may lack its wp_admin_ prefix
       GenerateSecretString:
         PasswordLength: 48
-        # The same as ExcludePunctuation, which the emulator of the local run ignores.
+        # Without this, AWS insists on one punctuation character and refuses the list below.
+        ExcludePunctuation: true
+        # For the emulator of the local run, which ignores ExcludePunctuation.
         ExcludeCharacters: '!"#$%&''()*+,-./:;<=>?@[\]^_`{|}~'
 
   Sends:
@@ -493,6 +512,17 @@ Resources:
                   - !GetAtt Keyring.Id
                   - !GetAtt OperatorKey.Id
                   - !If [HasStripe, !Ref StripeSecretArn, !Ref AWS::NoValue]
+              # In case that secret is under a KMS key of the operator's own.
+              - !If
+                - HasStripe
+                - Effect: Allow
+                  Action: kms:Decrypt
+                  Resource: "*"
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                      kms:EncryptionContext:SecretARN: !Ref StripeSecretArn
+                - !Ref AWS::NoValue
 
   DispatcherRole:
     Type: AWS::IAM::Role
@@ -521,12 +551,7 @@ Resources:
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement: [{ Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }]
-      ManagedPolicyArns:
-        - !Ref TableAndLogsPolicy
-        - !If
-          - HasVpc
-          - !Sub arn:${AWS::Partition}:iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
-          - !Ref AWS::NoValue
+      ManagedPolicyArns: [!Ref TableAndLogsPolicy]
       Policies:
         - PolicyName: sender
           PolicyDocument:
@@ -537,6 +562,22 @@ Resources:
                 Resource: !GetAtt Sends.Arn
               - { Effect: Allow, Action: sqs:SendMessage, Resource: [!GetAtt Sends.Arn, !GetAtt Jobs.Arn] }
               - { Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !GetAtt Keyring.Id }
+              # Also without a VPC: Lambda deletes its interface with this role, up to 20 minutes after the sender has
+              # left. AWS's managed policy would also let a last log line make the deleted log group again.
+              - Effect: Allow
+                Action:
+                  - ec2:CreateNetworkInterface
+                  - ec2:DeleteNetworkInterface
+                  - ec2:DescribeNetworkInterfaces
+                  - ec2:DescribeSubnets
+                  - ec2:AssignPrivateIpAddresses
+                  - ec2:UnassignPrivateIpAddresses
+                Resource: "*"
+              # Those are for Lambda itself. Only calls from a function's code carry this key.
+              - Effect: Deny
+                Action: ec2:*
+                Resource: "*"
+                Condition: { ArnLike: { lambda:SourceFunctionArn: !Sub "arn:${AWS::Partition}:lambda:*:*:function:*" } }
 
   WorkerRole:
     Type: AWS::IAM::Role
@@ -636,8 +677,9 @@ Resources:
   SenderSecurityGroup:
     Type: AWS::EC2::SecurityGroup
     Condition: HasVpc
-    # The sender waits for this group, and so moves in only once there is a way out.
-    DependsOn: [PublicRoute, PrivateRoute, PublicAssociation, PrivateAssociation]
+    # The sender waits for this group, and so moves in only once there is a way out. In a deletion the group waits for
+    # Lambda's interface to go, and the role, which Lambda needs for that, waits for the group.
+    DependsOn: [PublicRoute, PrivateRoute, PublicAssociation, PrivateAssociation, TableEndpoint, SenderRole]
     Properties:
       VpcId: !Ref Vpc
       GroupDescription: The Watchpost sender, outbound only
@@ -687,6 +729,22 @@ Resources:
       AlarmDescription: A function crashed, timed out or logged an error. A receiver's failure is not counted.
       Namespace: !Sub Watchpost/${AWS::StackName}
       MetricName: Errors
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
+  # A function that Lambda throttles never runs, and so logs nothing.
+  GatewayAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The API answered with a 5xx. With no error in the logs, Lambda is throttling it.
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{ Name: ApiId, Value: !Ref Gateway }]
       Statistic: Sum
       Period: 300
       EvaluationPeriods: 1
@@ -764,7 +822,8 @@ Resources:
       DashboardBody: !Sub |
         {"widgets": [
           {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Alarms", "alarms": [
-            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}", "${LatenessAlarm.Arn}"]}},
+            "${ErrorsAlarm.Arn}", "${GatewayAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}",
+            "${LatenessAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "properties": {"title": "Delivery lateness (s)", "region": "${AWS::Region}",
             "stat": "Maximum", "period": 60, "metrics": [["Watchpost/${AWS::StackName}", "DeliveryLateness"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Stream age (ms)", "region": "${AWS::Region}",

@@ -13,6 +13,7 @@ import boto3
 import clock
 from client import Client, Json, over_http
 from emulator import ROOT
+from samcli.yamlhelper import yaml_parse
 
 STRIPE_SECRET = "whsec_for_tests_only"
 # Longer than any process keeps settings, a key or a secret.
@@ -47,17 +48,27 @@ class Stack:
         return self.run("python", "infra/ops", f"--stack={self.name}", f"--url={self.url}", *arguments)
 
     def update(self, **parameters: str) -> None:
-        """Deploys the template as it was packaged, since zipping the debug binaries is most of a deployment."""
         self.parameters |= parameters
-        body = self.aws("cloudformation").get_template(StackName=self.name, TemplateStage="Original")["TemplateBody"]
-        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-            print(body if isinstance(body, str) else json.dumps(body), file=file, flush=True)
-            self.deploy(Path(file.name))
+        with self.packaged() as template:
+            self.deploy(template)
 
-    def deploy(self, template: Path) -> None:
+    @contextmanager
+    def packaged(self, **more_resources: Json) -> Iterator[Path]:
+        """The template as it was deployed, since zipping the debug binaries is most of a deployment."""
+        body = self.aws("cloudformation").get_template(StackName=self.name, TemplateStage="Original")["TemplateBody"]
+        template = yaml_parse(body) if isinstance(body, str) else body
+        template["Resources"] |= more_resources
+        with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+            print(json.dumps(template), file=file, flush=True)
+            yield Path(file.name)
+
+    def sam_deploy(self, name: str, template: Path) -> None:
         overrides = [f"{name}={value}" for name, value in self.parameters.items()]
         options = [f"--template={template}", f"--config-file={ROOT}/samconfig.toml", "--no-confirm-changeset"]
-        self.run("sam", "deploy", f"--stack-name={self.name}", *options, "--parameter-overrides", *overrides)
+        self.run("sam", "deploy", f"--stack-name={name}", *options, "--parameter-overrides", *overrides)
+
+    def deploy(self, template: Path) -> None:
+        self.sam_deploy(self.name, template)
         self.count_as_cloudformation_does()
         self.allow_batches_as_sqs_does()
         # Left on, the repair job would make up for a broken stream or timer, and hide it.

@@ -13,6 +13,12 @@ from clock import until
 from deployment import Refusal
 
 HOUR = 3600
+# Fails late, since the dashboard waits for every function.
+FAILING_RESOURCE = {
+    "Type": "Custom::Failure",
+    "DependsOn": "Dashboard",
+    "Properties": {"ServiceToken": "arn:aws:lambda:us-east-1:000000000000:function:missing"},
+}
 
 
 @pytest.fixture
@@ -143,6 +149,36 @@ def test_a_deleted_stack_comes_back_on_its_retained_table_and_keyring(stack, dep
     shop.send, shop.operator = stack.operator.send, stack.operator
     shop.publish()
     assert hook.received(1)[0].signed_with(secret)
+
+
+def test_a_failed_first_deploy_leaves_a_table_and_nothing_in_the_way_of_the_next(stack):
+    def names(service, listing, query):
+        return set(stack.aws(service).get_paginator(listing).paginate().search(query))
+
+    def everything():
+        return {
+            "stacks": names("cloudformation", "describe_stacks", "Stacks[].StackName"),
+            "functions": names("lambda", "list_functions", "Functions[].FunctionName"),
+            "secrets": names("secretsmanager", "list_secrets", "SecretList[].Name"),
+            "log groups": names("logs", "describe_log_groups", "logGroups[].logGroupName"),
+        }
+
+    before, tables = everything(), names("dynamodb", "list_tables", "TableNames")
+    with stack.packaged(Failure=FAILING_RESOURCE) as template, pytest.raises(AssertionError, match="CREATE_FAILED"):
+        stack.sam_deploy("failing", template)
+    assert everything() == before
+    [left] = names("dynamodb", "list_tables", "TableNames") - tables
+    assert left.startswith("failing-Table-")
+
+
+def test_a_failed_update_is_rolled_back_and_deletes_nothing(stack, deployment, shop, hook):
+    keyring = deployment.read("keyring")
+    with stack.packaged(Failure=FAILING_RESOURCE) as template, pytest.raises(AssertionError, match="has rolled back"):
+        stack.sam_deploy(stack.name, template)
+    stack.update()
+    assert (deployment.read("keyring"), deployment.operator_key()) == (keyring, stack.operator.key)
+    shop.publish()
+    shop.settled(("delivered", 1))
 
 
 def test_a_role_is_refused_what_the_template_does_not_grant(stack):
