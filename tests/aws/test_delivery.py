@@ -94,6 +94,12 @@ def test_each_route_reaches_its_own_function(stack, shop):
     assert shop.call("GET", "/v1/nothing").json["code"] == "not_found"
 
 
+def test_an_encoded_id_does_not_reach_another_route(stack, shop):
+    reply = stack.operator.call("DELETE", f"/v1/admin/workspaces/other/keys/..%2F..%2F{shop.id}")
+    assert (reply.status, reply.json["code"]) == (400, "invalid_request")
+    assert stack.operator.get(f"/v1/admin/workspaces/%20{shop.id}%20")["id"] == shop.id
+
+
 def test_a_private_address_outside_the_allowed_range_is_refused(shop):
     reply = shop.call("POST", "/v1/webhooks", {"url": "https://127.0.0.2/hook", "events": ["invoice.paid"]})
     assert (reply.status, reply.json["code"]) == (400, "unsafe_url")

@@ -7,7 +7,7 @@ import time
 
 import clock
 import pytest
-from client import Client, Workspace
+from client import Client, Reply, Workspace
 from runtime import http_event, runtime_in
 
 SCHEDULED = {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}}
@@ -26,9 +26,14 @@ def api(runtime):
 
 
 @pytest.fixture(scope="module")
-def operator(runtime):
+def admin(runtime):
     with runtime.function("Admin") as admin:
-        yield Client(admin.send, runtime.operator_key)
+        yield admin
+
+
+@pytest.fixture(scope="module")
+def operator(runtime, admin):
+    return Client(admin.send, runtime.operator_key)
 
 
 @pytest.fixture
@@ -175,6 +180,70 @@ def test_a_session_travels_in_the_gateways_cookie_arrays(shop, api):
     page = overview(cookie.partition(";")[0])
     assert page["statusCode"] == 200 and "A shop" in page["body"]
     assert overview()["headers"]["location"].startswith("/dashboard/sign-in")
+
+
+def send_decoded(function, key, method, path, query="", **headers):
+    """`path` is as the function gets it, after the gateway has decoded it."""
+    event = http_event(method, "/", {"authorization": f"Bearer {key}", **headers})
+    reply = function.invoke(event | {"rawPath": path, "rawQueryString": query})
+    assert "statusCode" in reply, f"{path!r} with {query!r} crashed the function: {reply}"
+    return Reply(reply["statusCode"], reply["headers"], (reply["body"] or "").encode())
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        ("other/keys/../../ID", 400),
+        ("./ID", 400),
+        ("other/keys/..\\..\\ID", 400),
+        ("ID#/keys/key_1", 400),
+        ("ID?/keys/key_1", 400),
+        # These are ids like any other, and name nothing.
+        ("other/keys/%2e%2e/%2E./ID", 404),
+        ("other/keys/.\t./.\r\n./ID", 404),
+        ("other/keys/..%2F..%2FID", 404),
+    ],
+)
+def test_an_id_cannot_reach_the_route_that_erases_a_workspace(admin, operator, shop, path, status):
+    reply = send_decoded(admin, operator.key, "DELETE", "/v1/admin/workspaces/" + path.replace("ID", shop.id))
+    assert operator.get(f"/v1/admin/workspaces/{shop.id}")["id"] == shop.id
+    assert (reply.status, reply.headers["content-type"]) == (status, "application/problem+json")
+    assert reply.json["request_id"] == reply.headers["x-request-id"]
+
+
+@pytest.mark.parametrize("path", ["/v1/webhooks/../event-types", "/dashboard/endpoints/../usage", "@x/healthz", None])
+def test_the_customers_function_refuses_such_a_path_too(api, shop, path):
+    reply = send_decoded(api, shop.key, "GET", path)
+    assert (reply.status, reply.json["code"]) == (400, "invalid_request")
+    assert "check the ids" in reply.json["detail"]
+
+
+def test_an_id_is_read_as_the_local_server_reads_it(admin, operator):
+    name = "auth0|a.b+c:d@e..f"
+    operator.post("/v1/admin/workspaces", {"id": name, "name": "A shop"})
+    for typed, status in {name: 200, f" {name}\r\n": 200, name.replace("|", "%7C"): 404, f"a\t{name[1:]}": 404}.items():
+        assert send_decoded(admin, operator.key, "GET", f"/v1/admin/workspaces/{typed}").status == status, typed
+
+
+def test_no_character_in_a_path_or_a_query_crashes_a_function(api, shop):
+    for character in [*map(chr, range(128)), "ż", "🦀"]:
+        assert send_decoded(api, "none", "GET", f"/v1/webhooks/a{character}b").status in {400, 401, 404}
+        assert send_decoded(api, "none", "GET", "/v1/webhooks", f"limit=1{character}").status == 401
+    # Cut short at the `#`, this would be a valid query.
+    assert send_decoded(api, shop.key, "GET", "/v1/webhooks", "limit=1#0").status == 400
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"x-forwarded-proto": "https://hooks.example.com/healthz#"},
+        {"x-forwarded-proto": "https,http"},
+        {"host": "hooks.example.com/healthz#"},
+        {"host": "hooks.example.com:99999"},
+    ],
+)
+def test_no_header_changes_the_route(api, shop, headers):
+    assert send_decoded(api, shop.key, "GET", "/v1/webhooks", **headers).result == []
 
 
 def test_a_scheduled_repair_that_fails_is_an_error_of_the_function(runtime):

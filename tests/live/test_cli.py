@@ -58,8 +58,11 @@ def test_exit_codes_tell_failures_apart(admin, cli):
 
 
 def test_an_id_cannot_reach_another_route(admin, api):
-    admin.error(5, "workspaces", "show", "acme/keys")
-    admin.error(2, "keys", "revoke", "..", "--workspace", "acme")
+    for key in ("..", ".\t.", "a/../..", "..\\"):
+        assert "is not an id" in admin.error(2, "keys", "revoke", key, "--workspace", "acme")
+    # API Gateway would decode these, and at a `?` it cuts the path short.
+    for workspace in ("acme/keys", "acme?", "acme#", "acme%2Fkeys"):
+        assert "is not an id" in admin.error(2, "workspaces", "show", workspace)
     assert admin.json("workspaces", "show", " acme ")["id"] == "acme"
 
 

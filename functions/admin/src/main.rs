@@ -4,5 +4,6 @@ use watchpost_lambda::{Error, http, serve, start};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    serve(http::operator_router(start().await?)).await
+    let service = start().await?;
+    serve(http::operator_router(service.clone()), service).await
 }

@@ -5,5 +5,6 @@ use watchpost_lambda::{Error, dashboard, http, serve, start};
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     let service = start().await?;
-    serve(http::customer_router(service.clone()).merge(dashboard::router(service))).await
+    let router = http::customer_router(service.clone()).merge(dashboard::router(service.clone()));
+    serve(router, service).await
 }

@@ -10,7 +10,7 @@ mod reply;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
-use watchpost_service::Service;
+use watchpost_service::{Error, Service};
 
 pub use self::call::{Call, authenticate};
 pub use self::openapi::openapi;
@@ -30,6 +30,13 @@ pub fn operator_router(service: Service) -> Router {
 /// Both, with the routes of a host that has its own, `/healthz` among them.
 pub fn router(service: Service, host_routes: Router<Service>) -> Router {
     finish(customer_routes().merge(Router::from(operator::routes())).merge(host_routes), service)
+}
+
+/// Answers every request with `error`, for a host that turns some away before they are routed.
+pub fn refusing_router(service: Service, error: Error) -> Router {
+    Router::new()
+        .fallback(|| async { Problem::from(error) })
+        .layer(from_fn_with_state(service, problem::finish_response))
 }
 
 fn customer_routes() -> Router<Service> {

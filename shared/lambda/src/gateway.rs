@@ -1,18 +1,67 @@
 //! A router behind API Gateway.
 
+use std::mem;
+
 use axum::Router;
 use axum::body::HttpBody;
 use axum::http::HeaderValue;
 use axum::http::header::CONTENT_ENCODING;
 use axum::middleware::map_response;
 use axum::response::Response;
-use lambda_runtime::Error;
+use lambda_http::aws_lambda_events::apigw::ApiGatewayV2httpRequest as GatewayRequest;
+use lambda_http::request::LambdaRequest;
+use lambda_http::tower::ServiceExt;
+use lambda_http::{Adapter, Request};
+use lambda_runtime::{Error, LambdaEvent, service_fn};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde::Serialize;
+use watchpost_service::Service;
 
 /// Lambda carries at most 6 MiB, and text goes inside a JSON string, where escapes can double it.
 const MAX_TEXT_REPLY_BYTES: u64 = 2 * 1024 * 1024;
 
-pub async fn serve(router: Router) -> Result<(), Error> {
-    lambda_http::run(router.layer(map_response(encode_if_large))).await
+/// What a URL parser would drop from a path, or decode a second time.
+const ESCAPED_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
+/// What makes lambda_http panic, or cuts a query short.
+const ESCAPED_IN_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b'>');
+
+const UNSAFE_PATH: &str = r"the path has a . or .. segment, or a \, # or ?, which no id can; check the ids in it";
+
+/// An HTTP API decodes the path, and lambda_http then parses it as a URL. Left to them, the key id `..%2F..%2Fother`
+/// would name the workspace `other`.
+pub async fn serve(router: Router, service: Service) -> Result<(), Error> {
+    let routes = router.layer(map_response(encode_if_large));
+    let refusal = watchpost_http::refusing_router(service, watchpost_service::Error::invalid(UNSAFE_PATH));
+    lambda_runtime::run(service_fn(|mut event: LambdaEvent<GatewayRequest>| {
+        let path = event.payload.raw_path.take().filter(|path| is_safe(path));
+        let router = if path.is_some() { &routes } else { &refusal };
+        event.payload.raw_path = path.map(|path| escape(&path, ESCAPED_IN_PATH));
+        event.payload.raw_query_string = event.payload.raw_query_string.map(|query| escape(&query, ESCAPED_IN_QUERY));
+        answer(router.clone(), event)
+    }))
+    .await
+}
+
+fn is_safe(path: &str) -> bool {
+    let has_dot_segment = path.split('/').any(|segment| matches!(segment, "." | ".."));
+    path.starts_with('/') && !has_dot_segment && !path.contains(['\\', '#', '?'])
+}
+
+fn escape(text: &str, bytes: &'static AsciiSet) -> String {
+    utf8_percent_encode(text, bytes).to_string()
+}
+
+/// The headers bypass lambda_http, which would paste `X-Forwarded-Proto` and `Host` unchecked in front of the path.
+async fn answer(router: Router, event: LambdaEvent<GatewayRequest>) -> Result<impl Serialize, Error> {
+    let mut payload = event.payload;
+    let headers = mem::take(&mut payload.headers);
+    payload.request_context.domain_name = None;
+    let with_headers = ServiceExt::<Request>::map_request(router, move |mut request: Request| {
+        request.headers_mut().extend(headers.clone());
+        request
+    });
+    let event = LambdaEvent::new(LambdaRequest::ApiGatewayV2(payload), event.context);
+    Ok(Adapter::from(with_headers).oneshot(event).await?)
 }
 
 /// lambda_http sends any reply that names an encoding as base64, in which a full page of 4 MiB always fits.

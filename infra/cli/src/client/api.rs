@@ -121,7 +121,7 @@ impl Api {
     /// Each part of `path` stays one segment, whatever the user typed in it.
     fn request(&self, method: Method, path: &[&str]) -> Result<RequestBuilder> {
         let segments = path.iter().map(|segment| segment.trim());
-        if let Some(segment) = segments.clone().find(|segment| segment.bytes().all(|byte| byte == b'.')) {
+        if let Some(segment) = segments.clone().find(|segment| !stays_one_segment(segment)) {
             return Err(Failure::usage(format!("{segment:?} is not an id")));
         }
         let mut url = self.base.clone();
@@ -175,6 +175,11 @@ impl Api {
         let is_passing = matches!(status, 429 | 502..=504) || code == "idempotency_in_progress";
         (Failure::Refused { status, code, detail }, is_passing)
     }
+}
+
+/// Encoding is not enough: a URL parser drops tabs and line breaks, and API Gateway decodes a path before it is routed.
+fn stays_one_segment(text: &str) -> bool {
+    text.contains(|c| c != '.') && !text.contains(|c: char| c.is_control() || r"/\?#%".contains(c))
 }
 
 fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
