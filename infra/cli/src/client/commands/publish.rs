@@ -16,7 +16,7 @@ use watchpost_service::events::{BatchEntry, EntryError};
 use crate::client::api::{Api, Patience};
 use crate::client::failure::Failure;
 use crate::client::files::events::{self, Defaults};
-use crate::client::files::faults::Faults;
+use crate::client::files::faults::{Faults, Line, Tolerance};
 use crate::client::files::spool::{self, IN_FLIGHT, Row, Spool};
 use crate::client::files::text::Input;
 use crate::client::output::{self, count};
@@ -49,7 +49,8 @@ impl Publish {
             let sentence = format!("Checked {} for the import {import}; nothing was sent.", count(total, "event"));
             return session.done(&sentence, &json!({"import": import, "checked": total}));
         }
-        let (bar, mut repeats, mut faults) = (spool.progress(), Repeats::new(), Faults::new(&self.file));
+        let (bar, mut repeats, mut faults) =
+            (spool.progress(), Repeats::new(), Faults::new(&self.file, Tolerance::default()));
         let keyed = spool.rows()?.map(|row| with_dedupe_key(row?, &import, &mut repeats));
         let send = |batch: io::Result<Vec<Row>>| async { send(&session.api, batch?).await };
         let mut answers = stream::iter(spool::batches(keyed, MAX_BATCH_EVENTS)).map(send).buffered(IN_FLIGHT);
@@ -57,7 +58,7 @@ impl Publish {
         while let Some(outcomes) = answers.try_next().await.context(stopped)? {
             bar.inc(outcomes.len() as u64);
             for (line, EntryError { code, detail }) in outcomes.into_iter().flatten() {
-                bar.suspend(|| faults.add(line, format!("{detail} ({code})")));
+                bar.suspend(|| faults.add(Line(line), format!("{detail} ({code})")));
             }
         }
         bar.finish_and_clear();
@@ -65,7 +66,9 @@ impl Publish {
         let sentence =
             format!("Accepted {} in the import {import}, counting any that it had already.", count(accepted, "event"));
         session.done(&sentence, &json!({"import": import, "accepted": accepted, "refused": refused}))?;
-        faults.finish(&format!("the rest were published; correct the file and run it again with --import {import}"))
+        faults
+            .finish(&format!("the rest were published; correct the file and run it again with --import {import}"))
+            .map(drop)
     }
 }
 

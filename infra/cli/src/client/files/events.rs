@@ -14,7 +14,7 @@ use watchpost_domain::matching::{Bounds, Shape, Subject};
 use watchpost_domain::text::quoted;
 use watchpost_service::events::NewEvent;
 
-use super::faults::Faults;
+use super::faults::{Faults, Line, Tolerance};
 use super::records::{self, Fields, Record};
 use super::spool::{MAX_ROW_BYTES, Spool};
 use super::text::Input;
@@ -59,7 +59,7 @@ fn mapping(text: &str) -> Result<(String, String), String> {
 }
 
 pub fn read(path: &Path, input: Input, defaults: &Defaults, spool: &mut Spool) -> Result<()> {
-    let (Input { text, bar }, mut faults) = (input, Faults::new(path));
+    let (Input { text, bar }, mut faults) = (input, Faults::new(path, Tolerance::default()));
     let mut unused: BTreeSet<&str> = defaults.mappings.iter().map(|(_, property)| property.as_str()).collect();
     let broken = records::read(text, Some("features"), &mut |Record { line, fields, is_collection }| {
         let kind = fields.get("type").map_or("", |name| name.get().trim_matches(['"', ' ']));
@@ -74,12 +74,12 @@ pub fn read(path: &Path, input: Input, defaults: &Defaults, spool: &mut Spool) -
         };
         match event {
             Ok(event) => return event.map_or(Ok(()), |json| spool.push(line, &json)),
-            Err(invalid) => bar.suspend(|| faults.add(line, invalid)),
+            Err(invalid) => bar.suspend(|| faults.add(Line(line), invalid)),
         }
         Ok(())
     })?;
     bar.finish_and_clear();
-    broken.into_iter().for_each(|(line, why)| faults.add(line, why));
+    broken.into_iter().for_each(|(line, why)| faults.refuse_file(Line(line), why));
     faults.finish("nothing was published")?;
     match unused.first() {
         Some(property) if spool.len() > 0 => {

@@ -1,6 +1,6 @@
-//! Bad rows: the first are printed with their line, and all are counted.
+//! What is wrong with a file. Bad rows refuse it unless the user asks to skip them; a fault of the whole file always does.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,35 +8,68 @@ use anyhow::Result;
 use crate::client::failure::Failure;
 use crate::client::output::{self, count};
 
+/// Of rows that refuse the file. Every skipped row is shown, since nothing else records it.
 const MAX_SHOWN: u64 = 20;
+
+/// The usual place of a fault.
+pub struct Line(pub u64);
+
+impl Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}", self.0)
+    }
+}
+
+#[derive(Clone, Copy, Default, clap::Args)]
+pub struct Tolerance {
+    /// Go on without the rows that cannot be read, and list each of them
+    #[arg(long)]
+    pub skip_bad_rows: bool,
+}
 
 pub struct Faults<'a> {
     path: &'a Path,
-    found: u64,
+    tolerance: Tolerance,
+    bad_rows: u64,
+    is_file_refused: bool,
 }
 
 impl<'a> Faults<'a> {
-    pub fn new(path: &'a Path) -> Self {
-        Self { path, found: 0 }
+    pub fn new(path: &'a Path, tolerance: Tolerance) -> Self {
+        Self { path, tolerance, bad_rows: 0, is_file_refused: false }
     }
 
-    pub fn add(&mut self, line: u64, why: impl Display) {
-        self.found += 1;
-        if self.found <= MAX_SHOWN {
-            output::note(format!("{}: line {line}: {why}", self.path.display()));
+    /// A fault that spoils one row and no other.
+    pub fn add(&mut self, place: impl Display, why: impl Display) {
+        self.bad_rows += 1;
+        if self.tolerance.skip_bad_rows {
+            output::note(format!("{}: skipped {place}: {why}", self.path.display()));
+        } else if self.bad_rows <= MAX_SHOWN {
+            output::note(format!("{}: {place}: {why}", self.path.display()));
         }
     }
 
+    /// A fault that leaves other rows unread or in doubt, so that skipping is no cure.
+    pub fn refuse_file(&mut self, place: impl Display, why: impl Display) {
+        self.is_file_refused = true;
+        output::note(format!("{}: {place}: {why}", self.path.display()));
+    }
+
+    /// The bad rows so far.
     pub fn len(&self) -> u64 {
-        self.found
+        self.bad_rows
     }
 
-    /// Fails if there were any.
-    pub fn finish(self, consequence: &str) -> Result<()> {
-        let shown = if self.found > MAX_SHOWN { format!(" (the first {MAX_SHOWN} are above)") } else { String::new() };
-        match self.found {
-            0 => Ok(()),
-            found => Err(Failure::bad_file(format!("{}{shown}; {consequence}", count(found, "bad row")))),
-        }
+    /// Returns how many rows were skipped, or fails if the file is refused.
+    pub fn finish(self, consequence: &str) -> Result<u64> {
+        let rows = count(self.bad_rows, "bad row");
+        let why = match (self.is_file_refused, self.tolerance.skip_bad_rows, self.bad_rows) {
+            (false, true, _) | (false, _, 0) => return Ok(self.bad_rows),
+            (true, true, _) => "the last fault is not confined to one row, so it cannot be skipped".to_owned(),
+            (true, false, 0) => "the file is refused".to_owned(),
+            (_, false, ..=MAX_SHOWN) => rows,
+            (_, false, _) => format!("{rows} (the first {MAX_SHOWN} are above)"),
+        };
+        Err(Failure::bad_file(format!("{why}; {consequence}")))
     }
 }

@@ -16,7 +16,7 @@ use watchpost_domain::price::{self, Price, Quote};
 use watchpost_domain::text::{self, quoted};
 
 use super::amounts::Mark;
-use super::faults::Faults;
+use super::faults::{Faults, Line, Tolerance};
 use super::records::{self, Fields};
 use super::sheet;
 use super::spool::Spool;
@@ -61,7 +61,8 @@ pub fn read(path: &Path, layout: &Layout, spool: &mut Spool) -> Result<[u8; 32]>
     let (Input { mut text, bar }, mut head) = (Input::open(path, layout.encoding)?, Vec::new());
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| unreadable(path, &error))?;
     let whole = Cursor::new(&head).chain(text);
-    let (mut products, mut content, mut faults) = (Products::default(), Sha256::new(), Faults::new(path));
+    let (mut products, mut content, mut faults) =
+        (Products::default(), Sha256::new(), Faults::new(path, Tolerance::default()));
     let mut each = |line: u64, observation: Observation| {
         match observation.and_then(|(product, quote)| products.admit(line, &product, &quote)) {
             Ok(None) => {}
@@ -69,7 +70,7 @@ pub fn read(path: &Path, layout: &Layout, spool: &mut Spool) -> Result<[u8; 32]>
                 content.update(&json);
                 spool.push(line, &json)?;
             }
-            Err(invalid) => bar.suspend(|| faults.add(line, invalid)),
+            Err(invalid) => bar.suspend(|| faults.add(Line(line), invalid)),
         }
         Ok(())
     };
@@ -85,7 +86,7 @@ pub fn read(path: &Path, layout: &Layout, spool: &mut Spool) -> Result<[u8; 32]>
         }
     };
     bar.finish_and_clear();
-    last_fault.into_iter().for_each(|(line, why)| faults.add(line, why));
+    last_fault.into_iter().for_each(|(line, why)| faults.refuse_file(Line(line), why));
     faults.finish("nothing was loaded")?;
     if spool.len() == 0 {
         return Err(Failure::bad_file(format!("{} has no prices; nothing was loaded", path.display())));
