@@ -4,9 +4,12 @@ use axum::Router;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 use serde_json::value::{RawValue, to_raw_value};
+use watchpost_domain::Invalid;
 use watchpost_domain::access::Scope;
+use watchpost_domain::amount::{self, Amount};
+use watchpost_domain::price::Price;
 use watchpost_service::prices::{Channel, Condition, NewWatchlist, WatchlistPatch, WatchlistView};
-use watchpost_service::{Error, Result, Service};
+use watchpost_service::{Result, Service};
 
 use crate::failure::Page;
 use crate::ui::forms::{self, field, sheet};
@@ -79,9 +82,19 @@ fn target_field(visit: &Visit, hint: &str) -> Markup {
     field(visit, "target_price", "Target price").example("249.99").hint(hint).required().input("text")
 }
 
-/// As a JSON string, so that its digits reach the service as they were typed.
-fn read_target(visit: &Visit) -> Result<Box<RawValue>> {
-    to_raw_value(visit.form.text("target_price")).map_err(|error| Error::invalid(format!("target_price: {error}")))
+/// `currency` is the watchlist's, which a typed one must not contradict.
+fn read_target(visit: &Visit, currency: &str) -> Result<Price> {
+    let read = |amount: Amount| match amount.currency {
+        Some(typed) if !typed.allows(currency) => {
+            Err(Invalid::request(format!("the product's price is in {currency}, not in {typed}")))
+        }
+        _ => amount.number.alone(),
+    };
+    Ok(Amount::parse(visit.form.text("target_price")).and_then(read).map_err(|invalid| invalid.at("target_price"))?)
+}
+
+fn as_json(price: Price) -> Box<RawValue> {
+    to_raw_value(&price).expect("a price can be written")
 }
 
 async fn new_form(visit: Visit) -> Page {
@@ -99,25 +112,31 @@ async fn new_form(visit: Visit) -> Page {
 }
 
 async fn create(visit: Visit) -> Page {
+    match create_from_form(&visit).await {
+        Ok(()) => done(WATCHLISTS.path, Done::CREATED),
+        Err(error) => new_form(visit.refused(error)?).await,
+    }
+}
+
+async fn create_from_form(visit: &Visit) -> Result<()> {
+    let product = visit.form.text("canonical_product_id");
+    let currency = visit.service.product_currency(&visit.caller, product).await?;
     let email = visit.form.owned("email");
     let input = NewWatchlist {
-        canonical_product_id: visit.form.text("canonical_product_id").to_owned(),
+        canonical_product_id: product.to_owned(),
         condition: Condition::TargetPrice,
-        target_price: read_target(&visit)?,
+        target_price: as_json(read_target(visit, &currency)?),
         channel: if email.is_some() { Channel::Email } else { Channel::Webhook },
         email,
     };
-    match visit.service.create_watchlist(&visit.caller, &input).await {
-        Ok(_) => done(WATCHLISTS.path, Done::CREATED),
-        Err(error) => new_form(visit.refused(error)?).await,
-    }
+    visit.service.create_watchlist(&visit.caller, &input).await.map(drop)
 }
 
 async fn edit_form(mut visit: Visit) -> Page {
     visit.require(Scope::WatchlistsWrite)?;
     let watchlist = visit.service.get_watchlist(&visit.caller, &visit.id).await?;
     if visit.form.get("target_price").is_none() {
-        visit.form.set("target_price", &watchlist.target_price.to_string());
+        visit.form.set("target_price", &amount::unambiguous(watchlist.target_price));
     }
     let buttons = html! {
         (forms::post(&visit, &path(&watchlist), html! {
@@ -134,12 +153,25 @@ async fn edit_form(mut visit: Visit) -> Page {
 }
 
 async fn save(visit: Visit) -> Page {
-    let enabled = visit.form.text("enabled").parse().ok();
-    let target_price = enabled.is_none().then(|| read_target(&visit)).transpose()?;
-    match visit.service.update_watchlist(&visit.caller, &visit.id, &WatchlistPatch { enabled, target_price }).await {
-        Ok(_) => done(WATCHLISTS.path, Done::SAVED),
+    match save_form(&visit).await {
+        Ok(()) => done(WATCHLISTS.path, Done::SAVED),
         Err(error) => edit_form(visit.refused(error)?).await,
     }
+}
+
+async fn save_form(visit: &Visit) -> Result<()> {
+    let enabled = visit.form.text("enabled").parse().ok();
+    let target_price = if enabled.is_none() { Some(as_json(edited_target(visit).await?)) } else { None };
+    visit.service.update_watchlist(&visit.caller, &visit.id, &WatchlistPatch { enabled, target_price }).await.map(drop)
+}
+
+async fn edited_target(visit: &Visit) -> Result<Price> {
+    let watchlist = visit.service.get_watchlist(&visit.caller, &visit.id).await?;
+    // What the form itself filled in keeps its very digits.
+    if visit.form.text("target_price") == amount::unambiguous(watchlist.target_price) {
+        return Ok(watchlist.target_price);
+    }
+    read_target(visit, &watchlist.currency)
 }
 
 async fn delete(visit: Visit) -> Page {

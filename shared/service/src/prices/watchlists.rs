@@ -171,6 +171,12 @@ impl Service {
         found.ok_or_else(|| Error::conflict("source_unavailable", detail))
     }
 
+    /// The currency that a new watchlist of the product would have.
+    pub async fn product_currency(&self, caller: &Caller, product: &str) -> Result<String> {
+        caller.customer(Scope::WatchlistsWrite)?;
+        Ok(self.find_product(&product_id(product)?).await?.1.currency)
+    }
+
     pub(super) async fn has_bridge(&self, router: &Router<'_>) -> Result<bool> {
         let operator = Tenant::operator(Mode::Live);
         let workspace = router.workspace(&operator.workspace).await?;
