@@ -73,7 +73,7 @@ def test_what_cannot_be_read_for_sure_is_refused_with_its_line(admin, api, load)
         (semicolons + "a;5;\r\n", 4, "--currency"),
         ((semicolons + "żel;5;PLN\r\n").encode("cp1250"), 4, "--encoding"),
         ("sku,currency,price\na,EUR,12,50\n", 2, "more cells"),
-        ("sku,currency,price,\na,EUR,12,50\n", 2, "more cells"),
+        ("sku,currency,price,\na,EUR,12,50\n", 2, "split in two"),
         ('sku,price,currency,name\na,1,EUR,"TV 55\nb,2,EUR,radio\n', 2, "quote"),
         ('{"canonical_product_id": "a", "price": 1, "currency": "EUR"}\n{"canonical_product_id": "b", "pri', 2, "JSON"),
     ]:
@@ -92,6 +92,160 @@ def test_a_doubtful_price_is_settled_by_the_file_or_the_option(admin, api, load)
     ]:
         admin.run(*load("sku;price\n" + rows, "--currency", "EUR", *options))
         assert price(api, "a") == (expected, "EUR")
+
+
+EUR = ("--currency", "EUR")
+SALE = "id\tprice\tsale_price\tsale_price_effective_date\n"
+# A file, its options, and every product in it.
+READABLE = {
+    "dashes and signs": (
+        "Kod produktu;Cena (PLN)\nA;1.299,-\nB;12,50 zł.\nC;1 299\n",
+        [],
+        {"A": "1299 PLN", "B": "12.50 PLN", "C": "1299 PLN"},
+    ),
+    "accounting format": (
+        'SKU, Price \nA," $1,299.00 "\nB, $5.00 \n',
+        ["--currency", "cad"],
+        {"A": "1299.00 CAD", "B": "5.00 CAD"},
+    ),
+    "declared thousands": ("sku,price\nA,1.299 €\n", ["--decimal", "comma"], {"A": "1299 EUR"}),
+    "float noise": ("sku;price\nA;19,989999999999998\n", EUR, {"A": "19.99 EUR"}),
+    "currency in a name": ("productId,price_sek\nA,5\n", [], {"A": "5 SEK"}),
+    "currency column": ("sku,price,currency_code\nA,5,PLN\nB,6,\n", EUR, {"A": "5 PLN", "B": "6 EUR"}),
+    "sale prices": (
+        SALE + "A\t200 EUR\t150 EUR\t\nB\t90 EUR\t\t\nC\t80 EUR\t0\t\n"
+        "on\t9 EUR\t8 EUR\t2001-01-01T00:00+0200/2999-01-01T00:00+0200\n"
+        "over\t9 EUR\t8 EUR\t2001-01-01T00:00Z/2001-02-01T00:00Z\n",
+        [],
+        {"A": "150 EUR", "B": "90 EUR", "C": "80 EUR", "on": "8 EUR", "over": "9 EUR"},
+    ),
+    "no sale prices": (SALE + "A\t200\t150\t\n", [*EUR, "--no-sale-prices"], {"A": "200 EUR"}),
+    "a chosen sale price": (
+        "sku;netto;brutto;akcja\nA;10;12,30;11\n",
+        [*EUR, "--price-column", "brutto", "--sale-price-column", "akcja"],
+        {"A": "11 EUR"},
+    ),
+    "WooCommerce": (
+        'ID,SKU,"Date sale price starts","Date sale price ends","Sale price","Regular price"\n'
+        '1,A,"2999-01-01 0:00:00",,15,20\n2,B,,"2999-01-01 23:59:59",15,20\n',
+        EUR,
+        {"A": "20 EUR", "B": "15 EUR"},
+    ),
+    "Shopify": (
+        "Handle,Body (HTML),Variant SKU,Variant Price,Variant Compare At Price,Image Src\n"
+        'tv,"<p>27"" wide,\nblack, flat, 12, new, a</p>",\'0012,99.00,120.00,a.jpg\ntv,,,,,b.jpg\n',
+        EUR,
+        {"0012": "99.00 EUR"},
+    ),
+    "JSON": (
+        '{"sku": "A", "price": 19.989999999999998, "currency_code": "PLN"}\n'
+        '{"sku": 12, "price": "1.249", "salePrice": 1.1, "currency_code": null}',
+        EUR,
+        {"A": "19.99 PLN", "12": "1.1 EUR"},
+    ),
+    "wrapped ids": (
+        'ean,price\n="0200000000011",1\n"=""0012""",2\n "B", 3\n\u200bC,4\n12E3,5\n',
+        EUR,
+        {"0200000000011": "1 EUR", "0012": "2 EUR", "B": "3 EUR", "C": "4 EUR", "12E3": "5 EUR"},
+    ),
+    "exact ids": ("sku,price\n12.0,1\nTotal,2\n", [*EUR, "--exact-ids"], {"12.0": "1 EUR", "Total": "2 EUR"}),
+    "totals": (
+        "name,sku,qty,price\nOil,TOTAL-5W30,1,10\nTotal,B,2,20\n,Razem netto:,3,30\nGrand total,,3,30\n",
+        EUR,
+        {"TOTAL-5W30": "10 EUR", "B": "20 EUR"},
+    ),
+    "several lines": ('sku,price,description\nA,10.00,"Sizes:\nS,38,40"\n', EUR, {"A": "10.00 EUR"}),
+    "inches": ('sku\ttitle\tprice\nA\t27" TV\t1\nB\t"Nordic" lamp\t2\n', EUR, {"A": "1 EUR", "B": "2 EUR"}),
+    "numbers after the price": ("sku,price,stock\nA,10,250\nB,5.5,3\n", EUR, {"A": "10 EUR", "B": "5.5 EUR"}),
+    "a delimiter after each row": ("name;sku;price\nx;A;1;\ny;B;2;\n", EUR, {"A": "1 EUR", "B": "2 EUR"}),
+}
+
+
+def shown(api, product):
+    return " ".join(price(api, product) or ["nothing"])
+
+
+def test_exports_load_as_they_read_to_a_person(admin, api, load):
+    for name, (content, options, expected) in READABLE.items():
+        assert admin.json(*load(content, *options))["products"] == len(expected), name
+        assert {product: shown(api, product) for product in expected} == expected, name
+
+
+# A file, the line of its fault, and part of the message. Skipping bad rows is no cure for these.
+BROKEN_FILES = [
+    ('sku\ttitle\tprice\nA\t"Nordic lamp\t10.00\nB\t27" monitor\t20.00\nC\tDesk\t30.00\n', 2, "up to line 3"),
+    ('sku\ttitle\tprice\nA\t"Nordic lamp\t10.00\nB\tmonitor 27"\t20.00\n', 2, "up to line 3"),
+    ('sku,price,title\nA,10.00,"Nordic lamp\nB,20.00,monitor 27"\n', 2, "up to line 3"),
+    ('sku,price,title\nA,1,a\nB,2,"Nordic', 3, "not closed"),
+    ("sku,price\nTV,1.299 €\nRADIO,899 €\n", 2, "could be 1.299 or 1299"),
+    ("sku,price\nRADIO,89.90\nTV,1.299\n", 3, "could be 1.299 or 1299"),
+    ("sku,price,title\nA,10.00,Lamp\nB,12", 3, "ends in the middle"),
+    ("sku;price;cost\nA;2;1\n\nsku;cost;price\nB;1;2\n", 4, "another table"),
+    ("sku;Cena (PLN)\nA;1\n", 1, "is in PLN, but --currency is EUR"),
+    ("sku;Cena netto;Cena brutto\nA;1;2\n", 1, "give --price-column"),
+    ("sku;Cena;Cena w promocji\nA;2;1\n", 1, "--sale-price-column or --no-sale-prices"),
+    ("sku;amount\nA;1\n", 1, 'it has "sku", "amount"'),
+]
+# The same, where only that row is bad.
+BAD_ROWS = [
+    ("sku,price,note\nA,1,299.00\nB,5.00,new\n", 2, "split in two"),
+    ("sku,price,size\nB,5.00,XL\nA,12,50\n", 3, "split in two"),
+    ("sku,price,stock\nB,5.00,3\nA,1,299.00\n", 3, "split in two"),
+    ("sku,price,stock\nB,5.00,3\nA,12,50,\n", 3, "split in two"),
+    ("sku,name,stock,price,note\nB,Desk,1,5.00,\nA,Lamp, big,3,10.00,\n", 3, "more cells"),
+    ('sku,name,size,price,stock\nB,Desk,,5.00,1\nA,"Nordic,27",10.00,3\n', 3, "one cell of several"),
+    ("name,sku,price\nDesk,B,5.00\nLamp;A;10\n", 3, '"sku" is empty'),
+    ("sku;price\nB;5,00\nA;12,50 SZT\n", 3, '"SZT" is no currency'),
+    ("sku;price;currency\nB;5,00;\nA;1;SZT\n", 3, "not a currency"),
+    ("sku;price €\nB;5,00\nA;1 zł\n", 3, "the price is in PLN"),
+    ("sku;price\nB;5,00\nA;12.maj\n", 3, "not a price"),
+    ("sku,price\nB,5.00\n5.90123e+12,1\n", 3, "rounded"),
+    ("sku,price\nB,5.00\n123.0,1\n", 3, "formatted as a number"),
+    ("sku,price\nB,5.00\n#N/A,1\n", 3, "an error"),
+    ("ean,price\nB,5.00\n36000291452,1\n", 3, "leading zeros"),
+    ("sku,price\nB,5.00\nLamps total,5\n", 3, "may mark a total"),
+    ("name,sku,price\nDesk,B,5.00\nTotal,1,5\n", 3, "may mark a total"),
+    (SALE + "B\t5.00\t\t\nA\t5\t6\t\n", 3, "above the price"),
+    ("sku,price,sale price,sale ends\nB,5.00,,\nA,5,4,1/2/2027\n", 3, "a sale's date"),
+    ('{"sku": "B", "price": "5.00"}\n{"id": "A", "price": 1}', 2, "where earlier objects have"),
+]
+
+
+def test_a_broken_file_is_refused_even_when_rows_may_be_skipped(admin, load):
+    for content, line, cause in BROKEN_FILES:
+        error = admin.error(3, *load(content, *EUR, "--skip-bad-rows"))
+        assert f": line {line}: " in error and cause in error, (content, error)
+
+
+def test_a_bad_row_refuses_the_file_or_is_skipped(admin, load):
+    only_b = admin.json(*load(HEADER + "B,5.00,EUR\n", "--dry-run"))["version"]
+    for content, line, cause in BAD_ROWS:
+        error = admin.error(3, *load(content, *EUR))
+        assert f": line {line}: " in error and cause in error, (content, error)
+        loaded = admin.json(*load(content, *EUR, "--skip-bad-rows", "--dry-run"))
+        assert (loaded["version"], loaded["skipped"]) == (only_b, 1), content
+
+
+def test_the_currency_option_is_not_believed_against_the_file(admin, load):
+    for content in ["Ceny w zł\nsku;cena\nA;1\n", "sku,price,unit\nA,1,EUR\nB,2,PLN\n"]:
+        assert "says PLN, but --currency is EUR" in admin.error(3, *load(content, *EUR))
+
+
+def test_every_skipped_row_is_listed_and_a_product_with_two_prices_gets_neither(admin, api, load):
+    rows = "twice,1,EUR\ngood,2,EUR\ntwice,3,EUR\ntwice,1,EUR\n" + "".join(f"p{n},ask,EUR\n" for n in range(30))
+    out, notes = admin.run(*load(HEADER + rows, "--skip-bad-rows"))
+    assert [line for line in range(1, 40) if f"skipped line {line}: " in notes] == [2, *range(4, 36)]
+    assert "1 product (33 bad rows skipped)" in out
+    assert (price(api, "good"), price(api, "twice")) == (("2", "EUR"), None)
+
+
+def test_the_loader_says_what_it_read(admin, load):
+    content = "Tuotekoodi;Ostohinta;Hinta €;Tarjoushinta\nA;1;20,00;15,00\nB;1;1 299,00;\nYhteensä;2;1 319,00;\n"
+    notes = admin.run(*load(content))[1]
+    assert 'product from "Tuotekoodi", the price from "Hinta €", the sale price from "Tarjoushinta"' in notes
+    assert 'not using "Ostohinta"' in notes
+    assert "2 prices from 15.00 to 1299.00 EUR; 1 on sale; left out 1 total (line 4)" in notes
+    assert admin.json(*load(content))["columns"]["sale_price"] == "Tarjoushinta"
 
 
 def catalogue(cost, products=range(2100)):

@@ -13,7 +13,8 @@ use watchpost_domain::text;
 use super::jobs::Waiting;
 use crate::client::api::Api;
 use crate::client::failure::Failure;
-use crate::client::files::prices::{self, Layout};
+use crate::client::files::faults::Tolerance;
+use crate::client::files::prices::{self, Layout, PriceList};
 use crate::client::files::spool::{self, IN_FLIGHT, Row, Spool};
 use crate::client::output::count;
 use crate::client::session::Session;
@@ -42,6 +43,8 @@ pub struct Load {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
+    tolerance: Tolerance,
+    #[command(flatten)]
     waiting: Waiting,
     #[command(flatten)]
     layout: Layout,
@@ -63,15 +66,19 @@ impl Load {
         if self.expires.future() <= now() {
             return Err(Failure::usage("--expires: give a time in the future"));
         }
-        let mut spool = Spool::new()?;
+        let PriceList { mut spool, digest, columns, skipped } = prices::read(&self.file, &self.layout, self.tolerance)?;
         // Other prices make another name, so they can never be mixed into a version that was left half loaded.
-        let digest = hex::encode(&prices::read(&self.file, &self.layout, &mut spool)?[..12]);
+        let digest = hex::encode(&digest[..12]);
         let mut version = self.label.as_ref().map_or(digest.clone(), |label| format!("{label}-{digest}"));
         let (source, products) = (&self.source, spool.len());
+        let mut contents = count(products, "product");
+        if skipped > 0 {
+            contents += &format!(" ({} skipped)", count(skipped, "bad row"));
+        }
+        let mut summary =
+            json!({"source": source, "version": version, "products": products, "skipped": skipped, "columns": columns});
         if self.dry_run {
-            let sentence =
-                format!("Checked {} for the version {version}; nothing was sent.", count(products, "product"));
-            return session.done(&sentence, &json!({"source": source, "version": version, "products": products}));
+            return session.done(&format!("Checked {contents} for the version {version}; nothing was sent."), &summary);
         }
         let mut activation = self.load_and_activate(&session.api, &version, &mut spool).await;
         // These prices were current once, and have been replaced or have expired. A version never comes back.
@@ -86,10 +93,10 @@ impl Load {
             (Some(_), _) => format!("{} is checking the watchlists", super::text(&job, "id")),
             (None, _) => "it was current already, so only its expiry moved".to_owned(),
         };
-        let sentence =
-            format!("The version {version} of {source} is current, with {}; {outcome}.", count(products, "product"));
-        let summary = json!({"source": source, "version": version, "products": products, "new": is_new, "job": job});
-        session.done(&sentence, &summary)
+        summary["version"] = json!(version);
+        summary["new"] = json!(is_new);
+        summary["job"] = job;
+        session.done(&format!("The version {version} of {source} is current, with {contents}; {outcome}."), &summary)
     }
 
     /// Returns the queued job, and whether the version was not current before.

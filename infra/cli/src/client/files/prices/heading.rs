@@ -1,0 +1,134 @@
+//! A column's heading, and the headings that we know in English, Finnish, Polish and German.
+
+use watchpost_domain::amount::Denomination;
+use watchpost_domain::text;
+
+/// Names in lower case without punctuation, parted by spaces. A name of an earlier rank beats any of a later one.
+pub type Ranks = &'static [&'static str];
+
+pub const PRODUCT: Ranks = &[
+    "canonicalproductid",
+    "productid sku ean gtin tuotekoodi tuotenumero tuotetunnus idproduktu kodproduktu",
+    "variantsku productcode itemid itemnumber tuotenro eankoodi kodean kodtowaru indeks artikelnummer artikelnr artnr",
+    "id",
+];
+pub const PRICE: Ranks = &[
+    "price hinta cena",
+    "regularprice variantprice unitprice salesprice sellingprice retailprice grossprice netprice \
+     normaalihinta myyntihinta verollinenhinta verotonhinta hintasisalv \
+     cenaregularna cenasprzedaży cenadetaliczna cenabrutto cenanetto \
+     preis regulärerpreis verkaufspreis bruttopreis nettopreis",
+    "saleprice",
+];
+pub const SALE_PRICE: Ranks = &["saleprice specialprice promoprice discountprice discountedprice \
+     alehinta alennushinta tarjoushinta kampanjahinta cenapromocyjna angebotspreis sonderpreis aktionspreis"];
+pub const CURRENCY: Ranks = &[
+    "currency valuutta waluta",
+    "currencycode currencyid pricecurrency curr ccy valuuttakoodi kodwaluty währung waehrung valuta",
+];
+
+const PRICE_STEMS: &str = "price hinta cena preis";
+const SALE_STEMS: &str = "special promo discount alehin alennu tarjou kampanj angebot sonder aktion";
+const START_WORDS: &str = "start starts from begins alkaa alku alkupäivä od rozpoczęcia początek beginnt ab von";
+const END_WORDS: &str = "end ends to until päättyy loppuu loppu päättymispäivä do zakończenia koniec endet bis";
+const PERIOD_WORDS: &str = "effective period dates voimassa okres zeitraum";
+const GTIN_WORDS: &str = "ean gtin upc";
+const PROSE_WORDS: &str = "note notes comment comments name title description \
+     nimi tuotenimi kuvaus huom lisätiedot nazwa opis uwagi bezeichnung beschreibung bemerkung";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SaleDate {
+    Start,
+    End,
+    Period,
+}
+
+#[derive(Clone)]
+pub struct Heading {
+    pub text: String,
+    /// As in `Cena (PLN)` or `price_eur`.
+    pub currency: Option<Denomination>,
+    pub is_gtin: bool,
+    /// In lower case, without the currency.
+    words: Vec<String>,
+    name: String,
+}
+
+impl Heading {
+    pub fn new(written: &str) -> Self {
+        let text = text::composed(written.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
+        let mut currency = None;
+        let mut kept = Vec::new();
+        // Google's feeds put `g:` before each name.
+        for word in words(text.strip_prefix("g:").unwrap_or(&text)) {
+            match Denomination::of_word(word) {
+                // In "Price $ (CAD)" the code says more.
+                Some(found) => {
+                    currency = currency.filter(|known: &Denomination| known.code().is_some()).or(Some(found))
+                }
+                None => kept.push(word.to_lowercase()),
+            }
+        }
+        let is_gtin = kept.iter().any(|word| is_among(word, GTIN_WORDS));
+        Self { text, currency, is_gtin, name: kept.concat(), words: kept }
+    }
+
+    /// Lower is better. `price` beats `price_usd`, which is likely converted from it.
+    pub fn rank(&self, ranks: Ranks) -> Option<usize> {
+        let rank = ranks.iter().position(|names| is_among(&self.name, names))?;
+        Some(2 * rank + usize::from(self.currency.is_some()))
+    }
+
+    /// How well it matches a name that the user gave. Lower is better.
+    pub fn distance(&self, given: &Self) -> Option<usize> {
+        let has_name = self.name == given.name && !given.name.is_empty();
+        [self.text == given.text, has_name && self.currency == given.currency, has_name && given.currency.is_none()]
+            .iter()
+            .position(|matches| *matches)
+    }
+
+    pub fn mentions_price(&self) -> bool {
+        PRICE_STEMS.split(' ').any(|stem| self.words.iter().any(|word| word.ends_with(stem)))
+    }
+
+    pub fn mentions_sale(&self) -> bool {
+        let has_stem = |word: &String| SALE_STEMS.split(' ').any(|stem| word.starts_with(stem));
+        self.has_word("sale ale") || self.words.iter().any(has_stem)
+    }
+
+    pub fn sale_date(&self) -> Option<SaleDate> {
+        let kinds = [(START_WORDS, SaleDate::Start), (END_WORDS, SaleDate::End), (PERIOD_WORDS, SaleDate::Period)];
+        kinds.into_iter().find(|(words, _)| self.mentions_sale() && self.has_word(words)).map(|(_, kind)| kind)
+    }
+
+    /// Whether a bare number would be out of place under it.
+    pub fn is_prose(&self) -> bool {
+        self.text.is_empty() || is_among(&self.name, PROSE_WORDS)
+    }
+
+    fn has_word(&self, among: &str) -> bool {
+        self.words.iter().any(|word| is_among(word, among))
+    }
+}
+
+pub fn is_among(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
+/// Parts `salePrice (€)` into `sale`, `Price` and `€`.
+pub fn words(text: &str) -> Vec<&str> {
+    let is_sign = |c: char| "€$£¥".contains(c);
+    let mut words = Vec::new();
+    for mut rest in text.split(|c: char| !c.is_alphanumeric() && !is_sign(c)).filter(|run| !run.is_empty()) {
+        let begins_word =
+            |previous: char, c: char| previous.is_lowercase() && c.is_uppercase() || is_sign(previous) != is_sign(c);
+        while let Some((_, (at, _))) =
+            rest.chars().zip(rest.char_indices().skip(1)).find(|(previous, (_, c))| begins_word(*previous, *c))
+        {
+            words.push(&rest[..at]);
+            rest = &rest[at..];
+        }
+        words.push(rest);
+    }
+    words
+}

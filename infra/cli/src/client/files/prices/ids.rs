@@ -1,0 +1,63 @@
+//! Product ids after a spreadsheet has had them: wrapped to protect them, or damaged.
+
+use watchpost_domain::Invalid;
+use watchpost_domain::text::quoted;
+
+use super::heading::is_among;
+
+/// What databases and data frames write for no value.
+const NOTHING: [&str; 5] = ["NULL", "NaN", "nan", "N/A", "\\N"];
+
+/// Without what keeps a spreadsheet from reading it as a number: `="0012"`, `'0012` or `"0012"`.
+pub fn unwrapped(cell: &str) -> &str {
+    let between = |start, end| cell.strip_prefix(start)?.strip_suffix(end);
+    between("=\"", '"')
+        .or_else(|| between("\"", '"'))
+        .or_else(|| between("'", '\''))
+        .or_else(|| cell.strip_prefix('\''))
+        .unwrap_or(cell)
+}
+
+/// Refuses an id that no longer is what the product's id was, since no watchlist would ever match it.
+pub fn check(id: &str, is_gtin: bool) -> Result<(), Invalid> {
+    let as_text = "format the column as text and fill it again";
+    let (cause, remedy) = if is_rounded(id) {
+        ("an id that a spreadsheet rounded", as_text)
+    } else if is_formatted_number(id) {
+        ("an id that was formatted as a number", as_text)
+    } else if is_gtin && is_digits(id) && (9..=11).contains(&id.len()) {
+        ("an EAN that lost its leading zeros", as_text)
+    } else if is_placeholder(id) {
+        ("a formula, an error or a missing value", "fill in the product's id")
+    } else {
+        return Ok(());
+    };
+    Err(Invalid::request(format!("{} looks like {cause}; {remedy}, or give --exact-ids", quoted(id))))
+}
+
+/// Like `5.90123E+12`. `12E3` may well be an id.
+fn is_rounded(id: &str) -> bool {
+    let Some((mantissa, exponent)) = id.split_once(['E', 'e']) else { return false };
+    match mantissa.split_once(['.', ',']) {
+        Some((whole, fraction)) => [whole, fraction, exponent.trim_start_matches('+')].into_iter().all(is_digits),
+        None => is_digits(mantissa) && exponent.strip_prefix('+').is_some_and(is_digits),
+    }
+}
+
+/// Like `123.0` or `5,901,234,123,457`.
+fn is_formatted_number(id: &str) -> bool {
+    let groups = || id.split([',', '\u{a0}', '\u{202f}']);
+    let is_in_thousands =
+        groups().nth(1).is_some() && groups().all(is_digits) && groups().skip(1).all(|group| group.len() == 3);
+    is_in_thousands || matches!(id.split_once(['.', ',']), Some((whole, "0" | "00")) if is_digits(whole))
+}
+
+/// Like `#N/A`, `#REF!`, `#####` or `=A2`. `#1001` may well be an id.
+fn is_placeholder(id: &str) -> bool {
+    let is_error = |name: &str| name.ends_with(['!', '?', '#']) || is_among(name, "N/A N/D NV");
+    NOTHING.contains(&id) || id.starts_with('=') || id.strip_prefix('#').is_some_and(is_error)
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}

@@ -1,0 +1,118 @@
+//! One row's product and what it costs today, whichever kind of file it came from.
+
+use watchpost_domain::Invalid;
+use watchpost_domain::amount::Denomination;
+use watchpost_domain::price::Price;
+use watchpost_domain::text::quoted;
+
+use super::columns::{Column, Columns};
+use super::currency::{self, Fallback, Statement};
+use super::ids;
+use super::layout::Layout;
+use super::sale::SaleDates;
+use crate::client::when;
+
+pub struct Observation {
+    pub product: String,
+    pub price: Price,
+    pub currency: &'static str,
+    pub is_on_sale: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Money {
+    pub price: Price,
+    pub currency: Option<Denomination>,
+}
+
+/// What a sheet and JSON write differently.
+pub trait Cells {
+    /// Trimmed, and empty where there is none.
+    fn text(&self, column: &Column) -> Result<&str, Invalid>;
+    fn id(&self, column: &Column) -> Result<&str, Invalid>;
+    /// For a cell that is not empty.
+    fn money(&mut self, column: &Column) -> Result<Money, Invalid>;
+}
+
+pub struct RowReader<'a> {
+    layout: &'a Layout,
+    fallback: Fallback,
+    now: jiff::Timestamp,
+}
+
+impl<'a> RowReader<'a> {
+    pub fn new(layout: &'a Layout, fallback: Fallback) -> Self {
+        let now = jiff::Timestamp::from_microsecond(when::now().micros().cast_signed()).unwrap_or_default();
+        Self { layout, fallback, now }
+    }
+
+    pub fn read(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Observation, Invalid> {
+        let product = self.product(&columns.product, cells)?;
+        let regular = if cells.text(&columns.price)?.is_empty() { None } else { Some(cells.money(&columns.price)?) };
+        let sale = self.sale(columns, cells)?;
+        let price = match (regular, sale) {
+            (Some(regular), Some(sale)) if sale.price > regular.price => {
+                let why = format!("the sale price {} is above the price {}", sale.price, regular.price);
+                return Err(Invalid::request(format!("{why}; correct it, or give --no-sale-prices")));
+            }
+            (_, Some(money)) | (Some(money), None) => money.price,
+            (None, None) => {
+                return Err(Invalid::request("the price is empty; give one, or leave the row out with --skip-bad-rows"));
+            }
+        };
+        let in_column = Some(optional(cells, &columns.currency)?).filter(|cell| !cell.is_empty());
+        let statements = [
+            ("the currency column", in_column.map(currency::of_cell).transpose()?),
+            ("the price's heading", columns.price.heading.currency),
+            ("the price", regular.and_then(|regular| regular.currency)),
+            (
+                "the sale price's heading",
+                sale.and(columns.sale_price.as_ref()).and_then(|column| column.heading.currency),
+            ),
+            ("the sale price", sale.and_then(|sale| sale.currency)),
+        ];
+        let statements: Vec<_> = statements
+            .into_iter()
+            .filter_map(|(place, currency)| Some(Statement { place, currency: currency? }))
+            .collect();
+        Ok(Observation {
+            product,
+            price,
+            currency: currency::agree(&statements, &self.fallback)?,
+            is_on_sale: sale.is_some(),
+        })
+    }
+
+    fn product(&self, column: &Column, cells: &impl Cells) -> Result<String, Invalid> {
+        if cells.text(column)?.is_empty() {
+            let remedy = "give the product's id, or leave the row out with --skip-bad-rows";
+            return Err(Invalid::request(format!("{} is empty; {remedy}", quoted(&column.heading.text))));
+        }
+        if self.layout.exact_ids {
+            return cells.text(column).map(str::to_owned);
+        }
+        let id = cells.id(column)?;
+        ids::check(id, column.heading.is_gtin)?;
+        Ok(id.to_owned())
+    }
+
+    /// The sale price, if there is one and the sale is on.
+    fn sale(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Option<Money>, Invalid> {
+        let Some(column) = &columns.sale_price else { return Ok(None) };
+        // Shops write a dash or a zero for no sale.
+        if matches!(cells.text(column)?, "" | "-" | "–") {
+            return Ok(None);
+        }
+        let sale = cells.money(column)?;
+        let dates = SaleDates {
+            period: optional(cells, &columns.sale_period)?,
+            start: optional(cells, &columns.sale_start)?,
+            end: optional(cells, &columns.sale_end)?,
+        };
+        Ok((!sale.price.is_zero() && dates.include(self.now)?).then_some(sale))
+    }
+}
+
+fn optional<'a>(cells: &'a impl Cells, column: &Option<Column>) -> Result<&'a str, Invalid> {
+    column.as_ref().map_or(Ok(""), |column| cells.text(column))
+}

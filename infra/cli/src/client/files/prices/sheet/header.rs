@@ -1,0 +1,106 @@
+//! Finds a sheet's header and delimiter, under any title.
+
+use watchpost_domain::amount::Denomination;
+use watchpost_domain::text::quoted;
+
+use super::rows::{Row, Rows};
+use crate::client::files::prices::HEAD_BYTES;
+use crate::client::files::prices::columns::Columns;
+use crate::client::files::prices::currency::Fallback;
+use crate::client::files::prices::heading::{self, Heading};
+use crate::client::files::prices::layout::Layout;
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+const MAX_TITLE_ROWS: usize = 100;
+
+pub struct Header {
+    pub row: Row,
+    pub delimiter: u8,
+    pub headings: Vec<Heading>,
+    pub columns: Columns,
+    /// Those that the rows above it name.
+    title_currencies: Vec<Denomination>,
+    /// The rows after it, as far as the start of the file has them.
+    pub sample: Vec<Row>,
+}
+
+impl Header {
+    /// The first row that, with some delimiter, has a product column and a price column.
+    pub fn find(head: &[u8], layout: &Layout) -> Result<Self, String> {
+        let head = whole_lines(head);
+        let mut readers = DELIMITERS.map(|delimiter| (delimiter, Rows::new(head, delimiter)));
+        let mut nearest = None;
+        for _ in 0..MAX_TITLE_ROWS {
+            for (delimiter, rows) in &mut readers {
+                let Some(row) = rows.next_row() else { continue };
+                let headings = headings(&row);
+                let Some(columns) =
+                    Columns::find(&headings, layout).map_err(|why| format!("line {}: {why}", row.line))?
+                else {
+                    if let (None, [missing]) = (&nearest, &Columns::missing(&headings, layout)[..]) {
+                        nearest = (headings.len() > 1).then(|| lacks(&row, &headings, missing));
+                    }
+                    continue;
+                };
+                let sample = std::iter::from_fn(|| rows.next_row()).collect();
+                let title_currencies = title_currencies(Rows::new(head, *delimiter), row.line);
+                return Ok(Self { row, delimiter: *delimiter, headings, columns, title_currencies, sample });
+            }
+        }
+        let why = nearest.unwrap_or_else(|| format!("no header has {}", Columns::missing(&[], layout).join(" and ")));
+        let is_utf8 = str::from_utf8(head).is_ok();
+        Err(if is_utf8 {
+            why
+        } else {
+            format!("{why}; the file is not UTF-8, so save it as CSV UTF-8, or give --encoding")
+        })
+    }
+
+    /// `--currency` is not believed against the title, or against an unread column that is full of currencies.
+    pub fn fallback_currency(&self, layout: &Layout) -> Fallback {
+        let mut fallback = Fallback::new(layout.currency);
+        let remedy = "name the currency in the price's heading";
+        fallback.question("the title", &self.title_currencies, &format!("correct one, or {remedy}"));
+        if self.columns.currency.is_some() {
+            return fallback;
+        }
+        for (at, heading) in self.headings.iter().enumerate().filter(|(at, _)| !self.columns.is_used(*at)) {
+            let filled = self.sample.iter().filter(|row| !row.is_empty_at(at) && !self.is_repeated_in(row));
+            let currencies: Option<Vec<_>> = filled.map(|row| Denomination::in_prose(row.text(at).ok()?)).collect();
+            let place = format!("the column {}", quoted(&heading.text));
+            fallback.question(&place, &currencies.unwrap_or_default(), &format!("give --currency-column, or {remedy}"));
+        }
+        fallback
+    }
+
+    /// Long lists repeat it on every page.
+    pub fn is_repeated_in(&self, row: &Row) -> bool {
+        let at = self.columns.product.at;
+        row.text(at) == self.row.text(at)
+            && (0..row.cells.len().max(self.headings.len())).all(|at| row.text(at) == self.row.text(at))
+    }
+}
+
+/// Without the line that the head cuts through.
+fn whole_lines(head: &[u8]) -> &[u8] {
+    let last_break = head.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
+    last_break.filter(|_| head.len() as u64 == HEAD_BYTES).map_or(head, |at| &head[..at])
+}
+
+pub fn headings(row: &Row) -> Vec<Heading> {
+    row.cells.iter().map(|cell| Heading::new(&String::from_utf8_lossy(cell))).collect()
+}
+
+fn lacks(row: &Row, headings: &[Heading], missing: &str) -> String {
+    let names: Vec<_> = headings.iter().filter(|it| !it.text.is_empty()).take(30).map(|it| quoted(&it.text)).collect();
+    format!("line {}: the header has no {missing}; it has {}", row.line, names.join(", "))
+}
+
+fn title_currencies(mut rows: Rows<&[u8]>, header_line: u64) -> Vec<Denomination> {
+    let mut currencies = Vec::new();
+    while let Some(row) = rows.next_row().filter(|row| row.line < header_line) {
+        currencies
+            .extend(heading::words(&String::from_utf8_lossy(&row.raw)).into_iter().filter_map(Denomination::in_prose));
+    }
+    currencies
+}
