@@ -417,6 +417,10 @@ async fn a_watch_gains_and_loses_items_and_its_webhook_is_edited_like_any_endpoi
     browser.submit(&change, &[("remove", &text(&watch["items"][0]["id"]))]).await.assert_shows(200, "and 2 more items");
 
     let url = text(&webhook["url"]);
+    for limit in ["1.000", "1,5"] {
+        let edit = [("url", url.as_str()), ("rate_limit_per_second", limit)];
+        browser.submit(&page_of(webhook, "/edit"), &edit).await.assert_shows(400, "a whole number from 1 to 10000");
+    }
     let edit = [("url", url.as_str()), ("description", "Floods"), ("rate_limit_per_second", "7")];
     browser.submit(&page_of(webhook, "/edit"), &edit).await.assert_shows(200, "7 a second");
     browser.submit(&change, &[("enabled", "false")]).await.assert_shows(200, "Resume");

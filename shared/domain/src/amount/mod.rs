@@ -47,7 +47,7 @@ pub struct Amount {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
     /// The same with either decimal mark, like `1 249`.
-    Whole(Price),
+    Plain(Price),
     /// Possible with only this decimal mark, like `12,50` or `1,249,000`.
     Marked { price: Price, mark: Mark, decimals: usize },
     /// Like `1.249`, where `mark` parts either the decimals or the thousands.
@@ -106,8 +106,12 @@ impl<'a> Parts<'a> {
 
 impl Number {
     fn parse(text: &str) -> Option<Self> {
+        // Statistics programs write 100000 as 1e+05. Without the sign, 2e20 may be two euros twenty.
+        if text.bytes().any(|byte| byte == b'+' || byte == b'-') {
+            return Price::parse(&text.replace(',', ".")).ok().map(Self::Plain);
+        }
         let Some(last) = text.bytes().rposition(|byte| byte == b'.' || byte == b',') else {
-            return read(text, Mark::Point).map(Self::Whole);
+            return read(text, Mark::Point).map(Self::Plain);
         };
         let mark = if text.as_bytes()[last] == b'.' { Mark::Point } else { Mark::Comma };
         let decimals = text.len() - last - 1;
@@ -123,7 +127,7 @@ impl Number {
     /// Its value for a reader who knows the decimal mark, or nothing if it is written with the other.
     pub fn with(self, decimal_mark: Mark) -> Option<Price> {
         match self {
-            Self::Whole(price) => Some(price),
+            Self::Plain(price) => Some(price),
             Self::Marked { price, mark, .. } => (mark == decimal_mark).then_some(price),
             Self::Ambiguous { mark, as_decimal, .. } if mark == decimal_mark => Some(as_decimal),
             Self::Ambiguous { as_thousands, .. } => Some(as_thousands),
@@ -133,7 +137,7 @@ impl Number {
     /// Its value when nothing else tells the decimal mark.
     pub fn alone(self) -> Result<Price, Invalid> {
         match self {
-            Self::Whole(price) | Self::Marked { price, .. } => Ok(price),
+            Self::Plain(price) | Self::Marked { price, .. } => Ok(price),
             Self::Ambiguous { mark, as_decimal, as_thousands } => {
                 let typed = as_decimal.to_string().replace('.', &mark.sign().to_string());
                 let remedy = format!("write {as_thousands}, or {typed}0 for the decimal");
@@ -207,6 +211,7 @@ mod tests {
             ("£.50", "0.50 GBP"),
             ("kr.50", "50 SEK or NOK or DKK or ISK"),
             ("1.299.000", "1299000"),
+            ("1,2499E+03", "1249.9"),
             ("0,125", "0.125"),
             ("1249.125", "1249.125"),
             ("1 249,125", "1249.125"),
@@ -236,7 +241,7 @@ mod tests {
             ("1 299.000,5", "not a price"),
             ("10-12", "not a price"),
             ("12.50,-", "not a price"),
-            ("1,25E+03", "not a price"),
+            ("2e20", "not a price"),
             ("", "not a price"),
         ] {
             assert!(shown(text).is_err_and(|invalid| invalid.detail.contains(cause)), "{text}: {:?}", shown(text));

@@ -28,10 +28,13 @@ pub const CURRENCY: Ranks = &[
 ];
 
 const PRICE_STEMS: &str = "price hinta cena preis";
-const SALE_STEMS: &str = "special promo discount alehin alennu tarjou kampanj angebot sonder aktion";
-const START_WORDS: &str = "start starts from begins alkaa alku alkupäivä od rozpoczęcia początek beginnt ab von";
-const END_WORDS: &str = "end ends to until päättyy loppuu loppu päättymispäivä do zakończenia koniec endet bis";
-const PERIOD_WORDS: &str = "effective period dates voimassa okres zeitraum";
+const SALE_STEMS: &str = "special promo discount alehin alennu tarjou kampanj wyprzeda angebot sonder aktion";
+const START_WORDS: &str =
+    "start starts from begins alkaa alku alkupäivä alkupvm od rozpoczęcia początek beginnt ab von";
+const END_WORDS: &str =
+    "end ends to until päättyy loppuu loppu loppupvm päättymispäivä do zakończenia koniec endet bis";
+/// A date that is neither a start nor an end is read as a period, so that it is refused and not overlooked.
+const PERIOD_WORDS: &str = "effective period valid date dates voimassa pvm päivämäärä okres data zeitraum datum";
 const GTIN_WORDS: &str = "ean gtin upc";
 const PROSE_WORDS: &str = "note notes comment comments name title description \
      nimi tuotenimi kuvaus huom lisätiedot nazwa opis uwagi bezeichnung beschreibung bemerkung";

@@ -35,7 +35,7 @@ impl Marks {
             return number.with(mark).ok_or_else(|| Invalid::request(why()));
         }
         match number {
-            Number::Whole(price) => Ok(price),
+            Number::Plain(price) => Ok(price),
             Number::Marked { price, mark, decimals } => {
                 let evidence = &mut self.evidence[mark as usize];
                 evidence.is_used = true;

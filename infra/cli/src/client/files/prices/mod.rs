@@ -36,14 +36,19 @@ pub fn read(path: &Path, layout: &Layout, tolerance: Tolerance) -> Result<PriceL
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| unreadable(path, &error))?;
     let whole = Cursor::new(&head).chain(text);
     let mut tally = Tally::new(path, tolerance, bar)?;
-    let mut start = head.iter().filter(|byte| !byte.is_ascii_whitespace());
-    let file_fault = match (start.next(), start.next()) {
-        (None, _) => None,
-        (Some(b'{'), _) | (Some(b'['), Some(b'{' | b']')) => json::read(whole, layout, &mut tally)?,
-        _ => {
-            let sheet = sheet::Sheet::find(&head, layout);
-            sheet.map_err(|why| Failure::bad_file(format!("{}: {why}", path.display())))?.read(whole, &mut tally)?
-        }
+    let file_fault = if head.trim_ascii().is_empty() || is_json(&head) {
+        json::read(whole, layout, &mut tally)?
+    } else {
+        let sheet = sheet::Sheet::find(&head, layout);
+        sheet.map_err(|why| Failure::bad_file(format!("{}: {why}", path.display())))?.read(whole, &mut tally)?
     };
     tally.finish(file_fault)
+}
+
+/// Looks past comments, so that JSON with one is refused as JSON, and not as a sheet without a header.
+fn is_json(head: &[u8]) -> bool {
+    let is_comment = |line: &&[u8]| matches!(line.trim_ascii_start(), [] | [b'#' | b'/' | b'`', ..]);
+    let mut start =
+        head.split(|byte| *byte == b'\n').skip_while(is_comment).flatten().filter(|byte| !byte.is_ascii_whitespace());
+    matches!((start.next(), start.next()), (Some(b'{'), _) | (Some(b'['), Some(b'{' | b']')))
 }

@@ -57,7 +57,9 @@ impl<'a> RowReader<'a> {
             }
             (_, Some(money)) | (Some(money), None) => money.price,
             (None, None) => {
-                return Err(Invalid::request("the price is empty; give one, or leave the row out with --skip-bad-rows"));
+                return Err(Invalid::request(
+                    "the price is empty; give one, or leave the row out with --skip-bad-rows",
+                ));
             }
         };
         let in_column = Some(optional(cells, &columns.currency)?).filter(|cell| !cell.is_empty());

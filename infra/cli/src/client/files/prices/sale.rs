@@ -31,7 +31,7 @@ fn moment(text: &str, time_of_day: Time) -> Result<jiff::Timestamp, Invalid> {
     let local = || {
         let (date, time) = text.split_once(['T', ' ']).unwrap_or((text, ""));
         // Not 1/2/2026, which is in January or February depending on who wrote it.
-        let date = ["%Y-%m-%d", "%d.%m.%Y"].iter().find_map(|format| Date::strptime(format, date).ok())?;
+        let date = ["%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y"].iter().find_map(|format| Date::strptime(format, date).ok())?;
         let time = match time.trim() {
             "" => time_of_day,
             time => ["%H:%M:%S%.f", "%H:%M", "%H.%M"].iter().find_map(|format| Time::strptime(format, time).ok())?,

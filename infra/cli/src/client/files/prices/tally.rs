@@ -37,6 +37,11 @@ pub enum Aside {
     NoProduct,
 }
 
+struct AsideRows {
+    rows: u64,
+    first_line: u64,
+}
+
 /// A product's first row.
 struct Product {
     price: Price,
@@ -65,8 +70,7 @@ pub struct Tally<'a> {
     /// These two are all that grows with the file: each product in the spool's order, and its place by its id's digest.
     products: Vec<Product>,
     places: HashMap<[u8; 12], u32>,
-    /// How many rows of each kind, and the first one's line.
-    asides: BTreeMap<Aside, (u64, u64)>,
+    asides: BTreeMap<Aside, AsideRows>,
 }
 
 impl<'a> Tally<'a> {
@@ -97,7 +101,7 @@ impl<'a> Tally<'a> {
     }
 
     pub fn set_aside(&mut self, line: u64, kind: Aside) {
-        self.asides.entry(kind).or_insert((0, line)).0 += 1;
+        self.asides.entry(kind).or_insert(AsideRows { rows: 0, first_line: line }).rows += 1;
     }
 
     pub fn add(&mut self, line: u64, row: Result<Observation, Invalid>) -> Result<()> {
@@ -186,17 +190,18 @@ impl<'a> Tally<'a> {
             };
         }
         let describe = |(currency, Range { products, lowest, highest })| {
-            format!("{} from {lowest} to {highest} {currency}", count(products, "price"))
+            let range = if lowest == highest { format!("of {lowest}") } else { format!("from {lowest} to {highest}") };
+            format!("{} {range} {currency}", count(products, "price"))
         };
         let mut parts: Vec<_> = ranges.into_iter().map(describe).collect();
         let on_sale = self.products.iter().filter(|product| product.is_on_sale).count();
         parts.extend((on_sale > 0).then(|| format!("{on_sale} on sale")));
-        for (kind, &(rows, line)) in &self.asides {
+        for (kind, &AsideRows { rows, first_line }) in &self.asides {
             let what = match kind {
                 Aside::Total => count(rows, "total"),
                 Aside::NoProduct => format!("{} without a product or a price", count(rows, "row")),
             };
-            parts.push(format!("left out {what} ({}line {line})", if rows > 1 { "the first on " } else { "" }));
+            parts.push(format!("left out {what} ({}line {first_line})", if rows > 1 { "the first on " } else { "" }));
         }
         parts.join("; ")
     }

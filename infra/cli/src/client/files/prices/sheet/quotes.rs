@@ -59,7 +59,7 @@ impl PlainRow {
         match (own, &others[..]) {
             (None, _) if !own_cell.is_empty() => false,
             // One line like `S,38,40` in a description, where prices have decimals.
-            (_, []) | (Some(Number::Marked { .. }), [Number::Whole(_)]) => false,
+            (_, []) | (Some(Number::Marked { .. }), [Number::Plain(_)]) => false,
             _ => true,
         }
     }

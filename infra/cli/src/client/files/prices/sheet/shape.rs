@@ -15,8 +15,8 @@ pub struct Shape {
     delimiter: u8,
     decimal: Option<Mark>,
     header_width: usize,
-    /// Of most rows. It is more than the header's if they end with a delimiter.
-    usual_width: usize,
+    /// Every row ends with a delimiter that the header lacks.
+    has_trailing_delimiters: bool,
     has_short_rows: bool,
     /// An unread column stands before a used one, so a stray delimiter in it would go unnoticed.
     can_shift_unseen: bool,
@@ -43,16 +43,12 @@ impl Shape {
         decimal: Option<Mark>,
     ) -> Self {
         let header_width = headings.len();
-        let mut widths: Vec<_> = sample.iter().map(|row| row.cells.len()).collect();
-        widths.sort_unstable();
         let last_used = columns.used().map(|(_, column)| column.at).max().unwrap_or(0);
         let mut shape = Self {
             delimiter,
             decimal,
             header_width,
-            usual_width: widths
-                .get(widths.len().saturating_sub(1) / 2)
-                .map_or(header_width, |width| header_width.max(*width)),
+            has_trailing_delimiters: sample.len() > 1 && sample.iter().all(|row| row.cells.len() == header_width + 1),
             has_short_rows: sample.iter().any(|row| row.has_line_break && row.cells.len() < header_width),
             can_shift_unseen: (0..last_used).any(|at| !columns.is_used(at)),
             neighbours: Vec::new(),
@@ -69,7 +65,7 @@ impl Shape {
         let mut neighbour = Neighbour { price_at, has_text, ..Neighbour::default() };
         for row in sample.iter().filter(|row| !row.is_empty_at(price_at) && self.joined(row, price_at).is_none()) {
             match Amount::parse(row.text(price_at + 1).unwrap_or("?")).map(|amount| amount.number) {
-                Ok(Number::Whole(_)) => neighbour.has_whole_numbers = true,
+                Ok(Number::Plain(_)) => neighbour.has_whole_numbers = true,
                 Ok(_) => neighbour.has_decimals = true,
                 Err(_) if row.cells.len() == price_at + 1 => neighbour.is_left_out = true,
                 Err(_) => neighbour.has_text |= !row.is_empty_at(price_at + 1),
@@ -80,15 +76,15 @@ impl Shape {
 
     pub fn check(&self, row: &Row) -> Result<(), Invalid> {
         let width = row.cells.len();
-        let is_long = width > self.header_width;
+        let is_long = width > self.header_width + usize::from(self.has_trailing_delimiters);
         let has_value_too_many = (self.header_width..width).any(|at| !row.is_empty_at(at));
-        if has_value_too_many || is_long && width != self.usual_width && self.can_shift_unseen {
+        if has_value_too_many || is_long && self.can_shift_unseen {
             let remedy = format!("put quotes around a value with a {:?} in it", char::from(self.delimiter));
             return Err(Invalid::request(format!("it has more cells than the header; {remedy}")));
         }
         for neighbour in &self.neighbours {
             let at = neighbour.price_at;
-            if (is_long && width != self.usual_width || !neighbour.expects(row.bytes(at + 1)))
+            if (is_long || !neighbour.expects(row.bytes(at + 1)))
                 && let Some(joined) = self.joined(row, at)
             {
                 let remedy = "put quotes around the price";
