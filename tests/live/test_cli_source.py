@@ -157,6 +157,7 @@ READABLE = {
     "several lines": ('sku,price,description\nA,10.00,"Sizes:\nS,38,40"\n', EUR, {"A": "10.00 EUR"}),
     "inches": ('sku\ttitle\tprice\nA\t27" TV\t1\nB\t"Nordic" lamp\t2\n', EUR, {"A": "1 EUR", "B": "2 EUR"}),
     "numbers after the price": ("sku,price,stock\nA,10,250\nB,5.5,3\n", EUR, {"A": "10 EUR", "B": "5.5 EUR"}),
+    "a number for a name": ('sku,price,name\nA,10,300\nB,"5,50",Lamp\n', EUR, {"A": "10 EUR", "B": "5.50 EUR"}),
     "a delimiter after each row": ("name;sku;price\nx;A;1;\ny;B;2;\n", EUR, {"A": "1 EUR", "B": "2 EUR"}),
 }
 
@@ -176,6 +177,7 @@ BROKEN_FILES = [
     ('sku\ttitle\tprice\nA\t"Nordic lamp\t10.00\nB\t27" monitor\t20.00\nC\tDesk\t30.00\n', 2, "up to line 3"),
     ('sku\ttitle\tprice\nA\t"Nordic lamp\t10.00\nB\tmonitor 27"\t20.00\n', 2, "up to line 3"),
     ('sku,price,title\nA,10.00,"Nordic lamp\nB,20.00,monitor 27"\n', 2, "up to line 3"),
+    ('name;price;sku;note\n"Nordic lamp;8,50;A;new\nmonitor 27";3,99;B\n', 2, "up to line 3"),
     ('sku,price,title\nA,1,a\nB,2,"Nordic', 3, "not closed"),
     ("sku,price\nTV,1.299 €\nRADIO,899 €\n", 2, "could be 1.299 or 1299"),
     ("sku,price\nRADIO,89.90\nTV,1.299\n", 3, "could be 1.299 or 1299"),

@@ -5,8 +5,8 @@ use watchpost_domain::amount::Denomination;
 use watchpost_domain::text::quoted;
 
 /// What one place in the file says of the currency.
-pub struct Statement<'a> {
-    pub place: &'a str,
+pub struct Statement {
+    pub place: &'static str,
     pub currency: Denomination,
 }
 
@@ -33,13 +33,16 @@ pub fn of_cell(cell: &str) -> Result<Denomination, Invalid> {
         .ok_or_else(|| Invalid::request(format!("{} is not a currency; give its ISO code, like EUR", quoted(cell))))
 }
 
-pub fn agree(statements: &[Statement], fallback: &Fallback) -> Result<&'static str, Invalid> {
-    let stated = statements.iter().find_map(|statement| Some((statement.place, statement.currency.code()?)));
+pub fn agree(
+    statements: impl Iterator<Item = Statement> + Clone,
+    fallback: &Fallback,
+) -> Result<&'static str, Invalid> {
+    let stated = statements.clone().find_map(|statement| Some((statement.place, statement.currency.code()?)));
     let (source, code) = match stated {
         Some(stated) => stated,
-        None => ("--currency", fallback.0.clone()?.ok_or_else(|| unknown(statements.first()))?),
+        None => ("--currency", fallback.0.clone()?.ok_or_else(|| unknown(statements.clone().next()))?),
     };
-    match statements.iter().find(|statement| !statement.currency.allows(code)) {
+    match statements.clone().find(|statement| !statement.currency.allows(code)) {
         Some(Statement { place, currency }) => {
             Err(Invalid::request(format!("{place} is in {currency}, but {source} says {code}")))
         }
@@ -47,7 +50,7 @@ pub fn agree(statements: &[Statement], fallback: &Fallback) -> Result<&'static s
     }
 }
 
-fn unknown(sign: Option<&Statement>) -> Invalid {
+fn unknown(sign: Option<Statement>) -> Invalid {
     Invalid::request(match sign {
         Some(Statement { place, currency }) => format!("{place} could be in {currency}; give --currency"),
         None => "it has no currency; add one, or give --currency".to_owned(),

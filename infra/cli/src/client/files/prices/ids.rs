@@ -21,9 +21,10 @@ pub fn unwrapped(cell: &str) -> &str {
 /// Refuses an id that no longer is what the product's id was, since no watchlist would ever match it.
 pub fn check(id: &str, is_gtin: bool) -> Result<(), Invalid> {
     let as_text = "format the column as text and fill it again";
-    let (cause, remedy) = if is_rounded(id) {
+    let is_numeric = id.starts_with(|c: char| c.is_ascii_digit());
+    let (cause, remedy) = if is_numeric && is_rounded(id) {
         ("an id that a spreadsheet rounded", as_text)
-    } else if is_formatted_number(id) {
+    } else if is_numeric && is_formatted_number(id) {
         ("an id that was formatted as a number", as_text)
     } else if is_gtin && is_digits(id) && (9..=11).contains(&id.len()) {
         ("an EAN that lost its leading zeros", as_text)

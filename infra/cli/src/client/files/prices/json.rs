@@ -1,6 +1,6 @@
 //! Prices in JSON Lines or a JSON array. Fields are found as a sheet's columns are, and prices are written as in the API.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::io::Read;
 
 use anyhow::Result;
@@ -13,27 +13,31 @@ use super::columns::{Column, Columns};
 use super::currency::Fallback;
 use super::heading::Heading;
 use super::layout::Layout;
-use super::row::{Cells, Money, Observation, RowReader};
+use super::row::{Cells, Money, RowReader};
 use super::tally::Tally;
 use crate::client::files::records::{self, Fault, Fields};
 
-/// Objects leave out their empty fields, so one file has several sets of names.
-const MAX_REMEMBERED_SETS: usize = 1024;
+const MAX_KNOWN_SETS: usize = 64;
+
+/// Objects may leave out their empty fields, so one file can have several of these.
+struct FieldSet {
+    names: Vec<String>,
+    columns: Result<Columns, Invalid>,
+}
 
 pub fn read(text: impl Read, layout: &Layout, tally: &mut Tally) -> Result<Option<Fault>> {
     let reader = RowReader::new(layout, Fallback::new(layout.currency));
-    let mut known: HashMap<Vec<String>, Result<Columns, Invalid>> = HashMap::new();
+    let mut known: Vec<FieldSet> = Vec::new();
     records::read(text, None, &mut |record| {
-        if known.len() == MAX_REMEMBERED_SETS {
-            known.clear();
-        }
-        let columns = known.entry(record.fields.keys().cloned().collect()).or_insert_with_key(|names| {
-            let columns = find_columns(names, layout, tally.columns())?;
-            tally.use_columns(&columns);
-            Ok(columns)
+        let at = known.iter().position(|set| set.names.iter().eq(record.fields.keys())).unwrap_or_else(|| {
+            let names: Vec<_> = record.fields.keys().cloned().collect();
+            let columns = find_columns(&names, layout, tally.columns()).inspect(|columns| tally.use_columns(columns));
+            known.truncate(MAX_KNOWN_SETS - 1);
+            known.push(FieldSet { names, columns });
+            known.len() - 1
         });
-        let columns = columns.as_ref().map_err(Invalid::clone);
-        tally.add(record.line, columns.and_then(|columns| observe(&reader, columns, &record.fields)))
+        let columns = known[at].columns.as_ref().map_err(Invalid::clone);
+        tally.add(record.line, columns.and_then(|columns| reader.read(columns, &mut Object::new(&record.fields))))
     })
 }
 
@@ -52,35 +56,44 @@ fn find_columns(names: &[String], layout: &Layout, earlier: Option<&Columns>) ->
     Ok(columns)
 }
 
-fn observe(reader: &RowReader, columns: &Columns, fields: &Fields) -> Result<Observation, Invalid> {
-    let value = |(at, json): (usize, &'_ str)| match json {
-        _ if json == "null" || !columns.is_used(at) => Value::Text(String::new()),
-        _ => serde_json::from_str(json).map_or_else(|_| Value::Other(json.to_owned()), Value::Text),
-    };
-    reader.read(columns, &mut Object(fields.values().map(|json| json.get()).enumerate().map(value).collect()))
+/// The values of an object's fields, in the order of their names.
+struct Object<'a>(Vec<Value<'a>>);
+
+struct Value<'a> {
+    /// A string's content, and anything else as it is written.
+    text: Cow<'a, str>,
+    is_string: bool,
 }
 
-enum Value {
-    Text(String),
-    /// As it is written. Usually a number.
-    Other(String),
+impl<'a> Object<'a> {
+    fn new(fields: &'a Fields) -> Self {
+        Self(fields.values().map(|json| Value::new(json.get())).collect())
+    }
 }
 
-struct Object(Vec<Value>);
+impl<'a> Value<'a> {
+    fn new(json: &'a str) -> Self {
+        let content = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let text = match content {
+            Some(plain) if !plain.contains('\\') => Some(plain.into()),
+            Some(_) => serde_json::from_str::<String>(json).ok().map(Cow::Owned),
+            None => (json == "null").then_some("".into()),
+        };
+        Self { is_string: text.is_some(), text: text.unwrap_or(json.into()) }
+    }
+}
 
-impl Cells for Object {
+impl Cells for Object<'_> {
     fn text(&self, column: &Column) -> Result<&str, Invalid> {
-        let (Value::Text(text) | Value::Other(text)) = &self.0[column.at];
-        Ok(text.trim())
+        Ok(self.0[column.at].text.trim())
     }
 
     fn id(&self, column: &Column) -> Result<&str, Invalid> {
-        match &self.0[column.at] {
-            Value::Other(json) if !json.bytes().all(|byte| byte.is_ascii_digit()) => {
-                Err(Invalid::request("give the product's id as a string"))
-            }
-            _ => self.text(column),
+        let Value { text, is_string } = &self.0[column.at];
+        if !is_string && !text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(Invalid::request("give the product's id as a string"));
         }
+        self.text(column)
     }
 
     fn money(&mut self, column: &Column) -> Result<Money, Invalid> {

@@ -73,25 +73,24 @@ impl<'a> RowReader<'a> {
             ),
             ("the sale price", sale.and_then(|sale| sale.currency)),
         ];
-        let statements: Vec<_> = statements
-            .into_iter()
-            .filter_map(|(place, currency)| Some(Statement { place, currency: currency? }))
-            .collect();
+        let statements =
+            statements.iter().filter_map(|&(place, currency)| Some(Statement { place, currency: currency? }));
         Ok(Observation {
             product,
             price,
-            currency: currency::agree(&statements, &self.fallback)?,
+            currency: currency::agree(statements, &self.fallback)?,
             is_on_sale: sale.is_some(),
         })
     }
 
     fn product(&self, column: &Column, cells: &impl Cells) -> Result<String, Invalid> {
-        if cells.text(column)?.is_empty() {
+        let written = cells.text(column)?;
+        if written.is_empty() {
             let remedy = "give the product's id, or leave the row out with --skip-bad-rows";
             return Err(Invalid::request(format!("{} is empty; {remedy}", quoted(&column.heading.text))));
         }
         if self.layout.exact_ids {
-            return cells.text(column).map(str::to_owned);
+            return Ok(written.to_owned());
         }
         let id = cells.id(column)?;
         ids::check(id, column.heading.is_gtin)?;

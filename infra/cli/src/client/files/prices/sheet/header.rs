@@ -73,6 +73,15 @@ impl Header {
         fallback
     }
 
+    /// Whether the row could be the header of another table.
+    pub fn has_rival_in(&self, row: &Row, layout: &Layout) -> bool {
+        // Most rows have a digit in their id, and reading cells as headings is slow.
+        let product = row.bytes(self.columns.product.at);
+        let may_be_heading =
+            !product.iter().any(u8::is_ascii_digit) || product == self.row.bytes(self.columns.product.at);
+        may_be_heading && !matches!(Columns::find(&headings(row), layout), Ok(None))
+    }
+
     /// Long lists repeat it on every page.
     pub fn is_repeated_in(&self, row: &Row) -> bool {
         let at = self.columns.product.at;
@@ -87,7 +96,7 @@ fn whole_lines(head: &[u8]) -> &[u8] {
     last_break.filter(|_| head.len() as u64 == HEAD_BYTES).map_or(head, |at| &head[..at])
 }
 
-pub fn headings(row: &Row) -> Vec<Heading> {
+fn headings(row: &Row) -> Vec<Heading> {
     row.cells.iter().map(|cell| Heading::new(&String::from_utf8_lossy(cell))).collect()
 }
 

@@ -18,7 +18,7 @@ use self::kind::Kind;
 use self::quotes::PlainRow;
 use self::rows::{Row, Rows};
 use self::shape::Shape;
-use super::columns::{Column, Columns};
+use super::columns::Column;
 use super::ids;
 use super::layout::Layout;
 use super::marks::Marks;
@@ -40,8 +40,9 @@ impl<'a> Sheet<'a> {
         let header = Header::find(head, layout)?;
         let Header { delimiter, headings, columns, sample, .. } = &header;
         let width = header.row.filled().next_back().map_or(0, |last| last + 1);
-        let plain = PlainRow { delimiter: *delimiter, width, price_at: columns.price.at };
         let shape = Shape::learn(headings, columns, sample, *delimiter, layout.decimal);
+        let plain =
+            PlainRow { delimiter: *delimiter, width, price_at: columns.price.at, may_be_short: shape.has_short_rows };
         Ok(Self { layout, header, plain, shape })
     }
 
@@ -95,8 +96,8 @@ impl<'a> Sheet<'a> {
             return Some("the file ends in the middle of a row; export it again, or end the row with a line break");
         }
         // Skipping it would read the next table by the first one's headings.
-        let is_header = || !matches!(Columns::find(&header::headings(row), self.layout), Ok(None));
-        (is_bad && is_header()).then_some("another table begins here, with other headings; keep one table to a file")
+        (is_bad && self.header.has_rival_in(row, self.layout))
+            .then_some("another table begins here, with other headings; keep one table to a file")
     }
 }
 

@@ -12,6 +12,8 @@ pub struct PlainRow {
     pub delimiter: u8,
     pub width: usize,
     pub price_at: usize,
+    /// The file leaves out empty cells at the end of a row.
+    pub may_be_short: bool,
 }
 
 #[derive(PartialEq)]
@@ -37,7 +39,7 @@ impl PlainRow {
         }
         let lines: Vec<_> = row.raw.split(|byte| *byte == b'\n').collect();
         let last_line = row.line + lines.len() as u64 - 1;
-        (quoting == Quoting::ClosedMidCell || self.are_rows(&lines))
+        (quoting == Quoting::ClosedMidCell || self.are_rows(row, &lines))
             .then(|| format!("a quote makes one cell of the rows up to line {last_line}; {REMEDY}"))
     }
 
@@ -50,8 +52,9 @@ impl PlainRow {
     }
 
     /// Sound quotes may hold a description of several lines, or rows: `"Nordic lamp … monitor 27"`.
-    fn are_rows(self, lines: &[&[u8]]) -> bool {
-        let price_cell = |line| self.cells(line).nth(self.price_at).filter(|_| self.cells(line).count() >= self.width);
+    fn are_rows(self, row: &Row, lines: &[&[u8]]) -> bool {
+        let least_width = if self.may_be_short || row.cells.len() < self.width { 0 } else { self.width };
+        let price_cell = |line| self.cells(line).nth(self.price_at).filter(|_| self.cells(line).count() >= least_width);
         let number = |cell: &[u8]| Some(Amount::parse(str::from_utf8(cell).ok()?.trim_end_matches('"')).ok()?.number);
         let Some(own_cell) = price_cell(lines[0]) else { return false };
         let own = number(own_cell);

@@ -17,7 +17,7 @@ pub struct Shape {
     header_width: usize,
     /// Every row ends with a delimiter that the header lacks.
     has_trailing_delimiters: bool,
-    has_short_rows: bool,
+    pub has_short_rows: bool,
     /// An unread column stands before a used one, so a stray delimiter in it would go unnoticed.
     can_shift_unseen: bool,
     /// Only where commas part the cells.
@@ -32,6 +32,8 @@ struct Neighbour {
     has_decimals: bool,
     has_text: bool,
     is_left_out: bool,
+    /// Some price has its comma in quotes, so whatever wrote the file knows to add them.
+    is_guarded_by_quotes: bool,
 }
 
 impl Shape {
@@ -64,6 +66,7 @@ impl Shape {
         let has_text = headings.get(price_at + 1).is_none_or(Heading::is_prose);
         let mut neighbour = Neighbour { price_at, has_text, ..Neighbour::default() };
         for row in sample.iter().filter(|row| !row.is_empty_at(price_at) && self.joined(row, price_at).is_none()) {
+            neighbour.is_guarded_by_quotes |= row.bytes(price_at).contains(&b',');
             match Amount::parse(row.text(price_at + 1).unwrap_or("?")).map(|amount| amount.number) {
                 Ok(Number::Plain(_)) => neighbour.has_whole_numbers = true,
                 Ok(_) => neighbour.has_decimals = true,
@@ -121,6 +124,7 @@ impl Neighbour {
     fn expects(&self, cell: &[u8]) -> bool {
         let is_whole = !cell.contains(&b'.');
         let has_its_like = self.has_decimals || is_whole && self.has_whole_numbers;
-        !self.is_left_out && (has_its_like || !self.has_text && !self.has_whole_numbers)
+        let has_other_things = self.has_text || self.has_whole_numbers;
+        !self.is_left_out && (self.is_guarded_by_quotes || has_its_like || !has_other_things)
     }
 }
