@@ -119,6 +119,7 @@ READABLE = {
         [],
         {"A": "150 EUR", "B": "90 EUR", "C": "80 EUR", "on": "8 EUR", "over": "9 EUR"},
     ),
+    "accounting's zero": ("sku;price;sale price\nA; 5 € ; -   € \n", [], {"A": "5 EUR"}),
     "no sale prices": (SALE + "A\t200\t150\t\n", [*EUR, "--no-sale-prices"], {"A": "200 EUR"}),
     "a chosen sale price": (
         "sku;netto;brutto;akcja\nA;10;12,30;11\n",

@@ -100,8 +100,10 @@ impl<'a> RowReader<'a> {
     /// The sale price, if there is one and the sale is on.
     fn sale(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Option<Money>, Invalid> {
         let Some(column) = &columns.sale_price else { return Ok(None) };
-        // Shops write a dash or a zero for no sale.
-        if matches!(cells.text(column)?, "" | "-" | "–") {
+        // No sale may be a zero or a dash, to which Excel's accounting format adds the currency.
+        let is_filler =
+            |word: &str| matches!(word, "-" | "–") || Denomination::of_word(word.trim_end_matches('-')).is_some();
+        if cells.text(column)?.split_whitespace().all(is_filler) {
             return Ok(None);
         }
         let sale = cells.money(column)?;

@@ -27,7 +27,7 @@ impl Row {
 
     /// Only the cells that matter must be UTF-8, so a product's name in an old code page does no harm.
     pub fn text(&self, at: usize) -> Result<&str, Invalid> {
-        let remedy = "it is not UTF-8; save it as CSV UTF-8, or give --encoding, like windows-1250";
+        let remedy = "it is not UTF-8; save it as CSV UTF-8, or give --encoding, like windows-1250 or windows-1252";
         let text = str::from_utf8(self.bytes(at)).map_err(|_| Invalid::request(remedy))?;
         Ok(if text.is_ascii() {
             text
