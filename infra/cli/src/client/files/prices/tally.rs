@@ -163,10 +163,10 @@ impl<'a> Tally<'a> {
     fn drop_contested(&mut self) -> Result<()> {
         let mut all = std::mem::replace(&mut self.spool, Spool::new()?);
         self.content = Sha256::new();
-        for (row, _) in all.rows()?.zip(&self.products).filter(|(_, product)| !product.is_contested) {
+        for (row, product) in all.rows()?.zip(&self.products).filter(|(_, product)| !product.is_contested) {
             let row = row?;
             self.content.update(&row.json);
-            self.spool.push(row.line, &row.json)?;
+            self.spool.push(product.line, &row.json)?;
         }
         self.products.retain(|product| !product.is_contested);
         Ok(())
