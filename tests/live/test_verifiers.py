@@ -40,7 +40,7 @@ def typescript_sdk(request, secret):
 
 def standard_key(secret):
     """These libraries decode a str as base64, and take bytes as the key itself."""
-    return secret if secret.startswith("whsec_") else secret.encode()
+    return secret.encode() if " " in secret else secret
 
 
 def standardwebhooks_library(request, secret):
@@ -75,10 +75,23 @@ def assert_refused(request, secret):
             verify(request, secret)
 
 
-@pytest.mark.parametrize("fields", [{}, {"secret": "from another sender!"}], ids=["our secret", "an imported secret"])
-def test_a_delivery_passes_until_a_byte_changes(server, api, receiver, fields):
-    endpoint = api.subscribe(receiver.url, **fields)
-    secret = fields.get("secret") or endpoint["secret"]
+SECRETS = {
+    "our own": None,
+    "words": "from another sender!",
+    "bare base64": "4OHi4+Tl5ufo6err7O3u7/Dx8vP09fb3+Pn6+/z9/v8=",
+    "bare base64 without padding": "4OHi4+Tl5ufo6err7O3u7/Dx8vP09fb3+Pn6+/z9/v8",
+    "URL-safe base64": "4OHi4-Tl5ufo6err7O3u7_Dx8vP09fb3",
+    "hex": "8f742231b10e8888abcd99aaabbb85a5",
+    "whsec_ without padding": "whsec_4OHi4+Tl5ufo6err7O3u7/Dx8vP09fb3+Pn6+/z9/v8",
+    "whsec_ with too much padding": "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw==",
+    "whsec_ and URL-safe base64": "whsec_4OHi4-Tl5ufo6err7O3u7_Dx8vP09fb3",
+}
+
+
+@pytest.mark.parametrize("imported", SECRETS.values(), ids=SECRETS)
+def test_a_delivery_passes_until_a_byte_changes(server, api, receiver, imported):
+    endpoint = api.subscribe(receiver.url, secret=imported)
+    secret = imported or endpoint["secret"]
     data = '{ "z": 1.50,\n "city": "Łódź 🌊", "a": "\\u00e9" }'.encode()
     event = server.admin.post("/v1/admin/events", b'{"type":"invoice.paid","workspace_id":"acme","data":%s}' % data)
 
@@ -87,6 +100,13 @@ def test_a_delivery_passes_until_a_byte_changes(server, api, receiver, fields):
     assert json.loads(request.body)["id"] == request.headers["webhook-id"] == event["id"]
     assert_accepted(request, secret)
     assert_refused(replace(request, body=request.body.replace(b"1.50", b"1.5")), secret)
+
+
+def test_a_bare_secrets_own_bytes_pass_too(server, api, receiver):
+    api.subscribe(receiver.url, secret=SECRETS["hex"])
+    server.publish()
+    request = receiver.request(1)
+    standardwebhooks.Webhook(SECRETS["hex"].encode()).verify(request.body, dict(request.headers))
 
 
 def test_a_retry_passes_however_late_it_is(server, api, receiver):

@@ -61,12 +61,30 @@ impl Secret {
         format!("t={unix_seconds},v1={}", hex::encode(mac.finalize().into_bytes()))
     }
 
-    /// The value of Standard Webhooks' `webhook-signature`.
+    /// The value of Standard Webhooks' `webhook-signature`: a signature for each key, with spaces between them.
     pub fn sign_standard(&self, id: &str, unix_seconds: u64, body: &[u8]) -> String {
-        let decoded = self.0.strip_prefix(PREFIX).and_then(|encoded| IMPORTED_BASE64.decode(encoded).ok());
-        let key = decoded.as_deref().unwrap_or(self.0.as_bytes());
-        let mac = mac(key, &[format!("{id}.{unix_seconds}.").as_bytes(), body]);
-        format!("v1,{}", STANDARD.encode(mac.finalize().into_bytes()))
+        let stamp = format!("{id}.{unix_seconds}.");
+        let sign = |key: &Vec<u8>| {
+            format!("v1,{}", STANDARD.encode(mac(key, &[stamp.as_bytes(), body]).finalize().into_bytes()))
+        };
+        self.standard_keys().iter().map(sign).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Every key that a receiver may have made of this secret. A secret in the standard's own form has just one.
+    fn standard_keys(&self) -> Vec<Vec<u8>> {
+        let decode = |text: &str| IMPORTED_BASE64.decode(text).ok();
+        let after_prefix = self.0.strip_prefix(PREFIX);
+        if let Some(key) = after_prefix.and_then(decode) {
+            return vec![key];
+        }
+        // The standard's libraries decode a secret with or without the prefix. Those for Python, PHP and Ruby skip
+        // the `-` and `_` of URL-safe base64 and the others refuse them, while Node's `Buffer` reads them properly.
+        let encoded = after_prefix.unwrap_or(&self.0).trim_end_matches('=');
+        let readings = [encoded.replace(['-', '_'], ""), encoded.replace('-', "+").replace('_', "/")];
+        let mut keys = vec![self.0.as_bytes().to_vec()];
+        keys.extend(readings.iter().filter_map(|reading| decode(reading)));
+        keys.dedup();
+        keys
     }
 }
 
@@ -95,6 +113,16 @@ mod tests {
         let secret = Secret::import("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
         let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
         assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+    }
+
+    #[test]
+    fn the_published_vector_holds_without_the_prefix_too() {
+        let secret = Secret::import("MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
+        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
+        assert_eq!(
+            signature.split(' ').skip(1).collect::<Vec<_>>(),
+            ["v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="]
+        );
     }
 
     #[test]
