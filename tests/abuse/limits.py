@@ -102,7 +102,7 @@ def subscribing(url: str) -> Iterator[Case]:
     yield case("filter of 4 MiB", filter="(" * ROOM)
     yield case("filter of 500 brackets", filter="(" * 500 + "true" + ")" * 500)
     yield case("filter of 500 brackets behind a comment", filter="//'\n" + "(" * 500 + "true" + ")" * 500)
-    yield case("filter with loops in loops", filter="event.data.all(a, event.data.all(b, a == b))")
+    yield case("filter with loops in loops", "201", filter="event.data.all(a, event.data.all(b, a == b))")
     yield case("filter with a huge pattern", filter="event.type.matches('((a{999}){999}){999}')")
     yield case("200,000 headers", headers={f"h{number}": "" for number in range(200_000)})
     yield case("800,000 event names", events=["a"] * 800_000)

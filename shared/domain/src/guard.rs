@@ -119,6 +119,10 @@ impl Guard {
         Self { allowed }
     }
 
+    pub fn has_allowed_ranges(&self) -> bool {
+        !self.allowed.is_empty()
+    }
+
     pub fn permits(&self, address: IpAddr, standard: bool) -> bool {
         standard && is_public(address) || self.allowed.iter().any(|range| range.contains(&address))
     }

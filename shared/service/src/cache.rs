@@ -6,17 +6,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, Semaphore};
 use watchpost_domain::filter::Filter;
 use watchpost_domain::ids::{EndpointId, Tenant};
 use watchpost_domain::time::Timestamp;
 
 use crate::Result;
 use crate::access::Caller;
-use crate::engine::Recent;
+use crate::engine::{PARSING_PERMITS, Recent};
 use crate::ports::SecretName;
 use crate::settings::Settings;
+
+const FILTER_CACHE_BYTES: u64 = 32 * 1024 * 1024;
 
 pub struct Caches {
     /// By the key's hash.
@@ -26,7 +29,10 @@ pub struct Caches {
     pub keyring: Expiring<(), Arc<crate::keyring::Keyring>>,
     /// By the version of the event type's row.
     pub schemas: Cache<u64, Arc<jsonschema::Validator>>,
-    pub filters: Cache<String, Arc<Filter>>,
+    /// By their text. `None` is one that does not compile.
+    pub filters: Cache<String, Option<Arc<Filter>>, FilterBytes>,
+    /// Bounds the events that are held parsed for filters.
+    pub parsing: Semaphore,
     /// The recounts known to be scheduled, by period and alarm.
     pub recounts: Cache<(Tenant, Timestamp, Timestamp), ()>,
     pub recent: Cache<EndpointId, Arc<Mutex<Recent>>>,
@@ -40,10 +46,20 @@ impl Default for Caches {
             secrets: Expiring::new(8, 30),
             keyring: Expiring::new(4, 30),
             schemas: Cache::new(256),
-            filters: Cache::new(512),
+            filters: Cache::with_weighter(512, FILTER_CACHE_BYTES, FilterBytes),
+            parsing: Semaphore::new(PARSING_PERMITS),
             recounts: Cache::new(8192),
             recent: Cache::new(4096),
         }
+    }
+}
+
+#[derive(Clone)]
+pub struct FilterBytes;
+
+impl Weighter<String, Option<Arc<Filter>>> for FilterBytes {
+    fn weight(&self, source: &String, filter: &Option<Arc<Filter>>) -> u64 {
+        (source.len() + filter.as_deref().map_or(0, Filter::memory_usage)) as u64
     }
 }
 

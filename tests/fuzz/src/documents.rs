@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
-use watchpost_domain::filter::{Facts, Filter};
+use watchpost_domain::filter::{Budget, Facts, Filter, Verdict};
 use watchpost_domain::json::{check_nesting, fingerprint, merge, minified};
 use watchpost_domain::limits::MAX_NESTING;
 use watchpost_domain::matching::{Bounds, Selector, Shape, Subject, terms};
@@ -79,7 +79,12 @@ pub fn filter(text: &str) {
         [data, "[1, 2.5, \"é\", [], {}]"].map(|data| Facts::new("invoice.paid", data.as_bytes()))
     });
     match Filter::compile(text) {
-        Ok(filter) => FACTS.iter().for_each(|facts| assert_eq!(filter.passes(facts), filter.passes(facts))),
+        Ok(filter) => {
+            for facts in FACTS.iter() {
+                let among = |filters| filter.judge(facts, &mut Budget::share(0, filters));
+                assert!([among(1), Verdict::Undecided].contains(&among(Budget::MOST_SHARES)));
+            }
+        }
         Err(invalid) => assert!(invalid.detail.starts_with("filter: ")),
     }
 }

@@ -1,5 +1,7 @@
 //! Custom headers, filters, rate limits and imported secrets.
 
+use watchpost_service::ports::{Expect, Table, Write};
+
 use super::support::*;
 
 #[tokio::test]
@@ -83,6 +85,108 @@ async fn a_filter_queues_only_what_it_matches_until_it_is_removed() {
     app.publish("anything").await;
     assert_eq!(hook.data(), [json!({"amount": 100.0}), json!("anything")]);
     assert_eq!(app.deliveries(&endpoint).await.len(), 2);
+}
+
+/// It rejects every event, in about 78,000 steps. That is within its share among 20 filters, and beyond it among 30.
+fn costly_filter() -> String {
+    let hundred = json!(Vec::from_iter(0..100));
+    format!("[0, 1].exists(a, {hundred}.exists(b, b < 95 && {hundred}.exists(c, c < 0)))")
+}
+
+#[tokio::test]
+async fn a_workspaces_filters_share_a_budget_and_what_is_beyond_it_is_delivered() {
+    let app = App::start().await;
+    let neighbour = app.workspace("neighbour", json!({})).await;
+    let (neighbours_hook, _) = app.subscribe_with(&neighbour, json!({"filter": costly_filter()}), &[]).await;
+    let (hook, _) = app.subscribe_with(&app.api, json!({"filter": costly_filter()}), &[]).await;
+    let mut others = Vec::new();
+    for _ in 0..30 {
+        others.push(app.subscribe(&[]).await.1);
+    }
+    app.publish("alone").await;
+    for other in &others {
+        app.api.patch(&path(other), json!({"filter": "event.data == 0"})).await;
+    }
+    app.publish("crowded").await;
+    app.publish_with(json!({"workspace_id": "neighbour"})).await;
+    assert!(app.deliveries(&others[0]).await.len() == 1 && neighbours_hook.data().is_empty());
+    for other in &others {
+        app.api.delete(&path(other)).await;
+    }
+    app.publish("alone again").await;
+    assert_eq!(hook.data(), ["crowded"]);
+}
+
+#[tokio::test]
+async fn a_late_fan_out_shares_the_budget_as_it_was_when_the_event_was_accepted() {
+    let app = App::start().await;
+    let (hook, _) = app.subscribe_with(&app.api, json!({"filter": costly_filter()}), &[]).await;
+    app.settle().await;
+    app.workers.stop().await;
+    let publish = async |data| {
+        app.admin.post("/v1/admin/events", json!({"type": "invoice.paid", "workspace_id": "acme", "data": data})).await
+    };
+    publish("alone").await;
+    let mut others = Vec::new();
+    for _ in 0..30 {
+        others.push(app.subscribe_with(&app.api, json!({"filter": "false"}), &[]).await.1);
+    }
+    publish("crowded").await;
+    for other in &others {
+        app.api.delete(&path(other)).await;
+    }
+    publish("alone again").await;
+    app.restart().await.advance(10 * MINUTE).await;
+    assert_eq!(hook.data(), ["crowded"]);
+}
+
+#[tokio::test]
+async fn watches_share_a_budget_too() {
+    let app = feed_app().await;
+    let (hook, _, endpoint) = app.watch(json!([{"key": "k"}]), &[]).await;
+    app.api.patch(&path(&endpoint), json!({"filter": costly_filter()})).await;
+    app.detect("alone", json!({"keys": ["k"]})).await;
+    for _ in 0..30 {
+        let (_, _, other) = app.watch(json!([{"key": "k"}]), &[]).await;
+        app.api.patch(&path(&other), json!({"filter": "false"})).await;
+    }
+    app.detect("crowded", json!({"keys": ["k"]})).await;
+    assert_eq!(hook.data(), ["crowded"]);
+}
+
+#[tokio::test]
+async fn more_large_events_than_may_be_held_parsed_are_all_judged() {
+    let app = App::start().await;
+    let (hook, _) = app.subscribe_with(&app.api, json!({"filter": "event.data.n % 6 == 0"}), &[]).await;
+    let event =
+        |n| json!({"type": "invoice.paid", "workspace_id": "acme", "data": {"n": n, "text": "x".repeat(250_000)}});
+    app.admin.post("/v1/admin/events/batch", json!({"events": Vec::from_iter((0..12).map(event))})).await;
+    app.settle().await;
+    assert_eq!(sorted(each(&hook.data(), "n")), [0, 6]);
+}
+
+#[tokio::test]
+async fn a_stored_filter_that_would_be_refused_passes_every_event_and_blocks_no_other_change() {
+    let accepted = "event.data.matches('^a{0009}{09}$')";
+    let refused = "event.data.matches('^a{9999}{99}$')";
+    let (app, recorder) = recorded_app().await;
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"filter": accepted}), &[]).await;
+    app.settle().await;
+    for mut item in app.workers.table.get(&recorder.holding(accepted).await).await.unwrap().into_iter().flatten() {
+        let mut body = item.body.to_vec();
+        let start = body.windows(accepted.len()).position(|bytes| bytes == accepted.as_bytes()).unwrap();
+        body[start..][..refused.len()].copy_from_slice(refused.as_bytes());
+        item.body = body.into();
+        app.workers.table.write(&[Write::Put(item, Expect::Anything)]).await.unwrap();
+    }
+
+    for change in [json!({"description": "changed"}), json!({"filter": refused, "rate_limit_per_second": 5})] {
+        assert_eq!(app.api.patch(&path(&endpoint), change).await["filter"], refused);
+    }
+    app.publish("b").await;
+    assert_eq!(hook.data(), ["b"]);
+    let another = json!({"filter": format!("!{refused}")});
+    app.api.call("PATCH", &path(&endpoint), another).await.assert_invalid("too large");
 }
 
 #[tokio::test]

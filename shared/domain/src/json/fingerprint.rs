@@ -5,29 +5,14 @@ use std::borrow::Cow;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
-use super::scan;
+use super::Tokens;
 
 /// It reads the text once, however deep, and recurses as far as [`check_nesting`](super::check_nesting) allows.
 pub fn fingerprint(value: &RawValue) -> [u8; 32] {
     Tokens(value.get()).hash_of_value()
 }
 
-/// What is left of a text that is known to be valid JSON.
-struct Tokens<'a>(&'a str);
-
 impl<'a> Tokens<'a> {
-    /// A bracket, a string, a number or a word.
-    fn next(&mut self) -> &'a str {
-        let text = self.0.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
-        let length = match text.as_bytes().first() {
-            Some(b'[' | b']' | b'{' | b'}') => 1,
-            Some(b'"') => scan(text.as_bytes()).take_while(|(_, in_string)| *in_string).count(),
-            _ => text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count(),
-        };
-        self.0 = &text[length..];
-        &text[..length]
-    }
-
     fn hash_of_value(&mut self) -> [u8; 32] {
         let (first, mut hash) = (self.next(), Sha256::new());
         self.add_value(first, &mut hash);

@@ -1,6 +1,7 @@
 //! JSON as requests carry it: bounded, compared by value and merged.
 
 mod fingerprint;
+mod tokens;
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 pub use self::fingerprint::fingerprint;
+pub(crate) use self::tokens::Tokens;
 use crate::Invalid;
 use crate::limits::MAX_NESTING;
 

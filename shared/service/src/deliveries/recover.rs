@@ -15,7 +15,7 @@ use super::Fates;
 use crate::access::Caller;
 use crate::command::{Change, confirmed};
 use crate::endpoints::check_active;
-use crate::engine::Judge;
+use crate::engine::EventMatcher;
 use crate::events::Event;
 use crate::jobs::{Counts, PAGE, Progress, QueuedJob, Work};
 use crate::ports::{Index, Key};
@@ -237,7 +237,7 @@ impl Service {
         let wanted = generation > endpoint.deleted_generation
             && now.since(event.accepted_at()) <= RETRY_WINDOW
             && self.cancellation(&delivery, Some(endpoint), &scene.fates).await?.is_none()
-            && Judge::new(self, &event).wants(endpoint.id.kind(), &endpoint.routing).await
+            && EventMatcher::new(self, &event).wants(endpoint, &endpoint.routing).await?
             && self.still_watched(scene.items.as_ref(), cargo).await?;
         if wanted {
             self.add_delivery(tx, None, &delivery).await?;

@@ -1,7 +1,5 @@
 //! What subscriptions and watches' webhooks both set: the URL, the secret, headers, a filter and a rate limit.
 
-use std::sync::Arc;
-
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::filter::Filter;
 use watchpost_domain::guard::Target;
@@ -22,10 +20,6 @@ pub struct Controls<'a> {
 }
 
 impl Service {
-    pub(crate) fn compiled_filter(&self, source: &str) -> Result<Arc<Filter>> {
-        Ok(self.caches.filters.get_or_insert_with(source, || Filter::compile(source).map(Arc::new))?)
-    }
-
     /// Returns the URL as it is stored, if it passes the guard.
     pub(crate) async fn check_url(&self, url: &str) -> Result<String> {
         let target = Target::parse(url)?;
@@ -79,7 +73,10 @@ impl Service {
         }
         let filter = controls.filter.unwrap_or(endpoint.routing.filter.as_deref());
         let filter = filter.map(str::trim).filter(|filter| !filter.is_empty()).map(str::to_owned);
-        filter.as_deref().map(|filter| self.compiled_filter(filter)).transpose()?;
+        // One that is already stored may stay, even if this release would refuse it.
+        if filter != endpoint.routing.filter {
+            filter.as_deref().map(Filter::compile).transpose()?;
+        }
         endpoint.choose(events.unwrap_or_else(|| endpoint.routing.events.clone()), filter, now);
         Ok(())
     }

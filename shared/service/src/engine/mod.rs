@@ -3,6 +3,7 @@
 
 mod attempt;
 mod chores;
+mod event_matcher;
 pub(crate) mod fan_out;
 mod outcome;
 mod pacing;
@@ -16,8 +17,9 @@ use watchpost_domain::ids::DeliveryId;
 use watchpost_domain::limits::{MAX_HOPS, MAX_QUEUE_DELAY};
 use watchpost_domain::time::Timestamp;
 
+pub(crate) use self::event_matcher::{EventMatcher, PARSING_PERMITS};
 pub(crate) use self::recent::Recent;
-pub(crate) use self::routing::{Judge, Router, Target};
+pub(crate) use self::routing::{Router, Target};
 use crate::events::Event;
 use crate::ports::{Item, Key, Message, QueueName, Wake};
 use crate::store::keys::{self, Kind};

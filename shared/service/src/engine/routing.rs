@@ -1,15 +1,15 @@
 //! Which endpoints an event is for, as of the moment that it was accepted.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use watchpost_domain::endpoint::{Endpoint, Routing};
 use watchpost_domain::event_type::pattern_matches;
-use watchpost_domain::filter::Facts;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, WorkspaceUid};
 use watchpost_domain::limits::LEASE;
 use watchpost_domain::time::Timestamp;
 
+use super::EventMatcher;
 use crate::cache::Memo;
 use crate::events::{Event, Recipients, Route};
 use crate::store::{Range, keys, unless_unreadable};
@@ -30,31 +30,6 @@ pub(crate) struct Target {
     pub skipped: bool,
     /// The event may have raced with a resumption, and then an earlier fan-out may have skipped it.
     pub is_doubtful: bool,
-}
-
-/// Tests one event against endpoints' choices.
-pub(crate) struct Judge<'a> {
-    service: &'a Service,
-    event: &'a Event,
-    facts: OnceLock<Facts>,
-}
-
-impl<'a> Judge<'a> {
-    pub fn new(service: &'a Service, event: &'a Event) -> Self {
-        Self { service, event, facts: OnceLock::new() }
-    }
-
-    pub async fn wants(&self, kind: EndpointKind, routing: &Routing) -> bool {
-        let named = || routing.events.iter().any(|pattern| pattern_matches(pattern, &self.event.event_type));
-        if !routing.attached || kind == EndpointKind::Subscription && !named() {
-            return false;
-        }
-        let Some(source) = &routing.filter else { return true };
-        // Each filter is bounded, but many in a row must not hold the thread.
-        tokio::task::yield_now().await;
-        let facts = self.facts.get_or_init(|| Facts::new(&self.event.event_type, &self.event.data));
-        self.service.compiled_filter(source).map_or(true, |filter| filter.passes(facts))
-    }
 }
 
 /// A page of a tenant's subscriptions.
@@ -144,10 +119,11 @@ impl<'a> Router<'a> {
         tenant: &Tenant,
         after: &str,
     ) -> Result<(Vec<Target>, Option<String>)> {
-        let (roster, judge, mut targets) =
-            (self.roster(tenant, after).await?, Judge::new(self.service, event), Vec::new());
+        let roster = self.roster(tenant, after).await?;
+        let matcher = EventMatcher::new(self.service, event);
+        let mut targets = Vec::new();
         for endpoint in roster.endpoints.iter().filter(|endpoint| is_addressed_to(event, &endpoint.id)) {
-            targets.extend(self.target(&judge, endpoint).await?);
+            targets.extend(self.target(&matcher, endpoint).await?);
         }
         for endpoint in roster.unreadable.iter().filter(|endpoint| is_addressed_to(event, endpoint)) {
             Box::pin(self.service.put_off(&event.id, tenant, endpoint)).await?;
@@ -162,14 +138,14 @@ impl<'a> Router<'a> {
         id: &EndpointId,
     ) -> Result<Option<Target>> {
         let Some(endpoint) = self.service.load_endpoint(tenant, id).await? else { return Ok(None) };
-        self.target(&Judge::new(self.service, event), &endpoint).await
+        self.target(&EventMatcher::new(self.service, event), &endpoint).await
     }
 
     /// `None` if the endpoint did not want the event then, or was suspended, which is never made up for.
-    pub async fn target(&self, judge: &Judge<'_>, endpoint: &Endpoint) -> Result<Option<Target>> {
-        let (at, kind, tenant) = (judge.event.accepted_at(), endpoint.id.kind(), &endpoint.tenant);
+    pub async fn target(&self, matcher: &EventMatcher<'_>, endpoint: &Endpoint) -> Result<Option<Target>> {
+        let (at, kind, tenant) = (matcher.event.accepted_at(), endpoint.id.kind(), &endpoint.tenant);
         let Some(routing) = self.service.routing_at(endpoint, at).await? else { return Ok(None) };
-        if !judge.wants(kind, &routing).await {
+        if !matcher.wants(endpoint, &routing).await? {
             return Ok(None);
         }
         let workspace = self.workspace(&tenant.workspace).await?;

@@ -12,7 +12,7 @@ use watchpost_domain::stored::Blob;
 use super::Watch;
 use super::parts::Shelved;
 use crate::engine::fan_out::Waking;
-use crate::engine::{Judge, Router, Target};
+use crate::engine::{EventMatcher, Router, Target};
 use crate::events::{Event, Route};
 use crate::jobs::PAGE;
 use crate::store::{Mark, Range, Seen, all, keys, unless_unreadable};
@@ -51,10 +51,10 @@ impl Service {
 
         let lookups = if *notify { terms::item_lookups(&subject) } else { Vec::new() };
         let deliveries = async {
-            let (candidates, judge) =
-                (self.next_candidates_of(*mode, &subject, &lookups, cursor).await?, Judge::new(self, event));
+            let (candidates, matcher) =
+                (self.next_candidates_of(*mode, &subject, &lookups, cursor).await?, EventMatcher::new(self, event));
             let targets = all(candidates.iter().map(|(tenant, watch)| async {
-                let target = self.watch_target(router, (&judge, event, &subject), tenant, watch).await;
+                let target = self.watch_target(router, (&matcher, event, &subject), tenant, watch).await;
                 match unless_unreadable(target)? {
                     Some(target) => Ok(target),
                     None => self.put_off(&event.id, tenant, &watch.webhook()).await.map(|()| None),
@@ -107,20 +107,20 @@ impl Service {
     ) -> Result<Option<Target>> {
         let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
         let (_, subject) = self.read_subject(subject).await?;
-        self.watch_target(router, (&Judge::new(self, event), event, &subject), tenant, id).await
+        self.watch_target(router, (&EventMatcher::new(self, event), event, &subject), tenant, id).await
     }
 
     /// Tests all the items that the watch had then, so it gets one delivery that names each that matched.
     async fn watch_target(
         &self,
         router: &Router<'_>,
-        (judge, event, subject): (&Judge<'_>, &Event, &Subject),
+        (matcher, event, subject): (&EventMatcher<'_>, &Event, &Subject),
         tenant: &Tenant,
         id: &WatchId,
     ) -> Result<Option<Target>> {
         let rows = self.store.items(&[keys::endpoint(tenant, &id.webhook()), keys::watch(tenant, id)]).await?;
         let Some(endpoint) = self.store.open::<Endpoint>(rows[0].as_ref())? else { return Ok(None) };
-        let Some(target) = router.target(judge, &endpoint).await? else { return Ok(None) };
+        let Some(target) = router.target(matcher, &endpoint).await? else { return Ok(None) };
         let items = match self.store.open::<Watch>(rows[1].as_ref())? {
             Some(watch) if watch.items_since <= event.accepted_at() => Some(watch.row.items),
             _ => self.store.recall(id.as_str(), event.accepted_at()).await?,
