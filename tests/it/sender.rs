@@ -4,12 +4,14 @@ mod listener;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
+use tokio_rustls::rustls::RootCertStore;
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
-use watchpost_outbound::{Lookup, Outbound};
+use watchpost_outbound::{Lookup, Outbound, RootsError};
 use watchpost_service::ports::{Network, Post};
 
 use self::listener::{Answer, Authority, HOST, Listener, Request};
@@ -17,7 +19,7 @@ use self::listener::{Answer, Authority, HOST, Listener, Request};
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const BODY: &str = r#"{"b": 1.50,  "a": "Łódź\u0021"}"#;
 const OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
-/// One that reqwest refuses.
+/// One that hyper would refuse as it is.
 const UNFRAMED_OK: &str = "HTTP/1.1 200 OK\r\nContent-Length: many\r\n\r\n";
 const VALID_UNTIL: i32 = 4000;
 
@@ -66,15 +68,29 @@ fn send_and_close(text: &str) -> Answer {
     Answer::SendAndClose(text.to_owned())
 }
 
-async fn reply_to(answer: Answer) -> Reply {
-    let sender = Sender::new();
-    sender.post(sender.listener(&[answer]).await.url("/")).await
+fn held(answer: Answer) -> Answer {
+    Answer::Held(Box::new(answer))
 }
 
-fn expected_request(listener: &Listener, path: &str, own_header: &str) -> Request {
+/// The reply to one attempt, which must be one POST and end the same on a new connection and on a kept one.
+async fn reply_to(answer: Answer) -> Reply {
+    let sender = Sender::new();
+    let fresh = sender.listener(std::slice::from_ref(&answer)).await;
+    let reply = sender.post(fresh.url("/")).await;
+    assert_eq!(fresh.requests().len(), 1);
+
+    let kept = sender.listener(&[send(OK), answer]).await;
+    assert_eq!(sender.post(kept.url("/")).await, Reply::status(200));
+    assert_eq!(sender.post(kept.url("/")).await, reply);
+    assert_eq!((kept.connections(), kept.requests().len()), (1, 2));
+    reply
+}
+
+fn expected_request(listener: &Listener, path: &str) -> Request {
     let (length, host) =
         (format!("content-length: {}", BODY.len()), format!("host: {HOST}:{}", listener.address.port()));
-    let headers = [own_header, &length, "content-type: application/json", &host, "webhook-id: evt_1", "x-tenant: a, b"];
+    let headers =
+        ["accept: */*", &length, "content-type: application/json", &host, "webhook-id: evt_1", "x-tenant: a, b"];
     Request { line: format!("POST {path} HTTP/1.1"), headers: headers.map(str::to_owned).into(), body: BODY.into() }
 }
 
@@ -84,7 +100,7 @@ async fn a_delivery_has_its_headers_and_body_and_the_registered_path_and_query()
     for path in ["/", "/a//b/?", "/A%2fb%2F;v=1/~x/@y?z=2&a=%7e+b&a=&q=[1]|{2}/?&t=YQ=="] {
         let listener = sender.listener(&[send(OK)]).await;
         assert_eq!(sender.post(listener.url(path)).await, Reply::status(200));
-        assert_eq!(listener.requests(), [expected_request(&listener, path, "accept: */*")]);
+        assert_eq!(listener.requests(), [expected_request(&listener, path)]);
     }
 }
 
@@ -157,7 +173,7 @@ async fn the_status_decides_however_malformed_the_rest_is() {
         "X-Bare: a\rb\nX-Text: Łódź\n",
         "Content-Length: many\r\n",
         "Content-Length: -1\r\n",
-        "Content-Length: 1\r\nContent-Length: 2\r\n",
+        "Content-Length: 1\r\nContent-Length: 1\r\n",
         "Content-Length: 18446744073709551615\r\n",
         "Content-Length: 5\r\nContent-Encoding: gzip\r\n",
         "Transfer-Encoding: chunked\r\n",
@@ -172,13 +188,26 @@ async fn the_status_decides_however_malformed_the_rest_is() {
 }
 
 #[tokio::test]
-async fn a_receiver_that_cannot_frame_its_replies_gets_one_duplicate_and_no_more() {
-    let sender = Sender::new();
-    let listener = sender.listener(&[send(UNFRAMED_OK)]).await;
-    for _ in 0..3 {
-        assert_eq!(sender.post(listener.url("/a?b=%2f")).await, Reply::status(200));
+async fn two_lengths_are_a_transport_error() {
+    for lengths in ["Content-Length: 1\r\ncontent-length : 2", "Content-Length: 1, 2"] {
+        let reply = reply_to(send(&format!("HTTP/1.1 200 OK\r\n{lengths}\r\n\r\nok"))).await;
+        assert_eq!(reply, Reply::Failed(ErrorCode::TransportError), "{lengths}");
     }
-    assert_eq!(listener.requests()[1..], vec![expected_request(&listener, "/a?b=%2f", "connection: close"); 3]);
+}
+
+#[tokio::test]
+async fn a_connection_is_kept_after_a_short_body_if_the_pool_has_room() {
+    for body in ["Content-Length: 2\r\n\r\nok", "Transfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n"] {
+        let mut sender = Sender::new();
+        sender.outbound = sender.outbound.keeping_idle(1);
+        let answers = [send(&format!("HTTP/1.1 200 OK\r\nno colon\r\n{body}"))];
+        let first = sender.listener(&answers).await;
+        let second = sender.listener(&answers).await;
+        for listener in [&first, &second, &first, &second] {
+            assert_eq!(sender.post(listener.url("/")).await, Reply::status(200));
+        }
+        assert_eq!((first.connections(), second.connections()), (1, 2), "{body}");
+    }
 }
 
 #[tokio::test]
@@ -205,8 +234,9 @@ async fn a_body_that_never_comes_is_not_waited_for_and_spoils_no_later_attempt()
 #[tokio::test]
 async fn what_is_not_a_whole_head_acknowledges_nothing() {
     for answer in [
-        Answer::Reset,
-        send_and_close(""),
+        send("ok"),
+        send_and_close("HT"),
+        send_and_close("HTTP/1.1 100 Continue\r\n\r\n"),
         send_and_close("HTTP/1.1 200 OK\r\nX-Cut: "),
         send_and_close("HTTP/1.1 200 OK\r\nX-Control: \0\r\n"),
         send("220 200 mail ready\r\n\r\n"),
@@ -242,8 +272,68 @@ async fn a_stale_pooled_connection_is_replaced_within_the_attempt() {
 
 #[tokio::test]
 async fn a_fresh_connection_that_breaks_is_not_tried_again() {
+    for broken in [Answer::Reset, send_and_close("")] {
+        let sender = Sender::new();
+        let listener = sender.listener(&[broken, send(OK)]).await;
+        assert_eq!(sender.post(listener.url("/")).await, Reply::Failed(ErrorCode::TransportError));
+        assert_eq!(listener.requests().len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_kept_connection_that_breaks_long_after_the_request_was_not_dead() {
     let sender = Sender::new();
-    let listener = sender.listener(&[Answer::Reset, send(OK)]).await;
-    assert_eq!(sender.post(listener.url("/")).await, Reply::Failed(ErrorCode::TransportError));
-    assert_eq!(listener.requests().len(), 1);
+    let listener = sender.listener(&[send(OK), held(Answer::Reset), send(OK)]).await;
+    assert_eq!(sender.post(listener.url("/")).await, Reply::status(200));
+    let crash_later = async {
+        listener.holding.notified().await;
+        tokio::time::pause();
+        tokio::time::sleep(Duration::from_secs(5)).await;
+        tokio::time::resume();
+        listener.let_go.notify_one();
+    };
+    assert_eq!(tokio::join!(sender.post(listener.url("/")), crash_later).0, Reply::Failed(ErrorCode::TransportError));
+    assert_eq!(listener.requests().len(), 2);
+}
+
+/// The process stands still for `stop` once its request has arrived, and the receiver answers meanwhile.
+async fn reply_after_a_stop(stop: Duration, answer: Answer) -> Reply {
+    let sender = Sender::new();
+    let listener = sender.listener(&[held(answer)]).await;
+    let stand_still = async {
+        listener.holding.notified().await;
+        tokio::time::pause();
+        listener.let_go.notify_one();
+        tokio::time::advance(stop).await;
+    };
+    tokio::join!(sender.post(listener.url("/")), stand_still).0
+}
+
+#[tokio::test]
+async fn a_stopped_process_does_not_blame_the_receiver_for_a_timeout() {
+    assert_eq!(reply_after_a_stop(2 * ATTEMPT_DEADLINE, send("")).await, Reply::Failed(ErrorCode::Interrupted));
+}
+
+#[tokio::test]
+async fn a_stopped_process_does_not_blame_a_receiver_that_gave_up_on_it() {
+    assert_eq!(reply_after_a_stop(ATTEMPT_DEADLINE / 2, Answer::Reset).await, Reply::Failed(ErrorCode::Interrupted));
+}
+
+#[tokio::test]
+async fn a_stopped_process_reads_the_reply_that_waited() {
+    assert_eq!(reply_after_a_stop(2 * ATTEMPT_DEADLINE, send(OK)).await, Reply::status(200));
+}
+
+#[tokio::test]
+async fn a_short_stop_does_not_excuse_a_silent_receiver() {
+    assert_eq!(reply_after_a_stop(Duration::from_secs(1), send("")).await, Reply::Failed(ErrorCode::Timeout));
+}
+
+#[test]
+fn having_no_roots_is_refused_unless_some_receivers_may_use_plain_http() {
+    let check = |ranges: &str, roots| {
+        Outbound::with(ranges.parse().unwrap(), Arc::new(FakeLookup(Vec::new().into())), Some(roots)).check_roots()
+    };
+    assert!(matches!(check("", RootCertStore::empty()), Err(RootsError::NoneFound)));
+    assert!(check("127.0.0.1/32", RootCertStore::empty()).is_ok() && check("", Authority::new().roots()).is_ok());
 }

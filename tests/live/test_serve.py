@@ -102,6 +102,19 @@ def test_the_first_start_writes_a_private_key_and_later_ones_keep_it(start, data
         assert second.admin.call("GET", "/v1/admin/settings").status == 200
 
 
+@pytest.mark.parametrize("content", [None, "not a certificate"], ids=["missing", "not PEM"])
+def test_a_start_without_root_certificates_names_the_cause(start, data, tmp_path, content):
+    roots = tmp_path / "roots.pem"
+    if content:
+        roots.write_text(content)
+    environment = {"SSL_CERT_FILE": str(roots), "SSL_CERT_DIR": ""}
+    refused = subprocess.run(command(data), capture_output=True, text=True, timeout=60, env=os.environ | environment)
+    assert (refused.returncode, data.exists()) == (1, False)
+    assert f"SSL_CERT_FILE ({roots})" in refused.stderr
+    with start(data, **environment) as allowing_receivers:
+        assert any(line["level"] == "WARN" and str(roots) in line["cause"] for line in allowing_receivers.log())
+
+
 def test_a_folder_that_another_process_holds_is_refused(start, data):
     with start(data) as server:
         second = subprocess.run(command(data), capture_output=True, text=True, timeout=60)

@@ -1,9 +1,9 @@
 //! Makes the attempts. It is the only function that talks to receivers.
 
-use watchpost_lambda::{Error, on_queue, run, service_fn, start};
+use watchpost_lambda::{Error, on_queue, run, service_fn, start_sender};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let service = start().await?;
+    let service = start_sender().await?;
     run(service_fn(|event| on_queue(&service, event))).await
 }

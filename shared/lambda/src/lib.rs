@@ -10,4 +10,4 @@ pub use {watchpost_dashboard as dashboard, watchpost_http as http};
 
 pub use self::batches::{WorkerEvent, on_queue, on_stream, on_worker_event};
 pub use self::gateway::serve;
-pub use self::start::start;
+pub use self::start::{start, start_sender};

@@ -5,19 +5,32 @@ use std::sync::Arc;
 use lambda_runtime::Error;
 use watchpost_aws::{Clients, DynamoTable, QueueUrls, SecretIds, SecretsManager, SqsQueue};
 use watchpost_domain::guard::Guard;
-use watchpost_outbound::Outbound;
+use watchpost_outbound::{Outbound, RootsError};
 use watchpost_service::ports::{Ports, SystemClock, SystemRandom};
 use watchpost_service::{Options, Service};
 
 /// Makes no request, so a cold start waits for nothing.
 pub async fn start() -> Result<Service, Error> {
-    crate::logs::init();
-    configure().await.inspect_err(|error| tracing::error!(%error, "cannot start"))
+    start_checking(|_| Ok(())).await
 }
 
-async fn configure() -> Result<Service, Error> {
+/// Also reads the root certificates, and fails if there are none.
+pub async fn start_sender() -> Result<Service, Error> {
+    start_checking(Outbound::check_roots).await
+}
+
+type NetworkCheck = fn(&Outbound) -> Result<(), RootsError>;
+
+async fn start_checking(check_network: NetworkCheck) -> Result<Service, Error> {
+    crate::logs::init();
+    configure(check_network).await.inspect_err(|error| tracing::error!(%error, "cannot start"))
+}
+
+async fn configure(check_network: NetworkCheck) -> Result<Service, Error> {
     let allowed = optional("WATCHPOST_ALLOW_RECEIVERS").unwrap_or_default();
     let guard: Guard = allowed.parse().map_err(|error| format!("WATCHPOST_ALLOW_RECEIVERS: {error}"))?;
+    let network = Outbound::new(guard.clone());
+    check_network(&network)?;
     let queues = QueueUrls { sends: required("WATCHPOST_SENDS_QUEUE")?, jobs: required("WATCHPOST_JOBS_QUEUE")? };
     let secrets = SecretIds {
         keyring: optional("WATCHPOST_KEYRING_ID"),
@@ -29,7 +42,7 @@ async fn configure() -> Result<Service, Error> {
         table: Arc::new(DynamoTable::new(clients.dynamodb, required("WATCHPOST_TABLE")?)),
         queue: Arc::new(SqsQueue::new(clients.sqs, queues, required("WATCHPOST_FAIR_QUEUES")? == "true")),
         secrets: Arc::new(SecretsManager::new(clients.secrets, secrets)),
-        network: Arc::new(Outbound::new(guard.clone())),
+        network: Arc::new(network),
         clock: Arc::new(SystemClock),
         random: Arc::new(SystemRandom),
     };

@@ -1,43 +1,39 @@
-//! The one place that talks to receivers: reqwest behind the address guard.
+//! The one place that talks to receivers: hyper behind the address guard.
 
-mod client;
-mod lenient;
-mod pooling;
-mod resolver;
+mod connection;
+mod deadline;
+mod dial;
+mod pool;
+mod reply;
+mod tls;
 
-use std::error::Error;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use quick_cache::sync::Cache;
-use reqwest::Client;
-use reqwest::header::RETRY_AFTER;
 use rustls::RootCertStore;
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
+use url::Position;
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::guard::{Guard, Target};
-use watchpost_domain::limits::ATTEMPT_DEADLINE;
 use watchpost_service::ports::{Network, Post};
 
-pub use self::client::tls_provider;
-use self::client::{Clients, noting_dials};
-use self::pooling::Pooling;
-pub use self::resolver::{Lookup, SystemLookup};
+use self::connection::Failure;
+use self::dial::Dialler;
+pub use self::dial::{Lookup, SystemLookup};
+use self::pool::Pool;
+use self::tls::Tls;
+pub use self::tls::{RootsError, tls_provider};
 
 /// Fits within the 1,024 file descriptors of a Lambda.
 const DEFAULT_IDLE_CONNECTIONS: usize = 256;
 /// A slower lookup at registration counts as a name that does not resolve.
 const REGISTRATION_LOOKUP: Duration = Duration::from_secs(5);
-/// How long a URL whose reply reqwest refused is posted to without it, and how many such URLs are remembered.
-const LENIENT_FOR: Duration = Duration::from_secs(3600);
-const LENIENT_URLS: usize = 1000;
 
 pub struct Outbound {
-    clients: Clients,
-    pooling: Pooling,
-    malformed_at: Cache<String, Instant>,
+    dialler: Dialler,
+    pool: Pool,
 }
 
 impl Outbound {
@@ -47,84 +43,51 @@ impl Outbound {
     }
 
     pub fn with(guard: Guard, lookup: Arc<dyn Lookup>, roots: Option<RootCertStore>) -> Self {
-        Self {
-            clients: Clients::new(guard, lookup, roots),
-            pooling: Pooling::new(DEFAULT_IDLE_CONNECTIONS),
-            malformed_at: Cache::new(LENIENT_URLS),
-        }
+        Self { dialler: Dialler { guard, lookup, tls: Tls::new(roots) }, pool: Pool::new(DEFAULT_IDLE_CONNECTIONS) }
     }
 
     pub fn keeping_idle(self, connections: usize) -> Self {
-        Self { pooling: Pooling::new(connections), ..self }
+        Self { pool: Pool::new(connections), ..self }
+    }
+
+    /// For the start of a process that sends. Without roots, every receiver would be blamed for a `tls_error`.
+    ///
+    /// Receivers in an allowed range may use plain HTTP, so with such a range the fault is only logged.
+    pub fn check_roots(&self) -> Result<(), RootsError> {
+        match self.dialler.tls.fault() {
+            Some(fault) if self.dialler.guard.has_allowed_ranges() => {
+                tracing::warn!(cause = %fault, "deliveries over HTTPS will fail");
+                Ok(())
+            }
+            Some(fault) => Err(fault.clone()),
+            None => Ok(()),
+        }
     }
 
     async fn deliver(&self, post: &Post) -> Result<Reply, ErrorCode> {
         let target = Target::parse(&post.url).map_err(|_| ErrorCode::BlockedDestination)?;
-        // An address in the URL never reaches the resolver.
-        if target.literal().is_some_and(|address| !self.clients.guard.permits(address, target.is_standard())) {
-            return Err(ErrorCode::BlockedDestination);
-        }
-        if self.malformed_at.get(&post.url).is_none_or(|at| at.elapsed() > LENIENT_FOR) {
-            match self.send_on_any_connection(&target, post).await {
-                // reqwest has lost the status, which may have been a 2xx. Receivers take duplicates, so we ask again.
-                Err(error) if is_malformed(&error) => self.malformed_at.insert(post.url.clone(), Instant::now()),
-                sent => return sent.map_err(|error| classify(&error)),
+        let origin = &target.url()[..Position::BeforePath];
+        if let Some(mut kept) = self.pool.take(origin) {
+            match kept.post(&target, post).await {
+                // The receiver closed it while it was idle, which is no fault. A new connection decides.
+                Err(Failure::Dead) => {}
+                result => return result.inspect(|_| self.pool.keep(origin, kept)).map_err(Failure::code),
             }
         }
-        lenient::send(&self.clients, &target, post).await
+        let mut fresh = self.dialler.dial(&target).await?;
+        let reply = fresh.post(&target, post).await.map_err(Failure::code)?;
+        self.pool.keep(origin, fresh);
+        Ok(reply)
     }
-
-    async fn send_on_any_connection(&self, target: &Target, post: &Post) -> reqwest::Result<Reply> {
-        if let Some(place) = self.pooling.admit(target.url()) {
-            let (sent, dialled) = noting_dials(send(&self.clients.pooled(target.is_standard()), target, post)).await;
-            match sent {
-                // A pooled connection that had gone stale is not the receiver's fault, so a fresh one decides.
-                Err(error) if !dialled && !error.is_connect() && !is_malformed(&error) => {}
-                sent => return sent.inspect(|_| place.keep()),
-            }
-        }
-        send(&self.clients.unpooled(target.is_standard()), target, post).await
-    }
-}
-
-/// Returns at the end of the reply's head. Its body is dropped unread.
-async fn send(client: &Client, target: &Target, post: &Post) -> reqwest::Result<Reply> {
-    let request = client.post(target.url().clone()).body(post.body.clone());
-    let response =
-        post.headers.iter().fold(request, |request, (name, value)| request.header(name, value)).send().await?;
-    let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()).map(str::to_owned);
-    Ok(Reply::Answered { status: response.status().as_u16(), retry_after })
-}
-
-/// `io::Error::source` skips the error that it wraps, which is where rustls puts its own.
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    std::iter::successors(Some(error), |error| match error.downcast_ref::<std::io::Error>() {
-        Some(io) => io.get_ref().map(|inner| inner as &dyn Error),
-        None => (*error).source(),
-    })
-}
-
-fn is_malformed(error: &reqwest::Error) -> bool {
-    causes(error).any(|cause| cause.downcast_ref::<hyper::Error>().is_some_and(hyper::Error::is_parse))
-}
-
-/// Only a code leaves here, since reqwest's messages hold the URL.
-fn classify(error: &(dyn Error + 'static)) -> ErrorCode {
-    let known = causes(error).find_map(|cause| match cause.downcast_ref::<resolver::Refused>() {
-        Some(refused) => Some(refused.0),
-        None => cause.is::<rustls::Error>().then_some(ErrorCode::TlsError),
-    });
-    known.unwrap_or(ErrorCode::TransportError)
 }
 
 #[async_trait]
 impl Network for Outbound {
     async fn resolve(&self, host: &str) -> Vec<IpAddr> {
-        timeout(REGISTRATION_LOOKUP, self.clients.lookup.addresses(host)).await.unwrap_or_default()
+        timeout(REGISTRATION_LOOKUP, self.dialler.lookup.addresses(host)).await.unwrap_or_default()
     }
 
     async fn post(&self, post: Post) -> Reply {
-        let delivered = timeout(ATTEMPT_DEADLINE, self.deliver(&post)).await;
-        delivered.unwrap_or(Err(ErrorCode::Timeout)).unwrap_or_else(Reply::Failed)
+        deadline::enforce(self.deliver(&post)).await.unwrap_or_else(Reply::Failed)
     }
 }

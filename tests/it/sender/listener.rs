@@ -46,6 +46,8 @@ pub enum Answer {
     Send(String),
     SendAndClose(String),
     Reset,
+    /// Tells `holding`, and gives this answer after `let_go`.
+    Held(Box<Answer>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +65,8 @@ pub struct Listener {
     connections: AtomicUsize,
     requests: Mutex<Vec<Request>>,
     pub answered: Notify,
+    pub holding: Notify,
+    pub let_go: Notify,
 }
 
 impl Listener {
@@ -74,6 +78,8 @@ impl Listener {
             connections: 0.into(),
             requests: Mutex::default(),
             answered: Notify::new(),
+            holding: Notify::new(),
+            let_go: Notify::new(),
         });
         let shared = listener.clone();
         tokio::spawn(async move {
@@ -103,7 +109,12 @@ impl Listener {
         loop {
             let request = read_request(&mut stream).await?;
             self.requests.lock().push(request);
-            let answer = &self.answers[self.requests.lock().len().min(self.answers.len()) - 1];
+            let mut answer = &self.answers[self.requests.lock().len().min(self.answers.len()) - 1];
+            if let Answer::Held(then) = answer {
+                self.holding.notify_one();
+                self.let_go.notified().await;
+                answer = then;
+            }
             let (Answer::Send(text) | Answer::SendAndClose(text)) = answer else {
                 return stream.get_ref().get_ref().0.set_zero_linger().ok();
             };

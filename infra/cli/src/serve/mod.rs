@@ -87,13 +87,14 @@ impl Server {
             .log_internal_errors(false)
             .init();
         let (sockets, guard) = (Sockets::claim(), Guard::new(options.allow_receiver.clone()));
+        let network = Arc::new(Outbound::new(guard.clone()).keeping_idle(sockets.idle));
+        network.check_roots()?;
         let config = Config { send_slots: sockets.sends, stripe_secret: std::env::var("WATCHPOST_STRIPE_SECRET").ok() };
         let embedded =
             Embedded::open(&options.data, config).with_context(|| format!("cannot open {}", options.data.display()))?;
         let listener = connections::listen(&options.listen)
             .await
             .with_context(|| format!("cannot listen on {}", options.listen))?;
-        let network = Arc::new(Outbound::new(guard.clone()).keeping_idle(sockets.idle));
         let service = Service::new(
             embedded.ports(network),
             watchpost_service::Options { guard, public_url: options.public_url.clone() },
