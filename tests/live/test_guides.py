@@ -141,6 +141,8 @@ def test_the_example_filters_tell_events_apart(server, api, receiver):
     witness = api.subscribe(receiver.url)
     no = {"currency": "SEK", "lines": [{"sku": "tea-1"}], "draft": True, "reference": "x", "price": "250.00"}
     yes = {"currency": "PLN", "lines": [{"sku": "coffee-1"}], "reference": "RF18", "price": "249.99"}
+    no |= {"login": "żaneta", "name": "R2D2", "city": "Lodz"}
+    yes |= {"login": "zaneta_1", "name": "Żaneta Kos-Wójcik", "city": "ŁÓDŹ"}
     api.delivery(witness, event_id=server.publish(no), status="delivered")
     wanted = server.publish(yes)
     receiver.request(len(filters) + 2)

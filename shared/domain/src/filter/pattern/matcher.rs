@@ -15,8 +15,8 @@ const BYTES_MATCHED_PER_STEP: usize = 8;
 const MAX_CACHE_BYTES: usize = 2 * 1024 * 1024;
 /// The least that a new transition costs.
 const TRANSITION_STEPS: usize = 12;
-/// What the cache takes for any state, beside its row.
-const STATE_OVERHEAD_BYTES: usize = 40;
+/// What the cache takes for a small state beside its row, with the scratch space that the first ones add.
+const STATE_OVERHEAD_BYTES: usize = 80;
 
 /// A search that fills its cache gives up, which counts as running out of budget.
 pub fn config() -> Config {
@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
     fn pay_for_growth(&mut self, before: usize, budget: &mut Budget) -> Result<(), Stop> {
         let growth = self.cache.memory_usage() - before;
         let row = self.automaton.byte_classes().alphabet_len().next_power_of_two() * size_of::<LazyStateID>();
-        self.transition_steps = self.transition_steps.max(growth.saturating_sub(row + STATE_OVERHEAD_BYTES) / 2);
+        self.transition_steps = self.transition_steps.max(growth.saturating_sub(row + STATE_OVERHEAD_BYTES));
         budget.spend(growth / 32)
     }
 }
