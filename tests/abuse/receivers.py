@@ -11,6 +11,7 @@ from server import MEMORY_CAP_MB, Server, event, until
 from wire import Client, drip, reset
 
 ENDPOINTS_EACH = 20
+INTERIM = b"HTTP/1.1 102 Processing\r\n\r\n"
 STATUS = b"HTTP/1.1 200 OK\r\n"
 CHUNKED = STATUS + b"Transfer-Encoding: chunked\r\n\r\n"
 DEADLINE_MS, PROMPTLY_MS = 15_500, 2000
@@ -37,7 +38,8 @@ async def close_unanswered(writer: StreamWriter) -> None:
 MANNERS: dict[str, tuple[Answer, str | None, int]] = {
     "says nothing": (say_nothing, "timeout", DEADLINE_MS),
     "drips its head": (endless(STATUS + b"X-A: ", b"a", 0.5), "timeout", DEADLINE_MS),
-    "sends 1xx for ever": (endless(b"", b"HTTP/1.1 102 Processing\r\n\r\n" * 100, 0.01), "timeout", DEADLINE_MS),
+    "sends 1xx for ever": (endless(b"", INTERIM, 0.5), "timeout", DEADLINE_MS),
+    "floods 1xx": (endless(b"", INTERIM * 2048), "transport_error", PROMPTLY_MS),
     "floods one header": (endless(STATUS + b"X-A: ", b"a" * 65536), "transport_error", PROMPTLY_MS),
     "floods headers": (endless(STATUS, b"X-A: a\r\n" * 8192), "transport_error", PROMPTLY_MS),
     "drips its body": (endless(CHUNKED, b"1\r\na\r\n", 0.5), None, PROMPTLY_MS),

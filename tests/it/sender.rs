@@ -235,6 +235,7 @@ async fn a_body_that_never_comes_is_not_waited_for_and_spoils_no_later_attempt()
 async fn what_is_not_a_whole_head_acknowledges_nothing() {
     for answer in [
         send("ok"),
+        send(&"HTTP/1.1 102 Processing\r\n\r\n".repeat(20_000)),
         send_and_close("HT"),
         send_and_close("HTTP/1.1 100 Continue\r\n\r\n"),
         send_and_close("HTTP/1.1 200 OK\r\nX-Cut: "),
