@@ -54,17 +54,17 @@ fn assert_found(selector: &Selector, subject: &Subject) {
 }
 
 pub fn shape(text: &str) {
-    let Ok(shape) = Shape::parse(text).and_then(|shape| shape.check(&Bounds::WORLD)) else { return };
+    let Ok(shape) = Shape::parse(text, &Bounds::WORLD) else { return };
     assert!(shape.intersects(&shape));
     assert_found(&Selector::Area(shape.bounds()), &Subject { shape: Some(shape.clone()), ..Subject::default() });
-    if let Ok(area) = shape.check_is_area() {
-        assert_eq!(Shape::parse(&area.area_as_geojson()), Ok(area));
+    if let Ok(area) = Shape::parse_area(text, &Bounds::WORLD) {
+        assert_eq!(Shape::parse_stored(&area.area_as_geojson()), Ok(area));
     }
 }
 
 pub fn subject(text: &str) {
-    let Ok(subject) = Subject::parse(text) else { return };
-    if subject.clone().check(&[], &Bounds::WORLD).is_ok() {
+    let Ok(subject) = Subject::parse_stored(text) else { return };
+    if Subject::parse(text, &[], &Bounds::WORLD).is_ok() {
         let parcels = subject.parcels.iter().cloned().map(Selector::Parcel);
         let gminas = subject.gminas.iter().copied().map(Selector::Gmina);
         let keys = subject.keys.iter().cloned().map(Selector::Key);

@@ -30,7 +30,9 @@ async fn every_export_of_a_shape_matches_the_same_events() {
         json!({"type": "Feature", "geometry": clean}),
         in_crs("urn:ogc:def:crs:OGC:1.3:CRS84", collection),
         in_crs("EPSG:4326", clean.clone()),
+        in_crs("urn:ogc:def:crs:EPSG::4258", clean.clone()),
         merged(clean.clone(), json!({"crs": null})),
+        json!({"type": "GeometryCollection", "geometries": [clean, {"type": "LineString", "coordinates": [[20, 52.5], [21, 52.5]]}]}),
         json!({"type": "MultiPolygon", "coordinates": [square(15.0, 50.0, 0.1)["coordinates"], clean["coordinates"]]}),
         polygon(json!([[[21, 52], [21, 53], [22, 53], [22, 52]]])),
         polygon(json!([[[21, 52, 90.5], [22, 52, 0], [22, 52, 0], [22, 53, 0], [21, 53, 0], [21, 52, 90.5]]])),
@@ -68,6 +70,38 @@ async fn a_boundary_is_part_of_a_polygon_and_a_hole_is_not() {
 }
 
 #[tokio::test]
+async fn a_second_shell_counts_in_a_watch_an_event_and_a_query() {
+    let app = feed_app().await;
+    let rings = [square(17.0, 50.0, 1.0), square(21.0, 52.0, 1.0)].map(|ring| ring["coordinates"][0].clone());
+    let two_shells = polygon(json!(rings));
+    let (wide, _, _) = app.watch(json!([{"polygon": two_shells}]), &[]).await;
+    let (narrow, _, _) = app.watch(json!([{"polygon": square(21.1, 52.1, 0.01)}]), &[]).await;
+    app.detect("in the second", json!({"geometry": point(21.5, 52.5)})).await;
+    app.detect("between them", json!({"geometry": point(19.5, 51.5)})).await;
+    app.detect("both", json!({"geometry": two_shells})).await;
+    assert_eq!(wide.data(), ["in the second", "both"]);
+    assert_eq!(narrow.data(), ["both"]);
+    assert_eq!(
+        each(&app.api.post("/v1/events/query", json!({"area": two_shells})).await, "data"),
+        ["both", "in the second"]
+    );
+    assert_eq!(each(&app.api.get("/v1/events?point=21.9,52.9").await, "data"), ["both"]);
+}
+
+#[tokio::test]
+async fn six_digits_that_may_have_lost_a_zero_are_refused_in_a_watch_an_event_and_a_query() {
+    let app = feed_app().await;
+    let event = json!({"type": "flood.changed", "data": 1, "subject": {"gmina_teryts": ["201011"]}});
+    for (client, route, body) in [
+        (&app.api, "/v1/watches", json!({"items": [{"gmina_teryt": "201011"}]})),
+        (&app.api, "/v1/events/query", json!({"gmina_teryt": "201011"})),
+        (&app.admin, "/v1/admin/events", event),
+    ] {
+        client.call("POST", route, body).await.assert_invalid("leading zero of \"0201011\"");
+    }
+}
+
+#[tokio::test]
 async fn a_bad_shape_is_refused_with_its_cause_in_a_watch_an_event_and_a_query() {
     let app = feed_app().await;
     for (shape, cause) in [
@@ -82,6 +116,11 @@ async fn a_bad_shape_is_refused_with_its_cause_in_a_watch_an_event_and_a_query()
         (polygon(json!([[["21", "52"], ["22", "52"], ["22", "53"]]])), "GeoJSON"),
         (json!("POLYGON((21 52, 22 52, 22 53, 21 52))"), "GeoJSON"),
         (json!({"type": "FeatureCollection", "features": []}), "empty"),
+        (polygon(json!([[[177, -19], [-178, -19], [-178, -16], [177, -16]]])), "antimeridian"),
+        (
+            json!({"type": "FeatureCollection", "features": [feature(square(21.0, 52.0, 0.1))], "numberMatched": 9}),
+            "1 of 9",
+        ),
         (circle(20_001), "20000 vertices"),
     ] {
         for (client, route, body) in [

@@ -22,7 +22,7 @@ impl Outline {
     /// The polygons of a very large watch come as their boxes.
     pub fn of_items(items: &[ItemView]) -> Option<Self> {
         let shape = |item: &ItemView| match &item.polygon {
-            Some(polygon) => Shape::parse(polygon.get()).ok(),
+            Some(polygon) => Shape::parse_stored(polygon.get()).ok(),
             None => Shape::of_bounds(item.bbox?.0, &Bounds::WORLD).ok(),
         };
         Self::of(items.iter().filter_map(shape).collect())

@@ -1,10 +1,13 @@
 //! Which watch items an event concerns. Indexes only find candidates; [`Selector::matches`] decides.
 
 mod crossing;
+pub mod export;
 pub mod grid;
+mod part;
 mod places;
 mod reading;
 mod shape;
+mod soundness;
 mod subject;
 pub mod terms;
 

@@ -1,6 +1,7 @@
 //! Polish municipality (TERYT) codes and parcel ids.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -9,6 +10,9 @@ use crate::Invalid;
 use crate::text::quoted;
 
 const LOST_ZERO: &str = "a spreadsheet may have dropped its leading zero, as in 602062 for \"0602062\"";
+/// The numbers of a province's counties, with room for new ones.
+const LAND_COUNTIES: RangeInclusive<u32> = 1..=45;
+const CITY_COUNTIES: RangeInclusive<u32> = 61..=85;
 
 /// A code as a request gave it. Any JSON is taken, so that a number can be refused with a hint.
 #[derive(Debug)]
@@ -26,6 +30,12 @@ impl<T: Into<String>> From<T> for GminaInput {
     }
 }
 
+impl GminaInput {
+    pub(super) fn text(&self) -> Result<&str, Invalid> {
+        self.0.as_deref().ok_or_else(|| Invalid::request(format!("send the code as a string; {LOST_ZERO}")))
+    }
+}
+
 /// `WWPPGG` and, if it was given, the kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Gmina {
@@ -34,12 +44,13 @@ pub struct Gmina {
 }
 
 impl Gmina {
+    /// Reads a new code.
     pub fn from_json(input: &GminaInput) -> Result<Self, Invalid> {
-        let text =
-            input.0.as_deref().ok_or_else(|| Invalid::request(format!("send the code as a string; {LOST_ZERO}")))?;
-        Self::parse(text)
+        Self::parse(input.text()?)?.check()
     }
 
+    /// Stored subjects are read with this too, so it must go on taking all that it ever took. Further refusals belong
+    /// in `check`.
     pub fn parse(text: &str) -> Result<Self, Invalid> {
         let text = text.trim();
         let refuse = |why: &str| Err(Invalid::request(format!("{} {why}", quoted(text))));
@@ -64,6 +75,38 @@ impl Gmina {
         Ok(Self { code, kind })
     }
 
+    /// Refuses a well-formed code that would not match the place that its sender meant.
+    fn check(self) -> Result<Self, Invalid> {
+        let refuse = |why: &str| Err(Invalid::request(format!("\"{self}\" {why}")));
+        if self.may_have_lost_a_zero() {
+            return refuse(&format!(
+                "is ambiguous: a spreadsheet may have dropped the leading zero of \"0{self}\"; give all seven digits"
+            ));
+        }
+        let is_in_a_city = CITY_COUNTIES.contains(&self.county());
+        if !is_in_a_city && !LAND_COUNTIES.contains(&self.county()) {
+            return refuse("names no county in its third and fourth digits; give the municipality's TERYT (TERC) code");
+        }
+        let is_a_district = is_in_a_city && self.code % 100 != 1;
+        match self.kind {
+            Some(8 | 9) if !is_in_a_city => {
+                refuse("ends in 8 or 9, like a district, but is in no city; check the code")
+            }
+            Some(..8) if is_a_district => refuse("is a district of a city, so its seventh digit is 8 or 9"),
+            _ => Ok(self),
+        }
+    }
+
+    /// Only Lower Silesia's codes, `02…`, still start with a province without their zero.
+    fn may_have_lost_a_zero(self) -> bool {
+        let is_in_lower_silesia = |longer: Self| matches!(longer.code / 100, 201..=226 | 261..=265);
+        self.kind.is_none() && Self::parse(&format!("0{self}")).is_ok_and(is_in_lower_silesia)
+    }
+
+    fn county(self) -> u32 {
+        self.code / 100 % 100
+    }
+
     /// The first six digits, which stay the same over the years.
     pub fn code(self) -> u32 {
         self.code
@@ -71,7 +114,7 @@ impl Gmina {
 
     /// For a district, the code of its city. Counties from 61 on are cities, so there the kind may be left out.
     pub fn city(self) -> Option<u32> {
-        let district = self.kind.map_or(self.code / 100 % 100 >= 61, |kind| kind >= 8);
+        let district = self.kind.map_or(self.county() >= 61, |kind| kind >= 8);
         Some(self.code / 100 * 100 + 1).filter(|city| district && *city != self.code)
     }
 

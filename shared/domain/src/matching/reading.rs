@@ -1,11 +1,13 @@
 //! Reads the geometry out of GeoJSON. The `geojson` crate would also build every feature's properties, which can take
 //! a hundred times their size.
 
-use geo::{Coord, Geometry, LineString, Polygon};
+use geo::{Coord, LineString, Polygon};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use super::export::check_crs;
+use super::part::{Figure, Part};
 use super::shape::{invalid, too_many_vertices};
 use crate::Invalid;
 use crate::limits::MAX_VERTICES;
@@ -54,9 +56,17 @@ impl TryFrom<Vec<f64>> for Position {
     }
 }
 
-/// Only points, lines and polygons, whatever held them.
-pub fn parts(json: &str) -> Result<Vec<Geometry>, Invalid> {
-    let mut reader = Reader::default();
+/// What becomes of the lines and points that share a GeometryCollection with a polygon. Repair tools leave them where
+/// a spike or a sliver was.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strays {
+    Keep,
+    Drop,
+}
+
+/// The points, lines and polygons that are not empty, whatever held them.
+pub fn parts(json: &str, strays: Strays) -> Result<Vec<Part>, Invalid> {
+    let mut reader = Reader { strays, parts: Vec::new(), brackets: 0 };
     reader.visit(&serde_json::from_str(json).map_err(not_geojson)?)?;
     Ok(reader.parts)
 }
@@ -65,53 +75,73 @@ fn not_geojson(why: impl std::fmt::Display) -> Invalid {
     invalid(format!("it is not valid GeoJSON: {why}"))
 }
 
-fn point(Position(vertex): Position) -> Geometry {
-    Geometry::Point(vertex.into())
+fn point(Position(vertex): Position) -> Figure {
+    Figure::Point(vertex)
 }
 
-fn line(positions: Vec<Position>) -> LineString {
+fn path(positions: Vec<Position>) -> LineString {
     positions.into_iter().map(|position| position.0).collect()
 }
 
-fn polygon(rings: Vec<Vec<Position>>) -> Geometry {
-    let mut rings = rings.into_iter().map(line);
-    Polygon::new(rings.next().unwrap_or(LineString::empty()), rings.collect()).into()
+fn line(positions: Vec<Position>) -> Figure {
+    match positions[..] {
+        [Position(only)] => Figure::Point(only),
+        _ => Figure::Line(path(positions)),
+    }
 }
 
-#[derive(Default)]
+fn polygon(rings: Vec<Vec<Position>>) -> Figure {
+    let mut rings = rings.into_iter().filter(|ring| !ring.is_empty()).map(path);
+    Figure::Polygon(Polygon::new(rings.next().unwrap_or(LineString::empty()), rings.collect()))
+}
+
+/// Such as `[]` and `[[]]`, which is how an empty geometry of any type is written.
+fn is_empty(coordinates: &RawValue) -> bool {
+    coordinates.get().bytes().all(|byte| byte.is_ascii_whitespace() || b"[],".contains(&byte))
+}
+
 struct Reader {
-    parts: Vec<Geometry>,
+    strays: Strays,
+    parts: Vec<Part>,
     brackets: usize,
 }
 
 impl Reader {
     fn visit(&mut self, object: &Object) -> Result<(), Invalid> {
-        let crs = object.crs.map(|crs| crs.get().to_ascii_uppercase());
-        if crs.is_some_and(|crs| !crs.contains("CRS84") && !crs.contains("4326")) {
-            return Err(invalid("its `crs` is projected, or not WGS 84; export it as EPSG:4326"));
-        }
-        let parts = match object.kind {
+        object.crs.map(check_crs).transpose()?;
+        let figures = match object.kind {
+            Kind::Feature => return object.geometry.iter().try_for_each(|geometry| self.visit(geometry)),
+            Kind::FeatureCollection => return object.features.iter().try_for_each(|feature| self.visit(feature)),
+            Kind::GeometryCollection => return self.visit_geometries(&object.features),
+            _ if object.coordinates.is_some_and(is_empty) => return Ok(()),
             Kind::Point => vec![point(self.coordinates(object)?)],
             Kind::MultiPoint => self.several(object, point)?,
-            Kind::LineString => vec![line(self.coordinates(object)?).into()],
-            Kind::MultiLineString => self.several(object, |positions| line(positions).into())?,
+            Kind::LineString => vec![line(self.coordinates(object)?)],
+            Kind::MultiLineString => self.several(object, line)?,
             Kind::Polygon => vec![polygon(self.coordinates(object)?)],
             Kind::MultiPolygon => self.several(object, polygon)?,
-            Kind::Feature => return object.geometry.iter().try_for_each(|geometry| self.visit(geometry)),
-            Kind::GeometryCollection | Kind::FeatureCollection => {
-                return object.features.iter().try_for_each(|member| self.visit(member));
-            }
         };
-        self.parts.extend(parts);
+        self.parts.extend(figures.into_iter().filter_map(Part::new));
+        Ok(())
+    }
+
+    fn visit_geometries(&mut self, geometries: &[Object]) -> Result<(), Invalid> {
+        let first = self.parts.len();
+        geometries.iter().try_for_each(|geometry| self.visit(geometry))?;
+        let is_polygon = |part: &Part| part.figure.polygon().is_some();
+        if self.strays == Strays::Drop && self.parts[first..].iter().any(is_polygon) {
+            let members = self.parts.split_off(first);
+            self.parts.extend(members.into_iter().filter(is_polygon));
+        }
         Ok(())
     }
 
     fn several<T: DeserializeOwned>(
         &mut self,
         object: &Object,
-        part: fn(T) -> Geometry,
-    ) -> Result<Vec<Geometry>, Invalid> {
-        Ok(self.coordinates::<Vec<T>>(object)?.into_iter().map(part).collect())
+        figure: fn(T) -> Figure,
+    ) -> Result<Vec<Figure>, Invalid> {
+        Ok(self.coordinates::<Vec<T>>(object)?.into_iter().map(figure).collect())
     }
 
     fn coordinates<T: DeserializeOwned>(&mut self, object: &Object) -> Result<T, Invalid> {

@@ -1,12 +1,13 @@
 //! Geometry in WGS 84, taken as GIS tools export it.
 
-use geo::{Area, BoundingRect, Coord, CoordsIter, Geometry, Intersects, Line, LineString, LinesIter, Polygon, Rect};
+use geo::{BoundingRect, Intersects, Line, Polygon, Rect};
 use geojson::GeometryValue;
 use rstar::{RTree, RTreeObject};
 use serde::{Deserialize, Serialize};
 
-use super::crossing::self_crossing;
-use super::reading;
+use super::part::{Figure, Part, bounds_of, is_hollow, rings};
+use super::reading::{self, Strays};
+use super::{export, soundness};
 use crate::Invalid;
 use crate::limits::MAX_VERTICES;
 
@@ -23,7 +24,8 @@ impl Bounds {
         if -180.0 <= west && west <= east && east <= 180.0 && -90.0 <= south && south <= north && north <= 90.0 {
             Ok(self)
         } else {
-            Err(Invalid::request("give west, south, east and north in degrees, each pair in rising order"))
+            let form = "give west, south, east and north in degrees, each pair in rising order";
+            Err(Invalid::request(format!("{form}; a box cannot cross the antimeridian")))
         }
     }
 
@@ -44,8 +46,8 @@ impl Bounds {
 /// A non-empty set of points, lines and polygons.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
-    /// Only `Point`, `LineString` and `Polygon`, each with its bounds.
-    parts: Vec<(Geometry, Rect)>,
+    /// They may overlap, and the shape is all that any of them holds.
+    parts: Vec<Part>,
     bounds: Bounds,
 }
 
@@ -54,48 +56,63 @@ pub(super) fn invalid(why: impl Into<String>) -> Invalid {
 }
 
 impl Shape {
-    /// Reads GeoJSON. New input must then pass [`Shape::check`].
-    pub fn parse(json: &str) -> Result<Self, Invalid> {
-        Self::of(reading::parts(json)?)
+    /// Reads GeoJSON that was accepted before.
+    pub fn parse_stored(json: &str) -> Result<Self, Invalid> {
+        Self::of(reading::parts(json, Strays::Keep)?)
+    }
+
+    /// Reads new GeoJSON of any geometry.
+    pub fn parse(json: &str, coverage: &Bounds) -> Result<Self, Invalid> {
+        export::check_is_whole(json)?;
+        Self::parse_stored(json)?.check(coverage)
+    }
+
+    /// Reads a watch's new GeoJSON, which must enclose something.
+    pub fn parse_area(json: &str, coverage: &Bounds) -> Result<Self, Invalid> {
+        export::check_is_whole(json)?;
+        let shape = Self::of(reading::parts(json, Strays::Drop)?)?.check(coverage)?;
+        if shape.polygons().count() < shape.parts.len() {
+            return Err(invalid("give a Polygon or a MultiPolygon; buffer a point or a line into one"));
+        }
+        if shape.polygons().any(is_hollow) {
+            return Err(invalid("a polygon encloses no area: its ring is flat, or its holes fill it"));
+        }
+        Ok(shape)
+    }
+
+    /// Whether it is well-formed GeoJSON with no vertex, as GIS tools write `POLYGON EMPTY`.
+    pub fn is_empty(json: &str) -> bool {
+        // An empty one is short, so this spares reading each large geometry twice.
+        json.len() < 512 && reading::parts(json, Strays::Keep).is_ok_and(|parts| parts.is_empty())
     }
 
     /// A box, or a point, to search by.
     pub fn of_bounds(bounds: [f64; 4], coverage: &Bounds) -> Result<Self, Invalid> {
         let bounds = Bounds(bounds).check()?;
         let rect = bounds.rect();
-        let part = if rect.min() == rect.max() { Geometry::Point(rect.min().into()) } else { rect.to_polygon().into() };
-        Self { parts: vec![(part, rect)], bounds }.check_within(coverage)
+        let figure =
+            if rect.min() == rect.max() { Figure::Point(rect.min()) } else { Figure::Polygon(rect.to_polygon()) };
+        Self { parts: vec![Part { figure, bounds: rect }], bounds }.check_within(coverage)
     }
 
-    fn of(parts: Vec<Geometry>) -> Result<Self, Invalid> {
-        let parts: Vec<_> =
-            parts.into_iter().filter_map(|part| part.bounding_rect().map(|rect| (part, rect))).collect();
-        let corners: LineString = parts.iter().flat_map(|(_, rect)| [rect.min(), rect.max()]).collect();
-        let bounds = corners.bounding_rect().ok_or_else(|| invalid("it is empty; give at least one geometry"))?;
+    fn of(parts: Vec<Part>) -> Result<Self, Invalid> {
+        let corners = parts.iter().flat_map(|part| [part.bounds.min(), part.bounds.max()]);
+        let bounds = bounds_of(corners).ok_or_else(|| invalid("it is empty; give at least one geometry"))?;
         Ok(Self { parts, bounds: Bounds::of(bounds) })
     }
 
+    fn figures(&self) -> impl Iterator<Item = &Figure> {
+        self.parts.iter().map(|part| &part.figure)
+    }
+
     /// Refuses a shape that is too large or could never match what its sender meant.
-    pub fn check(self, coverage: &Bounds) -> Result<Self, Invalid> {
+    fn check(self, coverage: &Bounds) -> Result<Self, Invalid> {
         // A ring's closing vertex repeats its first, and may have been added by us.
         let closing = self.polygons().flat_map(rings).count();
-        if self.parts.iter().map(|(part, _)| part.coords_count()).sum::<usize>() > MAX_VERTICES + closing {
+        if self.figures().flat_map(Figure::paths).map(<[_]>::len).sum::<usize>() > MAX_VERTICES + closing {
             return Err(too_many_vertices());
         }
-        let vertices = self.parts.iter().flat_map(|(part, _)| part.coords_iter());
-        let off_the_map = vertices.into_iter().find(|vertex| !Bounds::WORLD.rect().intersects(vertex));
-        if let Some(Coord { x, y }) = off_the_map {
-            let remedy = "the coordinates look projected, or have swapped axes; export them as EPSG:4326";
-            return Err(invalid(format!("[{x}, {y}] is not a longitude and a latitude: {remedy}")));
-        }
-        for ring in self.polygons().flat_map(rings) {
-            if ring.lines().filter(|edge| edge.start != edge.end).count() < 3 {
-                return Err(invalid("a ring has fewer than three distinct vertices"));
-            }
-            if let Some(Coord { x, y }) = self_crossing(ring) {
-                return Err(invalid(format!("a ring crosses itself near [{x:.6}, {y:.6}]; repair the geometry")));
-            }
-        }
+        self.figures().try_for_each(soundness::check)?;
         self.check_within(coverage)
     }
 
@@ -107,23 +124,12 @@ impl Shape {
         Ok(self)
     }
 
-    /// A watch's shape must enclose something.
-    pub fn check_is_area(self) -> Result<Self, Invalid> {
-        if self.polygons().count() < self.parts.len() {
-            return Err(invalid("give a Polygon or a MultiPolygon; buffer a point or a line into one"));
-        }
-        if self.polygons().any(|polygon| polygon.unsigned_area() == 0.0) {
-            return Err(invalid("a polygon encloses no area: its ring is flat or crosses itself"));
-        }
-        Ok(self)
-    }
-
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
 
     pub fn polygons(&self) -> impl Iterator<Item = &Polygon> {
-        self.parts.iter().filter_map(|(part, _)| if let Geometry::Polygon(p) = part { Some(p) } else { None })
+        self.figures().filter_map(Figure::polygon)
     }
 
     /// Its polygons as one GeoJSON geometry, closed and in two dimensions.
@@ -137,7 +143,7 @@ impl Shape {
 
     pub fn meets(&self, bounds: &Bounds) -> bool {
         let rect = bounds.rect();
-        self.parts.iter().any(|(part, around)| around.intersects(&rect) && part.intersects(&rect))
+        self.parts.iter().any(|part| part.meets(rect))
     }
 
     /// Boundaries included. Edges go through an R-tree, since testing all pairs of two large shapes takes seconds.
@@ -145,7 +151,7 @@ impl Shape {
         if !self.bounds.meets(&other.bounds) {
             return false;
         }
-        self.holds_a_part_of(other) || other.holds_a_part_of(self) || {
+        self.holds_a_path_of(other) || other.holds_a_path_of(self) || {
             let edges = RTree::bulk_load(self.edges_near(&other.bounds));
             let crosses =
                 |edge: &Line| edges.locate_in_envelope_intersecting(edge.envelope()).any(|e| e.intersects(edge));
@@ -153,28 +159,18 @@ impl Shape {
         }
     }
 
-    /// A part whose edges meet none of ours is wholly inside or outside, so one vertex tells.
-    fn holds_a_part_of(&self, other: &Self) -> bool {
-        let mut vertices = other.parts.iter().filter_map(|(part, _)| part.coords_iter().next());
-        vertices.any(|vertex| {
-            self.parts.iter().any(|(part, around)| around.intersects(&vertex) && part.intersects(&vertex))
-        })
+    /// A line or a ring that meets none of our edges is wholly inside or outside, so one vertex tells.
+    fn holds_a_path_of(&self, other: &Self) -> bool {
+        let mut vertices = other.figures().flat_map(Figure::paths).filter_map(<[_]>::first);
+        vertices.any(|vertex| self.parts.iter().any(|part| part.holds(*vertex)))
     }
 
     fn edges_near(&self, bounds: &Bounds) -> Vec<Line> {
-        let edges = self.parts.iter().flat_map(|(part, _)| match part {
-            Geometry::LineString(line) => line.lines().collect(),
-            Geometry::Polygon(polygon) => polygon.lines_iter().collect(),
-            _ => Vec::new(),
-        });
-        edges.filter(|edge| edge.bounding_rect().intersects(&bounds.rect())).collect()
+        let rect = bounds.rect();
+        self.figures().flat_map(Figure::edges).filter(|edge| edge.bounding_rect().intersects(&rect)).collect()
     }
 }
 
 pub(super) fn too_many_vertices() -> Invalid {
     invalid(format!("it has more than {MAX_VERTICES} vertices; simplify it"))
-}
-
-fn rings(polygon: &Polygon) -> impl Iterator<Item = &LineString> {
-    std::iter::once(polygon.exterior()).chain(polygon.interiors())
 }

@@ -83,8 +83,29 @@ fn each<T, U: Ord>(
 }
 
 impl Subject {
-    /// Reads a subject. A new one must then pass [`Subject::check`].
-    pub fn parse(json: &str) -> Result<Self, Invalid> {
+    /// Reads a subject that was accepted before, perhaps by a release that refused less.
+    pub fn parse_stored(json: &str) -> Result<Self, Invalid> {
+        Self::read(json, |code| Gmina::parse(code.text()?), Shape::parse_stored)
+    }
+
+    /// Reads a new subject, which must have the `required` fields.
+    pub fn parse(json: &str, required: &[SubjectField], coverage: &Bounds) -> Result<Self, Invalid> {
+        let subject = Self::read(json, Gmina::from_json, |geometry| Shape::parse(geometry, coverage))?;
+        if !required.iter().all(|field| subject.has(*field)) {
+            let required: Vec<_> = required.iter().map(SubjectField::to_string).collect();
+            return Err(Invalid::request(format!("subject: events of this type must carry {}", required.join(", "))));
+        }
+        if subject.whole_gmina == Some(true) && subject.named_gminas.is_empty() {
+            return Err(Invalid::request("subject.whole_gmina: name the municipalities in gmina_teryts"));
+        }
+        Ok(subject)
+    }
+
+    fn read(
+        json: &str,
+        read_gmina: impl Fn(&GminaInput) -> Result<Gmina, Invalid>,
+        read_shape: impl Fn(&str) -> Result<Shape, Invalid>,
+    ) -> Result<Self, Invalid> {
         let input: SubjectInput = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
             .map_err(|error| Invalid::request(error.inner().to_string()).at(format!("subject.{}", error.path())))?;
         let count = |list: &Option<Vec<String>>| list.as_ref().map_or(0, Vec::len);
@@ -96,8 +117,8 @@ impl Subject {
             return Err(Invalid::request(format!("subject.label: give at most {MAX_LABEL_CHARACTERS} characters")));
         }
         let parcels = each("parcel_ids", input.parcel_ids, |id| Parcel::parse(id))?;
-        let named_gminas = each("gmina_teryts", input.gmina_teryts, Gmina::from_json)?;
-        let shape = input.geometry.map(|geometry| Shape::parse(geometry.get())).transpose();
+        let named_gminas = each("gmina_teryts", input.gmina_teryts, read_gmina)?;
+        let shape = input.geometry.map(|geometry| read_shape(geometry.get())).transpose();
         Ok(Self {
             gminas: parcels.iter().map(Parcel::gmina).chain(named_gminas.iter().copied()).collect(),
             parcels,
@@ -107,18 +128,6 @@ impl Subject {
             keys: each("keys", input.keys, |key| check_key(key))?,
             words: words(input.label.as_deref().unwrap_or_default()),
         })
-    }
-
-    pub fn check(self, required: &[SubjectField], coverage: &Bounds) -> Result<(), Invalid> {
-        if !required.iter().all(|field| self.has(*field)) {
-            let required: Vec<_> = required.iter().map(SubjectField::to_string).collect();
-            return Err(Invalid::request(format!("subject: events of this type must carry {}", required.join(", "))));
-        }
-        if self.whole_gmina == Some(true) && self.named_gminas.is_empty() {
-            return Err(Invalid::request("subject.whole_gmina: name the municipalities in gmina_teryts"));
-        }
-        let checked = self.shape.map(|shape| shape.check(coverage)).transpose();
-        checked.map(drop).map_err(|invalid| invalid.at("subject.geometry"))
     }
 
     fn has(&self, field: SubjectField) -> bool {

@@ -19,7 +19,7 @@ fn found(selector: &Selector, subject: &Subject, matches: bool) -> bool {
 
 fn matches(item: &str, subject: Value) -> bool {
     let selector = Parcel::parse(item).map_or_else(|_| Selector::Gmina(Gmina::parse(item).unwrap()), Selector::Parcel);
-    let subject = Subject::parse(&subject.to_string()).unwrap();
+    let subject = Subject::parse_stored(&subject.to_string()).unwrap();
     found(&selector, &subject, selector.matches(&subject))
 }
 
@@ -63,12 +63,33 @@ fn codes_that_could_never_match_are_refused() {
 }
 
 #[test]
+fn a_new_code_that_would_match_the_wrong_place_is_refused_and_a_stored_one_still_matches() {
+    for (code, cause) in [
+        ("201011", "leading zero of \"0201011\""),
+        ("264011", "leading zero of \"0264011\""),
+        ("226101", "seven digits"),
+        ("1450011", "no county"),
+        ("0699012", "no county"),
+        ("0602068", "no city"),
+        ("1465101", "8 or 9"),
+    ] {
+        let subject = json!({"gmina_teryts": ["1465011", code]});
+        let refusal = Subject::parse(&subject.to_string(), &[], &POLAND).unwrap_err().detail;
+        assert!(refusal.starts_with("subject.gmina_teryts[1]: ") && refusal.contains(cause), "{refusal}");
+        assert!(Gmina::from_json(&code.into()).is_err() && matches(code, subject), "{code}");
+    }
+    for code in ["0201011", "2010112", "2261011", "246901", "201010", "146501", "146510", "1261059", "2479011"] {
+        assert_eq!(Gmina::from_json(&code.into()).map(|gmina| gmina.to_string()), Ok(code.to_owned()));
+    }
+}
+
+#[test]
 fn words_ignore_case_and_diacritics_however_they_are_encoded() {
     assert_eq!(words("ŁÓDZKA 5, Warszawa"), words("Ło\u{301}dzka  warszawa (5)"));
 }
 
 fn area(geojson: &Value) -> Result<Shape, Invalid> {
-    Shape::parse(&geojson.to_string())?.check(&POLAND)?.check_is_area()
+    Shape::parse_area(&geojson.to_string(), &POLAND)
 }
 
 fn polygon(ring: Value) -> Value {
@@ -87,7 +108,7 @@ fn exports_of_one_shape_read_the_same() {
     ] {
         assert_eq!(area(&export), area(&clean), "{export}");
     }
-    assert_eq!(Shape::parse(&area(&clean).unwrap().area_as_geojson()), area(&clean));
+    assert_eq!(Shape::parse_stored(&area(&clean).unwrap().area_as_geojson()), area(&clean));
 }
 
 #[test]
@@ -111,6 +132,109 @@ fn a_bad_shape_is_refused_with_its_cause() {
         assert!(refusal.code == "invalid_geometry" && refusal.detail.contains(cause), "{cause}: {refusal}");
     }
     assert!(area(&polygon(json!(circle[..20_000]))).is_ok());
+}
+
+fn square(west: f64, south: f64, side: f64) -> Value {
+    json!([[west, south], [west + side, south], [west + side, south + side], [west, south + side]])
+}
+
+/// Whether it matches, with each of the two as the watch and as the event.
+fn touch(a: &Value, b: &Value) -> bool {
+    let [one_way, other_way] = [(a, b), (b, a)].map(|(item, event)| {
+        let shape = Shape::parse_stored(&item.to_string()).unwrap();
+        let subject = Subject::parse_stored(&json!({"geometry": event}).to_string()).unwrap();
+        let selector = Selector::Area(shape.bounds());
+        found(&selector, &subject, selector.matches(&subject) && subject.touches(&shape))
+    });
+    assert_eq!(one_way, other_way, "{a} {b}");
+    one_way
+}
+
+#[test]
+fn a_polygon_matches_what_a_map_fills_whatever_its_rings_are() {
+    let shell = square(20.0, 50.0, 4.0);
+    let lake = square(21.0, 51.0, 2.0);
+    for (rings, filled, blank) in [
+        (json!([square(17.0, 50.0, 1.0), square(21.0, 52.0, 1.0)]), [21.5, 52.5], [19.0, 51.0]),
+        (json!([lake, shell]), [20.5, 50.5], [22.0, 52.0]),
+        (json!([shell, lake, square(21.5, 51.5, 1.0)]), [22.0, 52.0], [21.2, 51.2]),
+        (json!([shell, lake, square(22.5, 52.5, 1.0)]), [22.7, 52.7], [23.2, 53.2]),
+        (json!([shell, square(19.0, 51.0, 2.0)]), [19.5, 52.0], [20.5, 52.0]),
+        (json!([[], shell, [], lake]), [20.5, 50.5], [22.0, 52.0]),
+    ] {
+        let shape = json!({"type": "Polygon", "coordinates": rings});
+        assert_eq!(Shape::parse_stored(&area(&shape).unwrap().area_as_geojson()), area(&shape));
+        for ([x, y], expected) in [(filled, true), (blank, false)] {
+            assert_eq!(touch(&shape, &json!({"type": "Point", "coordinates": [x, y]})), expected, "{shape} {x} {y}");
+            assert_eq!(touch(&shape, &polygon(square(x, y, 0.01))), expected, "{shape} {x} {y}");
+        }
+    }
+    let two_shells = json!({"type": "Polygon", "coordinates": [square(15.0, 50.0, 1.0), lake]});
+    assert!(touch(&two_shells, &polygon(shell.clone())));
+    let overlapping = json!({"type": "MultiPolygon", "coordinates": [[shell], [lake]]});
+    assert!(touch(&overlapping, &polygon(square(22.0, 52.0, 0.01))));
+    assert!(area(&json!({"type": "Polygon", "coordinates": [shell, shell]})).unwrap_err().detail.contains("no area"));
+}
+
+#[test]
+fn an_edge_across_the_antimeridian_is_refused_unless_it_was_stored() {
+    let new = |shape: &Value| Shape::parse(&shape.to_string(), &Bounds::WORLD);
+    let fiji = polygon(json!([[177, -19], [-178, -19], [-178, -16], [177, -16]]));
+    for shape in [
+        fiji.clone(),
+        polygon(json!([[177, -19], [182, -19], [182, -16], [177, -16]])),
+        polygon(json!([[177, -19], [-180, -19], [-180, -16], [177, -16]])),
+        polygon(json!([[177, -19], [180, -19], [-180, -19], [-178, -17], [-180, -16], [180, -16]])),
+        json!({"type": "LineString", "coordinates": [[179, 0], [-179, 0]]}),
+    ] {
+        assert!(new(&shape).unwrap_err().detail.contains("antimeridian"), "{shape}");
+    }
+    assert!(touch(&fiji, &json!({"type": "Point", "coordinates": [0, -18]})));
+
+    let cut =
+        json!({"type": "MultiPolygon", "coordinates": [[square(177.0, -19.0, 3.0)], [square(-180.0, -19.0, 3.0)]]});
+    let band = polygon(json!([[-180, -20], [180, -20], [180, -10], [-180, -10]]));
+    for shape in [&cut, &band] {
+        assert!(new(shape).is_ok(), "{shape}");
+        assert!([178.4, -179.0].iter().all(|x| touch(shape, &json!({"type": "Point", "coordinates": [x, -18]}))));
+    }
+    assert!(!touch(&cut, &json!({"type": "Point", "coordinates": [0, -18]})));
+}
+
+#[test]
+fn a_watch_drops_what_a_repair_left_beside_a_polygon_but_not_a_feature_that_is_a_line() {
+    let field = polygon(square(21.0, 52.0, 1.0));
+    let line = json!({"type": "LineString", "coordinates": [[22, 53], [23, 54]]});
+    let collection = |members: Value| json!({"type": "GeometryCollection", "geometries": members});
+    let empty = json!({"type": "Point", "coordinates": []});
+    assert_eq!(area(&collection(json!([line, field, empty]))), area(&field));
+    assert!(area(&collection(json!([line, polygon(square(52.0, 21.0, 1.0))]))).unwrap_err().detail.contains("swapped"));
+    let features = [field, line].map(|geometry| json!({"type": "Feature", "geometry": geometry}));
+    assert!(area(&json!({"type": "FeatureCollection", "features": features})).unwrap_err().detail.contains("buffer"));
+}
+
+#[test]
+fn one_page_of_a_layer_is_no_area() {
+    let next = json!([{"rel": "self"}, {"rel": "next", "href": "?offset=1"}]);
+    for (mut layer, is_cut_short) in [
+        (json!({"exceededTransferLimit": true}), true),
+        (json!({"properties": {"exceededTransferLimit": true}}), true),
+        (json!({"metadata": {"exceededTransferLimit": true}}), true),
+        (json!({"totalFeatures": 2}), true),
+        (json!({"numberMatched": "2", "numberReturned": 1}), true),
+        (json!({"numberMatched": "unknown", "links": next}), true),
+        (json!({"exceededTransferLimit": false, "properties": {"exceededTransferLimit": false}}), false),
+        (json!({"totalFeatures": "unknown", "links": [{"rel": "self"}]}), false),
+        (json!({"numberMatched": 1, "links": next}), false),
+    ] {
+        layer["type"] = json!("FeatureCollection");
+        layer["features"] = json!([{"type": "Feature", "geometry": polygon(square(21.0, 52.0, 1.0))}]);
+        assert_eq!(
+            area(&layer).err().map(|refusal| refusal.detail.contains("cut short")),
+            is_cut_short.then_some(true)
+        );
+        assert!(Shape::parse_stored(&layer.to_string()).is_ok());
+    }
 }
 
 /// Shapes from a few metres to a whole country, near one another and often with a corner exactly on a cell's edge.
@@ -143,8 +267,8 @@ proptest! {
     fn the_grid_finds_what_a_brute_force_scan_does((item, event) in neighbours()) {
         let plain = |json: &Value| geo::Geometry::<f64>::try_from(json.to_string().parse::<geojson::GeoJson>().unwrap()).unwrap();
         let expected = plain(&item).intersects(&plain(&event));
-        let shape = Shape::parse(&item.to_string()).unwrap();
-        let subject = Subject::parse(&json!({"geometry": event}).to_string()).unwrap();
+        let shape = Shape::parse_stored(&item.to_string()).unwrap();
+        let subject = Subject::parse_stored(&json!({"geometry": event}).to_string()).unwrap();
         let selector = Selector::Area(shape.bounds());
         prop_assert_eq!(found(&selector, &subject, selector.matches(&subject) && subject.touches(&shape)), expected);
     }

@@ -192,7 +192,7 @@ fn check_subject(subject: &RawValue, event_type: &EventType, settings: &Settings
     if !subject.get().starts_with('{') {
         return Err(Error::invalid("subject: give an object"));
     }
-    Subject::parse(subject.get())?.check(&event_type.subject_fields, &settings.coverage)?;
+    Subject::parse(subject.get(), &event_type.subject_fields, &settings.coverage)?;
     let compact = minified(subject.get());
     if compact.len() > MAX_SUBJECT_BYTES {
         return Err(Error::too_large("subject: give at most 2 MiB; leave out the features' properties"));

@@ -153,7 +153,7 @@ impl Criteria {
         if let Some(area) = &query.area {
             let shape = match serde_json::from_str(area.get()) {
                 Ok(bounds) => Shape::of_bounds(bounds, coverage),
-                Err(_) => Shape::parse(area.get()).and_then(|shape| shape.check(coverage)),
+                Err(_) => Shape::parse(area.get(), coverage),
             };
             criteria.shapes.push(shape.map_err(|invalid| invalid.at("area"))?);
         }

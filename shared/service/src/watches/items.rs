@@ -121,8 +121,7 @@ fn check_item(id: ItemId, input: &ItemInput, known: &[EventType], coverage: &Bou
             (Selector::Gmina(Gmina::from_json(code).map_err(|e| e.at("gmina_teryt"))?), None)
         }
         (None, None, Some(json), None) => {
-            let shape = Shape::parse(json.get()).and_then(|shape| shape.check(coverage)?.check_is_area());
-            let shape = shape.map_err(|invalid| invalid.at("polygon"))?;
+            let shape = Shape::parse_area(json.get(), coverage).map_err(|invalid| invalid.at("polygon"))?;
             (Selector::Area(shape.bounds()), Some(shape.area_as_geojson()))
         }
         (None, None, None, Some(key)) => (Selector::Key(check_key(key).map_err(|e| e.at("key"))?), None),

@@ -33,7 +33,8 @@ pub(crate) struct FeedCursor {
 impl Service {
     pub(crate) async fn read_subject(&self, subject: &Blob) -> Result<(String, Subject)> {
         let json = self.store.fetch_text(subject).await?;
-        let subject = Subject::parse(&json).map_err(|_| Error::Unreadable("a stored subject is damaged".into()))?;
+        let subject =
+            Subject::parse_stored(&json).map_err(|_| Error::Unreadable("a stored subject is damaged".into()))?;
         Ok((json, subject))
     }
 
@@ -132,7 +133,7 @@ impl Service {
                 continue;
             }
             if let Selector::Area(_) = item.selector {
-                let shape = Shape::parse(&self.polygon_of(id, &item.id).await?);
+                let shape = Shape::parse_stored(&self.polygon_of(id, &item.id).await?);
                 if !subject
                     .touches(&shape.map_err(|_| Error::Unreadable(format!("the polygon of {} is damaged", item.id)))?)
                 {

@@ -78,7 +78,7 @@ fn selectors(visit: &Visit) -> Markup {
 fn read_shape(form: &Fields) -> Result<Shape> {
     let text =
         form.get("polygon").ok_or_else(|| Error::invalid("polygon: paste or upload GeoJSON to see its outline"))?;
-    let shape = Shape::parse(read_json(text)?.get()).and_then(|shape| shape.check(&Bounds::WORLD)?.check_is_area());
+    let shape = Shape::parse_area(read_json(text)?.get(), &Bounds::WORLD);
     Ok(shape.map_err(|invalid| invalid.at("polygon"))?)
 }
 
