@@ -21,11 +21,13 @@ impl Fields {
     }
 
     pub async fn of_body(request: Request, max_bytes: usize) -> Result<Self> {
-        let content_type = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        let (head, body) = request.into_parts();
+        let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let boundary = content_type.and_then(|value| multer::parse_boundary(value).ok());
         let too_large =
             |_| Error::too_large(format!("this form holds at most {} KiB; go back and send less", max_bytes / 1024));
-        let body = to_bytes(request.into_body(), max_bytes).await.map_err(too_large)?;
+        let body = to_bytes(body, max_bytes).await.map_err(too_large)?;
+        watchpost_http::check_not_compressed(&head.headers, &body)?;
         let fields = match boundary {
             None => Self::url_encoded(&body),
             Some(boundary) => Self::multipart(body.into(), boundary)

@@ -11,6 +11,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use watchpost_domain::access::Scope;
 use watchpost_domain::json::check_nesting;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
+use watchpost_domain::text::quoted;
 use watchpost_service::access::Caller;
 use watchpost_service::listing::Paging;
 use watchpost_service::{Error, Idempotency, Result, Service, parse_json};
@@ -78,13 +79,26 @@ fn parse_query<Q: DeserializeOwned>(query: &str) -> Result<Q> {
     serde_path_to_error::deserialize(pairs).map_err(|error| Error::invalid(format!("the query: {error}")))
 }
 
-pub async fn read_body(body: Body, limit: usize) -> Result<Bytes> {
+pub async fn read_body(headers: &HeaderMap, body: Body, limit: usize) -> Result<Bytes> {
     let too_large = || Error::too_large(format!("the body is larger than {} KiB; split it", limit / 1024));
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
     // The other way to fail is a broken connection, and then nobody reads the answer.
-    axum::body::to_bytes(body, limit).await.map_err(|_| too_large())
+    let bytes = axum::body::to_bytes(body, limit).await.map_err(|_| too_large())?;
+    check_not_compressed(headers, &bytes).map(|()| bytes)
+}
+
+/// Text is read whatever the header says, since some clients put their charset there and a proxy may have unpacked it.
+pub fn check_not_compressed(headers: &HeaderMap, body: &[u8]) -> Result<()> {
+    let mut encodings = headers.get_all(header::CONTENT_ENCODING).iter();
+    match encodings.find(|encoding| !encoding.as_bytes().eq_ignore_ascii_case(b"identity")) {
+        Some(encoding) if str::from_utf8(body).is_err() => {
+            let encoding = quoted(&String::from_utf8_lossy(encoding.as_bytes()));
+            Err(Error::invalid(format!("Content-Encoding: {encoding} is not supported; send the body uncompressed")))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for Call<B, Q> {
@@ -94,7 +108,7 @@ impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for C
         let (parts, body) = request.into_parts();
         let mut caller = caller_of(service, &parts).await?;
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
-        let bytes = read_body(body, MAX_REQUEST_BYTES).await?;
+        let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;
         // Only once the body is here, so that an upload that stalls keeps nobody waiting.
         let room = match bytes.len() {
             ..LARGE_BODY_BYTES => None,

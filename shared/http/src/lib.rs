@@ -12,7 +12,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use watchpost_service::{Error, Service};
 
-pub use self::call::{Call, authenticate};
+pub use self::call::{Call, authenticate, check_not_compressed};
 pub use self::openapi::openapi;
 pub use self::problem::{Problem, status_of};
 pub use self::reply::Reply;

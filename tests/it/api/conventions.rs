@@ -57,6 +57,24 @@ async fn a_file_with_a_bom_is_read_and_one_in_another_encoding_is_named() {
 }
 
 #[tokio::test]
+async fn a_compressed_body_is_refused_by_the_name_of_its_header() {
+    const GZIPPED: &[u8] = b"\x1f\x8b\x08\0\0\0\0\0\0\x03\xab\xae\x05\0\x43\xbf\xa6\xa3\x02\0\0\0";
+    let app = App::start().await;
+    let send = |client: &Client, route: &str, encoding: &str, body: &'static [u8]| {
+        let request = Request::post(route).header("authorization", format!("Bearer {}", client.key));
+        let request = request.header("content-encoding", encoding).body(body.into()).unwrap();
+        let client = client.clone();
+        async move { client.send(request).await }
+    };
+    for (client, route) in
+        [(&app.admin, "/v1/admin/events"), (&app.api, "/v1/watches"), (&app.api, "/v1/billing/stripe")]
+    {
+        send(client, route, "gzip", GZIPPED).await.assert_invalid("Content-Encoding: \"gzip\"");
+    }
+    assert_eq!(send(&app.admin, "/v1/admin/workspaces", "UTF-8", br#"{"name": "a"}"#).await.status, 201);
+}
+
+#[tokio::test]
 async fn an_unknown_or_unreadable_query_parameter_is_never_ignored() {
     let app = App::start().await;
     for (route, words) in [

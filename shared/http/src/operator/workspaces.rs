@@ -100,5 +100,6 @@ async fn hear_stripe(State(service): State<Service>, headers: HeaderMap, request
     // Anyone can post here, so the limit is lower than for callers with a key.
     const MAX_BYTES: usize = 512 * 1024;
     let signature = headers.get("stripe-signature").and_then(|value| value.to_str().ok()).unwrap_or_default();
-    Reply::ok(async { service.hear_stripe(signature, &read_body(request.into_body(), MAX_BYTES).await?).await }.await)
+    let body = read_body(&headers, request.into_body(), MAX_BYTES);
+    Reply::ok(async { service.hear_stripe(signature, &body.await?).await }.await)
 }
