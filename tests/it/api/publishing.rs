@@ -110,6 +110,48 @@ async fn a_types_schema_and_subject_fields_bind_as_soon_as_they_are_answered() {
 }
 
 #[tokio::test]
+async fn a_bad_schema_is_refused_with_what_is_wrong_and_where() {
+    let app = App::start().await;
+    let of_amount = |amount: Value| json!({"properties": {"amount": amount}});
+    for (schema, words) in [
+        (of_amount(json!({"type": "int"})), r#"schema/properties/amount/type: "int" is not one of ["array","#),
+        (of_amount(json!({"type": ["string", "nul"]})), r#"schema/properties/amount/type/1: "nul" is not one of"#),
+        (of_amount(json!({"required": true})), r#"schema/properties/amount/required: true is not of type "array""#),
+        (of_amount(json!({"pattern": "(a"})), r#"schema/properties/amount/pattern: "(a" is not a "regex""#),
+        (of_amount(json!({"$ref": "#/$defs/money"})), "/$defs/money"),
+        (of_amount(json!({"$ref": "https://example.com/money.json"})), "nothing outside the schema is fetched"),
+    ] {
+        let body = json!({"audience": "workspace", "schema": schema});
+        app.admin.call("PUT", "/v1/admin/event-types/invoice.paid", body).await.assert_invalid(words);
+    }
+}
+
+#[tokio::test]
+async fn a_batch_marks_its_duplicates_with_their_age_and_a_replay_marks_the_same() {
+    let app = App::start().await;
+    let known = app.publish_with(json!({"dedupe_key": "known"})).await;
+    app.advance(DAY).await;
+    let keys = [json!("known"), json!("fresh"), json!("fresh"), Value::Null];
+    let batch = json!({"events": keys.map(|key| event(json!({"dedupe_key": key})))});
+    let hours = |entries: &Value| -> Vec<_> {
+        each(entries, "duplicate").iter().map(|it| it["age_ms"].as_u64().map(|age| age / 3_600_000)).collect()
+    };
+    let first = app.admin.idempotent("k").post(BATCH, batch.clone()).await;
+    assert_eq!(hours(&first), [Some(24), None, Some(0), None]);
+    assert_eq!(first[0]["id"], known);
+    app.advance(HOUR).await;
+    assert_eq!(app.admin.idempotent("k").post(BATCH, batch.clone()).await, first);
+    assert_eq!(hours(&app.admin.post(BATCH, batch).await), [Some(25), Some(1), Some(1), None]);
+}
+
+#[test]
+fn a_batchs_answer_that_was_stored_without_the_mark_is_replayed_as_it_was() {
+    let stored = r#"[{"id":"evt_1"},{"error":{"code":"not_found","detail":"no"}}]"#;
+    let entries: Vec<watchpost_service::events::BatchEntry> = serde_json::from_str(stored).unwrap();
+    assert_eq!(serde_json::to_string(&entries).unwrap(), stored);
+}
+
+#[tokio::test]
 async fn a_dedupe_key_counts_per_workspace_type_and_mode_while_the_event_is_kept() {
     let app = App::start().await;
     app.workspace("other", json!({})).await;

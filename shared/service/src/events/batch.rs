@@ -9,6 +9,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::EventId;
 use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
+use watchpost_domain::time::Timestamp;
 
 use super::NewEvent;
 use super::publish::{Draft, Lookups};
@@ -31,14 +32,36 @@ pub struct NewEvents {
 pub struct BatchEntry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<EventId>,
+    /// Present if an earlier event had this `dedupe_key`, and `id` is that event's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duplicate: Option<Duplicate>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<EntryError>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Duplicate {
+    /// How long ago the earlier event was accepted. It tells whether that was by your own try whose answer was lost.
+    pub age_ms: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct EntryError {
     pub code: String,
     pub detail: String,
+}
+
+#[derive(Clone)]
+struct Acceptance {
+    id: EventId,
+    is_duplicate: bool,
+}
+
+impl Acceptance {
+    fn entry(self, now: Timestamp) -> BatchEntry {
+        let age_ms = now.since(self.id.created_at()).as_millis() as u64;
+        BatchEntry { id: Some(self.id), duplicate: self.is_duplicate.then_some(Duplicate { age_ms }), error: None }
+    }
 }
 
 impl Service {
@@ -52,21 +75,22 @@ impl Service {
             let results = self.accept_each(caller, input).await?;
             // With a key, a retry resumes. Without one it would repeat those accepted, so the rest fail singly.
             let all_or_retry = caller.idempotency.is_some() || !results.iter().any(Result::is_ok);
+            let now = self.now();
             let entries = results.into_iter().map(|result| {
                 let (code, detail) = match result {
-                    Ok(id) => return Ok(BatchEntry { id: Some(id), error: None }),
+                    Ok(acceptance) => return Ok(acceptance.entry(now)),
                     Err(Error::Refused(refusal)) => (refusal.code, refusal.detail),
                     Err(error) if all_or_retry => return Err(error),
                     Err(_) => ("unavailable", "the store did not confirm this event; send it again".to_owned()),
                 };
-                Ok(BatchEntry { id: None, error: Some(EntryError { code: code.to_owned(), detail }) })
+                Ok(BatchEntry { id: None, duplicate: None, error: Some(EntryError { code: code.to_owned(), detail }) })
             });
             Ok(Change::new(self.store.tx(), entries.collect::<Result<_>>()?))
         };
         self.command(caller, plan).await
     }
 
-    async fn accept_each(&self, caller: &Caller, input: &NewEvents) -> Result<Vec<Result<EventId>>> {
+    async fn accept_each(&self, caller: &Caller, input: &NewEvents) -> Result<Vec<Result<Acceptance>>> {
         let (settings, lookups) = (self.settings().await?, Lookups::default());
         let inputs: Vec<Result<NewEvent>> = input.events.iter().map(|json| parse_json(json.get().as_bytes())).collect();
         let draft = |input| self.draft_parsed(input, &lookups, &settings);
@@ -79,9 +103,10 @@ impl Service {
         let commits = drafts.iter().enumerate().filter(|(position, _)| first(*position).is_none());
         let commits = commits.map(|(position, draft)| self.commit_draft(caller, position, draft, &settings));
         let mut committed = concurrently(MAX_BATCH_EVENTS, commits).await.into_iter();
-        let mut results: Vec<Result<EventId>> = Vec::new();
+        let mut results: Vec<Result<Acceptance>> = Vec::new();
         for position in 0..drafts.len() {
-            results.extend(first(position).map(|first| results[first].clone()).or_else(|| committed.next()));
+            let repeat_of = |first: usize| results[first].clone().map(|it| Acceptance { is_duplicate: true, ..it });
+            results.extend(first(position).map(repeat_of).or_else(|| committed.next()));
         }
         Ok(results)
     }
@@ -101,14 +126,15 @@ impl Service {
         position: usize,
         draft: &Result<Draft<'_>>,
         settings: &Settings,
-    ) -> Result<EventId> {
+    ) -> Result<Acceptance> {
         let draft = draft.as_ref().map_err(Error::clone)?;
         let resume = caller.idempotency.as_ref().map(|idempotency| {
             keys::dedupe(&["batch", &idempotency.key, &hex::encode(idempotency.request), &position.to_string()])
         });
         let commit = || async {
             let (tx, id) = self.accept(draft, resume.as_ref(), settings).await?;
-            self.store.commit(tx).await.map(|()| id)
+            let is_duplicate = tx.is_empty() && draft.dedupe.is_some();
+            self.store.commit(tx).await.map(|()| Acceptance { id, is_duplicate })
         };
         self.store.retrying(commit).await.inspect(|_| {
             self.stats.events.fetch_add(1, Relaxed);

@@ -2,6 +2,7 @@
 
 mod batch;
 mod publish;
+mod schema;
 mod types;
 
 use bytes::Bytes;
@@ -13,7 +14,7 @@ use watchpost_domain::price::SourceTie;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::time::{DAY, Moment, Timestamp};
 
-pub use self::batch::{BatchEntry, EntryError, NewEvents};
+pub use self::batch::{BatchEntry, Duplicate, EntryError, NewEvents};
 pub use self::publish::{Accepted, NewEvent, SourceVersion};
 pub(crate) use self::types::{EventType, unknown_type};
 pub use self::types::{EventTypeInput, EventTypeView};

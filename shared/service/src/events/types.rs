@@ -11,14 +11,13 @@ use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::SubjectField;
 use watchpost_domain::{Invalid, text};
 
+use super::schema;
 use crate::access::Caller;
 use crate::command::Change;
 use crate::listing::{Listing, Pager, Paging};
 use crate::ports::Key;
 use crate::store::{Range, Row, Seen, keys};
-use crate::{Answer, Error, Result, Service};
-
-const MAX_SCHEMA_BYTES: usize = 128 * 1024;
+use crate::{Answer, Result, Service};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -96,11 +95,24 @@ pub(crate) fn unknown_type(field: &str, name: &str) -> Invalid {
     Invalid::new("unknown_event_type", detail)
 }
 
-fn compile(schema: &str) -> Result<Arc<jsonschema::Validator>> {
-    let schema: Value = schema.parse().map_err(|error| Error::invalid(format!("schema: {error}")))?;
-    let validator =
-        jsonschema::validator_for(&schema).map_err(|error| Error::invalid(format!("schema: {}", error.masked())))?;
-    Ok(Arc::new(validator))
+impl EventTypeInput {
+    /// All that can be told without a deployment, so that `apply` can check a whole file before it changes anything.
+    pub fn check(&self, name: &str) -> Result<(), Invalid> {
+        let name = event_type::check_name(name)?;
+        if event_type::is_built_in(name) {
+            return Err(Invalid::request(format!("{name} is built in; choose another name")));
+        }
+        if name.starts_with(event_type::RESERVED_PREFIX) {
+            return Err(Error::invalid(format!(
+                "{name}: this prefix is for built-in notices, which * leaves out; choose another"
+            )));
+        }
+        if self.audience == Audience::Workspace && self.subject_fields.iter().flatten().next().is_some() {
+            return Err(Invalid::request("subject_fields: only a feed type has a subject"));
+        }
+        text::description(self.description.clone())?;
+        self.schema.iter().try_for_each(|json| schema::compile(&json.to_string()).map(drop))
+    }
 }
 
 impl Service {
@@ -112,30 +124,15 @@ impl Service {
     ) -> Result<Answer<EventTypeView>> {
         caller.operator(Scope::Admin)?;
         let plan = || async {
+            input.check(name)?;
             let name = event_type::check_name(name)?.to_owned();
-            if event_type::is_built_in(&name) {
-                return Err(Error::invalid(format!("{name} is built in; choose another name")));
-            }
-            if name.starts_with(event_type::RESERVED_PREFIX) {
-                return Err(Error::invalid(format!(
-                    "{name}: this prefix is for built-in notices, which * leaves out; choose another"
-                )));
-            }
-            let schema = input.schema.as_ref().map(Value::to_string);
-            if schema.as_ref().is_some_and(|schema| schema.len() > MAX_SCHEMA_BYTES) {
-                return Err(Error::invalid("schema: give at most 128 KiB"));
-            }
-            schema.as_deref().map(compile).transpose()?;
             let mut subject_fields = Vec::new();
             for field in input.subject_fields.iter().flatten() {
                 subject_fields.extend(Some(*field).filter(|field| !subject_fields.contains(field)));
             }
-            if input.audience == Audience::Workspace && !subject_fields.is_empty() {
-                return Err(Error::invalid("subject_fields: only a feed type has a subject"));
-            }
             let (audience, has_producer) = (input.audience, input.has_producer.unwrap_or(true));
-            let (description, schema) =
-                (text::description(input.description.clone())?, schema.map(|json| (json, self.random())));
+            let description = input.description.clone();
+            let schema = input.schema.as_ref().map(|schema| (schema.to_string(), self.random()));
             let row = EventType {
                 name,
                 audience,
@@ -187,7 +184,7 @@ impl Service {
 
     pub(super) fn check_schema(&self, event_type: &EventType, data: &str) -> Result<()> {
         let Some((schema, revision)) = &event_type.schema else { return Ok(()) };
-        let validator = self.caches.schemas.get_or_insert_with(revision, || compile(schema))?;
+        let validator = self.caches.schemas.get_or_insert_with(revision, || schema::compile(schema).map(Arc::new))?;
         let violation = |why: String| Invalid::new("schema_violation", why.chars().take(600).collect::<String>());
         let data: Value = data.parse().map_err(|error| violation(format!("data: it cannot be checked: {error}")))?;
         let fault =

@@ -106,6 +106,10 @@ pub struct Tx {
 }
 
 impl Tx {
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
+    }
+
     pub(super) fn new(version: u64) -> Self {
         Self { version, writes: Vec::new() }
     }
