@@ -109,8 +109,18 @@ impl Api {
 
     /// For a step of an import, which is harmless to repeat and so needs no idempotency key.
     pub async fn post_repeatable<T: DeserializeOwned>(&self, path: &[&str], json: String) -> Result<T> {
+        self.post_counting_tries(path, json, &mut 0).await
+    }
+
+    /// The same, for a step whose answer depends on whether an earlier try took effect.
+    pub async fn post_counting_tries<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        json: String,
+        tries: &mut u32,
+    ) -> Result<T> {
         let request = self.request(Method::POST, path)?.header(CONTENT_TYPE, "application/json").body(json);
-        result(&self.send(request, Patience::LONG).await?)
+        result(&self.send_counting_tries(request, Patience::LONG, tries).await?)
     }
 
     async fn once(&self, request: RequestBuilder) -> Result<Value> {
@@ -129,8 +139,18 @@ impl Api {
         Ok(self.http.request(method, url))
     }
 
-    async fn send(&self, request: RequestBuilder, mut patience: Patience) -> Result<Vec<u8>> {
+    async fn send(&self, request: RequestBuilder, patience: Patience) -> Result<Vec<u8>> {
+        self.send_counting_tries(request, patience, &mut 0).await
+    }
+
+    async fn send_counting_tries(
+        &self,
+        request: RequestBuilder,
+        mut patience: Patience,
+        tries: &mut u32,
+    ) -> Result<Vec<u8>> {
         loop {
+            *tries += 1;
             let copy = request.try_clone().context("the request cannot be built")?;
             let (failure, is_passing, asked) = match self.exchange(copy).await {
                 Ok((200..300, _, body)) => return Ok(body),

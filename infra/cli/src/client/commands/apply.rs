@@ -7,11 +7,11 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use watchpost_domain::event_type;
+use watchpost_domain::text::quoted;
 use watchpost_service::events::EventTypeInput;
 
 use crate::client::failure::Failure;
-use crate::client::files::text;
+use crate::client::files::{document, text};
 use crate::client::output::count;
 use crate::client::session::Session;
 
@@ -62,8 +62,10 @@ fn read(path: &Path) -> Result<Document<Value>> {
         None => text::read_small(path)?,
     };
     // Read with the API's own types first, so that a slip is found, with its line, before anything changes.
-    let checked: Document<EventTypeInput> = serde_json::from_str(&json).map_err(|error| bad(&error))?;
-    checked.event_types.keys().try_for_each(|name| event_type::check_name(name).map(drop)).map_err(|why| bad(&why))?;
+    let checked: Document<EventTypeInput> = document::parse(&json).map_err(|why| bad(&why))?;
+    for (name, event_type) in &checked.event_types {
+        event_type.check(name).map_err(|why| bad(&format!("the event type {}: {why}", quoted(name))))?;
+    }
     if checked.settings.is_none() && checked.event_types.is_empty() {
         return Err(bad(&"it has neither `settings` nor `event_types`"));
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::controls::{Controls, SecretFile};
 use super::given;
 use crate::client::failure::Failure;
-use crate::client::files::text;
+use crate::client::files::layer;
 use crate::client::output::{self, Column};
 use crate::client::session::{Consent, Rows, Session};
 
@@ -95,8 +95,7 @@ impl Items {
             items.extend(values.iter().map(|value| item(selector, json!(value))));
         }
         for path in &self.polygon {
-            let bad = |error| Failure::bad_file(format!("{} is not GeoJSON: {error}", path.display()));
-            items.push(item("polygon", text::read_small(path)?.parse::<Value>().map_err(bad)?));
+            items.push(item("polygon", layer::read_area(path)?));
         }
         if items.is_empty() {
             return Err(Failure::usage("give at least one --parcel, --gmina, --polygon or --key"));

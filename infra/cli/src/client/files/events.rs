@@ -1,38 +1,35 @@
 //! Events from JSON Lines or GeoJSON, checked as far as they can be without the deployment.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Map, Value, json};
+use indicatif::ProgressBar;
+use jiff::tz::TimeZone;
+use serde_json::json;
 use watchpost_domain::Invalid;
-use watchpost_domain::json::check_nesting;
+use watchpost_domain::ids::digest;
+use watchpost_domain::json::{check_nesting, fingerprint};
 use watchpost_domain::limits::MAX_DATA_BYTES;
-use watchpost_domain::matching::{Bounds, Shape, Subject};
+use watchpost_domain::matching::export::PageMarks;
+use watchpost_domain::matching::{Bounds, Subject};
 use watchpost_domain::text::quoted;
 use watchpost_service::events::NewEvent;
 
+use super::dates;
+use super::dedupe::{self, GivenKeys, Occurrence};
 use super::faults::{Faults, Line, Tolerance};
-use super::records::{self, Fields, Record};
+use super::json_text::without_position;
+use super::layer::{self, Feature, Position};
+use super::mapping::{self, Mapper, Mapping, raw};
+use super::records::{self, Fields, Record, Role};
 use super::spool::{MAX_ROW_BYTES, Spool};
 use super::text::Input;
 use crate::client::failure::Failure;
-
-/// What a feature's property can fill, and the other name that such a property may have.
-const MAPPABLE: [(&str, Option<&str>); 7] = [
-    ("parcel_ids", Some("parcel_id")),
-    ("gmina_teryts", Some("gmina_teryt")),
-    ("keys", Some("key")),
-    ("whole_gmina", None),
-    ("label", None),
-    ("occurred_at", None),
-    ("dedupe_key", None),
-];
+use crate::client::output;
 
 #[derive(Args)]
-pub struct Defaults {
+pub struct Options {
     /// The type of every feature, and of lines that name none
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
@@ -46,99 +43,120 @@ pub struct Defaults {
     #[arg(long)]
     no_notify: bool,
     /// Fill a field from a feature's property, like parcel_ids=ID_DZIALKI; repeatable
-    #[arg(long = "map", value_name = "FIELD=PROPERTY", value_parser = mapping)]
-    mappings: Vec<(String, String)>,
+    #[arg(long = "map", value_name = "FIELD=PROPERTY", value_parser = mapping::parse)]
+    mappings: Vec<Mapping>,
+    /// Where the dates and times without an offset are, like Europe/Warsaw
+    #[arg(long, value_name = "ZONE", value_parser = dates::time_zone)]
+    timezone: Option<TimeZone>,
+    /// Take an export that says it is one page of several
+    #[arg(long)]
+    partial: bool,
+    #[command(flatten)]
+    pub tolerance: Tolerance,
 }
 
-fn mapping(text: &str) -> Result<(String, String), String> {
-    let (name, property) = text.split_once('=').unwrap_or_default();
-    let known = MAPPABLE.iter().find(|(field, other)| *field == name.trim() || *other == Some(name.trim()));
-    let fields = MAPPABLE.map(|(field, _)| field).join(", ");
-    let (field, _) = known.ok_or(format!("write it as FIELD=PROPERTY, where the field is one of {fields}"))?;
-    Ok(((*field).to_owned(), property.trim().to_owned()))
+pub struct Checked {
+    pub events: Spool,
+    /// A digest of the events. Not the file's name: tomorrow's file may have that too, and an event in it that equals
+    /// one of today's is news.
+    pub name: String,
+    /// Rows left out of `events` for being equal to an earlier one, dedupe key and all.
+    pub repeats: u64,
+    pub skipped: u64,
 }
 
-pub fn read(path: &Path, input: Input, defaults: &Defaults, spool: &mut Spool) -> Result<()> {
-    let (Input { text, bar }, mut faults) = (input, Faults::new(path, Tolerance::default()));
-    let mut unused: BTreeSet<&str> = defaults.mappings.iter().map(|(_, property)| property.as_str()).collect();
-    let broken = records::read(text, Some("features"), &mut |Record { line, fields, is_collection }| {
-        let kind = fields.get("type").map_or("", |name| name.get().trim_matches(['"', ' ']));
-        let is_feature = kind.eq_ignore_ascii_case("Feature") && !fields.contains_key("data");
-        if is_feature && defaults.event_type.is_none() {
-            return Err(Failure::usage("GeoJSON features name no event type; give --type"));
-        }
-        let event = match (is_collection, is_feature) {
-            (true, _) => check_crs(&fields).map(|()| None),
-            (_, true) => defaults.event_of_feature(fields, &mut unused).and_then(|it| defaults.complete(it)).map(Some),
-            _ => defaults.complete(fields).map(Some),
-        };
-        match event {
-            Ok(event) => return event.map_or(Ok(()), |json| spool.push(line, &json)),
-            Err(invalid) => bar.suspend(|| faults.add(Line(line), invalid)),
-        }
-        Ok(())
-    })?;
+pub fn read(path: &Path, options: &Options) -> Result<Checked> {
+    let Input { text, bar } = Input::open(path, None)?;
+    let mut reader = Reader {
+        options,
+        mapper: Mapper::new(&options.mappings),
+        keys: GivenKeys::default(),
+        faults: Faults::new(path, options.tolerance),
+        bar,
+        events: Spool::new()?,
+        content: [0; 32],
+        repeats: 0,
+    };
+    let broken = records::read(text, Some("features"), &mut |record| reader.take(record))?;
+    let Reader { mapper, mut faults, bar, events, content, repeats, .. } = reader;
     bar.finish_and_clear();
     broken.into_iter().for_each(|(line, why)| faults.refuse_file(Line(line), why));
-    faults.finish("nothing was published")?;
-    match unused.first() {
-        Some(property) if spool.len() > 0 => {
+    let skipped = faults.finish("nothing was published")?;
+    if let used @ [_, ..] = &mapper.used()[..] {
+        output::note(format!("Fields from properties: {}", used.join(", ")));
+    }
+    match mapper.unseen_property() {
+        _ if events.len() == 0 && skipped > 0 => Err(Failure::bad_file("every row is bad; nothing was published")),
+        Some(property) if events.len() > 0 => {
             Err(Failure::usage(format!("--map: no feature has the property {}", quoted(property))))
         }
-        _ => Ok(()),
+        _ => Ok(Checked { events, name: hex::encode(&content[..8]), repeats, skipped }),
     }
 }
 
-fn raw(value: &Value) -> Box<RawValue> {
-    to_raw_value(value).expect("a JSON value can be written")
+struct Reader<'a> {
+    options: &'a Options,
+    mapper: Mapper<'a>,
+    keys: GivenKeys,
+    faults: Faults<'a>,
+    bar: ProgressBar,
+    events: Spool,
+    /// A digest of the events so far.
+    content: [u8; 32],
+    repeats: u64,
 }
 
-fn check_crs(fields: &Fields) -> Result<(), Invalid> {
-    let Some(crs) = fields.get("crs") else { return Ok(()) };
-    Shape::parse(&format!(r#"{{"type":"Point","coordinates":[0,0],"crs":{crs}}}"#)).map(drop)
-}
-
-impl Defaults {
-    /// Its properties are the event's `data`, and its geometry is in the subject.
-    fn event_of_feature(&self, mut feature: Fields, unused: &mut BTreeSet<&str>) -> Result<Fields, Invalid> {
-        check_crs(&feature)?;
-        let mut take = |name: &str| feature.remove(name).filter(|value| value.get() != "null");
-        let data = take("properties").unwrap_or_else(|| raw(&json!({})));
-        let properties: Map<String, Value> =
-            serde_json::from_str(data.get()).map_err(|_| Invalid::request("properties: give an object"))?;
-        unused.retain(|property| !properties.contains_key(*property));
-        let (mut event, mut subject) = (Fields::from([("data".to_owned(), data)]), Map::new());
-        if let Some(geometry) = take("geometry") {
-            let geometry = geometry.get().parse().map_err(|error| Invalid::request(format!("geometry: {error}")))?;
-            subject.insert("geometry".to_owned(), geometry);
-        }
-        for (field, singular) in MAPPABLE {
-            let value = match self.mappings.iter().rfind(|(mapped, _)| mapped == field) {
-                Some((_, property)) => properties.get(property),
-                None => properties.get(field).or_else(|| properties.get(singular?)),
-            };
-            // GIS tools write an empty attribute as null or as "".
-            let Some(value) = value.filter(|value| !value.is_null() && **value != "") else { continue };
-            // An id may well be a number, but a municipality code that is one has lost its zeros and is refused.
-            let is_id = value.is_number() && matches!(field, "keys" | "label" | "dedupe_key");
-            let value = if is_id { json!(value.to_string()) } else { value.clone() };
-            match field {
-                "occurred_at" | "dedupe_key" => drop(event.insert(field.to_owned(), raw(&value))),
-                _ if singular.is_some() && !value.is_array() => drop(subject.insert(field.to_owned(), json!([value]))),
-                _ => drop(subject.insert(field.to_owned(), value)),
+impl Reader<'_> {
+    fn take(&mut self, record: Record) -> Result<()> {
+        let position = Position::of(&record);
+        if let Role::Collection { members } = record.role {
+            if let Err(why) = record.fields.and_then(|fields| self.options.check_collection(&fields, members)) {
+                self.bar.suspend(|| self.faults.refuse_file(position, why));
             }
+            return Ok(());
         }
-        if !["geometry", "parcel_ids", "gmina_teryts", "keys"].iter().any(|field| subject.contains_key(*field)) {
-            return Err(Invalid::request(
-                "the feature has no geometry, parcel, municipality or key for a watch to match",
-            ));
+        let (name, event) = match record.fields {
+            Ok(fields) if Feature::is_one(&fields) => {
+                if self.options.event_type.is_none() {
+                    return Err(Failure::usage("GeoJSON features name no event type; give --type"));
+                }
+                let feature = Feature::new(fields);
+                (feature.name(), self.mapper.event_of(&feature))
+            }
+            fields => (None, fields.and_then(|fields| layer::check_not_esri_json(&fields).map(|()| fields))),
+        };
+        let place = position.named(name);
+        match event.and_then(|event| self.admit(event, position)) {
+            Ok((json, Occurrence::First)) => self.events.push(place, &json)?,
+            Ok((_, Occurrence::Repeat)) => self.repeats += 1,
+            Err(invalid) => self.bar.suspend(|| self.faults.add(place, without_position(&invalid.detail))),
         }
-        event.insert("subject".to_owned(), raw(&subject.into()));
-        Ok(event)
+        Ok(())
     }
 
-    /// Applies the options, and returns the event as it will be sent.
-    fn complete(&self, mut event: Fields) -> Result<String, Invalid> {
+    /// Returns the event for the spool.
+    fn admit(&mut self, fields: Fields, position: Position) -> Result<(String, Occurrence), Invalid> {
+        let json = serde_json::value::to_raw_value(&self.options.complete(fields)?).expect("JSON can be written");
+        let event = check(json.get())?;
+        let content = fingerprint(&json);
+        let occurrence = self.keys.admit(&event, &content, position)?;
+        self.content = digest(&[&self.content, &content]);
+        Ok((dedupe::spooled(&event, &content, json.get()), occurrence))
+    }
+}
+
+impl Options {
+    fn check_collection(&self, fields: &Fields, features: u64) -> Result<(), Invalid> {
+        layer::check_collection(fields)?;
+        match PageMarks::of(fields).cut_short(features) {
+            Some(why) if !self.partial => Err(Invalid::request(format!(
+                "{why}; export the whole layer, or give --partial if you publish each of its pages"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    fn complete(&self, mut event: Fields) -> Result<Fields, Invalid> {
         event.retain(|name, value| name == "data" || value.get() != "null");
         for (field, value) in [("type", &self.event_type), ("workspace_id", &self.workspace)] {
             if let Some(value) = value {
@@ -148,30 +166,27 @@ impl Defaults {
         // These two keep events from customers, so no line overrides them.
         event.extend(self.test.then(|| ("mode".to_owned(), raw(&json!("test")))));
         event.extend(self.no_notify.then(|| ("notify".to_owned(), raw(&json!(false)))));
-        let json = serde_json::to_string(&event).expect("JSON values can be written");
-        check(&json).map(|()| json)
+        if let Some(time) = event.get_mut("occurred_at") {
+            let read = dates::read(&time.get().parse().unwrap_or_default(), self.timezone.as_ref());
+            *time = raw(&json!(read.map_err(|why| Invalid::request(why).at("occurred_at"))?));
+        }
+        Ok(event)
     }
 }
 
-fn check(json: &str) -> Result<(), Invalid> {
+fn check(json: &str) -> Result<NewEvent, Invalid> {
     if json.len() > MAX_ROW_BYTES {
         return Err(Invalid::request("the event is larger than a request of 4 MiB; simplify its geometry"));
     }
     // A batch wraps it in two more levels.
     check_nesting(format!("[[{json}").as_bytes())?;
     let event: NewEvent = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
-        .map_err(|error| without_position(Invalid::request(error.to_string())))?;
+        .map_err(|error| Invalid::request(error.to_string()))?;
     if event.data.get().len() > MAX_DATA_BYTES {
         return Err(Invalid::request("data: give at most 256 KiB; send a link to anything larger"));
     }
-    let check_subject = |subject: Box<RawValue>| Subject::parse(subject.get())?.check(&[], &Bounds::WORLD);
-    event.subject.map_or(Ok(()), check_subject).map_err(without_position)
-}
-
-/// serde's position is in our copy of the event, and would contradict the line in the user's file.
-fn without_position(mut invalid: Invalid) -> Invalid {
-    if let Some(start) = invalid.detail.rfind(" at line ").filter(|_| invalid.detail.ends_with(char::is_numeric)) {
-        invalid.detail.truncate(start);
+    if let Some(subject) = &event.subject {
+        Subject::parse(subject.get(), &[], &Bounds::WORLD)?;
     }
-    invalid
+    Ok(event)
 }

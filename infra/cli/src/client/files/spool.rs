@@ -1,5 +1,6 @@
 //! Checked rows in a temporary file. What is sent is what was checked, even if the user's file changes meanwhile.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
@@ -21,7 +22,7 @@ const NO_ROOM: &str = "the temporary copy cannot be written; set TMPDIR to a fol
 
 pub struct Row {
     /// Where it began in the user's file.
-    pub line: u64,
+    pub place: String,
     pub json: String,
 }
 
@@ -35,9 +36,9 @@ impl Spool {
         Ok(Self { file: BufWriter::new(tempfile::tempfile().context(NO_ROOM)?), rows: 0 })
     }
 
-    pub fn push(&mut self, line: u64, json: &str) -> Result<()> {
+    pub fn push(&mut self, place: impl Display, json: &str) -> Result<()> {
         self.rows += 1;
-        write!(self.file, "{line} {json}{}", char::from(END_OF_ROW)).context(NO_ROOM)
+        write!(self.file, "{place}\n{json}{}", char::from(END_OF_ROW)).context(NO_ROOM)
     }
 
     pub fn len(&self) -> u64 {
@@ -52,8 +53,8 @@ impl Spool {
     pub fn rows(&mut self) -> Result<impl Iterator<Item = io::Result<Row>> + use<>> {
         self.file.rewind().context(NO_ROOM)?;
         let row = |bytes: Vec<u8>| {
-            let (line, json) = str::from_utf8(&bytes).ok()?.split_once(' ')?;
-            Some(Row { line: line.parse().ok()?, json: json.to_owned() })
+            let (place, json) = str::from_utf8(&bytes).ok()?.split_once('\n')?;
+            Some(Row { place: place.to_owned(), json: json.to_owned() })
         };
         let rows = BufReader::new(self.file.get_ref().try_clone()?).split(END_OF_ROW);
         Ok(rows.map(move |bytes| row(bytes?).ok_or_else(|| io::Error::other("the temporary copy is damaged"))))

@@ -63,21 +63,15 @@ fn decoded(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
         .build(bytes)
 }
 
-/// Tells a parser's caller how far the parser has read.
+/// Bounds what a parser reads for one record.
 #[derive(Default)]
 pub struct Meter {
-    line_breaks: Cell<u64>,
     record_bytes: Cell<usize>,
 }
 
 impl Meter {
     pub fn watch<R: Read>(&self, reader: R) -> impl Read {
         Metered(self, reader)
-    }
-
-    /// Exact for a parser that reads a byte at a time.
-    pub fn line(&self) -> u64 {
-        self.line_breaks.get() + 1
     }
 
     pub fn end_record(&self) {
@@ -89,8 +83,8 @@ struct Metered<'a, R>(&'a Meter, R);
 
 impl<R: Read> Read for Metered<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (Meter { line_breaks, record_bytes }, length) = (self.0, self.1.read(buffer)?);
-        line_breaks.update(|breaks| breaks + buffer[..length].iter().filter(|byte| **byte == b'\n').count() as u64);
+        let Meter { record_bytes } = self.0;
+        let length = self.1.read(buffer)?;
         record_bytes.update(|bytes| bytes + length);
         if record_bytes.get() > MAX_RECORD_BYTES {
             return Err(io::Error::other("a record runs past 32 MiB; look for a quote or bracket that is not closed"));

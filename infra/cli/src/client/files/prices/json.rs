@@ -29,15 +29,19 @@ pub fn read(text: impl Read, layout: &Layout, tally: &mut Tally) -> Result<Optio
     let reader = RowReader::new(layout, Fallback::new(layout.currency));
     let mut known: Vec<FieldSet> = Vec::new();
     records::read(text, None, &mut |record| {
-        let at = known.iter().position(|set| set.names.iter().eq(record.fields.keys())).unwrap_or_else(|| {
-            let names: Vec<_> = record.fields.keys().cloned().collect();
+        let fields = match record.fields {
+            Ok(fields) => fields,
+            Err(invalid) => return tally.add(record.line, Err(invalid)),
+        };
+        let at = known.iter().position(|set| set.names.iter().eq(fields.keys())).unwrap_or_else(|| {
+            let names: Vec<_> = fields.keys().cloned().collect();
             let columns = find_columns(&names, layout, tally.columns()).inspect(|columns| tally.use_columns(columns));
             known.truncate(MAX_KNOWN_SETS - 1);
             known.push(FieldSet { names, columns });
             known.len() - 1
         });
         let columns = known[at].columns.as_ref().map_err(Invalid::clone);
-        tally.add(record.line, columns.and_then(|columns| reader.read(columns, &mut Object::new(&record.fields))))
+        tally.add(record.line, columns.and_then(|columns| reader.read(columns, &mut Object::new(&fields))))
     })
 }
 
