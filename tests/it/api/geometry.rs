@@ -35,7 +35,7 @@ async fn every_export_of_a_shape_matches_the_same_events() {
         json!({"type": "GeometryCollection", "geometries": [clean, {"type": "LineString", "coordinates": [[20, 52.5], [21, 52.5]]}]}),
         json!({"type": "MultiPolygon", "coordinates": [square(15.0, 50.0, 0.1)["coordinates"], clean["coordinates"]]}),
         polygon(json!([[[21, 52], [21, 53], [22, 53], [22, 52]]])),
-        polygon(json!([[[21, 52, 90.5], [22, 52, 0], [22, 52, 0], [22, 53, 0], [21, 53, 0], [21, 52, 90.5]]])),
+        polygon(json!([[[21, 52, 90.5], [22, 52, 0], [22, 52, 0, null], [22, 53, 0], [21, 53, 0], [21, 52, 90.5]]])),
     ];
     let (hook, watch, _) = app.watch(json!(items.map(|shape| json!({"polygon": shape}))), &[]).await;
     app.detect("inside", json!({"geometry": feature(point(21.5, 52.5))})).await;

@@ -42,16 +42,16 @@ struct Object<'a> {
     features: Vec<Object<'a>>,
 }
 
-/// Longitude, latitude, and perhaps more that is left out.
+/// Longitude, latitude, and perhaps more that is left out. ArcGIS writes a missing height or measure as null.
 #[derive(Deserialize)]
-#[serde(try_from = "Vec<f64>")]
+#[serde(try_from = "Vec<Option<f64>>")]
 struct Position(Coord);
 
-impl TryFrom<Vec<f64>> for Position {
+impl TryFrom<Vec<Option<f64>>> for Position {
     type Error = &'static str;
 
-    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
-        let [x, y, ..] = numbers[..] else { return Err("a position needs a longitude and a latitude") };
+    fn try_from(numbers: Vec<Option<f64>>) -> Result<Self, Self::Error> {
+        let [Some(x), Some(y), ..] = numbers[..] else { return Err("a position needs a longitude and a latitude") };
         Ok(Self(Coord { x, y }))
     }
 }

@@ -101,7 +101,7 @@ fn exports_of_one_shape_read_the_same() {
     let clean = polygon(json!([[21, 52], [22, 52], [22, 53], [21, 52]]));
     let crs = json!({"type": "name", "properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}});
     for export in [
-        polygon(json!([[21, 52, 100], [22, 52, 100], [22, 53, 100]])),
+        polygon(json!([[21, 52, 100], [22, 52, 100, null], [22, 53, 100]])),
         json!({"type": "MultiPolygon", "coordinates": [clean["coordinates"]]}),
         json!({"type": "Feature", "geometry": clean}),
         json!({"type": "FeatureCollection", "crs": crs, "features": [{"type": "Feature", "properties": {}, "geometry": clean}]}),
