@@ -103,7 +103,7 @@ impl EventTypeInput {
             return Err(Invalid::request(format!("{name} is built in; choose another name")));
         }
         if name.starts_with(event_type::RESERVED_PREFIX) {
-            return Err(Error::invalid(format!(
+            return Err(Invalid::request(format!(
                 "{name}: this prefix is for built-in notices, which * leaves out; choose another"
             )));
         }
