@@ -8,7 +8,6 @@ use tokio::time::Instant;
 use watchpost_domain::steady_clock::SteadyClock;
 use watchpost_domain::time::{DAY, HOUR, MINUTE, Timestamp};
 
-use crate::notes::Span;
 use crate::world::World;
 
 /// How wrong a wall clock is.
@@ -40,10 +39,7 @@ pub struct Time {
     downtime: Duration,
     error: ClockError,
     steady: SteadyClock,
-    /// The last reading, and the uptime then.
-    latest: (Timestamp, Duration),
-    /// The times that it has jumped over.
-    pub leaps: Vec<Span>,
+    latest: Timestamp,
 }
 
 fn start() -> Timestamp {
@@ -57,8 +53,7 @@ impl Time {
             downtime: Duration::ZERO,
             error: ClockError::None,
             steady: SteadyClock::start(start(), start(), Duration::ZERO),
-            latest: (start(), Duration::ZERO),
-            leaps: Vec::new(),
+            latest: start(),
         }
     }
 
@@ -72,17 +67,12 @@ impl Time {
     }
 
     pub fn now(&mut self) -> Timestamp {
-        let (uptime, (before, uptime_before)) = (self.uptime(), self.latest);
-        let now = self.steady.read(self.wall(), uptime);
-        if before + (uptime - uptime_before) + MINUTE < now {
-            self.leaps.push(Span { from: before, to: now });
-        }
-        self.latest = (now, uptime);
-        now
+        self.latest = self.steady.read(self.wall(), self.uptime());
+        self.latest
     }
 
     fn restart(&mut self) {
-        self.steady = SteadyClock::start(self.latest.0, self.wall(), self.uptime());
+        self.steady = SteadyClock::start(self.latest, self.wall(), self.uptime());
     }
 }
 

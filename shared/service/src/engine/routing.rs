@@ -12,7 +12,7 @@ use watchpost_domain::time::Timestamp;
 use super::EventMatcher;
 use crate::cache::Memo;
 use crate::events::{Event, Recipients, Route};
-use crate::store::{Range, keys, unless_unreadable};
+use crate::store::{Range, Stored, keys, unless_unreadable};
 use crate::workspaces::Workspace;
 use crate::{Result, Service};
 
@@ -77,8 +77,9 @@ impl<'a> Router<'a> {
             let (items, after) = self.service.store.scan(partition, range, ROSTER_PAGE).page(ROSTER_PAGE).await?;
             let mut roster = Roster { after, ..Roster::default() };
             for item in &items {
-                match unless_unreadable(self.service.store.open::<Endpoint>(Some(item)))? {
-                    Some(endpoint) => roster.endpoints.extend(endpoint.map(|stored| stored.row)),
+                // The range says which deleted ones count, expired or not.
+                match unless_unreadable(Stored::<Endpoint>::of(item))? {
+                    Some(endpoint) => roster.endpoints.push(endpoint.row),
                     // A deleted one's key is no id, and it is owed nothing.
                     None => roster.unreadable.extend(EndpointId::parse(&item.key.sort)),
                 }

@@ -208,11 +208,10 @@ impl Scan<'_, Item> {
         Ok(None)
     }
 
-    /// Like [`Scan::page`], decoded and without the expired. It fails if one cannot be read.
+    /// Like [`Scan::page`], decoded, expired or not. It fails if one cannot be read.
     pub async fn rows<R: DeserializeOwned>(&mut self, count: usize) -> Result<(Vec<Stored<R>>, Option<String>)> {
         let (items, after) = self.page(count).await?;
-        let rows = items.iter().filter_map(|item| self.store.open(Some(item)).transpose());
-        Ok((rows.collect::<Result<_>>()?, after))
+        Ok((items.iter().map(Stored::of).collect::<Result<_>>()?, after))
     }
 }
 

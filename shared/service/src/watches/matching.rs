@@ -15,7 +15,7 @@ use crate::engine::fan_out::Waking;
 use crate::engine::{EventMatcher, Router, Target};
 use crate::events::{Event, Route};
 use crate::jobs::PAGE;
-use crate::store::{Mark, Range, Seen, all, keys, unless_unreadable};
+use crate::store::{Mark, Range, Seen, Stored, all, keys, unless_unreadable};
 use crate::{Error, Result, Service};
 
 const LOOKUPS_PER_PAGE: usize = 128;
@@ -120,7 +120,7 @@ impl Service {
         id: &WatchId,
     ) -> Result<Option<Target>> {
         let rows = self.store.items(&[keys::endpoint(tenant, &id.webhook()), keys::watch(tenant, id)]).await?;
-        let Some(endpoint) = self.store.open::<Endpoint>(rows[0].as_ref())? else { return Ok(None) };
+        let Some(endpoint) = rows[0].as_ref().map(Stored::<Endpoint>::of).transpose()? else { return Ok(None) };
         let Some(target) = router.target(matcher, &endpoint).await? else { return Ok(None) };
         let items = match self.store.open::<Watch>(rows[1].as_ref())? {
             Some(watch) if watch.items_since <= event.accepted_at() => Some(watch.row.items),

@@ -38,7 +38,6 @@ struct Evidence<'a> {
     arrivals: BTreeMap<&'a str, Vec<&'a Arrival>>,
     /// How far apart two clocks may be.
     skew: Duration,
-    leaps: Vec<Span>,
     ended_at: Timestamp,
 }
 
@@ -48,7 +47,6 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
         checks.push(reports::lists_and_metrics_agree(world, (position, tenant), &deliveries).await);
     }
     let ended_at = world.now();
-    let leaps = world.time.lock().leaps.clone();
     let mut notes = world.notes.lock();
     deliveries.iter().flat_map(endings::situations).for_each(|situation| notes.count(situation));
     let mut evidence = Evidence {
@@ -57,7 +55,6 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
         deliveries: deliveries.iter().map(|delivery| (delivery.id.as_str(), delivery)).collect(),
         arrivals: BTreeMap::new(),
         skew: 2 * world.weather.skew,
-        leaps,
         ended_at,
     };
     notes.arrivals.iter().for_each(|arrival| evidence.arrivals.entry(arrival.delivery()).or_default().push(arrival));
@@ -100,11 +97,6 @@ impl Evidence<'_> {
     /// The true times that a time on some process's clock may stand for on another's.
     fn around(&self, time: Timestamp) -> Span {
         Span { from: time - self.skew, to: time + self.skew }
-    }
-
-    /// Whether the clock leapt within the span, which to a handler is like being frozen past its lease.
-    fn leapt_in(&self, span: Span) -> bool {
-        self.leaps.iter().any(|leap| span.from <= leap.to && leap.from <= span.to)
     }
 
     fn setups(&self, id: &EndpointId) -> &Timeline<Setup> {
