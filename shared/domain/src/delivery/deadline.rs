@@ -3,24 +3,11 @@
 
 use std::time::Duration;
 
-use super::{Delivery, Status};
+use super::{Delivery, State, Status};
 use crate::attempt::ErrorCode;
 use crate::endpoint::Endpoint;
 use crate::limits::REPAIR_GRACE;
 use crate::time::Timestamp;
-
-/// How long the endpoint would have taken a delivery, between its due time and its deadline, while we sent nothing.
-fn lateness(endpoint: &Endpoint, suspended: bool, due_at: Timestamp, deadline: Timestamp) -> Duration {
-    let Some(held_since) = endpoint.held_since(suspended) else { return deadline.since(due_at) };
-    let before_the_hold = held_since.min(deadline).since(due_at);
-    // A probe that was owed cannot go out once its owner has paused the endpoint.
-    let before_the_pause = match endpoint.health.cooldown_until {
-        Some(until) if endpoint.routing.paused => endpoint.routing_since.min(deadline).since(until.max(due_at)),
-        _ => Duration::ZERO,
-    };
-    // Every delivery waits a little for its turn, so a hold that began in that time is the endpoint's doing.
-    Some(before_the_hold.max(before_the_pause)).filter(|lateness| *lateness > REPAIR_GRACE).unwrap_or_default()
-}
 
 impl Delivery {
     pub fn is_past_its_deadline(&self, now: Timestamp) -> bool {
@@ -29,16 +16,33 @@ impl Delivery {
 
     /// Once its time is up, this ends it, lengthens its round, or leaves it to wait for a probe that is owed.
     pub fn check_deadline(&mut self, endpoint: &Endpoint, suspended: bool, now: Timestamp) {
-        if !self.is_past_its_deadline(now) {
+        if !self.is_past_its_deadline(now) || endpoint.owes_probe(suspended, self.due_at, self.round_deadline) {
             return;
         }
-        let due_at = self.due_at.max(self.id.created_at());
-        let lateness = lateness(endpoint, suspended, due_at, self.round_deadline);
-        if !lateness.is_zero() {
+        let lateness = if suspended { Duration::ZERO } else { self.lateness(endpoint) };
+        if lateness.is_zero() {
+            self.end(Status::Failed, Some(ErrorCode::DeadlineExceeded), now);
+        } else {
             self.due_at = now;
             self.round_deadline = now + lateness;
-        } else if !endpoint.owes_probe(suspended, due_at, self.round_deadline) {
-            self.end(Status::Failed, Some(ErrorCode::DeadlineExceeded), now);
         }
+    }
+
+    /// For how long, between its due time and its deadline, it could have been sent and was not.
+    fn lateness(&self, endpoint: &Endpoint) -> Duration {
+        let due_at = self.due_at.max(self.id.created_at());
+        let inactive_since = (!endpoint.routing.is_active()).then_some(endpoint.routing_since);
+        let until_inactive = inactive_since.map_or(self.round_deadline, |since| since.min(self.round_deadline));
+        let cooldown_until = endpoint.health.cooldown_until;
+        if inactive_since.is_none() && cooldown_until.is_none() {
+            return until_inactive.since(due_at);
+        }
+        // Cooldowns follow each other from the start of an incident. One that is not parked has not met them yet.
+        let failing_since = endpoint.failing_since().filter(|_| self.state == State::Parked);
+        let before_the_hold = failing_since.map_or(until_inactive, |since| since.min(until_inactive)).since(due_at);
+        let after_the_cooldown = cooldown_until.map(|until| until_inactive.since(until.max(due_at)));
+        let lateness = before_the_hold.max(after_the_cooldown.unwrap_or_default());
+        // Every delivery waits a little for its turn, so a hold that began in that time is the endpoint's doing.
+        if lateness > REPAIR_GRACE { lateness } else { Duration::ZERO }
     }
 }

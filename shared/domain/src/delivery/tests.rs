@@ -102,7 +102,7 @@ fn a_parked_delivery_runs_out_of_time_and_then_nothing_changes_it() {
 fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_sent() {
     let now = START + 30 * DAY;
     let time_left = |due_at: Timestamp, endpoint: Endpoint, suspended: bool| {
-        let mut delivery = Delivery { due_at, ..delivery() };
+        let mut delivery = Delivery { due_at, state: State::Parked, ..delivery() };
         delivery.check_deadline(&endpoint, suspended, now);
         delivery.ended_at().is_none().then(|| delivery.round_deadline.since(now))
     };
@@ -119,6 +119,10 @@ fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_
     assert_eq!(time_left(due_at, paused_at(due_at + SECOND), false), None);
     assert_eq!(time_left(due_at, cooling(START, now + MINUTE), false), None);
     assert_eq!(time_left(due_at, healthy(), true), None);
+
+    let mut never_looked_at = Delivery { due_at, ..delivery() };
+    never_looked_at.check_deadline(&cooling(START, now + MINUTE), false, now);
+    assert_eq!(never_looked_at.round_deadline, now + 70 * HOUR);
 }
 
 #[test]

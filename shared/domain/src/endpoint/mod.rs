@@ -148,17 +148,9 @@ impl Endpoint {
         }
     }
 
-    /// Since when its gate has been shut, at the latest. `None` while it is open.
-    pub fn held_since(&self, suspended: bool) -> Option<Timestamp> {
-        if suspended {
-            return Some(Timestamp::EPOCH);
-        }
-        if self.routing.is_active() && self.health.cooldown_until.is_none() {
-            return None;
-        }
-        let inactive_since = (!self.routing.is_active()).then_some(self.routing_since);
-        let failing_since = self.unresolved_incident().map(|incident| incident.id.created_at());
-        Some(inactive_since.into_iter().chain(failing_since).min().unwrap_or_default())
+    /// When its unresolved incident opened.
+    pub fn failing_since(&self) -> Option<Timestamp> {
+        self.unresolved_incident().map(|incident| incident.id.created_at())
     }
 
     /// Whether a cooldown ended in time for a delivery, and no probe has given its verdict since.

@@ -99,7 +99,7 @@ fn items_and_events_are_indexed_where_they_were() {
 
     let subject = json!({"parcel_ids": ["146510_8.0502.1/3"], "gmina_teryts": ["0663011"], "whole_gmina": true,
         "geometry": {"type": "Point", "coordinates": [21.001, 52.001]}, "keys": ["k"], "label": "Łódź Wola"});
-    let terms = terms::event_terms("flood.changed", &Subject::parse(&subject.to_string()).unwrap());
+    let terms = terms::event_terms("flood.changed", &Subject::parse_stored(&subject.to_string()).unwrap());
     let partitions = terms.iter().map(|term| spread(keys::history(Mode::Live, term)));
     pins.check("history", &Vec::from_iter(partitions).join(", "));
     pins.finish();
