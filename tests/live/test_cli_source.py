@@ -291,6 +291,8 @@ def test_the_same_prices_only_move_the_expiry_and_earlier_ones_can_return(server
     assert admin.json(*load(cheap, "--expires", "3h")) == first | {"new": False, "job": None}
     server.advance(2 * 3600)
     assert price(api, "p0") == ("5", "EUR")
+    assert "0 watchlists fired, and 1 had nobody to alert" in admin.text(*load(cheap, "--label", "unheard"))
+    api.subscribe("https://receiver.invalid/", "watchlist.triggered")
     assert admin.json(*load(cheap, "--label", "again", "--expires", "3h"))["job"]["queued"] == 1
 
     admin.run(*load(dear))

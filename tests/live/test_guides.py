@@ -100,7 +100,8 @@ def test_outages(guide, customer, server, receiver):
     customer.patch(path, {"enabled": False})
     customer.delivery(witness, event_id=server.publish("missed", workspace_id="kahvila"))
     receiver.status, receiver.requests = 200, []
-    enabled, job = guide.run("Recover from an outage")
+    [job] = guide.run("Recover from an outage")
+    enabled = customer.get(path)
     assert (enabled["status"], enabled["cooldown_until"]) == ("active", None)
     receiver.request(3)
     assert sorted(json.loads(request.body)["data"] for request in receiver.requests) == ["failed", "held", "missed"]

@@ -1,4 +1,4 @@
-"""`watchpost serve` as a process: its data folder, signals, a full or damaged disk, a wrong clock, its metrics and its log."""
+"""`watchpost serve` as a process: its data folder, signals, accidents of disk and clock, its metrics and its log."""
 
 import errno
 import json

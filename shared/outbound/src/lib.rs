@@ -1,4 +1,7 @@
 //! The one place that talks to receivers: hyper behind the address guard.
+//!
+//! reqwest, which the command line uses, is one layer too high here. It drops the status of some malformed replies, and
+//! cannot tell a connection that was dead from one that broke in mid-reply, so an attempt could not be just one POST.
 
 mod connection;
 mod deadline;

@@ -89,7 +89,10 @@ impl Load {
         let (queued, is_new) = activation?;
         let job = if is_new { self.waiting.job(session, &queued).await? } else { Value::Null };
         let outcome = match (job["status"].as_str(), job["queued"].as_u64()) {
-            (Some("done"), Some(fired)) => format!("{} fired", count(fired, "watchlist")),
+            (Some("done"), Some(fired)) => match job["skipped"].as_u64().unwrap_or(0) {
+                0 => format!("{} fired", count(fired, "watchlist")),
+                waiting => format!("{} fired, and {waiting} had nobody to alert", count(fired, "watchlist")),
+            },
             (Some(_), _) => format!("{} is checking the watchlists", super::text(&job, "id")),
             (None, _) => "it was current already, so only its expiry moved".to_owned(),
         };
