@@ -20,20 +20,14 @@ pub struct SteadyClock {
     latest: Timestamp,
     /// The time and the uptime when it last agreed with the wall clock, or started.
     anchor: (Timestamp, Duration),
-    wall: WallClock,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum WallClock {
-    Near,
-    Behind,
-    AheadSince(Duration),
+    /// The uptime since which the wall clock has been far ahead.
+    ahead_since: Option<Duration>,
 }
 
 impl SteadyClock {
     /// `latest` is the last time that an earlier run may have used. A wall clock ahead of that shows our downtime.
     pub fn start(latest: Timestamp, wall: Timestamp, uptime: Duration) -> Self {
-        Self { latest, anchor: (latest.max(wall), uptime), wall: WallClock::Near }
+        Self { latest, anchor: (latest.max(wall), uptime), ahead_since: None }
     }
 
     /// Never the same twice, so whatever is answered first is also stamped first.
@@ -41,17 +35,12 @@ impl SteadyClock {
         let (anchor_time, anchor_uptime) = self.anchor;
         let elapsed = uptime.saturating_sub(anchor_uptime);
         let own_time = anchor_time + (elapsed - elapsed / SLOWING);
-        self.wall = match self.wall {
-            _ if wall + SMALL_STEP < own_time => WallClock::Behind,
-            _ if wall <= anchor_time + elapsed + SMALL_STEP => WallClock::Near,
-            // It was wrong, and has been set right.
-            WallClock::Behind => WallClock::Near,
-            WallClock::Near => WallClock::AheadSince(uptime),
-            WallClock::AheadSince(since) if since + PROBATION <= uptime => WallClock::Near,
-            on_probation => on_probation,
-        };
+        let is_far_ahead = anchor_time + elapsed + SMALL_STEP < wall;
+        self.ahead_since = self.ahead_since.or(Some(uptime)).filter(|_| is_far_ahead);
+        let is_believed = self.ahead_since.is_none_or(|since| since + PROBATION <= uptime);
         let mut time = own_time;
-        if matches!(self.wall, WallClock::Near) && own_time <= wall {
+        if is_believed && own_time <= wall {
+            self.ahead_since = None;
             time = wall;
             self.anchor = (wall, uptime);
         }
@@ -92,10 +81,11 @@ mod tests {
     }
 
     #[test]
-    fn a_start_behind_goes_on_from_the_last_run_and_takes_the_correction_at_once() {
+    fn a_start_behind_goes_on_from_the_last_run_and_takes_the_correction_once_it_has_lasted() {
         let mut clock = SteadyClock::start(start(), Timestamp::EPOCH, Duration::ZERO);
         assert_eq!(clock.read(Timestamp::EPOCH + MINUTE, MINUTE), start() + 57 * SECOND);
-        assert_eq!(clock.read(start() + DAY, 2 * MINUTE), start() + DAY);
+        assert_eq!(clock.read(start() + DAY, 2 * MINUTE), start() + 114 * SECOND);
+        assert_eq!(clock.read(start() + DAY + PROBATION, 2 * MINUTE + PROBATION), start() + DAY + PROBATION);
     }
 
     proptest! {

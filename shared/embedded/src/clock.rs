@@ -38,7 +38,9 @@ fn uptime() -> Duration {
 
 impl LocalClock {
     pub(crate) fn open(folder: Arc<Folder>, latest_micros: Arc<AtomicU64>) -> io::Result<Self> {
-        let seconds = folder.read(CLOCK_FILE)?.map_or(Ok(0), |text| text.trim().parse()).map_err(io::Error::other)?;
+        let seconds = folder.read(CLOCK_FILE)?.map_or(Ok(0), |text| text.trim().parse());
+        let seconds =
+            seconds.map_err(|_| io::Error::other(format!("its file {CLOCK_FILE} must hold a number of seconds")))?;
         let latest = Timestamp::from_micros(latest_micros.load(SeqCst));
         Ok(Self {
             folder: folder.into(),

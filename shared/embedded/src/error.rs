@@ -24,6 +24,8 @@ pub enum OpenError {
         the folder from a backup. To go on without those writes instead, run in it: rm store/committed"
     )]
     WritesMissing(u64),
+    #[error("its file store/{0} is missing. Restore the whole folder from a backup")]
+    FileMissing(String),
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("its store does not open: {0}. If the disk is sound and has room, restore the folder from a backup")]

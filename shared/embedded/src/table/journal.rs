@@ -125,6 +125,11 @@ pub fn check(store: &Path) -> Result<(), OpenError> {
     Ok(())
 }
 
+pub fn holds_a_write(store: &Path) -> io::Result<bool> {
+    let Some(oldest) = files(store)?.into_iter().next() else { return Ok(false) };
+    Ok(whole_write(&mut BufReader::new(File::open(oldest)?))?.is_some())
+}
+
 /// What the journal takes of the disk.
 pub fn size(store: &Path) -> io::Result<u64> {
     files(store)?.iter().map(|path| Ok(path.metadata()?.blocks() * 512)).sum()

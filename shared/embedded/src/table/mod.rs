@@ -4,6 +4,7 @@ mod codec;
 mod engine;
 mod expiry;
 mod journal;
+mod layout;
 mod room;
 mod stamp;
 mod writer;

@@ -116,7 +116,6 @@ impl Writer {
                 let _ = request.reply.send(result);
             }
         }
-        let _ = self.engine.stamps.copy();
     }
 
     /// If the commit fails they all do, since a condition may have been judged against a write that was then lost.

@@ -10,9 +10,9 @@ use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
 use parking_lot::{Mutex, RwLock};
 use watchpost_service::ports::TableError;
 
-use super::journal;
 use super::room::{self, MEGABYTE, Room};
 use super::stamp::{self, Stamps};
+use super::{journal, layout};
 use crate::OpenError;
 
 /// How long a failed read counts against the store's health.
@@ -44,6 +44,7 @@ pub fn describe(error: &fjall::Error) -> String {
 }
 
 fn open(path: &Path) -> Result<(Database, Keyspace), OpenError> {
+    layout::check(path)?;
     journal::check(path)?;
     // The journal's size bounds the time that a restart takes, and the others bound memory and open files.
     let database = Database::builder(path)

@@ -22,7 +22,7 @@ fn written_store() -> (TempDir, File) {
     (0..100).for_each(|number| put(&engine, number));
     drop(engine);
     // Opening it cuts the journal to what it holds.
-    Engine::open(folder.path()).unwrap().stamps.copy().unwrap();
+    Engine::open(folder.path()).unwrap();
     let journal = File::options().read(true).write(true).open(folder.path().join("0.jnl")).unwrap();
     (folder, journal)
 }
@@ -109,4 +109,19 @@ fn a_store_without_its_journal_loses_nothing_once_that_is_flushed() {
     engine.commit([("row 7".into(), None)].into_iter()).unwrap();
     drop(engine);
     assert_eq!(rows_in(&Engine::open(folder.path()).unwrap()), 99);
+}
+
+#[test]
+fn a_store_that_lacks_one_of_its_small_files_is_refused_and_opens_whole_once_it_is_back() {
+    let (folder, _) = written_store();
+    let away = folder.path().join("away");
+    for _place in ["in the journal", "in tables"] {
+        for name in ["version", "keyspaces/0/current", "keyspaces/1/current", "keyspaces/1"] {
+            std::fs::rename(folder.path().join(name), &away).unwrap();
+            assert!(matches!(Engine::open(folder.path()), Err(OpenError::FileMissing(file)) if file.starts_with(name)));
+            std::fs::rename(&away, folder.path().join(name)).unwrap();
+            assert_eq!(rows_in(&Engine::open(folder.path()).unwrap()), 100);
+        }
+        Engine::open(folder.path()).unwrap().empty_journal().unwrap();
+    }
 }
