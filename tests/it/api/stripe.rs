@@ -123,3 +123,21 @@ async fn without_its_secret_the_route_does_not_exist() {
         App::start_with(|ports| Ports { secrets: std::sync::Arc::new(WithoutStripe(ports.secrets)), ..ports }).await;
     post(&app, "{}", "", 0).await.assert_refused(404, "not_found");
 }
+
+#[tokio::test]
+async fn a_subscription_that_is_moved_to_another_workspace_stops_paying_for_this_one() {
+    let app = billed_app().await;
+    let moved = |from: &str, to: &str| {
+        let names = |workspace: &str| json!({"metadata": {"workspace_id": workspace}});
+        json!({"data": {"object": names(to), "previous_attributes": names(from)}})
+    };
+    for (body, expected) in [
+        (event("created", 10, "sub_1", "active", "price_pro"), (100, false)),
+        (with(event("updated", 20, "sub_1", "active", "price_pro"), moved("acme", "other")), (100, true)),
+        (event("updated", 15, "sub_1", "active", "price_pro"), (100, true)),
+        (with(event("updated", 30, "sub_1", "active", "price_pro"), moved("other", "acme")), (100, false)),
+    ] {
+        post(&app, &body, STRIPE_SECRET, 0).await.result();
+        assert_eq!(plan(&app).await, expected, "{body}");
+    }
+}

@@ -60,7 +60,7 @@ impl Service {
         let event: Value = parse_json(body)?;
         let (settings, _) = self.store.slot::<Settings>(&keys::settings()).await?;
         let settings = settings.unwrap_or_default();
-        Ok(StripeReceipt { ignored: self.store.retrying(|| self.apply_stripe_event(&event, &settings)).await? })
+        Ok(StripeReceipt { ignored: self.apply_stripe_event(&event, &settings).await? })
     }
 
     async fn apply_stripe_event(&self, event: &Value, settings: &Settings) -> Result<Option<&'static str>> {
@@ -70,13 +70,34 @@ impl Service {
             ));
         }
         let subscription = &event["data"]["object"];
+        let former_workspace = event["data"]["previous_attributes"]["metadata"]["workspace_id"].as_str();
         let (Some(id), Some(event)) = (subscription["id"].as_str(), read_event(event, settings)) else {
             return Ok(Some("it is not about a subscription"));
         };
-        let before = match self
-            .workspace_named(subscription["metadata"]["workspace_id"].as_str().unwrap_or_default())
-            .await
-        {
+        let created = subscription["created"].as_u64();
+        let record = |workspace, event: StripeEvent| {
+            self.store.retrying(move || self.record_stripe_event(workspace, (id, created), event.clone(), settings))
+        };
+        let workspace = subscription["metadata"]["workspace_id"].as_str().unwrap_or_default();
+        let mut has_left_one = false;
+        // No later event will name the workspace that a subscription is moved away from.
+        if let Some(former) = former_workspace.filter(|former| *former != workspace) {
+            let mut farewell = event.clone();
+            farewell.after.payment = farewell.before.payment.min(Payment::Lapsed);
+            has_left_one = record(former, farewell).await?.is_none();
+        }
+        Ok(record(workspace, event).await?.filter(|_| !has_left_one))
+    }
+
+    /// Returns why it changed nothing, if it did not.
+    async fn record_stripe_event(
+        &self,
+        workspace: &str,
+        (id, created): (&str, Option<u64>),
+        event: StripeEvent,
+        settings: &Settings,
+    ) -> Result<Option<&'static str>> {
+        let before = match self.workspace_named(workspace).await {
             Err(Error::Refused(_)) => return Ok(Some("the subscription's metadata.workspace_id names no workspace")),
             found => found?,
         };
@@ -84,7 +105,7 @@ impl Service {
         let mut billing = billing.unwrap_or_else(|| Billing::from_words(&before.stripe));
         let (known, is_latest) = (billing.terms(id), billing.is_latest(id, &event));
         let (price_before, is_listed) = (billing.price(), event.after.price.is_some());
-        if !billing.record(id, subscription["created"].as_u64(), event) {
+        if !billing.record(id, created, event) {
             return Ok(Some("it is a repeat"));
         }
 
