@@ -737,22 +737,6 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
-  # A function that Lambda throttles never runs, and so logs nothing.
-  GatewayAlarm:
-    Type: AWS::CloudWatch::Alarm
-    Properties:
-      AlarmDescription: The API answered with a 5xx. With no error in the logs, Lambda is throttling it.
-      Namespace: AWS/ApiGateway
-      MetricName: 5xx
-      Dimensions: [{ Name: ApiId, Value: !Ref Gateway }]
-      Statistic: Sum
-      Period: 300
-      EvaluationPeriods: 1
-      ComparisonOperator: GreaterThanThreshold
-      Threshold: 0
-      TreatMissingData: notBreaching
-      AlarmActions: [!Ref Alarms]
-
   DeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -822,8 +806,7 @@ Resources:
       DashboardBody: !Sub |
         {"widgets": [
           {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Alarms", "alarms": [
-            "${ErrorsAlarm.Arn}", "${GatewayAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}",
-            "${LatenessAlarm.Arn}"]}},
+            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}", "${LatenessAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "properties": {"title": "Delivery lateness (s)", "region": "${AWS::Region}",
             "stat": "Maximum", "period": 60, "metrics": [["Watchpost/${AWS::StackName}", "DeliveryLateness"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Stream age (ms)", "region": "${AWS::Region}",

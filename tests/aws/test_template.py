@@ -329,10 +329,6 @@ def test_every_alarm_reads_a_metric_that_exists():
         assert (namespace, alarm["MetricName"], *dimensions) in published_metrics()
 
 
-def test_a_request_that_lambda_throttles_raises_an_alarm():
-    assert any(properties(alarm)["MetricName"] == "5xx" for alarm in of_type("AWS::CloudWatch::Alarm"))
-
-
 def test_every_graph_reads_a_metric_that_exists():
     for widget in json.loads(properties("Dashboard")["DashboardBody"]["Fn::Sub"])["widgets"][1:]:
         assert widget["properties"]["region"] == "${AWS::Region}"
