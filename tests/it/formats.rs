@@ -50,14 +50,20 @@ async fn activate(app: &App, version: &str, price: u32) {
     app.settle().await;
 }
 
-#[tokio::test]
-async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
-    let (folder, receivers) = (Arc::new(TempDir::new().unwrap()), Arc::new(Receivers::default()));
+/// With the notes that were made of it.
+fn open_the_archive(receivers: Arc<Receivers>) -> (App, Value) {
+    let folder = Arc::new(TempDir::new().unwrap());
     tar("-xzf", &folder, &["."]);
     let notes: Value = serde_json::from_slice(&std::fs::read(folder.path().join("notes.json")).unwrap()).unwrap();
     std::fs::write(folder.path().join("clock"), (time_until(&text(&notes["now"])).as_secs() + 1).to_string()).unwrap();
+    (App::open(folder, receivers), notes)
+}
+
+#[tokio::test]
+async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
+    let receivers = Arc::new(Receivers::default());
     let [down, paused, watched] = [(); 3].map(|()| receivers.hook(&[]));
-    let app = App::open(folder, receivers);
+    let (app, notes) = open_the_archive(receivers);
     let api = app.admin.with_key(&text(&notes["key"]));
     for (path, then) in notes["answers"].as_object().unwrap() {
         let now = if path.starts_with("/v1/admin") { app.admin.get(path).await } else { api.get(path).await };
@@ -81,6 +87,19 @@ async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
     assert!(down.received().len() == 4 && down.received().iter().all(is_intact));
     assert_eq!(paused.data().iter().filter(|data| data.is_number() || data["price"].is_string()).count(), 5);
     assert_eq!(watched.received()[0].json()["matched"].as_array().unwrap().len(), 4);
+}
+
+#[tokio::test]
+async fn an_incident_of_format_1_is_dated_when_its_endpoint_is_enabled() {
+    let (app, notes) = open_the_archive(Arc::default());
+    let api = app.admin.with_key(&text(&notes["key"]));
+    let endpoints = api.all("/v1/webhooks").await;
+    let failing = endpoints.iter().find(|endpoint| endpoint["incident"].is_object()).unwrap();
+    assert!(failing["missed_since"].is_null());
+
+    let enabled = api.patch(&format!("/v1/webhooks/{}", text(&failing["id"])), json!({"enabled": true})).await;
+    let deliveries = api.all(&format!("/v1/webhook-deliveries?subscription_id={}", text(&failing["id"]))).await;
+    assert_eq!(enabled["missed_since"], deliveries.last().unwrap()["created_at"]);
 }
 
 #[tokio::test]

@@ -38,6 +38,7 @@ async fn each_load_and_an_idle_month_are_within_their_limits() {
 async fn no_partition_takes_1000_write_units_for_5000_deliveries_a_second() {
     for status in [200, 503] {
         let mut rig = Rig::start(1).await;
+        rig.run_for(SECOND).await;
         rig.answer(status);
         for _ in 0..4 {
             LOADS[0].publish(&rig, 1250).await;

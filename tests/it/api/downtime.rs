@@ -49,17 +49,18 @@ async fn a_receiver_that_stumbles_over_the_late_backlog_still_gets_all_of_it() {
 }
 
 #[tokio::test]
-async fn a_backlog_that_was_waiting_for_a_probe_follows_that_probes_verdict() {
-    for (status, ending, attempts) in [(200, "delivered", 5), (500, "failed", 1)] {
+async fn a_backlog_that_was_waiting_for_a_probe_outlives_one_that_fails() {
+    for held in [5, 510] {
         let app = App::start().await;
-        let (hook, endpoint) = app.subscribe(&[400, status]).await;
+        let (hook, _) = app.subscribe(&[400, 503, 200]).await;
         app.publish("starts a cooldown").await;
-        app.publish_many(5).await;
+        app.publish_many(held).await;
 
         let app = app.restart_after(10 * DAY).await;
         app.advance(2 * MINUTE).await;
-        assert_eq!(each(&app.deliveries(&endpoint).await, "status"), [ending; 5]);
-        assert_eq!(hook.received().len(), 1 + attempts);
+        assert_eq!(hook.received().len(), 2);
+        app.advance(20 * MINUTE).await;
+        assert_eq!(hook.received().len(), 2 + held);
     }
 }
 

@@ -179,7 +179,7 @@ async fn missed_since_is_the_pause_or_the_oldest_event_that_it_holds() {
 }
 
 #[tokio::test]
-async fn what_was_rejected_before_the_incident_opened_belongs_to_it_and_an_earlier_trouble_does_not() {
+async fn what_was_rejected_before_the_incident_opened_is_recovered_with_it() {
     let app = App::start().await;
     let (hook, endpoint) = app.subscribe(&[400, 200]).await;
     app.publish("an earlier trouble").await;
@@ -194,8 +194,16 @@ async fn what_was_rejected_before_the_incident_opened_belongs_to_it_and_an_earli
 
     hook.answer(&[200]);
     app.enable(&endpoint, true).await;
-    assert_eq!(recover_its_trouble(&app, &endpoint).await, [2, 0]);
-    assert_eq!(sorted(hook.data().split_off(13)), ["opens the incident", "rejected while it still counted as healthy"]);
+    assert_eq!(recover_its_trouble(&app, &endpoint).await, [3, 0]);
+    assert_eq!(
+        sorted(hook.data().split_off(13)),
+        ["an earlier trouble", "opens the incident", "rejected while it still counted as healthy"]
+    );
+
+    hook.answer(&[404]);
+    app.advance(HOUR).await;
+    app.publish("nothing older is undelivered").await;
+    assert_eq!(app.read(&endpoint).await["missed_since"], app.latest(&endpoint).await["created_at"]);
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Delivery, State, Status};
 use crate::attempt::ErrorCode;
 use crate::endpoint::Endpoint;
-use crate::limits::REPAIR_GRACE;
+use crate::limits::{LEASE, REPAIR_GRACE};
 use crate::time::Timestamp;
 
 impl Delivery {
@@ -14,12 +14,12 @@ impl Delivery {
         self.status() == Status::Pending && self.round_deadline <= now
     }
 
-    /// Once its time is up, this ends it, lengthens its round, or leaves it to wait for a probe that is owed.
+    /// Once its time is up, this ends it or lengthens its round.
     pub fn check_deadline(&mut self, endpoint: &Endpoint, suspended: bool, now: Timestamp) {
-        if !self.is_past_its_deadline(now) || endpoint.owes_probe(suspended, self.due_at, self.round_deadline) {
+        if !self.is_past_its_deadline(now) {
             return;
         }
-        let lateness = if suspended { Duration::ZERO } else { self.lateness(endpoint) };
+        let lateness = if suspended { Duration::ZERO } else { self.lateness(endpoint, now) };
         if lateness.is_zero() {
             self.end(Status::Failed, Some(ErrorCode::DeadlineExceeded), now);
         } else {
@@ -29,7 +29,7 @@ impl Delivery {
     }
 
     /// For how long, between its due time and its deadline, it could have been sent and was not.
-    fn lateness(&self, endpoint: &Endpoint) -> Duration {
+    fn lateness(&self, endpoint: &Endpoint, now: Timestamp) -> Duration {
         let due_at = self.due_at.max(self.id.created_at());
         let inactive_since = (!endpoint.routing.is_active()).then_some(endpoint.routing_since);
         let until_inactive = inactive_since.map_or(self.round_deadline, |since| since.min(self.round_deadline));
@@ -42,6 +42,11 @@ impl Delivery {
         let before_the_hold = failing_since.map_or(until_inactive, |since| since.min(until_inactive)).since(due_at);
         let after_the_cooldown = cooldown_until.map(|until| until_inactive.since(until.max(due_at)));
         let lateness = before_the_hold.max(after_the_cooldown.unwrap_or_default());
+        // However near the deadline a cooldown ended, the probe that was due then is still owed.
+        let probe_due = cooldown_until.map(|until| until.max(due_at)).filter(|due| *due < self.round_deadline);
+        if inactive_since.is_none() && probe_due.is_some_and(|due| due + REPAIR_GRACE < now) {
+            return lateness.max(LEASE);
+        }
         // Every delivery waits a little for its turn, so a hold that began in that time is the endpoint's doing.
         if lateness > REPAIR_GRACE { lateness } else { Duration::ZERO }
     }

@@ -110,7 +110,8 @@ fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_
     assert_eq!(time_left(due_at, healthy(), false), Some(70 * HOUR));
     assert_eq!(time_left(due_at, paused_at(START + 5 * HOUR), false), Some(3 * HOUR));
     assert_eq!(time_left(due_at, cooling(now, now + MINUTE), false), Some(70 * HOUR));
-    assert_eq!(time_left(due_at, cooling(START, START + 3 * HOUR), false), Some(Duration::ZERO), "a probe is owed");
+    assert_eq!(time_left(due_at, cooling(START, START + 3 * HOUR), false), Some(69 * HOUR));
+    assert_eq!(time_left(due_at, cooling(START, START + 72 * HOUR - SECOND), false), Some(crate::limits::LEASE));
     let mut paused_meanwhile = cooling(START, START + 3 * HOUR);
     paused_meanwhile.pause(now);
     assert_eq!(time_left(due_at, paused_meanwhile, false), Some(69 * HOUR));

@@ -153,12 +153,6 @@ impl Endpoint {
         self.unresolved_incident().map(|incident| incident.id.created_at())
     }
 
-    /// Whether a cooldown ended in time for a delivery, and no probe has given its verdict since.
-    pub fn owes_probe(&self, suspended: bool, due_at: Timestamp, deadline: Timestamp) -> bool {
-        self.status(suspended) == Status::Active
-            && self.health.cooldown_until.is_some_and(|until| until.max(due_at) < deadline)
-    }
-
     /// Whether the cooldown is over and this delivery has been chosen as its probe.
     pub fn is_probed_by(&self, delivery: &Delivery, now: Timestamp) -> bool {
         self.health.cooldown_until.is_some_and(|until| until <= now)
@@ -191,6 +185,18 @@ impl Endpoint {
         if !is_under_way || self.missed_since.is_none() {
             self.missed_since = Some(now);
         }
+    }
+
+    /// False if its latest change of routing cannot have ended a pause or a disabling.
+    pub fn may_have_resumed(&self) -> bool {
+        self.missed_since.is_some_and(|since| since <= self.routing_since || self.hurries > 0)
+    }
+
+    /// Whether its owner has just revived it or given it a new URL, while a trouble was under way.
+    pub fn is_mended_since(&self, before: &Self) -> bool {
+        let was_in_trouble =
+            before.routing.attached && (!before.routing.is_active() || before.failing_since().is_some());
+        was_in_trouble && (self.hurries, &self.url) != (before.hurries, &before.url)
     }
 
     /// Moves `missed_since` back to an undelivered event, so that a recovery from then takes it in.

@@ -6,15 +6,16 @@
 use watchpost_domain::delivery::{Delivery, RETRY_WINDOW};
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::DeliveryId;
-use watchpost_domain::time::{SECOND, Timestamp};
+use watchpost_domain::time::Timestamp;
 
 use crate::deliveries::rows::Backlogged;
 use crate::jobs::PAGE;
-use crate::store::{Range, Row, keys};
+use crate::store::{Range, Row, keys, unless_unreadable};
 use crate::{Result, Service};
 
-/// The markers of failures are the whole workspace's. Past this many, the time reached so far is early enough.
+/// The markers of failures are the whole workspace's. Past these many, the time reached so far is early enough.
 const MAX_FAILURES_READ: usize = 4 * PAGE;
+const MAX_REPLACED_READ: usize = 20;
 
 impl Service {
     /// If a trouble has begun since `before`, dates it from the oldest event that is undelivered.
@@ -22,6 +23,19 @@ impl Service {
         if after.missed_since == before.missed_since {
             return Ok(());
         }
+        self.backdate(before, after).await
+    }
+
+    /// The same after an owner's change. Format 1 dated a trouble too late or not at all, so its end is a second chance.
+    pub(crate) async fn backdate_trouble_on_edit(&self, before: &Endpoint, after: &mut Endpoint) -> Result<()> {
+        if !after.is_mended_since(before) {
+            return self.backdate_trouble(before, after).await;
+        }
+        after.missed_since.get_or_insert(before.failing_since().unwrap_or(before.routing_since));
+        self.backdate(before, after).await
+    }
+
+    async fn backdate(&self, before: &Endpoint, after: &mut Endpoint) -> Result<()> {
         let (waiting, failed) = futures::join!(self.oldest_waiting(before), self.oldest_failure(before));
         waiting?.into_iter().chain(failed?).for_each(|time| after.note_undelivered(time));
         Ok(())
@@ -47,23 +61,27 @@ impl Service {
         Ok(times.into_iter().min())
     }
 
-    /// A receiver that has been healthy may reject many events before an incident opens.
+    /// The oldest that a recovery could still send. A receiver may reject many events before an incident opens.
     async fn oldest_failure(&self, endpoint: &Endpoint) -> Result<Option<Timestamp>> {
-        if endpoint.health.failures == 0 {
+        if endpoint.health.failures == 0 && endpoint.incident.is_none() {
             return Ok(None);
         }
-        // A marker expires a fixed time after its failure, and failures up to then belong to the trouble before.
-        let last_resolved_at = endpoint.incident.as_ref().and_then(|incident| incident.resolved_at).unwrap_or_default();
-        let earlier_expiry = last_resolved_at + self.settings().await?.delivery_retention() + SECOND;
-        let from = (self.now() - RETRY_WINDOW).max(endpoint.missed_since.unwrap_or(endpoint.id.created_at()));
+        let from = (self.now() - RETRY_WINDOW).max(endpoint.id.created_at());
         let range = Range::all().from(&DeliveryId::first_at(from));
         let mut markers = self.store.scan(keys::failed(&endpoint.tenant).partitions(), range, 0);
-        let (lane, mut read) = (endpoint.id.lane(), 0);
+        let (lane, mut read, mut replaced) = (endpoint.id.lane(), 0, 0);
         while let Some(marker) = markers.next().await? {
             read += 1;
-            let is_ours = DeliveryId::lane_of(&marker.key.sort) == lane && marker.expires_at > Some(earlier_expiry);
-            if is_ours || read == MAX_FAILURES_READ {
-                return Ok(DeliveryId::parse(&marker.key.sort).map(|id| id.created_at()));
+            let Some(id) = DeliveryId::parse(&marker.key.sort) else { continue };
+            if read >= MAX_FAILURES_READ || replaced == MAX_REPLACED_READ {
+                return Ok(Some(id.created_at()));
+            }
+            if DeliveryId::lane_of(&marker.key.sort) == lane {
+                let delivery = self.store.load::<Delivery>(&keys::delivery(&endpoint.tenant, &id)).await;
+                if !unless_unreadable(delivery)?.flatten().is_some_and(|delivery| delivery.replaced) {
+                    return Ok(Some(id.created_at()));
+                }
+                replaced += 1;
             }
         }
         Ok(None)

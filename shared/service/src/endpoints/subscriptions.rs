@@ -208,7 +208,7 @@ impl Service {
                 Some(false) => endpoint.pause(now),
                 None => {}
             }
-            self.backdate_trouble(&before, endpoint).await?;
+            self.backdate_trouble_on_edit(&before, endpoint).await?;
             editing.answer_with_view()
         };
         Ok(self.edit_endpoint(caller, id, action, edit).await?.value)

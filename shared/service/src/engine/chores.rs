@@ -63,7 +63,11 @@ impl Service {
         if gate != Gate::Open {
             let mut survey = self.survey(&to, gate == Gate::WantsProbe, now).await?;
             if self.review(&survey.overdue, &to).await? == Reviewed::All && survey.overdue.len() == PAGE {
-                survey.next_deadline = Some(now);
+                // A probe that failed now would hide from the rest of the overdue that they are late through us.
+                (survey.next_deadline, survey.candidate) = (Some(now), None);
+            } else if gate == Gate::WantsProbe && !survey.overdue.is_empty() {
+                // Those that got their time back can be the probe.
+                survey = self.survey(&to, true, now).await?;
             }
             let (mut candidate, fates) = (None, Fates::default());
             if let Some(marker) = &survey.candidate {
@@ -97,15 +101,13 @@ impl Service {
             if now < marker.deadline {
                 survey.next_deadline = earliest([survey.next_deadline, Some(marker.deadline)]);
             } else {
-                // One that is in flight or waits for a probe stays in the backlog until that attempt ends.
+                // One that is in flight stays in the backlog until that attempt ends.
                 survey.next_deadline = earliest([survey.next_deadline, Some(now + LEASE)]);
-                if !to.endpoint.owes_probe(to.suspended, marker.due_at, marker.deadline) {
-                    survey.overdue.push(item);
-                    if survey.overdue.len() == PAGE {
-                        break;
-                    }
-                    continue;
+                survey.overdue.push(item);
+                if survey.overdue.len() == PAGE {
+                    break;
                 }
+                continue;
             }
             if wants_probe && survey.candidate.is_none() {
                 if now < marker.due_at {

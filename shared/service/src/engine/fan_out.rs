@@ -172,7 +172,7 @@ impl Service {
             tx.put(&Missed { endpoint, generation, cargo, recovered_by: None }, Seen::ABSENT);
             return Box::pin(self.store.commit_unless_present(tx)).await.map(|()| None);
         }
-        if target.is_doubtful {
+        if target.may_have_been_skipped {
             let key = keys::missed(&endpoint).key(event.id.as_str());
             match Box::pin(self.store.slot::<Missed>(&key)).await? {
                 (Some(Missed { recovered_by: Some(_), .. }), _) => return Ok(None),
@@ -187,7 +187,8 @@ impl Service {
         match self.commit_delivery(tx, None, delivery).await {
             Ok(_) => Ok(message.filter(|_| waking == Waking::Enqueued)),
             // Its first wake-up may be what the last run did not get to, so it is enqueued even if present.
-            Err(Error::Race) if !target.is_doubtful || self.store.item(&key).await?.is_some() => match waking {
+            Err(Error::Race) if !target.may_have_been_skipped || self.store.item(&key).await?.is_some() => match waking
+            {
                 Waking::Enqueued => Ok(message),
                 Waking::OwnTimer => Box::pin(self.store.retrying(|| self.adopt(key.clone()))).await,
             },

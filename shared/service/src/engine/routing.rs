@@ -29,7 +29,7 @@ pub(crate) struct Target {
     /// The endpoint was paused or disabled.
     pub skipped: bool,
     /// The event may have raced with a resumption, and then an earlier fan-out may have skipped it.
-    pub is_doubtful: bool,
+    pub may_have_been_skipped: bool,
 }
 
 /// A page of a tenant's subscriptions.
@@ -159,7 +159,7 @@ impl<'a> Router<'a> {
             generation,
             matched: None,
             skipped,
-            is_doubtful: endpoint.missed_since.is_some() && at < endpoint.routing_since + LEASE,
+            may_have_been_skipped: endpoint.may_have_resumed() && at < endpoint.routing_since + LEASE,
         }))
     }
 }

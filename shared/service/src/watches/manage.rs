@@ -137,7 +137,7 @@ impl Service {
                 Some(false) => endpoint.pause(self.now()),
                 None => {}
             }
-            self.backdate_trouble(&before, &mut endpoint).await?;
+            self.backdate_trouble_on_edit(&before, &mut endpoint).await?;
             tx.save_endpoint(&before, &endpoint);
             let view = self.show_watch(&watch.id, &items, &endpoint, &workspace).await?;
             Ok(Change::new(tx, view).audited("watch.updated", &watch.id))

@@ -57,6 +57,7 @@ impl Service {
             )
             .await?;
             let secret = self.set_secret(&mut endpoint, input.secret.as_ref()).await?;
+            self.backdate_trouble_on_edit(&before, &mut endpoint).await?;
             tx.save_endpoint(&before, &endpoint);
             let view = EndpointView::of(&endpoint, &workspace, now).showing(secret);
             Ok(Change::new(tx, view).audited("endpoint.created", &endpoint.id).creating(Created::endpoint(&endpoint)))
