@@ -12,9 +12,15 @@ use crate::client::files::prices::layout::Layout;
 use crate::client::files::prices::tally::Aside;
 
 const TOTALS: &str = "total totals subtotal grandtotal sum average yhteensä summa välisumma keskiarvo \
-     razem suma ogółem łącznie średnia summe zwischensumme gesamt gesamtsumme gesamtergebnis mittelwert";
+     razem suma ogółem łącznie średnia summe zwischensumme gesamt gesamtsumme gesamtergebnis mittelwert \
+     vat tax gst payable alv arvonlisävero maksettava maksettavaa loppusumma podatek ptu \
+     mwst ust mehrwertsteuer umsatzsteuer gesamtbetrag endbetrag rechnungsbetrag zahlbetrag nettobetrag bruttobetrag";
+/// Labels whose words mean nothing apart.
+const TOTAL_PHRASES: [&str; 8] =
+    ["do zapłaty", "wartość netto", "wartość brutto", "amount due", "balance due", "net amount", "to pay", "zu zahlen"];
 /// Words that stand beside one of those in a label.
-const TOTAL_QUALIFIERS: &str = "grand sub net gross kaikki netto brutto końcowa";
+const TOTAL_QUALIFIERS: &str = "grand sub net gross kaikki netto brutto końcowa \
+     amount due sales incl excl kwota w tym sis veroton verollinen inkl zzgl";
 
 pub enum Kind {
     Product,
@@ -71,10 +77,17 @@ enum Label {
 fn label(row: &Row, at: usize) -> Label {
     let cell = row.bytes(at);
     // Most ids end here.
-    if !cell.contains(&b' ') && cell.iter().any(u8::is_ascii_digit) {
+    if !cell.contains(&b' ') && !cell.contains(&b'%') && cell.iter().any(u8::is_ascii_digit) {
         return Label::Other;
     }
-    let cell = String::from_utf8_lossy(cell).to_lowercase();
+    let mut cell = String::from_utf8_lossy(cell).to_lowercase();
+    if let Some(phrase) = TOTAL_PHRASES.iter().find(|phrase| cell.contains(**phrase)) {
+        cell = cell.replace(phrase, "total");
+    }
+    // The rate in `VAT 23%` is part of the label.
+    if cell.contains('%') {
+        cell = cell.replace(|c: char| c.is_ascii_digit(), " ");
+    }
     let words = || cell.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     if !words().any(|word| is_among(word, TOTALS)) {
         Label::Other
