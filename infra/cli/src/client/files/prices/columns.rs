@@ -5,6 +5,7 @@ use watchpost_domain::text::quoted;
 
 use super::heading::{self, Heading, Ranks, SaleDate};
 use super::layout::Layout;
+use super::units;
 
 #[derive(Clone)]
 pub struct Column {
@@ -27,6 +28,9 @@ pub struct Columns {
     pub sale_period: Option<Column>,
     pub sale_start: Option<Column>,
     pub sale_end: Option<Column>,
+    /// Unread columns where a date could be an end of the sale that no other column gives.
+    #[serde(skip)]
+    pub possible_sale_dates: Vec<Column>,
     /// So that the user sees what else there was to choose.
     pub unused_prices: Vec<Column>,
 }
@@ -51,7 +55,7 @@ impl Columns {
         let sale_price = if layout.no_sale_prices { None } else { header.sale_price(&price, layout)? };
         let sale_date = |kind| {
             sale_price.as_ref()?;
-            header.matching(|heading| heading.sale_date() == Some(kind)).next()
+            header.sale_date(kind)
         };
         let mut columns = Self {
             product,
@@ -61,8 +65,14 @@ impl Columns {
             sale_start: sale_date(SaleDate::Start),
             sale_end: sale_date(SaleDate::End),
             sale_price,
+            possible_sale_dates: Vec::new(),
             unused_prices: Vec::new(),
         };
+        columns.amounts().try_for_each(|column| units::check_scale(&column.heading.text))?;
+        if columns.sale_period.is_none() && (columns.sale_start.is_none() || columns.sale_end.is_none()) {
+            let others = header.matching(|heading| !heading.is_history());
+            columns.possible_sale_dates = others.filter(|column| !columns.is_used(column.at)).collect();
+        }
         let prices = header.matching(|heading| heading.mentions_price() && heading.sale_date().is_none());
         columns.unused_prices = prices.filter(|column| !columns.is_used(column.at)).collect();
         Ok(Some(columns))
@@ -136,6 +146,13 @@ impl Header<'_> {
             (None, Some(name)) => Err(format!("there is no column {} for the {role}", quoted(name))),
             (found, _) => Ok(found),
         }
+    }
+
+    /// A heading that names the sale wins over one like `Valid to`, and of two like that neither is taken.
+    fn sale_date(self, kind: SaleDate) -> Option<Column> {
+        let named = |kind| self.matching(move |heading| heading.sale_date() == Some(kind)).next();
+        let mut bare = self.matching(|heading| heading.bare_date() == Some(kind));
+        named(kind).or_else(|| bare.next().filter(|_| bare.next().is_none() && named(SaleDate::Period).is_none()))
     }
 
     fn sale_price(self, price: &Column, layout: &Layout) -> Result<Option<Column>, String> {

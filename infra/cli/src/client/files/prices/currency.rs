@@ -4,6 +4,8 @@ use watchpost_domain::Invalid;
 use watchpost_domain::amount::Denomination;
 use watchpost_domain::text::quoted;
 
+use super::units;
+
 /// What one place in the file says of the currency.
 pub struct Statement {
     pub place: &'static str,
@@ -29,6 +31,9 @@ impl Fallback {
 }
 
 pub fn of_cell(cell: &str) -> Result<Denomination, Invalid> {
+    if units::is_minor_code(cell) {
+        return Err(Invalid::request(units::not_whole_units(cell)));
+    }
     Denomination::parse(cell)
         .ok_or_else(|| Invalid::request(format!("{} is not a currency; give its ISO code, like EUR", quoted(cell))))
 }

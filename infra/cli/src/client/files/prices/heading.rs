@@ -29,12 +29,18 @@ pub const CURRENCY: Ranks = &[
 
 const PRICE_STEMS: &str = "price hinta cena preis";
 const SALE_STEMS: &str = "special promo discount alehin alennu tarjou kampanj wyprzeda angebot sonder aktion";
-const START_WORDS: &str =
-    "start starts from begins alkaa alku alkupäivä alkupvm od rozpoczęcia początek beginnt ab von";
-const END_WORDS: &str =
-    "end ends to until päättyy loppuu loppu loppupvm päättymispäivä do zakończenia koniec endet bis";
+const START_WORDS: &str = "start starts from begins alkaa alku alkupäivä alkupvm od rozpoczęcia początek beginnt ab \
+     von begin starting since alkaen beginn startdatum";
+const END_WORDS: &str = "end ends to until päättyy loppuu loppu loppupvm päättymispäivä do zakończenia koniec endet \
+     bis ending till through thru expires expiry expiration asti saakka ende deadline enddatum ablaufdatum";
 /// A date that is neither a start nor an end is read as a period, so that it is refused and not overlooked.
-const PERIOD_WORDS: &str = "effective period valid date dates voimassa pvm päivämäärä okres data zeitraum datum";
+const PERIOD_WORDS: &str = "effective period valid date dates voimassa pvm päivämäärä okres data zeitraum datum \
+     validity voimassaolo ważne ważna ważny ważności obowiązuje gültig gueltig gültigkeit";
+/// Dates in a record's own history, which bound no sale.
+const HISTORY_STEMS: &str = "creat updat modif added publish export luotu päivitet muokat lisätty \
+     utworz aktualiz modyfik dodan erstell geändert änderung aktualis";
+/// As in `Price in EUR` and `Cena w zł`.
+pub const IN_WORDS: &str = "in w";
 const GTIN_WORDS: &str = "ean gtin upc";
 const PROSE_WORDS: &str = "note notes comment comments name title description \
      nimi tuotenimi kuvaus huom lisätiedot nazwa opis uwagi bezeichnung beschreibung bemerkung";
@@ -67,6 +73,7 @@ impl Heading {
             match Denomination::of_word(word) {
                 // In "Price $ (CAD)" the code says more.
                 Some(found) => {
+                    kept.pop_if(|last: &mut String| is_among(last, IN_WORDS));
                     currency = currency.filter(|known: &Denomination| known.code().is_some()).or(Some(found))
                 }
                 None => kept.push(word.to_lowercase()),
@@ -100,8 +107,35 @@ impl Heading {
     }
 
     pub fn sale_date(&self) -> Option<SaleDate> {
-        let kinds = [(START_WORDS, SaleDate::Start), (END_WORDS, SaleDate::End), (PERIOD_WORDS, SaleDate::Period)];
-        kinds.into_iter().find(|(words, _)| self.mentions_sale() && self.has_word(words)).map(|(_, kind)| kind)
+        self.date_kind().filter(|_| self.mentions_sale())
+    }
+
+    /// A start or an end that does not say of what, like `Valid to` or `Data od`.
+    pub fn bare_date(&self) -> Option<SaleDate> {
+        let is_bare = self.has_word(PERIOD_WORDS) && self.has_only_date_words();
+        self.date_kind().filter(|kind| is_bare && *kind != SaleDate::Period)
+    }
+
+    pub fn suggests_date(&self) -> bool {
+        self.has_word(PERIOD_WORDS) || self.has_only_date_words()
+    }
+
+    pub fn is_history(&self) -> bool {
+        HISTORY_STEMS.split(' ').any(|stem| self.words.iter().any(|word| word.starts_with(stem)))
+    }
+
+    fn date_kind(&self) -> Option<SaleDate> {
+        match (self.has_word(START_WORDS), self.has_word(END_WORDS)) {
+            (true, false) => Some(SaleDate::Start),
+            (false, true) => Some(SaleDate::End),
+            (true, true) => Some(SaleDate::Period),
+            (false, false) => self.has_word(PERIOD_WORDS).then_some(SaleDate::Period),
+        }
+    }
+
+    fn has_only_date_words(&self) -> bool {
+        let is_known = |word: &String| [START_WORDS, END_WORDS, PERIOD_WORDS].iter().any(|known| is_among(word, known));
+        !self.words.is_empty() && self.words.iter().all(is_known)
     }
 
     /// Whether a bare number would be out of place under it.

@@ -4,6 +4,8 @@ use clap::Args;
 use encoding_rs::Encoding;
 use watchpost_domain::amount::{Denomination, Mark};
 
+use super::units;
+
 #[derive(Args)]
 #[command(next_help_heading = "The file's layout")]
 pub struct Layout {
@@ -37,6 +39,9 @@ pub struct Layout {
 }
 
 fn currency(text: &str) -> Result<&'static str, &'static str> {
+    if units::is_minor_code(text.trim()) {
+        return Err("prices must be in whole units of a currency, like GBP, and not in pence or cents");
+    }
     Denomination::parse(text.trim()).and_then(Denomination::code).ok_or("give a currency's ISO code, like EUR")
 }
 

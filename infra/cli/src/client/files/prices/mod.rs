@@ -14,6 +14,7 @@ mod row;
 mod sale;
 mod sheet;
 mod tally;
+mod units;
 
 use std::io::{Cursor, Read};
 use std::path::Path;

@@ -9,13 +9,15 @@ use super::columns::{Column, Columns};
 use super::currency::{self, Fallback, Statement};
 use super::ids;
 use super::layout::Layout;
-use super::sale::SaleDates;
+use super::sale::{self, SaleDates};
 use crate::client::when;
 
 pub struct Observation {
     pub product: String,
     pub price: Price,
     pub currency: &'static str,
+    /// The row's own cells settle the currency, without a heading or `--currency`.
+    pub has_own_currency: bool,
     pub is_on_sale: bool,
 }
 
@@ -63,8 +65,11 @@ impl<'a> RowReader<'a> {
             }
         };
         let in_column = Some(optional(cells, &columns.currency)?).filter(|cell| !cell.is_empty());
+        let in_column = in_column.map(currency::of_cell).transpose()?;
+        let in_prices = [regular, sale].into_iter().filter_map(|money| money?.currency);
+        let has_own_currency = in_prices.chain(in_column).any(|currency| currency.code().is_some());
         let statements = [
-            ("the currency column", in_column.map(currency::of_cell).transpose()?),
+            ("the currency column", in_column),
             ("the price's heading", columns.price.heading.currency),
             ("the price", regular.and_then(|regular| regular.currency)),
             (
@@ -79,6 +84,7 @@ impl<'a> RowReader<'a> {
             product,
             price,
             currency: currency::agree(statements, &self.fallback)?,
+            has_own_currency,
             is_on_sale: sale.is_some(),
         })
     }
@@ -112,7 +118,14 @@ impl<'a> RowReader<'a> {
             start: optional(cells, &columns.sale_start)?,
             end: optional(cells, &columns.sale_end)?,
         };
-        Ok((!sale.price.is_zero() && dates.include(self.now)?).then_some(sale))
+        if sale.price.is_zero() || !dates.include(self.now)? {
+            return Ok(None);
+        }
+        for column in &columns.possible_sale_dates {
+            // Text in an old code page does no harm in an unread column.
+            sale::check_unread(&column.heading, cells.text(column).unwrap_or_default())?;
+        }
+        Ok(Some(sale))
     }
 }
 

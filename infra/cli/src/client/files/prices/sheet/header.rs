@@ -9,6 +9,7 @@ use crate::client::files::prices::columns::Columns;
 use crate::client::files::prices::currency::Fallback;
 use crate::client::files::prices::heading::{self, Heading};
 use crate::client::files::prices::layout::Layout;
+use crate::client::files::prices::units;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const MAX_TITLE_ROWS: usize = 100;
@@ -43,7 +44,7 @@ impl Header {
                     continue;
                 };
                 let sample = std::iter::from_fn(|| rows.next_row()).collect();
-                let title_currencies = title_currencies(Rows::new(head, *delimiter), row.line);
+                let title_currencies = title_currencies(Rows::new(head, *delimiter), row.line)?;
                 return Ok(Self { row, delimiter: *delimiter, headings, columns, title_currencies, sample });
             }
         }
@@ -105,11 +106,14 @@ fn lacks(row: &Row, headings: &[Heading], missing: &str) -> String {
     format!("line {}: the header has no {missing}; it has {}", row.line, names.join(", "))
 }
 
-fn title_currencies(mut rows: Rows<&[u8]>, header_line: u64) -> Vec<Denomination> {
+/// Fails if the title says that prices are in cents, thousands or the like.
+fn title_currencies(mut rows: Rows<&[u8]>, header_line: u64) -> Result<Vec<Denomination>, String> {
     let mut currencies = Vec::new();
     while let Some(row) = rows.next_row().filter(|row| row.line < header_line) {
-        currencies
-            .extend(heading::words(&String::from_utf8_lossy(&row.raw)).into_iter().filter_map(Denomination::in_prose));
+        for cell in row.cells.iter().map(String::from_utf8_lossy) {
+            units::check_scale(&cell).map_err(|why| format!("line {}: {why}", row.line))?;
+            currencies.extend(heading::words(&cell).into_iter().filter_map(units::currency_in_prose));
+        }
     }
-    currencies
+    Ok(currencies)
 }

@@ -4,6 +4,7 @@
 mod header;
 mod kind;
 mod quotes;
+mod remarks;
 mod rows;
 mod shape;
 
@@ -16,14 +17,15 @@ use watchpost_domain::amount::Amount;
 use self::header::Header;
 use self::kind::Kind;
 use self::quotes::PlainRow;
+use self::remarks::Remarks;
 use self::rows::{Row, Rows};
 use self::shape::Shape;
 use super::columns::Column;
-use super::ids;
 use super::layout::Layout;
 use super::marks::Marks;
 use super::row::{Cells, Money, RowReader};
 use super::tally::Tally;
+use super::{ids, units};
 use crate::client::files::records::Fault;
 use crate::client::files::text::Meter;
 
@@ -51,14 +53,16 @@ impl<'a> Sheet<'a> {
         let columns = &self.header.columns;
         tally.use_columns(columns);
         let reader = RowReader::new(self.layout, self.header.fallback_currency(self.layout));
-        let mut marks = Marks::new(self.layout.decimal);
+        let sample = self.header.sample.iter().flat_map(|row| columns.amounts().filter_map(|it| row.text(it.at).ok()));
+        let mut marks = Marks::new(self.layout.decimal, sample.map(ids::unwrapped));
+        let mut remarks = Remarks::default();
         let meter = Meter::default();
         let mut rows = Rows::new(meter.watch(text), self.header.delimiter);
         let mut row = Row::default();
         loop {
             match rows.read(&mut row) {
                 Ok(true) => meter.end_record(),
-                Ok(false) => return Ok(marks.unsettled()),
+                Ok(false) => return Ok(remarks.conflict().or_else(|| marks.unsettled())),
                 Err(error) => return Ok(Some((row.line, error.to_string()))),
             }
             if row.line <= self.header.row.line {
@@ -70,6 +74,9 @@ impl<'a> Sheet<'a> {
             let observation = match Kind::of(&row, &self.header, self.layout) {
                 Ok(Kind::Filler) => continue,
                 Ok(Kind::Aside(kind)) => {
+                    if let Err(why) = remarks.read(&row, columns) {
+                        return Ok(Some((row.line, why)));
+                    }
                     tally.set_aside(row.line, kind);
                     continue;
                 }
@@ -80,6 +87,12 @@ impl<'a> Sheet<'a> {
             };
             if let Some(why) = self.file_fault(&row, observation.is_err()) {
                 return Ok(Some((row.line, why.to_owned())));
+            }
+            marks.end_row(observation.as_ref().ok().map(|observation| observation.currency));
+            if let Ok(observation) = &observation {
+                remarks.note(observation);
+            } else if let Err(why) = remarks.read(&row, columns) {
+                return Ok(Some((row.line, why)));
             }
             tally.add(row.line, observation)?;
         }
@@ -118,6 +131,9 @@ impl Cells for SheetCells<'_> {
     fn money(&mut self, column: &Column) -> Result<Money, Invalid> {
         let cell = ids::unwrapped(self.row.text(column.at)?);
         let Amount { number, currency } = Amount::parse(cell)?;
+        if cell.split(|c: char| !c.is_alphabetic()).any(|word| !word.is_empty() && units::is_minor_code(word)) {
+            return Err(Invalid::request(units::not_whole_units(cell)));
+        }
         Ok(Money { price: self.marks.read(self.row.line, cell, number)?, currency })
     }
 }
