@@ -1,5 +1,7 @@
 """`watchpost source load`."""
 
+from datetime import UTC, datetime
+
 import pytest
 from cli_support import Cli, Relay, problem
 
@@ -119,6 +121,43 @@ READABLE = {
         [],
         {"A": "150 EUR", "B": "90 EUR", "C": "80 EUR", "on": "8 EUR", "over": "9 EUR"},
     ),
+    "a period with a dash": (
+        "sku;Cena w zł;Cena promocyjna;Okres promocji\nA;9;8;1.11.2001 - 30.11.2001\nB;9;8;1.11.2001–30.11.2999\n",
+        [],
+        {"A": "9 PLN", "B": "8 PLN"},
+    ),
+    "dates that bound no sale": (
+        "sku,price,sale price,updated_at,size,launch\nA,9,8,2001-01-01,10.5.2,\nB,9,,2001-01-01,,2001-01-01\n",
+        EUR,
+        {"A": "8 EUR", "B": "9 EUR"},
+    ),
+    "the sale's own dates": (
+        "sku,price,sale price,valid to,sale start,sale end\nA,9,8,2001-01-01,,2999-01-01\n",
+        EUR,
+        {"A": "8 EUR"},
+    ),
+    "commas in thousands": (
+        'sku,price\nA,"$1,249"\nB,$12.50\nC,"$2,499.90"\n',
+        ["--currency", "USD"],
+        {"A": "1249 USD", "B": "12.50 USD", "C": "2499.90 USD"},
+    ),
+    "points in thousands": ("sku;Preis in €\nA;1.249\nB;2.499,90\n", [], {"A": "1249 EUR", "B": "2499.90 EUR"}),
+    "remarks that change nothing": (
+        "Thousand Oaks store\nname;sku;price\nEuro pallets;;\nPallet;A;5\n"
+        "Free delivery from 1 000 EUR;;\nCeny w zł;;\n",
+        ["--currency", "PLN"],
+        {"A": "5 PLN"},
+    ),
+    "sections with their own currencies": (
+        "name;sku;price\nCeny w EUR;;\nx;A;5 €\nCeny w PLN;;\ny;B;6 zł\n",
+        [],
+        {"A": "5 EUR", "B": "6 PLN"},
+    ),
+    "an invoice's last rows": (
+        "sku;price\nVAT-69;100\nVAT 23%;23\nALV 25,5 %;1\nMwSt. 19%;1\nDo zapłaty:;123\nAmount due;123\n",
+        EUR,
+        {"VAT-69": "100 EUR"},
+    ),
     "accounting's zero": ("sku;price;sale price\nA; 5 € ; -   € \n", [], {"A": "5 EUR"}),
     "no sale prices": (SALE + "A\t200\t150\t\n", [*EUR, "--no-sale-prices"], {"A": "200 EUR"}),
     "a chosen sale price": (
@@ -173,6 +212,32 @@ def test_exports_load_as_they_read_to_a_person(admin, api, load):
         assert {product: shown(api, product) for product in expected} == expected, name
 
 
+def test_a_sale_is_bound_by_dates_that_do_not_name_it(admin, api, load):
+    rows = "over;9;8;2001-01-01;2001-02-01\non;9;8;2001-01-01;2999-01-01\nlater;9;8;2999-01-01;\n"
+    for dates in [
+        "Valid from;Valid to",
+        "Start date;End date",
+        "Data od;Data do",
+        "Gültig von;Gültig bis",
+        "Voimassa alkaen;Voimassa asti",
+    ]:
+        admin.run(*load(f"sku;price;sale price;{dates}\n{rows}", *EUR))
+        assert [shown(api, product) for product in ["over", "on", "later"]] == ["9 EUR", "8 EUR", "9 EUR"], dates
+
+
+def test_a_sale_that_ends_at_midnight_includes_that_day_unless_it_is_in_doubt(admin, api, load):
+    today = f"sku,price,special_price,special_to_date\nA,9,8,{datetime.now(UTC).date()}"
+    admin.run(*load(today + " 00:00:00\n", *EUR))
+    assert shown(api, "A") == "8 EUR"
+    assert "may or may not include today" in admin.error(3, *load(today + "T00:00:00.000Z\n", *EUR))
+
+
+def test_prices_in_cents_are_refused_in_a_heading_and_in_the_option(admin, load):
+    assert "whole units" in admin.error(3, *load("sku,price_cents\nA,1999\n", *EUR, "--price-column", "price_cents"))
+    assert "whole units" in admin.error(3, *load("sku,Price (GBp)\nA,1999\n"))
+    assert "whole units" in admin.error(2, *load("sku,price\nA,1999\n", "--currency", "GBp"))
+
+
 # A file, the line of its fault, and part of the message. Skipping bad rows is no cure for these.
 BROKEN_FILES = [
     ('sku\ttitle\tprice\nA\t"Nordic lamp\t10.00\nB\t27" monitor\t20.00\nC\tDesk\t30.00\n', 2, "up to line 3"),
@@ -187,6 +252,17 @@ BROKEN_FILES = [
     ("sku;Cena (PLN)\nA;1\n", 1, "is in PLN, but --currency is EUR"),
     ("sku;Cena netto;Cena brutto\nA;1;2\n", 1, "give --price-column"),
     ("sku;Cena;Cena w promocji\nA;2;1\n", 1, "--sale-price-column or --no-sale-prices"),
+    ("sku;price\nA;1,249 USD\nB;12,5 €\n", 2, "could be 1.249 or 1249"),
+    ("sku;price;currency\nA;1,249;JPY\nB;12,5;EUR\n", 2, "could be 1.249 or 1249"),
+    ("sku;price\nA;1,249 €\nB;2,499.90 USD\n", 2, "could be 1.249 or 1249"),
+    ("sku;price\nA;1,249\nB;2,499.90\nC;12,5\n", 2, "could be 1.249 or 1249"),
+    ("Ceny w tys. zł\nsku;cena\nA;12,5\n", 1, "whole units"),
+    ("All prices in cents\nsku,price\nA,1999\n", 1, "whole units"),
+    ("sku;price\n;k€\nA;12\n", 2, "whole units"),
+    ("name;sku;price\nx;A;12\nHinnat sentteinä;;\n", 3, "whole units"),
+    ("sku;name;cena\nA;x;1\n;Ceny w PLN;\nB;y;2\n", 3, "says PLN, but prices would be read as EUR"),
+    ("sku;cena €\nA;1\nWszystkie ceny w złotych;\n", 3, "says PLN, but prices would be read as EUR"),
+    ("sku;cena\n;PLN\nA;1\n", 2, "says PLN, but prices would be read as EUR"),
     ("sku;amount\nA;1\n", 1, 'it has "sku", "amount"'),
 ]
 # The same, where only that row is bad.
@@ -210,6 +286,11 @@ BAD_ROWS = [
     ("name,sku,price\nDesk,B,5.00\nTotal,1,5\n", 3, "may mark a total"),
     (SALE + "B\t5.00\t\t\nA\t5\t6\t\n", 3, "above the price"),
     ("sku,price,sale price,sale ends\nB,5.00,,\nA,5,4,1/2/2027\n", 3, "a sale's date"),
+    ("sku,price,sale price,deadline\nB,5.00,,\nA,5,4,30.11.2001\n", 3, "may bound the sale"),
+    ("sku,price,sale price,expires\nB,5.00,,\nA,5,4,Nov 30\n", 3, "may bound the sale"),
+    ("sku,price,sale price,note\nB,5.00,,\nA,5,4,until 11/30/01\n", 3, "may bound the sale"),
+    ("sku,price,currency\nB,5.00,EUR\nA,1999,GBp\n", 3, "whole units"),
+    ("sku,price\nB,5.00\nA,1999 GBp\n", 3, "whole units"),
     ('{"sku": "B", "price": "5.00"}\n{"id": "A", "price": 1}', 2, "where earlier objects have"),
 ]
 
