@@ -262,6 +262,51 @@ def test_properties_that_went_through_a_shapefile_fill_the_same_fields(admin: Cl
     assert "keys" not in sent(admin, file, text, "--map", "keys=")[0]["subject"]
 
 
+def test_a_feature_with_two_ids_that_differ_needs_a_choice(admin: Cli, file: Path) -> None:
+    text = layer(feature({"id": 1}, id="roads.1"))
+    assert "--map dedupe_key=feature.id or" in refusal(admin, file, text, "--map", "dedupe_key=id")
+    for name, key in [("feature.id", "roads.1"), ("properties.id", "1")]:
+        assert sent(admin, file, text, "--map", f"dedupe_key={name}")[0]["dedupe_key"] == key
+    text = layer(feature({"id": 2}, id="2"), feature({"id": None}, id=3), feature({"id": 4}))
+    assert [event["dedupe_key"] for event in sent(admin, file, text, "--map", "dedupe_key=id")] == ["2", "3", "4"]
+
+
+def test_properties_for_one_field_are_merged_or_must_agree(admin: Cli, file: Path) -> None:
+    parcel = "146510_8.0502.1/3"
+    others = [None, [], "", [parcel]]
+    text = layer(
+        *(feature({"parcel_id": parcel, "parcel_ids": each}) for each in others), feature({"parcelId": parcel})
+    )
+    assert [event["subject"]["parcel_ids"] for event in sent(admin, file, text)] == [[parcel]] * 5
+    both = {"gmina_teryt": "0602062", "gmina_teryts": ["1465011"], "label": None, "LABEL": "x", "A": "a", "B": "b"}
+    [event] = sent(admin, file, layer(feature(both, None)), "--map", "keys=A", "--map", "keys=B")
+    assert event["subject"] == {"gmina_teryts": ["0602062", "1465011"], "label": "x", "keys": ["a", "b"]}
+    assert "--map label=" in refusal(admin, file, layer(feature({"label": "a", "LABEL": "b"})))
+
+
+def test_a_list_that_was_written_as_text_is_a_list(admin: Cli, file: Path) -> None:
+    def subjects(name: str, *values: Any) -> list[Any]:
+        return [event["subject"] for event in sent(admin, file, layer(*(feature({name: v}, None) for v in values)))]
+
+    lists = ['["a-1","2"]', "['a-1', '2']", "(2:a-1,2)", "{a-1,2}", '{"a-1", 2,NULL}', '["a-1", 2]', ["a-1", 2.0, None]]
+    for name in ["key", "keys"]:
+        assert subjects(name, *lists) == [{"keys": ["a-1", "2"]}] * len(lists)
+    whole = ["{3F2504E0-4F89-11D3-9A0C-0305E82C3301}", "[draft]", "12E3", "(a)"]
+    assert subjects("keys", *whole, '{"a,b"}') == [{"keys": [key]} for key in [*whole, "a,b"]]
+    assert subjects("key", "Kowalski, Jan", "{a}") == [{"keys": ["Kowalski, Jan"]}, {"keys": ["{a}"]}]
+    codes = ["{0602062,1465011}", "0602062; 1465011"]
+    assert subjects("gmina_teryts", *codes) == [{"gmina_teryts": ["0602062", "1465011"]}] * 2
+
+
+def test_a_key_that_is_damaged_or_in_doubt_is_refused(admin: Cli, file: Path) -> None:
+    assert "--map key=" in refusal(admin, file, layer(feature({"keys": "a,b"})))
+    for cut in ["(3:a,b)", "(3:a,b,...)", "(2:a,b", '["a","b', "{{a},{b}}"]:
+        assert "cut short or unclear" in refusal(admin, file, layer(feature({"keys": cut})))
+    for name in ["key", "keys", "dedupe_key"]:
+        for rounded in ["5.90123E+12", "5,90123E+12", 1.2345678901234568e17, 9007199254740994.0]:
+            assert "rounded" in refusal(admin, file, layer(feature({name: rounded})))
+
+
 def test_an_empty_geometry_is_none_and_a_feature_is_named_by_number_and_id(admin: Cli, file: Path) -> None:
     empties = [None, {"type": "Point", "coordinates": []}, {"type": "GeometryCollection", "geometries": []}]
     events = sent(admin, file, layer(*(feature({"key": "k"}, empty) for empty in empties)))

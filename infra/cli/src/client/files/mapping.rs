@@ -1,11 +1,13 @@
 //! The event that a GeoJSON feature becomes, and which of its properties fill which fields.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 use watchpost_domain::Invalid;
+use watchpost_domain::text::quoted;
 
+use super::id_lists::{self, Ids};
 use super::layer::Feature;
 use super::records::Fields;
 
@@ -20,12 +22,18 @@ const MAPPABLE: [(&str, Option<&str>); 7] = [
     ("dedupe_key", None),
 ];
 
+/// What `--map` calls a feature's own id, and its property `id`.
+const FEATURE_ID: &str = "feature.id";
+const PROPERTY_ID: &str = "properties.id";
+
 /// One `--map`.
 #[derive(Clone)]
 pub struct Mapping {
     field: &'static str,
     /// Empty if the field is to stay unfilled.
     property: String,
+    /// Whether a list was called by its singular name.
+    is_singular: bool,
 }
 
 pub fn parse(text: &str) -> Result<Mapping, String> {
@@ -33,7 +41,7 @@ pub fn parse(text: &str) -> Result<Mapping, String> {
     let known = MAPPABLE.iter().find(|(field, other)| *field == name.trim() || *other == Some(name.trim()));
     let fields = MAPPABLE.map(|(field, _)| field).join(", ");
     let (field, _) = known.ok_or(format!("write it as FIELD=PROPERTY, where the field is one of {fields}"))?;
-    Ok(Mapping { field, property: property.trim().to_owned() })
+    Ok(Mapping { field, property: property.trim().to_owned(), is_singular: *field != name.trim() })
 }
 
 pub fn raw(value: &Value) -> Box<RawValue> {
@@ -44,19 +52,19 @@ pub struct Mapper<'a> {
     mappings: &'a [Mapping],
     /// The mapped properties that no feature has had so far.
     unseen: BTreeSet<&'a str>,
-    /// The property that has filled each field.
-    used: BTreeMap<&'static str, String>,
+    /// The properties that have filled fields, as `--map` takes them.
+    used: BTreeSet<String>,
 }
 
 impl<'a> Mapper<'a> {
     pub fn new(mappings: &'a [Mapping]) -> Self {
         let properties = mappings.iter().map(|mapping| mapping.property.as_str());
-        Self { mappings, unseen: properties.filter(|name| !name.is_empty()).collect(), used: BTreeMap::new() }
+        Self { mappings, unseen: properties.filter(|name| !name.is_empty()).collect(), used: BTreeSet::new() }
     }
 
     /// As `--map` takes them.
     pub fn used(&self) -> Vec<String> {
-        self.used.iter().map(|(field, property)| format!("{field}={property}")).collect()
+        self.used.iter().cloned().collect()
     }
 
     pub fn unseen_property(&self) -> Option<&str> {
@@ -68,29 +76,26 @@ impl<'a> Mapper<'a> {
         let data = feature.properties.clone().unwrap_or_else(|| raw(&json!({})));
         let mut properties: Fields =
             serde_json::from_str(data.get()).map_err(|_| Invalid::request("properties: give an object"))?;
-        // Tools move a layer's id out of the properties, where the user saw it.
-        if let Some(id) = &feature.id {
-            properties.entry("id".to_owned()).or_insert_with(|| id.clone());
-        }
+        let is_id_in_doubt = add_ids(&mut properties, feature);
         self.unseen.retain(|property| !properties.contains_key(*property));
+        if is_id_in_doubt && let Some(Mapping { field, .. }) = self.mappings.iter().find(|each| each.property == "id") {
+            return Err(Invalid::request(format!(
+                "its id and its property \"id\" differ; give --map {field}={FEATURE_ID} or --map {field}={PROPERTY_ID}"
+            )));
+        }
         let mut event = Fields::from([("data".to_owned(), data)]);
         let mut subject = Map::new();
         subject.extend(feature.geometry()?.map(|geometry| ("geometry".to_owned(), geometry)));
         for (field, singular) in MAPPABLE {
-            let property = match self.mappings.iter().rfind(|mapping| mapping.field == field) {
-                Some(mapping) => properties.get_key_value(&mapping.property).map(|(name, json)| (name, &**json)),
-                None => find(&properties, field).or_else(|| find(&properties, singular?)),
-            };
-            let Some((name, json)) = property else { continue };
-            let Some(value) = value_for(field, json)? else { continue };
-            self.used.entry(field).or_insert_with(|| name.clone());
+            let sources = self.sources(&properties, field, singular);
+            let value = if singular.is_some() { self.list(field, &sources) } else { self.single(field, &sources) };
+            let Some(value) = value.map_err(|why| Invalid::request(why).at(field))? else { continue };
             match field {
                 "occurred_at" | "dedupe_key" => drop(event.insert(field.to_owned(), raw(&value))),
-                _ if singular.is_some() && !value.is_array() => drop(subject.insert(field.to_owned(), json!([value]))),
                 _ => drop(subject.insert(field.to_owned(), value)),
             }
         }
-        let is_given = |field: &&str| subject.get(*field).is_some_and(|value| *value != json!([]));
+        let is_given = |field: &&str| subject.contains_key(*field);
         if !["geometry", "parcel_ids", "gmina_teryts", "keys"].iter().any(is_given) {
             return Err(Invalid::request(
                 "its geometry is null or empty, and it has no parcel, municipality or key for a watch to match",
@@ -99,28 +104,106 @@ impl<'a> Mapper<'a> {
         event.insert("subject".to_owned(), raw(&subject.into()));
         Ok(event)
     }
+
+    /// The properties that `--map` names for the field, or else all that are named like it.
+    fn sources<'p>(&self, properties: &'p Fields, field: &str, singular: Option<&str>) -> Vec<Source<'p>> {
+        let mappings = || self.mappings.iter().filter(|mapping| mapping.field == field);
+        let source = |(name, json): (&'p String, &'p Box<RawValue>)| {
+            let is_singular = match mappings().next() {
+                Some(_) => mappings().find(|mapping| mapping.property == *name && !name.is_empty())?.is_singular,
+                None if is_named(name, field) => false,
+                None => singular.filter(|singular| is_named(name, singular)).map(|_| true)?,
+            };
+            Some(Source { name, json, is_singular })
+        };
+        properties.iter().filter_map(source).collect()
+    }
+
+    /// The ids of all the sources, each once.
+    fn list(&mut self, field: &'static str, sources: &[Source]) -> Result<Option<Value>, String> {
+        let mut list = Vec::new();
+        for source in sources {
+            let (name, ids) = match (field, source.is_singular) {
+                ("keys", true) => ("key", Ids::OneKey),
+                ("keys", false) => (field, Ids::Keys),
+                _ => (field, Ids::Codes),
+            };
+            let ids = id_lists::read(source.json, ids)?;
+            self.used.extend(ids.first().map(|_| format!("{name}={}", source.name)));
+            list.extend(ids);
+        }
+        let mut seen = BTreeSet::new();
+        list.retain(|id| seen.insert(id.to_string()));
+        Ok((!list.is_empty()).then(|| list.into()))
+    }
+
+    /// The value on which the filled sources agree.
+    fn single(&mut self, field: &'static str, sources: &[Source]) -> Result<Option<Value>, String> {
+        let mut first: Option<(&str, Value)> = None;
+        for Source { name, json, .. } in sources {
+            let Some(value) = value_for(field, json)? else { continue };
+            let (first_name, first_value) = first.get_or_insert_with(|| (name, value.clone()));
+            if *first_value != value {
+                let (one, other) = (quoted(first_name), quoted(name));
+                return Err(format!("the properties {one} and {other} differ; choose one with --map {field}=PROPERTY"));
+            }
+        }
+        self.used.extend(first.as_ref().map(|(name, _)| format!("{field}={name}")));
+        Ok(first.map(|(_, value)| value))
+    }
 }
 
-/// A layer that has been a shapefile or a database table may have its names in capitals, and cut to ten characters.
-fn find<'a>(properties: &'a Fields, name: &str) -> Option<(&'a String, &'a RawValue)> {
+/// A property that fills a field.
+struct Source<'a> {
+    name: &'a str,
+    json: &'a RawValue,
+    is_singular: bool,
+}
+
+/// Tools move a layer's id out of the properties, where the user saw it, so `id` stands for either. Returns whether the
+/// feature has two that differ. Neither is a safe guess: one may be a row number, which the next layer has too.
+fn add_ids(properties: &mut Fields, feature: &Feature) -> bool {
+    let is_filled = |id: &RawValue| !id.get().parse().is_ok_and(|id: Value| id_lists::is_empty(&id));
+    let as_text = |id: &RawValue| {
+        serde_json::from_str::<String>(id.get()).unwrap_or_else(|_| id_lists::number_as_text(id).to_owned())
+    };
+    let property = properties.get("id").cloned();
+    for (name, id) in [(FEATURE_ID, &feature.id), (PROPERTY_ID, &property)] {
+        if let Some(id) = id {
+            properties.entry(name.to_owned()).or_insert_with(|| id.clone());
+        }
+    }
+    let Some(own) = feature.id.as_deref().filter(|id| is_filled(id)) else { return false };
+    match property.filter(|id| is_filled(id)) {
+        Some(property) => as_text(own).trim() != as_text(&property).trim(),
+        None => {
+            properties.insert("id".to_owned(), own.to_owned());
+            false
+        }
+    }
+}
+
+/// A layer may have its names in capitals or camel case, and cut to ten characters if it has been a shapefile.
+fn is_named(property: &str, name: &str) -> bool {
+    let property = property.trim();
     let spellings = [name, name.get(..10).unwrap_or(name)];
-    let is_it = |property: &str| spellings.iter().any(|spelling| property.trim().eq_ignore_ascii_case(spelling));
-    let found = properties.get_key_value(name).or_else(|| properties.iter().find(|(property, _)| is_it(property)));
-    found.map(|(property, json)| (property, &**json))
+    spellings.iter().any(|spelling| property.eq_ignore_ascii_case(spelling))
+        || property.bytes().map(|byte| byte.to_ascii_lowercase()).eq(name.bytes().filter(|byte| *byte != b'_'))
 }
 
-/// `None` for an empty attribute, which GIS tools write as null or as blank text.
-fn value_for(field: &str, json: &RawValue) -> Result<Option<Value>, Invalid> {
-    let value: Value = json.get().parse().map_err(|error| Invalid::request(format!("{field}: {error}")))?;
+/// `None` for an empty attribute.
+fn value_for(field: &str, json: &RawValue) -> Result<Option<Value>, String> {
+    let value = json.get().parse::<Value>().map_err(|error| error.to_string())?;
+    if field == "dedupe_key" {
+        // Two ids that were rounded to one would make the second event a repeat.
+        id_lists::check_not_rounded(value.as_str().unwrap_or(json.get()))?;
+    }
     let is_all_digits = json.get().bytes().all(|byte| byte.is_ascii_digit());
-    // An id may well be a number, but a municipality code that is one has lost its zeros and is left to be refused.
     Ok(Some(match (field, value) {
-        (_, Value::Null) => return Ok(None),
-        (_, Value::String(text)) if text.trim().is_empty() => return Ok(None),
+        (_, value) if id_lists::is_empty(&value) => return Ok(None),
         // It may have more digits than a number holds.
-        ("keys" | "label" | "dedupe_key", _) if is_all_digits => json!(json.get()),
-        // A column of type Real writes the id 17 as 17.0, and a watch has "17".
-        ("keys" | "label", Value::Number(number)) => json!(number.to_string().trim_end_matches(".0")),
+        ("label" | "dedupe_key", _) if is_all_digits => json!(json.get()),
+        ("label", Value::Number(number)) => json!(number.to_string().trim_end_matches(".0")),
         ("dedupe_key", Value::Number(number)) => json!(number.to_string()),
         // A shapefile has no booleans.
         ("whole_gmina", Value::Number(number)) if matches!(number.as_u64(), Some(0 | 1)) => json!(json.get() == "1"),

@@ -5,6 +5,7 @@ pub mod dedupe;
 pub mod document;
 pub mod events;
 pub mod faults;
+mod id_lists;
 mod json_text;
 pub mod layer;
 mod mapping;
