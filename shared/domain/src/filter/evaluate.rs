@@ -32,7 +32,12 @@ impl<'a> Evaluation<'a> {
             Expression::Map(entries) => self.map(entries),
             Expression::Unary(operator, operand) => unary(*operator, &self.value(operand)?, self.budget),
             Expression::Binary(operator, operands) => {
-                binary(*operator, &self.value(&operands[0])?, &self.value(&operands[1])?, self.budget)
+                let left = match (operator, self.value(&operands[0])) {
+                    // A field is missing if its parent is.
+                    (Binary::Has, Err(Stop::NoValue)) => return Ok(Value::Bool(false)),
+                    (_, left) => left?,
+                };
+                binary(*operator, &left, &self.value(&operands[1])?, self.budget)
             }
             Expression::Logic(logic, operands) => {
                 combine(*logic, operands.iter().map(|operand| self.test(operand))).map(Value::Bool)

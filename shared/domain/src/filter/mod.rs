@@ -7,6 +7,7 @@ mod budget;
 mod evaluate;
 mod expression;
 mod facts;
+mod kinds;
 mod number;
 mod pattern;
 mod syntax;
@@ -36,8 +37,15 @@ pub enum Verdict {
 }
 
 impl Filter {
-    /// Refuses an expression that is malformed, can never be true, or is too costly to compile.
+    /// Refuses a new expression that is malformed, has a part that can never work, or is too costly to compile.
     pub fn compile(source: &str) -> Result<Self, Invalid> {
+        let filter = Self::compile_stored(source)?;
+        kinds::check(&filter.program.root).map_err(|why| Invalid::request(why).at("filter"))?;
+        Ok(filter)
+    }
+
+    /// Compiles one that was accepted before, perhaps by a release that refused less.
+    pub fn compile_stored(source: &str) -> Result<Self, Invalid> {
         let program = syntax::parse(source).and_then(|parsed| Program::new(&parsed));
         let program = program.map_err(|why| Invalid::request(why).at("filter"))?;
         Ok(Self { program, source_bytes: source.len() })

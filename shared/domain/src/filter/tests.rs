@@ -100,6 +100,60 @@ fn a_missing_field_or_a_wrong_type_is_no_match() {
 }
 
 #[test]
+fn a_field_is_missing_if_its_parent_is() {
+    for data in ["{}", "null", r#"{"customer": null}"#, r#"{"customer": {}}"#] {
+        assert_true(data, &["!has(event.data.customer.vip)", "!has(event.data.customer.cards[0].number)"]);
+    }
+    assert_true(r#"{"customer": {"vip": false}}"#, &["has(event.data.customer.vip)"]);
+}
+
+#[test]
+fn text_compares_as_it_was_sent() {
+    assert_true(r#""Ło\u0301dz\u0301""#, &["event.data != 'Łódź'"]);
+}
+
+#[test]
+fn an_operand_that_can_never_work_is_refused_with_the_right_form() {
+    for (source, advice) in [
+        ("100 <= event.data.p <= 200", "100 <= event.data.p && event.data.p <= 200"),
+        ("event.data.min < event.data.p < event.data.max", "chained"),
+        ("event.data.c in ('PLN')", "in ['PLN']"),
+        ("event.data.c == 'EUR' || 'PLN'", "|| event.data.c == 'PLN'"),
+        ("event.data.c == ('EUR' || 'PLN')", "in full"),
+        ("event.data.a && size(event.data.b)", "in full"),
+        ("event.data.a ? 'yes' : 'no'", "in full"),
+        ("event.data.a == event.data.b == 5", "join tests"),
+        ("!event.data.c == 'EUR'", "!("),
+        ("!event.data.c in ['EUR']", "!("),
+        ("!event.type", "!("),
+        ("size(event.data.tags) > '0'", "without quotes"),
+        ("int(event.data.n) in ['1', '2']", "without quotes"),
+        ("event.data.p * '2' > 1", "without quotes"),
+        ("event.data.p > null", "two numbers"),
+        ("size(event.data.tags > 0) == 1", "size(event.data.tags) > 0"),
+        ("event.data.c.startsWith(48)", "startsWith('P')"),
+        ("event.type.contains(['a', 'b'])", "contains('7')"),
+        ("event.data.tags.exists(tag, 'a')", "exists(tag, tag in"),
+        ("event.data.tags.exists(tag, tag == 'a' || 'b')", "in full"),
+        ("event.type.name == 'a'", "under event.data"),
+        ("event.type == ['a.b']", "event.type in ["),
+        ("event.type == 'invoice.*'", "startsWith('invoice.')"),
+        ("event.type in ['a.b', 'invoice.*']", "startsWith('invoice.')"),
+    ] {
+        assert!(refusal(source).contains(advice), "{source}: {}", refusal(source));
+        assert!(Filter::compile_stored(source).is_ok(), "{source}");
+    }
+}
+
+#[test]
+fn a_stored_filter_with_such_an_operand_runs_as_before() {
+    let filter = Filter::compile_stored("event.data == 'EUR' || 'PLN'").unwrap();
+    for (data, verdict) in [(r#""EUR""#, Verdict::Match), (r#""USD""#, Verdict::NoMatch)] {
+        assert_eq!(filter.judge(&Facts::new("a.b", data.as_bytes()), &mut Budget::share(0, FILTERS)), verdict);
+    }
+}
+
+#[test]
 fn numbers_are_of_one_kind_and_exact() {
     assert_true(
         r#"{"old": 100, "price": 19.99, "cents": 1999.0, "hundred": 1e2, "zero": -0.0, "list": [1.0, {"a": 2}]}"#,
@@ -295,7 +349,7 @@ fn the_longest_chains_that_are_accepted_can_be_run() {
         format!("{}1 == 100", "1+".repeat(99)),
         format!("{}true", "!".repeat(100)),
         format!("{}true", "false?1:".repeat(100)),
-        format!("{}true", "1||".repeat(340)),
+        format!("[true].all(t,{}t)", "t||".repeat(336)),
     ];
     for source in chains {
         assert_eq!(judge(&source, "null"), Verdict::Match, "{source}");

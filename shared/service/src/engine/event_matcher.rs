@@ -67,7 +67,7 @@ impl<'a> EventMatcher<'a> {
         Ok(verdict != Verdict::NoMatch)
     }
 
-    /// `None` for a stored filter that this release would refuse.
+    /// `None` for a stored filter that this release cannot compile.
     async fn compiled(&self, source: &str) -> Option<Arc<Filter>> {
         const COMPILING_STEPS: usize = 10_000;
         let cache = &self.service.caches.filters;
@@ -75,7 +75,7 @@ impl<'a> EventMatcher<'a> {
             return known;
         }
         take_turns(COMPILING_STEPS).await;
-        let filter = Filter::compile(source).ok().map(Arc::new);
+        let filter = Filter::compile_stored(source).ok().map(Arc::new);
         cache.insert(source.to_owned(), filter.clone());
         filter
     }
