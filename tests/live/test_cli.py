@@ -194,6 +194,16 @@ def test_presets_apply_again_and_keep_other_settings(admin):
     ]
 
 
+def test_a_number_that_would_be_rounded_is_not_applied(admin, tmp_path):
+    path = tmp_path / "setup.json"
+    document = '{"event_types": {"a.b": {"audience": "workspace",\n"schema": {"enum": [%s]}}}}'
+    for number in ["12345678901234567890123", "-9223372036854775809", "0.12345678901234567890123"]:
+        path.write_text(document % number)
+        assert f"line 2: the number {number} cannot be kept exactly" in admin.error(3, "apply", path)
+    path.write_text(document % r'18446744073709551615, 19.990, 1E+30, true, "\\", "\" 12345678901234567890123"')
+    assert admin.json("apply", path)["event_types"] == ["a.b"]
+
+
 def test_a_slip_in_a_document_changes_nothing(admin, tmp_path):
     path = tmp_path / "setup.json"
     path.write_text('{"settings": {"header_brand": "Acme"},\n"event_types": {"a.b": {"audiense": "feed"}}}')

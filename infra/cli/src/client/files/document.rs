@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::{RawValue, to_raw_value};
+use watchpost_domain::json::fingerprint;
 use watchpost_domain::text::quoted;
 
 use super::json_text::{COMMENT, begins_comment};
@@ -17,7 +19,35 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
         }
     };
     serde_json::from_str::<DistinctNames>(json).map_err(explain)?;
+    for (line, text) in (1..).zip(json.lines()) {
+        if let Some(number) = numbers(text).find(|number| !is_kept_exactly(number)) {
+            return Err(format!(
+                "line {line}: the number {number} cannot be kept exactly; use fewer digits, or a string for an id"
+            ));
+        }
+    }
     serde_json::from_str(json).map_err(explain)
+}
+
+/// Those in a line of valid JSON, where no string goes on to the next line.
+fn numbers(line: &str) -> impl Iterator<Item = &str> {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    let pieces = line.split(move |c: char| {
+        is_in_string ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        is_in_string || !(c.is_ascii_digit() || "+-.eE".contains(c))
+    });
+    pieces.filter(|piece| piece.ends_with(|c: char| c.is_ascii_digit()))
+}
+
+/// A whole number beyond 64 bits becomes a float, which equals its neighbours too.
+fn is_kept_exactly(text: &str) -> bool {
+    if !text.contains(['.', 'e', 'E']) {
+        return text.parse::<i64>().is_ok() || text.parse::<u64>().is_ok();
+    }
+    let kept = text.parse::<serde_json::Number>().and_then(|number| to_raw_value(&number));
+    let written = serde_json::from_str::<&RawValue>(text);
+    matches!((kept, written), (Ok(kept), Ok(written)) if fingerprint(&kept) == fingerprint(written))
 }
 
 /// Any JSON in which no object has a name twice. Read into a map, the first of the two would be lost without a word.
