@@ -4,6 +4,7 @@ use watchpost_domain::Invalid;
 use watchpost_domain::text::quoted;
 
 use super::heading::is_among;
+use crate::client::files::id_lists::is_rounded;
 
 /// What databases and data frames write for no value.
 const NOTHING: [&str; 5] = ["NULL", "NaN", "nan", "N/A", "\\N"];
@@ -22,7 +23,7 @@ pub fn unwrapped(cell: &str) -> &str {
 pub fn check(id: &str, is_gtin: bool) -> Result<(), Invalid> {
     let as_text = "format the column as text and fill it again";
     let is_numeric = id.starts_with(|c: char| c.is_ascii_digit());
-    let (cause, remedy) = if is_numeric && is_rounded(id) {
+    let (cause, remedy) = if is_rounded(id) {
         ("an id that a spreadsheet rounded", as_text)
     } else if is_numeric && is_formatted_number(id) {
         ("an id that was formatted as a number", as_text)
@@ -34,15 +35,6 @@ pub fn check(id: &str, is_gtin: bool) -> Result<(), Invalid> {
         return Ok(());
     };
     Err(Invalid::request(format!("{} looks like {cause}; {remedy}, or give --exact-ids", quoted(id))))
-}
-
-/// Like `5.90123E+12`. `12E3` may well be an id.
-fn is_rounded(id: &str) -> bool {
-    let Some((mantissa, exponent)) = id.split_once(['E', 'e']) else { return false };
-    match mantissa.split_once(['.', ',']) {
-        Some((whole, fraction)) => [whole, fraction, exponent.trim_start_matches('+')].into_iter().all(is_digits),
-        None => is_digits(mantissa) && exponent.strip_prefix('+').is_some_and(is_digits),
-    }
 }
 
 /// Like `123.0` or `5,901,234,123,457`.
