@@ -33,8 +33,9 @@ impl Delivery {
         let due_at = self.due_at.max(self.id.created_at());
         let inactive_since = (!endpoint.routing.is_active()).then_some(endpoint.routing_since);
         let until_inactive = inactive_since.map_or(self.round_deadline, |since| since.min(self.round_deadline));
+        let stayed_active = until_inactive == self.round_deadline;
         let cooldown_until = endpoint.health.cooldown_until;
-        if inactive_since.is_none() && cooldown_until.is_none() {
+        if stayed_active && cooldown_until.is_none() {
             return until_inactive.since(due_at);
         }
         // Cooldowns follow each other from the start of an incident. One that is not parked has not met them yet.
@@ -44,7 +45,7 @@ impl Delivery {
         let lateness = before_the_hold.max(after_the_cooldown.unwrap_or_default());
         // However near the deadline a cooldown ended, the probe that was due then is still owed.
         let probe_due = cooldown_until.map(|until| until.max(due_at)).filter(|due| *due < self.round_deadline);
-        if inactive_since.is_none() && probe_due.is_some_and(|due| due + REPAIR_GRACE < now) {
+        if stayed_active && probe_due.is_some_and(|due| due + REPAIR_GRACE < now) {
             return lateness.max(LEASE);
         }
         // Every delivery waits a little for its turn, so a hold that began in that time is the endpoint's doing.

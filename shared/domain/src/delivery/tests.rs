@@ -114,7 +114,10 @@ fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_
     assert_eq!(time_left(due_at, cooling(START, START + 72 * HOUR - SECOND), false), Some(crate::limits::LEASE));
     let mut paused_meanwhile = cooling(START, START + 3 * HOUR);
     paused_meanwhile.pause(now);
-    assert_eq!(time_left(due_at, paused_meanwhile, false), Some(69 * HOUR));
+    assert_eq!(time_left(due_at, paused_meanwhile.clone(), false), Some(69 * HOUR));
+    paused_meanwhile.enable(now);
+    paused_meanwhile.pause(now);
+    assert_eq!(time_left(due_at, paused_meanwhile, false), Some(70 * HOUR));
 
     assert_eq!(time_left(START + 73 * HOUR, healthy(), false), None);
     assert_eq!(time_left(due_at, paused_at(due_at + SECOND), false), None);
