@@ -108,7 +108,7 @@ impl<'a> Mapper<'a> {
     /// The properties that `--map` names for the field, or else all that are named like it.
     fn sources<'p>(&self, properties: &'p Fields, field: &str, singular: Option<&str>) -> Vec<Source<'p>> {
         let mappings = || self.mappings.iter().filter(|mapping| mapping.field == field);
-        let source = |(name, json): (&'p String, &'p Box<RawValue>)| {
+        let source = |(name, json): (&'p String, &'p RawValue)| {
             let is_singular = match mappings().next() {
                 Some(_) => mappings().find(|mapping| mapping.property == *name && !name.is_empty())?.is_singular,
                 None if is_named(name, field) => false,
@@ -116,7 +116,7 @@ impl<'a> Mapper<'a> {
             };
             Some(Source { name, json, is_singular })
         };
-        properties.iter().filter_map(source).collect()
+        properties.iter().map(|(name, json)| (name, json.as_ref())).filter_map(source).collect()
     }
 
     /// The ids of all the sources, each once.
