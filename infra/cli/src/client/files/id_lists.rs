@@ -57,7 +57,6 @@ pub fn number_as_text(json: &RawValue) -> &str {
 /// Like `5.90123E+12`, or a Real with more digits than one holds. `12E3` may well be an id.
 pub fn is_rounded(id: &str) -> bool {
     const LARGEST_EXACT_REAL: f64 = (1_u64 << 53) as f64;
-    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let is_decimal = |text: &str| text.split_once(['.', ',']).is_some_and(|(a, b)| is_digits(a) && is_digits(b));
     match id.trim().split_once(['E', 'e']) {
         Some((mantissa, exponent)) => match exponent.strip_prefix('+') {
@@ -66,6 +65,10 @@ pub fn is_rounded(id: &str) -> bool {
         },
         None => id.strip_suffix(".0").is_some_and(is_digits) && id.parse().is_ok_and(|n: f64| n >= LARGEST_EXACT_REAL),
     }
+}
+
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub fn check_not_rounded(id: &str) -> Result<(), String> {

@@ -4,7 +4,7 @@ use watchpost_domain::Invalid;
 use watchpost_domain::text::quoted;
 
 use super::heading::is_among;
-use crate::client::files::id_lists::is_rounded;
+use crate::client::files::id_lists::{is_digits, is_rounded};
 
 /// What databases and data frames write for no value.
 const NOTHING: [&str; 5] = ["NULL", "NaN", "nan", "N/A", "\\N"];
@@ -49,8 +49,4 @@ fn is_formatted_number(id: &str) -> bool {
 fn is_placeholder(id: &str) -> bool {
     let is_error = |name: &str| name.ends_with(['!', '?', '#']) || is_among(name, "N/A N/D NV");
     NOTHING.contains(&id) || id.starts_with('=') || id.strip_prefix('#').is_some_and(is_error)
-}
-
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
