@@ -86,6 +86,7 @@ impl Sweeper {
         let census = self.table.drop_expired(cutoff).await?;
         tracing::debug!(dropped = census.expired, "dropped expired rows");
         if is_short {
+            self.table.free_replaced_files().await?;
             self.table.shed_journal().await?;
         }
         // A busy store rewrites its files as it goes. A quiet or a full one needs telling, once it is worth the work.

@@ -86,6 +86,10 @@ impl LocalTable {
         off_thread(&self.engine, compact).await
     }
 
+    pub(crate) async fn free_replaced_files(&self) -> Result<(), TableError> {
+        off_thread(&self.engine, Engine::free_replaced_files).await
+    }
+
     pub(crate) async fn shed_journal(&self) -> Result<(), TableError> {
         off_thread(&self.engine, Engine::shed_journal).await
     }

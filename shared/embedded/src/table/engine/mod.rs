@@ -1,5 +1,7 @@
 //! The fjall database, opened again when a failed write has left it refusing all others.
 
+mod reclaim;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
@@ -17,6 +19,8 @@ use crate::OpenError;
 
 /// How long a failed read counts against the store's health.
 const READ_FAULT_MEMORY: Duration = Duration::from_secs(60);
+/// The first only flushes, and spins while a compaction is asked for and no other thread is free to take it.
+const WORKER_THREADS: usize = 3;
 
 pub struct Engine {
     path: PathBuf,
@@ -51,8 +55,7 @@ fn open(path: &Path) -> Result<(Database, Keyspace), OpenError> {
         .cache_size(20 * MEGABYTE)
         .max_journaling_size(128 * MEGABYTE)
         .max_cached_files(Some(64));
-    // The first thread only flushes, and spins while a compaction is asked for and no other thread is free to take it.
-    let database = database.worker_threads(3).open()?;
+    let database = database.worker_threads(WORKER_THREADS).open()?;
     let options = || {
         // Whole filters of large files would not fit in the cache.
         let partitioned = || PartitioningPolicy::new([false, true]);
@@ -61,18 +64,6 @@ fn open(path: &Path) -> Result<(Database, Keyspace), OpenError> {
     };
     let rows = database.keyspace("rows", options)?;
     Ok((database, rows))
-}
-
-fn flush(database: &Database, rows: &Keyspace) -> fjall::Result<()> {
-    // The engine flushes only what has been written to.
-    rows.remove("-")?;
-    rows.rotate_memtable()?;
-    while rows.sealed_memtable_count() > 0 {
-        // This fails once the flush has, where the engine's own wait would go on for ever.
-        database.persist(PersistMode::Buffer)?;
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    Ok(())
 }
 
 impl Engine {
@@ -133,14 +124,11 @@ impl Engine {
 
     /// Gives back the disk space of what has been deleted. It needs room for all that has not.
     pub fn compact(&self) -> Result<(), TableError> {
-        let compacted = self.write(|database, rows| {
-            // The engine lets go of old values and files only when it flushes.
-            let flush_twice = || (0..2).try_for_each(|_| flush(database, rows));
-            flush_twice()?;
-            rows.major_compact()?;
-            flush_twice()
-        });
-        compacted.map_err(TableError::Refused)
+        self.write(reclaim::compact).map_err(TableError::Refused)
+    }
+
+    pub fn free_replaced_files(&self) -> Result<(), TableError> {
+        self.write(reclaim::free_replaced_files).map_err(TableError::Refused)
     }
 
     /// Gives back the journal's space, if that is worth holding up reads and writes for a moment.
@@ -156,7 +144,7 @@ impl Engine {
     fn empty_journal(&self) -> Result<(), TableError> {
         let mut slot = self.open.write();
         let Some((database, rows)) = slot.take() else { return Ok(()) };
-        let flushed = flush(&database, &rows);
+        let flushed = reclaim::flush(&database, &rows);
         drop((rows, database));
         let emptied = flushed.map_err(|error| describe(&error));
         let emptied = emptied.and_then(|()| journal::empty(&self.path).map_err(|error| error.to_string()));

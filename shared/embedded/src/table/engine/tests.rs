@@ -2,6 +2,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 
 use tempfile::TempDir;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::*;
 
@@ -46,6 +47,44 @@ fn a_compaction_that_cannot_write_fails_and_the_store_opens_again_whole() {
     put(&engine, 2);
     engine.compact().unwrap();
     assert_eq!((rows_in(&engine), engine.write_fault()), (2, None));
+}
+
+/// A store whose tables hold a small row, and one of 1 MB that does not compress.
+fn store_of_a_megabyte() -> (TempDir, Engine) {
+    let folder = TempDir::new().unwrap();
+    let engine = Engine::open(folder.path()).unwrap();
+    let noise: Vec<u8> = (0..MEGABYTE / 8).flat_map(|word| xxh3_64(&word.to_be_bytes()).to_be_bytes()).collect();
+    engine.commit([("row".into(), Some(noise.into()))].into_iter()).unwrap();
+    put(&engine, 1);
+    engine.compact().unwrap();
+    assert_eq!(megabytes_in_tables(&folder), 1);
+    (folder, engine)
+}
+
+fn megabytes_in_tables(folder: &TempDir) -> u64 {
+    let files = std::fs::read_dir(folder.path().join("keyspaces/1/tables")).unwrap();
+    files.map(|file| file.unwrap().metadata().unwrap().len()).sum::<u64>() / MEGABYTE
+}
+
+#[test]
+fn a_read_that_is_open_during_a_compaction_stays_whole_and_holds_the_space_only_until_it_ends() {
+    let (folder, engine) = store_of_a_megabyte();
+    let read = engine.read(|rows| Ok(rows.range("row"..="row 1"))).unwrap();
+    engine.commit([("row".into(), None)].into_iter()).unwrap();
+    engine.compact().unwrap();
+
+    let keys: Vec<_> = read.map(|entry| entry.key().unwrap().to_vec()).collect();
+    assert_eq!(keys, [b"row 1"]);
+    assert_eq!(megabytes_in_tables(&folder), 0);
+}
+
+#[test]
+fn files_that_the_engine_has_replaced_by_itself_are_freed_without_a_write() {
+    let (folder, engine) = store_of_a_megabyte();
+    engine.read(|rows| rows.major_compact()).unwrap();
+    assert_eq!(megabytes_in_tables(&folder), 2);
+    engine.free_replaced_files().unwrap();
+    assert_eq!((megabytes_in_tables(&folder), rows_in(&engine)), (1, 2));
 }
 
 #[test]
@@ -123,5 +162,17 @@ fn a_store_that_lacks_one_of_its_small_files_is_refused_and_opens_whole_once_it_
             assert_eq!(rows_in(&Engine::open(folder.path()).unwrap()), 100);
         }
         Engine::open(folder.path()).unwrap().empty_journal().unwrap();
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_be_read_is_not_taken_for_a_missing_one() {
+    for name in ["version", "keyspaces", "keyspaces/1", "keyspaces/1/tables"] {
+        let (folder, _) = written_store();
+        let path = folder.path().join(name);
+        std::fs::rename(&path, folder.path().join("away")).unwrap();
+        // A link to itself stops root too, where permissions would not.
+        std::os::unix::fs::symlink(&path, &path).unwrap();
+        assert!(matches!(Engine::open(folder.path()), Err(OpenError::Io(_))), "{name}");
     }
 }
