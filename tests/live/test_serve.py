@@ -223,16 +223,18 @@ def test_a_full_disk_answers_503_loses_nothing_and_recovers(start, small_disk, f
             recovers(server)
 
 
+def takes_100_kb(server, workspace="acme"):
+    event = EVENT | {"workspace_id": workspace, "data": os.urandom(50_000).hex()}
+    status = server.admin.call("POST", "/v1/admin/events", event).status
+    assert status in (202, 503)
+    return status == 202
+
+
 def fill_with_events(server, workspace="acme"):
-    """Publishes until the store stays full, although it frees its journal on the way."""
-
-    def is_refused():
-        event = EVENT | {"workspace_id": workspace, "data": os.urandom(50_000).hex()}
-        return server.admin.call("POST", "/v1/admin/events", event).status == 503
-
-    until(is_refused)
-    server.advance(60)
-    until(is_refused)
+    """Publishes until the store is full, lets it free what it can, and fills that too."""
+    for _ in range(2):
+        until(lambda: not takes_100_kb(server, workspace), seconds=60)
+        server.advance(60)
 
 
 @pytest.mark.parametrize("filled_by", ["events", "another program"])
@@ -241,29 +243,44 @@ def test_a_full_disk_shows_in_the_health_and_a_key_can_still_be_revoked(start, s
         api = server.acme()
         (key,) = server.admin.get("/v1/admin/workspaces/acme/keys")
         fill_with_events(server) if filled_by == "events" else fill(small_disk / "ballast")
-        health = server.admin.call("GET", "/healthz")
-        assert health.status == 503 and b"the disk is full" in health.body
+
+        def health_says_full():
+            # Freeing the journal may make room for one more event at any moment.
+            if filled_by == "events" and takes_100_kb(server):
+                return False
+            health = server.admin.call("GET", "/healthz")
+            return health.status == 503 and b"the disk is full" in health.body
+
+        until(health_says_full)
         assert server.admin.call("DELETE", f"/v1/admin/workspaces/acme/keys/{key['id']}").status == 204
         assert api.call("GET", "/v1/webhooks").status == 401
 
 
 @pytest.mark.parametrize("remedy", ["expiry", "erasure"])
 def test_a_store_that_has_filled_its_disk_frees_it_again(start, small_disk, remedy):
-    def takes_events():
+    def a_minute_later(condition):
         server.advance(60)
-        return server.admin.call("POST", "/v1/admin/events", EVENT).status == 202
+        return condition()
+
+    def is_mostly_free():
+        return shutil.disk_usage(small_disk).free > 12 * MEGABYTE
 
     with start(small_disk / "data") as server:
         server.acme()
+        server.workspace("flooder0")
         for round in range(3):
-            server.workspace(f"flooder{round}")
             fill_with_events(server, f"flooder{round}")
             if remedy == "expiry":
                 server.advance(25 * DAY)
+                until(lambda: a_minute_later(is_mostly_free), seconds=60)
             else:
+                # Erased rows may keep their space until it is needed.
                 assert server.admin.call("DELETE", f"/v1/admin/workspaces/flooder{round}").status == 204
-            until(lambda: takes_events() and shutil.disk_usage(small_disk).free > 12 * MEGABYTE)
-            assert server.admin.call("GET", "/healthz").status == 200
+            successor = f"flooder{round + 1}"
+            server.workspace(successor)
+            for _ in range(40):
+                until(lambda to=successor: a_minute_later(lambda: takes_100_kb(server, to)), seconds=60)
+            until(lambda: a_minute_later(lambda: server.admin.call("GET", "/healthz").status == 200))
 
 
 @pytest.mark.parametrize("damage", ["zeros in the middle", "its end cut off"])
