@@ -6,6 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 use parking_lot::Mutex;
+use watchpost_domain::ids::time_at_start;
 use watchpost_service::ports::*;
 use watchpost_service::{Options, Service};
 use watchpost_simulation::memory::{FixedSecrets, MemoryTable, OPERATOR_KEY};
@@ -99,6 +100,18 @@ impl Rig {
         *self.host.now.lock() = time;
     }
 
+    /// Fires the timers of the rows in the partitions that start so, and no others.
+    async fn fire_timers(&self, prefix: &str) {
+        let mut wakes = Vec::new();
+        for item in self.host.table.0.lock().items.values().filter(|item| item.key.partition.starts_with(prefix)) {
+            if let Some(timer) = &item.timer {
+                wakes.push(Wake { row: item.key.clone(), alarm: Some(time_at_start(&timer.sort)), hops: 0 });
+            }
+        }
+        assert!(!wakes.is_empty(), "no timer in {prefix}");
+        self.service.wake(&wakes).await;
+    }
+
     /// One run a minute, and the work that each queues.
     async fn repair_for(&self, minutes: u32) {
         for _ in 0..minutes {
@@ -172,4 +185,24 @@ async fn an_event_that_cannot_be_read_waits_alone() {
     swap_body(body);
     rig.repair_for(15).await;
     assert_eq!(rig.hook.data(), ["sound", "spoilt"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_probe_that_was_chosen_before_a_downtime_does_not_end_the_backlog_by_failing() {
+    let rig = Rig::start().await;
+    rig.hook.answer(&[400, 503, 200]);
+    rig.publish("acme", "starts a cooldown").await;
+    rig.repair_for(4).await;
+    for data in ["a", "b", "c"] {
+        rig.publish("acme", data).await;
+    }
+    rig.repair_for(4).await;
+    rig.set_time(rig.host.now() + HOUR);
+    rig.fire_timers("sub#").await;
+    assert_eq!(rig.hook.data(), ["starts a cooldown"]);
+
+    rig.set_time(rig.host.now() + 10 * DAY);
+    rig.fire_timers("d#").await;
+    rig.repair_for(60).await;
+    assert_eq!(sorted(rig.hook.data().split_off(2)), ["a", "b", "c"]);
 }

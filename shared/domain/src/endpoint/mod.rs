@@ -15,7 +15,11 @@ use crate::delivery::Delivery;
 use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
 use crate::stored::Sealed;
-use crate::time::Timestamp;
+use crate::time::{HOUR, Timestamp};
+
+/// How long a probe may wait in a queue past its lease. A later one means that we were down, and is chosen again once
+/// the backlog has got its time back: if it failed first, the backlog would look overdue through the receiver.
+const PROBE_GRACE: Duration = HOUR;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -155,8 +159,9 @@ impl Endpoint {
 
     /// Whether the cooldown is over and this delivery has been chosen as its probe.
     pub fn is_probed_by(&self, delivery: &Delivery, now: Timestamp) -> bool {
+        let is_chosen = |probe: &Probe| probe.delivery == delivery.id && now < probe.until + PROBE_GRACE;
         self.health.cooldown_until.is_some_and(|until| until <= now)
-            && self.health.probe.as_ref().is_some_and(|probe| probe.delivery == delivery.id)
+            && self.health.probe.as_ref().is_some_and(is_chosen)
     }
 
     /// Why the endpoint no longer wants this delivery.
