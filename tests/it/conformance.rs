@@ -40,6 +40,7 @@ on_every_table!(
     an_item_reads_back_as_written,
     a_batch_answers_in_the_order_asked,
     a_write_happens_only_if_its_condition_holds,
+    a_large_item_that_is_kept_longer_is_like_any_other,
     a_transaction_is_all_or_nothing,
     one_of_many_racing_creators_wins,
     racing_transactions_lose_no_update,

@@ -12,6 +12,8 @@ use crate::{LocalClock, LocalTable};
 
 const LOOK_INTERVAL: Duration = Duration::from_secs(10);
 const SWEEP_INTERVAL: Duration = Duration::from_secs(6 * HOUR.as_secs());
+/// A store that stays full rests this many times as long as a sweep took, before the next.
+const REST_PER_SWEEP: u32 = 10;
 /// How long a sweep waits for the work that a start or a leap of the clock has made due.
 const SETTLING: Duration = Duration::from_secs(10 * MINUTE.as_secs());
 
@@ -24,24 +26,28 @@ pub struct Sweeper {
     put_off_since: Option<Instant>,
     /// What the items took at the last compaction, or their most since.
     most_bytes: u64,
+    /// What the store took after the last compaction, or its least since.
+    least_stored: u64,
 }
 
 impl Sweeper {
     pub fn new(service: Service, clock: Arc<LocalClock>, table: Arc<LocalTable>, queues: Arc<LocalQueues>) -> Self {
-        Self { service, clock, table, queues, put_off_since: None, most_bytes: u64::MAX }
+        Self { service, clock, table, queues, put_off_since: None, most_bytes: 0, least_stored: 0 }
     }
 
     pub async fn run(mut self) {
         let mut due = self.service.now() + SETTLING;
-        let mut pause = LOOK_INTERVAL;
+        let mut rested_at = Timestamp::EPOCH;
         let mut last_sweep = Timestamp::EPOCH;
         loop {
-            self.clock.wait_until(self.service.now() + pause).await;
-            pause = LOOK_INTERVAL;
+            self.clock.wait_until(self.service.now() + LOOK_INTERVAL).await;
             // This also opens the store again if one of its own threads has failed.
             let _ = self.table.check_health().await;
             let is_short = self.table.is_short_of_room();
-            if !is_short && self.service.now() < due {
+            if is_short && let Err(error) = self.table.free_dead_files().await {
+                tracing::error!(%error, "cannot free disk space");
+            }
+            if self.service.now() < if is_short { rested_at } else { due } {
                 continue;
             }
             if self.service.now().since(last_sweep) > DAY {
@@ -53,8 +59,8 @@ impl Sweeper {
                 tracing::error!(%error, "cannot free disk space");
             }
             last_sweep = self.service.now();
-            due = last_sweep + if may_drop { SWEEP_INTERVAL } else { MINUTE };
-            pause = pause.max(10 * began.elapsed());
+            rested_at = last_sweep + REST_PER_SWEEP * began.elapsed();
+            due = rested_at.max(last_sweep + if may_drop { SWEEP_INTERVAL } else { MINUTE });
         }
     }
 
@@ -85,15 +91,17 @@ impl Sweeper {
         let cutoff = if may_drop { self.service.now() - HOUR } else { Timestamp::EPOCH };
         let census = self.table.drop_expired(cutoff).await?;
         tracing::debug!(dropped = census.expired, "dropped expired rows");
-        if is_short {
-            self.table.free_replaced_files().await?;
-            self.table.shed_journal().await?;
-        }
         // A busy store rewrites its files as it goes. A quiet or a full one needs telling, once it is worth the work.
+        let stored = self.table.stored_bytes();
         self.most_bytes = self.most_bytes.max(census.kept_bytes);
+        self.least_stored = self.least_stored.min(stored);
         let has_shrunk = census.kept_bytes < self.most_bytes / 20 * 19;
-        if (census.expired > census.kept / 3 || is_short && has_shrunk) && self.table.compact(census).await? {
+        // A row that is written again leaves its old value in the files.
+        let has_swollen = stored > self.least_stored / 20 * 21;
+        let is_worth_it = census.expired > census.kept / 3 || is_short && (has_shrunk || has_swollen);
+        if is_worth_it && self.table.compact(census).await? {
             self.most_bytes = census.kept_bytes;
+            self.least_stored = self.table.stored_bytes();
         }
         self.table.hold_reserve();
         Ok(())

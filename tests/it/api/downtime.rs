@@ -1,5 +1,7 @@
 //! Days and weeks in which Watchpost itself is down cost the receiver nothing.
 
+use watchpost_service::ports::{Random, SystemRandom};
+
 use super::support::*;
 
 #[tokio::test]
@@ -46,6 +48,36 @@ async fn a_receiver_that_stumbles_over_the_late_backlog_still_gets_all_of_it() {
     hook.answer(&[200]);
     app.enable(&endpoint, true).await;
     assert_eq!(each(&app.deliveries(&endpoint).await, "status"), ["delivered"; 100]);
+}
+
+#[tokio::test]
+async fn a_late_backlog_keeps_its_payloads_without_a_second_copy_of_them() {
+    const PAYLOAD_BYTES: usize = 100_000;
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[503]).await;
+    app.workers.stop().await;
+    let noise = |_| {
+        let mut bytes = vec![0; PAYLOAD_BYTES];
+        SystemRandom.fill(&mut bytes);
+        bytes.iter().map(|byte| char::from(b'a' + byte % 26)).collect()
+    };
+    let payloads: Vec<String> = (0..20).map(noise).collect();
+    for data in &payloads {
+        app.admin.post("/v1/admin/events", json!({"type": "invoice.paid", "workspace_id": "acme", "data": data})).await;
+    }
+
+    let app = app.restart_after(40 * DAY).await;
+    let stored = app.workers.table.disk_bytes() as usize;
+    assert!(stored < payloads.len() * PAYLOAD_BYTES * 3 / 2, "{stored} bytes");
+    // Long enough for the rows that have expired to be dropped.
+    for _ in 0..3 {
+        app.advance(7 * HOUR).await;
+    }
+    let app = app.restart().await;
+    let failed = hook.received().len();
+    hook.answer(&[200]);
+    app.enable(&endpoint, true).await;
+    assert!(sorted(hook.data().split_off(failed)) == sorted(payloads.into_iter().map(Value::from).collect()));
 }
 
 #[tokio::test]

@@ -118,6 +118,33 @@ pub async fn a_write_happens_only_if_its_condition_holds(table: AnyTable) {
     }
 }
 
+/// The embedded table stores a later expiry apart from its item.
+pub async fn a_large_item_that_is_kept_longer_is_like_any_other(table: AnyTable) {
+    let until =
+        |version, seconds| Item { version, expires_at: Some(Timestamp::from_secs(seconds)), ..sized("a", 5000) };
+    let edited = Item { body: vec![8; 5000].into(), ..until(5, 5000) };
+    let lasting = Item { expires_at: None, ..until(8, 0) };
+    for (write, result, then) in [
+        (Put(until(1, 1000), Absent), Ok(()), Some(until(1, 1000))),
+        (Put(until(2, 2000), Version(1)), Ok(()), Some(until(2, 2000))),
+        (Put(until(3, 3000), Version(1)), FAILED, Some(until(2, 2000))),
+        (Put(until(3, 3000), Version(2)), Ok(()), Some(until(3, 3000))),
+        (Put(until(1, 500), Version(3)), Ok(()), Some(until(1, 500))),
+        (Put(until(4, 4000), Version(1)), Ok(()), Some(until(4, 4000))),
+        (Put(edited.clone(), Version(4)), Ok(()), Some(edited)),
+        (Put(until(6, 1000), Anything), Ok(()), Some(until(6, 1000))),
+        (Put(until(7, 2000), Anything), Ok(()), Some(until(7, 2000))),
+        (Delete(key("a"), Version(6)), FAILED, Some(until(7, 2000))),
+        (Delete(key("a"), Version(7)), Ok(()), None),
+        (Put(until(6, 1000), Absent), Ok(()), Some(until(6, 1000))),
+        (Put(lasting.clone(), Version(6)), Ok(()), Some(lasting)),
+    ] {
+        assert_eq!(table.write(&[write]).await, result);
+        assert_eq!(table.get(&[key("a")]).await, Ok(vec![then.clone()]));
+        assert_eq!(table.query(&whole("p")).await.unwrap().items, Vec::from_iter(then));
+    }
+}
+
 pub async fn a_transaction_is_all_or_nothing(table: AnyTable) {
     put_all(&table, [item("changed", 1), item("deleted", 1)]).await;
     let listed = Item { listed: Some(Key::new("list", "x")), ..item("new", 2) };

@@ -9,12 +9,15 @@ use watchpost_domain::time::Timestamp;
 use watchpost_service::ports::{Index, Item, Key};
 
 const FORMAT: u8 = 1;
+/// The start of a value, up to and with its signal.
+pub const HEAD_BYTES: usize = 18;
 
 #[derive(Clone, Copy)]
 pub enum Space {
     Items = b'i' as isize,
     Listed = b'l' as isize,
     Timers = b't' as isize,
+    Extensions = b'x' as isize,
 }
 
 impl From<Index> for Space {
@@ -78,9 +81,8 @@ pub fn parts(mut value: &[u8]) -> Option<Parts<'_>> {
     })
 }
 
-pub fn item(key: Key, value: fjall::Slice) -> Option<Item> {
-    let value = Bytes::from_owner(value);
-    let Parts { version, expires_at, signal, entries, body } = parts(&value)?;
+pub fn item(key: Key, value: &Bytes) -> Option<Item> {
+    let Parts { version, expires_at, signal, entries, body } = parts(value)?;
     let [listed, timer] = entries.map(read_key);
     Some(Item { key, version, body: value.slice_ref(body), expires_at, listed, timer, signal })
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use watchpost_domain::time::Timestamp;
 use watchpost_service::ports::{Expect, Table, TableError, Write};
 
-use super::LocalTable;
 use super::codec::{self, Space};
 use super::engine::Engine;
+use super::{LocalTable, extension};
 
 const ITEMS_PER_STEP: usize = 5000;
 
@@ -34,6 +34,7 @@ fn look(engine: &Engine, after: Vec<u8>, mut census: Census, cutoff: Timestamp) 
         let items = rows.range((Bound::Excluded(after), Bound::Excluded(vec![Space::Items as u8 + 1])));
         for entry in items.take(ITEMS_PER_STEP) {
             let (key, value) = entry.into_inner()?;
+            let value = extension::complete(rows, &key, value)?;
             let expired = codec::parts(&value).filter(|parts| parts.expires_at.is_some_and(|expiry| expiry <= cutoff));
             if let Some((parts, key)) = expired.and_then(|parts| Some((parts, codec::read_key(&key)?))) {
                 deletions.push(Write::Delete(key, Expect::Version(parts.version)));
@@ -86,16 +87,17 @@ impl LocalTable {
         off_thread(&self.engine, compact).await
     }
 
-    pub(crate) async fn free_replaced_files(&self) -> Result<(), TableError> {
-        off_thread(&self.engine, Engine::free_replaced_files).await
-    }
-
-    pub(crate) async fn shed_journal(&self) -> Result<(), TableError> {
-        off_thread(&self.engine, Engine::shed_journal).await
+    /// Frees what needs no walk over the items: files that have been replaced, and the journal.
+    pub(crate) async fn free_dead_files(&self) -> Result<(), TableError> {
+        off_thread(&self.engine, |engine| engine.free_replaced_files().and_then(|()| engine.shed_journal())).await
     }
 
     pub(crate) fn is_short_of_room(&self) -> bool {
         self.engine.room().check().is_err()
+    }
+
+    pub(crate) fn stored_bytes(&self) -> u64 {
+        self.engine.room().stored
     }
 
     pub(crate) fn hold_reserve(&self) {

@@ -3,6 +3,7 @@
 mod codec;
 mod engine;
 mod expiry;
+mod extension;
 mod journal;
 mod layout;
 mod room;
@@ -15,6 +16,7 @@ use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use tokio::sync::oneshot;
 use watchpost_service::ports::*;
 
@@ -77,7 +79,7 @@ impl LocalTable {
         &self,
         space: Space,
         query: &Query,
-        read: impl Fn(&[u8], fjall::Slice) -> Option<(T, usize)>,
+        read: impl Fn(&[u8], &Bytes) -> Option<(T, usize)>,
     ) -> Result<Page<T>, TableError> {
         // Nothing below ever waits, so a long scan must give other tasks their turn here.
         if query.limit > 200 {
@@ -96,7 +98,8 @@ impl LocalTable {
                     return Ok(Page { items, more: false });
                 };
                 let (key, value) = entry.into_inner()?;
-                let (item, size) = read(&key, value).ok_or_else(engine::damaged)?;
+                let value = extension::complete(rows, &key, value)?;
+                let (item, size) = read(&key, &value).ok_or_else(engine::damaged)?;
                 items.push(item);
                 bytes += size;
             }
@@ -112,25 +115,26 @@ impl Table for LocalTable {
         tokio::task::coop::consume_budget().await;
         self.engine.read(|rows| {
             let get = |key: &Key| {
-                rows.get(codec::key(Space::Items, key))?
-                    .map(|value| codec::item(key.clone(), value).ok_or_else(engine::damaged))
-                    .transpose()
+                let entry = codec::key(Space::Items, key);
+                let Some(value) = rows.get(&entry)? else { return Ok(None) };
+                let value = extension::complete(rows, &entry, value)?;
+                codec::item(key.clone(), &value).map(Some).ok_or_else(engine::damaged)
             };
             keys.iter().map(get).collect()
         })
     }
 
     async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {
-        let read = |key: &[u8], value| {
+        let read = |key: &[u8], value: &Bytes| {
             codec::item(codec::read_key(key)?, value).map(|item| (item.size(), item)).map(|(size, item)| (item, size))
         };
         self.range(Space::Items, query, read).await
     }
 
     async fn query_index(&self, index: Index, query: &Query) -> Result<Page<IndexEntry>, TableError> {
-        let read = |key: &[u8], value: fjall::Slice| {
+        let read = |key: &[u8], value: &Bytes| {
             Some((
-                IndexEntry { sort: codec::read_key(key)?.sort, item: codec::read_key(&value)? },
+                IndexEntry { sort: codec::read_key(key)?.sort, item: codec::read_key(value)? },
                 key.len() + value.len(),
             ))
         };

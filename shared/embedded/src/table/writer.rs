@@ -12,6 +12,7 @@ use watchpost_service::ports::{Expect, Item, TableError, Write};
 
 use super::codec::{self, Space};
 use super::engine::{Engine, damaged};
+use super::extension;
 use super::room::Room;
 
 const MAX_GROUP_BYTES: usize = 4 * 1024 * 1024;
@@ -26,6 +27,61 @@ struct Change {
     key: Bytes,
     value: Option<Bytes>,
     expect: Expect,
+}
+
+/// What the table has at a change's key.
+struct Existing {
+    /// The value without its extension.
+    written: Bytes,
+    version: u64,
+    has_extension: bool,
+}
+
+impl Existing {
+    fn read(rows: &Keyspace, pending: &Changes, key: &[u8]) -> fjall::Result<Option<Self>> {
+        let get = |key: &[u8]| match pending.get(key) {
+            Some(value) => Ok(value.clone()),
+            None => rows.get(key).map(|value| value.map(Bytes::from_owner)),
+        };
+        let Some(written) = get(key)? else { return Ok(None) };
+        let extension = extension::key(key, &written).map_or(Ok(None), |key| get(&key))?;
+        let version = codec::parts(&extension::apply(&written, extension.as_deref())).ok_or_else(damaged)?.version;
+        Ok(Some(Self { written, version, has_extension: extension.is_some() }))
+    }
+}
+
+impl Change {
+    fn add_to(&self, pending: &mut Changes, existing: Option<&Existing>) {
+        if existing.is_none() && self.value.is_none() {
+            return;
+        }
+        if let Some(existing) = existing
+            && let Some(key) = extension::key(&self.key, &existing.written)
+        {
+            if let Some(extension) = self.value.as_ref().and_then(|new| extension::between(&existing.written, new)) {
+                pending.insert(key, Some(extension));
+                return;
+            }
+            if existing.has_extension {
+                pending.insert(key, None);
+            }
+        }
+        self.move_index_entries(pending, existing.map(|existing| &existing.written));
+        pending.insert(self.key.clone(), self.value.clone());
+    }
+
+    fn move_index_entries(&self, pending: &mut Changes, old_value: Option<&Bytes>) {
+        let [old, new] = [old_value, self.value.as_ref()]
+            .map(|value| value.and_then(|value| codec::parts(value)).map(|parts| parts.entries).unwrap_or_default());
+        for (old, new) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
+            if !old.is_empty() {
+                pending.insert(Bytes::copy_from_slice(old), None);
+            }
+            if !new.is_empty() {
+                pending.insert(Bytes::copy_from_slice(new), Some(self.key.clone()));
+            }
+        }
+    }
 }
 
 pub struct Request {
@@ -57,34 +113,18 @@ impl Request {
     fn apply(&self, rows: &Keyspace, room: Room, pending: &mut Changes) -> fjall::Result<Result<(), TableError>> {
         let mut stored = Vec::with_capacity(self.changes.len());
         for change in &self.changes {
-            let old = match pending.get(&change.key) {
-                Some(value) => value.clone(),
-                None => rows.get(&change.key)?.map(Bytes::from_owner),
-            };
-            let version =
-                old.as_ref().map(|old| codec::parts(old).ok_or_else(damaged)).transpose()?.map(|old| old.version);
-            if !change.expect.holds(version) {
+            let existing = Existing::read(rows, pending, &change.key)?;
+            if !change.expect.holds(existing.as_ref().map(|existing| existing.version)) {
                 return Ok(Err(TableError::ConditionFailed));
             }
-            stored.push(old);
+            stored.push(existing);
         }
-        let only_adds = stored.contains(&None) && self.changes.iter().all(|change| change.value.is_some());
+        let only_adds = stored.iter().any(Option::is_none) && self.changes.iter().all(|change| change.value.is_some());
         if only_adds && room.is_exhausted() {
             return Ok(room.check().map_err(TableError::Refused));
         }
-        for (change, old) in
-            self.changes.iter().zip(&stored).filter(|(change, old)| change.value.is_some() || old.is_some())
-        {
-            let [old, new] = [old, &change.value]
-                .map(|value| value.as_deref().and_then(codec::parts).map(|parts| parts.entries).unwrap_or_default());
-            for (old, new) in old.into_iter().zip(new).filter(|(old, new)| old != new) {
-                for (entry, value) in
-                    [(old, None), (new, Some(change.key.clone()))].into_iter().filter(|(entry, _)| !entry.is_empty())
-                {
-                    pending.insert(Bytes::copy_from_slice(entry), value);
-                }
-            }
-            pending.insert(change.key.clone(), change.value.clone());
+        for (change, existing) in self.changes.iter().zip(&stored) {
+            change.add_to(pending, existing.as_ref());
         }
         Ok(Ok(()))
     }
