@@ -50,7 +50,8 @@ impl Service {
         Ok(())
     }
 
-    /// The oldest of each group of equal attempts comes first in it.
+    /// Reads the earliest deadline of each group of equal attempts. An older delivery with a later deadline moves
+    /// `missed_since` back itself once it is held, fails or is cancelled.
     async fn oldest_waiting(&self, endpoint: &Endpoint) -> Result<Option<Timestamp>> {
         let mut markers = self.store.scan(keys::backlog(&endpoint.id).partitions(), Range::all(), 0);
         let mut times = Vec::new();
