@@ -17,25 +17,43 @@ from processes import free_port, server
 @contextmanager
 def serving(data):
     port = free_port()
-    options = [f"--listen=127.0.0.1:{port}", f"--data={data}", "--allow-receiver=127.0.0.1/32"]
+    options = [f"--listen=127.0.0.1:{port}", f"--data={data}", "--allow-receiver=127.0.0.1/32", "--test-clock"]
     with server([os.environ["WATCHPOST_BIN"], "serve", *options], port, data.with_suffix(".log"), {}):
         folder = DataFolder(data, f"http://127.0.0.1:{port}")
         clock.until(lambda: over_http(folder.url)("GET", "/healthz", {}, None).status == 200)
         yield folder, Client(over_http(folder.url), folder.operator_key())
 
 
+def server_clock(operator):
+    """Moves the time by `--test-clock`, since a running server distrusts a machine's clock that leaps."""
+    # A key of its own, since a test may revoke the first.
+    timekeeper = Client(operator.send, operator.post("/v1/admin/keys", {"scopes": ["admin"]})["key"])
+    return lambda seconds: timekeeper.post("/v1/admin/clock", {"advance_seconds": seconds})
+
+
 def test_the_keyring_rotates_while_traffic_flows(tmp_path, receiver):
     with serving(tmp_path / "data") as (folder, operator):
-        # A file's time comes from the kernel, which knows nothing of the tests' clock.
+        keyring = folder.files["keyring"]
+        advance_server = server_clock(operator)
         write = folder.write
-        folder.write = lambda secret, text: (write(secret, text), os.utime(folder.files[secret], (time.time(),) * 2))
-        procedures.rotate_the_keyring(folder, operator, receiver, clock.advance)
-    assert folder.files["keyring"].stat().st_mode & 0o777 == 0o600
+
+        def write_now(secret, text):
+            write(secret, text)
+            # A file's time comes from the kernel, which knows nothing of the tests' clock.
+            os.utime(keyring, (time.time(),) * 2)
+
+        def advance(seconds):
+            advance_server(seconds)
+            os.utime(keyring, (keyring.stat().st_mtime - seconds,) * 2)
+
+        folder.write = write_now
+        procedures.rotate_the_keyring(folder, operator, receiver, advance)
+    assert keyring.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_leaked_operator_key_is_replaced(tmp_path):
     with serving(tmp_path / "data") as (folder, operator):
-        procedures.replace_the_operator_key(folder, operator, clock.advance)
+        procedures.replace_the_operator_key(folder, operator, server_clock(operator))
 
 
 def test_a_copy_of_the_data_folder_restores_secrets_and_unfinished_work(tmp_path, receiver):
