@@ -6,10 +6,11 @@ import subprocess
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
-from harness import Client
+from harness.client import Client, Http
+from harness.listener import Listener
 
 Answer = tuple[int, Any]
 Meddler = Callable[[int, Any, Callable[[Any], Answer]], Answer | None]
@@ -22,8 +23,9 @@ class Cli:
     client: Client
 
     def start(self, *arguments: object) -> subprocess.Popen[str]:
-        environment = {"WATCHPOST_URL": f"http://127.0.0.1:{self.client.port}", "WATCHPOST_KEY": self.client.key}
-        command, pipe = [os.environ["WATCHPOST_BIN"], *map(str, arguments)], subprocess.PIPE
+        environment = {"WATCHPOST_URL": self.client.transport.url, "WATCHPOST_KEY": self.client.key}
+        command = [os.environ["WATCHPOST_BIN"], *map(str, arguments)]
+        pipe = subprocess.PIPE
         return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8")
 
     def run(self, *arguments: object, code: int = 0, stdin: str = "") -> tuple[str, str]:
@@ -45,25 +47,19 @@ class Cli:
         return self.run(*arguments, code=code)[1]
 
 
-class Relay(ThreadingHTTPServer):
+class Relay(Listener):
     """`meddle(number, body, forward)` answers each POST with `(status, json)`, or with None to drop the connection."""
 
     def __init__(self, client: Client, meddle: Meddler) -> None:
-        super().__init__(("127.0.0.1", 0), _Relayed)
-        self.upstream, self.meddle = client, meddle
-        self.bodies, self.lock = [], threading.Lock()
-
-    def __enter__(self) -> "Relay":
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown()
-        self.server_close()
+        super().__init__(_Relayed)
+        self.upstream = client
+        self.meddle = meddle
+        self.bodies: list[bytes] = []
+        self.lock = threading.Lock()
 
     @property
     def cli(self) -> Cli:
-        return Cli(Client(self.server_port, self.upstream.key))
+        return Cli(Client(Http(self.url), self.upstream.key))
 
 
 class _Relayed(BaseHTTPRequestHandler):

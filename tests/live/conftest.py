@@ -1,11 +1,12 @@
 import pytest
-from harness import Receiver, serve
+from harness.receiver import Receiver
+from harness.server import Server
 
 
 @pytest.fixture
 def server(tmp_path):
     """A fresh server with a movable clock and the event type `invoice.paid`."""
-    with serve(tmp_path / "data", "--test-clock") as server:
+    with Server(tmp_path / "data", allow_receiver="127.0.0.0/8") as server:
         server.admin.put("/v1/admin/event-types/invoice.paid", {"audience": "workspace"})
         yield server
 

@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 from cli_support import Cli, Relay, problem
-from harness import Client, until
+from harness.client import Client, Http
+from harness.waiting import until
 from watchpost_sdk import verify_webhook
 
 
@@ -34,7 +35,7 @@ def test_a_workspace_its_plan_and_its_keys(server, admin):
 
     key = admin.json("keys", "create", "--workspace", "lodz", "--test", "--scopes", "webhooks:read, events:read")
     assert (key["mode"], key["scopes"]) == ("test", ["webhooks:read", "events:read"])
-    customer = Cli(Client(server.port, key["key"]))
+    customer = Cli(Client(server.http, key["key"]))
     assert customer.json("usage")["workspace_id"] == "lodz"
     assert key["id"] in admin.text("keys", "list", "--workspace", "lodz")
     admin.run("keys", "revoke", key["id"], "--workspace", "lodz")
@@ -48,13 +49,14 @@ def test_a_workspace_its_plan_and_its_keys(server, admin):
 
 def test_exit_codes_tell_failures_apart(admin, cli):
     assert "workspace_exists" in admin.error(1, "workspaces", "create", "Again", "--id", "acme")
-    assert "WATCHPOST_KEY" in Cli(Client(admin.client.port)).error(2, "usage")
+    assert "WATCHPOST_KEY" in Cli(Client(admin.client.transport)).error(2, "usage")
     admin.error(2, "keys", "create")
     assert "missing.jsonl" in admin.error(3, "publish", "missing.jsonl")
     cli.error(4, "workspaces", "list")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        assert "WATCHPOST_URL" in Cli(Client(closed.getsockname()[1], "wp_live_x")).error(6, "usage")
+        unreachable = Http(f"http://127.0.0.1:{closed.getsockname()[1]}")
+        assert "WATCHPOST_URL" in Cli(Client(unreachable, "wp_live_x")).error(6, "usage")
 
 
 def test_an_id_cannot_reach_another_route(admin, api):

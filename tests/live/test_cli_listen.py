@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 from cli_support import Cli
-from harness import until
+from harness.waiting import until
 from standardwebhooks import Webhook
 from watchpost_sdk import verify_webhook
 

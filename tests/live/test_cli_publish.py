@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 from cli_support import Cli, Relay, problem
-from harness import until
+from harness.waiting import until
 
 POINT = {"type": "Point", "coordinates": [21.0, 52.0]}
 

@@ -8,8 +8,10 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from harness import Receiver, free_port, until
+from harness.receiver import Receiver
+from harness.waiting import until
 from playwright.sync_api import expect, sync_playwright
+from processes import free_port
 from watchpost_sdk import verify_webhook
 
 expect.set_options(timeout=20_000)
@@ -20,7 +22,7 @@ def browser_page(port, **options):
     """A page that can reach only this port. All else goes to a proxy of our own, which refuses it."""
     with Receiver() as dead_end, sync_playwright() as playwright:
         flags = [
-            f"--proxy-server=http://127.0.0.1:{dead_end.server_port}",
+            f"--proxy-server={dead_end.listener.url}",
             f"--proxy-bypass-list=<-loopback>;127.0.0.1:{port}",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ]

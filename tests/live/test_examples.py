@@ -4,7 +4,9 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from harness import Client, free_port, until
+from harness.client import Client, Http
+from harness.waiting import until
+from processes import free_port
 from support import BRIDGE, RECEIVERS, Mailbox, running, sql
 
 
@@ -18,7 +20,8 @@ def test_a_receiver_stores_a_delivery_once(server, api, receiver, tmp_path, lang
         api.delivery(endpoint, status="delivered", attempts=1)
 
         copy = receiver.request(1)
-        reply = Client(port).call("POST", "/", copy.body, {"X-Webhook-Signature": copy.headers["X-Webhook-Signature"]})
+        signature = {"X-Webhook-Signature": copy.headers["X-Webhook-Signature"]}
+        reply = Client(Http(f"http://127.0.0.1:{port}")).call("POST", "/", copy.body, signature)
         assert (reply.status, reply.body) == (200, b"duplicate")
 
     assert sql(database, "SELECT id FROM seen") == [(event_id,)]
@@ -51,7 +54,7 @@ def set_price(server, version, price):
     observation = {"canonical_product_id": "headphones", "price": price, "currency": "EUR"}
     server.admin.post(f"{path}/observations", {"observations": [observation]})
     job = server.admin.post(f"{path}/activate", {"expires_at": (datetime.now(UTC) + timedelta(days=1)).isoformat()})
-    until(lambda: server.admin.get(f"/v1/jobs/{job['job_id']}")["status"] == "done")
+    server.admin.wait_for_job(job)
 
 
 def trigger_price_alert(server, api):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import stripe
 import svix.webhooks
-from harness import until
+from harness.waiting import until
 from watchpost_sdk import verify_webhook
 
 DOCS = Path(__file__).parents[2] / "docs"

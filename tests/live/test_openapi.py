@@ -14,7 +14,10 @@ import hypothesis
 import pytest
 import requests
 import schemathesis
-from harness import Client, Receiver, serve, until
+from harness.client import Client
+from harness.receiver import Receiver
+from harness.server import Server
+from harness.waiting import until
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
@@ -36,11 +39,11 @@ class Deployment:
     def __init__(self, server, receiver):
         self.server, self.receiver = server, receiver
         config = {"generation": {"database": "none"}, "cache": {"enabled": False}}
-        document = Client(server.port).call("GET", "/openapi.json").json
+        document = Client(server.http).call("GET", "/openapi.json").json
         self.schema = schemathesis.openapi.from_dict(document, config=schemathesis.Config.from_dict(config))
         self.session = requests.Session()
         self.session.trust_env = False
-        self.api = Client(server.port)
+        self.api = Client(server.http)
         # A real value for each path parameter, by the segment before it.
         self.ids = {"event-types": "invoice.paid", "workspaces": "acme", "sources": "shops", "versions": "monday"}
         self.succeeded, self.good_bodies = set(), {}
@@ -79,7 +82,7 @@ def set_up_workspace(it):
     it.call("POST /v1/admin/workspaces", {"id": "acme", "name": "Acme", "contact_email": "ops@acme.example"})
     unlimited = {"endpoint_limit": None, "watch_item_limit": None, "event_read_limit": None}
     it.call("PATCH /v1/admin/workspaces/{id}", {"plan": unlimited})
-    it.api = Client(it.server.port, it.call("POST /v1/admin/workspaces/{id}/keys", {"mode": "live"})["key"])
+    it.api = Client(it.server.http, it.call("POST /v1/admin/workspaces/{id}/keys", {"mode": "live"})["key"])
     it.ids["keys"] = it.call("POST /v1/admin/keys", {"scopes": ["publish"]})["id"]
     it.call("POST /v1/admin/workspaces/{id}/portal-links", {})
     it.call("POST /v1/admin/repair")
@@ -135,7 +138,7 @@ def deployment(tmp_path, monkeypatch):
     """A server with one of everything."""
     monkeypatch.setenv("WATCHPOST_STRIPE_SECRET", STRIPE_SECRET)
     monkeypatch.chdir(tmp_path)  # Hypothesis keeps its caches in the working folder.
-    with serve(tmp_path / "data", "--test-clock", "--log", "error") as server, Receiver() as receiver:
+    with Server(tmp_path / "data", "--log", "error") as server, Receiver() as receiver:
         deployment = Deployment(server, receiver)
         for story in (set_up_workspace, fail_and_recover, watch_places_and_prices):
             story(deployment)

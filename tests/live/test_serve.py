@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import re
 import select
 import shutil
 import signal
@@ -11,25 +10,22 @@ import socket
 import stat
 import subprocess
 import threading
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
-from harness import Client, Receiver, Server, until
+from harness.client import Client
+from harness.receiver import Receiver
+from harness.server import Server, serve_command
+from harness.waiting import until
 
 MEGABYTE = 1024 * 1024
 DAY = 86_400
 EVENT = {"type": "invoice.paid", "workspace_id": "acme", "data": 1}
 
 
-@dataclass
-class Process(Server):
-    child: subprocess.Popen
-    greeting: str
-    log_file: Path
-
+class InspectedServer(Server):
     def log(self):
         return [json.loads(line) for line in self.log_file.read_text().splitlines()]
 
@@ -42,8 +38,9 @@ class Process(Server):
             return probe.connect_ex(("127.0.0.1", self.port)) == errno.ECONNREFUSED
 
 
-def command(data):
-    return [os.environ["WATCHPOST_BIN"], "serve", "--listen", "127.0.0.1:0", "--data", data]
+def try_to_start(data, **environment):
+    """For a start that should be refused."""
+    return subprocess.run(serve_command(data), capture_output=True, text=True, timeout=60, env=os.environ | environment)
 
 
 @pytest.fixture
@@ -53,39 +50,26 @@ def data(tmp_path):
 
 @pytest.fixture
 def start(tmp_path):
-    """Starts a server, which is killed at the end of the `with`. Its umask hides nothing."""
+    """Starts a server for a `with` block. Its log is never on the disk that a test fills."""
 
-    @contextmanager
     def start(data, *flags, **environment):
-        log_file = tmp_path / "log"
-        arguments = [*command(data), "--allow-receiver", "127.0.0.1", "--test-clock", *flags]
-        options = {"stdout": subprocess.PIPE, "text": True, "umask": 0, "env": os.environ | environment}
-        with log_file.open("w") as log, subprocess.Popen(arguments, stderr=log, **options) as child:
-            try:
-                greeting = ""
-                while not (listening := re.search(r"listening on http://127.0.0.1:(\d+)", greeting)):
-                    greeting += (line := child.stdout.readline())
-                    assert line, log_file.read_text()
-                port, key = int(listening[1]), (data / "admin.key").read_text().strip()
-                yield Process(port, Client(port, key), child, greeting, log_file)
-            finally:
-                child.kill()
-                print(log_file.read_text()[-4000:])
+        return InspectedServer(data, *flags, environment=environment, log_file=tmp_path / "server.log")
 
     return start
 
 
 class HeldReceiver(Receiver):
-    """Takes each connection, and answers once it is let go."""
+    """Takes each request, and answers once it is let go."""
 
     def __init__(self):
         super().__init__()
-        self.reached, self.let_go = threading.Event(), threading.Event()
+        self.reached = threading.Event()
+        self.let_go = threading.Event()
 
-    def finish_request(self, *arguments):
+    def answer(self, request):
         self.reached.set()
         self.let_go.wait(60)
-        super().finish_request(*arguments)
+        return super().answer(request)
 
 
 def arrived(receiver):
@@ -94,11 +78,11 @@ def arrived(receiver):
 
 def test_the_first_start_writes_a_private_key_and_later_ones_keep_it(start, data):
     with start(data) as first:
-        assert str(data / "admin.key") in first.greeting and first.admin.key not in first.greeting
+        assert str(data / "admin.key") in first.output() and first.admin.key not in first.output()
         modes = {name: stat.S_IMODE((data / name).stat().st_mode) for name in ["admin.key", "keyring.json", "store"]}
         assert modes == {"admin.key": 0o600, "keyring.json": 0o600, "store": 0o700}
     with start(data) as second:
-        assert "admin.key" not in second.greeting and second.admin.key == first.admin.key
+        assert "admin.key" not in second.output() and second.admin.key == first.admin.key
         assert second.admin.call("GET", "/v1/admin/settings").status == 200
 
 
@@ -108,7 +92,7 @@ def test_a_start_without_root_certificates_names_the_cause(start, data, tmp_path
     if content:
         roots.write_text(content)
     environment = {"SSL_CERT_FILE": str(roots), "SSL_CERT_DIR": ""}
-    refused = subprocess.run(command(data), capture_output=True, text=True, timeout=60, env=os.environ | environment)
+    refused = try_to_start(data, **environment)
     assert (refused.returncode, data.exists()) == (1, False)
     assert f"SSL_CERT_FILE ({roots})" in refused.stderr
     with start(data, **environment) as allowing_receivers:
@@ -117,7 +101,7 @@ def test_a_start_without_root_certificates_names_the_cause(start, data, tmp_path
 
 def test_a_folder_that_another_process_holds_is_refused(start, data):
     with start(data) as server:
-        second = subprocess.run(command(data), capture_output=True, text=True, timeout=60)
+        second = try_to_start(data)
         assert (second.returncode, second.stdout) == (1, "")
         assert f"cannot open {data}: another process is using it" in second.stderr
         assert server.acme().get("/v1/webhooks") == []
@@ -130,10 +114,10 @@ def test_a_signal_lets_the_attempt_in_flight_end_and_be_recorded(start, data, st
             endpoint = server.acme().subscribe(receiver.url)
             server.publish()
             until(receiver.reached.is_set)
-            server.child.send_signal(stop)
+            server.process.send_signal(stop)
             until(server.refuses_connections)
             receiver.let_go.set()
-            assert server.child.wait(60) == 0
+            assert server.process.wait(60) == 0
             assert [line for line in server.log() if line["level"] in ("WARN", "ERROR")] == []
         with start(data) as server:
             (delivery,) = server.client("acme").get(f"/v1/webhook-deliveries?subscription_id={endpoint['id']}")
@@ -147,13 +131,13 @@ def test_a_request_under_way_at_sigterm_is_answered_and_its_event_delivered(star
         headers = {"Authorization": f"Bearer {server.admin.key}", "Content-Length": len(body), "Expect": "100-continue"}
         connection.request("POST", "/v1/admin/events", headers=headers)
         assert connection.sock.recv(100).startswith(b"HTTP/1.1 100")
-        server.child.terminate()
+        server.process.terminate()
         until(server.refuses_connections)
         connection.send(body)
         reply = connection.getresponse()
         assert reply.status == 202
         event = json.load(reply)["result"]["id"]
-        assert server.child.wait(60) == 0
+        assert server.process.wait(60) == 0
     with start(data):
         assert receiver.request(1).headers["webhook-id"] == event
 
@@ -189,7 +173,7 @@ def test_a_full_disk_answers_503_loses_nothing_and_recovers(start, small_disk, f
             if reply.status != 202:
                 break
             accepted.add(reply.result["id"])
-        assert (reply.status, reply.json["code"], reply.headers["Retry-After"]) == (503, "unavailable", "5")
+        assert (reply.status, reply.json["code"], reply.headers["retry-after"]) == (503, "unavailable", "5")
         (logged,) = (line for line in server.log() if line.get("request_id") == reply.json["request_id"])
         assert logged["level"] == "ERROR" and "disk is full" in logged["cause"]
 
@@ -289,15 +273,15 @@ def test_a_damaged_journal_is_refused_with_a_way_out_that_works(start, data, dam
         server.acme()
         for _ in range(200):
             server.publish(os.urandom(100).hex())
-        server.child.terminate()
-        assert server.child.wait(60) == 0
+        server.process.terminate()
+        assert server.process.wait(60) == 0
     journal = data / "store/0.jnl"
     middle = len(journal.read_bytes().rstrip(b"\0")) // 2
     with journal.open("r+b") as file:
         file.seek(middle)
         file.write(bytes(4096)) if damage == "zeros in the middle" else file.truncate()
 
-    refusal = subprocess.run(command(data), capture_output=True, text=True, timeout=60)
+    refusal = try_to_start(data)
     assert refusal.returncode == 1 and "Restore the folder from a backup" in refusal.stderr
     subprocess.run(refusal.stderr.split("run in it: ")[1], shell=True, cwd=data, check=True)
     with start(data) as server:
@@ -364,15 +348,15 @@ def test_metrics_count_events_and_attempts_for_the_operator_alone(start, data, r
         }
         until(lambda: expected.items() <= samples().items(), show=samples)
         assert samples()['watchpost_queue_messages{queue="sends",state="delayed"}'] >= 1
-        assert [client.call("GET", "/metrics").status for client in (Client(server.port), api)] == [401, 403]
+        assert [client.call("GET", "/metrics").status for client in (Client(server.http), api)] == [401, 403]
 
 
 def test_an_error_and_its_log_line_share_a_request_id(start, data):
     with start(data) as server:
-        replies = [server.admin.call("POST", "/v1/admin/events", b"{"), Client(server.port).call("GET", "/nowhere")]
+        replies = [server.admin.call("POST", "/v1/admin/events", b"{"), Client(server.http).call("GET", "/nowhere")]
         logged = {line.get("request_id"): line for line in server.log()}
         for reply, code in zip(replies, ["invalid_request", "not_found"], strict=True):
-            assert reply.json["request_id"] == reply.headers["X-Request-Id"]
+            assert reply.json["request_id"] == reply.headers["x-request-id"]
             assert logged[reply.json["request_id"]]["code"] == reply.json["code"] == code
 
 
