@@ -1,12 +1,15 @@
-"""Moving the clock of clock.c, and waiting for real processes."""
+"""Moving the clock of clock.c, and waiting for the emulators."""
 
 import os
 import sys
-import time
-from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
 
-T = TypeVar("T")
+from harness import waiting
+
+# The emulators are slow, and each poll slows them further.
+WAIT_SECONDS = 60
+REQUEST_SECONDS = 180
+until = partial(waiting.until, seconds=WAIT_SECONDS, pause=0.2)
 
 
 def advance(seconds: float) -> None:
@@ -14,11 +17,3 @@ def advance(seconds: float) -> None:
         offset = int.from_bytes(file.read(8), sys.byteorder) + round(seconds)
         file.seek(0)
         file.write(offset.to_bytes(8, sys.byteorder))
-
-
-def until(condition: Callable[[], T | None], seconds: float = 60, show: Callable[[], object] = str) -> T:
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"still not so after {seconds} s: {show()}"
-        time.sleep(0.2)
-    return value

@@ -7,9 +7,10 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from client import Client, Json, Workspace
-from receiver import receiving
+from harness.client import Client, Json
+from harness.receiver import Receiver
 from runtime import Function, Runtime, http_event, runtime_in
+from workspace import Workspace
 
 STARTS = 11
 EVENTS = 100
@@ -35,13 +36,13 @@ def cold_start_ms(runtime: Runtime, name: str) -> float:
 
 
 def work(runtime: Runtime, functions: dict[str, Function]) -> None:
-    operator = Client(functions["Admin"].send, runtime.operator_key)
+    operator = Client(functions["Admin"], runtime.operator_key)
     shop = Workspace(operator)
-    shop.send = functions["Api"].send
-    with receiving() as receiver:
+    shop.transport = functions["Api"]
+    with Receiver() as receiver:
         hooks = [receiver.hook() for _ in range(ENDPOINTS)]
         for hook in hooks:
-            shop.subscribe(hook)
+            shop.subscribe(hook.url)
         event = {"type": "invoice.paid", "workspace_id": shop.id, "data": "x" * 500}
         operator.post("/v1/admin/events/batch", {"events": [event] * EVENTS})
         operator.post("/v1/admin/repair")

@@ -1,16 +1,16 @@
 import time
 
 import pytest
-from client import Workspace
 from emulator import ministack
+from harness.receiver import Receiver
 from processes import free_port
-from receiver import receiving
 from stack import Stack
+from workspace import Workspace
 
 
 @pytest.fixture(scope="session")
 def receiver():
-    with receiving() as receiver:
+    with Receiver() as receiver:
         yield receiver
 
 

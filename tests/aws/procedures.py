@@ -5,9 +5,11 @@ from collections.abc import Callable
 
 import keys
 import pytest
-from client import Client, Workspace
 from deployment import Deployment, Refusal
-from receiver import Receiver
+from harness.client import Client
+from harness.receiver import Receiver
+from signatures import signed_with
+from workspace import Workspace
 
 Advance = Callable[[float], None]
 
@@ -18,11 +20,11 @@ def rotate_the_keyring(deployment: Deployment, operator: Client, receiver: Recei
     def traffic_then(seconds: float) -> None:
         """Seals one more secret, and has every secret so far opened."""
         hook = receiver.hook()
-        endpoints.append((hook, shop.subscribe(hook)["secret"]))
+        endpoints.append((hook, shop.subscribe(hook.url)["secret"]))
         published.append(shop.publish())
         for age, (hook, secret) in enumerate(reversed(endpoints)):
             request = hook.received(age + 1)[-1]
-            assert request.json["id"] == published[-1] and request.signed_with(secret)
+            assert request.json["id"] == published[-1] and signed_with(request, secret)
         shop.settled(*[("delivered", 1)] * sum(len(hook.requests) for hook, _ in endpoints))
         advance(seconds)
 
@@ -40,7 +42,7 @@ def rotate_the_keyring(deployment: Deployment, operator: Client, receiver: Recei
 
 def replace_the_operator_key(deployment: Deployment, operator: Client, advance: Advance) -> None:
     """Leaves `operator` with the new key."""
-    leaked = Client(operator.send, operator.key)
+    leaked = Client(operator.transport, operator.key)
     keys.replace_operator_key(deployment, wait=advance)
     operator.key = deployment.operator_key()
     advance(30)

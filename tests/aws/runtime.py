@@ -13,8 +13,8 @@ import boto3
 import resources
 import samcli
 import urllib3
-from client import Json, Reply
 from emulator import ministack
+from harness.client import Json, Reply
 from processes import free_port, server
 from pump import as_on_the_wire
 from samcli.yamlhelper import yaml_parse
@@ -24,13 +24,14 @@ RIE = Path(samcli.__file__).parent / f"local/rapid/aws-lambda-rie-{os.uname().ma
 
 @dataclass
 class Function:
-    port: int
+    """One running binary. It serves as the transport of a `Client`."""
+
+    url: str
     log: Path
     emulator_pid: int
 
     def invoke_raw(self, event: Json) -> bytes:
-        url = f"http://127.0.0.1:{self.port}/2015-03-31/functions/function/invocations"
-        return urllib3.request("POST", url, body=json.dumps(event, default=as_on_the_wire), timeout=90).data
+        return urllib3.request("POST", self.url, body=json.dumps(event, default=as_on_the_wire), timeout=90).data
 
     def invoke(self, event: Json) -> Any:
         return json.loads(self.invoke_raw(event))
@@ -87,7 +88,7 @@ class Runtime:
         addresses += [f"--runtime-api-address=127.0.0.1:{free_port()}"]
         log = self.folder / f"{name}-{port}.log"
         with server([RIE, *addresses, self.build / name / "bootstrap"], port, log, variables) as process:
-            yield Function(port, log, process.pid)
+            yield Function(f"http://127.0.0.1:{port}/2015-03-31/functions/function/invocations", log, process.pid)
 
     def stream_records(self) -> list[Json]:
         """Every change since the last call, unfiltered."""

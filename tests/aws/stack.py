@@ -11,8 +11,8 @@ from typing import Any
 
 import boto3
 import clock
-from client import Client, Json, over_http
 from emulator import ROOT
+from harness.client import Client, Http, Json
 from samcli.yamlhelper import yaml_parse
 
 STRIPE_SECRET = "whsec_for_tests_only"
@@ -33,7 +33,7 @@ class Stack:
         self.name = name
         self.deploy(Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml"))
         self.url = f"{self.emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
-        self.operator = Client(over_http(self.url), self.ops("show-operator-key").strip())
+        self.operator = Client(Http(self.url, clock.REQUEST_SECONDS), self.ops("show-operator-key").strip())
 
     def aws(self, service: str) -> Any:
         return boto3.client(service, endpoint_url=self.emulator_url)

@@ -5,12 +5,13 @@ import time
 from datetime import datetime
 
 from clock import until
+from signatures import signed_at, signed_with
 
 
 def test_an_event_arrives_signed_after_a_500_and_a_real_delay_timer(stack, shop, receiver):
     stack.configure(subscription_policy={"first_wait_seconds": 5, "jitter_percent": 0})
     hook = receiver.hook(500)
-    secret = shop.subscribe(hook)["secret"]
+    secret = shop.subscribe(hook.url)["secret"]
     data = '{"total": 1.10,  "city":"Łódź \\u00e9"}'
     event_id = shop.publish(data)
 
@@ -20,8 +21,8 @@ def test_an_event_arrives_signed_after_a_500_and_a_real_delay_timer(stack, shop,
     assert first.body == second.body
     assert second.json["id"] == event_id
     assert second.body.endswith(f'"data":{data}}}'.encode())
-    assert first.signed_with(secret) and second.signed_with(secret)
-    assert abs(time.time() - second.timestamp) < 300
+    assert signed_with(first, secret) and signed_with(second, secret)
+    assert abs(time.time() - signed_at(second)) < 300
 
     [delivery] = shop.settled(("delivered", 2))
     failure, success = shop.get(f"/v1/webhook-deliveries/{delivery['id']}")["attempt_history"]
@@ -32,7 +33,7 @@ def test_an_event_arrives_signed_after_a_500_and_a_real_delay_timer(stack, shop,
 def test_a_long_wait_is_a_chain_of_timers_that_sqs_would_take(stack, shop, receiver):
     stack.configure(subscription_policy={"first_wait_seconds": 2400, "jitter_percent": 0})
     hook = receiver.hook(503)
-    shop.subscribe(hook)
+    shop.subscribe(hook.url)
     shop.publish()
     shop.settled(("pending", 1))
 
@@ -48,7 +49,7 @@ def test_a_long_wait_is_a_chain_of_timers_that_sqs_would_take(stack, shop, recei
 
 def test_a_cooldown_holds_the_backlog_until_one_probe_succeeds(stack, shop, receiver):
     hook = receiver.hook(500, 500, 500, 500)
-    endpoint = f"/v1/webhooks/{shop.subscribe(hook)['id']}"
+    endpoint = f"/v1/webhooks/{shop.subscribe(hook.url)['id']}"
     for count in (1, 2, 3):
         shop.publish()
         shop.settled(*[("pending", 1)] * count)
@@ -73,7 +74,7 @@ def test_a_cooldown_holds_the_backlog_until_one_probe_succeeds(stack, shop, rece
 
 def test_a_rotation_signs_a_queued_delivery_with_the_new_secret(stack, shop, receiver):
     hook = receiver.hook(500)
-    endpoint = shop.subscribe(hook)
+    endpoint = shop.subscribe(hook.url)
     path = f"/v1/webhooks/{endpoint['id']}/secret-rotation"
     rotation = shop.post(path)
     shop.publish()
@@ -82,8 +83,8 @@ def test_a_rotation_signs_a_queued_delivery_with_the_new_secret(stack, shop, rec
     shop.post(f"{path}/activate", {"rotation_id": rotation["rotation_id"], "confirm": True})
     stack.advance(40)
     before, after = hook.received(2)
-    assert before.signed_with(endpoint["secret"]) and not before.signed_with(rotation["secret"])
-    assert after.signed_with(rotation["secret"]) and not after.signed_with(endpoint["secret"])
+    assert signed_with(before, endpoint["secret"]) and not signed_with(before, rotation["secret"])
+    assert signed_with(after, rotation["secret"]) and not signed_with(after, endpoint["secret"])
 
 
 def test_each_route_reaches_its_own_function(stack, shop):
@@ -108,7 +109,7 @@ def test_a_private_address_outside_the_allowed_range_is_refused(shop):
 def test_logs_are_json_with_the_request_id_and_without_secrets(stack, shop, receiver):
     started = time.time()
     hook = receiver.hook(500)
-    secret = shop.subscribe(hook)["secret"]
+    secret = shop.subscribe(hook.url)["secret"]
     shop.publish('"a private payload"')
     shop.settled(("pending", 1))
     refusal = shop.call("GET", "/v1/webhooks?limit=0")

@@ -2,32 +2,34 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
 
 import clock
 import procedures
-from client import Client, Workspace, over_http
 from deployment import DataFolder
 from emulator import ROOT
-from processes import free_port, server
+from harness.client import Client
+from harness.server import Server
+from signatures import signed_with
+from workspace import Workspace
 
 
 @contextmanager
 def serving(data):
-    port = free_port()
-    options = [f"--listen=127.0.0.1:{port}", f"--data={data}", "--allow-receiver=127.0.0.1/32", "--test-clock"]
-    with server([os.environ["WATCHPOST_BIN"], "serve", *options], port, data.with_suffix(".log"), {}):
-        folder = DataFolder(data, f"http://127.0.0.1:{port}")
-        clock.until(lambda: over_http(folder.url)("GET", "/healthz", {}, None).status == 200)
-        yield folder, Client(over_http(folder.url), folder.operator_key())
+    """Ends with a clean stop, as the runbook asks before a backup."""
+    with Server(data) as server:
+        yield DataFolder(data, server.url), server.admin
+        server.process.send_signal(signal.SIGINT)
+        server.process.wait(clock.WAIT_SECONDS)
 
 
 def server_clock(operator):
     """Moves the time by `--test-clock`, since a running server distrusts a machine's clock that leaps."""
     # A key of its own, since a test may revoke the first.
-    timekeeper = Client(operator.send, operator.post("/v1/admin/keys", {"scopes": ["admin"]})["key"])
+    timekeeper = Client(operator.transport, operator.post("/v1/admin/keys", {"scopes": ["admin"]})["key"])
     return lambda seconds: timekeeper.post("/v1/admin/clock", {"advance_seconds": seconds})
 
 
@@ -60,7 +62,7 @@ def test_a_copy_of_the_data_folder_restores_secrets_and_unfinished_work(tmp_path
     hook = receiver.hook(500)
     with serving(tmp_path / "data") as (_, operator):
         shop = Workspace(operator)
-        secret = shop.subscribe(hook)["secret"]
+        secret = shop.subscribe(hook.url)["secret"]
         shop.publish()
         shop.settled(("pending", 1))
     subprocess.run(["cp", "-a", tmp_path / "data", tmp_path / "backup"], check=True)
@@ -68,9 +70,9 @@ def test_a_copy_of_the_data_folder_restores_secrets_and_unfinished_work(tmp_path
 
     clock.advance(3600)
     with serving(tmp_path / "backup") as (_, operator):
-        shop.send = operator.send
+        shop.transport = operator.transport
         shop.settled(("delivered", 2))
-    assert hook.received(2)[1].signed_with(secret)
+    assert signed_with(hook.received(2)[1], secret)
 
 
 def test_a_mistyped_folder_is_named(tmp_path):

@@ -8,9 +8,10 @@ import keys
 import procedures
 import pytest
 from aws_stack import AwsStack
-from client import Workspace
 from clock import until
 from deployment import Refusal
+from signatures import signed_with
+from workspace import Workspace
 
 HOUR = 3600
 # Fails late, since the dashboard waits for every function.
@@ -30,7 +31,7 @@ def deployment(stack, monkeypatch):
 @pytest.fixture
 def hook(shop, receiver):
     hook = receiver.hook()
-    shop.subscribe(hook)
+    shop.subscribe(hook.url)
     return hook
 
 
@@ -57,7 +58,7 @@ def test_dead_letters_are_redriven(stack, shop, hook):
 
 def test_a_purged_queue_is_refilled_on_request(stack, shop, hook):
     stack.configure(subscription_policy={"first_wait_seconds": 600, "jitter_percent": 0})
-    hook.statuses.append(500)
+    hook.next_statuses.append(500)
     shop.publish()
     shop.settled(("pending", 1))
     until(lambda: stack.count("Sends", "Delayed"))
@@ -112,7 +113,7 @@ def test_cargo_lambda_deploy_changes_a_functions_code_and_nothing_else(stack, sh
 
 def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment, shop, receiver):
     hook = receiver.hook(500)
-    secret = shop.subscribe(hook)["secret"]
+    secret = shop.subscribe(hook.url)["secret"]
     shop.publish()
     shop.settled(("pending", 1))
     keyring = json.loads(deployment.read("keyring"))
@@ -128,14 +129,14 @@ def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment,
     stack.ops("repair")
     shop.settled(("delivered", 2))
     shop.publish()
-    assert all(request.signed_with(secret) for request in hook.received(3))
+    assert all(signed_with(request, secret) for request in hook.received(3))
     assert json.loads(deployment.read("keyring")) == keyring
     assert stack.aws("dynamodb").describe_time_to_live(TableName="restored")["TimeToLiveDescription"]["AttributeName"]
 
 
 def test_a_deleted_stack_comes_back_on_its_retained_table_and_keyring(stack, deployment, shop, receiver):
     hook = receiver.hook()
-    secret = shop.subscribe(hook)["secret"]
+    secret = shop.subscribe(hook.url)["secret"]
     with pytest.raises(Refusal, match="has workspaces"):
         keys.adopt_keyring(deployment, deployment.read("keyring"))
     stack.delete()
@@ -146,9 +147,10 @@ def test_a_deleted_stack_comes_back_on_its_retained_table_and_keyring(stack, dep
     name, _, stream = stack.ops("prepare-table", deployment.outputs["TableName"]).strip().partition("=")
     stack.update(**{name: stream})
     stack.ops("repair")
-    shop.send, shop.operator = stack.operator.send, stack.operator
+    shop.transport = stack.operator.transport
+    shop.operator = stack.operator
     shop.publish()
-    assert hook.received(1)[0].signed_with(secret)
+    assert signed_with(hook.received(1)[0], secret)
 
 
 def test_a_failed_first_deploy_leaves_a_table_and_nothing_in_the_way_of_the_next(stack):

@@ -7,8 +7,9 @@ import time
 
 import clock
 import pytest
-from client import Client, Reply, Workspace
+from harness.client import Client, Reply
 from runtime import http_event, runtime_in
+from workspace import Workspace
 
 SCHEDULED = {"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}}
 
@@ -33,13 +34,13 @@ def admin(runtime):
 
 @pytest.fixture(scope="module")
 def operator(runtime, admin):
-    return Client(admin.send, runtime.operator_key)
+    return Client(admin, runtime.operator_key)
 
 
 @pytest.fixture
 def shop(runtime, operator, api):
     shop = Workspace(operator)
-    shop.send = api.send
+    shop.transport = api
     runtime.stream_records()
     while runtime.take_messages():
         pass
@@ -64,7 +65,7 @@ def errors(function):
 
 def test_a_base64_body_reaches_the_receiver_byte_for_byte(runtime, shop, receiver):
     hook = receiver.hook()
-    shop.subscribe(hook)
+    shop.subscribe(hook.url)
     data = '[ "Żółć 🦀", 1e400 ]'
     shop.publish(data)
     deliver_all(runtime)
@@ -73,7 +74,7 @@ def test_a_base64_body_reaches_the_receiver_byte_for_byte(runtime, shop, receive
 
 def test_a_failed_stream_record_is_handed_back_by_its_sequence_number(runtime, shop, receiver):
     hook = receiver.hook()
-    shop.subscribe(hook)
+    shop.subscribe(hook.url)
     shop.publish()
     records = runtime.stream_records()
     signalled = [
@@ -94,7 +95,7 @@ def test_a_failed_stream_record_is_handed_back_by_its_sequence_number(runtime, s
 
 def test_a_poison_stream_record_holds_up_nothing(runtime, shop, receiver):
     hook = receiver.hook()
-    shop.subscribe(hook)
+    shop.subscribe(hook.url)
     shop.publish()
     records = runtime.stream_records()
 
@@ -120,7 +121,7 @@ def test_a_poison_message_fails_alone(runtime, name):
 
 def test_our_failure_is_handed_back_and_a_receivers_is_not(runtime, shop, receiver):
     hook = receiver.hook(500)
-    shop.subscribe(hook)
+    shop.subscribe(hook.url)
     shop.publish()
     dispatch_all(runtime)
     messages = runtime.take_messages()
@@ -134,7 +135,7 @@ def test_our_failure_is_handed_back_and_a_receivers_is_not(runtime, shop, receiv
 
 
 def test_the_sender_reports_lateness_as_the_metric_that_the_alarm_reads(runtime, shop, receiver):
-    shop.subscribe(receiver.hook())
+    shop.subscribe(receiver.hook().url)
     shop.publish()
     dispatch_all(runtime)
     clock.advance(100)
@@ -151,7 +152,7 @@ def test_the_sender_reports_lateness_as_the_metric_that_the_alarm_reads(runtime,
 
 
 def test_the_repair_job_reports_a_sender_that_never_runs_to_the_same_alarm(runtime, shop, receiver):
-    shop.subscribe(receiver.hook())
+    shop.subscribe(receiver.hook().url)
     shop.publish()
     dispatch_all(runtime)
     resources = runtime.template["Resources"]

@@ -8,12 +8,14 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from client import Client, Workspace, over_http
-from clock import until
+from clock import REQUEST_SECONDS, WAIT_SECONDS, until
 from emulator import ROOT
+from harness.client import Client, Http
+from harness.receiver import Receiver
 from processes import free_port, server
-from receiver import receiving
 from sam_local import bridge_address
+from signatures import signed_with
+from workspace import Workspace
 
 
 def docker(*arguments):
@@ -46,18 +48,19 @@ def test_an_event_goes_from_publish_to_verified_delivery(image, tmp_path):
     port, log = free_port(), tmp_path / "run.log"
     command = [ROOT / "infra/local/run", f"--port={port}", f"--image={image}", f"--output={tmp_path}"]
     # Containers keep the real time, so this run does without the tests' clock.
-    with receiving(bridge_address()) as receiver, server(command, port, log, {"LD_PRELOAD": ""}):
+    with Receiver(address=bridge_address()) as receiver, server(command, port, log, {"LD_PRELOAD": ""}):
         until(lambda: "Ready." in log.read_text(), show=log.read_text)
-        operator = Client(over_http(f"http://127.0.0.1:{port}"), (tmp_path / "admin.key").read_text().strip())
+        http = Http(f"http://127.0.0.1:{port}", REQUEST_SECONDS)
+        operator = Client(http, (tmp_path / "admin.key").read_text().strip())
         operator.patch("/v1/admin/settings", {"subscription_policy": {"first_wait_seconds": 2}})
         shop, hook = Workspace(operator), receiver.hook(500)
-        secret = shop.subscribe(hook)["secret"]
+        secret = shop.subscribe(hook.url)["secret"]
         event_id = shop.publish()
 
         for request in hook.received(2, seconds=120):
-            assert request.json["id"] == event_id and request.signed_with(secret)
+            assert request.json["id"] == event_id and signed_with(request, secret)
         shop.settled(("delivered", 2))
-        operator.finish(operator.post("/v1/admin/repair"))
+        operator.wait_for_job(operator.post("/v1/admin/repair"), WAIT_SECONDS)
         assert len(containers_of(image)) == 5
     assert containers_of(image) == []
 

@@ -5,8 +5,10 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import stripe
-from client import Workspace
+from clock import WAIT_SECONDS
+from signatures import signed_with
 from stack import STRIPE_SECRET
+from workspace import Workspace
 
 
 def test_a_polygon_watch_hears_only_what_touches_it(stack, receiver):
@@ -24,7 +26,7 @@ def test_a_polygon_watch_hears_only_what_touches_it(stack, receiver):
     inside = flood_at(21.005, 52.205)
     owner.settled(("delivered", 1))
     [request] = hook.received(1)
-    assert request.signed_with(secret)
+    assert signed_with(request, secret)
     assert (request.json["event_id"], request.json["watch_id"]) == (inside, watch["id"])
 
 
@@ -34,10 +36,11 @@ def test_a_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
         observation = {"canonical_product_id": "headphones", "price": price, "currency": "EUR"}
         stack.operator.post(f"{path}/observations", {"observations": [observation]})
         tomorrow = datetime.now(UTC) + timedelta(days=1)
-        stack.operator.finish(stack.operator.post(f"{path}/activate", {"expires_at": tomorrow.isoformat()}))
+        job = stack.operator.post(f"{path}/activate", {"expires_at": tomorrow.isoformat()})
+        stack.operator.wait_for_job(job, WAIT_SECONDS)
 
     hook = receiver.hook()
-    secret = shop.subscribe(hook, "watchlist.triggered")["secret"]
+    secret = shop.subscribe(hook.url, "watchlist.triggered")["secret"]
     reprice("monday", "299.00")
     wish = {"canonical_product_id": "headphones", "condition": "target_price", "target_price": 250}
     watchlist = shop.post("/v1/watchlists", {**wish, "channel": "webhook"})
@@ -46,7 +49,7 @@ def test_a_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
 
     shop.settled(("delivered", 1))
     [request] = hook.received(1)
-    assert request.signed_with(secret)
+    assert signed_with(request, secret)
     assert (request.json["data"]["watchlist_id"], str(request.json["data"]["price"])) == (watchlist["id"], "249.99")
 
 
@@ -65,7 +68,7 @@ def test_an_event_signed_by_stripes_library_changes_a_plan(stack, shop):
     def status_when_signed_with(secret):
         signature = stripe.WebhookSignature.generate_signature_header(body, secret)
         headers = {"content-type": "application/json; charset=utf-8", "stripe-signature": signature}
-        return shop.send("POST", "/v1/billing/stripe", headers, body.encode()).status
+        return shop.transport.send("POST", "/v1/billing/stripe", headers, body.encode()).status
 
     def slots():
         return stack.operator.get(f"/v1/admin/workspaces/{shop.id}")["plan"]["watch_item_limit"]
