@@ -5,30 +5,32 @@ import math
 import time
 from typing import Self
 
-from receiver import Receiver
+from raw_receiver import RawReceiver
 from report import p99_ms
-from server import Server
+from rig import Rig
 
 EVENTS_PER_SECOND = 100
 MAX_P99_MS = 100
 
 
 class Bystander:
-    def __init__(self, server: Server) -> None:
-        self._server, self._receiver = server, Receiver()
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        self._receiver = RawReceiver()
 
     async def start(self) -> Self:
         await self._receiver.start()
-        await (await self._server.workspace("healthy")).subscribe(self._receiver.url)
+        self._rig.workspace("healthy").subscribe(self._receiver.url, "*")
         return self
 
     async def p99_ms(self, seconds: int) -> float:
         """From when each publish was due until it arrived, so that a stall counts for all that it holds up."""
 
         async def publish(due: float) -> tuple[str, float]:
-            return (await self._server.publish("healthy"))[0], due
+            return (await self._rig.publish("healthy"))[0], due
 
-        started, publishes = time.monotonic(), []
+        started = time.monotonic()
+        publishes = []
         for number in range(seconds * EVENTS_PER_SECOND):
             due = started + number / EVENTS_PER_SECOND
             await asyncio.sleep(due - time.monotonic())

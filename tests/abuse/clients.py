@@ -8,9 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bystander import MAX_P99_MS, Bystander
+from harness.listener import LOOPBACK
 from report import Report
-from server import FEED_TYPE, MEGABYTE, MEMORY_CAP_MB, Server
-from wire import GONE, LOOPBACK, Client, drip, reset
+from rig import FEED_TYPE, MEGABYTE, MEMORY_CAP_MB, Rig
+from wire import GONE, LoadClient, drip, reset
 
 CLIENTS_EACH = 200
 # The server waits 30 s for a head, and then 2 s for a refusal to be read.
@@ -29,7 +30,7 @@ class Manner:
     waits: int = 1
 
 
-def manners(api: Client) -> dict[str, Manner]:
+def manners(api: LoadClient) -> dict[str, Manner]:
     def post(*headers: str) -> bytes:
         return api.head("POST", "/v1/webhooks", *headers)
 
@@ -49,7 +50,8 @@ def manners(api: Client) -> dict[str, Manner]:
 async def seconds_until_closed(port: int, manner: Manner) -> float:
     """Watches the socket's state, since reading would be a favour to the server."""
     _, writer = await asyncio.open_connection(LOOPBACK, port, limit=1024)
-    started, connection = time.monotonic(), writer.get_extra_info("socket")
+    started = time.monotonic()
+    connection = writer.get_extra_info("socket")
 
     async def misbehave() -> None:
         with suppress(*GONE):
@@ -67,8 +69,8 @@ async def seconds_until_closed(port: int, manner: Manner) -> float:
     return time.monotonic() - started
 
 
-async def reset_midway(api: Client) -> None:
-    _, writer = await asyncio.open_connection(LOOPBACK, api.port)
+async def reset_midway(port: int, api: LoadClient) -> None:
+    _, writer = await asyncio.open_connection(LOOPBACK, port)
     writer.write(api.head("POST", "/v1/webhooks", "Content-Length: 1000") + b"{")
     await asyncio.sleep(0.1)
     reset(writer)
@@ -80,32 +82,35 @@ async def milliseconds(action: Callable[[], Awaitable[object]]) -> float:
     return (time.monotonic() - started) * 1000
 
 
-async def run(server: Server, report: Report) -> None:
-    await server.start()
-    api, other = await server.workspace("rough"), await server.workspace("other")
+async def run(rig: Rig, report: Report) -> None:
+    await rig.start()
+    port = rig.server.port
+    api = LoadClient(rig.workspace("rough"))
+    other = rig.workspace("other")
     for _ in range(20):
         large = {"type": FEED_TYPE, "subject": {"keys": ["a"]}, "data": "x" * 250_000}
-        await server.admin.result("POST", "/v1/admin/events", large)
-    bystander, files_before = await Bystander(server).start(), server.open_files()
+        rig.server.admin.post("/v1/admin/events", large)
+    bystander = await Bystander(rig).start()
+    files_before = rig.open_files()
 
     lifetimes = {
-        name: asyncio.gather(*(seconds_until_closed(api.port, manner) for _ in range(CLIENTS_EACH)))
+        name: asyncio.gather(*(seconds_until_closed(port, manner) for _ in range(CLIENTS_EACH)))
         for name, manner in manners(api).items()
     }
-    await asyncio.gather(*(reset_midway(api) for _ in range(CLIENTS_EACH)))
+    await asyncio.gather(*(reset_midway(port, api) for _ in range(CLIENTS_EACH)))
     report.figure("healthy workspace's p99, as they all arrive", await bystander.p99_ms(9), "ms")
     report.at_most("healthy workspace's p99, while they stay", await bystander.p99_ms(10), MAX_P99_MS, "ms")
     large_query = b'{"key": "b"}' + b" " * MEGABYTE
-    took = await milliseconds(lambda: other.result("POST", "/v1/events/query", large_query))
+    took = await milliseconds(lambda: LoadClient(other).post("/v1/events/query", large_query))
     report.at_most("another customer's request of 1 MiB", took, 1000, "ms")
     for name, manner in manners(api).items():
         report.at_most(f"{name}: closed after", max(await lifetimes[name]), manner.waits * LONGEST_SECONDS, "s")
 
-    crowd = [await asyncio.open_connection(LOOPBACK, api.port) for _ in range(CROWD)]
-    took = await milliseconds(lambda: Client(api.port, other.key).result("GET", "/v1/webhooks"))
+    crowd = [await asyncio.open_connection(LOOPBACK, port) for _ in range(CROWD)]
+    took = await milliseconds(lambda: LoadClient(other).get("/v1/webhooks"))
     report.at_most(f"a new client's request, behind {CROWD:,} idle ones", took, MAX_P99_MS, "ms")
     for _, writer in crowd:
         writer.close()
     await asyncio.sleep(3)
-    report.at_most("files left open", server.open_files() - files_before, 20)
-    report.at_most("peak memory", server.peak_mb(), MEMORY_CAP_MB, "MB")
+    report.at_most("files left open", rig.open_files() - files_before, 20)
+    report.at_most("peak memory", rig.peak_mb(), MEMORY_CAP_MB, "MB")

@@ -5,9 +5,9 @@ import random
 import time
 from contextlib import suppress
 
-from receiver import Receiver
+from raw_receiver import RawReceiver
 from report import Report
-from server import PAST_EVERY_LEASE, Server
+from rig import PAST_EVERY_LEASE, Rig, has_deliveries
 from wire import GONE
 
 ROUNDS = 100
@@ -15,37 +15,40 @@ ROUNDS = 100
 BATCH_SIZES = [1, 1, 1, 1, 1, 1, 10, 10]
 
 
-async def run(server: Server, report: Report) -> None:
+async def run(rig: Rig, report: Report) -> None:
     accepted: set[str] = set()
 
     async def keep_publishing(batch_size: int) -> None:
         with suppress(*GONE):
             while True:
-                accepted.update(await server.publish("acme", batch_size))
+                accepted.update(await rig.publish("acme", batch_size))
 
-    await server.start()
-    api, receivers = await server.workspace("acme"), [await Receiver().start() for _ in range(2)]
+    await rig.start()
+    api = rig.workspace("acme")
+    receivers = [await RawReceiver().start() for _ in range(2)]
     for receiver in receivers:
-        await api.subscribe(receiver.url)
-    dice, slowest_start, kills_with_work_left = random.Random(1), 0.0, 0
+        api.subscribe(receiver.url, "*")
+    dice = random.Random(1)
+    slowest_start = 0.0
+    kills_with_work_left = 0
     for number in range(1, ROUNDS + 1):
         if number % 10 == 0:
             # So that the repair of earlier kills is itself killed.
-            await server.settle()
-            await server.admin.result("POST", "/v1/admin/clock", {"advance_seconds": PAST_EVERY_LEASE})
+            await rig.settle()
+            rig.server.advance(PAST_EVERY_LEASE)
         before = len(accepted)
         publishers = asyncio.gather(*map(keep_publishing, BATCH_SIZES))
         while len(accepted) == before and not publishers.done():
             await asyncio.sleep(0.005)
         await asyncio.sleep(dice.uniform(0, 0.15))
-        await server.kill()
+        rig.kill()
         await publishers
         kills_with_work_left += any(accepted - receiver.arrivals.keys() for receiver in receivers)
         started = time.monotonic()
-        await server.start()
+        await rig.start()
         slowest_start = max(slowest_start, time.monotonic() - started)
     for _ in range(3):
-        await server.advance(PAST_EVERY_LEASE)
+        await rig.advance(PAST_EVERY_LEASE)
 
     report.figure("kills", ROUNDS)
     report.at_least("kills that left accepted events undelivered", kills_with_work_left, ROUNDS // 2)
@@ -56,6 +59,6 @@ async def run(server: Server, report: Report) -> None:
     report.at_most("events that reached only one of the endpoints", len(first ^ second), 0)
     duplicates = sum(receiver.requests - len(receiver.arrivals) for receiver in receivers)
     report.figure("duplicates", duplicates, note=f"({duplicates / ROUNDS:.0f} a kill)")
-    api = await server.client("acme")
-    report.equal("any delivery left unfinished", await api.has_deliveries("pending", "sending", "failed"), False)
+    api = rig.server.client("acme")
+    report.equal("any delivery left unfinished", has_deliveries(api, "pending", "sending", "failed"), False)
     report.at_most("slowest restart", slowest_start, 5, "s")

@@ -7,9 +7,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from receiver import Receiver
+from raw_receiver import RawReceiver
 from report import Report
-from server import EVENT_TYPE, FEED_TYPE, MEGABYTE, MEMORY_CAP_MB, Server
+from rig import EVENT_TYPE, FEED_TYPE, MEGABYTE, MEMORY_CAP_MB, Rig
+from wire import LoadClient
 
 AT_ONCE = 8
 MAX_MS = 1000
@@ -110,24 +111,26 @@ def subscribing(url: str) -> Iterator[Case]:
     yield case("URL that is too long once encoded", "400 invalid_url", url=url + "ż" * 400)
 
 
-async def run(server: Server, report: Report) -> None:
-    await server.start()
-    api, receiver = await server.workspace("acme"), await Receiver().start()
+async def run(rig: Rig, report: Report) -> None:
+    await rig.start()
+    api = LoadClient(rig.workspace("acme"))
+    receiver = await RawReceiver().start()
     peak = 0
     for number, case in enumerate([*publishing(), *watching(), *subscribing(receiver.url)]):
-        await server.settle()
-        client, body = server.admin if case.path.startswith("/v1/admin") else api, case.body.encode()
+        await rig.settle()
+        client = rig.operator if case.path.startswith("/v1/admin") else api
+        body = case.body.encode()
         keys = ([f"Idempotency-Key: {number}-{copy}"] if case.is_idempotent else [] for copy in range(AT_ONCE))
         started = time.monotonic()
         try:
             replies = await asyncio.gather(*(client.call("POST", case.path, body, *key) for key in keys))
             answers = {f"{reply.status} {reply.json.get('code', '')}".strip() for reply in replies}
-            peak = max(peak, server.peak_mb())
+            peak = max(peak, rig.peak_mb())
         except (OSError, EOFError):
             answers = {"no answer"}
-            await server.kill()
-            await server.start()
-            api = await server.client("acme")
+            rig.kill()
+            await rig.start()
+            api = LoadClient(rig.server.client("acme"))
         if answers != {case.expected}:
             report.equal(case.name, answers, {case.expected})
         else:

@@ -15,7 +15,7 @@ import limits
 import receivers
 import recovery
 from report import Report
-from server import Server
+from rig import Rig
 
 BENCHMARKS = {module.__name__: module for module in (kills, hanging, receivers, clients, limits, recovery)}
 
@@ -25,13 +25,13 @@ async def measure(name: str, binary: Path, report: Report) -> None:
     started = time.monotonic()
     # Beside the binary, since the system's temporary folder may be in memory, where an fsync is free.
     with tempfile.TemporaryDirectory(prefix="abuse-", dir=binary.parent) as folder:
-        server = Server(binary, Path(folder))
+        rig = Rig(binary, Path(folder))
         try:
-            await BENCHMARKS[name].run(server, report)
-            report.at_most("errors in the server's log", len(server.errors()), 0)
+            await BENCHMARKS[name].run(rig, report)
+            report.at_most("errors in the server's log", len(rig.errors()), 0)
         finally:
-            await server.kill()
-            print(*server.errors()[:5], f"({time.monotonic() - started:.0f} s)", sep="\n")
+            rig.kill()
+            print(*rig.errors()[:5], f"({time.monotonic() - started:.0f} s)", sep="\n")
 
 
 def main() -> int:

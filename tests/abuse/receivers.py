@@ -5,10 +5,10 @@ import random
 from asyncio import StreamWriter
 from typing import Any
 
-from receiver import OK, Answer, Receiver, say_nothing
+from raw_receiver import OK, Answer, RawReceiver, say_nothing
 from report import Report
-from server import MEMORY_CAP_MB, Server, event, until
-from wire import Client, drip, reset
+from rig import MEMORY_CAP_MB, Rig, event, has_deliveries, until
+from wire import LoadClient, drip, reset
 
 ENDPOINTS_EACH = 20
 INTERIM = b"HTTP/1.1 102 Processing\r\n\r\n"
@@ -49,9 +49,9 @@ MANNERS: dict[str, tuple[Answer, str | None, int]] = {
 }
 
 
-async def first_attempts(api: Client) -> list[Any]:
+async def first_attempts(api: LoadClient) -> list[Any]:
     async def have_all_ended() -> bool:
-        rows = await api.result("GET", "/v1/webhook-deliveries?limit=100")
+        rows = await api.get("/v1/webhook-deliveries?limit=100")
         attempts[:] = [row["attempt_history"][0] for row in rows if row["attempt_history"]]
         return len(attempts) == ENDPOINTS_EACH or await asyncio.sleep(0.5, False)
 
@@ -60,40 +60,43 @@ async def first_attempts(api: Client) -> list[Any]:
     return attempts
 
 
-async def closing_idle_connections(server: Server, report: Report) -> None:
+async def closing_idle_connections(rig: Rig, report: Report) -> None:
     """The next event comes at about the moment when the connection is closed or reset."""
-    dice, count = random.Random(1), 1000
+    dice = random.Random(1)
+    count = 1000
 
     async def answer_and_hang_up(writer: StreamWriter) -> None:
         writer.write(OK)
         await asyncio.sleep(dice.uniform(0, 0.005))
         dice.choice([reset, StreamWriter.close])(writer)
 
-    api, receiver = await server.workspace("closing"), await Receiver(answer_and_hang_up).start()
-    await api.subscribe(receiver.url)
+    api = rig.workspace("closing")
+    receiver = await RawReceiver(answer_and_hang_up).start()
+    api.subscribe(receiver.url, "*")
     for _ in range(count):
-        await server.publish("closing")
+        await rig.publish("closing")
         await asyncio.sleep(0.002)
-    await server.settle()
+    await rig.settle()
     report.equal("closes idle connections: events that arrived", len(receiver.arrivals), count)
-    report.equal("closes idle connections: any failed attempt", await api.has_deliveries("pending", "failed"), False)
+    report.equal("closes idle connections: any failed attempt", has_deliveries(api, "pending", "failed"), False)
 
 
-async def run(server: Server, report: Report) -> None:
-    await server.start()
-    await closing_idle_connections(server, report)
-    apis, receivers = {}, []
+async def run(rig: Rig, report: Report) -> None:
+    await rig.start()
+    await closing_idle_connections(rig, report)
+    apis = {}
+    receivers = []
     for number, (name, (answer, _, _)) in enumerate(MANNERS.items()):
-        apis[name] = await server.workspace(f"rough-{number}")
-        receivers.append(await Receiver(answer).start())
+        apis[name] = rig.workspace(f"rough-{number}")
+        receivers.append(await RawReceiver(answer).start())
         for _ in range(ENDPOINTS_EACH):
-            await apis[name].subscribe(receivers[-1].url)
+            apis[name].subscribe(receivers[-1].url, "*")
     for number in range(len(MANNERS)):
-        await server.admin.result("POST", "/v1/admin/events", event(f"rough-{number}", "x" * 250_000))
+        await rig.operator.post("/v1/admin/events", event(f"rough-{number}", "x" * 250_000))
     for name, (_, code, longest) in MANNERS.items():
-        attempts = await first_attempts(apis[name])
+        attempts = await first_attempts(LoadClient(apis[name]))
         report.equal(f"{name}: error code", {attempt["error_code"] for attempt in attempts}, {code})
         report.at_most(f"{name}: longest attempt", max(attempt["duration_ms"] for attempt in attempts), longest, "ms")
     await asyncio.sleep(2)
     report.at_most("connections left open", sum(receiver.connections for receiver in receivers), 0)
-    report.at_most("peak memory", server.peak_mb(), MEMORY_CAP_MB // 2, "MB")
+    report.at_most("peak memory", rig.peak_mb(), MEMORY_CAP_MB // 2, "MB")

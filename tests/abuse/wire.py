@@ -1,14 +1,16 @@
 """Just enough HTTP/1.1 over asyncio, on loopback only. It is quick enough to load the server from one process."""
 
 import asyncio
-import json
 import socket
 import struct
 from asyncio import StreamReader, StreamWriter
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlsplit
 
-LOOPBACK = "127.0.0.1"
+from harness.client import Client, Reply, encode
+from harness.listener import LOOPBACK
+
 # What reading or writing raises once the other side has gone.
 GONE = (ConnectionError, asyncio.IncompleteReadError)
 
@@ -18,14 +20,6 @@ class Message:
     line: str
     headers: dict[str, str]
     body: bytes
-
-    @property
-    def status(self) -> int:
-        return int(self.line.split()[1])
-
-    @property
-    def json(self) -> Any:
-        return json.loads(self.body)
 
 
 async def read_message(reader: StreamReader) -> Message:
@@ -48,46 +42,38 @@ def reset(writer: StreamWriter) -> None:
         writer.transport.abort()
 
 
-class Client:
-    """Keeps its connections, and opens another when all are busy."""
+class LoadClient:
+    """Calls as `client` would, for the load and for whatever is asked during it.
 
-    def __init__(self, port: int, key: str) -> None:
-        self.port, self.key = port, key
+    The harness's client blocks the event loop, and with it the receivers, so it only sets up and checks afterwards.
+    This one keeps its connections, and opens another when all are busy.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._port = urlsplit(client.transport.url).port
+        self._key = client.key
         self._idle: list[tuple[StreamReader, StreamWriter]] = []
 
     def head(self, method: str, path: str, *headers: str) -> bytes:
-        start = [f"{method} {path} HTTP/1.1", f"Host: {LOOPBACK}", f"Authorization: Bearer {self.key}"]
+        start = [f"{method} {path} HTTP/1.1", f"Host: {LOOPBACK}", f"Authorization: Bearer {self._key}"]
         return "\r\n".join([*start, *headers, "", ""]).encode()
 
-    async def call(self, method: str, path: str, body: object = b"", *headers: str) -> Message:
-        """`body` is sent as it is when it is bytes, and as JSON otherwise."""
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
+    async def call(self, method: str, path: str, body: object = b"", *headers: str) -> Reply:
+        content = encode(body)
         self._idle = [(reader, writer) for reader, writer in self._idle if not reader.at_eof()]
-        reader, writer = self._idle.pop() if self._idle else await asyncio.open_connection(LOOPBACK, self.port)
+        reader, writer = self._idle.pop() if self._idle else await asyncio.open_connection(LOOPBACK, self._port)
         writer.write(self.head(method, path, f"Content-Length: {len(content)}", *headers) + content)
-        reply = await asyncio.wait_for(read_message(reader), 60)
+        message = await asyncio.wait_for(read_message(reader), 60)
+        status = int(message.line.split()[1])
         # After a refusal the server may close without saying so, having left the body unread.
-        if reply.status < 400:
+        if status < 400:
             self._idle.append((reader, writer))
         else:
             writer.close()
-        return reply
+        return Reply(status, message.headers, message.body)
 
-    async def result(self, method: str, path: str, body: object = b"") -> Any:
-        reply = await self.call(method, path, body)
-        if reply.status >= 300:
-            raise RuntimeError(f"{method} {path} answered {reply.status}: {reply.body.decode()}")
-        return reply.json["result"]
+    async def get(self, path: str) -> Any:
+        return (await self.call("GET", path)).result
 
-    async def subscribe(self, url: str) -> str:
-        return str((await self.result("POST", "/v1/webhooks", {"url": url, "events": ["*"]}))["id"])
-
-    async def has_deliveries(self, *statuses: str) -> bool:
-        for status in statuses:
-            query = f"/v1/webhook-deliveries?limit=100&status={status}"
-            page = (await self.call("GET", query)).json
-            while not page["result"] and page["next_offset"]:
-                page = (await self.call("GET", f"{query}&offset={page['next_offset']}")).json
-            if page["result"]:
-                return True
-        return False
+    async def post(self, path: str, body: object) -> Any:
+        return (await self.call("POST", path, body)).result

@@ -1,4 +1,4 @@
-"""A listener that notes what arrives and answers as it is told."""
+"""A receiver on a raw socket. Unlike the harness's, it can misbehave, keeps connections, and bears the load."""
 
 import asyncio
 import time
@@ -7,7 +7,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Self
 
-from wire import GONE, LOOPBACK, read_message
+from harness.listener import LOOPBACK
+from wire import GONE, read_message
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
 Answer = Callable[[StreamWriter], Awaitable[None]]
@@ -21,7 +22,7 @@ async def say_nothing(_: StreamWriter) -> None:
     pass
 
 
-class Receiver:
+class RawReceiver:
     url: str
 
     def __init__(self, answer: Answer = acknowledge) -> None:
@@ -37,7 +38,8 @@ class Receiver:
         return self
 
     def forget(self) -> None:
-        self.arrivals, self.requests = {}, 0
+        self.arrivals = {}
+        self.requests = 0
 
     async def _converse(self, reader: StreamReader, writer: StreamWriter) -> None:
         self.connections += 1
