@@ -4,15 +4,16 @@ import json
 import re
 from pathlib import Path
 
-DOCS = Path(__file__).parents[2] / "docs"
-API = (DOCS / "api.md").read_text()
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def test_every_route_that_the_manual_names_exists(server):
     paths = server.admin.call("GET", "/openapi.json").json["paths"]
     served = {(method.upper(), path) for path, methods in paths.items() for method in methods}
-    manual = API + (DOCS / "outages.md").read_text() + (DOCS / "controls.md").read_text()
-    named = set(re.findall(r"`(GET|POST|PUT|PATCH|DELETE) (/v1/[^ `?]+)", manual))
+    manual = "".join(page.read_text() for page in PAGES)
+    named = set(re.findall(r"`(GET|POST|PUT|PATCH|DELETE) (/v1/[^ `?%]+)[ `?]", manual))
     assert named and named - served == set()
 
 
@@ -21,7 +22,8 @@ def test_the_stated_defaults_are_the_servers(server, api):
     actual = settings | server.admin.get("/v1/admin/workspaces/acme")["plan"]
     actual |= {f"retention.{name}": value for name, value in actual.pop("retention").items()}
     del actual["subscription_policy"], actual["watch_policy"]
-    stated = re.findall(r"^\| `([a-z_.]+)` \| `([^`]+)` \| .+ \|$", API, re.M)
+    tables = (DOCS / "api.md").read_text() + (DOCS / "plans.md").read_text()
+    stated = re.findall(r"^\| `([a-z_.]+)` \| `([^`]+)` \| .+ \|$", tables, re.M)
     assert {name: json.loads(value) for name, value in stated} == actual
 
 
@@ -31,9 +33,14 @@ def test_every_link_leads_somewhere():
         return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
     broken = []
-    for page in DOCS.glob("*.md"):
+    for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = DOCS / path if path else page
+            target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in DOCS.glob("*.md") if f"](docs/{page.name})" not in readme] == []

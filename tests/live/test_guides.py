@@ -3,16 +3,29 @@
 import json
 import os
 import re
+import signal
 import subprocess
+import time
+from contextlib import suppress
+from functools import partial
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 import stripe
 import svix.webhooks
+from harness.client import Client, Http
+from harness.listener import Listener
 from harness.waiting import until
+from processes import is_listening
+from support import sql
 from watchpost_sdk import verify_webhook
 
-DOCS = Path(__file__).parents[2] / "docs"
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+# The ports that getting-started.md names. tests/live/run gives the tests a network of their own, where both are free.
+SERVER_PORT = 8080
+RECEIVER_PORT = 8000
 
 
 def blocks(text, language):
@@ -22,15 +35,24 @@ def blocks(text, language):
 class Guide:
     """Runs one section at a time. Variables and functions carry over, as in the reader's shell."""
 
-    def __init__(self, name, folder, environment):
-        self.folder, self.environment, self.text = folder, environment, (DOCS / name).read_text()
-        sections = (section.split("\n", 1) for section in self.text.split("\n## "))
-        self.unrun = {title: script for title, text in sections if (script := blocks(text, "sh"))}
+    def __init__(self, text, folder, environment):
+        self.text = text
+        self.folder = folder
+        self.environment = environment
+        sections = (section.split("\n", 1) for section in text.split("\n## "))
+        self.unrun = {title: script for title, body in sections if (script := blocks(body, "sh"))}
+        self.background_groups = []
         (folder / "state").touch()
+
+    def output(self, title):
+        """Returns what the section printed."""
+        return self.shell(self.unrun.pop(title))
 
     def run(self, title):
         """Returns the `result` of each answer that the section printed."""
-        output, results, end = self.shell(self.unrun.pop(title)), [], 0
+        output = self.output(title)
+        results = []
+        end = 0
         while (start := output.find("{", end)) >= 0:
             answer, end = json.JSONDecoder().raw_decode(output, start)
             results.append(answer["result"])
@@ -41,50 +63,180 @@ class Guide:
 
     def shell(self, commands):
         script = f"set -aeuo pipefail\n. ./state\n{commands}\n{{ export -p; declare -f; }} > state"
-        done = subprocess.run(
-            ["bash", "-c", script], cwd=self.folder, env=self.environment, capture_output=True, text=True, timeout=60
+        process = subprocess.Popen(
+            ["bash", "-c", script],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            process_group=0,
         )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        if " &\n" in commands:
+            self.background_groups.append(process.pid)
+        try:
+            stdout, stderr = process.communicate(timeout=60)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+        assert process.returncode == 0, stdout + stderr
+        return stdout
+
+    def kill_background(self):
+        for group in self.background_groups:
+            with suppress(ProcessLookupError):
+                os.killpg(group, signal.SIGKILL)
 
 
 @pytest.fixture
-def guide(request, server, receiver, tmp_path):
+def installed(tmp_path):
+    """The environment of a reader who has `watchpost` on their PATH."""
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin" / "watchpost").symlink_to(os.environ["WATCHPOST_BIN"])
-    environment = {"WATCHPOST_URL": server.url, "WATCHPOST_KEY": server.admin.key, "RECEIVER": receiver.url}
-    guide = Guide(request.param, tmp_path, environment | {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"})
+    return {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
+
+
+@pytest.fixture
+def getting_started(installed, tmp_path):
+    """The first page as a new reader meets it: in a checkout, with its two scripts saved, and nothing running."""
+    assert not is_listening(SERVER_PORT) and not is_listening(RECEIVER_PORT), "use tests/live/run"
+    guide = Guide((DOCS / "getting-started.md").read_text(), tmp_path, installed)
+    (tmp_path / "sdk").symlink_to(ROOT / "sdk")
+    (tmp_path / "publish.py").write_text(blocks(guide.text, "python"))
+    (tmp_path / "publish.mjs").write_text(blocks(guide.text, "js"))
+    yield guide
+    guide.kill_background()
+
+
+@pytest.fixture
+def guide(request, server, receiver, installed, tmp_path):
+    """A page that continues from getting-started.md, with the test's own server and receiver."""
+    environment = installed | {"WATCHPOST_URL": server.url, "WATCHPOST_KEY": server.admin.key}
+    text = (DOCS / "getting-started.md").read_text().replace(f"http://127.0.0.1:{RECEIVER_PORT}/", receiver.url)
+    first_page = Guide(text, tmp_path, environment)
+    for title in ("Define two shortcuts", "Create a customer's workspace", "Create an endpoint"):
+        first_page.run(title)
+
+    guide = Guide((DOCS / request.param).read_text(), tmp_path, environment)
     yield guide
     assert not guide.unrun, "the guide has a section that no test runs"
 
 
 @pytest.fixture
-def customer(guide, receiver, server):
-    """Where a first delivery leaves the reader of another page."""
-    Guide("api.md", guide.folder, guide.environment).run("A first delivery")
-    customer = server.client("kahvila")
-    customer.delivery({"id": guide.variable("ENDPOINT")}, status="delivered")
-    receiver.requests.clear()
-    return customer
+def customer(guide, server):
+    """A client of the workspace that getting-started.md creates."""
+    return server.client("acme")
 
 
 def verified(request, secret, header="X-Webhook-Signature"):
     return verify_webhook(request.body, request.headers[header], secret)
 
 
-@pytest.mark.parametrize("guide", ["api.md"], indirect=True)
-def test_api(guide, receiver):
-    *_, event = guide.run("A first delivery")
-    body = verified(receiver.request(1), guide.variable("SECRET"))
-    assert (body["id"], body["data"]) == (event["id"], {"total": 120})
-    [settings] = guide.run("Plans from Stripe")
+def test_getting_started(getting_started):
+    guide = getting_started
+    # The binary under test stands in for the one that this command would build.
+    assert guide.unrun.pop("Install") == "cargo install --locked --path infra/cli\n"
+    assert guide.output("Start a server").strip() == "ok"
+    for title in ("Define two shortcuts", "Register an event type", "Create a customer's workspace"):
+        guide.run(title)
+    guide.run("Create an endpoint")
+    guide.run("Start a receiver")
+    until(lambda: is_listening(RECEIVER_PORT))
+
+    guide.run("Publish an event")
+    http = Http(guide.variable("WATCHPOST_URL"))
+    customer = Client(http, guide.variable("CUSTOMER_KEY"))
+    endpoint = {"id": guide.variable("ENDPOINT")}
+    customer.delivery(endpoint, status="delivered")
+    [[delivery]] = guide.run("See the delivery")
+    assert (delivery["status"], len(delivery["attempt_history"])) == ("delivered", 1)
+    assert (guide.folder / "receiver.log").read_text().endswith("200 handled\n")
+
+    event_ids = guide.output("Publish from your application").split()
+    assert guide.shell("python3 publish.py && node publish.mjs").split() == event_ids
+    for event_id in event_ids:
+        customer.delivery(endpoint, event_id=event_id, status="delivered")
+    inbox = sql(guide.folder / "receiver.db", "SELECT data FROM inbox")
+    assert sorted(json.loads(data).get("invoice", "") for (data,) in inbox) == ["", "in_1001", "in_1002"]
+
+    link = guide.output("Give the customer their dashboard").strip()
+    assert Client(http).call("GET", link.removeprefix(http.url)).status == 200
+
+    guide.run("Stop")
+    until(lambda: not is_listening(SERVER_PORT) and not is_listening(RECEIVER_PORT))
+    assert not guide.unrun, "the guide has a section that no test runs"
+
+
+class UnreliableProxy(BaseHTTPRequestHandler):
+    """Loses the server's answer to the first try, refuses the second for three seconds, and passes on the rest."""
+
+    def __init__(self, server, tries, *arguments):
+        self.watchpost = server
+        self.tries = tries
+        super().__init__(*arguments)
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.tries.append(time.monotonic())
+        if len(self.tries) == 2:
+            self.answer(503, b"", {"Retry-After": "3"})
+            return
+        reply = self.watchpost.http.send("POST", self.path, dict(self.headers), body)
+        if len(self.tries) > 1:
+            self.answer(reply.status, reply.body, {})
+
+    def answer(self, status, body, headers):
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": str(len(body))}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+
+PUBLISHING_SCRIPTS = ["python3 publish.py", "node publish.mjs"]
+
+
+@pytest.mark.parametrize("script", PUBLISHING_SCRIPTS)
+def test_the_publishing_code_retries_and_publishes_once(getting_started, server, api, receiver, script):
+    endpoint = api.subscribe(receiver.url)
+    tries = []
+    with Listener(partial(UnreliableProxy, server, tries)) as proxy:
+        event_id = getting_started.shell(f"WATCHPOST_URL={proxy.url} PUBLISH_KEY={server.admin.key} {script}").strip()
+
+    _, refused, confirmed = tries
+    assert confirmed - refused >= 3
+    api.delivery(endpoint, event_id=event_id, status="delivered")
+    assert [delivery["event_id"] for delivery in api.get("/v1/webhook-deliveries")] == [event_id]
+
+
+@pytest.mark.parametrize("script", PUBLISHING_SCRIPTS)
+def test_the_publishing_code_does_not_retry_a_refusal(getting_started, receiver, script):
+    receiver.status = 400
+    output = getting_started.shell(f"! WATCHPOST_URL={receiver.url} PUBLISH_KEY=any {script} 2>&1")
+    assert "Watchpost refused the event" in output
+    assert len(receiver.requests) == 1
+
+
+@pytest.mark.parametrize("guide", ["plans.md"], indirect=True)
+def test_plans(guide):
+    [settings] = guide.run("Setting plans from Stripe")
     assert settings["stripe_prices"]["price_pro"].items() >= {"watch_item_limit": 500, "endpoint_limit": 50}.items()
+
+
+@pytest.mark.parametrize("guide", ["watches.md"], indirect=True)
+def test_watches(guide, receiver):
+    *_, event = guide.run("An example")
+    body = verified(receiver.request(1), guide.variable("SECRET"))
+    shown = json.loads(blocks(guide.text, "json"))
+    assert body.keys() == shown.keys()
+    assert (body["event_id"], body["data"]) == (event["id"], shown["data"])
+    assert [item["key"] for item in body["matched"]] == ["company:1234"]
 
 
 @pytest.mark.parametrize("guide", ["outages.md"], indirect=True)
 def test_outages(guide, customer, server, receiver):
     endpoint, receiver.status = {"id": guide.variable("ENDPOINT")}, 400
-    server.publish("failed", workspace_id="kahvila")
+    server.publish("failed")
     customer.delivery(endpoint, status="failed")
     [delivery] = guide.run("Read a failed delivery")
     assert [(row["http_status"], row["error_code"]) for row in delivery["attempt_history"]] == [(400, "http_error")]
@@ -95,10 +247,10 @@ def test_outages(guide, customer, server, receiver):
     assert guide.run("Incidents")[0]["status"] == "acknowledged"
 
     witness = customer.subscribe(receiver.url + "/witness")
-    customer.delivery(endpoint, event_id=server.publish("held", workspace_id="kahvila"), status="pending")
+    customer.delivery(endpoint, event_id=server.publish("held"), status="pending")
     customer.delivery(witness, status="failed")
     customer.patch(path, {"enabled": False})
-    customer.delivery(witness, event_id=server.publish("missed", workspace_id="kahvila"))
+    customer.delivery(witness, event_id=server.publish("missed"))
     receiver.status, receiver.requests = 200, []
     [job] = guide.run("Recover from an outage")
     enabled = customer.get(path)
@@ -109,7 +261,7 @@ def test_outages(guide, customer, server, receiver):
     until(lambda: customer.get(path)["incident"]["status"] == "resolved")
 
     guide.run("Rotate a secret")
-    server.publish("rotated", workspace_id="kahvila")
+    server.publish("rotated")
     assert verified(receiver.request(4), guide.variable("NEXT_SECRET"))["data"] == "rotated"
 
 
@@ -122,7 +274,7 @@ def test_controls(guide, customer, server, receiver):
     guide.run("Moving from another sender")
     server.admin.patch("/v1/admin/settings", {"header_brand": "Acme"})
     for total in (99, 100):
-        server.publish({"total": total}, workspace_id="kahvila")
+        server.publish({"total": total})
 
     receiver.request(3)
     filtered, *moved = sorted(receiver.requests, key=lambda request: request.path)
@@ -163,7 +315,7 @@ def test_serve(guide, customer, server, receiver):
     assert [option for option in options if f"`{option}" not in guide.text] == ["--help"]
 
     receiver.status = 503
-    server.publish(workspace_id="kahvila")
+    server.publish()
     customer.delivery({"id": guide.variable("ENDPOINT")}, status="pending", attempts=1)
     guide.run("Rehearse an outage")
     receiver.request(2)
@@ -176,7 +328,7 @@ def test_land_parcels(guide, server, receiver):
     guide.run("Publish")
 
     receiver.request(3)
-    bodies = [verified(request, webhook["secret"], "X-Landfeed-Signature") for request in receiver.requests]
+    bodies = [verified(request, guide.variable("SECRET"), "X-Landfeed-Signature") for request in receiver.requests]
     assert {body["type"]: (body["data"], [sorted(item) for item in body["matched"]]) for body in bodies} == {
         "mpzp.changed": ({"zone": "MW"}, [["id", "parcel_id"]]),
         "pog.changed": ({"stage": "draft"}, [["gmina_teryt", "id"]]),
@@ -199,12 +351,12 @@ def test_land_parcels(guide, server, receiver):
 def test_prices(guide, receiver):
     guide.run("Set up")
     guide.run("Load a version")
-    endpoint, watchlist = guide.run("Watch a price")
+    _, watchlist = guide.run("Watch a price")
     assert (watchlist["current_price"], watchlist["armed"]) == ("279.00", True)
 
     [[watchlist]] = guide.run("Refresh the prices")
     assert (watchlist["current_price"], watchlist["armed"]) == ("249.99", False)
-    alert = verified(receiver.request(1), endpoint["secret"])["data"]
+    alert = verified(receiver.request(1), guide.variable("SECRET"))["data"]
     assert (alert["watchlist_id"], alert["price"], alert["target_price"]) == (watchlist["id"], "249.99", "250")
     assert alert["source"]["version"].startswith("tuesday-")
 
