@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 use watchpost_embedded::LocalTable;
-use watchpost_service::ports::Table;
 use watchpost_simulation::memory::MemoryTable;
+use watchpost_store::ports::Table;
 
 macro_rules! on_every_table {
     ($($case:ident),+ $(,)?) => {$(

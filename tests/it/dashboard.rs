@@ -78,14 +78,16 @@ impl Browser {
     /// Posts with the hidden fields of a fresh form, and follows the redirect.
     async fn submit(&self, path: &str, fields: Pairs<'_>) -> Page {
         let form = self.get("/dashboard/usage").await;
-        let (csrf, once) = (form.field("csrf"), form.field("once"));
+        let csrf = form.field("csrf");
+        let once = form.field("once");
         let page = self.post(path, &[&[("csrf", &*csrf), ("once", &*once)], fields].concat(), &[]).await;
         if page.reply.status == 303 { self.get(page.header("location")).await } else { page }
     }
 
     /// Every page that links lead to, by its address. Each must open.
     async fn crawl(&self) -> BTreeMap<String, Page> {
-        let (mut pages, mut links) = (BTreeMap::new(), vec!["/dashboard".to_owned()]);
+        let mut pages = BTreeMap::new();
+        let mut links = vec!["/dashboard".to_owned()];
         while let Some(link) = links.pop() {
             if let Entry::Vacant(unseen) = pages.entry(link.clone()) {
                 let page = self.get(&link).await;
@@ -109,7 +111,8 @@ fn page_of(endpoint: &Value, page: &str) -> String {
 
 /// Gives `acme` one of everything, with `words` wherever text is taken, and a failed delivery with its incident.
 async fn furnish(app: &App, words: &str) {
-    let (admin, api) = (&app.admin, &app.api);
+    let admin = &app.admin;
+    let api = &app.api;
     admin.patch("/v1/admin/workspaces/acme", json!({"name": words, "plan": {"watch_item_limit": 9}})).await;
     admin.put("/v1/admin/event-types/flood.changed", json!({"audience": "feed", "description": words})).await;
     let url = format!("{}?{words}", app.receivers.hook(&[200, 404]).url);
@@ -188,9 +191,12 @@ async fn every_page_renders_under_a_strict_policy_and_customers_text_stays_text(
 async fn no_form_works_without_its_token_or_from_another_site() {
     let app = App::start().await;
     furnish(&app, "plain").await;
-    let (browser, other) = (Browser::with_key(&app, &app.api.key).await, Browser::with_key(&app, &app.api.key).await);
-    let (pages, log) = (browser.crawl().await, app.api.get("/v1/webhook-audit").await);
-    let (ours, theirs) = (pages["/dashboard"].field("csrf"), other.get("/dashboard").await.field("csrf"));
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let other = Browser::with_key(&app, &app.api.key).await;
+    let pages = browser.crawl().await;
+    let log = app.api.get("/v1/webhook-audit").await;
+    let ours = pages["/dashboard"].field("csrf");
+    let theirs = other.get("/dashboard").await.field("csrf");
     let elsewhere: [Pairs; 3] = [
         &[("sec-fetch-site", "cross-site")],
         &[("sec-fetch-site", "same-site")],
@@ -232,7 +238,8 @@ async fn the_cookie_is_hidden_from_scripts_and_secure_except_on_plain_http_nearb
 #[tokio::test]
 async fn signing_in_takes_a_workspaces_key_and_leads_only_into_the_dashboard() {
     let app = App::start().await;
-    let (browser, path) = (Browser::new(&app), "/dashboard/sign-in");
+    let browser = Browser::new(&app);
+    let path = "/dashboard/sign-in";
     assert_eq!(
         browser.get("/dashboard/audit").await.header("location"),
         "/dashboard/sign-in?next=%2Fdashboard%2Faudit"
@@ -255,8 +262,8 @@ async fn signing_in_takes_a_workspaces_key_and_leads_only_into_the_dashboard() {
 async fn a_sign_in_ends_on_revocation_sign_out_erasure_and_after_twelve_hours() {
     let app = App::start().await;
     let key = app.admin.post("/v1/admin/workspaces/acme/keys", json!({"mode": "live"})).await;
-    let (revoked, left) =
-        (Browser::with_key(&app, &text(&key["key"])).await, Browser::with_key(&app, &app.api.key).await);
+    let revoked = Browser::with_key(&app, &text(&key["key"])).await;
+    let left = Browser::with_key(&app, &app.api.key).await;
     let erased = Browser::with_key(&app, &app.workspace("other", json!({})).await.key).await;
     let idle = Browser::with_key(&app, &app.api.key).await;
     for browser in [&revoked, &left, &erased] {
@@ -277,8 +284,10 @@ async fn a_sign_in_ends_on_revocation_sign_out_erasure_and_after_twelve_hours() 
 #[tokio::test]
 async fn a_link_survives_being_fetched_signs_in_once_and_expires() {
     let app = App::start().await;
-    let (token, late) = (portal_token(&app, json!({})).await, portal_token(&app, json!({})).await);
-    let (browser, path) = (Browser::new(&app), "/dashboard/link");
+    let token = portal_token(&app, json!({})).await;
+    let late = portal_token(&app, json!({})).await;
+    let browser = Browser::new(&app);
+    let path = "/dashboard/link";
     for method in ["GET", "HEAD", "GET"] {
         let page = browser.send(method, &format!("{path}?token={token}"), String::new(), &[]).await;
         assert_eq!((page.reply.status, page.header("set-cookie")), (200, ""));
@@ -298,7 +307,8 @@ async fn a_sign_in_has_the_scopes_of_its_key_or_link() {
     let app = App::start().await;
     furnish(&app, "plain").await;
     let all = Browser::with_key(&app, &app.api.key).await.crawl().await;
-    let (log, watchlists) = (app.api.get("/v1/webhook-audit").await, app.api.get("/v1/watchlists").await);
+    let log = app.api.get("/v1/webhook-audit").await;
+    let watchlists = app.api.get("/v1/watchlists").await;
     for (scope, section) in [
         ("webhooks:read", "/dashboard/endpoints"),
         ("watches:read", "/dashboard/watches"),
@@ -342,7 +352,8 @@ async fn another_workspace_and_the_other_mode_see_and_change_nothing() {
     app.admin.patch("/v1/admin/workspaces/acme", json!({"name": "Acme"})).await;
     app.admin.put("/v1/admin/event-types/flood.changed", json!({"audience": "feed"})).await;
     let owner = Browser::with_key(&app, &app.api.key).await;
-    let (pages, log) = (owner.crawl().await, app.api.get("/v1/webhook-audit").await);
+    let pages = owner.crawl().await;
+    let log = app.api.get("/v1/webhook-audit").await;
     let has_id = |link: &&String| ["/wh_", "/wd_", "/wch_", "/wl_"].iter().any(|prefix| link.contains(prefix));
     let stranger = Browser::with_key(&app, &app.workspace("other", json!({})).await.key).await;
     let tester = Browser::with_key(&app, &app.client("acme", json!({"mode": "test"})).await.key).await;
@@ -363,9 +374,11 @@ async fn another_workspace_and_the_other_mode_see_and_change_nothing() {
 #[tokio::test]
 async fn a_form_that_is_sent_twice_has_one_effect() {
     let app = App::start().await;
-    let (browser, path) = (Browser::with_key(&app, &app.api.key).await, "/dashboard/endpoints/new");
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let path = "/dashboard/endpoints/new";
     let form = browser.get(path).await;
-    let (csrf, once) = (form.field("csrf"), form.field("once"));
+    let csrf = form.field("csrf");
+    let once = form.field("once");
     let fields = [&[("csrf", &*csrf), ("once", &*once)], FILLED_IN].concat();
     for _ in 0..2 {
         browser.post(path, &fields, &[]).await.assert_shows(200, "whsec_");
@@ -380,7 +393,8 @@ async fn a_change_that_cancels_the_queue_is_saved_only_after_a_warning() {
     let api_path = format!("/v1/webhooks/{}", text(&endpoint["id"]));
     app.api.patch(&api_path, json!({"headers": {"X-Team": "billing"}})).await;
     app.publish_many(2).await;
-    let (browser, edit) = (Browser::with_key(&app, &app.api.key).await, page_of(&endpoint, "/edit"));
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let edit = page_of(&endpoint, "/edit");
     let same = [("url", hook.url.as_str()), ("events", "invoice.paid")];
     browser.submit(&edit, &[same[0], same[1], ("description", "Billing")]).await.assert_shows(200, "Saved.");
     assert_eq!(app.api.get(&api_path).await["header_names"].as_array().unwrap().len(), 1);
@@ -404,9 +418,12 @@ async fn a_change_that_cancels_the_queue_is_saved_only_after_a_warning() {
 async fn a_watch_gains_and_loses_items_and_its_webhook_is_edited_like_any_endpoint() {
     let app = App::start().await;
     furnish(&app, "plain").await;
-    let (browser, watch) = (Browser::with_key(&app, &app.api.key).await, app.api.get("/v1/watches").await[1].take());
-    let (page, webhook) = (format!("/dashboard/watches/{}", text(&watch["id"])), &watch["webhook"]);
-    let (add, change) = (format!("{page}/add"), format!("{page}/change"));
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let watch = app.api.get("/v1/watches").await[1].take();
+    let page = format!("/dashboard/watches/{}", text(&watch["id"]));
+    let webhook = &watch["webhook"];
+    let add = format!("{page}/add");
+    let change = format!("{page}/change");
     browser.submit(&add, &[("polygon", "POLYGON((21 52, 22 52, 22 53))")]).await.assert_shows(400, "not GeoJSON");
     browser.submit(&add, &[("key", &"k\n".repeat(1001))]).await.assert_shows(400, "at most 1,000 items");
     browser.submit(&add, &[("key", &"k\n".repeat(200_000))]).await.assert_shows(413, "at most 256 KiB");
@@ -435,7 +452,8 @@ async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
     const OFFER: &str = "Recover what it missed";
     let app = App::start().await;
     let (hook, endpoint) = app.subscribe(&[404, 200]).await;
-    let (browser, page) = (Browser::with_key(&app, &app.api.key).await, page_of(&endpoint, ""));
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let page = page_of(&endpoint, "");
     app.publish("lost").await;
     assert!(!browser.get(&page).await.html.contains(OFFER));
     browser.submit(&page_of(&endpoint, "/test"), &[]).await.assert_shows(200, "A test event has been queued");
@@ -452,8 +470,10 @@ async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
 #[tokio::test]
 async fn the_offered_recovery_sends_what_failed_to_a_corrected_url_and_owns_up_to_what_it_skips() {
     let app = App::start().await;
-    let ((_, endpoint), corrected) = (app.subscribe(&[404]).await, app.receivers.hook(&[]));
-    let (browser, page) = (Browser::with_key(&app, &app.api.key).await, page_of(&endpoint, ""));
+    let (_, endpoint) = app.subscribe(&[404]).await;
+    let corrected = app.receivers.hook(&[]);
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let page = page_of(&endpoint, "");
     app.publish("wanted").await;
     app.publish("no longer wanted").await;
     let change = json!({"url": corrected.url, "filter": "event.data == 'wanted'"});
@@ -476,7 +496,8 @@ async fn the_offered_recovery_sends_what_failed_to_a_corrected_url_and_owns_up_t
 #[tokio::test]
 async fn the_list_of_deliveries_pages_and_keeps_its_filter() {
     let app = App::start().await;
-    let ((_, wanted), _) = (app.subscribe(&[]).await, app.subscribe(&[]).await);
+    let (_, wanted) = app.subscribe(&[]).await;
+    let _ = app.subscribe(&[]).await;
     app.publish_many(30).await;
     let browser = Browser::with_key(&app, &app.api.key).await;
     let first = browser.get(&format!("/dashboard/deliveries?status=delivered&endpoint={}", text(&wanted["id"]))).await;
@@ -489,7 +510,8 @@ async fn the_list_of_deliveries_pages_and_keeps_its_filter() {
 async fn a_watchlist_is_created_changed_and_deleted() {
     let app = App::start().await;
     load_price(&app, "headphones").await;
-    let (browser, new) = (Browser::with_key(&app, &app.api.key).await, "/dashboard/watchlists/new");
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let new = "/dashboard/watchlists/new";
     let product = ("canonical_product_id", " headphones ");
     browser.submit(new, &[product, ("target_price", "cheap")]).await.assert_shows(400, "aria-invalid");
     browser.submit(new, &[product, ("target_price", "7.50")]).await.assert_shows(200, "Watching");

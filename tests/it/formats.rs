@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use watchpost_domain::time::{HOUR, MINUTE, Timestamp};
-use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_store::ports::{Clock, SystemClock};
 use watchpost_tests::app::App;
 use watchpost_tests::client::text;
 use watchpost_tests::receivers::Receivers;

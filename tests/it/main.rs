@@ -4,6 +4,7 @@ mod api;
 mod conformance;
 mod dashboard;
 mod formats;
+mod golden;
 mod sender;
 mod simulation;
 mod units;

@@ -12,7 +12,7 @@ use tokio_rustls::rustls::RootCertStore;
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
 use watchpost_outbound::{Lookup, Outbound, RootsError};
-use watchpost_service::ports::{Network, Post};
+use watchpost_store::ports::{Network, Post};
 
 use self::listener::{Answer, Authority, HOST, Listener, Request};
 
@@ -44,7 +44,8 @@ impl Sender {
     }
 
     fn allowing(ranges: &str) -> Self {
-        let (authority, lookup) = (Authority::new(), Arc::new(FakeLookup(vec![LOOPBACK].into())));
+        let authority = Authority::new();
+        let lookup = Arc::new(FakeLookup(vec![LOOPBACK].into()));
         let outbound = Outbound::with(ranges.parse().unwrap(), lookup.clone(), Some(authority.roots()));
         Self { authority, lookup, outbound }
     }
@@ -87,8 +88,8 @@ async fn reply_to(answer: Answer) -> Reply {
 }
 
 fn expected_request(listener: &Listener, path: &str) -> Request {
-    let (length, host) =
-        (format!("content-length: {}", BODY.len()), format!("host: {HOST}:{}", listener.address.port()));
+    let length = format!("content-length: {}", BODY.len());
+    let host = format!("host: {HOST}:{}", listener.address.port());
     let headers =
         ["accept: */*", &length, "content-type: application/json", &host, "webhook-id: evt_1", "x-tenant: a, b"];
     Request { line: format!("POST {path} HTTP/1.1"), headers: headers.map(str::to_owned).into(), body: BODY.into() }
@@ -163,7 +164,8 @@ async fn each_new_connection_checks_every_address_again() {
 
 #[tokio::test]
 async fn the_status_decides_however_malformed_the_rest_is() {
-    let (many, long) = ("X-A: 1\r\n".repeat(2000), format!("{}: 1\r\n", "x".repeat(70_000)));
+    let many = "X-A: 1\r\n".repeat(2000);
+    let long = format!("{}: 1\r\n", "x".repeat(70_000));
     for headers in [
         "no colon\r\n",
         "Bad Name: 1\r\n",
@@ -251,10 +253,11 @@ async fn what_is_not_a_whole_head_acknowledges_nothing() {
 async fn a_head_that_does_not_end_by_the_deadline_is_a_timeout() {
     let sender = Sender::new();
     let listener = sender.listener(&[send("HTTP/1.1 200 OK\r\n")]).await;
-    let (started, pause) = (tokio::time::Instant::now(), async {
+    let started = tokio::time::Instant::now();
+    let pause = async {
         listener.answered.notified().await;
         tokio::time::pause();
-    });
+    };
     assert_eq!(tokio::join!(sender.post(listener.url("/")), pause).0, Reply::Failed(ErrorCode::Timeout));
     assert_eq!(started.elapsed().as_secs(), ATTEMPT_DEADLINE.as_secs());
 }

@@ -15,12 +15,14 @@ async fn usage_of(load: &Load, deliveries: usize) -> Usage {
 #[tokio::test(start_paused = true)]
 async fn a_hundred_more_deliveries_take_these_units() {
     for (load, write_units) in LOADS.iter().zip([500, 800, 410]) {
-        let (few, more) = (usage_of(load, 100).await, usage_of(load, 200).await);
+        let few = usage_of(load, 100).await;
+        let more = usage_of(load, 200).await;
         assert_eq!((few.posts, more.posts), (100, 200));
         assert_eq!(more.ports.write_units - few.ports.write_units, write_units, "{}", load.name);
         assert_eq!(more.ports.queue_requests - few.ports.queue_requests, 10, "{}", load.name);
     }
-    let (few, more) = (usage_of(&LOADS[0], 100).await, usage_of(&LOADS[0], 200).await);
+    let few = usage_of(&LOADS[0], 100).await;
+    let more = usage_of(&LOADS[0], 200).await;
     assert_eq!(more.ports.read_units - few.ports.read_units, 422.0);
 }
 

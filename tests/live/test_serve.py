@@ -373,6 +373,16 @@ def test_the_log_holds_no_key_secret_payload_or_receivers_path(start, data, leve
         assert [text for text in ["hidden", server.admin.key, api.key, endpoint["secret"]] if text in log] == []
 
 
+def test_a_failed_attempts_log_line_names_its_delivery_and_event(start, data):
+    with Receiver(500) as receiver, start(data) as server:
+        api = server.acme()
+        endpoint = api.subscribe(receiver.url)
+        event = server.publish()
+        delivery = api.delivery(endpoint, status="pending", attempts=1)
+        (line,) = (line for line in server.log() if line["message"] == "an attempt failed")
+        assert line["spans"] == [{"name": "send", "delivery": delivery["id"], "event": event}]
+
+
 def test_proxy_variables_are_ignored(start, data, receiver):
     with Receiver() as proxy:
         names = ["http_proxy", "https_proxy", "all_proxy"]

@@ -7,8 +7,10 @@ use axum::Router;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use watchpost_embedded::{ADMIN_KEY_FILE, Config, Embedded, Workers};
-use watchpost_service::ports::Ports;
+use watchpost_engine::Engine;
 use watchpost_service::{Options, Service};
+use watchpost_store::Store;
+use watchpost_store::ports::Ports;
 
 use crate::client::{Client, merged, text};
 use crate::meter::Meter;
@@ -51,9 +53,11 @@ impl App {
 
     fn open_with(folder: Arc<TempDir>, receivers: Arc<Receivers>, adapt: impl FnOnce(Ports) -> Ports) -> Self {
         let config = Config { stripe_secret: Some(STRIPE_SECRET.into()), ..Config::default() };
-        let (embedded, meter) =
-            (Embedded::open(folder.path(), config).expect("the folder opens"), Arc::new(Meter::default()));
-        let service = Service::new(meter.around(adapt(embedded.ports(receivers.clone()))), Options::default());
+        let embedded = Embedded::open(folder.path(), config).expect("the folder opens");
+        let meter = Arc::new(Meter::default());
+        let ports = meter.around(adapt(embedded.ports(receivers.clone())));
+        let store = Store::new(&ports);
+        let service = Service::new(store.clone(), &ports, Options::default());
         let router =
             watchpost_http::router(service.clone(), Router::new()).merge(watchpost_dashboard::router(service.clone()));
         let key = std::fs::read_to_string(folder.path().join(ADMIN_KEY_FILE)).expect("a key");
@@ -61,7 +65,7 @@ impl App {
         Self {
             api: admin.with_key(""),
             admin,
-            workers: embedded.start(service.clone()),
+            workers: embedded.start(Engine::new(store, &ports)),
             service,
             receivers,
             meter,
@@ -79,7 +83,9 @@ impl App {
     pub async fn restart_after(self, downtime: Duration) -> Self {
         self.workers.stop().await;
         self.workers.clock.advance(downtime.as_secs()).expect("the clock is saved");
-        let (folder, receivers, key) = (self.folder.clone(), self.receivers.clone(), self.api.key.clone());
+        let folder = self.folder.clone();
+        let receivers = self.receivers.clone();
+        let key = self.api.key.clone();
         let table = Arc::downgrade(&self.workers.table);
         drop(self);
         while table.strong_count() > 0 {

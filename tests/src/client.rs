@@ -114,7 +114,8 @@ impl Client {
 
     /// Every page of a list.
     pub async fn all(&self, path: &str) -> Vec<Value> {
-        let (mut rows, mut offset) = (Vec::new(), Some(String::new()));
+        let mut rows = Vec::new();
+        let mut offset = Some(String::new());
         while let Some(from) = offset {
             let separator = if path.contains('?') { '&' } else { '?' };
             let reply = self.call("GET", &format!("{path}{separator}limit=100&offset={from}"), "").await;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use watchpost_service::ports::*;
+use watchpost_store::ports::*;
 
 const SQS_BATCH: usize = 10;
 
@@ -119,7 +119,8 @@ impl Table for Metered {
         self.meter.count(|reading| {
             reading.table_writes += 1;
             for (write, old) in writes.iter().zip(&olds) {
-                let (old, new) = (old.as_ref(), if let Write::Put(item, _) = write { Some(item) } else { None });
+                let old = old.as_ref();
+                let new = if let Write::Put(item, _) = write { Some(item) } else { None };
                 let kilobytes = old.into_iter().chain(new).map(Item::size).max().unwrap_or(1).div_ceil(1024) as u64;
                 reading.bill(&write.key().partition, kilobytes * if writes.len() > 1 { 2 } else { 1 });
                 let [old, new] = [old, new]

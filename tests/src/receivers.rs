@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{OwnedRwLockWriteGuard, RwLock};
 use watchpost_domain::attempt::{ErrorCode, Reply};
-use watchpost_service::ports::{Network, Post};
 pub use watchpost_simulation::received::Received;
+use watchpost_store::ports::{Network, Post};
 
 #[derive(Default)]
 struct Script {

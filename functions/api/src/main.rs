@@ -1,10 +1,10 @@
 //! The customers' API and dashboard.
 
-use watchpost_lambda::{Error, dashboard, http, serve, start};
+use watchpost_lambda::{Error, dashboard, http, serve, start_service};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let service = start().await?;
+    let service = start_service().await?;
     let router = http::customer_router(service.clone()).merge(dashboard::router(service.clone()));
     serve(router, service).await
 }

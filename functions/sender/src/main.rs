@@ -4,6 +4,6 @@ use watchpost_lambda::{Error, on_queue, run, service_fn, start_sender};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
-    let service = start_sender().await?;
-    run(service_fn(|event| on_queue(&service, event))).await
+    let engine = start_sender().await?;
+    run(service_fn(|event| on_queue(&engine, event))).await
 }

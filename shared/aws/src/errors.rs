@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use aws_sdk_dynamodb::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
-use watchpost_service::ports::TableError;
+use watchpost_store::ports::TableError;
 
 /// A line for the log. The SDK's own long form quotes the raw reply, which may hold a row or a secret.
 pub fn describe<E: Error + ProvideErrorMetadata + 'static>(error: &SdkError<E>) -> String {

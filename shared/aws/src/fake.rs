@@ -23,7 +23,9 @@ impl Fake {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let fake = Self { url, requests: Arc::default(), connections: Arc::default() };
-        let (replies, requests, connections) = (replies.into(), fake.requests.clone(), fake.connections.clone());
+        let replies = replies.into();
+        let requests = fake.requests.clone();
+        let connections = fake.connections.clone();
         let listener = listener.tap_io(move |_| _ = connections.fetch_add(1, Ordering::Relaxed));
         let answer = move |body: Bytes| async move {
             let mut requests = requests.lock().unwrap();

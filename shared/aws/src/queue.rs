@@ -6,7 +6,7 @@ use aws_sdk_sqs::types::SendMessageBatchRequestEntry;
 use futures::future::try_join_all;
 use watchpost_domain::limits::MAX_QUEUE_DELAY;
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::{Clock, Message, Queue, QueueName, SystemClock, Unavailable};
+use watchpost_store::ports::{Clock, Message, Queue, QueueName, SystemClock, Unavailable};
 
 use crate::errors::describe;
 use crate::turns::{QUEUE_CALLS, Turns};
@@ -78,7 +78,7 @@ mod tests {
 
     use serde_json::json;
     use watchpost_domain::time::HOUR;
-    use watchpost_service::ports::{Key, Wake};
+    use watchpost_store::ports::{Key, Wake};
 
     use super::*;
     use crate::fake::Fake;

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::{Index, Item, Key};
+use watchpost_store::ports::{Index, Item, Key};
 
 pub const SIGNAL: &str = "sig";
 
@@ -39,8 +39,10 @@ pub struct Row {
 impl From<Item> for Row {
     fn from(item: Item) -> Self {
         let parts = |key: Option<Key>| key.map(|key| (key.partition, key.sort)).unzip();
-        let ((lp, ls), (tp, ts)) = (parts(item.listed), parts(item.timer));
-        let (ttl, sig) = (item.expires_at.map(Timestamp::secs), item.signal.then(|| "1".to_owned()));
+        let (lp, ls) = parts(item.listed);
+        let (tp, ts) = parts(item.timer);
+        let ttl = item.expires_at.map(Timestamp::secs);
+        let sig = item.signal.then(|| "1".to_owned());
         Self { pk: item.key.partition, sk: item.key.sort, v: item.version, b: item.body, ttl, lp, ls, tp, ts, sig }
     }
 }

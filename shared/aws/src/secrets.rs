@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use aws_sdk_secretsmanager::Client;
-use watchpost_service::ports::{SecretName, Secrets, Unavailable};
+use watchpost_store::ports::{SecretName, Secrets, Unavailable};
 
 use crate::errors::describe;
 use crate::turns::{SECRET_CALLS, Turns};

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use aws_sdk_dynamodb::types::{AttributeValue, Delete, KeysAndAttributes, Put, Select, TransactWriteItem};
-use watchpost_service::ports::{
+use watchpost_store::ports::{
     Expect, Index, IndexEntry, Item, Key, Page, Query, Table, TableError, Write, check_keys, check_writes,
 };
 

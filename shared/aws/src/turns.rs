@@ -27,7 +27,7 @@ mod tests {
     use futures::future::try_join_all;
     use serde_json::json;
     use watchpost_domain::time::Timestamp;
-    use watchpost_service::ports::{Expect, Key, Message, Queue, QueueName, SecretName, Secrets, Table, Wake, Write};
+    use watchpost_store::ports::{Expect, Key, Message, Queue, QueueName, SecretName, Secrets, Table, Wake, Write};
 
     use super::*;
     use crate::fake::Fake;
@@ -49,7 +49,8 @@ mod tests {
     async fn a_burst_of_table_calls_shares_a_few_connections() {
         let fake = fake().await;
         let table = DynamoTable::new(fake.clients().dynamodb, "t".into());
-        let (keys, writes) = ([Key::new("p", "s")], [Write::Delete(Key::new("p", "s"), Expect::Anything)]);
+        let keys = [Key::new("p", "s")];
+        let writes = [Write::Delete(Key::new("p", "s"), Expect::Anything)];
         let reads = try_join_all((0..CALLS / 2).map(|_| table.get(&keys)));
         futures::try_join!(reads, try_join_all((0..CALLS / 2).map(|_| table.write(&writes)))).unwrap();
         assert_few_connections(&fake, TABLE_CALLS);

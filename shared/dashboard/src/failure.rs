@@ -6,8 +6,9 @@ use axum::http::StatusCode;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use maud::html;
-use watchpost_http::status_of;
-use watchpost_service::{Error, Refusal, RefusalKind, Service};
+use watchpost_domain::Detail;
+use watchpost_http::{run_with_request_id, status_of};
+use watchpost_service::{Error, Refusal, RefusalKind, Service, StoreError};
 
 use crate::ui::format::sentence;
 use crate::ui::layout;
@@ -32,10 +33,10 @@ pub fn refusal(error: Error) -> Result<Refusal, Failure> {
 }
 
 /// The service words its refusals for API clients, which suits people too but for a few.
-pub fn wording(refusal: &Refusal) -> &str {
+pub fn wording(refusal: &Refusal) -> Detail {
     match refusal.code {
-        "resource_deleted" => "this form was sent before, and what it concerned has been deleted since",
-        _ => &refusal.detail,
+        "resource_deleted" => Detail::new("this form was sent before, and what it concerned has been deleted since"),
+        _ => refusal.detail.clone(),
     }
 }
 
@@ -48,7 +49,9 @@ impl IntoResponse for Failure {
         let cause = Extension(Cause(self.0.to_string()));
         let refusal = match self.0 {
             Error::Refused(refusal) => refusal,
-            Error::Unreadable(_) => return (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response(),
+            Error::Store(StoreError::Unreadable(_)) => {
+                return (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response();
+            }
             _ => return (StatusCode::SERVICE_UNAVAILABLE, cause).into_response(),
         };
         let title = match refusal.kind {
@@ -56,15 +59,15 @@ impl IntoResponse for Failure {
             RefusalKind::Forbidden => "Not allowed",
             _ => "That did not work",
         };
-        page(status_of(&refusal), title, wording(&refusal))
+        page(status_of(&refusal), title, &wording(&refusal).to_string())
     }
 }
 
 /// Logs a fault of ours under an id, and shows the visitor only that id.
 pub async fn report(State(service): State<Service>, route: MatchedPath, request: Request, next: Next) -> Response {
-    let response = next.run(request).await;
+    let (request_id, response) = run_with_request_id(&service, request, next).await;
     let Some(Cause(cause)) = response.extensions().get() else { return response };
-    let (request_id, status) = (format!("req_{:016x}", service.random()), response.status());
+    let status = response.status();
     tracing::error!(request_id, route = route.as_str(), status = status.as_u16(), cause, "failed");
     let advice = format!("reload the page in a moment. If it goes on, give your provider the reference {request_id}");
     page(status, "Something went wrong on our side", &advice)

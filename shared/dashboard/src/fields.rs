@@ -52,7 +52,8 @@ impl Fields {
 
     /// A file is read as text, in the encoding that its byte-order mark names.
     async fn multipart(body: Body, boundary: String) -> multer::Result<Self> {
-        let (mut parts, mut fields) = (multer::Multipart::new(body.into_data_stream(), boundary), Self::default());
+        let mut parts = multer::Multipart::new(body.into_data_stream(), boundary);
+        let mut fields = Self::default();
         while fields.0.len() <= MAX_FIELDS
             && let Some(part) = parts.next_field().await?
         {

@@ -10,9 +10,9 @@ use watchpost_domain::ids::digest;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_domain::time::Timestamp;
 use watchpost_http::status_of;
-use watchpost_service::access::{Caller, Session};
+use watchpost_service::access::Session;
 use watchpost_service::listing::Paging;
-use watchpost_service::{Error, Idempotency, Refusal, RefusalKind, Service};
+use watchpost_service::{Caller, Error, Idempotency, Refusal, RefusalKind, Service};
 
 use crate::failure::{Failure, Page, refusal};
 use crate::fields::{Fields, link};
@@ -57,7 +57,9 @@ impl Visit {
     async fn read(mut request: Request, service: &Service, session: Session) -> Result<Self, Failure> {
         let Session { mut caller, workspace_name, csrf_token } = session;
         let id = request.extract_parts::<Path<String>>().await.map(|id| id.trim().to_owned()).unwrap_or_default();
-        let (uri, posted, mut form) = (request.uri().clone(), request.method() == Method::POST, Fields::default());
+        let uri = request.uri().clone();
+        let posted = request.method() == Method::POST;
+        let mut form = Fields::default();
         if posted {
             form = Fields::of_body(request, MAX_REQUEST_BYTES).await?;
             // Comparing digests tells an observer of the timing nothing about the token.
@@ -70,7 +72,9 @@ impl Visit {
                 caller = caller.with_idempotency(Idempotency::new(&key, "POST", uri.path(), &[])?);
             }
         }
-        let (service, now, query) = (service.clone(), service.now(), Fields::of_query(&uri));
+        let service = service.clone();
+        let now = service.now();
+        let query = Fields::of_query(&uri);
         Ok(Self { service, caller, workspace_name, now, id, query, form, posted, refusal: None, csrf_token })
     }
 

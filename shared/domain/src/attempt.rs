@@ -103,6 +103,9 @@ pub struct Attempt {
     pub error: Option<ErrorCode>,
     pub http_status: Option<u16>,
     pub next_attempt_at: Option<Timestamp>,
+    /// What the reply meant. It is not stored: the write that adds the attempt also makes all that follows from it.
+    #[serde(skip)]
+    pub outcome: Option<Outcome>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras,
 }

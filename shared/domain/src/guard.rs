@@ -50,11 +50,11 @@ pub fn is_public(address: IpAddr) -> bool {
 
 /// A URL that is well formed for a receiver. Its addresses are checked apart, since they need a lookup.
 #[derive(Clone, Debug)]
-pub struct Target(Url);
+pub struct ReceiverUrl(Url);
 
-impl Target {
+impl ReceiverUrl {
     pub fn parse(text: &str) -> Result<Self, Invalid> {
-        let invalid = |why: &str| Invalid::new("invalid_url", format!("url: {why}"));
+        let invalid = |why: &str| Invalid::new("invalid_url", why).at("url");
         let text = text.trim();
         if text.len() > MAX_URL_BYTES {
             return Err(invalid("give at most 2048 characters"));
@@ -83,7 +83,8 @@ impl Target {
 
     /// The text that it was parsed from, unless that has another path or query than will be sent.
     pub fn spelt_like(&self, typed: &str) -> String {
-        let (typed, sent) = (typed.trim(), &self.0[Position::BeforePath..]);
+        let typed = typed.trim();
+        let sent = &self.0[Position::BeforePath..];
         let after_scheme = typed.split_once("://").map_or(typed, |(_, rest)| rest);
         let tail = after_scheme.trim_start_matches(|c| c != '/' && c != '?');
         if sent == tail || sent.strip_prefix('/') == Some(tail) { typed.to_owned() } else { self.0.to_string() }
@@ -128,13 +129,14 @@ impl Guard {
     }
 
     /// For registration. A name with no addresses passes if it is standard: each connection checks again.
-    pub fn check(&self, target: &Target, addresses: &[IpAddr]) -> Result<(), Invalid> {
-        let standard = target.is_standard();
+    pub fn check(&self, receiver: &ReceiverUrl, addresses: &[IpAddr]) -> Result<(), Invalid> {
+        let standard = receiver.is_standard();
         let permitted = addresses.iter().all(|address| self.permits(*address, standard));
         if !standard && (addresses.is_empty() || !permitted) {
-            Err(Invalid::new("invalid_url", "url: use HTTPS on port 443"))
+            Err(Invalid::new("invalid_url", "use HTTPS on port 443").at("url"))
         } else if !permitted {
-            Err(Invalid::new("unsafe_url", "url: its host stands for a private or reserved address; use a public one"))
+            Err(Invalid::new("unsafe_url", "its host stands for a private or reserved address; use a public one")
+                .at("url"))
         } else {
             Ok(())
         }
@@ -156,11 +158,11 @@ mod tests {
     use super::*;
 
     fn code(guard: &str, url: &str, resolved: &[&str]) -> Option<&'static str> {
-        let check = |target: Target| {
-            let addresses: Vec<_> = resolved.iter().map(|a| a.parse().unwrap()).chain(target.literal()).collect();
-            guard.parse::<Guard>().unwrap().check(&target, &addresses)
+        let check = |receiver: ReceiverUrl| {
+            let addresses: Vec<_> = resolved.iter().map(|a| a.parse().unwrap()).chain(receiver.literal()).collect();
+            guard.parse::<Guard>().unwrap().check(&receiver, &addresses)
         };
-        Target::parse(url).and_then(check).err().map(|invalid| invalid.code)
+        ReceiverUrl::parse(url).and_then(check).err().map(|invalid| invalid.code)
     }
 
     #[test]

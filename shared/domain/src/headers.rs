@@ -75,11 +75,12 @@ fn is_reserved(name: &str, brand: Option<&str>) -> bool {
 pub fn check_custom(headers: &CustomHeaders, brand: Option<&str>) -> Result<CustomHeaders, Invalid> {
     let size: usize = headers.iter().map(|(name, value)| name.len() + value.len()).sum();
     if headers.len() > MAX_HEADERS || size > MAX_TOTAL_BYTES {
-        return Err(Invalid::request("headers: give at most 20, of 16 KiB in all"));
+        return Err(Invalid::field("headers", "give at most 20, of 16 KiB in all"));
     }
     let mut checked = CustomHeaders::new();
     for (name, value) in headers {
-        let (name, value) = (name.trim(), value.trim_matches([' ', '\t']));
+        let name = name.trim();
+        let value = value.trim_matches([' ', '\t']);
         let token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
         let fault = if name.is_empty() || !name.bytes().all(token) {
             "is not a header name; use letters, digits and hyphens"
@@ -93,7 +94,7 @@ pub fn check_custom(headers: &CustomHeaders, brand: Option<&str>) -> Result<Cust
             checked.insert(name.to_owned(), value.to_owned());
             continue;
         };
-        return Err(Invalid::request(format!("headers: {} {fault}", quoted(name))));
+        return Err(Invalid::field("headers", format!("{} {fault}", quoted(name))));
     }
     Ok(checked)
 }

@@ -233,14 +233,16 @@ mod tests {
     #[test]
     fn ids_sort_by_time_and_tell_it() {
         let now = Timestamp::from_secs(1_800_000_000);
-        let (older, newer) = (EventId::new(now, u64::MAX), EventId::new(now + SECOND, 0));
+        let older = EventId::new(now, u64::MAX);
+        let newer = EventId::new(now + SECOND, 0);
         assert!(older < newer && older.as_str() < EventId::first_at(now + SECOND).as_str());
         assert_eq!((older.created_at(), EventId::parse(&format!(" {older} "))), (now, Some(older)));
     }
 
     #[test]
     fn a_watch_its_webhook_and_its_deliveries_know_each_other() {
-        let (watch, event) = (WatchId::new(Timestamp::EPOCH, 7), EventId::new(Timestamp::EPOCH, 1));
+        let watch = WatchId::new(Timestamp::EPOCH, 7);
+        let event = EventId::new(Timestamp::EPOCH, 1);
         assert_eq!(watch.webhook().watch(), Some(watch.clone()));
         assert_eq!(DeliveryId::of(&event, &watch.webhook(), Timestamp::EPOCH).kind(), EndpointKind::Watch);
         assert!((0..32).all(|last| EndpointId::new(Timestamp::EPOCH, last).watch().is_none()));

@@ -49,7 +49,8 @@ impl Tally {
 
     /// The share of delivered among those delivered or failed.
     pub fn success_rate(&self) -> Option<f64> {
-        let (delivered, failed) = (self.of(Status::Delivered), self.of(Status::Failed));
+        let delivered = self.of(Status::Delivered);
+        let failed = self.of(Status::Failed);
         (delivered + failed > 0).then(|| delivered as f64 / (delivered + failed) as f64)
     }
 

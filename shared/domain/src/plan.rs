@@ -1,7 +1,6 @@
 //! What a workspace may use, and when that suspends it.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::Invalid;
 use crate::ids::{EndpointKind, Mode};
@@ -9,9 +8,8 @@ use crate::time::Timestamp;
 
 pub const MANAGE_WEBHOOKS: &str = "webhooks:manage";
 
-/// A limit of `null` is no limit.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
+/// A limit of `None` is no limit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     pub entitlements: Vec<String>,
     pub endpoint_limit: Option<u64>,
@@ -41,7 +39,7 @@ impl Plan {
 
     pub fn check(&self) -> Result<(), Invalid> {
         if self.entitlements.len() > 20 || self.entitlements.iter().any(|entitlement| entitlement.len() > 64) {
-            return Err(Invalid::request("entitlements: give at most 20, each of at most 64 characters"));
+            return Err(Invalid::field("entitlements", "give at most 20, each of at most 64 characters"));
         }
         Ok(())
     }

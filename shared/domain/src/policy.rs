@@ -3,38 +3,30 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use crate::Invalid;
 use crate::time::{DAY, SECOND};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
     pub first_wait_seconds: u32,
     pub wait_factor: u32,
     pub max_wait_seconds: u32,
     /// Up to this share is added to each wait at random.
     pub jitter_percent: u32,
-    /// Attempts in a round, or `null` for as many as fit.
+    /// Attempts in a round, or `None` for as many as fit.
     pub max_attempts: Option<u32>,
     pub round_seconds: u32,
     /// Whether a 4xx other than 408, 409, 425 and 429 fails the delivery at once.
     pub client_errors_are_permanent: bool,
     /// Transient failures in a row that start a cooldown.
     pub cooldown_after: u32,
-    /// The cooldown after those, or `null` for the wait that belongs to the failure's number.
+    /// The cooldown after those, or `None` for the wait that belongs to the failure's number.
     pub cooldown_seconds: Option<u32>,
-    /// The cooldown after a permanent failure, or `null` to disable the endpoint instead.
+    /// The cooldown after a permanent failure, or `None` to disable the endpoint instead.
     pub permanent_cooldown_seconds: Option<u32>,
-    /// Failures in a row that disable the endpoint, or `null` for never.
+    /// Failures in a row that disable the endpoint, or `None` for never.
     pub disable_after: Option<u32>,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self::SUBSCRIPTION
-    }
 }
 
 impl Policy {
@@ -78,7 +70,8 @@ impl Policy {
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
-        let (day, week) = (DAY.as_secs() as u32, 7 * DAY.as_secs() as u32);
+        let day = DAY.as_secs() as u32;
+        let week = 7 * DAY.as_secs() as u32;
         let bounds = [
             ("first_wait_seconds", Some(self.first_wait_seconds), 1, day),
             ("wait_factor", Some(self.wait_factor), 1, 100),
@@ -92,7 +85,7 @@ impl Policy {
             ("disable_after", self.disable_after, 1, 1000),
         ];
         match bounds.into_iter().find(|(_, value, least, most)| value.is_some_and(|v| v < *least || v > *most)) {
-            Some((field, _, least, most)) => Err(Invalid::request(format!("{field}: give {least} to {most}"))),
+            Some((field, _, least, most)) => Err(Invalid::field(field, format!("give {least} to {most}"))),
             None => Ok(()),
         }
     }

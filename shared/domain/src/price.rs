@@ -41,7 +41,7 @@ impl Price {
             return refuse("has a comma; write a point for decimals and no thousands separator, like 1249.99");
         }
         let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
-        let exact = Decimal::from_str_exact(digits).ok().filter(|_| !text.contains('_'));
+        let exact = if text.contains('_') { None } else { Decimal::from_str_exact(digits).ok() };
         let scaled = exact.zip(exponent.parse::<i32>().ok()).and_then(|(number, exponent)| {
             let scale = i64::from(number.scale()) - i64::from(exponent);
             let mantissa = number.mantissa().checked_mul(10_i128.checked_pow((-scale).max(0).try_into().ok()?)?)?;

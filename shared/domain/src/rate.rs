@@ -19,7 +19,7 @@ const DESERTED_AFTER: Duration = Duration::from_secs(3);
 pub fn check_limit(per_second: u32) -> Result<u32, Invalid> {
     match per_second {
         1..=10_000 => Ok(per_second),
-        _ => Err(Invalid::request("rate_limit_per_second: give 1 to 10000, or null for no limit")),
+        _ => Err(Invalid::field("rate_limit_per_second", "give 1 to 10000, or null for no limit")),
     }
 }
 
@@ -43,7 +43,7 @@ impl Turnstile {
     /// `None` if the endpoint has no limit. A test or a probe does not stand in line.
     pub fn take(&mut self, endpoint: &Endpoint, is_urgent: bool, now: Timestamp) -> Option<Turn> {
         let per_second = endpoint.rate_limit?;
-        let line_of = [per_second, endpoint.hurries, endpoint.routing.generation, endpoint.health.epoch];
+        let line_of = [per_second, endpoint.resume_count, endpoint.routing.generation, endpoint.health.epoch];
         if std::mem::replace(&mut self.line_of, line_of) != line_of || self.last_turn + DESERTED_AFTER < now {
             self.line_end = now;
         }
@@ -79,7 +79,9 @@ mod tests {
     fn a_backlog_drains_at_the_limit_with_two_asks_each() {
         let start = Timestamp::from_secs(100);
         let mut asks: BinaryHeap<_> = vec![Reverse(start); 1000].into();
-        let (mut turnstile, mut turns, mut asked) = (Turnstile::default(), Vec::new(), 0);
+        let mut turnstile = Turnstile::default();
+        let mut turns = Vec::new();
+        let mut asked = 0;
         while let Some(Reverse(now)) = asks.pop() {
             asked += 1;
             match turnstile.next_turn(10, false, now) {

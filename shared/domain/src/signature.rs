@@ -38,10 +38,10 @@ impl Secret {
     /// A secret that receivers already hold from another sender.
     pub fn import(text: &str) -> Result<Self, Invalid> {
         if !(16..=512).contains(&text.len()) || !text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-            return Err(Invalid::request("secret: give 16 to 512 printable ASCII characters"));
+            return Err(Invalid::field("secret", "give 16 to 512 printable ASCII characters"));
         }
         if text.trim() != text {
-            return Err(Invalid::request("secret: remove the spaces around it, which would be part of the key"));
+            return Err(Invalid::field("secret", "remove the spaces around it, which would be part of the key"));
         }
         Ok(Self(text.to_owned()))
     }
@@ -132,7 +132,8 @@ mod tests {
         assert!(!vectors.is_empty());
         for vector in vectors {
             let text = |field: &str| vector[field].as_str().unwrap();
-            let (secret, time) = (Secret::import(text("secret")).unwrap(), vector["timestamp"].as_u64().unwrap());
+            let secret = Secret::import(text("secret")).unwrap();
+            let time = vector["timestamp"].as_u64().unwrap();
             assert_eq!(secret.sign(time, text("body").as_bytes()), text("x_webhook_signature"));
             assert_eq!(secret.sign_standard(text("id"), time, text("body").as_bytes()), text("webhook_signature"));
         }

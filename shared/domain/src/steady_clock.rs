@@ -36,7 +36,7 @@ impl SteadyClock {
         let elapsed = uptime.saturating_sub(anchor_uptime);
         let own_time = anchor_time + (elapsed - elapsed / SLOWING);
         let is_far_ahead = anchor_time + elapsed + SMALL_STEP < wall;
-        self.ahead_since = self.ahead_since.or(Some(uptime)).filter(|_| is_far_ahead);
+        self.ahead_since = is_far_ahead.then(|| self.ahead_since.unwrap_or(uptime));
         let is_believed = self.ahead_since.is_none_or(|since| since + PROBATION <= uptime);
         let mut time = own_time;
         if is_believed && own_time <= wall {
@@ -94,7 +94,8 @@ mod tests {
         #[test]
         fn it_keeps_its_pace_whatever_the_wall_clock_does(steps in prop::collection::vec((0..400_u32, 0..20_000_u32), 1..50)) {
             let mut clock = SteadyClock::start(start(), start(), Duration::ZERO);
-            let (mut last, mut uptime) = (start(), Duration::ZERO);
+            let mut last = start();
+            let mut uptime = Duration::ZERO;
             for (seconds, wall) in steps {
                 uptime += seconds * SECOND;
                 let time = clock.read(start() - HOUR + wall * SECOND, uptime);

@@ -197,7 +197,8 @@ mod tests {
     #[track_caller]
     fn assert_in_every_order(events: &[Said], expected: Option<&str>) {
         for mut order in 0..(1..=events.len()).product() {
-            let (mut billing, mut left) = (Billing::default(), Vec::from_iter(0..events.len()));
+            let mut billing = Billing::default();
+            let mut left = Vec::from_iter(0..events.len());
             while let count @ 1.. = left.len() {
                 let number = left.remove(order % count);
                 order /= count;

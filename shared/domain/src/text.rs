@@ -6,7 +6,7 @@ use crate::Invalid;
 pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'a str, Invalid> {
     let text = text.trim();
     if text.is_empty() || text.chars().count() > most_characters || text.chars().any(char::is_control) {
-        return Err(Invalid::request(format!("{field}: give 1 to {most_characters} characters, on one line")));
+        return Err(Invalid::field(field, format!("give 1 to {most_characters} characters, on one line")));
     }
     Ok(text)
 }
@@ -14,7 +14,7 @@ pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'
 /// Free text, which may be empty or span lines.
 pub fn description(text: Option<String>) -> Result<Option<String>, Invalid> {
     match text {
-        Some(text) if text.chars().count() > 1000 => Err(Invalid::request("description: give at most 1000 characters")),
+        Some(text) if text.chars().count() > 1000 => Err(Invalid::field("description", "give at most 1000 characters")),
         text => Ok(text),
     }
 }
@@ -24,7 +24,7 @@ pub fn name<'a>(field: &str, text: &'a str) -> Result<&'a str, Invalid> {
     let text = text.trim();
     let plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-:@+|".contains(&byte));
     if !plain || text.len() > 128 || text.bytes().all(|byte| byte == b'.') {
-        return Err(Invalid::request(format!("{field}: give 1 to 128 ASCII letters, digits or any of . _ - : @ + |")));
+        return Err(Invalid::field(field, "give 1 to 128 ASCII letters, digits or any of . _ - : @ + |"));
     }
     Ok(text)
 }
@@ -37,7 +37,7 @@ pub fn email<'a>(field: &str, text: &'a str) -> Result<&'a str, Invalid> {
     };
     match text.split_once('@') {
         Some((user, host)) if text.len() <= 254 && part(user) && part(host) && host.split('.').all(part) => Ok(text),
-        _ => Err(Invalid::request(format!("{field}: give one address, like name@example.com"))),
+        _ => Err(Invalid::field(field, "give one address, like name@example.com")),
     }
 }
 

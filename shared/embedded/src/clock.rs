@@ -11,7 +11,7 @@ use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::Notify;
 use watchpost_domain::steady_clock::SteadyClock;
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_store::ports::{Clock, SystemClock};
 
 use crate::folder::Folder;
 
@@ -67,7 +67,8 @@ impl LocalClock {
 
     /// How far it is ahead of the machine's clock, a rehearsal aside.
     pub fn drift_seconds(&self) -> f64 {
-        let (steady, wall) = (self.steady_time(), self.wall());
+        let steady = self.steady_time();
+        let wall = self.wall();
         steady.since(wall).as_secs_f64() - wall.since(steady).as_secs_f64()
     }
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use watchpost_service::access::new_operator_key;
-use watchpost_service::new_keyring;
-use watchpost_service::ports::{SecretName, Secrets, SystemRandom, Unavailable};
+use watchpost_store::new_keyring;
+use watchpost_store::ports::{SecretName, Secrets, SystemRandom, Unavailable};
 
 use crate::OpenError;
 

@@ -12,8 +12,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tokio::sync::mpsc;
-use watchpost_service::Service;
-use watchpost_service::ports::{Item, Network, Ports, SystemRandom};
+use watchpost_engine::Engine;
+use watchpost_store::ports::{Item, Network, Ports, SystemRandom};
 
 pub use self::clock::LocalClock;
 pub use self::error::OpenError;
@@ -52,7 +52,8 @@ pub struct Embedded {
 impl Embedded {
     pub fn open(path: &Path, config: Config) -> Result<Self, OpenError> {
         let (folder, made_admin_key) = Folder::open(path, config.stripe_secret)?;
-        let (folder, activity) = (Arc::new(folder), Arc::new(Activity::default()));
+        let folder = Arc::new(folder);
+        let activity = Arc::new(Activity::default());
         let (signals, stream) = mpsc::unbounded_channel();
         let counted = activity.clone();
         let table = Arc::new(LocalTable::open(&folder.store(), move |item| {
@@ -66,13 +67,15 @@ impl Embedded {
     }
 
     pub fn ports(&self, network: Arc<dyn Network>) -> Ports {
-        let (table, queue, secrets, clock) =
-            (self.table.clone(), self.queues.clone(), self.folder.clone(), self.clock.clone());
+        let table = self.table.clone();
+        let queue = self.queues.clone();
+        let secrets = self.folder.clone();
+        let clock = self.clock.clone();
         Ports { table, queue, secrets, network, clock, random: Arc::new(SystemRandom) }
     }
 
     /// Starts the dispatcher, the sender, the worker and the schedule, and rebuilds the queues from the table.
-    pub fn start(self, service: Service) -> Workers {
-        Workers::start(self, service)
+    pub fn start(self, engine: Engine) -> Workers {
+        Workers::start(self, Arc::new(engine))
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
-use watchpost_service::Service;
-use watchpost_service::ports::TableError;
+use watchpost_engine::Engine;
+use watchpost_store::ports::{Clock, TableError};
 
 use crate::queue::LocalQueues;
 use crate::{LocalClock, LocalTable};
@@ -18,7 +18,7 @@ const REST_PER_SWEEP: u32 = 10;
 const SETTLING: Duration = Duration::from_secs(10 * MINUTE.as_secs());
 
 pub struct Sweeper {
-    service: Service,
+    engine: Arc<Engine>,
     clock: Arc<LocalClock>,
     table: Arc<LocalTable>,
     queues: Arc<LocalQueues>,
@@ -31,26 +31,26 @@ pub struct Sweeper {
 }
 
 impl Sweeper {
-    pub fn new(service: Service, clock: Arc<LocalClock>, table: Arc<LocalTable>, queues: Arc<LocalQueues>) -> Self {
-        Self { service, clock, table, queues, put_off_since: None, most_bytes: 0, least_stored: 0 }
+    pub fn new(engine: Arc<Engine>, clock: Arc<LocalClock>, table: Arc<LocalTable>, queues: Arc<LocalQueues>) -> Self {
+        Self { engine, clock, table, queues, put_off_since: None, most_bytes: 0, least_stored: 0 }
     }
 
     pub async fn run(mut self) {
-        let mut due = self.service.now() + SETTLING;
+        let mut due = self.clock.now() + SETTLING;
         let mut rested_at = Timestamp::EPOCH;
         let mut last_sweep = Timestamp::EPOCH;
         loop {
-            self.clock.wait_until(self.service.now() + LOOK_INTERVAL).await;
+            self.clock.wait_until(self.clock.now() + LOOK_INTERVAL).await;
             // This also opens the store again if one of its own threads has failed.
             let _ = self.table.check_health().await;
             let is_short = self.table.is_short_of_room();
             if is_short && let Err(error) = self.table.free_dead_files().await {
                 tracing::error!(%error, "cannot free disk space");
             }
-            if self.service.now() < if is_short { rested_at } else { due } {
+            if self.clock.now() < if is_short { rested_at } else { due } {
                 continue;
             }
-            if self.service.now().since(last_sweep) > DAY {
+            if self.clock.now().since(last_sweep) > DAY {
                 self.settle().await;
             }
             let began = Instant::now();
@@ -58,24 +58,24 @@ impl Sweeper {
             if let Err(error) = self.sweep(may_drop, is_short).await {
                 tracing::error!(%error, "cannot free disk space");
             }
-            last_sweep = self.service.now();
+            last_sweep = self.clock.now();
             rested_at = last_sweep + REST_PER_SWEEP * began.elapsed();
             due = rested_at.max(last_sweep + if may_drop { SWEEP_INTERVAL } else { MINUTE });
         }
     }
 
     async fn settle(&self) {
-        let until = self.service.now() + SETTLING;
-        while !self.queues.are_idle() && self.service.now() < until {
+        let until = self.clock.now() + SETTLING;
+        while !self.queues.are_idle() && self.clock.now() < until {
             tokio::time::sleep(SECOND / 10).await;
         }
     }
 
     /// After weeks of downtime, waiting deliveries need events that have expired. Handling them keeps those longer.
     async fn has_caught_up(&mut self) -> bool {
-        let is_behind = async || !self.service.caught_up_to().await.is_ok_and(|time| self.service.now() < time + DAY);
+        let is_behind = async || !self.engine.caught_up_to().await.is_ok_and(|time| self.clock.now() < time + DAY);
         // The newest events are checked by the second run that sees them.
-        if !is_behind().await || self.service.repair().await.is_ok() && !is_behind().await {
+        if !is_behind().await || self.engine.repair().await.is_ok() && !is_behind().await {
             self.put_off_since = None;
             return true;
         }
@@ -88,7 +88,7 @@ impl Sweeper {
             return Ok(());
         }
         // The margin lets a repair that is under way still find the rows of the events that it has read.
-        let cutoff = if may_drop { self.service.now() - HOUR } else { Timestamp::EPOCH };
+        let cutoff = if may_drop { self.clock.now() - HOUR } else { Timestamp::EPOCH };
         let census = self.table.drop_expired(cutoff).await?;
         tracing::debug!(dropped = census.expired, "dropped expired rows");
         // A busy store rewrites its files as it goes. A quiet or a full one needs telling, once it is worth the work.

@@ -10,8 +10,9 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use watchpost_domain::limits::{ATTEMPT_DEADLINE, REPAIR_INTERVAL};
 use watchpost_domain::time::{MINUTE, SECOND};
-use watchpost_service::Service;
-use watchpost_service::ports::Item;
+use watchpost_engine::Engine;
+use watchpost_store::ports::{Clock, Item};
+use watchpost_store::tasks::rare;
 
 use crate::queue::{LocalQueue, LocalQueues};
 use crate::space::Sweeper;
@@ -41,6 +42,7 @@ impl Activity {
 }
 
 pub struct Workers {
+    pub engine: Arc<Engine>,
     pub table: Arc<LocalTable>,
     pub clock: Arc<LocalClock>,
     queues: Arc<LocalQueues>,
@@ -48,16 +50,17 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub(crate) fn start(Embedded { table, clock, queues, stream, activity, .. }: Embedded, service: Service) -> Self {
+    pub(crate) fn start(embedded: Embedded, engine: Arc<Engine>) -> Self {
+        let Embedded { table, clock, queues, stream, activity, .. } = embedded;
         activity.begin(1);
         let tasks = vec![
-            tokio::spawn(dispatch(service.clone(), stream, activity.clone())),
-            tokio::spawn(consume(service.clone(), queues.sends.clone())),
-            tokio::spawn(consume(service.clone(), queues.jobs.clone())),
-            tokio::spawn(repair(service.clone(), clock.clone(), activity.clone())),
-            tokio::spawn(Sweeper::new(service, clock.clone(), table.clone(), queues.clone()).run()),
+            tokio::spawn(dispatch(engine.clone(), stream, activity.clone())),
+            tokio::spawn(consume(engine.clone(), queues.sends.clone())),
+            tokio::spawn(consume(engine.clone(), queues.jobs.clone())),
+            tokio::spawn(repair(engine.clone(), clock.clone(), activity.clone())),
+            tokio::spawn(Sweeper::new(engine.clone(), clock.clone(), table.clone(), queues.clone()).run()),
         ];
-        Self { table, clock, queues, tasks: tasks.into() }
+        Self { engine, table, clock, queues, tasks: tasks.into() }
     }
 
     /// Says why it is not doing its job.
@@ -95,41 +98,44 @@ impl Workers {
 }
 
 /// A record that fails here, even as a job, is left to the repair job, which finds it in the table.
-async fn dispatch(service: Service, mut stream: mpsc::UnboundedReceiver<Item>, activity: Arc<Activity>) {
+async fn dispatch(engine: Arc<Engine>, mut stream: mpsc::UnboundedReceiver<Item>, activity: Arc<Activity>) {
     let turns = Arc::new(Semaphore::new(STREAM_BATCHES_AT_ONCE));
     while let Ok(turn) = turns.clone().acquire_owned().await {
-        let (service, activity, mut items) = (service.clone(), activity.clone(), Vec::new());
+        let engine = engine.clone();
+        let activity = activity.clone();
+        let mut items = Vec::new();
         if stream.recv_many(&mut items, STREAM_BATCH).await == 0 {
             return;
         }
         tokio::spawn(async move {
-            service.dispatch(&items).await;
+            engine.dispatch(&items).await;
             activity.end(items.len());
             drop(turn);
         });
     }
 }
 
-async fn consume(service: Service, queue: Arc<LocalQueue>) {
+async fn consume(engine: Arc<Engine>, queue: Arc<LocalQueue>) {
     loop {
-        let (batch, service) = (queue.receive().await, service.clone());
+        let batch = queue.receive().await;
+        let engine = engine.clone();
         let wants_refill = queue.wants_refill();
         tokio::spawn(async move {
-            if wants_refill && let Err(error) = Box::pin(service.rebuild_queue()).await {
+            if wants_refill && let Err(error) = rare(engine.rebuild_queues()).await {
                 tracing::warn!(%error, "cannot refill the queue, so that is left to the repair job");
             }
-            let failed = service.wake(&batch.wakes).await;
+            let failed = engine.wake(&batch.wakes).await;
             batch.fail(failed);
         });
     }
 }
 
-async fn repair(service: Service, clock: Arc<LocalClock>, activity: Arc<Activity>) {
-    while let Err(error) = service.rebuild_queue().await {
+async fn repair(engine: Arc<Engine>, clock: Arc<LocalClock>, activity: Arc<Activity>) {
+    while let Err(error) = engine.rebuild_queues().await {
         tracing::error!(%error, "cannot rebuild the queues yet");
-        clock.wait_until(service.now() + 5 * SECOND).await;
+        clock.wait_until(clock.now() + 5 * SECOND).await;
     }
-    let mut next_run = service.now() + REPAIR_INTERVAL;
+    let mut next_run = clock.now() + REPAIR_INTERVAL;
     loop {
         let drift = clock.drift_seconds();
         if drift.abs() > NOTABLE_DRIFT.as_secs_f64() {
@@ -141,8 +147,8 @@ async fn repair(service: Service, clock: Arc<LocalClock>, activity: Arc<Activity
         activity.end(1);
         clock.wait_until(next_run).await;
         activity.begin(1);
-        next_run = service.now() + REPAIR_INTERVAL;
-        if let Err(error) = service.repair().await {
+        next_run = clock.now() + REPAIR_INTERVAL;
+        if let Err(error) = engine.repair().await {
             tracing::error!(%error, "the repair job failed");
         }
     }

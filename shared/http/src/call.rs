@@ -1,5 +1,7 @@
 //! Reading a request: who calls, with which query and body. Anything unknown in either is refused.
 
+use std::marker::PhantomData;
+
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
@@ -8,15 +10,14 @@ use bytes::Bytes;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::{Semaphore, SemaphorePermit};
-use watchpost_domain::access::Scope;
 use watchpost_domain::json::check_nesting;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_domain::text::quoted;
-use watchpost_service::access::Caller;
 use watchpost_service::listing::Paging;
-use watchpost_service::{Error, Idempotency, Result, Service, parse_json};
+use watchpost_service::{Caller, Error, Idempotency, Result, Service, parse_json};
 
 use crate::Problem;
+use crate::permission::{Permission, authorize};
 
 /// Far above any valid body of a route that takes no bulk. Parsed, a body can take a hundred times its size.
 const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
@@ -29,49 +30,26 @@ static LARGE_BODIES: [Semaphore; 2] = [Semaphore::const_new(4), Semaphore::const
 #[serde(deny_unknown_fields)]
 pub struct Nothing {}
 
-/// An authenticated request with the JSON body `B` and the query `Q`.
-pub struct Call<B = Nothing, Q = Nothing> {
+/// A request from a caller with the permission `P`, with the JSON body `B` and the query `Q`.
+pub struct Call<P, B = Nothing, Q = Nothing, const MAX_JSON_BYTES: usize = MAX_ORDINARY_BODY_BYTES> {
     pub service: Service,
     pub caller: Caller,
     pub body: B,
     pub query: Q,
     _room: Option<SemaphorePermit<'static>>,
+    _permission: PhantomData<fn(P)>,
 }
 
-/// An authenticated request for a page of a list, with the filter `Q`.
-pub struct ListCall<Q = Nothing> {
+/// For a route that takes events, prices or geometry. The types in `B` must then bound what parsing builds.
+pub type BulkCall<P, B> = Call<P, B, Nothing, MAX_REQUEST_BYTES>;
+
+/// A request for a page of a list, from a caller with the permission `P`, with the filter `Q`.
+pub struct ListCall<P, Q = Nothing> {
     pub service: Service,
     pub caller: Caller,
     pub paging: Paging,
     pub filter: Q,
-}
-
-pub async fn authenticate(service: &Service, headers: &HeaderMap) -> Result<Caller> {
-    let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
-    match credentials {
-        Some((scheme, key)) if scheme.eq_ignore_ascii_case("Bearer") => service.authenticate(key).await,
-        _ => Err(Error::unauthorized("send the header Authorization: Bearer KEY")),
-    }
-}
-
-fn is_for_publishers(path: &str) -> bool {
-    path.starts_with("/v1/admin/events") || path.starts_with("/v1/admin/sources/")
-}
-
-/// Whether the route takes events, prices or geometry. Its body's types then bound what parsing builds.
-fn takes_bulk(path: &str) -> bool {
-    is_for_publishers(path)
-        || path == "/v1/events/query"
-        || path.starts_with("/v1/watches") && !path.contains("/webhook")
-}
-
-/// Whoever has no business on an operator's route is turned away before their input is looked at.
-async fn caller_of(service: &Service, parts: &Parts) -> Result<Caller> {
-    let (caller, path) = (authenticate(service, &parts.headers).await?, parts.uri.path());
-    if path.starts_with("/v1/admin/") {
-        caller.operator(if is_for_publishers(path) { Scope::Publish } else { Scope::Admin })?;
-    }
-    Ok(caller)
+    _permission: PhantomData<fn(P)>,
 }
 
 fn parse_query<Q: DeserializeOwned>(query: &str) -> Result<Q> {
@@ -95,18 +73,26 @@ pub fn check_not_compressed(headers: &HeaderMap, body: &[u8]) -> Result<()> {
     match encodings.find(|encoding| !encoding.as_bytes().eq_ignore_ascii_case(b"identity")) {
         Some(encoding) if str::from_utf8(body).is_err() => {
             let encoding = quoted(&String::from_utf8_lossy(encoding.as_bytes()));
-            Err(Error::invalid(format!("Content-Encoding: {encoding} is not supported; send the body uncompressed")))
+            Err(Error::invalid_field(
+                "Content-Encoding",
+                format!("{encoding} is not supported; send the body uncompressed"),
+            ))
         }
         _ => Ok(()),
     }
 }
 
-impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for Call<B, Q> {
+impl<P, B, Q, const MAX_JSON_BYTES: usize> FromRequest<Service> for Call<P, B, Q, MAX_JSON_BYTES>
+where
+    P: Permission,
+    B: DeserializeOwned,
+    Q: DeserializeOwned + Send,
+{
     type Rejection = Problem;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Problem> {
         let (parts, body) = request.into_parts();
-        let mut caller = caller_of(service, &parts).await?;
+        let mut caller = authorize::<P>(service, &parts.headers).await?;
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
         let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;
         // Only once the body is here, so that an upload that stalls keeps nobody waiting.
@@ -118,7 +104,7 @@ impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for C
             b"" => b"{}",
             json => json,
         };
-        if json.len() > MAX_ORDINARY_BODY_BYTES && !takes_bulk(parts.uri.path()) {
+        if json.len() > MAX_JSON_BYTES {
             return Err(Error::invalid("the body is far larger than this route's fields allow; shorten them").into());
         }
         check_nesting(json).map_err(Error::from)?;
@@ -127,15 +113,15 @@ impl<B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<Service> for C
             let key = String::from_utf8_lossy(key.as_bytes());
             caller = caller.with_idempotency(Idempotency::new(&key, parts.method.as_str(), parts.uri.path(), json)?);
         }
-        Ok(Self { service: service.clone(), caller, body, query, _room: room })
+        Ok(Self { service: service.clone(), caller, body, query, _room: room, _permission: PhantomData })
     }
 }
 
-impl<Q: DeserializeOwned> FromRequestParts<Service> for ListCall<Q> {
+impl<P: Permission, Q: DeserializeOwned> FromRequestParts<Service> for ListCall<P, Q> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, Problem> {
-        let caller = caller_of(service, parts).await?;
+        let caller = authorize::<P>(service, &parts.headers).await?;
         let is_paging = |pair: &&str| matches!(pair.split('=').next(), Some("limit" | "offset"));
         let (paging, filter): (Vec<_>, Vec<_>) = parts.uri.query().unwrap_or_default().split('&').partition(is_paging);
         Ok(Self {
@@ -143,6 +129,7 @@ impl<Q: DeserializeOwned> FromRequestParts<Service> for ListCall<Q> {
             caller,
             paging: parse_query(&paging.join("&"))?,
             filter: parse_query(&filter.join("&"))?,
+            _permission: PhantomData,
         })
     }
 }

@@ -4,18 +4,22 @@ mod call;
 mod customer;
 mod openapi;
 mod operator;
+mod permission;
 mod problem;
 mod reply;
+mod request_id;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use watchpost_service::{Error, Service};
 
-pub use self::call::{Call, authenticate, check_not_compressed};
+pub use self::call::{Call, check_not_compressed};
 pub use self::openapi::openapi;
+pub use self::permission::{Admin, Publisher};
 pub use self::problem::{Problem, status_of};
 pub use self::reply::Reply;
+pub use self::request_id::run_with_request_id;
 
 /// What the `api` Lambda serves, apart from the dashboard.
 pub fn customer_router(service: Service) -> Router {

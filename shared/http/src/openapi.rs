@@ -38,7 +38,9 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
     let mut parameters: Vec<Value> =
         names.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}})).collect();
     parameters.extend(operation["parameters"].as_array().cloned().unwrap_or_default());
-    if !path.starts_with("/v1/billing/") {
+    // A route that takes no key says so with `security(())`.
+    let takes_key = operation.as_object_mut().and_then(|fields| fields.remove("security")).is_none();
+    if takes_key {
         operation["security"] = json!([{"key": []}]);
         if matches!(method, "post" | "put") {
             parameters.push(json!({

@@ -6,7 +6,9 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
-use watchpost_service::{Error, Refusal, RefusalKind, Service};
+use watchpost_service::{Error, Refusal, RefusalKind, Service, StoreError};
+
+use crate::request_id::run_with_request_id;
 
 const RETRY_UNAVAILABLE_AFTER_SECONDS: u64 = 5;
 /// A detail may quote the input, which can be megabytes long.
@@ -33,7 +35,8 @@ pub struct Problem {
 
 impl Problem {
     fn new(status: StatusCode, code: &'static str, detail: &str) -> Self {
-        let (title, status) = (status.canonical_reason().unwrap_or_default(), status.as_u16());
+        let title = status.canonical_reason().unwrap_or_default();
+        let status = status.as_u16();
         let detail = detail.chars().take(MAX_DETAIL_CHARACTERS).collect();
         Self {
             kind: "about:blank",
@@ -53,11 +56,11 @@ impl From<Error> for Problem {
         let cause = Some(error.to_string().into());
         let refusal = match error {
             Error::Refused(refusal) => refusal,
-            Error::Unreadable(_) => {
+            Error::Store(StoreError::Unreadable(_)) => {
                 let detail = "something stored cannot be read; tell the operator the request_id";
                 return Self { cause, ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail) };
             }
-            Error::Race | Error::Unavailable(_) => {
+            Error::Store(StoreError::Race | StoreError::Unavailable(_)) => {
                 let detail = "the store did not confirm this request; send it again, with the same Idempotency-Key if it has one";
                 let retry_after_seconds = Some(RETRY_UNAVAILABLE_AFTER_SECONDS);
                 return Self {
@@ -71,7 +74,7 @@ impl From<Error> for Problem {
             RefusalKind::RateLimited(wait) => Some(wait.as_secs_f64().ceil() as u64),
             _ => None,
         };
-        Self { retry_after_seconds, ..Self::new(status_of(&refusal), refusal.code, &refusal.detail) }
+        Self { retry_after_seconds, ..Self::new(status_of(&refusal), refusal.code, &refusal.detail.to_string()) }
     }
 }
 
@@ -107,10 +110,12 @@ pub async fn no_method() -> Problem {
 
 /// The log names the route's pattern and never the path or the detail, which hold what users typed.
 pub async fn finish_response(State(service): State<Service>, request: Request, next: Next) -> Response {
-    let (method, route) = (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
-    let mut response = next.run(request).await;
-    let (request_id, route) = (format!("req_{:016x}", service.random()), route.as_ref().map(MatchedPath::as_str));
-    let (status, problem) = (response.status().as_u16(), response.extensions_mut().remove::<Problem>());
+    let method = request.method().clone();
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let (request_id, mut response) = run_with_request_id(&service, request, next).await;
+    let route = route.as_ref().map(MatchedPath::as_str);
+    let status = response.status().as_u16();
+    let problem = response.extensions_mut().remove::<Problem>();
     let headers = response.headers_mut();
     headers.extend(HeaderValue::from_str(&request_id).map(|id| (header::HeaderName::from_static("x-request-id"), id)));
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));

@@ -6,11 +6,12 @@ use aws_lambda_events::streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse
 use lambda_runtime::{Error, LambdaEvent};
 use serde::Deserialize;
 use watchpost_aws::signalled_item;
-use watchpost_service::Service;
-use watchpost_service::ports::Wake;
+use watchpost_engine::Engine;
+use watchpost_store::ports::Wake;
 
-pub async fn on_stream(service: &Service, event: LambdaEvent<StreamEvent>) -> Result<DynamoDbEventResponse, Error> {
-    let (mut items, mut sequence_numbers) = (Vec::new(), Vec::new());
+pub async fn on_stream(engine: &Engine, event: LambdaEvent<StreamEvent>) -> Result<DynamoDbEventResponse, Error> {
+    let mut items = Vec::new();
+    let mut sequence_numbers = Vec::new();
     for change in event.payload.records.into_iter().map(|record| record.change) {
         match signalled_item(change.new_image) {
             Some(Ok(item)) => {
@@ -23,7 +24,7 @@ pub async fn on_stream(service: &Service, event: LambdaEvent<StreamEvent>) -> Re
         }
     }
     let mut response = DynamoDbEventResponse::default();
-    for position in service.dispatch(&items).await {
+    for position in engine.dispatch(&items).await {
         let mut failure = DynamoDbBatchItemFailure::default();
         failure.item_identifier = sequence_numbers[position].clone();
         response.batch_item_failures.push(failure);
@@ -32,9 +33,10 @@ pub async fn on_stream(service: &Service, event: LambdaEvent<StreamEvent>) -> Re
     Ok(response)
 }
 
-pub async fn on_queue(service: &Service, event: LambdaEvent<SqsEvent>) -> Result<SqsBatchResponse, Error> {
+pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<SqsBatchResponse, Error> {
     let mut response = SqsBatchResponse::default();
-    let (mut wakes, mut message_ids) = (Vec::new(), Vec::new());
+    let mut wakes = Vec::new();
+    let mut message_ids = Vec::new();
     for message in event.payload.records {
         let message_id = message.message_id.unwrap_or_default();
         if let Ok(wake) = serde_json::from_str::<Wake>(&message.body.unwrap_or_default()) {
@@ -46,10 +48,10 @@ pub async fn on_queue(service: &Service, event: LambdaEvent<SqsEvent>) -> Result
             response.add_failure(message_id);
         }
     }
-    let failed = service.wake(&wakes).await;
+    let failed = engine.wake(&wakes).await;
     note_failures(failed.len());
     failed.into_iter().for_each(|position| response.add_failure(&message_ids[position]));
-    if let Some(lateness) = service.take_lateness() {
+    if let Some(lateness) = engine.take_lateness() {
         crate::logs::report_lateness(lateness);
     }
     Ok(response)
@@ -69,11 +71,11 @@ pub enum ScheduleSource {
     EventBridge,
 }
 
-pub async fn on_worker_event(service: &Service, event: LambdaEvent<WorkerEvent>) -> Result<SqsBatchResponse, Error> {
+pub async fn on_worker_event(engine: &Engine, event: LambdaEvent<WorkerEvent>) -> Result<SqsBatchResponse, Error> {
     match event.payload {
-        WorkerEvent::Queue(batch) => on_queue(service, LambdaEvent::new(batch, event.context)).await,
+        WorkerEvent::Queue(batch) => on_queue(engine, LambdaEvent::new(batch, event.context)).await,
         WorkerEvent::Schedule { .. } => {
-            service.repair().await?;
+            engine.repair().await?;
             Ok(SqsBatchResponse::default())
         }
     }

@@ -1,4 +1,4 @@
-//! What the five Lambdas share: start-up, logs, and the way from Lambda's events to the service and back.
+//! What the five Lambdas share: start-up, logs, and the way from Lambda's events to the service or the engine and back.
 
 mod batches;
 mod gateway;
@@ -10,4 +10,4 @@ pub use {watchpost_dashboard as dashboard, watchpost_http as http};
 
 pub use self::batches::{WorkerEvent, on_queue, on_stream, on_worker_event};
 pub use self::gateway::serve;
-pub use self::start::{start, start_sender};
+pub use self::start::{start_engine, start_sender, start_service};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_store::ports::{Clock, SystemClock};
 
 /// The level is fixed, since below INFO the runtime and the SDK print requests, with their keys and payloads.
 pub fn init() {

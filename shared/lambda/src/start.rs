@@ -1,32 +1,42 @@
-//! Builds the service from the variables that `template.yaml` sets.
+//! Builds the service or the engine from the variables that `template.yaml` sets.
 
 use std::sync::Arc;
 
 use lambda_runtime::Error;
 use watchpost_aws::{Clients, DynamoTable, QueueUrls, SecretIds, SecretsManager, SqsQueue};
 use watchpost_domain::guard::Guard;
+use watchpost_engine::Engine;
 use watchpost_outbound::{Outbound, RootsError};
-use watchpost_service::ports::{Ports, SystemClock, SystemRandom};
 use watchpost_service::{Options, Service};
+use watchpost_store::Store;
+use watchpost_store::ports::{Ports, SystemClock, SystemRandom};
 
 /// Makes no request, so a cold start waits for nothing.
-pub async fn start() -> Result<Service, Error> {
-    start_checking(|_| Ok(())).await
+pub async fn start_service() -> Result<Service, Error> {
+    let (ports, guard) = start(|_| Ok(())).await?;
+    Ok(Service::new(Store::new(&ports), &ports, Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL") }))
+}
+
+/// Makes no request either.
+pub async fn start_engine() -> Result<Engine, Error> {
+    let (ports, _) = start(|_| Ok(())).await?;
+    Ok(Engine::new(Store::new(&ports), &ports))
 }
 
 /// Also reads the root certificates, and fails if there are none.
-pub async fn start_sender() -> Result<Service, Error> {
-    start_checking(Outbound::check_roots).await
+pub async fn start_sender() -> Result<Engine, Error> {
+    let (ports, _) = start(Outbound::check_roots).await?;
+    Ok(Engine::new(Store::new(&ports), &ports))
 }
 
 type NetworkCheck = fn(&Outbound) -> Result<(), RootsError>;
 
-async fn start_checking(check_network: NetworkCheck) -> Result<Service, Error> {
+async fn start(check_network: NetworkCheck) -> Result<(Ports, Guard), Error> {
     crate::logs::init();
     configure(check_network).await.inspect_err(|error| tracing::error!(%error, "cannot start"))
 }
 
-async fn configure(check_network: NetworkCheck) -> Result<Service, Error> {
+async fn configure(check_network: NetworkCheck) -> Result<(Ports, Guard), Error> {
     let allowed = optional("WATCHPOST_ALLOW_RECEIVERS").unwrap_or_default();
     let guard: Guard = allowed.parse().map_err(|error| format!("WATCHPOST_ALLOW_RECEIVERS: {error}"))?;
     let network = Outbound::new(guard.clone());
@@ -46,7 +56,7 @@ async fn configure(check_network: NetworkCheck) -> Result<Service, Error> {
         clock: Arc::new(SystemClock),
         random: Arc::new(SystemRandom),
     };
-    Ok(Service::new(ports, Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL") }))
+    Ok((ports, guard))
 }
 
 /// A template's parameter that is left out arrives as an empty variable.

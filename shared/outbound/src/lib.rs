@@ -19,8 +19,8 @@ use rustls::RootCertStore;
 use tokio::time::timeout;
 use url::Position;
 use watchpost_domain::attempt::{ErrorCode, Reply};
-use watchpost_domain::guard::{Guard, Target};
-use watchpost_service::ports::{Network, Post};
+use watchpost_domain::guard::{Guard, ReceiverUrl};
+use watchpost_store::ports::{Network, Post};
 
 use self::connection::Failure;
 use self::dial::Dialler;
@@ -68,17 +68,17 @@ impl Outbound {
     }
 
     async fn deliver(&self, post: &Post) -> Result<Reply, ErrorCode> {
-        let target = Target::parse(&post.url).map_err(|_| ErrorCode::BlockedDestination)?;
-        let origin = &target.url()[..Position::BeforePath];
+        let receiver = ReceiverUrl::parse(&post.url).map_err(|_| ErrorCode::BlockedDestination)?;
+        let origin = &receiver.url()[..Position::BeforePath];
         if let Some(mut kept) = self.pool.take(origin) {
-            match kept.post(&target, post).await {
+            match kept.post(&receiver, post).await {
                 // The receiver closed it while it was idle, which is no fault. A new connection decides.
                 Err(Failure::Dead) => {}
                 result => return result.inspect(|_| self.pool.keep(origin, kept)).map_err(Failure::code),
             }
         }
-        let mut fresh = self.dialler.dial(&target).await?;
-        let reply = fresh.post(&target, post).await.map_err(Failure::code)?;
+        let mut fresh = self.dialler.dial(&receiver).await?;
+        let reply = fresh.post(&receiver, post).await.map_err(Failure::code)?;
         self.pool.keep(origin, fresh);
         Ok(reply)
     }

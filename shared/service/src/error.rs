@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use watchpost_domain::Invalid;
-
-use crate::ports::Unavailable;
+use watchpost_domain::{Detail, Invalid};
+use watchpost_store::{AsStoreError, Error as StoreError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -13,15 +12,9 @@ pub enum Error {
     /// The caller's to fix. Nothing was changed.
     #[error("{}", .0.detail)]
     Refused(Refusal),
-    /// Someone changed a row between our read and our write.
-    #[error("lost a race for a row")]
-    Race,
-    /// Worth trying again later. The text is for the log.
-    #[error("unavailable: {0}")]
-    Unavailable(String),
-    /// Stored data cannot be read. The text is for the log.
-    #[error("unreadable: {0}")]
-    Unreadable(String),
+    /// Ours to fix.
+    #[error(transparent)]
+    Store(#[from] StoreError),
 }
 
 #[derive(Clone, Debug)]
@@ -29,7 +22,7 @@ pub struct Refusal {
     pub kind: RefusalKind,
     /// Stable, for programs.
     pub code: &'static str,
-    pub detail: String,
+    pub detail: Detail,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,47 +39,58 @@ pub enum RefusalKind {
 }
 
 impl Error {
-    pub fn refused(kind: RefusalKind, code: &'static str, detail: impl Into<String>) -> Self {
-        Self::Refused(Refusal { kind, code, detail: detail.into() })
+    pub fn refused(kind: RefusalKind, code: &'static str, reason: impl Into<String>) -> Self {
+        Self::Refused(Refusal { kind, code, detail: Detail::new(reason) })
     }
 
-    pub fn invalid(detail: impl Into<String>) -> Self {
-        Invalid::request(detail).into()
+    pub fn invalid(reason: impl Into<String>) -> Self {
+        Invalid::request(reason).into()
+    }
+
+    pub fn invalid_field(field: &str, reason: impl Into<String>) -> Self {
+        Invalid::field(field, reason).into()
     }
 
     pub fn not_found(what: &str) -> Self {
         Self::refused(RefusalKind::NotFound, "not_found", format!("there is no such {what}"))
     }
 
-    pub fn conflict(code: &'static str, detail: impl Into<String>) -> Self {
-        Self::refused(RefusalKind::Conflict, code, detail)
+    pub fn conflict(code: &'static str, reason: impl Into<String>) -> Self {
+        Self::refused(RefusalKind::Conflict, code, reason)
     }
 
-    pub fn too_large(detail: impl Into<String>) -> Self {
-        Self::refused(RefusalKind::TooLarge, "payload_too_large", detail)
+    pub fn too_large(reason: impl Into<String>) -> Self {
+        Self::refused(RefusalKind::TooLarge, "payload_too_large", reason)
+    }
+
+    pub fn unauthorized(reason: impl Into<String>) -> Self {
+        Self::refused(RefusalKind::Unauthorized, "unauthorized", reason)
+    }
+
+    pub(crate) fn unreadable(why: impl ToString) -> Self {
+        StoreError::Unreadable(why.to_string()).into()
     }
 
     /// Says which field of the request a refusal is about.
-    pub(crate) fn at(mut self, field: &str) -> Self {
-        if let Self::Refused(refusal) = &mut self {
-            refusal.detail = format!("{field}: {}", refusal.detail);
+    pub(crate) fn at(self, field: &str) -> Self {
+        match self {
+            Self::Refused(refusal) => Self::Refused(Refusal { detail: refusal.detail.at(field), ..refusal }),
+            ours => ours,
         }
-        self
-    }
-
-    pub fn unauthorized(detail: impl Into<String>) -> Self {
-        Self::refused(RefusalKind::Unauthorized, "unauthorized", detail)
     }
 }
 
 impl From<Invalid> for Error {
-    fn from(invalid: Invalid) -> Self {
-        Self::refused(RefusalKind::Invalid, invalid.code, invalid.detail)
+    fn from(Invalid { code, detail }: Invalid) -> Self {
+        Self::Refused(Refusal { kind: RefusalKind::Invalid, code, detail })
     }
 }
 
-impl From<Unavailable> for Error {
-    fn from(unavailable: Unavailable) -> Self {
-        Self::Unavailable(unavailable.0)
+impl AsStoreError for Error {
+    fn as_store_error(&self) -> Option<&StoreError> {
+        match self {
+            Self::Store(error) => Some(error),
+            Self::Refused(_) => None,
+        }
     }
 }

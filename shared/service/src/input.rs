@@ -1,11 +1,30 @@
-//! Reading callers' JSON, with errors that name the field.
+//! Reading callers' input, with errors that name the field.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use utoipa::ToSchema;
 use watchpost_domain::json::merge;
 
 use crate::{Error, Result};
+
+/// The body of a request that only asks "are you sure?".
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Confirmation {
+    /// Must be `true`.
+    pub confirm: bool,
+}
+
+pub(crate) fn confirmed(confirm: bool) -> Result<()> {
+    if confirm { Ok(()) } else { Err(Error::invalid_field("confirm", "set it to true to go ahead")) }
+}
+
+/// An optional id in a query.
+pub(crate) fn read_id<T>(field: &str, text: &Option<String>, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let Some(text) = text else { return Ok(None) };
+    parse(text).map(Some).ok_or_else(|| Error::invalid_field(field, "give an id exactly as the API showed it"))
+}
 
 /// Reads a JSON object.
 pub fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
@@ -32,22 +51,26 @@ pub fn patched<T: Serialize + DeserializeOwned>(field: &str, value: &T, patch: &
 
 /// Serde would read a list as a struct's fields in order, and so quietly reset the rest to their defaults.
 fn check_shape(within: &str, value: &Value, patch: &Map<String, Value>) -> Result<()> {
-    patch.iter().filter(|(name, _)| value[name].is_object()).try_for_each(|(name, change)| {
+    for (name, change) in patch.iter().filter(|(name, _)| value[name].is_object()) {
         let path = format!("{within}.{name}");
         match change {
-            Value::Array(_) => Err(Error::invalid(format!("{}: give an object", path.trim_start_matches('.')))),
-            Value::Object(fields) => check_shape(&path, &value[name], fields),
-            _ => Ok(()),
+            Value::Array(_) => return Err(Error::invalid_field(path.trim_start_matches('.'), "give an object")),
+            Value::Object(fields) => check_shape(&path, &value[name], fields)?,
+            _ => {}
         }
-    })
+    }
+    Ok(())
 }
 
 fn refusal(within: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
-    let path = format!("{within}.{}", error.path());
-    let message = match path.trim_matches(['.', '?']) {
-        "" => error.inner().to_string(),
-        path => format!("{path}: {}", error.inner()),
-    };
-    // The message may quote the input, which can be megabytes long.
-    Error::invalid(message.chars().take(600).collect::<String>())
+    let reason = shortened(&error.inner().to_string());
+    match format!("{within}.{}", error.path()).trim_matches(['.', '?']) {
+        "" => Error::invalid(reason),
+        path => Error::invalid_field(&shortened(path), reason),
+    }
+}
+
+/// For a path or a message that may quote the input, which can be megabytes long.
+pub(crate) fn shortened(text: &str) -> String {
+    text.chars().take(600).collect()
 }

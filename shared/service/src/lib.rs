@@ -1,7 +1,7 @@
-//! Watchpost's use cases, written once over the [`ports`].
+//! What callers ask for, by feature, with its inputs and views.
 //!
-//! The feature modules hold what callers ask for, with its input and view types. `engine` and `jobs` hold what
-//! runs behind the stream and the queues.
+//! Each use case is a method of [`Service`], and its steps are functions of its own module. The service commits rows and
+//! has no queue: the stream carries the work on.
 
 pub mod access;
 pub mod audit;
@@ -12,32 +12,34 @@ pub mod history;
 pub mod jobs;
 pub mod listing;
 pub mod metrics;
-pub mod ports;
 pub mod prices;
 pub mod settings;
-pub mod stats;
 pub mod watches;
 pub mod workspaces;
 
-mod cache;
+mod caller;
 mod command;
-mod engine;
 mod error;
+mod idempotency;
 mod input;
-mod keyring;
-mod store;
+mod mirror;
+mod upkeep;
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use watchpost_domain::guard::Guard;
 use watchpost_domain::time::Timestamp;
+pub use watchpost_store::Error as StoreError;
+use watchpost_store::Store;
+use watchpost_store::ports::{Network, Ports};
 
-pub use self::command::{Answer, Confirmation, Idempotency};
+pub use self::caller::Caller;
+pub use self::command::Answer;
 pub use self::error::{Error, Refusal, RefusalKind, Result};
-pub use self::input::parse_json;
-pub use self::keyring::new_keyring;
-use self::ports::Ports;
+pub use self::idempotency::Idempotency;
+pub use self::input::{Confirmation, parse_json};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -46,16 +48,18 @@ pub struct Options {
     pub public_url: Option<String>,
 }
 
-/// One process's handle on the product. Cheap to clone.
+/// One process's handle on the use cases. Cheap to clone.
 #[derive(Clone)]
 pub struct Service(Arc<Parts>);
 
 pub struct Parts {
-    ports: Ports,
+    store: Arc<Store>,
+    /// Only to look up a receiver's name when it is registered.
+    network: Arc<dyn Network>,
     options: Options,
-    store: store::Store,
-    caches: cache::Caches,
-    stats: stats::Stats,
+    callers: access::CallerCache,
+    schemas: events::SchemaCache,
+    events_accepted: AtomicU64,
 }
 
 impl Deref for Service {
@@ -67,13 +71,19 @@ impl Deref for Service {
 }
 
 impl Service {
-    pub fn new(ports: Ports, options: Options) -> Self {
-        let (store, caches, stats) = (store::Store::new(&ports), Default::default(), Default::default());
-        Self(Arc::new(Parts { ports, options, store, caches, stats }))
+    pub fn new(store: Arc<Store>, ports: &Ports, options: Options) -> Self {
+        Self(Arc::new(Parts {
+            store,
+            network: ports.network.clone(),
+            options,
+            callers: Default::default(),
+            schemas: Default::default(),
+            events_accepted: AtomicU64::new(0),
+        }))
     }
 
     pub fn now(&self) -> Timestamp {
-        self.ports.clock.now()
+        self.store.now()
     }
 
     pub fn options(&self) -> &Options {
@@ -81,6 +91,6 @@ impl Service {
     }
 
     pub fn random(&self) -> u64 {
-        self.ports.random.number()
+        self.store.random().number()
     }
 }

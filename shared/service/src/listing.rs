@@ -2,11 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+use watchpost_store::{Range, Record, Store, unless_unreadable};
 
-use crate::store::{Range, Store, unless_unreadable};
 use crate::{Error, Result};
 
 const DEFAULT_LIMIT: usize = 25;
@@ -47,14 +46,13 @@ pub(crate) struct Pager<T> {
 impl<T: Serialize> Pager<T> {
     pub fn new(paging: &Paging) -> Result<Self> {
         let limit = match paging.limit {
-            Some(0) => return Err(Error::invalid("limit: give 1 to 100")),
+            Some(0) => return Err(Error::invalid_field("limit", "give 1 to 100")),
             limit => limit.map_or(DEFAULT_LIMIT, |limit| limit.min(MAX_LIMIT as u64) as usize),
         };
         let after = match paging.offset.as_deref().map(str::trim) {
             None | Some("") => String::new(),
-            Some(offset) => {
-                read_cursor(offset).ok_or_else(|| Error::invalid("offset: send a page's next_offset as it is"))?
-            }
+            Some(offset) => read_cursor(offset)
+                .ok_or_else(|| Error::invalid_field("offset", "send a page's next_offset as it is"))?,
         };
         Ok(Self { limit, after, rows: Vec::new(), bytes: 0 })
     }
@@ -103,25 +101,24 @@ fn read_cursor(offset: &str) -> Option<String> {
     (key.len() <= MAX_CURSOR_BYTES && key.bytes().all(|byte| byte.is_ascii_graphic())).then(|| key.to_owned())
 }
 
-impl Store {
-    /// A page of the rows in a range, each shown by `view`.
-    pub(crate) async fn list<R: DeserializeOwned, T: Serialize, F: Future<Output = Result<T>>>(
-        &self,
-        (partitions, range): (Vec<String>, Range),
-        paging: &Paging,
-        view: impl Fn(R) -> F,
-    ) -> Result<Listing<T>> {
-        let mut pager = Pager::new(paging)?;
-        let mut scan = self.scan(partitions, pager.rest_of(range), pager.limit);
-        while let Some((key, stored)) = scan.next_row::<R>().await? {
-            if pager.len() == pager.limit {
-                return Ok(pager.finish(true));
-            }
-            let Some(shown) = unless_unreadable(view(stored.row).await)? else { continue };
-            if !pager.offer(&key, shown) {
-                return Ok(pager.finish(true));
-            }
+/// A page of the rows in a range, each shown by `view`.
+pub(crate) async fn list_rows<R: Record, T: Serialize, F: Future<Output = Result<T>>>(
+    store: &Store,
+    partitions: Vec<String>,
+    range: Range,
+    paging: &Paging,
+    view: impl Fn(R) -> F,
+) -> Result<Listing<T>> {
+    let mut pager = Pager::new(paging)?;
+    let mut scan = store.scan(partitions, pager.rest_of(range), pager.limit);
+    while let Some((key, stored)) = scan.next_row::<R>().await? {
+        if pager.len() == pager.limit {
+            return Ok(pager.finish(true));
         }
-        Ok(pager.finish(false))
+        let Some(shown) = unless_unreadable(view(stored.row).await)? else { continue };
+        if !pager.offer(&key, shown) {
+            return Ok(pager.finish(true));
+        }
     }
+    Ok(pager.finish(false))
 }

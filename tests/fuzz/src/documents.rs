@@ -46,9 +46,10 @@ pub fn json(text: &str) {
 
 /// An item that matches must also be found through the index.
 fn assert_found(selector: &Selector, subject: &Subject) {
-    let (places, lookups) = (terms::item_places(selector), terms::item_lookups(subject));
+    let places = terms::item_places(selector);
+    let lookups = terms::item_lookups(subject);
     let is_found = |place: &terms::Place| {
-        lookups.iter().any(|lookup| lookup.shelf == place.shelf && place.slot.starts_with(&lookup.slot))
+        lookups.iter().any(|lookup| lookup.partition == place.partition && place.slot.starts_with(&lookup.slot))
     };
     assert!(selector.matches(subject) && places.iter().any(is_found), "{selector:?}");
 }
@@ -85,6 +86,6 @@ pub fn filter(text: &str) {
                 assert!([among(1), Verdict::Undecided].contains(&among(Budget::MOST_SHARES)));
             }
         }
-        Err(invalid) => assert!(invalid.detail.starts_with("filter: ")),
+        Err(invalid) => assert_eq!(invalid.detail.field(), Some("filter")),
     }
 }

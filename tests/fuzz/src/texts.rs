@@ -1,7 +1,7 @@
 //! What must hold for any short text that a parser accepts, beyond not panicking.
 
 use watchpost_domain::attempt::Reply;
-use watchpost_domain::guard::{Guard, Target, is_public};
+use watchpost_domain::guard::{Guard, ReceiverUrl, is_public};
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant, WatchId};
 use watchpost_domain::matching::{Gmina, Parcel, words};
 use watchpost_domain::price::{Price, currency};
@@ -68,14 +68,17 @@ pub fn names(text: &str) {
 /// A pure check: nothing is looked up or dialled.
 pub fn url(text: &str) {
     let _ = text.parse::<Guard>();
-    let Ok(target) = Target::parse(text) else { return };
-    assert!(!target.host().is_empty() && target.url().as_str().bytes().all(|byte| byte.is_ascii_graphic()));
-    assert_eq!(Target::parse(&target.spelt_like(text)).map(|stored| stored.url().clone()).as_ref(), Ok(target.url()));
+    let Ok(receiver) = ReceiverUrl::parse(text) else { return };
+    assert!(!receiver.host().is_empty() && receiver.url().as_str().bytes().all(|byte| byte.is_ascii_graphic()));
+    assert_eq!(
+        ReceiverUrl::parse(&receiver.spelt_like(text)).map(|stored| stored.url().clone()).as_ref(),
+        Ok(receiver.url())
+    );
     // The connector dials a host that reads as an address without asking the resolver.
-    assert_eq!(target.literal(), target.host().trim_matches(['[', ']']).parse().ok());
-    if Guard::default().check(&target, target.literal().as_slice()).is_ok() {
-        assert_eq!((target.url().scheme(), target.url().port_or_known_default()), ("https", Some(443)));
-        assert!(target.literal().is_none_or(is_public));
+    assert_eq!(receiver.literal(), receiver.host().trim_matches(['[', ']']).parse().ok());
+    if Guard::default().check(&receiver, receiver.literal().as_slice()).is_ok() {
+        assert_eq!((receiver.url().scheme(), receiver.url().port_or_known_default()), ("https", Some(443)));
+        assert!(receiver.literal().is_none_or(is_public));
     }
 }
 
@@ -83,8 +86,10 @@ pub fn headers(text: &str) {
     let pairs = text.split(';').filter_map(|header| header.split_once(':'));
     let given = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
     let Ok(checked) = headers::check_custom(&given, Some("Landfeed")) else { return };
-    let (secret, now) = (Secret::generate([7; 32]), Timestamp::from_secs(NOW));
-    let (delivery, endpoint) = (&DeliveryId::new(now, 1), &EndpointId::new(now, 1));
+    let secret = Secret::generate([7; 32]);
+    let now = Timestamp::from_secs(NOW);
+    let delivery = &DeliveryId::new(now, 1);
+    let endpoint = &EndpointId::new(now, 1);
     let stamp = headers::Stamp {
         secret: &secret,
         body_id: "a",

@@ -18,8 +18,8 @@ fn routes() -> Vec<(String, String)> {
 
 /// One of everything in `acme`, and a valid call of each route that names it, with the scope that the call needs.
 async fn calls_on_resources(app: &App) -> Vec<(&'static str, String, Value, String)> {
-    let ((_, subscription), (_, watch, webhook)) =
-        (app.subscribe(&[]).await, app.watch(json!([{"key": "k"}]), &[]).await);
+    let (_, subscription) = app.subscribe(&[]).await;
+    let (_, watch, webhook) = app.watch(json!([{"key": "k"}]), &[]).await;
     app.price(300).await;
     let watchlist = app.watchlist(json!({})).await.result();
     let mut calls = Vec::new();
@@ -122,7 +122,8 @@ async fn each_call_needs_its_own_scope_and_no_other() {
 #[tokio::test]
 async fn a_shared_list_shows_only_the_kinds_that_the_key_may_read() {
     let app = feed_app().await;
-    let ((_, subscription), (_, _, webhook)) = (app.subscribe(&[]).await, app.watch(json!([{"key": "k"}]), &[]).await);
+    let (_, subscription) = app.subscribe(&[]).await;
+    let (_, _, webhook) = app.watch(json!([{"key": "k"}]), &[]).await;
     app.publish(1).await;
     app.detect("1", json!({"keys": ["k"]})).await;
     app.advance(MINUTE).await;
@@ -169,7 +170,8 @@ async fn a_key_is_shown_once_with_its_prefix_and_stops_when_revoked() {
         ("/v1/admin/keys", json!({"scopes": ["admin"]}), "wp_admin_"),
     ] {
         let made = app.admin.post(list, body).await;
-        let (key, listed) = (text(&made["key"]), app.admin.get(list).await);
+        let key = text(&made["key"]);
+        let listed = app.admin.get(list).await;
         assert!(key.starts_with(prefix) && listed[0]["id"] == made["id"] && !listed.to_string().contains(&key));
         app.api.with_key(&key).get("/v1/event-types").await;
 

@@ -39,7 +39,8 @@ async fn it_shows_the_newest_hundred_and_keeps_a_thousand() {
         app.api.patch(&path(&endpoint), json!({})).await;
     }
     app.api.delete(&path(&endpoint)).await;
-    let (newest, kept) = (app.api.get(AUDIT).await, app.api.all(AUDIT).await);
+    let newest = app.api.get(AUDIT).await;
+    let kept = app.api.all(AUDIT).await;
     assert_eq!((kept.len(), newest), (1000, json!(kept[..100])));
     assert_eq!(each(&[&kept[0], &kept[999]], "action"), ["endpoint.deleted", "endpoint.updated"]);
 }

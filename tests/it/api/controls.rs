@@ -1,6 +1,6 @@
 //! Custom headers, filters, rate limits and imported secrets.
 
-use watchpost_service::ports::{Expect, Table, Write};
+use watchpost_store::ports::{Expect, Table, Write};
 
 use super::support::*;
 

@@ -2,7 +2,7 @@
 
 use watchpost_domain::attempt::{self, ErrorCode};
 use watchpost_domain::signature::verify;
-use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_store::ports::{Clock, SystemClock};
 
 use super::support::*;
 
@@ -24,8 +24,9 @@ async fn a_request_carries_its_ids_and_is_signed_at_the_machines_time() {
     app.advance(DAY).await;
     let (hook, endpoint) = app.subscribe(&[]).await;
     let event = app.publish(json!({"amount": 5})).await;
-    let (request, delivery, secret) =
-        (hook.received().remove(0), app.latest(&endpoint).await, text(&endpoint["secret"]));
+    let request = hook.received().remove(0);
+    let delivery = app.latest(&endpoint).await;
+    let secret = text(&endpoint["secret"]);
     for (name, value) in [
         ("content-type", "application/json"),
         ("user-agent", concat!("Watchpost/", env!("CARGO_PKG_VERSION"))),
@@ -69,8 +70,8 @@ async fn a_brand_adds_copies_of_the_headers_until_it_is_removed() {
 async fn test_mode_records_the_payload_and_never_sends() {
     let app = App::start().await;
     let sandbox = app.sandbox().await;
-    let ((rehearsal, endpoint), (live, _)) =
-        (app.subscribe_with(&sandbox, json!({}), &[]).await, app.subscribe(&[]).await);
+    let (rehearsal, endpoint) = app.subscribe_with(&sandbox, json!({}), &[]).await;
+    let (live, _) = app.subscribe(&[]).await;
     sandbox.post(&under(&endpoint, "test"), json!({"confirm": true})).await;
     app.publish_with(json!({"mode": "test", "data": "rehearsed"})).await;
     app.publish("real").await;

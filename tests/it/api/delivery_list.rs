@@ -20,11 +20,9 @@ async fn filters_combine_and_each_pages_to_its_end() {
     }
     let all = app.api.all("/v1/webhook-deliveries").await;
     assert!(all.len() == 10 && all.is_sorted_by(|a, b| time(&a["created_at"]) >= time(&b["created_at"])));
-    let (status, event, endpoint) = (
-        |name: &str| ("status", name.to_owned()),
-        ("event_id", events[3].clone()),
-        ("subscription_id", text(&mixed["id"])),
-    );
+    let status = |name: &str| ("status", name.to_owned());
+    let event = ("event_id", events[3].clone());
+    let endpoint = ("subscription_id", text(&mixed["id"]));
     for (filters, size) in [
         (vec![], 10),
         (vec![status("delivered")], 7),
@@ -39,7 +37,8 @@ async fn filters_combine_and_each_pages_to_its_end() {
         let expected: Vec<_> =
             all.iter().filter(|row| filters.iter().all(|(field, value)| row[field] == *value)).cloned().collect();
         let query: String = filters.iter().map(|(field, value)| format!("&{field}={value}")).collect();
-        let (mut found, mut offset) = (Vec::new(), json!(""));
+        let mut found = Vec::new();
+        let mut offset = json!("");
         while let Some(from) = offset.as_str() {
             let page = app.api.call("GET", &format!("/v1/webhook-deliveries?limit=1&offset={from}{query}"), "").await;
             found.extend(page.result().as_array().unwrap().clone());

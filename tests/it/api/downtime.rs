@@ -1,6 +1,6 @@
 //! Days and weeks in which Watchpost itself is down cost the receiver nothing.
 
-use watchpost_service::ports::{Random, SystemRandom};
+use watchpost_store::ports::{Random, SystemRandom};
 
 use super::support::*;
 

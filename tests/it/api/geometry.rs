@@ -182,7 +182,8 @@ async fn the_largest_polygon_takes_one_slot_and_matches_exactly() {
 async fn the_spikiest_ring_is_checked_too() {
     let app = feed_app().await;
     let vertex = |n: u32| {
-        let (radius, angle) = ([1.0, 0.001][n as usize % 2], f64::from(n) / 20_000.0 * std::f64::consts::TAU);
+        let radius = [1.0, 0.001][n as usize % 2];
+        let angle = f64::from(n) / 20_000.0 * std::f64::consts::TAU;
         [21.0 + radius * angle.cos(), 52.0 + radius * angle.sin()]
     };
     let mut star: Vec<_> = (0..20_000).map(vertex).collect();

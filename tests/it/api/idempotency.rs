@@ -25,7 +25,8 @@ async fn a_body_equal_as_json_gets_the_first_answer_for_a_day_and_across_a_resta
 #[tokio::test]
 async fn another_body_or_path_is_a_conflict() {
     let app = App::start().await;
-    let (client, admin) = (app.api.idempotent("k"), app.admin.idempotent("k"));
+    let client = app.api.idempotent("k");
+    let admin = app.admin.idempotent("k");
     let endpoint = client.post("/v1/webhooks", subscription()).await;
     let described = merged(subscription(), json!({"description": "another"}));
     client.call("POST", "/v1/webhooks", described).await.assert_refused(409, "idempotency_conflict");
@@ -106,7 +107,8 @@ async fn what_has_been_deleted_is_gone_and_is_not_made_again() {
         (&app.admin, "/v1/admin/keys", json!({"scopes": ["publish"]})),
         (&app.admin, "/v1/admin/workspaces/acme/keys", json!({"mode": "test"})),
     ] {
-        let (before, client) = (client.all(list).await, client.idempotent(list));
+        let before = client.all(list).await;
+        let client = client.idempotent(list);
         let created = client.post(list, body.clone()).await;
         client.delete(&format!("{list}/{}", text(&created["id"]))).await;
         client.call("POST", list, body).await.assert_refused(410, "resource_deleted");

@@ -35,13 +35,16 @@ async fn an_incident_reminds_daily_until_acknowledged_and_only_a_success_resolve
 #[tokio::test]
 async fn a_notice_goes_to_those_who_name_it_and_the_operator_and_by_mail() {
     let app = App::start().await;
-    let (operator, other) =
-        (app.client("operator", json!({"mode": "live"})).await, app.workspace("other", json!({})).await);
+    let operator = app.client("operator", json!({"mode": "live"})).await;
+    let other = app.workspace("other", json!({})).await;
     let listen =
         async |client: &Client, events: &[&str]| app.subscribe_with(client, json!({"events": events}), &[]).await.0;
-    let (named, everything) = (listen(&app.api, &["incident.opened"]).await, listen(&app.api, &["*"]).await);
-    let (overseer, bridge) = (listen(&operator, &["incident.*"]).await, listen(&operator, &["email.requested"]).await);
-    let (wild, stranger) = (listen(&operator, &["*", "email.*"]).await, listen(&other, &["incident.*"]).await);
+    let named = listen(&app.api, &["incident.opened"]).await;
+    let everything = listen(&app.api, &["*"]).await;
+    let overseer = listen(&operator, &["incident.*"]).await;
+    let bridge = listen(&operator, &["email.requested"]).await;
+    let wild = listen(&operator, &["*", "email.*"]).await;
+    let stranger = listen(&other, &["incident.*"]).await;
     let (failing, endpoint) = app.subscribe_with(&app.api, json!({"events": ["*", "incident.*"]}), &[400]).await;
     app.admin.patch("/v1/admin/workspaces/acme", json!({"contact_email": "it@acme.example"})).await;
     app.publish(1).await;

@@ -28,7 +28,8 @@ async fn it_describes_exactly_what_a_receiver_gets() {
     let app = feed_app().await;
     let (hook, _, _) = app.watch(json!([{"key": "k"}]), &[]).await;
     app.detect("news", json!({"keys": ["k"]})).await;
-    let (request, document) = (hook.received().remove(0), watchpost_http::openapi());
+    let request = hook.received().remove(0);
+    let document = watchpost_http::openapi();
     let fields = |object: &Value| object.as_object().unwrap().keys().map(|name| json!(name)).collect();
     let described = &document["components"]["schemas"]["WebhookBody"]["properties"];
     assert_eq!(sorted(fields(&request.json())), sorted(fields(described)));

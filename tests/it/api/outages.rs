@@ -125,7 +125,8 @@ async fn a_passed_test_or_enabling_makes_due_all_that_no_retry_after_holds() {
 #[tokio::test]
 async fn a_new_url_clears_the_cooldown_and_the_count() {
     let app = App::start().await;
-    let ((_, endpoint), moved) = (app.subscribe(&[404]).await, app.receivers.hook(&[]));
+    let (_, endpoint) = app.subscribe(&[404]).await;
+    let moved = app.receivers.hook(&[]);
     app.publish("lost").await;
     let changed = app.api.patch(&path(&endpoint), json!({"url": moved.url})).await;
     assert_has(&changed, json!({"cooldown_until": null, "consecutive_failures": 0}));

@@ -56,7 +56,8 @@ async fn since_and_until_bound_what_is_taken() {
 #[tokio::test]
 async fn what_a_change_cancelled_goes_to_the_new_url_if_it_still_matches() {
     let app = App::start().await;
-    let ((_, endpoint), moved) = (app.subscribe(&[500]).await, app.receivers.hook(&[]));
+    let (_, endpoint) = app.subscribe(&[500]).await;
+    let moved = app.receivers.hook(&[]);
     let event = app.publish("wanted").await;
     app.publish("filtered out").await;
     app.api.patch(&path(&endpoint), json!({"url": moved.url, "filter": "event.data == 'wanted'"})).await;

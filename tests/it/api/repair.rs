@@ -7,9 +7,11 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use parking_lot::Mutex;
 use watchpost_domain::ids::time_at_start;
-use watchpost_service::ports::*;
+use watchpost_engine::Engine;
 use watchpost_service::{Options, Service};
 use watchpost_simulation::memory::{FixedSecrets, MemoryTable, OPERATOR_KEY};
+use watchpost_store::Store;
+use watchpost_store::ports::*;
 use watchpost_tests::receivers::Receivers;
 
 use super::support::{Client, DAY, HOUR, Hook, MINUTE, Timestamp, json, sorted, text};
@@ -61,7 +63,7 @@ impl Table for Host {
 
 struct Rig {
     host: Arc<Host>,
-    service: Service,
+    engine: Engine,
     admin: Client,
     hook: Hook,
 }
@@ -80,15 +82,17 @@ impl Rig {
             clock: host.clone(),
             random: Arc::new(SystemRandom),
         };
-        let service = Service::new(ports, Options::default());
-        let admin = Client::new(watchpost_http::router(service.clone(), axum::Router::new()), OPERATOR_KEY);
+        let store = Store::new(&ports);
+        let service = Service::new(store.clone(), &ports, Options::default());
+        let engine = Engine::new(store, &ports);
+        let admin = Client::new(watchpost_http::router(service, axum::Router::new()), OPERATOR_KEY);
         admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         for id in ["acme", "other"] {
             admin.post("/v1/admin/workspaces", json!({"id": id, "name": id})).await;
             let key = admin.post(&format!("/v1/admin/workspaces/{id}/keys"), json!({"mode": "live"})).await;
             admin.with_key(&text(&key["key"])).post("/v1/webhooks", json!({"url": hook.url, "events": ["*"]})).await;
         }
-        Self { host, service, admin, hook }
+        Self { host, engine, admin, hook }
     }
 
     async fn publish(&self, workspace: &str, data: &str) -> String {
@@ -100,6 +104,24 @@ impl Rig {
         *self.host.now.lock() = time;
     }
 
+    /// A client of `acme`.
+    async fn customer(&self) -> Client {
+        let key = self.admin.post("/v1/admin/workspaces/acme/keys", json!({"mode": "live"})).await;
+        self.admin.with_key(&text(&key["key"]))
+    }
+
+    /// Fans an event out as the stream would, and returns how many deliveries that woke. The wake-ups are lost.
+    async fn dispatch(&self, event: &str) -> usize {
+        let item = self.host.table.0.lock().items.values().find(|item| item.key.sort == event).unwrap().clone();
+        assert!(self.engine.dispatch(&[item]).await.is_empty());
+        self.lose_wake_ups()
+    }
+
+    /// Empties the queues, and returns how many deliveries had a wake-up there.
+    fn lose_wake_ups(&self) -> usize {
+        self.host.queued.lock().drain(..).filter(|message| message.wake.row.partition.starts_with("d#")).count()
+    }
+
     /// Fires the timers of the rows in the partitions that start so, and no others.
     async fn fire_timers(&self, prefix: &str) {
         let mut wakes = Vec::new();
@@ -109,17 +131,17 @@ impl Rig {
             }
         }
         assert!(!wakes.is_empty(), "no timer in {prefix}");
-        self.service.wake(&wakes).await;
+        self.engine.wake(&wakes).await;
     }
 
     /// One run a minute, and the work that each queues.
     async fn repair_for(&self, minutes: u32) {
         for _ in 0..minutes {
             self.set_time(self.host.now() + MINUTE);
-            self.service.repair().await.unwrap();
+            self.engine.repair().await.unwrap();
             for _ in 0..2 {
                 let wakes: Vec<Wake> = self.host.queued.lock().drain(..).map(|message| message.wake).collect();
-                self.service.wake(&wakes).await;
+                self.engine.wake(&wakes).await;
             }
         }
     }
@@ -131,7 +153,7 @@ async fn a_run_with_a_clock_that_is_ahead_passes_no_event_that_is_yet_to_come() 
     rig.publish("acme", "before").await;
     let true_time = rig.host.now();
     rig.set_time(true_time + 5 * HOUR);
-    rig.service.repair().await.unwrap();
+    rig.engine.repair().await.unwrap();
     rig.set_time(true_time);
     rig.publish("acme", "after").await;
     rig.repair_for(4).await;
@@ -205,4 +227,57 @@ async fn a_probe_that_was_chosen_before_a_downtime_does_not_end_the_backlog_by_f
     rig.fire_timers("d#").await;
     rig.repair_for(60).await;
     assert_eq!(sorted(rig.hook.data().split_off(2)), ["a", "b", "c"]);
+}
+
+/// Makes a delivery whose wake-up is lost, and then an edit that is dated just before its event and so disowns it.
+async fn race_a_fan_out_with(edit: &str) -> (Rig, String) {
+    let rig = Rig::start().await;
+    let customer = rig.customer().await;
+    let endpoint = format!("/v1/webhooks/{}", text(&customer.all("/v1/webhooks").await[0]["id"]));
+    let edited_at = rig.host.now() + HOUR;
+    rig.set_time(edited_at + MINUTE);
+    let event = rig.publish("acme", "raced").await;
+    assert_eq!(rig.dispatch(&event).await, 1);
+
+    rig.set_time(edited_at);
+    match edit {
+        "retype" => drop(customer.patch(&endpoint, json!({"events": ["other.*"]})).await),
+        "pause" => drop(customer.patch(&endpoint, json!({"enabled": false})).await),
+        "delete" => drop(customer.delete(&endpoint).await),
+        _ => drop(rig.admin.patch("/v1/admin/workspaces/acme", json!({"plan": {"expires_at": edited_at}})).await),
+    }
+    rig.set_time(edited_at + 2 * MINUTE);
+    (rig, event)
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_delivery_that_raced_with_an_edit_is_woken_by_a_replay_or_by_repair() {
+    for edit in ["retype", "pause", "delete", "suspend"] {
+        let (rig, event) = race_a_fan_out_with(edit).await;
+        assert_eq!(rig.dispatch(&event).await, 1, "a replay after {edit}");
+
+        let (rig, _) = race_a_fan_out_with(edit).await;
+        rig.set_time(rig.host.now() + 5 * MINUTE);
+        rig.engine.repair().await.unwrap();
+        rig.engine.repair().await.unwrap();
+        assert_eq!(rig.lose_wake_ups(), 1, "repair after {edit}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn deletions_push_no_lost_delivery_out_of_the_page_that_repair_checks() {
+    let rig = Rig::start().await;
+    rig.admin.patch("/v1/admin/workspaces/acme", json!({"plan": {"endpoint_limit": null}})).await;
+    let customer = rig.customer().await;
+    let mut endpoints = Vec::new();
+    for _ in 1..105 {
+        endpoints.push(customer.post("/v1/webhooks", json!({"url": rig.hook.url, "events": ["*"]})).await);
+    }
+    let event = rig.publish("acme", "wide").await;
+    assert_eq!(rig.dispatch(&event).await, 100);
+    for endpoint in endpoints.iter().rev().take(3) {
+        customer.delete(&format!("/v1/webhooks/{}", text(&endpoint["id"]))).await;
+    }
+    rig.repair_for(10).await;
+    assert_eq!(rig.hook.data().len(), 102);
 }

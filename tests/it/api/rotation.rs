@@ -14,7 +14,8 @@ async fn a_staged_secret_signs_from_its_activation_on_queued_deliveries_too() {
     let staged = staged[0].result();
     app.publish(1).await;
 
-    let (route, activation) = (route + "/activate", json!({"rotation_id": staged["rotation_id"], "confirm": true}));
+    let route = route + "/activate";
+    let activation = json!({"rotation_id": staged["rotation_id"], "confirm": true});
     app.api.call("POST", &route, merged(activation.clone(), json!({"confirm": false}))).await.assert_invalid("confirm");
     assert!(!app.api.post(&route, activation.clone()).await.to_string().contains("whsec_"));
     app.api.call("POST", &route, activation).await.assert_refused(409, "rotation_not_pending");

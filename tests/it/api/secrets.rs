@@ -9,7 +9,8 @@ use super::support::*;
 
 /// Makes every kind of secret, with idempotency keys, and fails a delivery and a request. Returns the secrets.
 async fn use_every_secret(app: &App) -> Vec<String> {
-    let (header, imported) = ("a header's value", "an imported secret");
+    let header = "a header's value";
+    let imported = "an imported secret";
     let url = format!("{}?token=in-the-query", app.receivers.hook(&[500]).url);
     let body = json!({"url": url, "events": ["*"], "headers": {"Authorization": header}});
     let endpoint = app.api.idempotent("1").post("/v1/webhooks", body.clone()).await;
@@ -40,7 +41,8 @@ async fn no_stored_row_ever_holds_a_secret() {
 
 #[tokio::test]
 async fn the_log_holds_no_secret_payload_path_or_query() {
-    let (file, mut log) = (Arc::new(tempfile::tempfile().unwrap()), String::new());
+    let file = Arc::new(tempfile::tempfile().unwrap());
+    let mut log = String::new();
     // With only one subscriber, tracing would let the other tests' threads decide that nobody listens.
     let _second = tracing::Dispatch::new(NoSubscriber::new());
     let subscriber = tracing_subscriber::fmt().with_max_level(tracing::Level::TRACE).with_writer(file.clone());
@@ -105,7 +107,8 @@ async fn after_a_reseal_the_old_key_can_go() {
 #[tokio::test]
 async fn a_secret_that_does_not_open_is_our_fault_and_loses_nothing() {
     let app = App::start().await;
-    let ((hook, endpoint), right) = (app.subscribe(&[]).await, keyring(&app));
+    let (hook, endpoint) = app.subscribe(&[]).await;
+    let right = keyring(&app);
     save_keyring(&app, json!({"current": "1", "1": "w".repeat(32)})).await;
     app.publish(1).await;
     for _ in 0..9 {

@@ -2,7 +2,7 @@
 
 use axum::http::Request;
 use watchpost_domain::signature::Secret;
-use watchpost_service::ports::{Clock, Ports, SecretName, Secrets, SystemClock, Unavailable};
+use watchpost_store::ports::{Clock, Ports, SecretName, Secrets, SystemClock, Unavailable};
 use watchpost_tests::app::STRIPE_SECRET;
 
 use super::support::*;

@@ -71,7 +71,8 @@ async fn wildcards_take_later_types_once_each_and_never_a_feed() {
 #[tokio::test]
 async fn a_late_fan_out_goes_by_the_moment_of_acceptance() {
     let app = App::start().await;
-    let ((paused, pausing), (_, deleted)) = (app.subscribe(&[]).await, app.subscribe(&[]).await);
+    let (paused, pausing) = app.subscribe(&[]).await;
+    let (_, deleted) = app.subscribe(&[]).await;
     let (rechosen, choosing) = app.subscribe_with(&app.api, json!({"events": ["webhook.test"]}), &[]).await;
     app.workers.stop().await;
     let publish = async |data: &str| {

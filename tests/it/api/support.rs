@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 pub use serde_json::{Value, json};
 use watchpost_domain::attempt;
 pub use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
-use watchpost_service::ports::{Index, IndexEntry, Item, Key, Page, Ports, Query, Table, TableError, Write};
+use watchpost_store::ports::{Index, IndexEntry, Item, Key, Page, Ports, Query, Table, TableError, Write};
 pub use watchpost_tests::app::App;
 pub use watchpost_tests::client::{Client, Reply, merged, text};
 pub use watchpost_tests::receivers::Hook;
@@ -70,7 +70,8 @@ pub fn count(replies: &[Reply], status: u16) -> usize {
 }
 
 pub fn square(west: f64, south: f64, side: f64) -> Value {
-    let (east, north) = (west + side, south + side);
+    let east = west + side;
+    let north = south + side;
     json!({"type": "Polygon", "coordinates": [[[west, south], [east, south], [east, north], [west, north], [west, south]]]})
 }
 
@@ -152,8 +153,8 @@ impl Steps for App {
     }
 
     async fn watch(&self, items: Value, statuses: &[u16]) -> (Hook, Value, Value) {
-        let (hook, watch) =
-            (self.receivers.hook(statuses), self.api.post("/v1/watches", json!({"items": items})).await);
+        let hook = self.receivers.hook(statuses);
+        let watch = self.api.post("/v1/watches", json!({"items": items})).await;
         let endpoint = self.api.put(&under(&watch, "webhook"), json!({"url": hook.url})).await;
         (hook, watch, endpoint)
     }

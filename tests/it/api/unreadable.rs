@@ -1,7 +1,7 @@
 //! A row that a newer release wrote, or that is damaged, holds up only its own work.
 
 use bytes::Bytes;
-use watchpost_service::ports::{Expect, Item, Table, Write};
+use watchpost_store::ports::{Expect, Item, Table, Write};
 
 use super::support::*;
 
@@ -22,7 +22,8 @@ async fn put(table: &Recorder, item: Item) {
 async fn an_endpoint_that_cannot_be_read_gets_its_events_once_it_can_and_the_others_at_once() {
     let (app, table) = recorded_app().await;
     let app = with_feed(app).await;
-    let ((sound, _), (spoilt, subscription)) = (app.subscribe(&[]).await, app.subscribe(&[]).await);
+    let (sound, _) = app.subscribe(&[]).await;
+    let (spoilt, subscription) = app.subscribe(&[]).await;
     let (sound_watch, ..) = app.watch(json!([{"key": "k"}]), &[]).await;
     let (spoilt_watch, watch, _) = app.watch(json!([{"key": "k"}]), &[]).await;
     let rows = [spoil(&table, "sub#", &subscription["id"]).await, spoil(&table, "watch#", &watch["id"]).await];
@@ -64,7 +65,8 @@ async fn a_watchlist_that_cannot_be_read_silences_no_other() {
     let (app, table) = recorded_app().await;
     let (hook, _) = app.subscribe_with(&app.api, json!({"events": ["watchlist.triggered"]}), &[]).await;
     app.price(300).await;
-    let (spoilt, sound) = (app.watchlist(json!({})).await.result(), app.watchlist(json!({})).await.result());
+    let spoilt = app.watchlist(json!({})).await.result();
+    let sound = app.watchlist(json!({})).await.result();
     spoil(&table, "wl#", &spoilt["id"]).await;
     app.price(200).await;
     assert_eq!(each(&hook.data(), "watchlist_id"), [sound["id"].clone()]);

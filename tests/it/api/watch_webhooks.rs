@@ -14,7 +14,8 @@ async fn a_watch_starts_from_its_webhook_and_a_new_one_cancels_the_queue() {
     app.plan(json!({"entitlements": [], "endpoint_limit": 0})).await;
     let watch = app.api.post("/v1/watches", json!({"items": [{"key": "k"}]})).await;
     assert_has(&watch, json!({"status": "active", "webhook": null}));
-    let (route, hook) = (under(&watch, "webhook"), app.receivers.hook(&[500, 200]));
+    let route = under(&watch, "webhook");
+    let hook = app.receivers.hook(&[500, 200]);
     app.api.call("GET", &route, "").await.assert_refused(404, "not_found");
     app.api.call("PUT", &route, json!({"url": "https://10.0.0.1/"})).await.assert_refused(400, "unsafe_url");
     detect(&app, "before").await;
@@ -98,7 +99,8 @@ async fn waits_double_to_an_hour_and_the_tenth_failure_disables_until_enabled() 
 async fn a_burst_into_a_short_outage_does_not_disable() {
     let app = feed_app().await;
     let (hook, _, endpoint) = app.watch(json!([{"key": "k"}]), &[503]).await;
-    let (wire, event) = (hook.hold().await, json!({"type": "flood.changed", "data": 1, "subject": {"keys": ["k"]}}));
+    let wire = hook.hold().await;
+    let event = json!({"type": "flood.changed", "data": 1, "subject": {"keys": ["k"]}});
     app.admin.post("/v1/admin/events/batch", json!({"events": vec![event; 15]})).await;
     hook.wait_for(15).await;
     drop(wire);

@@ -11,7 +11,8 @@ async fn a_watch_gets_one_delivery_per_event_that_names_every_item_that_matched(
     let event = app
         .detect("all", json!({"parcel_ids": [PARCEL], "geometry": point(21.05, 52.05), "keys": ["company:1"]}))
         .await;
-    let (id, delivery) = (each(&watch["items"], "id"), app.latest(&endpoint).await);
+    let id = each(&watch["items"], "id");
+    let delivery = app.latest(&endpoint).await;
     let matched = json!([{"id": id[0], "parcel_id": PARCEL}, {"id": id[1], "gmina_teryt": "1465011"}, {"id": id[2]},
         {"id": id[3], "key": "company:1"}]);
     let [request] = &hook.received()[..] else { panic!("{:?}", hook.data()) };
@@ -101,7 +102,8 @@ async fn an_edit_takes_effect_as_a_whole_and_keeps_the_secret_and_the_queue() {
     app.plan(json!({"watch_item_limit": 1})).await;
     let (hook, watch, endpoint) = app.watch(json!([{"key": "old"}]), &[500, 200]).await;
     app.detect("queued", json!({"keys": ["old"]})).await;
-    let (before, old) = (app.read(&watch).await, each(&watch["items"], "id"));
+    let before = app.read(&watch).await;
+    let old = each(&watch["items"], "id");
     for (edit, status) in [
         (json!({"enabled": false, "remove_items": old, "add_items": [{"key": "a"}, {"key": "b"}]}), 403),
         (json!({"enabled": false, "remove_items": old, "add_items": [{"parcel_id": "1/3"}]}), 400),
@@ -126,7 +128,8 @@ async fn an_edit_takes_effect_as_a_whole_and_keeps_the_secret_and_the_queue() {
 async fn racing_edits_all_count() {
     let app = feed_app().await;
     let (hook, watch, _) = app.watch(json!([{"key": "first"}]), &[]).await;
-    let (route, keys) = (path(&watch), ["a", "b", "c", "d", "e", "f"]);
+    let route = path(&watch);
+    let keys = ["a", "b", "c", "d", "e", "f"];
     join_all(keys.map(|key| app.api.patch(&route, json!({"add_items": [{"key": key}]})))).await;
     app.detect("all", json!({"keys": keys})).await;
     assert_eq!(sorted(each(&bodies(&hook)[0]["matched"], "key")), keys);
@@ -174,7 +177,8 @@ async fn a_limit_lowered_below_the_items_in_use_suspends_watches_until_enough_ar
 #[tokio::test]
 async fn modes_and_imports_reach_no_live_watch() {
     let app = feed_app().await;
-    let ((hook, _, _), sandbox) = (app.watch(json!([{"key": "k"}]), &[]).await, app.sandbox().await);
+    let (hook, _, _) = app.watch(json!([{"key": "k"}]), &[]).await;
+    let sandbox = app.sandbox().await;
     let rehearsal = sandbox.post("/v1/watches", json!({"items": [{"key": "k"}]})).await;
     sandbox.put(&under(&rehearsal, "webhook"), json!({"url": hook.url})).await;
     let test = app.detect_with(json!({"subject": {"keys": ["k"]}, "mode": "test"})).await;
@@ -194,7 +198,8 @@ async fn the_largest_watch_meets_the_largest_event_in_one_delivery() {
     let key = |n: usize| format!("{n:0>400}");
     let items = |count| (0..count).map(|n| json!({"key": key(n)})).collect::<Vec<_>>();
     app.api.call("POST", "/v1/watches", json!({"items": items(1001)})).await.assert_invalid("1000");
-    let (client, body) = (app.api.idempotent("large"), json!({"items": items(1000)}));
+    let client = app.api.idempotent("large");
+    let body = json!({"items": items(1000)});
     let watch = client.post("/v1/watches", body.clone()).await;
     assert!(client.post("/v1/watches", body).await == watch && app.read(&watch).await == watch);
     app.api.call("PATCH", &path(&watch), json!({"add_items": items(1)})).await.assert_invalid("1000");
@@ -215,8 +220,8 @@ async fn the_largest_watch_meets_the_largest_event_in_one_delivery() {
 #[tokio::test]
 async fn an_event_reaches_each_of_more_watches_than_one_page_holds_once() {
     let app = feed_app().await;
-    let (hook, items) =
-        (app.receivers.hook(&[]), json!({"items": [{"gmina_teryt": "1465011"}, {"parcel_id": PARCEL}]}));
+    let hook = app.receivers.hook(&[]);
+    let items = json!({"items": [{"gmina_teryt": "1465011"}, {"parcel_id": PARCEL}]});
     let mut watches = Vec::new();
     for _ in 0..210 {
         let watch = app.api.post("/v1/watches", items.clone()).await;

@@ -59,7 +59,8 @@ async fn a_version_without_the_product_or_in_another_currency_neither_fires_nor_
 #[tokio::test]
 async fn a_new_target_arms_it_and_a_paused_deleted_or_test_watchlist_is_silent() {
     let app = App::start().await;
-    let ((hook, _), sandbox) = (listen(&app, &[]).await, app.sandbox().await);
+    let (hook, _) = listen(&app, &[]).await;
+    let sandbox = app.sandbox().await;
     app.subscribe_with(&sandbox, json!({"events": ["*"]}), &[]).await;
     app.price(300).await;
     assert_has(&sandbox.post("/v1/watchlists", tv_below_250()).await, json!({"current_price": null}));
@@ -81,7 +82,8 @@ async fn a_new_target_arms_it_and_a_paused_deleted_or_test_watchlist_is_silent()
 #[tokio::test]
 async fn a_frequent_refresh_does_not_swallow_an_alert() {
     let app = App::start().await;
-    let ((healthy, _), (flaky, _)) = (listen(&app, &[]).await, listen(&app, &[500, 500, 200]).await);
+    let (healthy, _) = listen(&app, &[]).await;
+    let (flaky, _) = listen(&app, &[500, 500, 200]).await;
     let (rejecting, rejected) = listen(&app, &[400, 200]).await;
     app.price(300).await;
     app.watchlist(json!({})).await.result();

@@ -2,9 +2,9 @@
 
 use futures::future::try_join_all;
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::Expect::{Absent, Anything, Version};
-use watchpost_service::ports::Write::{Delete, Put};
-use watchpost_service::ports::*;
+use watchpost_store::ports::Expect::{Absent, Anything, Version};
+use watchpost_store::ports::Write::{Delete, Put};
+use watchpost_store::ports::*;
 
 use super::AnyTable;
 
@@ -277,7 +277,8 @@ pub async fn the_largest_item_and_keys_fit_and_no_more(table: AnyTable) {
     put_all(&table, [sized("a", MAX_ITEM_BYTES)]).await;
     assert_refused(table.write(&[Put(sized("a", MAX_ITEM_BYTES + 1), Anything)]).await);
 
-    let (partition, sort) = ("ż".repeat(MAX_PARTITION_KEY_BYTES / 2), "ż".repeat(MAX_SORT_KEY_BYTES / 2));
+    let partition = "ż".repeat(MAX_PARTITION_KEY_BYTES / 2);
+    let sort = "ż".repeat(MAX_SORT_KEY_BYTES / 2);
     let longest = Key::new(&partition, &sort);
     let stored = Item { key: longest.clone(), listed: Some(longest.clone()), ..item("", 1) };
     put_all(&table, [stored.clone()]).await;

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use watchpost_aws::{DynamoTable, dynamodb_client};
 use watchpost_domain::time::MINUTE;
-use watchpost_service::ports::{Expect, Index, IndexEntry, Item, Key, Page, Ports, Query, Table, TableError, Write};
+use watchpost_store::ports::{Expect, Index, IndexEntry, Item, Key, Page, Ports, Query, Table, TableError, Write};
 use watchpost_tests::app::App;
 use watchpost_tests::client::text;
 

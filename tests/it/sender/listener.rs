@@ -31,7 +31,8 @@ impl Authority {
     }
 
     pub fn certify(&self, name: &str, until_year: i32) -> TlsAcceptor {
-        let (mut params, key) = (CertificateParams::new([name.to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        let mut params = CertificateParams::new([name.to_owned()]).unwrap();
+        let key = KeyPair::generate().unwrap();
         params.not_after = rcgen::date_time_ymd(until_year, 1, 1);
         let chain = vec![params.signed_by(&key, &self.0).unwrap().der().clone()];
         let config = ServerConfig::builder_with_provider(watchpost_outbound::tls_provider().into());
@@ -129,7 +130,8 @@ impl Listener {
 
 async fn read_request(stream: &mut (impl AsyncBufReadExt + Unpin)) -> Option<Request> {
     let mut lines = (&mut *stream).lines();
-    let (line, mut headers) = (lines.next_line().await.ok()??, Vec::new());
+    let line = lines.next_line().await.ok()??;
+    let mut headers = Vec::new();
     while let Some((name, value)) = lines.next_line().await.ok()??.split_once(':') {
         headers.push(format!("{}:{value}", name.to_lowercase()));
     }

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use watchpost_domain::time::SECOND;
-use watchpost_service::access::Caller;
 use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::listing::Paging;
-use watchpost_service::{Error, Idempotency, Refusal, Result, Service, parse_json};
+use watchpost_service::{Caller, Error, Idempotency, Refusal, Result, Service, StoreError, parse_json};
 
 use crate::notes::Span;
 use crate::process::Process;
@@ -39,11 +38,13 @@ impl Api {
     pub async fn try_call<T>(&mut self, call: impl AsyncFn(&Service, &Caller) -> Result<T>) -> Result<T, Refusal> {
         let world = self.world.clone();
         let _under_way = world.requests.read().await;
-        let (from, mut key) = (self.world.now(), [0; 8]);
+        let from = self.world.now();
+        let mut key = [0; 8];
         self.world.fill(&mut key);
         let idempotency = Idempotency::new(&u64::from_le_bytes(key).to_string(), "", "", b"").expect("a short key");
         loop {
-            let request = async |service: &Service| {
+            let request = async |process: &Process| {
+                let service = &process.service;
                 call(service, &service.authenticate(&self.key).await?.with_idempotency(idempotency.clone())).await
             };
             let result = self.process.invoke(request).await;
@@ -51,7 +52,7 @@ impl Api {
             match result {
                 Some(Ok(answer)) => return Ok(answer),
                 Some(Err(Error::Refused(refusal))) => return Err(refusal),
-                Some(Err(Error::Unreadable(why))) => panic!("{why}"),
+                Some(Err(Error::Store(StoreError::Unreadable(why)))) => panic!("{why}"),
                 _ => tokio::time::sleep(self.world.up_to(2 * SECOND)).await,
             }
         }
@@ -63,7 +64,8 @@ impl Api {
     }
 
     pub async fn deliveries(&mut self, filter: DeliveryFilter) -> Vec<DeliveryView> {
-        let (mut deliveries, mut paging) = (Vec::new(), Paging { limit: Some(100), offset: None });
+        let mut deliveries = Vec::new();
+        let mut paging = Paging { limit: Some(100), offset: None };
         loop {
             let page = self.call(async |service, caller| service.list_deliveries(caller, &filter, &paging).await).await;
             deliveries.extend(page.result);

@@ -47,7 +47,8 @@ impl Customer {
         let cast = [(0, Subscriber), (0, Subscriber), (0, Watcher), (0, Listener), (1, Subscriber), (1, Watcher)];
         let mut customers = Vec::new();
         for (tenant, role) in cast.into_iter().chain([(2, world.pick(&[Subscriber, Watcher]))]) {
-            let (api, host) = (Api::new(world, &tenants[tenant].key), format!("r{}.example", customers.len()));
+            let api = Api::new(world, &tenants[tenant].key);
+            let host = format!("r{}.example", customers.len());
             let mut customer = Self { api, tenant, role, host, urls: 0, endpoint: None, items: BTreeMap::new() };
             customer.create().await;
             customers.push(customer);
@@ -74,7 +75,7 @@ impl Customer {
         }
     }
 
-    /// The receiver recovers. Resuming is left to some, since it hurries the backlog and could hide a lost timer.
+    /// The receiver recovers. Resuming is left to some, since it resume_count the backlog and could hide a lost timer.
     pub async fn come_back(&mut self) {
         self.set_mood(Mood::Well);
         let id = self.endpoint.clone().filter(|_| self.setup().attached);
@@ -102,7 +103,8 @@ impl Customer {
 
     /// Notes what the last call changed.
     fn note(&self, what: &'static str, change: impl FnOnce(&mut Setup)) {
-        let (mut notes, id) = (self.api.world.notes.lock(), self.endpoint.clone().expect("it has an endpoint"));
+        let mut notes = self.api.world.notes.lock();
+        let id = self.endpoint.clone().expect("it has an endpoint");
         notes.count(what);
         notes.endpoints.entry(id).or_insert((self.tenant, Default::default())).1.change(self.api.last_call, change);
     }
@@ -139,12 +141,14 @@ impl Customer {
             Role::Listener => vec![ALERTS, "incident.*"],
             _ => world.pick(&[&TYPES[..], &TYPES[..], &TYPES[..1]]).to_vec(),
         };
-        let (url, rate_limit) = (self.new_url(), world.pick(&[None, None, None, Some(1), Some(3)]));
+        let url = self.new_url();
+        let rate_limit = world.pick(&[None, None, None, Some(1), Some(3)]);
         let body = json!({"url": url, "events": topics, "rate_limit_per_second": rate_limit});
         let created = self.api.try_call(async |s, c| s.create_subscription(c, &input(body.clone())).await).await;
         let Ok(created) = created else { return };
         self.endpoint = Some(created.value.id.clone());
-        let (secret, topics) = (secret_of(&created.value), topics.into_iter().collect());
+        let secret = secret_of(&created.value);
+        let topics = topics.into_iter().collect();
         self.note("creation", |s| *s = Setup { attached: true, url, secret, topics, rate_limit, ..Setup::default() });
         if self.role == Role::Listener {
             let watchlist = json!({"canonical_product_id": "tea", "condition": "target_price",
@@ -170,17 +174,22 @@ impl Customer {
     }
 
     async fn put_webhook(&mut self, world: &World) {
-        let (watch, url, rate_limit) = (self.watch(), self.new_url(), world.pick(&[None, None, Some(2)]));
+        let watch = self.watch();
+        let url = self.new_url();
+        let rate_limit = world.pick(&[None, None, Some(2)]);
         let body = json!({"url": url, "rate_limit_per_second": rate_limit});
         let endpoint = self.api.call(async |s, c| s.put_watch_webhook(c, &watch, &input(body.clone())).await).await;
         self.note("new URL", |setup| {
-            (setup.attached, setup.url, setup.secret) = (true, url, secret_of(&endpoint.value));
-            (setup.rate_limit, setup.cancellations) = (rate_limit, setup.cancellations + 1);
+            setup.attached = true;
+            setup.url = url;
+            setup.secret = secret_of(&endpoint.value);
+            setup.rate_limit = rate_limit;
+            setup.cancellations = setup.cancellations + 1;
         });
     }
 
     async fn patch(&mut self, id: &str, body: Value) {
-        self.api.call(async |s, c| s.update_endpoint_settings(c, id, &input(body.clone())).await).await;
+        self.api.call(async |s, c| s.update_endpoint(c, id, &input(body.clone())).await).await;
     }
 
     async fn set_enabled(&mut self, id: &str, enabled: bool) {
@@ -199,8 +208,8 @@ impl Customer {
 
     /// Adds a topic or takes one away, leaving at least one.
     async fn change_topics(&mut self, world: &World, id: &str) {
-        let (mut topics, topic) =
-            (self.setup().topics, world.pick(if self.role == Role::Watcher { &PLACES[..] } else { &TYPES[..] }));
+        let mut topics = self.setup().topics;
+        let topic = world.pick(if self.role == Role::Watcher { &PLACES[..] } else { &TYPES[..] });
         let adds = topics.insert(topic);
         if !adds && (topics.len() == 1 || !topics.remove(topic)) {
             return;
@@ -222,11 +231,13 @@ impl Customer {
     }
 
     async fn change_controls(&mut self, world: &World, id: &str) {
-        let (only_urgent, rate_limit) = (world.chance(0.3), world.pick(&[None, Some(1), Some(2)]));
+        let only_urgent = world.chance(0.3);
+        let rate_limit = world.pick(&[None, Some(1), Some(2)]);
         self.patch(id, json!({"filter": only_urgent.then_some(FILTER), "rate_limit_per_second": rate_limit})).await;
         self.note("new controls", |setup| {
             setup.cancellations += u32::from(setup.only_urgent != only_urgent);
-            (setup.only_urgent, setup.rate_limit) = (only_urgent, rate_limit);
+            setup.only_urgent = only_urgent;
+            setup.rate_limit = rate_limit;
         });
     }
 
@@ -263,8 +274,11 @@ impl Customer {
             let _ = self.api.try_call(async |s, c| s.delete_endpoint(c, id).await).await;
         }
         self.note("deletion", |setup| {
-            (setup.attached, setup.only_urgent, setup.rate_limit) = (false, false, None);
-            (setup.cancellations, setup.deletions) = (setup.cancellations + 1, setup.deletions + 1);
+            setup.attached = false;
+            setup.only_urgent = false;
+            setup.rate_limit = None;
+            setup.cancellations = setup.cancellations + 1;
+            setup.deletions = setup.deletions + 1;
         });
         self.endpoint.take_if(|_| !keeps_watch);
     }

@@ -57,7 +57,8 @@ pub fn run(seed: u64) -> Run {
 
 /// Runs these seeds on every core. Returns what happened in all, and the violations by seed.
 pub fn run_many(seeds: std::ops::Range<u64>) -> (Tally, Vec<(u64, Vec<String>)>) {
-    let (next, outcome) = (AtomicU64::new(seeds.start), parking_lot::Mutex::new((Tally::default(), Vec::new())));
+    let next = AtomicU64::new(seeds.start);
+    let outcome = parking_lot::Mutex::new((Tally::default(), Vec::new()));
     let work = || {
         while let Some(seed) = Some(next.fetch_add(1, Relaxed)).filter(|seed| seeds.contains(seed)) {
             let run = std::panic::catch_unwind(|| run(seed));
@@ -103,10 +104,12 @@ async fn live_through(world: &Arc<World>) -> Operator {
 
 /// Waits until no job is due, and no delivery is unfinished or has changed lately. Nothing here helps the work along.
 async fn calm_down(world: &World) {
-    let (began, mut step) = (world.now(), 6 * MINUTE);
+    let began = world.now();
+    let mut step = 6 * MINUTE;
     loop {
         tokio::time::sleep(step).await;
-        let (waited, unchanged) = (world.now().since(began), world.now().since(world.notes.lock().last_delivery_write));
+        let waited = world.now().since(began);
+        let unchanged = world.now().since(world.notes.lock().last_delivery_write);
         let is_caught_up = !world.has_overdue_job() && !world.has_unchecked_event();
         let ended = is_caught_up && world.deliveries().iter().all(|delivery| delivery.ended_at().is_some());
         if waited > LONGEST_CALM || ended && waited.min(unchanged) > 5 * MINUTE + world.weather.repair_interval {

@@ -39,7 +39,8 @@ impl<T> Mailbox<T> {
     /// Waits for entries to show, and takes up to `most`.
     pub async fn take(&self, world: &World, most: usize) -> Vec<T> {
         loop {
-            let (changed, now) = (self.changed.notified(), world.now());
+            let changed = self.changed.notified();
+            let now = world.now();
             let wait = {
                 let entries = &mut *self.entries.lock();
                 let due = std::iter::from_fn(|| Some(entries.first_entry().filter(|e| e.key().0 <= now)?.remove()));

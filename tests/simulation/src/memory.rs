@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use watchpost_service::ports::*;
+use watchpost_store::ports::*;
 
 /// From an index's keys to their items'.
 pub type IndexContents = BTreeMap<Key, Key>;
@@ -45,7 +45,9 @@ fn page<V, T>(
     if query.from > query.to || query.limit == 0 {
         return Err(TableError::Refused("a query needs a range and a limit".into()));
     }
-    let (mut range, mut items, mut bytes) = (map.range(&ends[0]..=&ends[1]), Vec::new(), 0);
+    let mut range = map.range(&ends[0]..=&ends[1]);
+    let mut items = Vec::new();
+    let mut bytes = 0;
     while items.len() < query.limit && bytes < MAX_PAGE_BYTES {
         let Some((key, value)) = (if query.descending { range.next_back() } else { range.next() }) else {
             return Ok(Page { items, more: false });

@@ -11,7 +11,7 @@ use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EndpointId, EventId};
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::Item;
+use watchpost_store::ports::Item;
 
 use crate::received::Received;
 use crate::receivers::Mood;
@@ -167,7 +167,8 @@ impl Notes {
     fn see_endpoint(&mut self, endpoint: &Endpoint, now: Timestamp) {
         self.generations.insert(endpoint.id.clone(), endpoint.routing.generation);
         let timeline = self.conditions.entry(endpoint.id.clone()).or_default();
-        let (disabled, cooldown_until) = (endpoint.routing.disabled.is_some(), endpoint.health.cooldown_until);
+        let disabled = endpoint.routing.disabled.is_some();
+        let cooldown_until = endpoint.health.cooldown_until;
         let from = if disabled == timeline.latest().disabled { now } else { now.min(endpoint.routing_since) };
         if *timeline.latest() != (Condition { disabled, cooldown_until }) {
             timeline.0.push((Span { from, to: now }, Condition { disabled, cooldown_until }));

@@ -49,7 +49,8 @@ fn subject_for(places: &[&str]) -> Value {
 
 impl Operator {
     pub async fn set_up(world: &Arc<World>) -> Self {
-        let (mut api, mut tenants) = (Api::new(world, OPERATOR_KEY), Vec::new());
+        let mut api = Api::new(world, OPERATOR_KEY);
+        let mut tenants = Vec::new();
         for (name, audience) in [(TYPES[0], "workspace"), (TYPES[1], "workspace"), ("land.changed", "feed")] {
             api.call(async |s, c| s.put_event_type(c, name, &input(json!({"audience": audience}))).await).await;
         }
@@ -97,18 +98,22 @@ impl Operator {
     }
 
     fn draft(&self, world: &World, number: u32, tenant: Option<usize>) -> (Value, Published) {
-        let (urgent, current) = (world.chance(0.6), world.notes.lock().versions.latest().number);
-        let (version, mut event) = (world.chance(0.15).then_some(current), json!({"data": [number, urgent]}));
+        let urgent = world.chance(0.6);
+        let current = world.notes.lock().versions.latest().number;
+        let version = world.chance(0.15).then_some(current);
+        let mut event = json!({"data": [number, urgent]});
         let topics = match tenant.map(|position| &self.tenants[position]) {
             Some(Tenant { workspace, is_live, .. }) => {
                 let name = world.pick(&TYPES);
-                (event["type"], event["workspace_id"]) = (json!(name), json!(workspace));
+                event["type"] = json!(name);
+                event["workspace_id"] = json!(workspace);
                 event["mode"] = json!(if *is_live { "live" } else { "test" });
                 vec![name]
             }
             None => {
                 let places: Vec<_> = PLACES.into_iter().filter(|_| world.chance(0.6)).collect();
-                (event["type"], event["subject"]) = (json!("land.changed"), subject_for(&places));
+                event["type"] = json!("land.changed");
+                event["subject"] = subject_for(&places);
                 places
             }
         };
@@ -122,7 +127,8 @@ impl Operator {
 async fn activate_version(api: &mut Api, is_cheap: bool) {
     let world = api.world.clone();
     let number = world.notes.lock().versions.latest().number + 1;
-    let (name, price) = (number.to_string(), TARGET_PRICE - u32::from(is_cheap));
+    let name = number.to_string();
+    let price = TARGET_PRICE - u32::from(is_cheap);
     let prices = json!({"observations": [{"canonical_product_id": "tea", "price": price, "currency": "EUR"}]});
     api.call(async |s, c| s.load_observations(c, "shop", &name, &input(prices.clone())).await).await;
     let expires_soon = number > 1 && world.chance(0.3);
@@ -140,22 +146,26 @@ async fn activate_version(api: &mut Api, is_cheap: bool) {
 
 /// Suspends a workspace's endpoints, or its watches alone, and mostly lifts that again.
 async fn lapse(world: &Arc<World>) {
-    let (mut api, workspace) = (Api::new(world, OPERATOR_KEY), world.pick(&WORKSPACES));
+    let mut api = Api::new(world, OPERATOR_KEY);
+    let workspace = world.pick(&WORKSPACES);
     for step in 0..world.pick(&[0, 0, 0, 2, 2, 2, 4, 4, 1]) {
         world.pause(4).await;
-        let (lapses, by_time) = (step % 2 == 0, world.chance(0.6));
+        let lapses = step % 2 == 0;
+        let by_time = world.chance(0.6);
         let expires_at = (lapses && by_time).then(|| world.now() + world.up_to(20 * SECOND));
         let over_watch_limit = lapses && !by_time;
         let plan =
             json!({"plan": {"expires_at": expires_at, "watch_item_limit": if over_watch_limit { 0 } else { 100 }}});
         api.call(async |s, c| s.update_workspace(c, workspace, &input(plan.clone())).await).await;
-        let (call, expiry) = (api.last_call, expires_at.unwrap_or_default());
+        let call = api.last_call;
+        let expiry = expires_at.unwrap_or_default();
         world.sleep_until(expiry).await;
         let during = Span { from: call.from.max(expiry), to: call.to.max(expiry) };
         let mut notes = world.notes.lock();
         notes.count("change of plan");
         notes.standings.entry(workspace).or_default().change(during, |standing| {
-            (standing.expired, standing.over_watch_limit) = (expires_at.is_some(), over_watch_limit);
+            standing.expired = expires_at.is_some();
+            standing.over_watch_limit = over_watch_limit;
         });
     }
 }

@@ -6,7 +6,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use watchpost_domain::limits::{SEND_BATCH, VISIBILITY_TIMEOUT};
 use watchpost_domain::time::SECOND;
-use watchpost_service::ports::Wake;
+use watchpost_store::ports::Wake;
 
 use crate::mailbox::Mailbox;
 use crate::process::Process;
@@ -29,7 +29,7 @@ async fn dispatch(world: &Arc<World>) {
     let mut process = Process::start(world);
     loop {
         let mut items = world.stream.take(world, world.pick(&[1, 100])).await;
-        let failed = process.invoke(async |service| service.dispatch(&items).await).await;
+        let failed = process.invoke(async |process| process.engine.dispatch(&items).await).await;
         let first = failed.map_or(Some(0), |failed| failed.into_iter().min());
         let first = first.or_else(|| world.strikes("replayed batch", 2.0).then_some(0));
         let at = world.now() + SECOND + world.up_to(60 * SECOND);
@@ -42,7 +42,7 @@ async fn consume(world: &Arc<World>, queue: &Mailbox<Wake>, batch: usize) {
     loop {
         let wakes = queue.take(world, batch).await;
         let visible_at = world.now() + VISIBILITY_TIMEOUT;
-        let failed = process.invoke(async |service| service.wake(&wakes).await).await;
+        let failed = process.invoke(async |process| process.engine.wake(&wakes).await).await;
         for position in failed.unwrap_or_else(|| (0..wakes.len()).collect()) {
             if !(world.weather.loses && world.strikes("dead letter", 2.0)) {
                 queue.push(visible_at, wakes[position].clone());
@@ -52,13 +52,14 @@ async fn consume(world: &Arc<World>, queue: &Mailbox<Wake>, batch: usize) {
 }
 
 async fn repair(world: &Arc<World>) {
-    let (mut process, mut interval) = (Process::start(world), world.weather.repair_interval);
+    let mut process = Process::start(world);
+    let mut interval = world.weather.repair_interval;
     for runs in 0.. {
         tokio::time::sleep(interval).await;
         // This clock alone, which nothing keeps steady.
         let is_wrong = world.strikes("repair with a wrong clock", 2.0);
         process.set_clock(if is_wrong { ClockError::of_hours(world) } else { ClockError::None });
-        process.invoke(async |service| service.repair().await).await;
+        process.invoke(async |process| process.engine.repair().await).await;
         // After the faults only long waits are left, and a run a minute for three days would be most of the cost.
         if !world.is_stormy() && runs > 60 {
             interval = (interval * 11 / 10).min(7200 * SECOND);

@@ -1,4 +1,4 @@
-//! One Lambda instance: a service with caches and a skewed clock of its own, behind ports that fail.
+//! One Lambda instance: a service and an engine with caches and a skewed clock of its own, behind ports that fail.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -10,8 +10,10 @@ use tokio::sync::Notify;
 use watchpost_domain::attempt::Reply;
 use watchpost_domain::limits::{HANDLER_TIMEOUT, MAX_QUEUE_DELAY};
 use watchpost_domain::time::{MINUTE, SECOND, Timestamp};
-use watchpost_service::ports::*;
+use watchpost_engine::Engine;
 use watchpost_service::{Options, Service};
+use watchpost_store::Store;
+use watchpost_store::ports::*;
 
 use crate::memory::{FixedSecrets, index_page};
 use crate::receivers;
@@ -19,7 +21,8 @@ use crate::time::ClockError;
 use crate::world::{MILLISECOND, World};
 
 pub struct Process {
-    service: Service,
+    pub service: Service,
+    pub engine: Engine,
     host: Arc<Host>,
 }
 
@@ -42,9 +45,16 @@ impl Process {
             invoked_at: Mutex::default(),
             crashed: Notify::new(),
         });
-        let (table, queue, secrets) = (host.clone(), host.clone(), host.clone());
+        let table = host.clone();
+        let queue = host.clone();
+        let secrets = host.clone();
         let ports = Ports { table, queue, secrets, network: host.clone(), clock: host.clone(), random: host.clone() };
-        Self { service: Service::new(ports, Options::default()), host }
+        let store = Store::new(&ports);
+        Self {
+            service: Service::new(store.clone(), &ports, Options::default()),
+            engine: Engine::new(store, &ports),
+            host,
+        }
     }
 
     pub fn set_clock(&self, error: ClockError) {
@@ -52,13 +62,13 @@ impl Process {
     }
 
     /// `None` if it crashed or timed out, and a new instance has then taken its place.
-    pub async fn invoke<T>(&mut self, handle: impl AsyncFnOnce(&Service) -> T) -> Option<T> {
+    pub async fn invoke<T>(&mut self, handle: impl AsyncFnOnce(&Self) -> T) -> Option<T> {
         *self.host.invoked_at.lock() = self.host.world.now();
         let result = tokio::select! {
             biased;
             () = self.host.crashed.notified() => None,
             () = self.host.world.power_cut.notified() => None,
-            result = tokio::time::timeout(HANDLER_TIMEOUT, Box::pin(handle(&self.service))) => result.ok(),
+            result = tokio::time::timeout(HANDLER_TIMEOUT, Box::pin(handle(self))) => result.ok(),
         };
         if result.is_none() {
             *self = Self::start(&self.host.world);
@@ -94,7 +104,8 @@ impl Host {
     }
 
     async fn commit(&self, writes: &[Write]) -> Result<(), TableError> {
-        let (world, now) = (&self.world, self.world.now());
+        let world = &self.world;
+        let now = self.world.now();
         let olds = world.table.get(&writes.iter().map(|write| write.key().clone()).collect::<Vec<_>>()).await?;
         world.table.write(writes).await?;
         for (write, old) in writes.iter().zip(olds) {

@@ -21,7 +21,8 @@ impl Received {
 
     /// Whether both signatures are this secret's.
     pub fn is_signed_with(&self, secret: &str) -> bool {
-        let (secret, time) = (Secret::from_stored(secret.to_owned()), self.header("webhook-timestamp"));
+        let secret = Secret::from_stored(secret.to_owned());
+        let time = self.header("webhook-timestamp");
         let (Some(id), Some(time)) = (self.header("webhook-id"), time.and_then(|time| time.parse().ok())) else {
             return false;
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
 use watchpost_domain::time::{SECOND, Timestamp};
-use watchpost_service::ports::Post;
+use watchpost_store::ports::Post;
 
 use crate::notes::Arrival;
 use crate::received::Received;
@@ -49,7 +49,8 @@ pub fn answer(world: &World, Post { url, headers, body }: Post, invoked_at: Time
         }
     };
     let takes = if let Mood::Hanging = mood { ATTEMPT_DEADLINE } else { MILLISECOND + world.up_to(3 * SECOND) };
-    let (at, request) = (world.now(), Received { headers, body });
+    let at = world.now();
+    let request = Received { headers, body };
     let arrival = Arrival { url, request, invoked_at, at, answered_at: at + takes, reply: reply.clone() };
     world.notes.lock().arrivals.push(arrival);
     (reply, takes)

@@ -12,7 +12,7 @@ use tokio::sync::{Notify, RwLock};
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::sortable;
 use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
-use watchpost_service::ports::{Index, Item, Key, Wake};
+use watchpost_store::ports::{Index, Item, Key, Wake};
 
 use crate::mailbox::Mailbox;
 use crate::memory::{IndexContents, MemoryTable};
@@ -177,7 +177,8 @@ impl World {
 
     /// Its message may be lost, and the repair job can take two hours to replace one that is long overdue.
     pub fn has_overdue_job(&self) -> bool {
-        let (table, now) = (self.table.0.lock(), sortable(self.now()));
+        let table = self.table.0.lock();
+        let now = sortable(self.now());
         let mut jobs = table.items.range(Key::new("job#", "")..Key::new("job$", ""));
         // A recount that a process with a wrong clock has asked for may be hours away.
         jobs.any(|(key, job)| {

@@ -29,7 +29,8 @@ async fn single_rate(server: &Server, receiver: &Receiver) -> f64 {
 }
 
 pub async fn stored(deliveries: usize) {
-    let (server, receiver) = (Server::start().await, Receiver::start());
+    let server = Server::start().await;
+    let receiver = Receiver::start();
     let endpoint = text(&server.subscribe(&receiver.url(0), "invoice.paid").await["id"]);
     let empty = single_rate(&server, &receiver).await;
 
@@ -55,7 +56,8 @@ pub async fn stored(deliveries: usize) {
         println!("{path}: {:.1?}", median_time(21, async |_| drop(server.api.get(path).await)).await);
     }
     println!("peak memory: {:.0} MB", server.megabytes("VmHWM"));
-    let (began, server) = (Instant::now(), server.restart());
+    let began = Instant::now();
+    let server = server.restart();
     server.api.get("/v1/webhook-deliveries").await;
     println!("from kill -9 to the first list page: {:.2?}", began.elapsed());
 
@@ -68,7 +70,8 @@ pub async fn stored(deliveries: usize) {
 }
 
 pub async fn held(deliveries: usize) {
-    let (server, receiver) = (Server::start().await, Receiver::start());
+    let server = Server::start().await;
+    let receiver = Receiver::start();
     // Bound and never listening, so that connections are refused and nobody else can take the port.
     let dead = tokio::net::TcpSocket::new_v4().expect("a socket");
     dead.bind(([127, 0, 0, 1], 0).into()).expect("a free port");
@@ -80,7 +83,8 @@ pub async fn held(deliveries: usize) {
     assert_eq!(server.api.get("/v1/webhook-metrics").await["by_status"]["pending"], deliveries);
     println!("{deliveries} held: peak memory {:.0} MB", server.megabytes("VmHWM"));
 
-    let (began, path) = (Instant::now(), format!("/v1/webhooks/{}", text(&endpoint["id"])));
+    let began = Instant::now();
+    let path = format!("/v1/webhooks/{}", text(&endpoint["id"]));
     receiver.take_over(dead);
     server.api.patch(&path, json!({"enabled": true})).await;
     receiver.collect(deliveries).await;

@@ -10,7 +10,8 @@ use crate::app::App;
 const SAMPLES: usize = 300;
 
 pub async fn run(events: usize) {
-    let (app, mut stored) = (App::start().await, 0);
+    let app = App::start().await;
+    let mut stored = 0;
     app.admin.put("/v1/admin/event-types/land.changed", json!({"audience": "feed"})).await;
     app.plan(json!({"event_read_limit": null})).await;
     let event = |number: usize| {

@@ -57,10 +57,12 @@ impl Receiver {
     }
 
     fn accept_on(&self, listener: TcpListener) {
-        let (arrivals, unstamped) = (self.arrivals.clone(), self.unstamped.clone());
+        let arrivals = self.arrivals.clone();
+        let unstamped = self.unstamped.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten().map(BufReader::new) {
-                let (arrivals, unstamped) = (arrivals.clone(), unstamped.clone());
+                let arrivals = arrivals.clone();
+                let unstamped = unstamped.clone();
                 std::thread::spawn(move || {
                     while let Some((_, body)) = read_message(&mut stream) {
                         let stamp = body.split_once("\"@").and_then(|(_, rest)| rest.get(477..497)?.parse().ok());
@@ -98,14 +100,16 @@ impl Receiver {
 /// Publishes one event a request, as fast as they are accepted or one each `interval`, for as long as `goes_on` says
 /// of the next one's number. Returns how many.
 pub fn publish(to: SocketAddr, key: &str, interval: Option<Duration>, goes_on: impl Fn(usize) -> bool + Sync) -> usize {
-    let (next, began) = (AtomicUsize::new(0), EPOCH.elapsed() + Duration::from_millis(20));
+    let next = AtomicUsize::new(0);
+    let began = EPOCH.elapsed() + Duration::from_millis(20);
     let publisher = || {
-        let (mut stream, mut count) = (BufReader::new(TcpStream::connect(to).expect("the server listens")), 0);
+        let mut stream = BufReader::new(TcpStream::connect(to).expect("the server listens"));
+        let mut count = 0;
         while let Some(number) = Some(next.fetch_add(1, Relaxed)).filter(|number| goes_on(*number)) {
             let due = interval.map_or(EPOCH.elapsed(), |interval| began + interval * number as u32);
             std::thread::sleep(due.saturating_sub(EPOCH.elapsed()));
-            let (body, head) =
-                (event(due), "POST /v1/admin/events HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer");
+            let body = event(due);
+            let head = "POST /v1/admin/events HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer";
             let request = format!("{head} {key}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
             stream.get_mut().write_all(request.as_bytes()).expect("the server reads");
             let (status, reply) = read_message(&mut stream).expect("the server answers");

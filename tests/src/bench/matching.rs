@@ -16,7 +16,8 @@ const SAMPLES: usize = 300;
 
 /// Every tenth is a polygon of about 150 m.
 fn item(number: usize) -> Value {
-    let ([x, y], side) = (point(number), 0.002);
+    let [x, y] = point(number);
+    let side = 0.002;
     let ring = [[x, y], [x + side, y], [x + side, y + side], [x, y + side], [x, y]];
     match number % 10 {
         0 => json!({"polygon": {"type": "Polygon", "coordinates": [ring]}}),
@@ -31,7 +32,9 @@ async fn watch(client: &Client, items: Vec<Value>, url: &str) {
 }
 
 pub async fn among_items(items: usize) {
-    let (app, mut clients, mut stored) = (App::start().await, Vec::new(), 0);
+    let app = App::start().await;
+    let mut clients = Vec::new();
+    let mut stored = 0;
     app.admin.put("/v1/admin/event-types/land.changed", json!({"audience": "feed"})).await;
     for number in 0..WORKSPACES {
         clients.push(app.workspace(&format!("w{number}"), json!({"watch_item_limit": null})).await);
@@ -57,19 +60,23 @@ pub async fn among_items(items: usize) {
                 std::thread::sleep(Duration::from_micros(20));
             }
         };
-        let (before, time) = (hook.received().len(), median_time(SAMPLES, &deliver).await);
+        let before = hook.received().len();
+        let time = median_time(SAMPLES, &deliver).await;
         let deliveries = (hook.received().len() - before) as f64 / SAMPLES as f64;
         app.meter.start();
         median_time(SAMPLES, &deliver).await;
         let reading = app.meter.stop();
-        let (reads, units) = (reading.table_reads as f64 / SAMPLES as f64, reading.read_units / SAMPLES as f64);
+        let reads = reading.table_reads as f64 / SAMPLES as f64;
+        let units = reading.read_units / SAMPLES as f64;
         println!("{size} items: {time:.2?}, {reads:.1} reads and {units:.1} read units for {deliveries:.2} deliveries");
     }
 }
 
 pub async fn crowd(watches: usize) {
     for watches in [watches / 10, watches] {
-        let (server, receiver, mut clients) = (Server::start().await, Receiver::start(), Vec::new());
+        let server = Server::start().await;
+        let receiver = Receiver::start();
+        let mut clients = Vec::new();
         server.admin.put("/v1/admin/event-types/land.changed", json!({"audience": "feed"})).await;
         server.subscribe(&receiver.url(0), "invoice.paid").await;
         for id in (0..WORKSPACES).map(|number| format!("w{number}")) {
@@ -83,10 +90,12 @@ pub async fn crowd(watches: usize) {
         server.rest().await;
 
         let event = json!({"type": "land.changed", "subject": {"gmina_teryts": ["146501"]}, "data": 0});
-        let (began, _) = (Instant::now(), server.admin.post("/v1/admin/events", event).await);
+        let began = Instant::now();
+        let _ = server.admin.post("/v1/admin/events", event).await;
         let interval = Some(Duration::from_millis(5));
         let others = publish(server.address, &server.admin.key, interval, |_| receiver.others() < watches);
-        let (took, worst) = (began.elapsed(), percentile(receiver.collect(others).await.latencies, 100));
+        let took = began.elapsed();
+        let worst = percentile(receiver.collect(others).await.latencies, 100);
         println!("{watches} watches told in {took:.1?}; the slowest of {others} other events took {worst:.0?}");
     }
 }

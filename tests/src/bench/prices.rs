@@ -28,7 +28,9 @@ async fn activate(server: &Server, version: &str, products: usize) {
 
 pub async fn run(products: usize) {
     for products in [products / 10, products] {
-        let (server, receiver, watchlists) = (Server::start().await, Receiver::start(), products / 10);
+        let server = Server::start().await;
+        let receiver = Receiver::start();
+        let watchlists = products / 10;
         server.subscribe(&receiver.url(0), "watchlist.triggered").await;
         load(&server, "1", products, |_| 10).await;
         activate(&server, "1", products).await;
@@ -42,10 +44,12 @@ pub async fn run(products: usize) {
 
         let began = Instant::now();
         load(&server, "2", products, |number| if number % 100 == 0 { 9 } else { 10 }).await;
-        let (loading, began) = (began.elapsed(), Instant::now());
+        let loading = began.elapsed();
+        let began = Instant::now();
         activate(&server, "2", products).await;
         until(async || receiver.others() == watchlists / 10).await;
-        let (evaluating, memory) = (began.elapsed(), server.megabytes("VmHWM"));
+        let evaluating = began.elapsed();
+        let memory = server.megabytes("VmHWM");
         println!(
             "{products} products loaded in {loading:.1?}; {watchlists} watchlists evaluated and {} alerts delivered \
             in {evaluating:.1?}; peak memory {memory:.0} MB",

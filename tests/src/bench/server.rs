@@ -58,7 +58,8 @@ impl Server {
 
     /// Kills it, and returns once it listens again.
     pub fn restart(self) -> Self {
-        let (folder, key) = (self.folder.clone(), self.api.key.clone());
+        let folder = self.folder.clone();
+        let key = self.api.key.clone();
         drop(self);
         Self::open(folder, &key)
     }

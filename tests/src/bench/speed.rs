@@ -21,7 +21,9 @@ pub async fn run(events: usize) {
     println!("ceiling, with no server between: {:.0} a second", receiver.collect(4 * events).await.per_second);
     let paced = (1000, 1, Some(Duration::from_millis(10)));
     for (name, load) in [("single", (events, 1, None)), ("fanout", (events / 5, 10, None)), ("paced", paced)] {
-        let (mut rates, mut medians, mut tails) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rates = Vec::new();
+        let mut medians = Vec::new();
+        let mut tails = Vec::new();
         for _ in 0..RUNS {
             let server = Server::start().await;
             for number in 0..load.1 {
@@ -32,7 +34,9 @@ pub async fn run(events: usize) {
             medians.push(percentile(latencies.clone(), 50));
             tails.push(percentile(latencies, 99));
         }
-        let (rate, median, tail) = (percentile(rates, 50), percentile(medians, 50), percentile(tails, 50));
+        let rate = percentile(rates, 50);
+        let median = percentile(medians, 50);
+        let tail = percentile(tails, 50);
         println!("{name}: {rate:.0} deliveries a second, p50 {median:.1?}, p99 {tail:.1?}");
     }
     let server = Server::start().await;

@@ -64,7 +64,8 @@ fn priced(usage: &Usage) -> [(&'static str, f64, f64); 6] {
 
 /// The dollars for a million single publishes that each come alone, a minute apart, over what an idle stack costs.
 pub async fn quiet_dollars() -> f64 {
-    let (mut rig, mut hours) = (Rig::start(1).await, Vec::new());
+    let mut rig = Rig::start(1).await;
+    let mut hours = Vec::new();
     for deliveries in [0, 1] {
         rig.take_usage();
         for _ in 0..60 {
@@ -123,7 +124,8 @@ impl Load {
             rig.run_for(TICK).await;
         }
         rig.run_for(REPAIR_GRACE + REPAIR_INTERVAL).await;
-        let (usage, deliveries) = (rig.take_usage(), (TICKS * DELIVERIES_PER_TICK) as f64);
+        let usage = rig.take_usage();
+        let deliveries = (TICKS * DELIVERIES_PER_TICK) as f64;
         assert_eq!(usage.posts as f64, deliveries);
         let line = |(what, used, price): (_, f64, f64)| Line {
             what,

@@ -1,4 +1,4 @@
-//! The service driven as Lambda drives it, on a table in memory, with every request counted and timed.
+//! The service and the engine, driven as Lambda drives it, on a table in memory, with every request counted and timed.
 //!
 //! The service's clock moves a tick at a time. Tokio's clock must be paused, and only times the invocations.
 
@@ -15,8 +15,10 @@ use tokio::time::{Instant, sleep};
 use watchpost_domain::attempt::Reply;
 use watchpost_domain::limits::{REPAIR_INTERVAL, SEND_BATCH};
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::*;
+use watchpost_engine::Engine;
 use watchpost_service::{Options, Service};
+use watchpost_store::Store;
+use watchpost_store::ports::*;
 
 use crate::client::{Client, text};
 use crate::meter::{Meter, Reading};
@@ -58,7 +60,7 @@ pub struct Rig {
     pub admin: Client,
     /// The live client of the workspace `acme`.
     pub api: Client,
-    service: Service,
+    engine: Engine,
     cloud: Arc<Cloud>,
     meter: Arc<Meter>,
     dice: Xoshiro256PlusPlus,
@@ -74,12 +76,18 @@ impl Rig {
             status: 200.into(),
             usage: Mutex::default(),
         });
-        let (table, queue, network, clock) = (cloud.clone(), cloud.clone(), cloud.clone(), cloud.clone());
+        let table = cloud.clone();
+        let queue = cloud.clone();
+        let network = cloud.clone();
+        let clock = cloud.clone();
         let ports =
             Ports { table, queue, network, clock, secrets: Arc::new(FixedSecrets), random: Arc::new(SystemRandom) };
         let meter = Arc::new(Meter::default());
-        let service = Service::new(meter.around(ports), Options::default());
-        let admin = Client::new(watchpost_http::router(service.clone(), axum::Router::new()), OPERATOR_KEY);
+        let ports = meter.around(ports);
+        let store = Store::new(&ports);
+        let service = Service::new(store.clone(), &ports, Options::default());
+        let engine = Engine::new(store, &ports);
+        let admin = Client::new(watchpost_http::router(service, axum::Router::new()), OPERATOR_KEY);
         admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         admin.post("/v1/admin/workspaces", json!({"id": "acme", "name": "Acme"})).await;
         let api =
@@ -89,7 +97,7 @@ impl Rig {
             api.post("/v1/webhooks", json!({"url": url, "events": ["invoice.paid"]})).await;
         }
         meter.start();
-        Self { admin, api, service, cloud, meter, dice: Xoshiro256PlusPlus::seed_from_u64(0) }
+        Self { admin, api, engine, cloud, meter, dice: Xoshiro256PlusPlus::seed_from_u64(0) }
     }
 
     pub fn answer(&self, status: u16) {
@@ -115,7 +123,9 @@ impl Rig {
 
     async fn invoke<T>(&self, gigabytes: f64, handler: impl Future<Output = T>) -> T {
         let calls = || self.meter.calls() + self.cloud.usage.lock().posts;
-        let (began, calls_before, result) = (Instant::now(), calls(), handler.await);
+        let began = Instant::now();
+        let calls_before = calls();
+        let result = handler.await;
         let duration = began.elapsed() + PROCESSING_PER_CALL * (1 + calls() - calls_before) as u32;
         let mut usage = self.cloud.usage.lock();
         usage.invocations += 1;
@@ -132,13 +142,14 @@ impl Rig {
     pub async fn run_for(&mut self, time: Duration) {
         let end = self.cloud.now() + time;
         while self.cloud.now() < end {
-            let (before, is_busy) = (self.cloud.now(), !self.cloud.table.0.lock().stream.is_empty());
+            let before = self.cloud.now();
+            let is_busy = !self.cloud.table.0.lock().stream.is_empty();
             let next_message = self.cloud.messages.lock().iter().map(|message| message.not_before).min();
             let next_repair = before.floor(REPAIR_INTERVAL) + REPAIR_INTERVAL;
             let next = if is_busy { before } else { next_message.unwrap_or(end).min(next_repair).min(end) };
             *self.cloud.now.lock() = next.max(before + TICK);
             if next_repair <= self.cloud.now() {
-                self.invoke(WORKER_GIGABYTES, self.service.repair()).await.expect("the table does not fail");
+                self.invoke(WORKER_GIGABYTES, self.engine.repair()).await.expect("the table does not fail");
             }
             self.work().await;
         }
@@ -147,7 +158,7 @@ impl Rig {
     async fn work(&mut self) {
         let items = std::mem::take(&mut self.cloud.table.0.lock().stream);
         for batch in items.chunks(STREAM_BATCH) {
-            assert!(self.invoke(FUNCTION_GIGABYTES, self.service.dispatch(batch)).await.is_empty());
+            assert!(self.invoke(FUNCTION_GIGABYTES, self.engine.dispatch(batch)).await.is_empty());
         }
         let now = self.cloud.now();
         let mut due: Vec<_> = self.cloud.messages.lock().extract_if(.., |message| message.not_before <= now).collect();
@@ -158,7 +169,7 @@ impl Rig {
             let wakes: Vec<_> = due.iter().filter(|m| m.queue == queue).map(|message| message.wake.clone()).collect();
             for wakes in wakes.chunks(batch) {
                 self.cloud.usage.lock().queue_polls += 2;
-                assert!(self.invoke(gigabytes, self.service.wake(wakes)).await.is_empty());
+                assert!(self.invoke(gigabytes, self.engine.wake(wakes)).await.is_empty());
             }
         }
     }

@@ -35,7 +35,8 @@ impl Patience {
     pub async fn wait(&mut self, asked: Option<Duration>) -> bool {
         let wait = self.next.max(asked.unwrap_or_default());
         let Some(left) = self.left.checked_sub(wait) else { return false };
-        (self.left, self.next) = (left, self.next * 2);
+        self.left = left;
+        self.next = self.next * 2;
         tokio::time::sleep(wait).await;
         true
     }
@@ -161,7 +162,8 @@ impl Api {
                 Err(error) => {
                     let is_passing = !error.is_connect() || self.has_answered.load(Relaxed);
                     let error = anyhow::Error::from(error);
-                    let (base, cause) = (&self.base, error.root_cause());
+                    let base = &self.base;
+                    let cause = error.root_cause();
                     let why = format!("no answer from {base}: {cause}; check WATCHPOST_URL and that it is running");
                     (Failure::Unavailable(why), is_passing, None)
                 }

@@ -125,7 +125,8 @@ impl Session {
         columns: &[Column],
     ) -> Result<()> {
         let wanted = if rows.all { usize::MAX } else { rows.limit as usize };
-        let (mut found, mut offset) = (Vec::new(), None);
+        let mut found = Vec::new();
+        let mut offset = None;
         loop {
             let page = self.api.page(path, filters, wanted - found.len(), offset.as_deref()).await?;
             found.extend(page.result);

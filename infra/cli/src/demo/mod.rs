@@ -28,7 +28,8 @@ pub struct Options {
 }
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
-    let (data, termination) = (tempfile::Builder::new().prefix("watchpost-demo-").tempdir()?, serve::termination()?);
+    let data = tempfile::Builder::new().prefix("watchpost-demo-").tempdir()?;
+    let termination = serve::termination()?;
     let usual = || TcpListener::bind(USUAL_ADDRESS).map_or("127.0.0.1:0", |_| USUAL_ADDRESS).to_owned();
     let server = Server::start(&serve::Options {
         listen: options.listen.unwrap_or_else(usual),

@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use watchpost_domain::signature;
-use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_store::ports::{Clock, SystemClock};
 
 use super::deployment::text;
 
@@ -41,9 +41,11 @@ pub struct Receiver {
 
 impl Receiver {
     pub async fn start() -> anyhow::Result<Self> {
-        let (listener, (sender, arrivals)) = (TcpListener::bind("127.0.0.1:0").await?, mpsc::unbounded_channel());
+        let listener = TcpListener::bind("127.0.0.1:0").await?;
+        let (sender, arrivals) = mpsc::unbounded_channel();
         let shared = Arc::new(Shared { secrets: Mutex::default(), failures: Mutex::default(), arrivals: sender });
-        let (address, router) = (listener.local_addr()?, Router::new().route("/{path}", post(receive)));
+        let address = listener.local_addr()?;
+        let router = Router::new().route("/{path}", post(receive));
         tokio::spawn(axum::serve(listener, router.with_state(shared.clone())).into_future());
         Ok(Self { address, arrivals, shared })
     }

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
 use watchpost_domain::time::{DAY, SECOND};
-use watchpost_service::ports::{Clock, SystemClock};
+use watchpost_store::ports::{Clock, SystemClock};
 
 use super::deployment::{Deployment, PATIENCE, text};
 use super::receiver::{Arrival, Receiver};

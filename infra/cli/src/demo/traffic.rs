@@ -50,7 +50,8 @@ pub async fn play_a_day(deployment: &Deployment, receiver: &Receiver) -> anyhow:
 
 async fn publish(deployment: &Deployment, numbers: impl Iterator<Item = usize>) -> anyhow::Result<Value> {
     let event = |number: usize| {
-        let (name, customer) = (TYPES[number % TYPES.len()].0, format!("cus_{}", 100 + number % 89));
+        let name = TYPES[number % TYPES.len()].0;
+        let customer = format!("cus_{}", 100 + number % 89);
         let data = match name {
             "order.shipped" => json!({"order": number, "customer": customer, "carrier": "Posti"}),
             "customer.updated" => json!({"customer": customer, "changed": ["email", "address"]}),

@@ -44,8 +44,10 @@ pub async fn serve(
     most: usize,
     stop: impl Future<Output = ()>,
 ) -> impl Future<Output = ()> {
-    let (mut stop, (stopping, _)) = (pin!(stop), watch::channel(()));
-    let (mut tasks, mut open) = (JoinSet::new(), HashMap::<_, (AbortHandle, Arc<Usage>)>::new());
+    let mut stop = pin!(stop);
+    let (stopping, _) = watch::channel(());
+    let mut tasks = JoinSet::new();
+    let mut open = HashMap::<_, (AbortHandle, Arc<Usage>)>::new();
     let budget = Arc::new(Budget::default());
     loop {
         let accepted = tokio::select! {
@@ -87,7 +89,8 @@ fn close_stalest<'a>(connections: impl Iterator<Item = &'a (AbortHandle, Arc<Usa
 async fn converse(mut stream: TcpStream, router: Router, usage: Arc<Usage>, mut stopping: watch::Receiver<()>) {
     let _ = stream.set_nodelay(true);
     let service = service_fn(|request: Request<_>| {
-        let (router, usage) = (&router, &usage);
+        let router = &router;
+        let usage = &usage;
         // hyper calls this while the answer before is still unsent, and polls it only once that has left.
         async move {
             let request = request.map(|body| usage.begin_request(body));

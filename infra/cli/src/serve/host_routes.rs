@@ -7,11 +7,10 @@ use axum::http::StatusCode;
 use axum::routing::{get, post};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use watchpost_domain::access::Scope;
 use watchpost_domain::time::DAY;
 use watchpost_embedded::Workers;
-use watchpost_http::{Call, Reply};
-use watchpost_service::{Error, Result, Service};
+use watchpost_http::{Admin, Call, Publisher, Reply};
+use watchpost_service::{Error, Result, Service, StoreError};
 
 /// Ids hold the time in a fixed number of digits, which this stays well within.
 const MAX_ADVANCE_DAYS: u32 = 100 * 365;
@@ -23,32 +22,32 @@ struct Advance {
 }
 
 pub fn routes(workers: &Arc<Workers>, test_clock: bool) -> Router<Service> {
-    let (for_health, for_metrics, for_clock) = (workers.clone(), workers.clone(), workers.clone());
+    let for_health = workers.clone();
+    let for_metrics = workers.clone();
+    let for_clock = workers.clone();
     let health = async move || match for_health.check_health().await {
         Ok(()) => (StatusCode::OK, "ok".to_owned()),
         Err(cause) => (StatusCode::SERVICE_UNAVAILABLE, cause),
     };
-    let metrics = async move |call: Call| {
-        let text = call.caller.operator(Scope::Publish).map(|()| prometheus(&call.service, &for_metrics));
-        Reply::bytes("text/plain; version=0.0.4", text)
+    let metrics = async move |call: Call<Publisher>| {
+        Reply::bytes("text/plain; version=0.0.4", Ok(prometheus(&call.service, &for_metrics)))
     };
     let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));
-    let clock = async move |call: Call<Advance>| Reply::ok(advance(&call, &for_clock));
+    let clock = async move |call: Call<Admin, Advance>| Reply::ok(advance(&call, &for_clock));
     if test_clock { routes.route("/v1/admin/clock", post(clock)) } else { routes }
 }
 
-fn advance(call: &Call<Advance>, workers: &Workers) -> Result<Value> {
-    call.caller.operator(Scope::Admin)?;
+fn advance(call: &Call<Admin, Advance>, workers: &Workers) -> Result<Value> {
     let seconds = u64::from(call.body.advance_seconds);
     if workers.clock.advanced_by().as_secs() + seconds > (DAY * MAX_ADVANCE_DAYS).as_secs() {
-        return Err(Error::invalid("advance_seconds: the clock goes at most 100 years ahead in all"));
+        return Err(Error::invalid_field("advance_seconds", "the clock goes at most 100 years ahead in all"));
     }
-    workers.clock.advance(seconds).map_err(|error| Error::Unavailable(error.to_string()))?;
+    workers.clock.advance(seconds).map_err(|error| StoreError::Unavailable(error.to_string()))?;
     Ok(json!({"now": call.service.now()}))
 }
 
 fn prometheus(service: &Service, workers: &Workers) -> String {
-    let attempts = service.attempts_made();
+    let attempts = workers.engine.attempts_made();
     let outcomes = attempts.by_error.iter().map(|(code, count)| {
         (format!("{{outcome=\"{}\"}}", code.map_or("success".to_owned(), |code| code.to_string())), *count as f64)
     });

@@ -16,8 +16,10 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use watchpost_domain::guard::Guard;
 use watchpost_embedded::{ADMIN_KEY_FILE, Config, Embedded, Workers};
+use watchpost_engine::Engine;
 use watchpost_outbound::Outbound;
 use watchpost_service::Service;
+use watchpost_store::Store;
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -82,11 +84,13 @@ impl Server {
         tracing_subscriber::fmt()
             .json()
             .flatten_event(true)
+            .with_current_span(false)
             .with_max_level(options.log)
             .with_writer(std::io::stderr)
             .log_internal_errors(false)
             .init();
-        let (sockets, guard) = (Sockets::claim(), Guard::new(options.allow_receiver.clone()));
+        let sockets = Sockets::claim();
+        let guard = Guard::new(options.allow_receiver.clone());
         let network = Arc::new(Outbound::new(guard.clone()).keeping_idle(sockets.idle));
         network.check_roots()?;
         let config = Config { send_slots: sockets.sends, stripe_secret: std::env::var("WATCHPOST_STRIPE_SECRET").ok() };
@@ -95,11 +99,12 @@ impl Server {
         let listener = connections::listen(&options.listen)
             .await
             .with_context(|| format!("cannot listen on {}", options.listen))?;
-        let service = Service::new(
-            embedded.ports(network),
-            watchpost_service::Options { guard, public_url: options.public_url.clone() },
-        );
-        let (made_admin_key, workers) = (embedded.made_admin_key, Arc::new(embedded.start(service.clone())));
+        let ports = embedded.ports(network);
+        let store = Store::new(&ports);
+        let public_url = options.public_url.clone();
+        let service = Service::new(store.clone(), &ports, watchpost_service::Options { guard, public_url });
+        let made_admin_key = embedded.made_admin_key;
+        let workers = Arc::new(embedded.start(Engine::new(store, &ports)));
         let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
         let router = api.merge(watchpost_dashboard::router(service));
         Ok(Self {
@@ -121,7 +126,8 @@ impl Server {
 
 /// Listens from this call on, so that no signal is missed before the result is awaited.
 pub fn termination() -> anyhow::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -131,7 +137,8 @@ pub fn termination() -> anyhow::Result<impl Future<Output = ()>> {
 }
 
 pub async fn run(options: Options) -> anyhow::Result<()> {
-    let (stop, server) = (termination()?, Server::start(&options).await?);
+    let stop = termination()?;
+    let server = Server::start(&options).await?;
     if server.made_admin_key {
         println!("Wrote the operator's key to {}", options.data.join(ADMIN_KEY_FILE).display());
     }

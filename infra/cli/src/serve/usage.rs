@@ -158,7 +158,8 @@ mod tests {
     #[test]
     fn no_answer_is_built_until_a_closed_connection_has_let_go_of_its_own() {
         let budget = Arc::new(Budget::default());
-        let (closed, next) = (Usage::new(budget.clone()), Usage::new(budget));
+        let closed = Usage::new(budget.clone());
+        let next = Usage::new(budget);
         let answer = || next.while_there_is_room(async { "page" }).now_or_never();
         closed.hold(MAX_HELD_BYTES + 1);
         assert_eq!(answer(), None);

@@ -2,6 +2,7 @@
 
 use maud::html;
 use watchpost_domain::ids::{DeliveryId, EndpointId, WatchId};
+use watchpost_service::listing::Paging;
 
 use super::{deliveries, endpoints, watches};
 use crate::failure::Page;
@@ -11,7 +12,7 @@ use crate::ui::parts::empty;
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
-    let entries = visit.service.audit_log(&visit.caller).await?;
+    let entries = visit.service.audit_log(&visit.caller, &Paging::default()).await?.result;
     let body = html! {
         section.card {
             @if entries.is_empty() {

@@ -23,8 +23,10 @@ pub async fn show(visit: Visit) -> Page {
     if !visit.sees_deliveries() {
         return go_to(if visit.can(Scope::WatchlistsRead) { WATCHLISTS.path } else { USAGE.path });
     }
-    let (traffic, all) = (Traffic::load(&visit, None).await?, catalogue::endpoints(&visit).await?);
-    let (is_partial, mut all) = (all.next_offset.is_some(), all.result);
+    let traffic = Traffic::load(&visit, None).await?;
+    let all = catalogue::endpoints(&visit).await?;
+    let is_partial = all.next_offset.is_some();
+    let mut all = all.result;
     let screen = OVERVIEW.screen().about("How your webhooks are doing.");
     if all.is_empty() && traffic.latest.is_empty() {
         return visit.show(screen, first_steps(&visit));

@@ -70,7 +70,7 @@ async fn enter(
     let token = match token {
         Ok(token) => token,
         Err(error) => {
-            let problem = notice::refused(&refusal(error)?.detail);
+            let problem = notice::refused(&refusal(error)?.detail.reason);
             return Ok((StatusCode::UNAUTHORIZED, key_page(form, problem)).into_response());
         }
     };

@@ -45,7 +45,8 @@ impl Traffic {
         let Metrics { total, by_status, success_rate, latency_ms, .. } = &self.metrics;
         let or_dash = |value: Option<String>| value.unwrap_or_else(|| "–".to_owned());
         let failed = by_status.get(&Status::Failed).copied().unwrap_or(0);
-        let (counting, seen) = (self.awaits_first_count(visit), self.latest.len() as u64);
+        let counting = self.awaits_first_count(visit);
+        let seen = self.latest.len() as u64;
         let note = |known: Option<String>, unknown: &str| {
             known.unwrap_or_else(|| if counting { "Being counted" } else { unknown }.to_owned())
         };

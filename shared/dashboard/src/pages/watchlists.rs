@@ -106,8 +106,7 @@ async fn new_form(visit: Visit) -> Page {
             .hint("Optional. Without one, the alert goes to your endpoints that take watchlist.triggered.")
             .input("email"))
     };
-    let form =
-        sheet(&visit, (NEW, WATCHLISTS.path), fields, html! { button.button.primary { "Create the watchlist" } });
+    let form = sheet(&visit, NEW, WATCHLISTS.path, fields, html! { button.button.primary { "Create the watchlist" } });
     visit.show(WATCHLISTS.titled("New watchlist"), form)
 }
 
@@ -147,7 +146,7 @@ async fn edit_form(mut visit: Visit) -> Page {
     let hint =
         format!("In {}. After an alert, a new target or a price back at the target arms it again.", watchlist.currency);
     let submit = html! { button.button.primary { "Save" } };
-    let form = sheet(&visit, (&path(&watchlist), WATCHLISTS.path), target_field(&visit, &hint), submit);
+    let form = sheet(&visit, &path(&watchlist), WATCHLISTS.path, target_field(&visit, &hint), submit);
     let about = html! { (state(&watchlist)) "Price now: " (current_price(&watchlist)) };
     visit.show(WATCHLISTS.titled(&watchlist.canonical_product_id).about(about).actions(buttons), form)
 }

@@ -70,8 +70,10 @@ fn share(part: f64, whole: f64) -> String {
 }
 
 pub fn chart(series: &[MetricsHour], range: Range, now: Timestamp) -> Markup {
-    let (bars, (.., label_step)) = (range.bars(series, now), range.scale());
-    let (top, slots) = (ceiling(bars.iter().map(Bar::total).max().unwrap_or(0)), bars.len() as f64);
+    let bars = range.bars(series, now);
+    let (.., label_step) = range.scale();
+    let top = ceiling(bars.iter().map(Bar::total).max().unwrap_or(0));
+    let slots = bars.len() as f64;
     let sums: Vec<u64> = (0..LAYERS.len()).map(|layer| bars.iter().map(|bar| bar.layers[layer]).sum()).collect();
     html! {
         figure.chart {

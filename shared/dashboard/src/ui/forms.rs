@@ -5,17 +5,6 @@ use maud::{Markup, Render, html};
 use super::format::sentence;
 use crate::visit::Visit;
 
-/// Parts a detail like `items[2]: parcel_id: it is ...` into its field and the rest.
-pub fn split_fault(detail: &str) -> (Option<&str>, &str) {
-    let is_field =
-        |name: &str| name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"_[]".contains(&b));
-    let (mut field, mut rest) = (None, detail);
-    while let Some((name, after)) = rest.split_once(": ").filter(|(name, _)| is_field(name)) {
-        (field, rest) = (Some(name), after);
-    }
-    (field, rest)
-}
-
 /// `name` is the API's name for the field, which is how a refusal finds it.
 pub struct Field<'a> {
     visit: &'a Visit,
@@ -44,8 +33,8 @@ impl<'a> Field<'a> {
     }
 
     fn fault(&self) -> Option<&str> {
-        let (field, fault) = split_fault(&self.visit.refusal.as_ref()?.detail);
-        (field == Some(self.name)).then_some(fault)
+        let detail = &self.visit.refusal.as_ref()?.detail;
+        (detail.field() == Some(self.name)).then_some(&detail.reason)
     }
 
     fn note(&self) -> Markup {
@@ -62,16 +51,19 @@ impl<'a> Field<'a> {
     }
 
     pub fn input(self, kind: &str) -> Markup {
-        let (name, faulty) = (self.name, self.fault().is_some());
+        let name = self.name;
+        let faulty = self.fault().is_some();
+        let typed = if kind == "file" { None } else { self.visit.form.get(name) };
         self.around(html! {
-            input id=(name) name=(name) type=(kind) value=[self.visit.form.get(name).filter(|_| kind != "file")]
+            input id=(name) name=(name) type=(kind) value=[typed]
                 placeholder=[self.example] required[self.required] autocomplete="off" spellcheck="false"
                 autofocus[faulty] aria-invalid=[faulty.then_some("true")] aria-describedby={ (name) "-note" };
         })
     }
 
     pub fn lines(self, rows: u8) -> Markup {
-        let (name, faulty) = (self.name, self.fault().is_some());
+        let name = self.name;
+        let faulty = self.fault().is_some();
         self.around(html! {
             textarea id=(name) name=(name) rows=(rows) placeholder=[self.example] autocomplete="off" spellcheck="false"
                 autocapitalize="off" autofocus[faulty] aria-invalid=[faulty.then_some("true")]
@@ -108,23 +100,12 @@ pub fn action(visit: &Visit, action: &str, label: impl Render) -> Markup {
 }
 
 /// A page's one form, as a card with its buttons at the foot.
-pub fn sheet(visit: &Visit, (action, back): (&str, &str), fields: Markup, submit: Markup) -> Markup {
+pub fn sheet(visit: &Visit, action: &str, back: &str, fields: Markup, submit: Markup) -> Markup {
     html! {
         form.card.sheet method="post" action=(action) {
             (visit.tokens())
             div.padded.stack { (fields) }
             footer { (submit) a.button href=(back) { "Cancel" } }
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_fault_belongs_to_the_innermost_field() {
-        assert_eq!(split_fault("items[2]: polygon: it is bad: very"), (Some("polygon"), "it is bad: very"));
-        assert_eq!(split_fault("the endpoint is paused: enable it"), (None, "the endpoint is paused: enable it"));
     }
 }

@@ -11,10 +11,13 @@ pub fn pretty(json: &str) -> Markup {
         return html! { (json) };
     }
     let tokens = tokens(json);
-    let (mut text, mut depth) = (String::new(), 0_usize);
+    let mut text = String::new();
+    let mut depth = 0_usize;
     for (position, token) in tokens.iter().enumerate() {
-        let (previous, next) = (position.checked_sub(1).map(|before| tokens[before]), tokens.get(position + 1));
-        let (opened, closes) = (matches!(previous, Some("{" | "[")), matches!(*token, "}" | "]"));
+        let previous = position.checked_sub(1).map(|before| tokens[before]);
+        let next = tokens.get(position + 1);
+        let opened = matches!(previous, Some("{" | "["));
+        let closes = matches!(*token, "}" | "]");
         depth = (depth + usize::from(opened)).saturating_sub(usize::from(closes));
         if opened != closes || previous == Some(",") {
             text.push('\n');
@@ -35,7 +38,8 @@ pub fn pretty(json: &str) -> Markup {
 
 fn tokens(json: &str) -> Vec<&str> {
     let is_mark = |c: char| "{}[],:".contains(c);
-    let (mut tokens, mut rest) = (Vec::new(), json.trim_start());
+    let mut tokens = Vec::new();
+    let mut rest = json.trim_start();
     while let Some(first) = rest.chars().next() {
         let end = match first {
             '"' => {

@@ -3,7 +3,6 @@
 use maud::{Markup, Render, html};
 
 use super::format::sentence;
-use super::forms;
 use super::icons::Icon;
 use super::parts::Tone;
 use crate::failure::wording;
@@ -61,7 +60,7 @@ pub fn refused(detail: &str) -> Markup {
 /// The outcome of the form that led to this page.
 pub fn of_visit(visit: &Visit) -> Markup {
     if let Some(refusal) = &visit.refusal {
-        return refused(forms::split_fault(wording(refusal)).1);
+        return refused(&wording(refusal).reason);
     }
     html! {
         @if let Some(done) = Done::ALL.iter().find(|done| visit.query.has("done", done.code)) {

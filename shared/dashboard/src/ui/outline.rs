@@ -40,7 +40,9 @@ impl Outline {
 
     /// Vertices snap to a grid of `size`, which keeps a detailed shape's markup small.
     pub fn drawing(&self, size: f64) -> Markup {
-        let ((width, height), [west, .., north], squeeze) = (self.extent(), self.bounds, self.squeeze());
+        let (width, height) = self.extent();
+        let [west, .., north] = self.bounds;
+        let squeeze = self.squeeze();
         let scale = size / width.max(height).max(f64::EPSILON);
         let paths = self.shapes.iter().flat_map(Shape::polygons).map(|polygon| {
             let mut path = String::new();
@@ -86,7 +88,9 @@ fn length(degrees: f64) -> String {
 
 /// The middle of a box, as `52.2297° N, 21.0122° E`.
 pub fn place(&Bounds([west, south, east, north]): &Bounds) -> String {
-    let (latitude, longitude) = (south.midpoint(north), west.midpoint(east));
-    let (pole, side) = (if latitude < 0.0 { 'S' } else { 'N' }, if longitude < 0.0 { 'W' } else { 'E' });
+    let latitude = south.midpoint(north);
+    let longitude = west.midpoint(east);
+    let pole = if latitude < 0.0 { 'S' } else { 'N' };
+    let side = if longitude < 0.0 { 'W' } else { 'E' };
     format!("{:.4}° {pole}, {:.4}° {side}", latitude.abs(), longitude.abs())
 }

@@ -244,7 +244,7 @@ mod tests {
             ("2e20", "not a price"),
             ("", "not a price"),
         ] {
-            assert!(shown(text).is_err_and(|invalid| invalid.detail.contains(cause)), "{text}: {:?}", shown(text));
+            assert!(shown(text).is_err_and(|invalid| invalid.to_string().contains(cause)), "{text}: {:?}", shown(text));
         }
     }
 

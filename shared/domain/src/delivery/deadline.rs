@@ -39,7 +39,7 @@ impl Delivery {
             return until_inactive.since(due_at);
         }
         // Cooldowns follow each other from the start of an incident. One that is not parked has not met them yet.
-        let failing_since = endpoint.failing_since().filter(|_| self.state == State::Parked);
+        let failing_since = if self.state == State::Parked { endpoint.failing_since() } else { None };
         let before_the_hold = failing_since.map_or(until_inactive, |since| since.min(until_inactive)).since(due_at);
         let after_the_cooldown = cooldown_until.map(|until| until_inactive.since(until.max(due_at)));
         let lateness = before_the_hold.max(after_the_cooldown.unwrap_or_default());

@@ -3,12 +3,14 @@
 //! Every transition checks the state that it starts from, so repeated, early and stale calls change nothing.
 
 mod deadline;
+mod retry;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::retry::{RetryConditions, RetryRefusal};
 use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
 use crate::endpoint::{Endpoint, Gate};
 use crate::extras::Extras;
@@ -40,10 +42,11 @@ crate::json::display_as_serialized!(Status);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum State {
-    /// Has a wake-up: its first, or its alarm's.
+    /// A queue message will bring a sender to it: its first one, or the one for its alarm.
     Waiting,
-    /// Held for its endpoint with no timer of its own.
+    /// Held until its endpoint can take it, with no alarm of its own.
     Parked,
+    /// A sender has claimed it. Only `owner` may record the result, until the lease ends.
     Sending {
         owner: u64,
         started_at: Timestamp,
@@ -54,10 +57,10 @@ pub enum State {
     },
 }
 
-/// What a delivery carries. None of it changes.
+/// The event that a delivery carries, without its payload. None of it changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Cargo {
-    pub event: EventId,
+pub struct EventRef {
+    pub id: EventId,
     pub event_type: String,
     pub source: Option<SourceTie>,
     pub crossing: Option<CrossingId>,
@@ -75,15 +78,15 @@ pub struct Delivery {
     pub endpoint: EndpointId,
     /// The endpoint's generation when the event was accepted. Any other reads as cancelled.
     pub generation: u32,
-    pub cargo: Cargo,
+    pub event: EventRef,
     pub state: State,
     /// `None` while the first wake-up is on its way, and while parked.
     pub alarm: Option<Timestamp>,
     pub due_at: Timestamp,
-    /// The end of a `Retry-After`, which hurrying respects.
+    /// The end of a `Retry-After`, which resuming the endpoint does not cut short.
     pub held_until: Option<Timestamp>,
-    /// The endpoint's count of hurries when the last attempt began.
-    pub hurries: u32,
+    /// The endpoint's `resume_count` when the last attempt began.
+    pub resume_count: u32,
     /// The rate limit under which it waits for a turn, until `due_at`.
     pub in_line_at: Option<u32>,
     pub round_deadline: Timestamp,
@@ -92,7 +95,7 @@ pub struct Delivery {
     pub manual_retries: u32,
     pub last_error: Option<ErrorCode>,
     pub history: Vec<Attempt>,
-    /// Whether it has left the happy path, after which its endpoint's chores must be able to find it.
+    /// Whether it has left the happy path, after which its endpoint's timer must be able to find it.
     pub in_backlog: bool,
     /// The recovery that last retried or replaced it.
     pub recovered_by: Option<JobId>,
@@ -103,18 +106,25 @@ pub struct Delivery {
 }
 
 impl Delivery {
-    pub fn new(tenant: Tenant, to: (EndpointId, u32), cargo: Cargo, created_at: Timestamp, policy: &Policy) -> Self {
+    pub fn new(
+        tenant: Tenant,
+        endpoint: EndpointId,
+        generation: u32,
+        event: EventRef,
+        created_at: Timestamp,
+        policy: &Policy,
+    ) -> Self {
         let mut delivery = Self {
-            id: DeliveryId::of(&cargo.event, &to.0, created_at),
+            id: DeliveryId::of(&event.id, &endpoint, created_at),
             tenant,
-            endpoint: to.0,
-            generation: to.1,
-            cargo,
+            endpoint,
+            generation,
+            event,
             state: State::Waiting,
             alarm: None,
             due_at: Timestamp::EPOCH,
             held_until: None,
-            hurries: 0,
+            resume_count: 0,
             in_line_at: None,
             round_deadline: created_at + policy.round(),
             round_attempts: 0,
@@ -170,7 +180,7 @@ impl Delivery {
 
     /// A test event's first attempt goes out at once, even in a cooldown.
     pub fn jumps_cooldown(&self) -> bool {
-        self.cargo.is_test && self.round_attempts == 0 && self.manual_retries == 0
+        self.event.is_test && self.round_attempts == 0 && self.manual_retries == 0
     }
 
     pub fn end(&mut self, status: Status, error: Option<ErrorCode>, now: Timestamp) {
@@ -211,17 +221,20 @@ impl Delivery {
         self.in_backlog = true;
     }
 
-    /// For an open endpoint: wakes it if it is parked, if the endpoint was hurried since its last attempt, or if it
-    /// waits under a rate limit that has changed.
+    /// For an open endpoint: wakes it if it is parked. Its wait is also cut short if the endpoint was resumed since its
+    /// last attempt, or if it waits under a rate limit that has changed.
     fn release(&mut self, endpoint: &Endpoint, now: Timestamp) {
         let soonest = self.held_until.map_or(now, |held| held.max(now));
-        let is_outdated =
-            endpoint.hurries != self.hurries || self.in_line_at.is_some() && self.in_line_at != endpoint.rate_limit;
-        let hurried = self.status() == Status::Pending && is_outdated && soonest < self.due_at;
-        if hurried {
-            (self.due_at, self.hurries, self.in_line_at) = (soonest, endpoint.hurries, None);
+        let was_resumed = endpoint.resume_count != self.resume_count;
+        let limit_has_changed = self.in_line_at.is_some() && self.in_line_at != endpoint.rate_limit;
+        let is_due_sooner =
+            self.status() == Status::Pending && (was_resumed || limit_has_changed) && soonest < self.due_at;
+        if is_due_sooner {
+            self.due_at = soonest;
+            self.resume_count = endpoint.resume_count;
+            self.in_line_at = None;
         }
-        if hurried || self.state == State::Parked {
+        if is_due_sooner || self.state == State::Parked {
             self.wake_at(self.due_at.max(now));
         }
     }
@@ -235,14 +248,16 @@ impl Delivery {
     }
 
     /// Takes the lease. The alarm stays, so the wake-up that led here is still good if it comes back.
-    pub fn claim(&mut self, owner: u64, hurries: u32, now: Timestamp) {
+    pub fn claim(&mut self, owner: u64, resume_count: u32, now: Timestamp) {
         self.state = State::Sending { owner, started_at: now };
-        (self.hurries, self.in_line_at) = (hurries, None);
+        self.resume_count = resume_count;
+        self.in_line_at = None;
     }
 
     /// In the backlog a cancellation finds it, and so does a change of the limit.
     pub fn stand_in_line(&mut self, endpoint: &Endpoint, until: Timestamp) {
-        (self.hurries, self.in_line_at) = (endpoint.hurries, endpoint.rate_limit);
+        self.resume_count = endpoint.resume_count;
+        self.in_line_at = endpoint.rate_limit;
         self.wait_until(until);
     }
 
@@ -261,7 +276,8 @@ impl Delivery {
         if self.status() != Status::Sending {
             return;
         }
-        let (outcome, Timing { started_at, now, .. }) = (reply.outcome(policy), timing);
+        let outcome = reply.outcome(policy);
+        let Timing { started_at, now, .. } = timing;
         self.attempts += 1;
         self.round_attempts += u32::from(!matches!(outcome, Outcome::OurFault(_)));
         self.last_error = outcome.error();
@@ -291,6 +307,7 @@ impl Delivery {
             error: outcome.error(),
             http_status: reply.http_status(),
             next_attempt_at: self.ended_at().is_none().then_some(self.due_at),
+            outcome: Some(outcome),
             extras: Extras::default(),
         });
     }
@@ -313,23 +330,6 @@ impl Delivery {
         self.in_backlog = true;
         self.wake_at(time);
     }
-
-    /// Starts a new round by hand. The caller has checked the endpoint and the source.
-    pub fn retry(&mut self, policy: &Policy, now: Timestamp) -> Result<(), RetryRefusal> {
-        if self.status() != Status::Failed {
-            return Err(RetryRefusal::NotFailed);
-        }
-        if self.manual_retries >= MAX_MANUAL_RETRIES || now.since(self.id.created_at()) > RETRY_WINDOW {
-            return Err(RetryRefusal::RetryLimit);
-        }
-        self.manual_retries += 1;
-        self.round_attempts = 0;
-        self.round_deadline = now + policy.round();
-        self.held_until = None;
-        self.due_at = now;
-        self.wake_at(now);
-        Ok(())
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -340,15 +340,6 @@ pub struct Timing {
     pub wall: Timestamp,
     /// From 0 to 1.
     pub jitter: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RetryRefusal {
-    NotFailed,
-    EndpointInactive,
-    EndpointChanged,
-    SourceInvalid,
-    RetryLimit,
 }
 
 #[cfg(test)]

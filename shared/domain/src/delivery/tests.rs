@@ -5,14 +5,14 @@ use crate::time::HOUR;
 const POLICY: &Policy = &Policy::SUBSCRIPTION;
 const START: Timestamp = Timestamp::EPOCH;
 
-fn hurried(delivery: &Delivery) -> Endpoint {
-    Endpoint { hurries: 1, ..Endpoint::new(delivery.tenant.clone(), delivery.endpoint.clone()) }
+fn resumed(delivery: &Delivery) -> Endpoint {
+    Endpoint { resume_count: 1, ..Endpoint::new(delivery.tenant.clone(), delivery.endpoint.clone()) }
 }
 
 fn delivery() -> Delivery {
     let tenant = Tenant { workspace: WorkspaceUid::new(START, 1), mode: Mode::Live };
-    let cargo = Cargo {
-        event: EventId::new(START, 1),
+    let event = EventRef {
+        id: EventId::new(START, 1),
         event_type: "a.b".into(),
         source: None,
         crossing: None,
@@ -20,7 +20,7 @@ fn delivery() -> Delivery {
         notice_depth: 0,
         is_test: false,
     };
-    Delivery::new(tenant, (EndpointId::new(START, 1), 1), cargo, START, POLICY)
+    Delivery::new(tenant, EndpointId::new(START, 1), 1, event, START, POLICY)
 }
 
 fn healthy() -> Endpoint {
@@ -54,7 +54,8 @@ fn a_round_ends_after_eight_counted_attempts_and_three_more_rounds_can_follow() 
             assert_eq!(delivery.status(), Status::Pending);
             attempt(&mut delivery, &Reply::status(500), START);
         }
-        assert_eq!(delivery.retry(POLICY, START), if round < 3 { Ok(()) } else { Err(RetryRefusal::RetryLimit) });
+        let retried = delivery.retry(RetryConditions { endpoint_is_active: true, cancellation: None }, POLICY, START);
+        assert_eq!(retried, if round < 3 { Ok(()) } else { Err(RetryRefusal::RetryLimit) });
     }
     assert_eq!((delivery.status(), delivery.attempts), (Status::Failed, 36));
 }
@@ -71,15 +72,15 @@ fn a_dead_worker_is_recorded_only_once_its_lease_has_run_out() {
 }
 
 #[test]
-fn retry_after_lengthens_a_wait_without_jitter_and_outlasts_a_hurry() {
+fn retry_after_lengthens_a_wait_without_jitter_and_outlasts_a_resumption() {
     let mut delivery = delivery();
     let asking = |seconds: &str| Reply::Answered { status: 429, retry_after: Some(seconds.into()) };
     attempt(&mut delivery, &asking("5"), START);
     assert_eq!(delivery.due_at, START + 33 * SECOND);
-    delivery.release(&hurried(&delivery), START);
+    delivery.release(&resumed(&delivery), START);
     assert_eq!(delivery.alarm, Some(START + 5 * SECOND));
     attempt(&mut delivery, &asking("7200"), START);
-    delivery.release(&hurried(&delivery), START);
+    delivery.release(&resumed(&delivery), START);
     assert_eq!(delivery.alarm, Some(START + HOUR));
 }
 
@@ -93,7 +94,7 @@ fn a_parked_delivery_runs_out_of_time_and_then_nothing_changes_it() {
     assert_eq!((delivery.status(), delivery.last_error), (Status::Failed, Some(ErrorCode::DeadlineExceeded)));
     let ended = delivery.clone();
     delivery.catch_up(Some(ErrorCode::EndpointDeleted), POLICY, START + 99 * HOUR);
-    delivery.release(&hurried(&delivery), START);
+    delivery.release(&resumed(&delivery), START);
     delivery.finish(&Reply::status(200), POLICY, Timing { started_at: START, now: START, wall: START, jitter: 0.0 });
     assert_eq!(delivery, ended);
 }
@@ -131,7 +132,8 @@ fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_
 
 #[test]
 fn an_interrupted_attempt_is_made_again_after_the_deadline_but_not_for_ever() {
-    let (mut delivery, mut now) = (delivery(), START);
+    let mut delivery = delivery();
+    let mut now = START;
     while delivery.status() == Status::Pending {
         delivery.claim(1, 0, now);
         now = now + 10 * DAY;

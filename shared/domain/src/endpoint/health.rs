@@ -1,5 +1,7 @@
 //! How outcomes move an endpoint through cooldowns, disabling and incidents.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -96,7 +98,7 @@ impl Endpoint {
     }
 
     /// Takes in an outcome. A success on a healthy endpoint changes nothing, so it costs no write.
-    pub fn hear(&mut self, report: &Report, policy: &Policy, now: Timestamp, random: u64) -> Vec<Notice> {
+    pub fn record_outcome(&mut self, report: &Report, policy: &Policy, now: Timestamp, random: u64) -> Vec<Notice> {
         let stale_epoch = report.epoch != self.health.epoch;
         // Whoever sent a test is waiting for its verdict, even if a probe failed meanwhile.
         let test_passed = report.is_test && report.outcome == Outcome::Success;
@@ -104,72 +106,96 @@ impl Endpoint {
             return Vec::new();
         }
         match report.outcome {
-            Outcome::Success => self.hear_success(report.is_test, now).into_iter().collect(),
-            Outcome::Transient(code) => self.hear_failure(code, false, report, policy, (now, random)),
-            Outcome::Permanent(code) => self.hear_failure(code, true, report, policy, (now, random)),
+            Outcome::Success => self.record_success(report.is_test, now).into_iter().collect(),
+            Outcome::Transient(code) | Outcome::Permanent(code) => {
+                self.record_failure(code, report, policy, now, random)
+            }
             Outcome::OurFault(_) => Vec::new(),
         }
     }
 
-    fn hear_success(&mut self, is_test: bool, now: Timestamp) -> Option<Notice> {
+    fn record_success(&mut self, is_test: bool, now: Timestamp) -> Option<Notice> {
         if self.health.cooldown_until.is_some() {
             self.health.reset();
-            self.chores.sweep_at(now);
+            self.timer.sweep_at(now);
         } else {
             self.health = Health { epoch: self.health.epoch, ..Health::default() };
         }
         if is_test {
-            self.hurry(now);
+            self.make_backlog_due(now);
         }
         let incident = self.incident.as_mut().filter(|incident| incident.status != IncidentStatus::Resolved)?;
-        (incident.status, incident.resolved_at) = (IncidentStatus::Resolved, Some(now));
+        incident.status = IncidentStatus::Resolved;
+        incident.resolved_at = Some(now);
         Some(Notice::Resolved)
     }
 
-    fn hear_failure(
+    fn record_failure(
         &mut self,
         code: ErrorCode,
-        permanent: bool,
         report: &Report,
         policy: &Policy,
-        (now, random): (Timestamp, u64),
+        now: Timestamp,
+        random: u64,
     ) -> Vec<Notice> {
-        let health = &mut self.health;
-        let was_probe = health.cooldown_until.is_some();
-        health.failures += 1;
-        health.transient_failures = if permanent { 0 } else { health.transient_failures + 1 };
-        health.last_error = Some(code);
-
-        let (mut cooldown, mut disabled) = (None, None);
-        if policy.disable_after.is_some_and(|most| health.failures >= most) {
-            disabled = Some(DisabledReason::ConsecutiveFailures);
-        }
-        if !permanent && (was_probe || health.transient_failures >= policy.cooldown_after) {
-            cooldown = Some(policy.cooldown_seconds.map_or(policy.wait(health.failures, 0.0), |s| SECOND * s));
-        } else if permanent && policy.permanent_cooldown_seconds.is_none() {
-            let blocked = code == ErrorCode::BlockedDestination;
-            disabled =
-                Some(if blocked { DisabledReason::UnsafeDestination } else { DisabledReason::ConsecutiveFailures });
-        } else if permanent && !self.tenant.is_operator() && (was_probe || !report.mostly_healthy) {
-            cooldown = policy.permanent_cooldown_seconds.map(|seconds| SECOND * seconds);
+        let is_permanent = matches!(report.outcome, Outcome::Permanent(_));
+        let was_probe = self.health.cooldown_until.is_some();
+        self.health.failures += 1;
+        self.health.transient_failures = if is_permanent { 0 } else { self.health.transient_failures + 1 };
+        self.health.last_error = Some(code);
+        // A failed test leaves the automatic probe's lease alone, so that no second probe joins one in flight.
+        if !report.is_test {
+            self.health.probe = None;
         }
 
+        let cooldown = self.cooldown_after_failure(report, policy);
+        let disabled = self.disabling_after_failure(report, policy);
         if cooldown.is_none() && disabled.is_none() {
             if was_probe {
                 // One refused mail says nothing about the bridge, so the next delivery probes at once.
-                health.probe = health.probe.take().filter(|_| report.is_test);
-                self.chores.ring_by(now);
+                self.timer.ring_by(now);
             }
             return Vec::new();
         }
-        health.epoch += 1;
-        // A failed test leaves the automatic probe's lease alone, so that no second probe joins one in flight.
-        health.probe = health.probe.take().filter(|_| report.is_test);
-        health.cooldown_until = cooldown.filter(|_| disabled.is_none()).map(|cooldown| now + cooldown);
-        self.chores.start_watching(now);
-        self.chores.ring_by(now + cooldown.unwrap_or_default());
+        self.health.epoch += 1;
+        self.health.cooldown_until = if disabled.is_some() { None } else { cooldown.map(|cooldown| now + cooldown) };
+        self.timer.allow_parking(now);
+        self.timer.ring_by(now + cooldown.unwrap_or_default());
         self.reroute(now, |routing| routing.disabled = disabled);
-        self.open_incident(Some(code), now, random).into_iter().chain(disabled.map(|_| Notice::Disabled)).collect()
+
+        let mut notices = Vec::from_iter(self.open_incident(Some(code), now, random));
+        if disabled.is_some() {
+            notices.push(Notice::Disabled);
+        }
+        notices
+    }
+
+    /// For a failure that `health` has already counted.
+    fn cooldown_after_failure(&self, report: &Report, policy: &Policy) -> Option<Duration> {
+        let was_probe = self.health.cooldown_until.is_some();
+        match report.outcome {
+            Outcome::Transient(_) if was_probe || self.health.transient_failures >= policy.cooldown_after => {
+                let growing = policy.wait(self.health.failures, 0.0);
+                Some(policy.cooldown_seconds.map_or(growing, |seconds| SECOND * seconds))
+            }
+            Outcome::Permanent(_) if !self.tenant.is_operator() && (was_probe || !report.mostly_healthy) => {
+                policy.permanent_cooldown_seconds.map(|seconds| SECOND * seconds)
+            }
+            _ => None,
+        }
+    }
+
+    /// For a failure that `health` has already counted.
+    fn disabling_after_failure(&self, report: &Report, policy: &Policy) -> Option<DisabledReason> {
+        let disables_at_once = policy.permanent_cooldown_seconds.is_none();
+        let has_failed_too_often = policy.disable_after.is_some_and(|most| self.health.failures >= most);
+        match report.outcome {
+            Outcome::Permanent(ErrorCode::BlockedDestination) if disables_at_once => {
+                Some(DisabledReason::UnsafeDestination)
+            }
+            Outcome::Permanent(_) if disables_at_once => Some(DisabledReason::ConsecutiveFailures),
+            _ => has_failed_too_often.then_some(DisabledReason::ConsecutiveFailures),
+        }
     }
 
     /// Opens an incident, unless one is unresolved.
@@ -178,9 +204,10 @@ impl Endpoint {
             return None;
         }
         self.note_trouble(!self.routing.is_active(), now);
-        let (id, remind_at) = (IncidentId::new(now, random), now + DAY);
+        let id = IncidentId::new(now, random);
+        let remind_at = now + DAY;
         self.incident = Some(Incident { id, status: IncidentStatus::Open, cause, remind_at, resolved_at: None });
-        self.chores.ring_by(remind_at);
+        self.timer.ring_by(remind_at);
         Some(Notice::Opened)
     }
 

@@ -1,17 +1,20 @@
 //! An endpoint: a URL with a secret, what it takes, and whether anything may be sent to it now.
 
-mod chores;
 mod health;
+mod sealed;
+mod timer;
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::chores::Chores;
 pub use self::health::{Health, Incident, IncidentStatus, Notice, Probe, Report};
+pub use self::sealed::SealedField;
+pub use self::timer::EndpointTimer;
 use crate::attempt::ErrorCode;
 use crate::delivery::Delivery;
+use crate::event_type::pattern_matches;
 use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
 use crate::stored::Sealed;
@@ -57,6 +60,11 @@ impl Routing {
     pub fn is_active(&self) -> bool {
         !self.paused && self.disabled.is_none()
     }
+
+    /// Whether one of its names or wildcards takes in this type.
+    pub fn names(&self, event_type: &str) -> bool {
+        self.events.iter().any(|pattern| pattern_matches(pattern, event_type))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,11 +94,11 @@ pub struct Endpoint {
     /// When its latest trouble began, or the oldest event that this kept from it was accepted.
     pub missed_since: Option<Timestamp>,
     pub last_test_at: Option<Timestamp>,
-    /// Rises each time every pending delivery is made due.
-    pub hurries: u32,
+    /// Rises each time its owner enables it or a test succeeds, which makes every pending delivery due.
+    pub resume_count: u32,
     pub health: Health,
     pub incident: Option<Incident>,
-    pub chores: Chores,
+    pub timer: EndpointTimer,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras,
 }
@@ -99,8 +107,9 @@ pub struct Endpoint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
     Open,
+    /// Paused, disabled or suspended.
     Inactive,
-    /// In a cooldown, or waiting to hear from its probe.
+    /// In a cooldown, or waiting for the result of its probe.
     Cooling,
     /// The cooldown is over and no probe is out.
     WantsProbe,
@@ -125,10 +134,10 @@ impl Endpoint {
             retired_at: None,
             missed_since: None,
             last_test_at: None,
-            hurries: 0,
+            resume_count: 0,
             health: Health::default(),
             incident: None,
-            chores: Chores::default(),
+            timer: EndpointTimer::default(),
             extras: Extras::default(),
         }
     }
@@ -194,14 +203,14 @@ impl Endpoint {
 
     /// False if its latest change of routing cannot have ended a pause or a disabling.
     pub fn may_have_resumed(&self) -> bool {
-        self.missed_since.is_some_and(|since| since <= self.routing_since || self.hurries > 0)
+        self.missed_since.is_some_and(|since| since <= self.routing_since || self.resume_count > 0)
     }
 
     /// Whether its owner has just revived it or given it a new URL, while a trouble was under way.
     pub fn is_mended_since(&self, before: &Self) -> bool {
         let was_in_trouble =
             before.routing.attached && (!before.routing.is_active() || before.failing_since().is_some());
-        was_in_trouble && (self.hurries, &self.url) != (before.hurries, &before.url)
+        was_in_trouble && (self.resume_count, &self.url) != (before.resume_count, &before.url)
     }
 
     /// Moves `missed_since` back to an undelivered event, so that a recovery from then takes it in.
@@ -219,7 +228,7 @@ impl Endpoint {
     fn cancel_queue(&mut self, now: Timestamp) {
         // A brand-new endpoint has no queue to tidy.
         if self.routing.generation > 0 {
-            self.chores.tidy_at(now);
+            self.timer.tidy_at(now);
         }
         self.health.probe = None;
         self.reroute(now, |routing| routing.generation += 1);
@@ -249,19 +258,19 @@ impl Endpoint {
     pub fn enable(&mut self, now: Timestamp) {
         self.reroute(now, |routing| (routing.paused, routing.disabled) = (false, None));
         self.health.reset();
-        self.hurry(now);
+        self.make_backlog_due(now);
     }
 
     /// Those waiting in line under the old limit ask for a turn again.
     pub fn limit_rate(&mut self, per_second: Option<u32>, now: Timestamp) {
         if std::mem::replace(&mut self.rate_limit, per_second).is_some_and(|old| Some(old) != per_second) {
-            self.chores.sweep_at(now);
+            self.timer.sweep_at(now);
         }
     }
 
-    fn hurry(&mut self, now: Timestamp) {
-        self.hurries += 1;
-        self.chores.sweep_at(now);
+    fn make_backlog_due(&mut self, now: Timestamp) {
+        self.resume_count += 1;
+        self.timer.sweep_at(now);
     }
 
     /// Takes away its URL and secrets, and cancels its queue.
@@ -272,12 +281,16 @@ impl Endpoint {
         self.health.reset();
         self.url.clear();
         self.header_names.clear();
-        (self.secret, self.rotation, self.headers, self.rate_limit) = (None, None, None, None);
+        self.secret = None;
+        self.rotation = None;
+        self.headers = None;
+        self.rate_limit = None;
     }
 
     /// Marks a detached endpoint as gone for good.
     pub fn retire(&mut self) {
-        (self.retired_at, self.description) = (Some(self.routing_since), None);
+        self.retired_at = Some(self.routing_since);
+        self.description = None;
     }
 
     pub fn pending_rotation(&self, now: Timestamp) -> Option<&Rotation> {

@@ -16,12 +16,13 @@ fn endpoint() -> Endpoint {
 }
 
 fn report(endpoint: &Endpoint, outcome: Outcome) -> Report {
-    let (generation, epoch) = (endpoint.routing.generation, endpoint.health.epoch);
+    let generation = endpoint.routing.generation;
+    let epoch = endpoint.health.epoch;
     Report { outcome, generation, epoch, is_test: false, mostly_healthy: false }
 }
 
 fn hear(endpoint: &mut Endpoint, outcome: Outcome, policy: &Policy) -> Vec<Notice> {
-    endpoint.hear(&report(endpoint, outcome), policy, NOW, 1)
+    endpoint.record_outcome(&report(endpoint, outcome), policy, NOW, 1)
 }
 
 #[test]
@@ -35,7 +36,7 @@ fn a_success_on_a_healthy_endpoint_changes_nothing() {
 fn a_burst_into_an_outage_counts_only_until_the_cooldown() {
     let mut endpoint = endpoint();
     let in_flight = report(&endpoint, TRANSIENT);
-    let notices: Vec<_> = (0..50).flat_map(|_| endpoint.hear(&in_flight, &Policy::WATCH, NOW, 1)).collect();
+    let notices: Vec<_> = (0..50).flat_map(|_| endpoint.record_outcome(&in_flight, &Policy::WATCH, NOW, 1)).collect();
     assert_eq!((notices, endpoint.health.failures), (vec![Notice::Opened], 3));
     assert_eq!(endpoint.gate(false, NOW + MINUTE), Gate::Cooling);
     assert_eq!(endpoint.gate(false, NOW + 2 * MINUTE), Gate::WantsProbe);
@@ -55,7 +56,7 @@ fn a_failed_probe_starts_the_cooldown_of_its_own_kind() {
 #[test]
 fn a_busy_endpoint_and_the_operators_may_reject_the_odd_event() {
     let mut busy = endpoint();
-    busy.hear(&Report { mostly_healthy: true, ..report(&busy, PERMANENT) }, &Policy::SUBSCRIPTION, NOW, 1);
+    busy.record_outcome(&Report { mostly_healthy: true, ..report(&busy, PERMANENT) }, &Policy::SUBSCRIPTION, NOW, 1);
     let mut bridge = Endpoint { tenant: Tenant::operator(Mode::Live), ..endpoint() };
     hear(&mut bridge, PERMANENT, &Policy::SUBSCRIPTION);
     assert_eq!([busy.gate(false, NOW), bridge.gate(false, NOW)], [Gate::Open; 2]);

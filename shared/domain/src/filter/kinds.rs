@@ -92,8 +92,9 @@ fn kind(expression: &Expression) -> Result<Known, String> {
         }
         Expression::Conditional(parts) => {
             require(kind(&parts[0])?, &[Bool], "`?`", TEST)?;
-            let (if_true, if_false) = (kind(&parts[1])?, kind(&parts[2])?);
-            return Ok(if_true.filter(|_| if_true == if_false));
+            let if_true = kind(&parts[1])?;
+            let if_false = kind(&parts[2])?;
+            return Ok(if if_true == if_false { if_true } else { None });
         }
         Expression::Matches { text, .. } => require(kind(text)?, &[Text], "`matches`", CONVERT).map(|()| Bool)?,
         Expression::Loop { range, test, .. } => {
@@ -123,7 +124,8 @@ fn unary(operator: Unary, operand: Known) -> Result<Kind, String> {
 }
 
 fn binary(operator: Binary, [first, second]: &[Expression; 2]) -> Result<Known, String> {
-    let (left, right) = (kind(first)?, kind(second)?);
+    let left = kind(first)?;
+    let right = kind(second)?;
     let both = |allowed: &[Kind], user: &str, advice: &str| {
         [left, right].into_iter().try_for_each(|side| require(side, allowed, user, advice))
     };
@@ -168,7 +170,9 @@ fn binary(operator: Binary, [first, second]: &[Expression; 2]) -> Result<Known, 
         Binary::Contains => {
             let advice = "write it like event.data.name.contains('7')";
             require(left, &[Text, List, Map], "`contains`", advice)?;
-            require(right.filter(|_| left == Some(Text)), &[Text], "`contains` on a string", advice)?;
+            if left == Some(Text) {
+                require(right, &[Text], "`contains` on a string", advice)?;
+            }
         }
         Binary::StartsWith | Binary::EndsWith => both(&[Text], "`startsWith` and `endsWith`", AFFIX)?,
     }

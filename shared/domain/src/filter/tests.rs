@@ -28,7 +28,7 @@ fn matches(pattern: &str, text: &str) -> Verdict {
 }
 
 fn refusal(source: &str) -> String {
-    Filter::compile(source).err().unwrap_or_else(|| panic!("{source} was accepted")).detail
+    Filter::compile(source).err().unwrap_or_else(|| panic!("{source} was accepted")).to_string()
 }
 
 /// A JSON list of as many elements as an event can hold.

@@ -14,7 +14,8 @@ pub fn fingerprint(value: &RawValue) -> [u8; 32] {
 
 impl<'a> Tokens<'a> {
     fn hash_of_value(&mut self) -> [u8; 32] {
-        let (first, mut hash) = (self.next(), Sha256::new());
+        let first = self.next();
+        let mut hash = Sha256::new();
         self.add_value(first, &mut hash);
         hash.finalize().into()
     }

@@ -76,7 +76,8 @@ pub fn optional_at_most<'de, const MOST: usize, T: Deserialize<'de>, D: Deserial
 
 /// Each byte, and whether it is part of a string, quotes included.
 fn scan(json: &[u8]) -> impl Iterator<Item = (u8, bool)> {
-    let (mut in_string, mut escaped) = (false, false);
+    let mut in_string = false;
+    let mut escaped = false;
     json.iter().map(move |&byte| {
         in_string ^= byte == b'"' && !escaped;
         escaped = byte == b'\\' && !escaped;

@@ -32,7 +32,8 @@ impl Cell {
     fn bounds(self) -> Bounds {
         const HAIR: f64 = 1e-9;
         let size = size(self.level);
-        let (west, south) = (f64::from(self.column) * size - 180.0, f64::from(self.row) * size - 180.0);
+        let west = f64::from(self.column) * size - 180.0;
+        let south = f64::from(self.row) * size - 180.0;
         Bounds([west - HAIR, south - HAIR, west + size + HAIR, south + size + HAIR])
     }
 

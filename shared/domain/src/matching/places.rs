@@ -62,7 +62,8 @@ impl Gmina {
             return refuse(&format!("is not a municipality code of six or seven digits; {LOST_ZERO}"));
         }
         let code = digits.bytes().take(6).fold(0, |code, digit| code * 10 + u32::from(digit - b'0'));
-        let (province, kind) = (code / 10_000, digits.as_bytes().get(6).map(|digit| digit - b'0'));
+        let province = code / 10_000;
+        let kind = digits.as_bytes().get(6).map(|digit| digit - b'0');
         if province % 2 == 1 || !(2..=32).contains(&province) {
             return refuse(&format!("does not start with a province, an even number from 02 to 32; {LOST_ZERO}"));
         }

@@ -93,10 +93,10 @@ impl Subject {
         let subject = Self::read(json, Gmina::from_json, |geometry| Shape::parse(geometry, coverage))?;
         if !required.iter().all(|field| subject.has(*field)) {
             let required: Vec<_> = required.iter().map(SubjectField::to_string).collect();
-            return Err(Invalid::request(format!("subject: events of this type must carry {}", required.join(", "))));
+            return Err(Invalid::field("subject", format!("events of this type must carry {}", required.join(", "))));
         }
         if subject.whole_gmina == Some(true) && subject.named_gminas.is_empty() {
-            return Err(Invalid::request("subject.whole_gmina: name the municipalities in gmina_teryts"));
+            return Err(Invalid::field("subject.whole_gmina", "name the municipalities in gmina_teryts"));
         }
         Ok(subject)
     }
@@ -111,10 +111,10 @@ impl Subject {
         let count = |list: &Option<Vec<String>>| list.as_ref().map_or(0, Vec::len);
         if count(&input.parcel_ids) + count(&input.keys) + input.gmina_teryts.iter().flatten().count() > MAX_SUBJECT_IDS
         {
-            return Err(Invalid::request(format!("subject: give at most {MAX_SUBJECT_IDS} ids; split the event")));
+            return Err(Invalid::field("subject", format!("give at most {MAX_SUBJECT_IDS} ids; split the event")));
         }
         if input.label.as_ref().is_some_and(|label| label.chars().count() > MAX_LABEL_CHARACTERS) {
-            return Err(Invalid::request(format!("subject.label: give at most {MAX_LABEL_CHARACTERS} characters")));
+            return Err(Invalid::field("subject.label", format!("give at most {MAX_LABEL_CHARACTERS} characters")));
         }
         let parcels = each("parcel_ids", input.parcel_ids, |id| Parcel::parse(id))?;
         let named_gminas = each("gmina_teryts", input.gmina_teryts, read_gmina)?;
@@ -143,7 +143,8 @@ impl Subject {
 
     /// The municipalities that are concerned as a whole.
     pub fn whole_gminas(&self) -> impl Iterator<Item = Gmina> {
-        self.named_gminas.iter().copied().filter(|_| self.whole_gmina == Some(true))
+        let whole = if self.whole_gmina == Some(true) { Some(&self.named_gminas) } else { None };
+        whole.into_iter().flatten().copied()
     }
 
     pub fn is_in(&self, gmina: Gmina) -> bool {

@@ -7,32 +7,32 @@ use std::collections::BTreeSet;
 use super::{Gmina, Selector, Subject, grid};
 use crate::ids::digest;
 
-/// Cells down to this level, of 5.6 degrees, each have a shelf; finer ones share their ancestor's.
-const SHELF_LEVEL: usize = 3;
+/// Cells down to this level, of 5.6 degrees, each have a partition; finer ones share their ancestor's.
+const PARTITION_LEVEL: usize = 3;
 
-/// A place in the index of watch items. A lookup finds the slots of its shelf that start with its `slot`.
+/// A place in the index of watch items. A lookup finds the slots of its partition that start with its `slot`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
-    pub shelf: String,
+    pub partition: String,
     pub slot: String,
 }
 
-fn place(shelf: String, slot: impl Into<String>) -> Place {
-    Place { shelf, slot: slot.into() }
+fn place(partition: String, slot: impl Into<String>) -> Place {
+    Place { partition, slot: slot.into() }
 }
 
 fn hashed(text: &str) -> String {
     hex::encode(&digest(&[text.as_bytes()])[..12])
 }
 
-/// A city's districts share its shelves, so that an event about the whole city finds them.
+/// A city's districts share its partitions, so that an event about the whole city finds them.
 fn root(gmina: Gmina) -> u32 {
     gmina.city().unwrap_or(gmina.code())
 }
 
-/// Coarser cells than a shelf's are few, and share one.
+/// Coarser cells than a partition's are few, and share one.
 fn cell_place(name: &str, slot_end: &str) -> Place {
-    place(format!("cell:{}", name.get(..SHELF_LEVEL).unwrap_or_default()), [name, slot_end].concat())
+    place(format!("cell:{}", name.get(..PARTITION_LEVEL).unwrap_or_default()), [name, slot_end].concat())
 }
 
 pub fn item_places(selector: &Selector) -> Vec<Place> {
@@ -56,7 +56,8 @@ pub fn item_lookups(subject: &Subject) -> Vec<Place> {
         lookups.insert(place(format!("gmina:{}", code / 100), format!("{code:06}#")));
     }
     for whole in subject.whole_gminas() {
-        let (code, city) = (whole.code(), whole.code() / 100 * 100 + 1);
+        let code = whole.code();
+        let city = whole.code() / 100 * 100 + 1;
         lookups.insert(place(format!("parcel:{code}"), ""));
         if code == city {
             lookups.insert(place(format!("gmina:{}", code / 100), ""));
@@ -70,10 +71,12 @@ pub fn item_lookups(subject: &Subject) -> Vec<Place> {
         lookups.extend(grid::ancestors(&cells).iter().map(|name| cell_place(name, "#")));
         for name in cells.iter().map(|cell| cell.name()) {
             lookups.insert(cell_place(&name, ""));
-            // What lies inside a coarse cell is spread over all the shelves below it.
-            let missing = SHELF_LEVEL.saturating_sub(name.len());
-            let shelves = (0..16_usize.pow(missing as u32)).filter(|_| missing > 0);
-            lookups.extend(shelves.map(|n| cell_place(&format!("{name}{n:0missing$x}"), "")));
+            // What lies inside a coarse cell is spread over all the partitions below it.
+            let missing = PARTITION_LEVEL.saturating_sub(name.len());
+            if missing > 0 {
+                let partitions = 0..16_usize.pow(missing as u32);
+                lookups.extend(partitions.map(|n| cell_place(&format!("{name}{n:0missing$x}"), "")));
+            }
         }
     }
     lookups.into_iter().collect()
@@ -112,7 +115,10 @@ pub fn event_terms(event_type: &str, subject: &Subject) -> BTreeSet<String> {
         let cells = grid::home(shape.bounds());
         terms.extend(cells.iter().map(|cell| format!("at:{}", cell.name())));
         terms.extend(
-            grid::ancestors(&cells).iter().filter(|name| name.len() >= SHELF_LEVEL).map(|name| format!("in:{name}")),
+            grid::ancestors(&cells)
+                .iter()
+                .filter(|name| name.len() >= PARTITION_LEVEL)
+                .map(|name| format!("in:{name}")),
         );
     }
     terms
@@ -130,7 +136,7 @@ pub fn history_lookups(selector: &Selector) -> BTreeSet<String> {
         Selector::Area(bounds) => {
             let cells = grid::home(*bounds);
             let names: Vec<_> = cells.iter().map(|cell| cell.name()).collect();
-            if names[0].len() < SHELF_LEVEL {
+            if names[0].len() < PARTITION_LEVEL {
                 return [ALL_EVENTS.to_owned()].into();
             }
             let around = grid::ancestors(&cells).into_iter().chain(names.clone()).map(|name| format!("at:{name}"));

@@ -10,8 +10,10 @@ const POLAND: Bounds = Bounds([14.0, 49.0, 24.2, 55.0]);
 
 /// Whether it matches, having checked that both indexes would find it if it does.
 fn found(selector: &Selector, subject: &Subject, matches: bool) -> bool {
-    let (places, lookups) = (terms::item_places(selector), terms::item_lookups(subject));
-    let in_items = places.iter().any(|p| lookups.iter().any(|l| l.shelf == p.shelf && p.slot.starts_with(&l.slot)));
+    let places = terms::item_places(selector);
+    let lookups = terms::item_lookups(subject);
+    let in_items =
+        places.iter().any(|p| lookups.iter().any(|l| l.partition == p.partition && p.slot.starts_with(&l.slot)));
     let in_history = !terms::history_lookups(selector).is_disjoint(&terms::event_terms("a.b", subject));
     assert!(!matches || in_items && in_history, "{selector:?} misses {subject:?}: {in_items} {in_history}");
     matches
@@ -33,7 +35,8 @@ fn a_municipality_matches_on_six_digits_but_not_across_its_two_parts() {
 
 #[test]
 fn a_district_belongs_to_its_city_and_only_the_whole_city_reaches_down() {
-    let (parcel, city) = ("146510_8.0502.1/3", json!({"gmina_teryts": ["1465011"]}));
+    let parcel = "146510_8.0502.1/3";
+    let city = json!({"gmina_teryts": ["1465011"]});
     let whole = |code: &str| json!({"gmina_teryts": [code], "whole_gmina": true});
     assert!(
         matches("1465011", json!({"parcel_ids": [parcel]})) && matches("146501", json!({"gmina_teryts": ["146510"]}))
@@ -51,7 +54,7 @@ fn codes_that_could_never_match_are_refused() {
         assert!(
             Gmina::from_json(&serde_json::from_str(&code.to_string()).unwrap())
                 .unwrap_err()
-                .detail
+                .to_string()
                 .contains("leading zero"),
             "{code}"
         );
@@ -74,7 +77,7 @@ fn a_new_code_that_would_match_the_wrong_place_is_refused_and_a_stored_one_still
         ("1465101", "8 or 9"),
     ] {
         let subject = json!({"gmina_teryts": ["1465011", code]});
-        let refusal = Subject::parse(&subject.to_string(), &[], &POLAND).unwrap_err().detail;
+        let refusal = Subject::parse(&subject.to_string(), &[], &POLAND).unwrap_err().to_string();
         assert!(refusal.starts_with("subject.gmina_teryts[1]: ") && refusal.contains(cause), "{refusal}");
         assert!(Gmina::from_json(&code.into()).is_err() && matches(code, subject), "{code}");
     }
@@ -129,7 +132,7 @@ fn a_bad_shape_is_refused_with_its_cause() {
         (in_puwg, "crs"),
     ] {
         let refusal = area(&shape).unwrap_err();
-        assert!(refusal.code == "invalid_geometry" && refusal.detail.contains(cause), "{cause}: {refusal}");
+        assert!(refusal.code == "invalid_geometry" && refusal.to_string().contains(cause), "{cause}: {refusal}");
     }
     assert!(area(&polygon(json!(circle[..20_000]))).is_ok());
 }
@@ -173,7 +176,9 @@ fn a_polygon_matches_what_a_map_fills_whatever_its_rings_are() {
     assert!(touch(&two_shells, &polygon(shell.clone())));
     let overlapping = json!({"type": "MultiPolygon", "coordinates": [[shell], [lake]]});
     assert!(touch(&overlapping, &polygon(square(22.0, 52.0, 0.01))));
-    assert!(area(&json!({"type": "Polygon", "coordinates": [shell, shell]})).unwrap_err().detail.contains("no area"));
+    assert!(
+        area(&json!({"type": "Polygon", "coordinates": [shell, shell]})).unwrap_err().to_string().contains("no area")
+    );
 }
 
 #[test]
@@ -187,7 +192,7 @@ fn an_edge_across_the_antimeridian_is_refused_unless_it_was_stored() {
         polygon(json!([[177, -19], [180, -19], [-180, -19], [-178, -17], [-180, -16], [180, -16]])),
         json!({"type": "LineString", "coordinates": [[179, 0], [-179, 0]]}),
     ] {
-        assert!(new(&shape).unwrap_err().detail.contains("antimeridian"), "{shape}");
+        assert!(new(&shape).unwrap_err().to_string().contains("antimeridian"), "{shape}");
     }
     assert!(touch(&fiji, &json!({"type": "Point", "coordinates": [0, -18]})));
 
@@ -208,9 +213,13 @@ fn a_watch_drops_what_a_repair_left_beside_a_polygon_but_not_a_feature_that_is_a
     let collection = |members: Value| json!({"type": "GeometryCollection", "geometries": members});
     let empty = json!({"type": "Point", "coordinates": []});
     assert_eq!(area(&collection(json!([line, field, empty]))), area(&field));
-    assert!(area(&collection(json!([line, polygon(square(52.0, 21.0, 1.0))]))).unwrap_err().detail.contains("swapped"));
+    assert!(
+        area(&collection(json!([line, polygon(square(52.0, 21.0, 1.0))]))).unwrap_err().to_string().contains("swapped")
+    );
     let features = [field, line].map(|geometry| json!({"type": "Feature", "geometry": geometry}));
-    assert!(area(&json!({"type": "FeatureCollection", "features": features})).unwrap_err().detail.contains("buffer"));
+    assert!(
+        area(&json!({"type": "FeatureCollection", "features": features})).unwrap_err().to_string().contains("buffer")
+    );
 }
 
 #[test]
@@ -230,7 +239,7 @@ fn one_page_of_a_layer_is_no_area() {
         layer["type"] = json!("FeatureCollection");
         layer["features"] = json!([{"type": "Feature", "geometry": polygon(square(21.0, 52.0, 1.0))}]);
         assert_eq!(
-            area(&layer).err().map(|refusal| refusal.detail.contains("cut short")),
+            area(&layer).err().map(|refusal| refusal.to_string().contains("cut short")),
             is_cut_short.then_some(true)
         );
         assert!(Shape::parse_stored(&layer.to_string()).is_ok());
@@ -242,7 +251,8 @@ fn neighbours() -> impl Strategy<Value = (Value, Value)> {
     let shape = || (-4.5..1.0_f64, -1.0..1.0_f64, -1.0..1.0_f64, any::<bool>(), 0..4_u8);
     (14.0..24.0_f64, 49.0..55.0_f64, 2..10_i32, shape(), shape()).prop_map(|(x, y, level, item, event)| {
         let cell = 360.0 / 4_f64.powi(level);
-        let (x, y) = ((x / cell).round() * cell, (y / cell).round() * cell);
+        let x = (x / cell).round() * cell;
+        let y = (y / cell).round() * cell;
         let draw = |(scale, dx, dy, on_edge, kind): (f64, f64, f64, bool, u8)| {
             let size = 10_f64.powf(scale);
             let (x, y) = if on_edge { (x, y) } else { (x + dx * size, y + dy * size) };

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use watchpost_service::ports::Wake;
+use watchpost_store::ports::Wake;
 
 /// A lane whose last batch took less has shown that it gives its slots back.
 const QUICK: Duration = Duration::from_secs(2);
@@ -109,9 +109,12 @@ impl Fair {
                 lane.has_turn = false;
                 let count = self.limits.allowance(lane, self.in_flight);
                 if count > 0 {
-                    let (id, wakes) = (LaneId { group: name, lane: lane_name }, lane.waiting.drain(..count).collect());
-                    (lane.in_flight, group.in_flight) = (lane.in_flight + count, group.in_flight + count);
-                    (self.in_flight, self.waiting) = (self.in_flight + count, self.waiting - count);
+                    let id = LaneId { group: name, lane: lane_name };
+                    let wakes = lane.waiting.drain(..count).collect();
+                    lane.in_flight = lane.in_flight + count;
+                    group.in_flight = group.in_flight + count;
+                    self.in_flight = self.in_flight + count;
+                    self.waiting = self.waiting - count;
                     if lane.waiting.len() <= self.limits.waiting_per_lane / 10 {
                         self.wants_refill |= std::mem::take(&mut lane.has_dropped);
                     }
@@ -127,8 +130,9 @@ impl Fair {
         self.in_flight -= count;
         let Some(group) = self.groups.get_mut(&id.group) else { return };
         let Some(lane) = group.lanes.get_mut(&id.lane) else { return };
-        (lane.in_flight, lane.is_quick, group.in_flight) =
-            (lane.in_flight - count, took < QUICK, group.in_flight - count);
+        lane.in_flight = lane.in_flight - count;
+        lane.is_quick = took < QUICK;
+        group.in_flight = group.in_flight - count;
         if lane.in_flight == 0 && lane.waiting.is_empty() {
             group.lanes.remove(&id.lane);
         }
@@ -141,7 +145,7 @@ impl Fair {
 
 #[cfg(test)]
 mod tests {
-    use watchpost_service::ports::Key;
+    use watchpost_store::ports::Key;
 
     use super::*;
 

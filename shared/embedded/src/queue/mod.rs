@@ -13,7 +13,7 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 use watchpost_domain::limits::{MAX_HOPS, MAX_QUEUE_DELAY, SEND_BATCH};
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::{Clock, Message, Queue, QueueName, Unavailable, Wake};
+use watchpost_store::ports::{Clock, Message, Queue, QueueName, Unavailable, Wake};
 
 use self::fair::{Fair, LaneId, Limits};
 use crate::clock::LocalClock;
@@ -149,7 +149,8 @@ impl LocalQueue {
 
     /// Makes ready what has come due, and returns when the next will.
     fn promote(&self) -> Timestamp {
-        let (now, mut state) = (self.clock.now(), self.state.lock());
+        let now = self.clock.now();
+        let mut state = self.state.lock();
         while let Some(first) = state.delayed.first_entry().filter(|first| first.key().0 <= now) {
             let (lane, wake) = first.remove();
             state.make_ready(lane, wake, &self.activity);

@@ -6,7 +6,7 @@
 
 use bytes::{Buf, BufMut, Bytes};
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::{Index, Item, Key};
+use watchpost_store::ports::{Index, Item, Key};
 
 const FORMAT: u8 = 1;
 /// The start of a value, up to and with its signal.
@@ -66,7 +66,9 @@ pub struct Parts<'a> {
 
 pub fn parts(mut value: &[u8]) -> Option<Parts<'_>> {
     value.try_get_u8().ok().filter(|format| *format == FORMAT)?;
-    let (version, expiry, signal) = (value.try_get_u64().ok()?, value.try_get_u64().ok()?, value.try_get_u8().ok()?);
+    let version = value.try_get_u64().ok()?;
+    let expiry = value.try_get_u64().ok()?;
+    let signal = value.try_get_u8().ok()?;
     let mut entry = || {
         let length = value.try_get_u16().ok()?;
         value.split_off(..usize::from(length))

@@ -4,7 +4,7 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use watchpost_domain::time::Timestamp;
-use watchpost_service::ports::{Expect, Table, TableError, Write};
+use watchpost_store::ports::{Expect, Table, TableError, Write};
 
 use super::codec::{self, Space};
 use super::engine::Engine;
@@ -30,7 +30,8 @@ struct Step {
 
 fn look(engine: &Engine, after: Vec<u8>, mut census: Census, cutoff: Timestamp) -> Result<Step, TableError> {
     engine.read(|rows| {
-        let (mut deletions, mut last) = (Vec::new(), fjall::Slice::default());
+        let mut deletions = Vec::new();
+        let mut last = fjall::Slice::default();
         let items = rows.range((Bound::Excluded(after), Bound::Excluded(vec![Space::Items as u8 + 1])));
         for entry in items.take(ITEMS_PER_STEP) {
             let (key, value) = entry.into_inner()?;
@@ -60,7 +61,8 @@ async fn off_thread<T: Send + 'static>(
 impl LocalTable {
     /// Deletes the items that had expired by `cutoff`.
     pub(crate) async fn drop_expired(&self, cutoff: Timestamp) -> Result<Census, TableError> {
-        let (mut after, mut census) = (vec![Space::Items as u8], Census::default());
+        let mut after = vec![Space::Items as u8];
+        let mut census = Census::default();
         while !after.is_empty() {
             let step = off_thread(&self.engine, move |engine| look(engine, after, census, cutoff)).await?;
             for deleted in
@@ -72,7 +74,8 @@ impl LocalTable {
                     Err(error) => return Err(error),
                 }
             }
-            (after, census) = (step.last, step.census);
+            after = step.last;
+            census = step.census;
         }
         Ok(census)
     }

@@ -13,13 +13,17 @@ const MIN_VALUE_BYTES: usize = 1024;
 
 /// Where the extension of this entry would be, if it can have one.
 pub fn key(key: &[u8], value: &[u8]) -> Option<Bytes> {
-    let name = key.strip_prefix(&[Space::Items as u8]).filter(|_| value.len() >= MIN_VALUE_BYTES)?;
+    if value.len() < MIN_VALUE_BYTES {
+        return None;
+    }
+    let name = key.strip_prefix(&[Space::Items as u8])?;
     Some([&[Space::Extensions as u8], name].concat().into())
 }
 
 /// The extension that turns `written` into `new`, if that is the same item kept for longer.
 pub fn between(written: &[u8], new: &[u8]) -> Option<Bytes> {
-    let (before, after) = (codec::parts(written)?, codec::parts(new)?);
+    let before = codec::parts(written)?;
+    let after = codec::parts(new)?;
     let is_extension = before.expires_at? < after.expires_at? && written[HEAD_BYTES..] == new[HEAD_BYTES..];
     is_extension.then(|| [&before.version.to_be_bytes(), &new[..HEAD_BYTES]].concat().into())
 }

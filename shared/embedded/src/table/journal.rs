@@ -45,13 +45,16 @@ fn whole_write(journal: &mut impl Read) -> io::Result<Option<u64>> {
         if start[0] != START {
             return Ok(None);
         }
-        let (mut checksum, mut length, mut contents) = (Xxh3::new(), start.len(), Vec::new());
+        let mut checksum = Xxh3::new();
+        let mut length = start.len();
+        let mut contents = Vec::new();
         for _ in 0..(&start[1..]).get_u32_le() {
             let head = read::<{ 1 + ITEM_HEAD_BYTES }>(journal)?;
             if head[0] != ITEM {
                 return Ok(None);
             }
-            let (key_bytes, value_bytes) = ((&head[11..]).get_u16_le(), (&head[17..]).get_u32_le());
+            let key_bytes = (&head[11..]).get_u16_le();
+            let value_bytes = (&head[17..]).get_u32_le();
             contents.clear();
             journal.take(u64::from(key_bytes) + u64::from(value_bytes)).read_to_end(&mut contents)?;
             checksum.update(&head);
@@ -110,7 +113,8 @@ fn cut(path: &Path, length: u64) -> io::Result<()> {
 pub fn check(store: &Path) -> Result<(), OpenError> {
     let files = files(store)?;
     for (position, path) in files.iter().enumerate() {
-        let (tail, later) = (tail_of(path)?, &files[position + 1..]);
+        let tail = tail_of(path)?;
+        let later = &files[position + 1..];
         if tail.bytes.is_empty() {
             continue;
         }

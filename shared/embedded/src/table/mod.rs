@@ -18,7 +18,7 @@ use std::thread::JoinHandle;
 use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::sync::oneshot;
-use watchpost_service::ports::*;
+use watchpost_store::ports::*;
 
 use self::codec::Space;
 use self::engine::Engine;
@@ -35,7 +35,8 @@ pub struct LocalTable {
 impl LocalTable {
     /// `signal` gets each signalled item once it is durable.
     pub fn open(path: &Path, signal: impl Fn(Item) + Send + 'static) -> Result<Self, OpenError> {
-        let (engine, (requests, received)) = (Arc::new(Engine::open(path)?), mpsc::channel());
+        let engine = Arc::new(Engine::open(path)?);
+        let (requests, received) = mpsc::channel();
         let writer = Writer { engine: engine.clone(), signal: Box::new(signal) };
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(&received))?;
         Ok(Self { engine, writer: Some((requests, thread)) })
@@ -92,7 +93,8 @@ impl LocalTable {
         }
         self.engine.read(|rows| {
             let mut entries = rows.range(codec::key(space, &ends[0])..=codec::key(space, &ends[1]));
-            let (mut items, mut bytes) = (Vec::new(), 0);
+            let mut items = Vec::new();
+            let mut bytes = 0;
             while items.len() < query.limit && bytes < MAX_PAGE_BYTES {
                 let Some(entry) = (if query.descending { entries.next_back() } else { entries.next() }) else {
                     return Ok(Page { items, more: false });

@@ -43,7 +43,8 @@ impl Room {
         if self.free >= needed {
             return Ok(());
         }
-        let (free, needed) = (self.free / MEGABYTE, needed.div_ceil(MEGABYTE));
+        let free = self.free / MEGABYTE;
+        let needed = needed.div_ceil(MEGABYTE);
         Err(format!("the disk is full: {free} MB are free, and the store needs {needed} MB to take new events"))
     }
 

@@ -34,7 +34,8 @@ impl Stamps {
     pub fn open(store: &Path, rows: &Keyspace) -> Result<Self, OpenError> {
         let stamp = rows.get(KEY)?.unwrap_or_default();
         let mut stamp = &stamp[..];
-        let (commits, time) = (stamp.try_get_u64().unwrap_or(0), stamp.try_get_u64().unwrap_or(0));
+        let commits = stamp.try_get_u64().unwrap_or(0);
+        let time = stamp.try_get_u64().unwrap_or(0);
         let file = File::options().write(true).create(true).truncate(false).open(store.join(FILE))?;
         match copied_commits(store).saturating_sub(commits) {
             0 => Ok(Self { time: Arc::new(time.into()), commits: commits.into(), file }),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use fjall::Keyspace;
 use tokio::sync::oneshot;
-use watchpost_service::ports::{Expect, Item, TableError, Write};
+use watchpost_store::ports::{Expect, Item, TableError, Write};
 
 use super::codec::{self, Space};
 use super::engine::{Engine, damaged};
@@ -142,7 +142,8 @@ impl Writer {
             if is_busy {
                 std::thread::sleep(LINGER);
             }
-            let (mut bytes, mut group) = (first.bytes(), vec![first]);
+            let mut bytes = first.bytes();
+            let mut group = vec![first];
             while let Some(request) = (bytes < MAX_GROUP_BYTES).then(|| requests.try_recv().ok()).flatten() {
                 bytes += request.bytes();
                 group.push(request);
@@ -161,7 +162,8 @@ impl Writer {
     /// If the commit fails they all do, since a condition may have been judged against a write that was then lost.
     fn commit(&self, group: &[Request]) -> Result<Vec<Result<(), TableError>>, TableError> {
         // Measured first, since a full disk gives up its reserve then.
-        let (room, mut pending) = (self.engine.room(), Changes::new());
+        let room = self.engine.room();
+        let mut pending = Changes::new();
         self.engine.reopen_if_failed()?;
         let judge = |request: &Request| self.engine.read(|rows| request.apply(rows, room, &mut pending))?;
         let results = group.iter().map(judge).collect();

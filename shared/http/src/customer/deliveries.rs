@@ -3,12 +3,13 @@
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Service;
-use watchpost_service::audit::AuditEntry;
+use watchpost_service::audit::AuditEntryView;
 use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::metrics::{Metrics, MetricsFilter};
 
 use crate::call::{Call, ListCall, Nothing, Path};
+use crate::permission::AnyKey;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -27,7 +28,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     params(DeliveryFilter, Paging),
     responses((status = 200, body = Listing<DeliveryView>))
 )]
-async fn list_deliveries(call: ListCall<DeliveryFilter>) -> Reply {
+async fn list_deliveries(call: ListCall<AnyKey, DeliveryFilter>) -> Reply {
     Reply::list(call.service.list_deliveries(&call.caller, &call.filter, &call.paging).await)
 }
 
@@ -36,7 +37,7 @@ async fn list_deliveries(call: ListCall<DeliveryFilter>) -> Reply {
     get, path = "/v1/webhook-deliveries/{id}", tag = "deliveries",
     responses((status = 200, body = Success<DeliveryView>))
 )]
-async fn get_delivery(Path(id): Path, call: Call) -> Reply {
+async fn get_delivery(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.get_delivery(&call.caller, &id).await)
 }
 
@@ -45,7 +46,7 @@ async fn get_delivery(Path(id): Path, call: Call) -> Reply {
     get, path = "/v1/webhook-deliveries/{id}/payload", tag = "deliveries",
     responses((status = 200, body = Object))
 )]
-async fn get_payload(Path(id): Path, call: Call) -> Reply {
+async fn get_payload(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::bytes("application/json", call.service.get_payload(&call.caller, &id).await)
 }
 
@@ -54,7 +55,7 @@ async fn get_payload(Path(id): Path, call: Call) -> Reply {
     post, path = "/v1/webhook-deliveries/{id}/retry", tag = "deliveries",
     responses((status = 202, body = Success<DeliveryView>))
 )]
-async fn retry_delivery(Path(id): Path, call: Call) -> Reply {
+async fn retry_delivery(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::queued(call.service.retry_delivery(&call.caller, &id).await)
 }
 
@@ -64,7 +65,7 @@ async fn retry_delivery(Path(id): Path, call: Call) -> Reply {
     params(MetricsFilter),
     responses((status = 200, body = Success<Metrics>))
 )]
-async fn get_metrics(call: Call<Nothing, MetricsFilter>) -> Reply {
+async fn get_metrics(call: Call<AnyKey, Nothing, MetricsFilter>) -> Reply {
     Reply::ok(call.service.delivery_metrics(&call.caller, &call.query).await)
 }
 
@@ -72,8 +73,8 @@ async fn get_metrics(call: Call<Nothing, MetricsFilter>) -> Reply {
 #[utoipa::path(
     get, path = "/v1/webhook-audit", tag = "deliveries",
     params(Paging),
-    responses((status = 200, body = Listing<AuditEntry>))
+    responses((status = 200, body = Listing<AuditEntryView>))
 )]
-async fn get_audit_log(call: ListCall) -> Reply {
-    Reply::list(call.service.audit_page(&call.caller, &call.paging).await)
+async fn get_audit_log(call: ListCall<AnyKey>) -> Reply {
+    Reply::list(call.service.audit_log(&call.caller, &call.paging).await)
 }

@@ -10,6 +10,7 @@ use watchpost_service::jobs::QueuedJob;
 use watchpost_service::listing::{Listing, Paging};
 
 use crate::call::{Call, ListCall, Path};
+use crate::permission::AnyKey;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -31,7 +32,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     request_body = NewSubscription,
     responses((status = 201, body = Success<EndpointView>))
 )]
-async fn create_subscription(call: Call<NewSubscription>) -> Reply {
+async fn create_subscription(call: Call<AnyKey, NewSubscription>) -> Reply {
     Reply::created(call.service.create_subscription(&call.caller, &call.body).await)
 }
 
@@ -41,7 +42,7 @@ async fn create_subscription(call: Call<NewSubscription>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<EndpointView>))
 )]
-async fn list_subscriptions(call: ListCall) -> Reply {
+async fn list_subscriptions(call: ListCall<AnyKey>) -> Reply {
     Reply::list(call.service.list_subscriptions(&call.caller, &call.paging).await)
 }
 
@@ -50,7 +51,7 @@ async fn list_subscriptions(call: ListCall) -> Reply {
     get, path = "/v1/webhooks/{id}", tag = "endpoints",
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn get_endpoint(Path(id): Path, call: Call) -> Reply {
+async fn get_endpoint(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.get_endpoint(&call.caller, &id).await)
 }
 
@@ -60,13 +61,13 @@ async fn get_endpoint(Path(id): Path, call: Call) -> Reply {
     request_body = EndpointPatch,
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn update_endpoint(Path(id): Path, call: Call<EndpointPatch>) -> Reply {
-    Reply::ok(call.service.update_endpoint_settings(&call.caller, &id, &call.body).await)
+async fn update_endpoint(Path(id): Path, call: Call<AnyKey, EndpointPatch>) -> Reply {
+    Reply::ok(call.service.update_endpoint(&call.caller, &id, &call.body).await)
 }
 
 /// Deletes an endpoint and cancels its queue. Its deliveries stay readable.
 #[utoipa::path(delete, path = "/v1/webhooks/{id}", tag = "endpoints", responses((status = 204)))]
-async fn delete_endpoint(Path(id): Path, call: Call) -> Reply {
+async fn delete_endpoint(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::deleted(call.service.delete_endpoint(&call.caller, &id).await)
 }
 
@@ -76,7 +77,7 @@ async fn delete_endpoint(Path(id): Path, call: Call) -> Reply {
     request_body = Confirmation,
     responses((status = 202, body = Success<QueuedTest>))
 )]
-async fn send_test(Path(id): Path, call: Call<Confirmation>) -> Reply {
+async fn send_test(Path(id): Path, call: Call<AnyKey, Confirmation>) -> Reply {
     Reply::queued(call.service.send_test(&call.caller, &id, &call.body).await)
 }
 
@@ -86,7 +87,7 @@ async fn send_test(Path(id): Path, call: Call<Confirmation>) -> Reply {
     request_body = Recover,
     responses((status = 202, body = Success<QueuedJob>))
 )]
-async fn recover(Path(id): Path, call: Call<Recover>) -> Reply {
+async fn recover(Path(id): Path, call: Call<AnyKey, Recover>) -> Reply {
     Reply::queued(call.service.recover(&call.caller, &id, &call.body).await)
 }
 
@@ -96,7 +97,7 @@ async fn recover(Path(id): Path, call: Call<Recover>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<IncidentView>))
 )]
-async fn list_incidents(Path(id): Path, call: ListCall) -> Reply {
+async fn list_incidents(Path(id): Path, call: ListCall<AnyKey>) -> Reply {
     Reply::list(call.service.list_incidents(&call.caller, &id, &call.paging).await)
 }
 
@@ -106,7 +107,7 @@ async fn list_incidents(Path(id): Path, call: ListCall) -> Reply {
     request_body = Acknowledgement,
     responses((status = 200, body = Success<IncidentView>))
 )]
-async fn acknowledge_incident(Path(id): Path, call: Call<Acknowledgement>) -> Reply {
+async fn acknowledge_incident(Path(id): Path, call: Call<AnyKey, Acknowledgement>) -> Reply {
     Reply::done(call.service.acknowledge_incident(&call.caller, &id, &call.body).await)
 }
 
@@ -115,7 +116,7 @@ async fn acknowledge_incident(Path(id): Path, call: Call<Acknowledgement>) -> Re
     post, path = "/v1/webhooks/{id}/secret-rotation", tag = "endpoints",
     responses((status = 201, body = Success<StagedRotation>))
 )]
-async fn stage_rotation(Path(id): Path, call: Call) -> Reply {
+async fn stage_rotation(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::created(call.service.stage_rotation(&call.caller, &id).await)
 }
 
@@ -125,7 +126,7 @@ async fn stage_rotation(Path(id): Path, call: Call) -> Reply {
     request_body = ActivateRotation,
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn activate_rotation(Path(id): Path, call: Call<ActivateRotation>) -> Reply {
+async fn activate_rotation(Path(id): Path, call: Call<AnyKey, ActivateRotation>) -> Reply {
     Reply::done(call.service.activate_rotation(&call.caller, &id, &call.body).await)
 }
 
@@ -135,6 +136,6 @@ async fn activate_rotation(Path(id): Path, call: Call<ActivateRotation>) -> Repl
     request_body = CancelRotation,
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn cancel_rotation(Path(id): Path, call: Call<CancelRotation>) -> Reply {
+async fn cancel_rotation(Path(id): Path, call: Call<AnyKey, CancelRotation>) -> Reply {
     Reply::done(call.service.cancel_rotation(&call.caller, &id, &call.body).await)
 }

@@ -9,7 +9,8 @@ use watchpost_service::jobs::JobView;
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::workspaces::Usage;
 
-use crate::call::{Call, ListCall, Path};
+use crate::call::{BulkCall, Call, ListCall, Path};
+use crate::permission::AnyKey;
 use crate::reply::{Reply, Success, in_turn};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -27,7 +28,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     params(Paging),
     responses((status = 200, body = Listing<EventTypeView>))
 )]
-async fn list_event_types(call: ListCall) -> Reply {
+async fn list_event_types(call: ListCall<AnyKey>) -> Reply {
     Reply::list(call.service.list_event_types(&call.caller, &call.paging).await)
 }
 
@@ -37,7 +38,7 @@ async fn list_event_types(call: ListCall) -> Reply {
     params(HistoryParams, Paging),
     responses((status = 200, body = Listing<FeedEvent>))
 )]
-async fn list_events(call: ListCall<HistoryParams>) -> Reply {
+async fn list_events(call: ListCall<AnyKey, HistoryParams>) -> Reply {
     let read = async { call.service.read_history(&call.caller, &call.filter.into_query(call.paging)?).await };
     Reply::found(in_turn(read).await)
 }
@@ -48,18 +49,18 @@ async fn list_events(call: ListCall<HistoryParams>) -> Reply {
     request_body = HistoryQuery,
     responses((status = 200, body = Listing<FeedEvent>))
 )]
-async fn query_events(call: Call<HistoryQuery>) -> Reply {
+async fn query_events(call: BulkCall<AnyKey, HistoryQuery>) -> Reply {
     Reply::found(in_turn(call.service.read_history(&call.caller, &call.body)).await)
 }
 
 /// Shows this month's use of the plan.
 #[utoipa::path(get, path = "/v1/usage", tag = "account", responses((status = 200, body = Success<Usage>)))]
-async fn get_usage(call: Call) -> Reply {
+async fn get_usage(call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.usage(&call.caller).await)
 }
 
 /// Shows a job's progress to whoever started it.
 #[utoipa::path(get, path = "/v1/jobs/{id}", tag = "account", responses((status = 200, body = Success<JobView>)))]
-async fn get_job(Path(id): Path, call: Call) -> Reply {
+async fn get_job(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.get_job(&call.caller, &id).await)
 }

@@ -8,7 +8,8 @@ use watchpost_service::endpoints::EndpointView;
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::watches::{NewWatch, WatchPatch, WatchView, WebhookInput, webhook_id};
 
-use crate::call::{Call, ListCall, Path};
+use crate::call::{BulkCall, Call, ListCall, Path};
+use crate::permission::AnyKey;
 use crate::reply::{Reply, Success, in_turn};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -27,7 +28,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     request_body = NewWatch,
     responses((status = 201, body = Success<WatchView>))
 )]
-async fn create_watch(call: Call<NewWatch>) -> Reply {
+async fn create_watch(call: BulkCall<AnyKey, NewWatch>) -> Reply {
     Reply::created(call.service.create_watch(&call.caller, &call.body).await)
 }
 
@@ -37,13 +38,13 @@ async fn create_watch(call: Call<NewWatch>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<WatchView>))
 )]
-async fn list_watches(call: ListCall) -> Reply {
+async fn list_watches(call: ListCall<AnyKey>) -> Reply {
     Reply::list(in_turn(call.service.list_watches(&call.caller, &call.paging)).await)
 }
 
 /// Shows a watch.
 #[utoipa::path(get, path = "/v1/watches/{id}", tag = "watches", responses((status = 200, body = Success<WatchView>)))]
-async fn get_watch(Path(id): Path, call: Call) -> Reply {
+async fn get_watch(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(in_turn(call.service.get_watch(&call.caller, &id)).await)
 }
 
@@ -53,13 +54,13 @@ async fn get_watch(Path(id): Path, call: Call) -> Reply {
     request_body = WatchPatch,
     responses((status = 200, body = Success<WatchView>))
 )]
-async fn update_watch(Path(id): Path, call: Call<WatchPatch>) -> Reply {
+async fn update_watch(Path(id): Path, call: BulkCall<AnyKey, WatchPatch>) -> Reply {
     Reply::ok(in_turn(call.service.update_watch(&call.caller, &id, &call.body)).await)
 }
 
 /// Deletes a watch and cancels its queue.
 #[utoipa::path(delete, path = "/v1/watches/{id}", tag = "watches", responses((status = 204)))]
-async fn delete_watch(Path(id): Path, call: Call) -> Reply {
+async fn delete_watch(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::deleted(call.service.delete_watch(&call.caller, &id).await)
 }
 
@@ -69,7 +70,7 @@ async fn delete_watch(Path(id): Path, call: Call) -> Reply {
     request_body = WebhookInput,
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn put_watch_webhook(Path(id): Path, call: Call<WebhookInput>) -> Reply {
+async fn put_watch_webhook(Path(id): Path, call: Call<AnyKey, WebhookInput>) -> Reply {
     Reply::done(call.service.put_watch_webhook(&call.caller, &id, &call.body).await)
 }
 
@@ -78,13 +79,13 @@ async fn put_watch_webhook(Path(id): Path, call: Call<WebhookInput>) -> Reply {
     get, path = "/v1/watches/{id}/webhook", tag = "watches",
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn get_watch_webhook(Path(id): Path, call: Call) -> Reply {
+async fn get_watch_webhook(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.get_endpoint(&call.caller, &webhook_id(&id)).await)
 }
 
 /// Takes the watch's webhook away and cancels its queue.
 #[utoipa::path(delete, path = "/v1/watches/{id}/webhook", tag = "watches", responses((status = 204)))]
-async fn delete_watch_webhook(Path(id): Path, call: Call) -> Reply {
+async fn delete_watch_webhook(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::deleted(call.service.delete_endpoint(&call.caller, &webhook_id(&id)).await)
 }
 
@@ -93,7 +94,7 @@ async fn delete_watch_webhook(Path(id): Path, call: Call) -> Reply {
     post, path = "/v1/watches/{id}/webhook/rotate", tag = "watches",
     responses((status = 200, body = Success<EndpointView>))
 )]
-async fn rotate_watch_secret(Path(id): Path, call: Call) -> Reply {
+async fn rotate_watch_secret(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::done(call.service.rotate_watch_secret(&call.caller, &id).await)
 }
 
@@ -103,7 +104,7 @@ async fn rotate_watch_secret(Path(id): Path, call: Call) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<WatchAttempt>))
 )]
-async fn list_watch_attempts(Path(id): Path, call: ListCall) -> Reply {
+async fn list_watch_attempts(Path(id): Path, call: ListCall<AnyKey>) -> Reply {
     Reply::list(call.service.list_watch_attempts(&call.caller, &id, &call.paging).await)
 }
 
@@ -113,6 +114,6 @@ async fn list_watch_attempts(Path(id): Path, call: ListCall) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<WatchAttempt>))
 )]
-async fn list_webhook_attempts(Path(id): Path, call: ListCall) -> Reply {
+async fn list_webhook_attempts(Path(id): Path, call: ListCall<AnyKey>) -> Reply {
     list_watch_attempts(Path(id), call).await
 }

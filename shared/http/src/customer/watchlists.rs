@@ -7,6 +7,7 @@ use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::prices::{NewWatchlist, WatchlistPatch, WatchlistView};
 
 use crate::call::{Call, ListCall, Path};
+use crate::permission::AnyKey;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -23,7 +24,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     request_body = NewWatchlist,
     responses((status = 201, body = Success<WatchlistView>))
 )]
-async fn create_watchlist(call: Call<NewWatchlist>) -> Reply {
+async fn create_watchlist(call: Call<AnyKey, NewWatchlist>) -> Reply {
     Reply::created(call.service.create_watchlist(&call.caller, &call.body).await)
 }
 
@@ -33,7 +34,7 @@ async fn create_watchlist(call: Call<NewWatchlist>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<WatchlistView>))
 )]
-async fn list_watchlists(call: ListCall) -> Reply {
+async fn list_watchlists(call: ListCall<AnyKey>) -> Reply {
     Reply::list(call.service.list_watchlists(&call.caller, &call.paging).await)
 }
 
@@ -42,7 +43,7 @@ async fn list_watchlists(call: ListCall) -> Reply {
     get, path = "/v1/watchlists/{id}", tag = "watchlists",
     responses((status = 200, body = Success<WatchlistView>))
 )]
-async fn get_watchlist(Path(id): Path, call: Call) -> Reply {
+async fn get_watchlist(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.get_watchlist(&call.caller, &id).await)
 }
 
@@ -52,12 +53,12 @@ async fn get_watchlist(Path(id): Path, call: Call) -> Reply {
     request_body = WatchlistPatch,
     responses((status = 200, body = Success<WatchlistView>))
 )]
-async fn update_watchlist(Path(id): Path, call: Call<WatchlistPatch>) -> Reply {
+async fn update_watchlist(Path(id): Path, call: Call<AnyKey, WatchlistPatch>) -> Reply {
     Reply::ok(call.service.update_watchlist(&call.caller, &id, &call.body).await)
 }
 
 /// Deletes a watchlist.
 #[utoipa::path(delete, path = "/v1/watchlists/{id}", tag = "watchlists", responses((status = 204)))]
-async fn delete_watchlist(Path(id): Path, call: Call) -> Reply {
+async fn delete_watchlist(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::deleted(call.service.delete_watchlist(&call.caller, &id).await)
 }

@@ -6,9 +6,10 @@ use utoipa_axum::routes;
 use watchpost_service::Service;
 use watchpost_service::events::{EventTypeInput, EventTypeView};
 use watchpost_service::jobs::QueuedJob;
-use watchpost_service::settings::Settings;
+use watchpost_service::settings::SettingsView;
 
 use crate::call::{Call, Path};
+use crate::permission::Admin;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -22,19 +23,19 @@ pub fn routes() -> OpenApiRouter<Service> {
 /// Shows the settings.
 #[utoipa::path(
     get, path = "/v1/admin/settings", tag = "deployment",
-    responses((status = 200, body = Success<Settings>))
+    responses((status = 200, body = Success<SettingsView>))
 )]
-async fn get_settings(call: Call) -> Reply {
+async fn get_settings(call: Call<Admin>) -> Reply {
     Reply::ok(call.service.get_settings(&call.caller).await)
 }
 
 /// Merges into the settings. They are in force within 30 seconds.
 #[utoipa::path(
     patch, path = "/v1/admin/settings", tag = "deployment",
-    request_body = Settings,
-    responses((status = 200, body = Success<Settings>))
+    request_body = SettingsView,
+    responses((status = 200, body = Success<SettingsView>))
 )]
-async fn update_settings(call: Call<Map<String, Value>>) -> Reply {
+async fn update_settings(call: Call<Admin, Map<String, Value>>) -> Reply {
     Reply::ok(call.service.update_settings(&call.caller, &call.body).await)
 }
 
@@ -44,7 +45,7 @@ async fn update_settings(call: Call<Map<String, Value>>) -> Reply {
     request_body = EventTypeInput,
     responses((status = 200, body = Success<EventTypeView>))
 )]
-async fn put_event_type(Path(name): Path, call: Call<EventTypeInput>) -> Reply {
+async fn put_event_type(Path(name): Path, call: Call<Admin, EventTypeInput>) -> Reply {
     Reply::done(call.service.put_event_type(&call.caller, &name, &call.body).await)
 }
 
@@ -53,7 +54,7 @@ async fn put_event_type(Path(name): Path, call: Call<EventTypeInput>) -> Reply {
     post, path = "/v1/admin/repair", tag = "deployment",
     responses((status = 202, body = Success<QueuedJob>))
 )]
-async fn start_repair(call: Call) -> Reply {
+async fn start_repair(call: Call<Admin>) -> Reply {
     Reply::queued(call.service.start_repair(&call.caller).await)
 }
 
@@ -62,6 +63,6 @@ async fn start_repair(call: Call) -> Reply {
     post, path = "/v1/admin/reseal", tag = "deployment",
     responses((status = 202, body = Success<QueuedJob>))
 )]
-async fn start_reseal(call: Call) -> Reply {
+async fn start_reseal(call: Call<Admin>) -> Reply {
     Reply::queued(call.service.start_reseal(&call.caller).await)
 }

@@ -7,6 +7,7 @@ use watchpost_service::access::{ApiKeyView, NewOperatorKey, NewWorkspaceKey};
 use watchpost_service::listing::{Listing, Paging};
 
 use crate::call::{Call, ListCall, Path};
+use crate::permission::Admin;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -23,7 +24,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     request_body = NewWorkspaceKey,
     responses((status = 201, body = Success<ApiKeyView>))
 )]
-async fn create_workspace_key(Path(id): Path, call: Call<NewWorkspaceKey>) -> Reply {
+async fn create_workspace_key(Path(id): Path, call: Call<Admin, NewWorkspaceKey>) -> Reply {
     Reply::created(call.service.create_workspace_key(&call.caller, &id, &call.body).await)
 }
 
@@ -33,13 +34,13 @@ async fn create_workspace_key(Path(id): Path, call: Call<NewWorkspaceKey>) -> Re
     params(Paging),
     responses((status = 200, body = Listing<ApiKeyView>))
 )]
-async fn list_workspace_keys(Path(id): Path, call: ListCall) -> Reply {
+async fn list_workspace_keys(Path(id): Path, call: ListCall<Admin>) -> Reply {
     Reply::list(call.service.list_keys(&call.caller, Some(&id), &call.paging).await)
 }
 
 /// Revokes a workspace's key, within 30 seconds.
 #[utoipa::path(delete, path = "/v1/admin/workspaces/{id}/keys/{key_id}", tag = "keys", responses((status = 204)))]
-async fn revoke_workspace_key(Path((id, key_id)): Path<(String, String)>, call: Call) -> Reply {
+async fn revoke_workspace_key(Path((id, key_id)): Path<(String, String)>, call: Call<Admin>) -> Reply {
     Reply::deleted(call.service.revoke_key(&call.caller, Some(&id), &key_id).await)
 }
 
@@ -49,7 +50,7 @@ async fn revoke_workspace_key(Path((id, key_id)): Path<(String, String)>, call: 
     request_body = NewOperatorKey,
     responses((status = 201, body = Success<ApiKeyView>))
 )]
-async fn create_operator_key(call: Call<NewOperatorKey>) -> Reply {
+async fn create_operator_key(call: Call<Admin, NewOperatorKey>) -> Reply {
     Reply::created(call.service.create_operator_key(&call.caller, &call.body).await)
 }
 
@@ -59,12 +60,12 @@ async fn create_operator_key(call: Call<NewOperatorKey>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<ApiKeyView>))
 )]
-async fn list_operator_keys(call: ListCall) -> Reply {
+async fn list_operator_keys(call: ListCall<Admin>) -> Reply {
     Reply::list(call.service.list_keys(&call.caller, None, &call.paging).await)
 }
 
 /// Revokes an operator key, within 30 seconds.
 #[utoipa::path(delete, path = "/v1/admin/keys/{key_id}", tag = "keys", responses((status = 204)))]
-async fn revoke_operator_key(Path(key_id): Path, call: Call) -> Reply {
+async fn revoke_operator_key(Path(key_id): Path, call: Call<Admin>) -> Reply {
     Reply::deleted(call.service.revoke_key(&call.caller, None, &key_id).await)
 }

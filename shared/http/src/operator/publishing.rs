@@ -7,7 +7,8 @@ use watchpost_service::events::{Accepted, BatchEntry, NewEvent, NewEvents};
 use watchpost_service::jobs::QueuedJob;
 use watchpost_service::prices::{Activation, Loaded, Observations};
 
-use crate::call::{Call, Path};
+use crate::call::{BulkCall, Path};
+use crate::permission::Publisher;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -24,7 +25,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     request_body = NewEvent,
     responses((status = 202, body = Success<Accepted>))
 )]
-async fn publish_event(call: Call<NewEvent>) -> Reply {
+async fn publish_event(call: BulkCall<Publisher, NewEvent>) -> Reply {
     Reply::queued(call.service.publish(&call.caller, &call.body).await)
 }
 
@@ -34,7 +35,7 @@ async fn publish_event(call: Call<NewEvent>) -> Reply {
     request_body = NewEvents,
     responses((status = 202, body = Success<Vec<BatchEntry>>))
 )]
-async fn publish_events(call: Call<NewEvents>) -> Reply {
+async fn publish_events(call: BulkCall<Publisher, NewEvents>) -> Reply {
     Reply::queued(call.service.publish_batch(&call.caller, &call.body).await)
 }
 
@@ -44,7 +45,10 @@ async fn publish_events(call: Call<NewEvents>) -> Reply {
     request_body = Observations,
     responses((status = 200, body = Success<Loaded>))
 )]
-async fn load_observations(Path((id, version)): Path<(String, String)>, call: Call<Observations>) -> Reply {
+async fn load_observations(
+    Path((id, version)): Path<(String, String)>,
+    call: BulkCall<Publisher, Observations>,
+) -> Reply {
     Reply::done(call.service.load_observations(&call.caller, &id, &version, &call.body).await)
 }
 
@@ -54,6 +58,6 @@ async fn load_observations(Path((id, version)): Path<(String, String)>, call: Ca
     request_body = Activation,
     responses((status = 202, body = Success<QueuedJob>))
 )]
-async fn activate_version(Path((id, version)): Path<(String, String)>, call: Call<Activation>) -> Reply {
+async fn activate_version(Path((id, version)): Path<(String, String)>, call: BulkCall<Publisher, Activation>) -> Reply {
     Reply::queued(call.service.activate_version(&call.caller, &id, &version, &call.body).await)
 }

@@ -10,6 +10,7 @@ use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::workspaces::{NewWorkspace, StripeReceipt, Usage, WorkspacePatch, WorkspaceView};
 
 use crate::call::{Call, ListCall, Path, read_body};
+use crate::permission::Admin;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -27,7 +28,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     request_body = NewWorkspace,
     responses((status = 201, body = Success<WorkspaceView>))
 )]
-async fn create_workspace(call: Call<NewWorkspace>) -> Reply {
+async fn create_workspace(call: Call<Admin, NewWorkspace>) -> Reply {
     Reply::created(call.service.create_workspace(&call.caller, call.body).await)
 }
 
@@ -37,7 +38,7 @@ async fn create_workspace(call: Call<NewWorkspace>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<WorkspaceView>))
 )]
-async fn list_workspaces(call: ListCall) -> Reply {
+async fn list_workspaces(call: ListCall<Admin>) -> Reply {
     Reply::list(call.service.list_workspaces(&call.caller, &call.paging).await)
 }
 
@@ -46,7 +47,7 @@ async fn list_workspaces(call: ListCall) -> Reply {
     get, path = "/v1/admin/workspaces/{id}", tag = "workspaces",
     responses((status = 200, body = Success<WorkspaceView>))
 )]
-async fn get_workspace(Path(id): Path, call: Call) -> Reply {
+async fn get_workspace(Path(id): Path, call: Call<Admin>) -> Reply {
     Reply::ok(call.service.get_workspace(&call.caller, &id).await)
 }
 
@@ -56,13 +57,13 @@ async fn get_workspace(Path(id): Path, call: Call) -> Reply {
     request_body = WorkspacePatch,
     responses((status = 200, body = Success<WorkspaceView>))
 )]
-async fn update_workspace(Path(id): Path, call: Call<WorkspacePatch>) -> Reply {
+async fn update_workspace(Path(id): Path, call: Call<Admin, WorkspacePatch>) -> Reply {
     Reply::ok(call.service.update_workspace(&call.caller, &id, &call.body).await)
 }
 
 /// Erases a workspace and its data.
 #[utoipa::path(delete, path = "/v1/admin/workspaces/{id}", tag = "workspaces", responses((status = 204)))]
-async fn delete_workspace(Path(id): Path, call: Call) -> Reply {
+async fn delete_workspace(Path(id): Path, call: Call<Admin>) -> Reply {
     Reply::deleted(call.service.delete_workspace(&call.caller, &id).await)
 }
 
@@ -72,7 +73,7 @@ async fn delete_workspace(Path(id): Path, call: Call) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<Usage>))
 )]
-async fn list_usage(call: ListCall) -> Reply {
+async fn list_usage(call: ListCall<Admin>) -> Reply {
     Reply::list(call.service.list_usage(&call.caller, &call.paging).await)
 }
 
@@ -82,7 +83,7 @@ async fn list_usage(call: ListCall) -> Reply {
     request_body = NewPortalLink,
     responses((status = 201, body = Success<PortalLink>))
 )]
-async fn create_portal_link(Path(id): Path, headers: HeaderMap, call: Call<NewPortalLink>) -> Reply {
+async fn create_portal_link(Path(id): Path, headers: HeaderMap, call: Call<Admin, NewPortalLink>) -> Reply {
     let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let scheme = text("x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
     let origin = format!("{scheme}://{}", text(header::HOST.as_str()).unwrap_or("localhost"));
@@ -92,6 +93,7 @@ async fn create_portal_link(Path(id): Path, headers: HeaderMap, call: Call<NewPo
 /// Takes Stripe's subscription webhooks, signed with the deployment's Stripe secret, and sets plans by them.
 #[utoipa::path(
     post, path = "/v1/billing/stripe", tag = "workspaces",
+    security(()),
     request_body = Object,
     params(("Stripe-Signature" = String, Header)),
     responses((status = 200, body = Success<StripeReceipt>))
@@ -101,5 +103,5 @@ async fn hear_stripe(State(service): State<Service>, headers: HeaderMap, request
     const MAX_BYTES: usize = 512 * 1024;
     let signature = headers.get("stripe-signature").and_then(|value| value.to_str().ok()).unwrap_or_default();
     let body = read_body(&headers, request.into_body(), MAX_BYTES);
-    Reply::ok(async { service.hear_stripe(signature, &body.await?).await }.await)
+    Reply::ok(async { service.receive_stripe_event(signature, &body.await?).await }.await)
 }

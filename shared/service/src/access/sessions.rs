@@ -7,12 +7,14 @@ use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{Mode, Tenant, digest};
 use watchpost_domain::time::Timestamp;
+use watchpost_store::records::access::{Credential, Grant, TokenHash, load_credential};
+use watchpost_store::records::workspace::load_workspace;
+use watchpost_store::{Seen, Store, Tx, keys};
 
-use super::api_keys::{grant, new_token};
-use super::{Caller, Credential, Grant, hash};
-use crate::command::Change;
-use crate::store::{Seen, Tx, keys};
-use crate::{Answer, Error, Result, Service};
+use super::tokens::{grant, hash, new_token};
+use crate::command::{Change, command};
+use crate::workspaces::workspace_uid;
+use crate::{Answer, Caller, Error, Result, Service};
 
 pub const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 const LINK_LIFETIME: Duration = Duration::from_secs(10 * 60);
@@ -50,16 +52,18 @@ impl Service {
         origin: &str,
     ) -> Result<Answer<PortalLink>> {
         caller.operator(Scope::Admin)?;
-        let plan = || async {
-            let tenant = Tenant { workspace: self.workspace_uid(id).await?, mode: input.mode.unwrap_or_default() };
-            let (token, expires_at) = (new_token("wp_link_", &*self.ports.random), self.now() + LINK_LIFETIME);
+        let store = &self.store;
+        let change = || async {
+            let tenant = Tenant { workspace: workspace_uid(store, id).await?, mode: input.mode.unwrap_or_default() };
+            let token = new_token("wp_link_", store.random());
+            let expires_at = store.now() + LINK_LIFETIME;
             let grant = grant(&token, Some(tenant), input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE))?;
-            let mut tx = self.store.tx();
+            let mut tx = store.tx();
             tx.put_at(keys::credential(&hash(&token)), &Credential::Link(grant), Seen::ABSENT, Some(expires_at));
             let origin = self.options.public_url.as_deref().unwrap_or(origin).trim_end_matches('/');
             Ok(Change::new(tx, PortalLink { url: format!("{origin}/dashboard/link?token={token}"), expires_at }))
         };
-        self.command(caller, plan).await
+        command(store, caller, change).await
     }
 
     /// Returns the token of a new session.
@@ -69,52 +73,55 @@ impl Service {
             return Err(Error::unauthorized("that is an operator's key; sign in with a workspace's key"));
         }
         let grant = Grant { actor, scopes, tenant, extras: Default::default() };
-        self.begin_session(self.store.tx(), grant, Some(hash(key))).await
+        begin_session(&self.store, self.store.tx(), grant, Some(hash(key))).await
     }
 
     /// Uses the link up, and returns the token of a new session.
     pub async fn sign_in_with_link(&self, token: &str) -> Result<String> {
+        let store = &self.store;
         let key = keys::credential(&hash(token));
         let redeem = || async {
-            let (Some(Credential::Link(grant)), seen) = self.store.slot(&key).await? else {
+            let (Some(Credential::Link(grant)), seen) = store.slot(&key).await? else {
                 return Err(Error::unauthorized("the link has been used or has expired; ask for a new one"));
             };
-            let mut tx = self.store.tx();
+            let mut tx = store.tx();
             tx.delete(key.clone(), seen);
-            self.begin_session(tx, grant, None).await
+            begin_session(store, tx, grant, None).await
         };
-        self.store.retrying(redeem).await
-    }
-
-    async fn begin_session(&self, mut tx: Tx, grant: Grant, key: Option<[u8; 32]>) -> Result<String> {
-        let (token, until) = (new_token("wp_session_", &*self.ports.random), self.now() + SESSION_LIFETIME);
-        tx.put_at(keys::credential(&hash(&token)), &Credential::Session { grant, key }, Seen::ABSENT, Some(until));
-        self.store.commit(tx).await.map(|()| token)
+        store.retrying(redeem).await
     }
 
     /// A session ends with its time, its key or its workspace.
     pub async fn session(&self, token: &str) -> Result<Session> {
+        let store = &self.store;
         let ended = || Error::unauthorized("the session has ended; sign in again");
-        let (Some(Credential::Session { grant, key }), _) = self.store.slot(&keys::credential(&hash(token))).await?
-        else {
+        let Some(Credential::Session { grant, key }) = load_credential(store, &hash(token)).await? else {
             return Err(ended());
         };
         if let Some(key) = key
-            && !matches!(self.store.slot(&keys::credential(&key)).await?.0, Some(Credential::Key(_)))
+            && !matches!(load_credential(store, &key).await?, Some(Credential::Key(_)))
         {
             return Err(ended());
         }
         let caller = Caller::of(grant);
-        let workspace = self.load_workspace(&caller.any_customer()?.workspace).await?.ok_or_else(ended)?;
+        let workspace = load_workspace(store, &caller.any_customer()?.workspace).await?.ok_or_else(ended)?;
         let csrf_token = hex::encode(digest(&[b"csrf", token.as_bytes()]));
         Ok(Session { caller, workspace_name: workspace.row.name, csrf_token })
     }
 
     pub async fn sign_out(&self, token: &str) -> Result<()> {
-        let key = keys::credential(&hash(token));
-        match self.store.slot(&key).await?.0 {
-            Some(Credential::Session { .. }) => self.store.delete(key, Seen::ANYTHING).await,
-            _ => Ok(()),
+        let hash = hash(token);
+        if let Some(Credential::Session { .. }) = load_credential(&self.store, &hash).await? {
+            self.store.delete(keys::credential(&hash), Seen::ANYTHING).await?;
         }
+        Ok(())
     }
+}
+
+async fn begin_session(store: &Store, mut tx: Tx, grant: Grant, key: Option<TokenHash>) -> Result<String> {
+    let token = new_token("wp_session_", store.random());
+    let until = store.now() + SESSION_LIFETIME;
+    tx.put_at(keys::credential(&hash(&token)), &Credential::Session { grant, key }, Seen::ABSENT, Some(until));
+    store.commit(tx).await?;
+    Ok(token)
 }

@@ -4,14 +4,16 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use watchpost_domain::access::Scope;
 use watchpost_domain::delivery::{Delivery, Status};
-use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EndpointKind, EventId, Tenant};
+use watchpost_store::ports::{Index, IndexEntry, Item};
+use watchpost_store::records::cancellation::CancellationLookups;
+use watchpost_store::{Range, Scan, Store, keys, unless_unreadable};
 
-use super::{DeliveryView, Fates};
-use crate::access::Caller;
+use super::read::as_it_reads;
+use super::view::DeliveryView;
+use crate::input::read_id;
 use crate::listing::{Listing, Pager, Paging};
-use crate::ports::{Index, IndexEntry, Item};
-use crate::store::{Range, Scan, keys, unless_unreadable};
-use crate::{Error, Result, Service};
+use crate::{Caller, Result, Service};
 
 /// A page ends short after passing over this many rows, so a rare status cannot make a request slow.
 const MAX_EXAMINED: usize = 2000;
@@ -27,13 +29,6 @@ pub struct DeliveryFilter {
     pub status: Option<Status>,
 }
 
-/// Where the ids of a list come from.
-enum Candidates<'a> {
-    Deliveries(Scan<'a, Item>),
-    Markers(Scan<'a, Item>),
-    Index(Scan<'a, IndexEntry>),
-}
-
 impl Service {
     pub async fn list_deliveries(
         &self,
@@ -42,51 +37,65 @@ impl Service {
         paging: &Paging,
     ) -> Result<Listing<DeliveryView>> {
         let (tenant, kinds) = caller.readable_endpoints()?;
-        let endpoint = read_id("subscription_id", &filter.subscription_id, EndpointId::parse)?;
-        let event = read_id("event_id", &filter.event_id, EventId::parse)?;
-        if let Some(endpoint) = &endpoint {
+        let search = DeliverySearch {
+            store: &self.store,
+            tenant,
+            kinds,
+            endpoint: read_id("subscription_id", &filter.subscription_id, EndpointId::parse)?,
+            event: read_id("event_id", &filter.event_id, EventId::parse)?,
+            status: filter.status,
+            cancellations: CancellationLookups::new(&self.store),
+        };
+        if let Some(endpoint) = &search.endpoint {
             caller.customer(Scope::to_read(endpoint.kind()))?;
         }
-        let mut pager = Pager::new(paging)?;
-        let (mut step, everything) = (pager.limit + 1, pager.rest_of(Range::all()));
-        let sources = match (&event, &endpoint, filter.status) {
-            (Some(event), ..) => {
-                let recovered = self.store.scan(vec![keys::recovered(tenant, event)], everything, step);
-                let same_moment = pager.rest_of(Range::prefix(&DeliveryId::first_at(event.created_at())));
-                let original = self.store.scan(keys::deliveries(tenant).partitions(), same_moment, step);
-                vec![Candidates::Markers(recovered), Candidates::Deliveries(original)]
-            }
-            (_, _, Some(Status::Failed)) => {
-                vec![Candidates::Markers(self.store.scan(keys::failed(tenant).partitions(), everything, step))]
-            }
-            (_, Some(endpoint), _) => {
-                let partitions = keys::deliveries_to(tenant, endpoint).partitions();
-                vec![Candidates::Index(self.store.scan_index(Index::Listed, partitions, everything, step))]
-            }
-            _ => vec![Candidates::Deliveries(self.store.scan(keys::deliveries(tenant).partitions(), everything, step))],
-        };
-        let wanted = |delivery: &Delivery| {
-            kinds.contains(&delivery.id.kind())
-                && endpoint.as_ref().is_none_or(|endpoint| *endpoint == delivery.endpoint)
-                && event.as_ref().is_none_or(|event| *event == delivery.cargo.event)
-        };
-        let (fates, mut examined) = (Fates::default(), 0);
-        for mut source in sources {
-            while let found @ [_, ..] = &mut self.next_candidates(&mut source, tenant, step).await?[..] {
-                for (id, delivery) in found.iter_mut() {
-                    let delivery = match delivery.take().filter(wanted) {
-                        Some(delivery) => unless_unreadable(self.as_it_reads(delivery, &fates).await)?,
-                        None => None,
-                    };
+        search.fill(Pager::new(paging)?).await
+    }
+}
+
+/// Where the ids of a list come from.
+enum Candidates<'a> {
+    Deliveries(Scan<'a, Item>),
+    Markers(Scan<'a, Item>),
+    Index(Scan<'a, IndexEntry>),
+}
+
+struct Candidate {
+    id: String,
+    /// `None` if it has expired or cannot be read.
+    delivery: Option<Delivery>,
+}
+
+struct DeliverySearch<'a> {
+    store: &'a Store,
+    tenant: &'a Tenant,
+    kinds: Vec<EndpointKind>,
+    endpoint: Option<EndpointId>,
+    event: Option<EventId>,
+    status: Option<Status>,
+    cancellations: CancellationLookups<'a>,
+}
+
+impl<'a> DeliverySearch<'a> {
+    async fn fill(&self, mut pager: Pager<DeliveryView>) -> Result<Listing<DeliveryView>> {
+        let mut step = pager.limit + 1;
+        let mut examined = 0;
+        for mut candidates in self.candidates(&pager, step) {
+            loop {
+                let found = self.next_candidates(&mut candidates, step).await?;
+                if found.is_empty() {
+                    break;
+                }
+                for Candidate { id, delivery } in found {
                     examined += 1;
-                    match delivery.filter(|delivery| filter.status.is_none_or(|status| status == delivery.status())) {
-                        Some(delivery) => {
-                            if !pager.offer(id, delivery.into()) {
-                                return Ok(pager.finish(true));
-                            }
+                    if let Some(delivery) = self.if_wanted(delivery).await? {
+                        if !pager.offer(&id, delivery.into()) {
+                            return Ok(pager.finish(true));
                         }
-                        None if examined > MAX_EXAMINED => return Ok(pager.finish(true)),
-                        None => pager.pass(id),
+                    } else if examined > MAX_EXAMINED {
+                        return Ok(pager.finish(true));
+                    } else {
+                        pager.pass(&id);
                     }
                 }
                 step = (step * 2).min(LARGEST_STEP);
@@ -95,31 +104,51 @@ impl Service {
         Ok(pager.finish(false))
     }
 
-    /// The next ids, each with its delivery unless that has expired or cannot be read.
-    async fn next_candidates(
-        &self,
-        source: &mut Candidates<'_>,
-        tenant: &Tenant,
-        count: usize,
-    ) -> Result<Vec<(String, Option<Delivery>)>> {
-        let open = |item: Option<&Item>| self.store.readable::<Delivery>(item).next().map(|stored| stored.row);
-        let ids: Vec<String> = match source {
+    /// Newest first, within each and from one to the next.
+    fn candidates(&self, pager: &Pager<DeliveryView>, step: usize) -> Vec<Candidates<'a>> {
+        let Self { store, tenant, .. } = self;
+        let everything = pager.rest_of(Range::all());
+        if let Some(event) = &self.event {
+            let recovered = store.scan(vec![keys::recovered(tenant, event)], everything, step);
+            let same_moment = pager.rest_of(Range::prefix(&DeliveryId::first_at(event.created_at())));
+            let original = store.scan(keys::deliveries(tenant).partitions(), same_moment, step);
+            vec![Candidates::Markers(recovered), Candidates::Deliveries(original)]
+        } else if self.status == Some(Status::Failed) {
+            vec![Candidates::Markers(store.scan(keys::failed(tenant).partitions(), everything, step))]
+        } else if let Some(endpoint) = &self.endpoint {
+            let partitions = keys::deliveries_to(tenant, endpoint).partitions();
+            vec![Candidates::Index(store.scan_index(Index::Listed, partitions, everything, step))]
+        } else {
+            vec![Candidates::Deliveries(store.scan(keys::deliveries(tenant).partitions(), everything, step))]
+        }
+    }
+
+    async fn next_candidates(&self, candidates: &mut Candidates<'_>, count: usize) -> Result<Vec<Candidate>> {
+        let open = |id: String, item: Option<&Item>| {
+            let delivery = self.store.readable::<Delivery>(item).next().map(|stored| stored.row);
+            Candidate { id, delivery }
+        };
+        let ids: Vec<String> = match candidates {
             Candidates::Deliveries(scan) => {
                 let items = scan.take(count).await?;
-                return Ok(items.iter().map(|item| (item.key.sort.clone(), open(Some(item)))).collect());
+                return Ok(items.iter().map(|item| open(item.key.sort.clone(), Some(item))).collect());
             }
             Candidates::Markers(scan) => scan.take(count).await?.into_iter().map(|item| item.key.sort).collect(),
             Candidates::Index(scan) => scan.take(count).await?.into_iter().map(|entry| entry.sort).collect(),
         };
-        let keys: Vec<_> = ids.iter().map(|id| keys::deliveries(tenant).key(id)).collect();
+        let keys: Vec<_> = ids.iter().map(|id| keys::deliveries(self.tenant).key(id)).collect();
         let items = self.store.items(&keys).await?;
-        Ok(ids.into_iter().zip(items.iter().map(|item| open(item.as_ref()))).collect())
+        Ok(ids.into_iter().zip(&items).map(|(id, item)| open(id, item.as_ref())).collect())
     }
-}
 
-pub(crate) fn read_id<T>(field: &str, text: &Option<String>, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
-    let read = |text: &String| {
-        parse(text).ok_or_else(|| Error::invalid(format!("{field}: give an id exactly as the API showed it")))
-    };
-    text.as_ref().map(read).transpose()
+    async fn if_wanted(&self, delivery: Option<Delivery>) -> Result<Option<Delivery>> {
+        let is_wanted = |delivery: &Delivery| {
+            self.kinds.contains(&delivery.id.kind())
+                && self.endpoint.as_ref().is_none_or(|endpoint| *endpoint == delivery.endpoint)
+                && self.event.as_ref().is_none_or(|event| *event == delivery.event.id)
+        };
+        let Some(delivery) = delivery.filter(is_wanted) else { return Ok(None) };
+        let delivery = unless_unreadable(as_it_reads(delivery, &self.cancellations, self.store.now()).await)?;
+        Ok(delivery.filter(|delivery| self.status.is_none_or(|status| status == delivery.status())))
+    }
 }

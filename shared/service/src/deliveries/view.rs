@@ -57,11 +57,12 @@ impl From<Attempt> for AttemptView {
 
 impl From<Delivery> for DeliveryView {
     fn from(delivery: Delivery) -> Self {
-        let (status, created_at) = (delivery.status(), delivery.id.created_at());
+        let status = delivery.status();
+        let created_at = delivery.id.created_at();
         Self {
             id: delivery.id,
-            event_id: delivery.cargo.event,
-            event_type: delivery.cargo.event_type,
+            event_id: delivery.event.id,
+            event_type: delivery.event.event_type,
             watch_id: delivery.endpoint.watch(),
             subscription_id: delivery.endpoint,
             status,

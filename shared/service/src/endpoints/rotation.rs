@@ -1,4 +1,4 @@
-//! Replacing a signing secret: in stages, or for a watch at once.
+//! Replacing a signing secret in stages.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -6,11 +6,13 @@ use watchpost_domain::endpoint::Rotation;
 use watchpost_domain::ids::RotationId;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::{DAY, Timestamp};
+use watchpost_store::records::endpoint_secrets::seal_secret;
 
-use super::{Editing, EndpointView, secret_place};
-use crate::access::Caller;
-use crate::command::confirmed;
-use crate::{Answer, Error, Result, Service};
+use super::editing::{Editing, edit_endpoint};
+use super::view::EndpointView;
+use crate::input::confirmed;
+use crate::workspaces::check_may_manage;
+use crate::{Answer, Caller, Error, Result, Service};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct StagedRotation {
@@ -33,36 +35,25 @@ pub struct CancelRotation {
     pub rotation_id: String,
 }
 
-impl Editing {
-    fn take_rotation(&mut self, id: &str) -> Result<Rotation> {
-        let rotation = self
-            .endpoint
-            .rotation
-            .take_if(|rotation| rotation.id.as_str() == id.trim() && self.now < rotation.expires_at);
-        let detail = "rotation_id: it is unknown, expired, cancelled or already active; start a new rotation";
-        rotation.ok_or_else(|| Error::conflict("rotation_not_pending", detail))
-    }
-}
-
 impl Service {
     /// Makes a new secret, which signs nothing until it is activated.
     pub async fn stage_rotation(&self, caller: &Caller, id: &str) -> Result<Answer<StagedRotation>> {
+        let store = &self.store;
         let edit = |mut editing: Editing| async move {
             let endpoint = &mut editing.endpoint;
-            editing.workspace.check_may_manage(endpoint.id.kind())?;
+            check_may_manage(&editing.workspace, endpoint.id.kind())?;
             if let Some(pending) = endpoint.pending_rotation(editing.now) {
-                return Err(Error::conflict(
-                    "rotation_pending",
-                    format!("activate or cancel the rotation {} first", pending.id),
-                ));
+                let remedy = format!("activate or cancel the rotation {} first", pending.id);
+                return Err(Error::conflict("rotation_pending", remedy));
             }
-            let (rotation_id, expires_at) = (RotationId::new(editing.now, self.random()), editing.now + DAY);
-            let secret = Secret::generate(self.ports.random.bytes());
-            let sealed = self.seal(&secret_place(&endpoint.id), secret.reveal().as_bytes()).await?;
+            let rotation_id = RotationId::new(editing.now, store.random().number());
+            let expires_at = editing.now + DAY;
+            let secret = Secret::generate(store.random().bytes());
+            let sealed = seal_secret(store, &endpoint.id, &secret).await?;
             endpoint.rotation = Some(Rotation { id: rotation_id.clone(), secret: sealed, expires_at });
-            Ok((editing, StagedRotation { rotation_id, secret, expires_at }))
+            Ok(editing.answer(StagedRotation { rotation_id, secret, expires_at }))
         };
-        self.edit_endpoint(caller, id, "rotation.staged", edit).await
+        edit_endpoint(store, caller, id, "rotation.staged", edit).await
     }
 
     pub async fn activate_rotation(
@@ -73,10 +64,10 @@ impl Service {
     ) -> Result<Answer<EndpointView>> {
         let edit = |mut editing: Editing| async move {
             confirmed(input.confirm)?;
-            editing.endpoint.secret = Some(editing.take_rotation(&input.rotation_id)?.secret);
-            editing.answer_with_view()
+            editing.endpoint.secret = Some(take_rotation(&mut editing, &input.rotation_id)?.secret);
+            Ok(editing.answer_with_view())
         };
-        self.edit_endpoint(caller, id, "rotation.activated", edit).await
+        edit_endpoint(&self.store, caller, id, "rotation.activated", edit).await
     }
 
     pub async fn cancel_rotation(
@@ -86,18 +77,17 @@ impl Service {
         input: &CancelRotation,
     ) -> Result<Answer<EndpointView>> {
         let edit = |mut editing: Editing| async move {
-            editing.take_rotation(&input.rotation_id)?;
-            editing.answer_with_view()
+            take_rotation(&mut editing, &input.rotation_id)?;
+            Ok(editing.answer_with_view())
         };
-        self.edit_endpoint(caller, id, "rotation.cancelled", edit).await
+        edit_endpoint(&self.store, caller, id, "rotation.cancelled", edit).await
     }
+}
 
-    /// Puts a new secret in force at once. The queue is kept.
-    pub async fn rotate_watch_secret(&self, caller: &Caller, watch: &str) -> Result<Answer<EndpointView>> {
-        let edit = |mut editing: Editing| async move {
-            let secret = self.set_secret(&mut editing.endpoint, None).await?;
-            editing.answer_with_view().map(|(editing, view)| (editing, view.showing(secret)))
-        };
-        self.edit_endpoint(caller, &crate::watches::webhook_id(watch), "secret.rotated", edit).await
-    }
+fn take_rotation(editing: &mut Editing, id: &str) -> Result<Rotation> {
+    let is_pending = |rotation: &mut Rotation| rotation.id.as_str() == id.trim() && editing.now < rotation.expires_at;
+    editing.endpoint.rotation.take_if(is_pending).ok_or_else(|| {
+        let reason = "it is unknown, expired, cancelled or already active; start a new rotation";
+        Error::conflict("rotation_not_pending", reason).at("rotation_id")
+    })
 }

@@ -3,26 +3,26 @@
 use serde::Deserialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::endpoint::{Chores, Endpoint};
-use watchpost_domain::event_type::{self, Audience, EMAIL_REQUESTED};
-use watchpost_domain::guard::Target;
+use watchpost_domain::endpoint::{Endpoint, EndpointTimer};
+use watchpost_domain::guard::ReceiverUrl;
 use watchpost_domain::headers::CustomHeaders;
-use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant};
+use watchpost_domain::ids::{EndpointId, EndpointKind};
 use watchpost_domain::json::present;
 use watchpost_domain::signature::Secret;
+use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
-use watchpost_domain::{Invalid, text};
+use watchpost_store::records::idempotency::Created;
+use watchpost_store::records::missed_since::backdate_trouble_on_edit;
+use watchpost_store::{Range, Seen, keys};
 
-use super::{Controls, Editing, EndpointView};
-use crate::access::Caller;
-use crate::command::{Change, Created};
-use crate::events::unknown_type;
-use crate::listing::{Listing, Paging};
-use crate::store::{Range, Seen, all, keys};
-use crate::workspaces::Slot;
-use crate::{Answer, Error, Result, Service};
-
-const MAX_PATTERNS: usize = 200;
+use super::controls::{Controls, check_url, point_at, set_controls, set_secret};
+use super::editing::{Editing, attached_endpoint, edit_endpoint};
+use super::patterns::check_patterns;
+use super::view::EndpointView;
+use crate::command::{Change, command};
+use crate::listing::{Listing, Paging, list_rows};
+use crate::workspaces::{Slot, check_may_manage, use_slots, workspace_of};
+use crate::{Answer, Caller, Error, Result, Service};
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -61,170 +61,139 @@ pub struct EndpointPatch {
     pub rate_limit_per_second: Option<Option<u32>>,
 }
 
+impl EndpointPatch {
+    fn audit_action(&self) -> &'static str {
+        let changes_settings = self.url.is_some()
+            || self.events.is_some()
+            || self.description.is_some()
+            || self.headers.is_some()
+            || self.filter.is_some()
+            || self.rate_limit_per_second.is_some();
+        match self.enabled {
+            Some(true) if !changes_settings => "endpoint.enabled",
+            Some(false) if !changes_settings => "endpoint.paused",
+            _ => "endpoint.updated",
+        }
+    }
+}
+
 impl Service {
     pub async fn create_subscription(&self, caller: &Caller, input: &NewSubscription) -> Result<Answer<EndpointView>> {
         let tenant = caller.customer(Scope::WebhooksWrite)?;
-        let plan = || async {
-            self.workspace_of(tenant).await?.check_may_manage(EndpointKind::Subscription)?;
-            let (url, events) =
-                (self.check_url(&input.url).await?, self.check_patterns(tenant, &input.events, &[]).await?);
-            let (mut tx, now) = (self.store.tx(), self.now());
-            let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, self.random()));
+        let store = &self.store;
+        let change = || async {
+            check_may_manage(&workspace_of(store, tenant).await?.row, EndpointKind::Subscription)?;
+            let url = check_url(self, &input.url).await?;
+            let controls = Controls {
+                events: Some(check_patterns(store, tenant, &input.events, &[]).await?),
+                headers: Some(input.headers.as_ref()),
+                filter: Some(input.filter.as_deref()),
+                rate_limit: Some(input.rate_limit_per_second),
+            };
+            let now = store.now();
+            let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, store.random().number()));
             endpoint.description = text::description(input.description.clone())?;
-            self.point_at(&mut endpoint, url, now);
-            let (headers, filter) = (Some(input.headers.as_ref()), Some(input.filter.as_deref()));
-            let controls = Controls { headers, filter, rate_limit: Some(input.rate_limit_per_second) };
-            self.set_controls(&mut endpoint, Some(events), controls, now).await?;
-            let secret = self.set_secret(&mut endpoint, input.secret.as_ref()).await?;
+            point_at(&mut endpoint, url, now);
+            set_controls(store, &mut endpoint, controls, now).await?;
+            let secret = set_secret(store, &mut endpoint, input.secret.as_ref()).await?;
             // It has no past and no queue to tidy.
-            (endpoint.routing_since, endpoint.chores) = (now, Chores::default());
-            let workspace = self.use_slots(&mut tx, tenant, Slot::Endpoint, (1, 0)).await?;
+            endpoint.routing_since = now;
+            endpoint.timer = EndpointTimer::default();
+
+            let mut tx = store.tx();
+            let workspace = use_slots(store, &mut tx, tenant, Slot::Endpoint.take(1)).await?;
             tx.put(&endpoint, Seen::ABSENT);
             let view = EndpointView::of(&endpoint, &workspace, now).showing(secret);
             Ok(Change::new(tx, view).audited("endpoint.created", &endpoint.id).creating(Created::endpoint(&endpoint)))
         };
-        self.command(caller, plan).await
-    }
-
-    /// Returns them trimmed, sorted and without repeats. Those `held` already may stay, whatever became of their types.
-    async fn check_patterns(&self, tenant: &Tenant, patterns: &[String], held: &[String]) -> Result<Vec<String>> {
-        if !(1..=MAX_PATTERNS).contains(&patterns.len()) {
-            return Err(Error::invalid(format!("events: give 1 to {MAX_PATTERNS} type names or wildcards")));
-        }
-        let mut patterns: Vec<_> = patterns.iter().map(|pattern| pattern.trim().to_owned()).collect();
-        patterns.sort();
-        patterns.dedup();
-        all(patterns
-            .iter()
-            .filter(|pattern| !held.contains(pattern))
-            .map(|pattern| self.check_pattern(tenant, pattern)))
-        .await?;
-        Ok(patterns)
-    }
-
-    async fn check_pattern(&self, tenant: &Tenant, pattern: &str) -> Result<()> {
-        let is_prefix = |prefix: &str| event_type::check_name(prefix) == Ok(prefix);
-        if pattern == "*" || pattern.strip_suffix(".*").is_some_and(is_prefix) {
-            return Ok(());
-        }
-        if pattern == EMAIL_REQUESTED && !tenant.is_operator() {
-            return Err(unknown_type("events", pattern).into());
-        }
-        let event_type = self.event_type("events", pattern).await?;
-        event_type.check_has_producer().map_err(|invalid| invalid.at("events"))?;
-        if event_type.audience == Audience::Feed {
-            let detail = format!("events: {pattern} is a feed type; create a watch to receive it");
-            return Err(Invalid::new("event_type_needs_watch", detail).into());
-        }
-        Ok(())
+        command(store, caller, change).await
     }
 
     pub async fn get_endpoint(&self, caller: &Caller, id: &str) -> Result<EndpointView> {
         let (tenant, id) = caller.endpoint(id, Scope::to_read)?;
-        let endpoint = self.attached_endpoint(tenant, &id).await?;
-        Ok(EndpointView::of(&endpoint, &self.workspace_of(tenant).await?.row, self.now()))
+        let endpoint = attached_endpoint(&self.store, tenant, &id).await?;
+        let workspace = workspace_of(&self.store, tenant).await?;
+        Ok(EndpointView::of(&endpoint, &workspace, self.now()))
     }
 
     pub async fn list_subscriptions(&self, caller: &Caller, paging: &Paging) -> Result<Listing<EndpointView>> {
         let tenant = caller.customer(Scope::WebhooksRead)?;
-        let workspace = self.workspace_of(tenant).await?;
-        let live = (
-            vec![keys::endpoints(tenant, EndpointKind::Subscription)],
-            Range::all().from(&EndpointId::first_at(Timestamp::EPOCH)),
-        );
+        let workspace = workspace_of(&self.store, tenant).await?;
+        let partition = keys::endpoints(tenant, EndpointKind::Subscription);
+        // The deleted ones sort before every id.
+        let live = Range::all().from(&EndpointId::first_at(Timestamp::EPOCH));
         let view = |endpoint: Endpoint| std::future::ready(Ok(EndpointView::of(&endpoint, &workspace, self.now())));
-        self.store.list(live, paging, view).await
+        list_rows(&self.store, vec![partition], live, paging, view).await
     }
 
-    pub async fn update_endpoint_settings(
-        &self,
-        caller: &Caller,
-        id: &str,
-        patch: &EndpointPatch,
-    ) -> Result<EndpointView> {
-        let EndpointPatch {
-            url: None,
-            events: None,
-            description: None,
-            headers: None,
-            filter: None,
-            rate_limit_per_second: None,
-            enabled,
-        } = patch
-        else {
-            return self.patch_endpoint(caller, id, "endpoint.updated", patch).await;
-        };
-        let action =
-            enabled.map_or("endpoint.updated", |enabled| if enabled { "endpoint.enabled" } else { "endpoint.paused" });
-        self.patch_endpoint(caller, id, action, patch).await
-    }
-
-    async fn patch_endpoint(
-        &self,
-        caller: &Caller,
-        id: &str,
-        action: &'static str,
-        patch: &EndpointPatch,
-    ) -> Result<EndpointView> {
+    pub async fn update_endpoint(&self, caller: &Caller, id: &str, patch: &EndpointPatch) -> Result<EndpointView> {
         let edit = |mut editing: Editing| async move {
-            let (endpoint, kind) = (&mut editing.endpoint, EndpointKind::of(id.trim()));
-            let before = endpoint.clone();
-            let same_url = |url: &&String| {
-                Target::parse(url)
-                    .ok()
-                    .is_some_and(|new| Target::parse(&before.url).is_ok_and(|old| old.url() == new.url()))
-            };
-            let url = match patch.url.as_ref().filter(|url| !same_url(url)) {
-                Some(url) => Some(self.check_url(url).await?),
-                None => None,
-            };
-            let events = match &patch.events {
-                Some(_) if kind == EndpointKind::Watch => {
-                    return Err(Error::invalid("events: a watch's items choose its events"));
-                }
-                Some(events) => Some(self.check_patterns(&endpoint.tenant, events, &before.routing.events).await?),
-                None => None,
-            };
-            // The checks above may have waited for a lookup.
-            let now = self.now();
-            url.into_iter().for_each(|url| self.point_at(endpoint, url, now));
-            let (headers, filter) =
-                (patch.headers.as_ref().map(Option::as_ref), patch.filter.as_ref().map(Option::as_deref));
-            self.set_controls(
-                endpoint,
-                events,
-                Controls { headers, filter, rate_limit: patch.rate_limit_per_second },
-                now,
-            )
-            .await?;
-            if let Some(description) = &patch.description {
-                endpoint.description = text::description(description.clone())?;
-            }
-            if *endpoint != before || patch.enabled == Some(true) {
-                editing.workspace.check_may_manage(kind)?;
-            }
-            match patch.enabled {
-                Some(true) => endpoint.enable(now),
-                Some(false) => endpoint.pause(now),
-                None => {}
-            }
-            self.backdate_trouble_on_edit(&before, endpoint).await?;
-            editing.answer_with_view()
+            apply_patch(self, &mut editing, patch).await?;
+            Ok(editing.answer_with_view())
         };
-        Ok(self.edit_endpoint(caller, id, action, edit).await?.value)
+        Ok(edit_endpoint(&self.store, caller, id, patch.audit_action(), edit).await?.value)
     }
 
     /// Deletes a subscription, or takes a watch's webhook away.
     pub async fn delete_endpoint(&self, caller: &Caller, id: &str) -> Result<()> {
+        let store = &self.store;
         let edit = |mut editing: Editing| async move {
             let endpoint = &mut editing.endpoint;
             endpoint.detach(editing.now);
             if endpoint.id.kind() == EndpointKind::Subscription {
                 endpoint.retire();
-                self.use_slots(&mut editing.tx, &endpoint.tenant, Slot::Endpoint, (0, 1)).await?;
+                use_slots(store, &mut editing.tx, &endpoint.tenant, Slot::Endpoint.free(1)).await?;
             }
-            Ok((editing, ()))
+            Ok(editing.answer(()))
         };
-        self.edit_endpoint(caller, id, "endpoint.deleted", edit).await.map(drop)
+        edit_endpoint(store, caller, id, "endpoint.deleted", edit).await.map(drop)
     }
+}
+
+async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointPatch) -> Result<()> {
+    let store = &service.store;
+    let endpoint = &mut editing.endpoint;
+    let before = endpoint.clone();
+    let new_url = match &patch.url {
+        Some(url) if !is_same_url(url, &before.url) => Some(check_url(service, url).await?),
+        _ => None,
+    };
+    let events = match &patch.events {
+        Some(_) if before.id.kind() == EndpointKind::Watch => {
+            return Err(Error::invalid_field("events", "a watch's items choose its events"));
+        }
+        Some(events) => Some(check_patterns(store, &before.tenant, events, &before.routing.events).await?),
+        None => None,
+    };
+
+    // The checks above may have waited for a lookup.
+    let now = store.now();
+    if let Some(url) = new_url {
+        point_at(endpoint, url, now);
+    }
+    let controls = Controls {
+        events,
+        headers: patch.headers.as_ref().map(Option::as_ref),
+        filter: patch.filter.as_ref().map(Option::as_deref),
+        rate_limit: patch.rate_limit_per_second,
+    };
+    set_controls(store, endpoint, controls, now).await?;
+    if let Some(description) = &patch.description {
+        endpoint.description = text::description(description.clone())?;
+    }
+    // Pausing needs no entitlement.
+    if *endpoint != before || patch.enabled == Some(true) {
+        check_may_manage(&editing.workspace, before.id.kind())?;
+    }
+    match patch.enabled {
+        Some(true) => endpoint.enable(now),
+        Some(false) => endpoint.pause(now),
+        None => {}
+    }
+    Ok(backdate_trouble_on_edit(store, &before, endpoint).await?)
+}
+
+/// However each is spelt.
+fn is_same_url(a: &str, b: &str) -> bool {
+    matches!((ReceiverUrl::parse(a), ReceiverUrl::parse(b)), (Ok(a), Ok(b)) if a.url() == b.url())
 }

@@ -3,15 +3,16 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::delivery::Delivery;
+use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::TEST;
 use watchpost_domain::ids::{DeliveryId, EventId};
-use watchpost_domain::time::MINUTE;
+use watchpost_domain::time::{MINUTE, Timestamp};
+use watchpost_store::records::delivery::add_delivery;
+use watchpost_store::records::event::{Event, Route, add_event};
 
-use super::Editing;
-use crate::access::Caller;
-use crate::command::confirmed;
-use crate::events::{Event, Route};
-use crate::{Answer, Confirmation, Error, RefusalKind, Result, Service};
+use super::editing::{Editing, check_active, edit_endpoint};
+use crate::input::confirmed;
+use crate::{Answer, Caller, Confirmation, Error, RefusalKind, Result, Service};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct QueuedTest {
@@ -21,24 +22,40 @@ pub struct QueuedTest {
 
 impl Service {
     pub async fn send_test(&self, caller: &Caller, id: &str, input: &Confirmation) -> Result<Answer<QueuedTest>> {
+        let store = &self.store;
         let edit = |mut editing: Editing| async move {
             confirmed(input.confirm)?;
-            editing.check_active()?;
-            let (endpoint, now) = (&mut editing.endpoint, editing.now);
-            if let Some(next) = endpoint.last_test_at.replace(now).map(|last| last + MINUTE).filter(|next| now < *next)
-            {
-                let detail = "an endpoint takes one test a minute; try again shortly";
-                return Err(Error::refused(RefusalKind::RateLimited(next.since(now)), "rate_limited", detail));
-            }
-            let (settings, tenant) = (self.settings().await?, endpoint.tenant.clone());
-            let event = Event::new(self.new_event_id(), TEST, r#"{"test":true}"#, Route::Direct(tenant.clone()));
-            let (to, policy) =
-                ((endpoint.id.clone(), endpoint.routing.generation), settings.policy(endpoint.id.kind()));
-            let delivery = Delivery::new(tenant, to, event.cargo(None), event.accepted_at(), policy).with_own_timer();
-            event.add_to(&mut editing.tx, &settings);
-            self.add_delivery(&mut editing.tx, None, &delivery).await?;
-            Ok((editing, QueuedTest { delivery_id: delivery.id, event_id: event.id }))
+            let endpoint = &mut editing.endpoint;
+            check_active(endpoint, &editing.workspace, editing.now)?;
+            take_this_minutes_test(endpoint, editing.now)?;
+
+            let settings = store.settings().await?;
+            let route = Route::Direct(endpoint.tenant.clone());
+            let event = Event::new(store.new_id(EventId::new), TEST, r#"{"test":true}"#, route);
+            let delivery = Delivery::new(
+                endpoint.tenant.clone(),
+                endpoint.id.clone(),
+                endpoint.routing.generation,
+                event.to_ref(None),
+                event.accepted_at(),
+                settings.policy(endpoint.id.kind()),
+            )
+            .with_own_timer();
+            add_event(&mut editing.tx, &event, &settings);
+            add_delivery(store, &mut editing.tx, None, &delivery).await?;
+            Ok(editing.answer(QueuedTest { delivery_id: delivery.id, event_id: event.id }))
         };
-        self.edit_endpoint(caller, id, "endpoint.tested", edit).await
+        edit_endpoint(store, caller, id, "endpoint.tested", edit).await
     }
+}
+
+fn take_this_minutes_test(endpoint: &mut Endpoint, now: Timestamp) -> Result<()> {
+    if let Some(last) = endpoint.last_test_at
+        && now < last + MINUTE
+    {
+        let reason = "an endpoint takes one test a minute; try again shortly";
+        return Err(Error::refused(RefusalKind::RateLimited((last + MINUTE).since(now)), "rate_limited", reason));
+    }
+    endpoint.last_test_at = Some(now);
+    Ok(())
 }

@@ -1,15 +1,13 @@
-//! An endpoint as its owner sees it.
+//! An endpoint and its incidents as their owner sees them.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::attempt::ErrorCode;
-use watchpost_domain::endpoint::{DisabledReason, Endpoint, Status};
-use watchpost_domain::ids::{EndpointId, RotationId, WatchId};
+use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentStatus, Status};
+use watchpost_domain::ids::{EndpointId, IncidentId, RotationId, WatchId};
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
-
-use super::IncidentView;
-use crate::workspaces::Workspace;
+use watchpost_store::records::workspace::Workspace;
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Endpoint)]
@@ -49,7 +47,8 @@ pub struct PendingRotation {
 
 impl EndpointView {
     pub(crate) fn of(endpoint: &Endpoint, workspace: &Workspace, now: Timestamp) -> Self {
-        let (routing, health) = (&endpoint.routing, &endpoint.health);
+        let routing = &endpoint.routing;
+        let health = &endpoint.health;
         Self {
             id: endpoint.id.clone(),
             url: endpoint.url.clone(),
@@ -57,7 +56,7 @@ impl EndpointView {
             events: routing.events.clone(),
             watch_id: endpoint.id.watch(),
             enabled: routing.is_active(),
-            status: endpoint.status(workspace.suspends_endpoint(endpoint, now)),
+            status: workspace.status_of(endpoint, now),
             disabled_reason: routing.disabled,
             consecutive_failures: health.failures,
             cooldown_until: health.cooldown_until,
@@ -76,5 +75,22 @@ impl EndpointView {
 
     pub(crate) fn showing(self, secret: Secret) -> Self {
         Self { secret: Some(secret), ..self }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Incident)]
+pub struct IncidentView {
+    pub id: IncidentId,
+    pub status: IncidentStatus,
+    /// The failure that opened it.
+    pub error_code: Option<ErrorCode>,
+    pub opened_at: Timestamp,
+    pub resolved_at: Option<Timestamp>,
+}
+
+impl From<Incident> for IncidentView {
+    fn from(Incident { id, status, cause, resolved_at, .. }: Incident) -> Self {
+        Self { opened_at: id.created_at(), id, status, error_code: cause, resolved_at }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -10,14 +11,16 @@ use watchpost_domain::ids::EventId;
 use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
 use watchpost_domain::time::Timestamp;
+use watchpost_store::keys;
+use watchpost_store::ports::Key;
+use watchpost_store::records::settings::Settings;
+use watchpost_store::tasks::concurrently;
 
-use super::NewEvent;
-use super::publish::{Draft, Lookups};
-use crate::access::Caller;
-use crate::command::Change;
-use crate::settings::Settings;
-use crate::store::{concurrently, keys};
-use crate::{Answer, Error, Result, Service, parse_json};
+use super::draft::{Draft, Drafter, NewEvent};
+use super::publish::accept;
+use crate::command::{Change, command};
+use crate::idempotency::IdempotentRequest;
+use crate::{Answer, Caller, Error, Idempotency, Result, Service, parse_json};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -57,10 +60,18 @@ struct Acceptance {
     is_duplicate: bool,
 }
 
-impl Acceptance {
-    fn entry(self, now: Timestamp) -> BatchEntry {
-        let age_ms = now.since(self.id.created_at()).as_millis() as u64;
-        BatchEntry { id: Some(self.id), duplicate: self.is_duplicate.then_some(Duplicate { age_ms }), error: None }
+impl BatchEntry {
+    fn accepted(Acceptance { id, is_duplicate }: Acceptance, now: Timestamp) -> Self {
+        let age_ms = now.since(id.created_at()).as_millis() as u64;
+        Self { id: Some(id), duplicate: is_duplicate.then_some(Duplicate { age_ms }), error: None }
+    }
+
+    fn failed(code: &str, detail: impl ToString) -> Self {
+        Self {
+            id: None,
+            duplicate: None,
+            error: Some(EntryError { code: code.to_owned(), detail: detail.to_string() }),
+        }
     }
 }
 
@@ -68,76 +79,99 @@ impl Service {
     pub async fn publish_batch(&self, caller: &Caller, input: &NewEvents) -> Result<Answer<Vec<BatchEntry>>> {
         caller.operator(Scope::Publish)?;
         if !(1..=MAX_BATCH_EVENTS).contains(&input.events.len()) {
-            return Err(Error::invalid("events: give 1 to 100"));
+            return Err(Error::invalid_field("events", "give 1 to 100"));
         }
-        self.reserve_idempotency_key(caller).await?;
-        let plan = || async {
-            let results = self.accept_each(caller, input).await?;
-            // With a key, a retry resumes. Without one it would repeat those accepted, so the rest fail singly.
-            let all_or_retry = caller.idempotency.is_some() || !results.iter().any(Result::is_ok);
-            let now = self.now();
-            let entries = results.into_iter().map(|result| {
-                let (code, detail) = match result {
-                    Ok(acceptance) => return Ok(acceptance.entry(now)),
-                    Err(Error::Refused(refusal)) => (refusal.code, refusal.detail),
-                    Err(error) if all_or_retry => return Err(error),
-                    Err(_) => ("unavailable", "the store did not confirm this event; send it again".to_owned()),
-                };
-                Ok(BatchEntry { id: None, duplicate: None, error: Some(EntryError { code: code.to_owned(), detail }) })
-            });
-            Ok(Change::new(self.store.tx(), entries.collect::<Result<_>>()?))
-        };
-        self.command(caller, plan).await
-    }
-
-    async fn accept_each(&self, caller: &Caller, input: &NewEvents) -> Result<Vec<Result<Acceptance>>> {
-        let (settings, lookups) = (self.settings().await?, Lookups::default());
-        let inputs: Vec<Result<NewEvent>> = input.events.iter().map(|json| parse_json(json.get().as_bytes())).collect();
-        let draft = |input| self.draft_parsed(input, &lookups, &settings);
-        let drafts = concurrently(MAX_BATCH_EVENTS, inputs.iter().map(draft)).await;
-
-        // Of events that share a dedupe key, the first in the batch is the one accepted.
-        let dedupe = |position: usize| drafts[position].as_ref().ok().and_then(|draft| draft.dedupe.as_ref());
-        let first =
-            |position| (0..position).find(|earlier| dedupe(position).is_some() && dedupe(*earlier) == dedupe(position));
-        let commits = drafts.iter().enumerate().filter(|(position, _)| first(*position).is_none());
-        let commits = commits.map(|(position, draft)| self.commit_draft(caller, position, draft, &settings));
-        let mut committed = concurrently(MAX_BATCH_EVENTS, commits).await.into_iter();
-        let mut results: Vec<Result<Acceptance>> = Vec::new();
-        for position in 0..drafts.len() {
-            let repeat_of = |first: usize| results[first].clone().map(|it| Acceptance { is_duplicate: true, ..it });
-            results.extend(first(position).map(repeat_of).or_else(|| committed.next()));
+        let store = &self.store;
+        let idempotency = caller.idempotency.as_ref();
+        if let Some(idempotency) = idempotency {
+            IdempotentRequest::new(store, caller.tenant.as_ref(), idempotency).reserve().await?;
         }
-        Ok(results)
-    }
-
-    async fn draft_parsed<'a>(
-        &self,
-        input: &'a Result<NewEvent>,
-        lookups: &Lookups,
-        settings: &Settings,
-    ) -> Result<Draft<'a>> {
-        self.draft(input.as_ref().map_err(Error::clone)?, lookups, settings).await
-    }
-
-    async fn commit_draft(
-        &self,
-        caller: &Caller,
-        position: usize,
-        draft: &Result<Draft<'_>>,
-        settings: &Settings,
-    ) -> Result<Acceptance> {
-        let draft = draft.as_ref().map_err(Error::clone)?;
-        let resume = caller.idempotency.as_ref().map(|idempotency| {
-            keys::dedupe(&["batch", &idempotency.key, &hex::encode(idempotency.request), &position.to_string()])
-        });
-        let commit = || async {
-            let (tx, id) = self.accept(draft, resume.as_ref(), settings).await?;
-            let is_duplicate = tx.is_empty() && draft.dedupe.is_some();
-            self.store.commit(tx).await.map(|()| Acceptance { id, is_duplicate })
+        let change = || async {
+            let results = accept_each(self, input, idempotency).await?;
+            Ok(Change::new(store.tx(), entries(results, idempotency.is_some(), store.now())?))
         };
-        self.store.retrying(commit).await.inspect(|_| {
-            self.stats.events.fetch_add(1, Relaxed);
-        })
+        command(store, caller, change).await
     }
+}
+
+fn entries(results: Vec<Result<Acceptance>>, has_idempotency_key: bool, now: Timestamp) -> Result<Vec<BatchEntry>> {
+    // With a key, a retry resumes. Without one it would repeat those accepted, so the rest fail singly.
+    let can_be_sent_again = has_idempotency_key || !results.iter().any(Result::is_ok);
+    let entry = |result| match result {
+        Ok(acceptance) => Ok(BatchEntry::accepted(acceptance, now)),
+        Err(Error::Refused(refusal)) => Ok(BatchEntry::failed(refusal.code, refusal.detail)),
+        Err(ours) if can_be_sent_again => Err(ours),
+        Err(_) => Ok(BatchEntry::failed("unavailable", "the store did not confirm this event; send it again")),
+    };
+    results.into_iter().map(entry).collect()
+}
+
+/// The events of a batch that share a dedupe key, or one without any. The first is the one accepted.
+struct Group<'a> {
+    draft: Draft<'a>,
+    first: usize,
+    repeats: Vec<usize>,
+}
+
+/// One result for each event, in their order.
+async fn accept_each(
+    service: &Service,
+    input: &NewEvents,
+    idempotency: Option<&Idempotency>,
+) -> Result<Vec<Result<Acceptance>>> {
+    let settings = service.store.settings().await?;
+    let drafter = Drafter::new(service, &settings);
+    let events: Vec<Result<NewEvent>> = input.events.iter().map(|json| parse_json(json.get().as_bytes())).collect();
+    let drafts = events.iter().map(|event| async { drafter.draft(event.as_ref().map_err(Error::clone)?).await });
+
+    let mut results = Vec::new();
+    let mut groups: Vec<Group> = Vec::new();
+    for (position, draft) in concurrently(MAX_BATCH_EVENTS, drafts).await.into_iter().enumerate() {
+        match draft {
+            Err(error) => results.push((position, Err(error))),
+            Ok(draft) => {
+                match groups.iter_mut().find(|group| draft.dedupe.is_some() && group.draft.dedupe == draft.dedupe) {
+                    Some(group) => group.repeats.push(position),
+                    None => groups.push(Group { draft, first: position, repeats: Vec::new() }),
+                }
+            }
+        }
+    }
+
+    let commits = groups.iter().map(|group| {
+        let resume = idempotency.map(|idempotency| resume_row(idempotency, group.first));
+        commit_draft(service, &group.draft, resume, &settings).map(move |result| (group, result))
+    });
+    for (group, result) in concurrently(MAX_BATCH_EVENTS, commits).await {
+        for position in &group.repeats {
+            results.push((*position, result.clone().map(|first| Acceptance { is_duplicate: true, ..first })));
+        }
+        results.push((group.first, result));
+    }
+    results.sort_unstable_by_key(|(position, _)| *position);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// The row by which a retry of this request knows that the event at this position was accepted.
+fn resume_row(idempotency: &Idempotency, position: usize) -> Key {
+    keys::dedupe(&["batch", &idempotency.key, &hex::encode(idempotency.request), &position.to_string()])
+}
+
+async fn commit_draft(
+    service: &Service,
+    draft: &Draft<'_>,
+    resume: Option<Key>,
+    settings: &Settings,
+) -> Result<Acceptance> {
+    let store = &service.store;
+    let commit = || async {
+        let mut tx = store.tx();
+        let id = accept(store, &mut tx, draft, resume.as_ref(), settings).await?;
+        let is_duplicate = tx.is_empty() && draft.dedupe.is_some();
+        store.commit(tx).await?;
+        Ok::<_, Error>(Acceptance { id, is_duplicate })
+    };
+    let acceptance = store.retrying(commit).await?;
+    service.events_accepted.fetch_add(1, Relaxed);
+    Ok(acceptance)
 }

@@ -1,21 +1,51 @@
-//! Compiling an event type's JSON Schema, and saying what is wrong with one that does not compile.
+//! An event type's JSON Schema: compiling it, and holding events to it.
+
+use std::sync::Arc;
 
 use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
+use quick_cache::sync::Cache;
 use serde_json::Value;
 use watchpost_domain::Invalid;
+use watchpost_store::records::event_type::EventType;
+
+use crate::input::shortened;
 
 const MAX_BYTES: usize = 128 * 1024;
 const MAX_QUOTED_CHARACTERS: usize = 80;
 
+/// Compiled schemas, by their revision.
+pub(crate) struct SchemaCache(Cache<u64, Arc<Validator>>);
+
+impl Default for SchemaCache {
+    fn default() -> Self {
+        Self(Cache::new(256))
+    }
+}
+
+impl SchemaCache {
+    pub fn check(&self, event_type: &EventType, data: &str) -> Result<(), Invalid> {
+        let Some(schema) = &event_type.schema else { return Ok(()) };
+        let validator = self.0.get_or_insert_with(&schema.revision, || compile(&schema.json).map(Arc::new))?;
+        let data: Value = data.parse().map_err(|error| violation("data", &format!("it cannot be checked: {error}")))?;
+        validator
+            .validate(&data)
+            .map_err(|error| violation(&format!("data{}", error.instance_path()), &error.masked().to_string()))
+    }
+}
+
+fn violation(path: &str, reason: &str) -> Invalid {
+    Invalid::new("schema_violation", shortened(reason)).at(shortened(path))
+}
+
 pub fn compile(json: &str) -> Result<Validator, Invalid> {
     if json.len() > MAX_BYTES {
-        return Err(Invalid::request("schema: give at most 128 KiB"));
+        return Err(Invalid::field("schema", "give at most 128 KiB"));
     }
-    let schema: Value = json.parse().map_err(|error| Invalid::request(format!("schema: {error}")))?;
+    let schema = json.parse::<Value>().map_err(|error| Invalid::field("schema", error.to_string()))?;
     jsonschema::validator_for(&schema).map_err(|error| {
         let error = root_cause(&error);
-        Invalid::request(format!("schema{}: {}", error.instance_path(), explain(error)))
+        Invalid::field(format!("schema{}", error.instance_path()), explain(error))
     })
 }
 

@@ -1,23 +1,20 @@
 //! The catalogue of event types.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::event_type::{self, Audience, BUILT_IN};
+use watchpost_domain::event_type::{self, Audience};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::SubjectField;
 use watchpost_domain::{Invalid, text};
+use watchpost_store::records::event_type::{EventType, Schema, all_event_types, load_event_type};
+use watchpost_store::{Seen, Store};
 
 use super::schema;
-use crate::access::Caller;
-use crate::command::Change;
+use crate::command::{Change, command};
 use crate::listing::{Listing, Pager, Paging};
-use crate::ports::Key;
-use crate::store::{Range, Row, Seen, keys};
-use crate::{Answer, Result, Service};
+use crate::{Answer, Caller, Result, Service};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -45,54 +42,13 @@ pub struct EventTypeView {
     pub built_in: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct EventType {
-    pub name: String,
-    pub audience: Audience,
-    pub has_producer: bool,
-    description: Option<String>,
-    /// As JSON, and a number that changes with it, which compiled schemas are cached by.
-    schema: Option<(String, u64)>,
-    pub subject_fields: Vec<SubjectField>,
-    #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    extras: Extras,
-}
-
-impl Row for EventType {
-    fn key(&self) -> Key {
-        Key::new(keys::EVENT_TYPES, &self.name)
+impl From<EventType> for EventTypeView {
+    fn from(event_type: EventType) -> Self {
+        let EventType { name, audience, has_producer, description, schema, subject_fields, .. } = event_type;
+        let built_in = event_type::is_built_in(&name);
+        let schema = schema.and_then(|schema| schema.json.parse().ok());
+        Self { name, audience, has_producer, description, schema, subject_fields, built_in }
     }
-}
-
-impl EventType {
-    fn built_in(&(name, description): &(&str, &str)) -> Self {
-        let (name, description) = (name.to_owned(), Some(description.to_owned()));
-        Self {
-            name,
-            audience: Audience::Workspace,
-            has_producer: true,
-            description,
-            schema: None,
-            subject_fields: Vec::new(),
-            extras: Extras::default(),
-        }
-    }
-
-    pub fn check_has_producer(&self) -> Result<(), Invalid> {
-        let detail = || format!("nothing publishes {} yet, so it would stay silent; leave it out", self.name);
-        if self.has_producer { Ok(()) } else { Err(Invalid::new("event_type_has_no_producer", detail())) }
-    }
-
-    fn view(self) -> EventTypeView {
-        let Self { name, audience, has_producer, description, schema, subject_fields, .. } = self;
-        let (built_in, schema) = (event_type::is_built_in(&name), schema.and_then(|(json, _)| json.parse().ok()));
-        EventTypeView { name, audience, has_producer, description, schema, subject_fields, built_in }
-    }
-}
-
-pub(crate) fn unknown_type(field: &str, name: &str) -> Invalid {
-    let detail = format!("{field}: {} is not registered; GET /v1/event-types lists those that are", text::quoted(name));
-    Invalid::new("unknown_event_type", detail)
 }
 
 impl EventTypeInput {
@@ -108,7 +64,7 @@ impl EventTypeInput {
             )));
         }
         if self.audience == Audience::Workspace && self.subject_fields.iter().flatten().next().is_some() {
-            return Err(Invalid::request("subject_fields: only a feed type has a subject"));
+            return Err(Invalid::field("subject_fields", "only a feed type has a subject"));
         }
         text::description(self.description.clone())?;
         self.schema.iter().try_for_each(|json| schema::compile(&json.to_string()).map(drop))
@@ -123,72 +79,60 @@ impl Service {
         input: &EventTypeInput,
     ) -> Result<Answer<EventTypeView>> {
         caller.operator(Scope::Admin)?;
-        let plan = || async {
+        let store = &self.store;
+        let change = || async {
             input.check(name)?;
-            let name = event_type::check_name(name)?.to_owned();
             let mut subject_fields = Vec::new();
             for field in input.subject_fields.iter().flatten() {
-                subject_fields.extend(Some(*field).filter(|field| !subject_fields.contains(field)));
+                if !subject_fields.contains(field) {
+                    subject_fields.push(*field);
+                }
             }
-            let (audience, has_producer) = (input.audience, input.has_producer.unwrap_or(true));
-            let description = input.description.clone();
-            let schema = input.schema.as_ref().map(|schema| (schema.to_string(), self.random()));
-            let row = EventType {
-                name,
-                audience,
-                has_producer,
-                description,
-                schema,
+            let revision = store.random().number();
+            let event_type = EventType {
+                name: event_type::check_name(name)?.to_owned(),
+                audience: input.audience,
+                has_producer: input.has_producer.unwrap_or(true),
+                description: input.description.clone(),
+                schema: input.schema.as_ref().map(|schema| Schema { json: schema.to_string(), revision }),
                 subject_fields,
                 extras: Extras::default(),
             };
-            let mut tx = self.store.tx();
-            tx.put(&row, Seen::ANYTHING);
-            Ok(Change::new(tx, row.view()))
+            let mut tx = store.tx();
+            tx.put(&event_type, Seen::ANYTHING);
+            Ok(Change::new(tx, event_type.into()))
         };
-        self.command(caller, plan).await
+        command(store, caller, change).await
     }
 
     /// In order of name, for anyone with a key.
     pub async fn list_event_types(&self, _: &Caller, paging: &Paging) -> Result<Listing<EventTypeView>> {
         let mut pager = Pager::new(paging)?;
         let start = pager.after().to_owned();
-        for row in self.all_event_types().await?.into_iter().filter(|row| row.name > start) {
-            if !pager.offer(&row.name.clone(), row.view()) {
+        for event_type in all_event_types(&self.store).await?.into_iter().filter(|event_type| event_type.name > start) {
+            if !pager.offer(&event_type.name.clone(), event_type.into()) {
                 return Ok(pager.finish(true));
             }
         }
         Ok(pager.finish(false))
     }
+}
 
-    pub(crate) async fn all_event_types(&self) -> Result<Vec<EventType>> {
-        let items = self.store.scan(vec![keys::EVENT_TYPES.into()], Range::all(), 200).take(usize::MAX).await?;
-        let mut types: Vec<_> = self
-            .store
-            .readable(&items)
-            .map(|stored| stored.row)
-            .chain(BUILT_IN.iter().map(EventType::built_in))
-            .collect();
-        types.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(types)
-    }
+/// The type of this name, or the refusal of a request that names it.
+pub async fn registered_type(store: &Store, name: &str) -> Result<EventType> {
+    let name = event_type::check_name(name).map_err(|_| unknown_type(name))?;
+    Ok(load_event_type(store, name).await?.ok_or_else(|| unknown_type(name))?)
+}
 
-    /// Read afresh each time, since a change of a type is in force when it is answered.
-    pub(crate) async fn event_type(&self, field: &str, name: &str) -> Result<EventType> {
-        let name = event_type::check_name(name).map_err(|_| unknown_type(field, name))?;
-        if let Some(built_in) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
-            return Ok(EventType::built_in(built_in));
-        }
-        Ok(self.store.load(&Key::new(keys::EVENT_TYPES, name)).await?.ok_or_else(|| unknown_type(field, name))?.row)
-    }
+pub fn unknown_type(name: &str) -> Invalid {
+    let reason = format!("{} is not registered; GET /v1/event-types lists those that are", text::quoted(name));
+    Invalid::new("unknown_event_type", reason)
+}
 
-    pub(super) fn check_schema(&self, event_type: &EventType, data: &str) -> Result<()> {
-        let Some((schema, revision)) = &event_type.schema else { return Ok(()) };
-        let validator = self.caches.schemas.get_or_insert_with(revision, || schema::compile(schema).map(Arc::new))?;
-        let violation = |why: String| Invalid::new("schema_violation", why.chars().take(600).collect::<String>());
-        let data: Value = data.parse().map_err(|error| violation(format!("data: it cannot be checked: {error}")))?;
-        let fault =
-            validator.validate(&data).err().map(|error| format!("data{}: {}", error.instance_path(), error.masked()));
-        fault.map_or(Ok(()), |fault| Err(violation(fault).into()))
+pub fn check_has_producer(event_type: &EventType) -> Result<(), Invalid> {
+    if event_type.has_producer {
+        return Ok(());
     }
+    let reason = format!("nothing publishes {} yet, so it would stay silent; leave it out", event_type.name);
+    Err(Invalid::new("event_type_has_no_producer", reason))
 }

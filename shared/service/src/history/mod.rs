@@ -9,17 +9,18 @@ use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{EventId, Mode};
 use watchpost_domain::time::{DAY, Moment, Timestamp};
+use watchpost_store::ports::Item;
+use watchpost_store::records::event::{Event, Route, load_subject};
+use watchpost_store::records::workspace::Workspace;
+use watchpost_store::{Store, Tx, keys, unless_unreadable};
 
-use self::query::Criteria;
+use self::query::{Criteria, read_criteria};
 pub use self::query::{HistoryParams, HistoryQuery};
 use self::search::Search;
-use crate::access::Caller;
-use crate::command::Change;
-use crate::events::{Event, Route};
+use crate::command::{Change, command};
 use crate::listing::{Listing, Pager, Paging};
-use crate::store::{keys, unless_unreadable};
-use crate::workspaces::plan_required;
-use crate::{Answer, Error, RefusalKind, Result, Service};
+use crate::workspaces::{plan_required, workspace_of};
+use crate::{Answer, Caller, Error, RefusalKind, Result, Service, StoreError};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FeedEvent {
@@ -40,96 +41,101 @@ impl Service {
     /// The count of events read commits with the answer, so a replay of an idempotent query is free.
     pub async fn read_history(&self, caller: &Caller, query: &HistoryQuery) -> Result<Answer<Listing<FeedEvent>>> {
         let tenant = caller.customer(Scope::EventsRead)?;
-        let plan = || async {
+        let store = &self.store;
+        let change = || async {
             if caller.idempotency.is_some() {
                 // The page is stored for a replay.
-                self.store.check_room()?;
+                store.check_room()?;
             }
-            let criteria = self.criteria(query).await?;
-            let mut pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
-            let (workspace, mut tx) = (self.workspace_of(tenant).await?, self.store.tx());
-            if tenant.mode == Mode::Test {
-                return Ok(Change::new(tx, self.search_history(tenant.mode, &criteria, pager).await?));
-            }
-            if workspace.plan.is_expired(self.now()) {
-                return Err(plan_required("the plan has expired; renew it to read the history"));
-            }
-            let key = self.reads_key(&workspace);
-            let left = |read: Option<u64>| {
-                workspace.plan.event_read_limit.map_or(u64::MAX, |limit| limit.saturating_sub(read.unwrap_or(0)))
+            let criteria = read_criteria(store, query).await?;
+            let pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
+            let workspace = workspace_of(store, tenant).await?;
+            let mut tx = store.tx();
+            let page = match tenant.mode {
+                Mode::Test => search_history(store, Mode::Test, &criteria, pager).await?,
+                Mode::Live => search_and_meter(store, &mut tx, &workspace, &criteria, pager).await?,
             };
-            match left(self.store.slot(&key).await?.0) {
-                0 => {
-                    let detail = "the plan's event_read_limit for this month is used up; ask for an upgrade";
-                    return Err(Error::refused(RefusalKind::OverReadLimit, "read_limit_exceeded", detail));
-                }
-                left => pager.limit = left.min(pager.limit as u64) as usize,
-            }
-            let page = self.search_history(tenant.mode, &criteria, pager).await?;
-            // Read again after the search, so that racing readers contend only for a moment.
-            let ((read, seen), count) = (self.store.slot::<u64>(&key).await?, page.result.len() as u64);
-            if count > left(read) {
-                return Err(Error::Race);
-            }
-            if count > 0 {
-                tx.put_at(key, &(read.unwrap_or(0) + count), seen, None);
-            }
             Ok(Change::new(tx, page))
         };
-        self.command(caller, plan).await
+        command(store, caller, change).await
     }
+}
 
-    async fn search_history(
-        &self,
-        mode: Mode,
-        criteria: &Criteria,
-        mut pager: Pager<FeedEvent>,
-    ) -> Result<Listing<FeedEvent>> {
-        let oldest = self.settings().await?.retention.history_days.map(|days| self.now() - DAY * days);
-        let range = pager.rest_of(criteria.range(oldest));
-        let mut search = Search::new(&self.store, mode, &criteria.lookups(), &range, pager.limit);
-        loop {
-            let ids = search.next_ids((pager.limit + 1 - pager.len()).min(32)).await?;
-            let keys: Vec<_> = ids.iter().map(|id| keys::events().key(id)).collect();
-            for (id, item) in ids.iter().zip(self.store.items(&keys).await?) {
-                let event = self.store.readable::<Event>(&item).next();
-                let shown = match event {
-                    Some(event) => unless_unreadable(self.show_if_wanted(event.row, criteria).await)?.flatten(),
-                    None => None,
-                };
-                match shown {
-                    Some(event) => {
-                        if !pager.offer(id, event) {
-                            return Ok(pager.finish(true));
-                        }
-                    }
-                    None => pager.pass(id),
-                }
-            }
-            if ids.is_empty() {
-                let stopped_at = search.stopped_at();
-                stopped_at.iter().for_each(|key| pager.pass(key));
-                return Ok(pager.finish(stopped_at.is_some()));
+async fn search_and_meter(
+    store: &Store,
+    tx: &mut Tx,
+    workspace: &Workspace,
+    criteria: &Criteria,
+    mut pager: Pager<FeedEvent>,
+) -> Result<Listing<FeedEvent>> {
+    if workspace.plan.is_expired(store.now()) {
+        return Err(plan_required("the plan has expired; renew it to read the history"));
+    }
+    let limit = workspace.plan.event_read_limit.unwrap_or(u64::MAX);
+    let key = workspace.reads_key(store.now());
+    let read = store.load::<u64>(&key).await?.map_or(0, |count| count.row);
+    if read >= limit {
+        let reason = "the plan's event_read_limit for this month is used up; ask for an upgrade";
+        return Err(Error::refused(RefusalKind::OverReadLimit, "read_limit_exceeded", reason));
+    }
+    pager.limit = (limit - read).min(pager.limit as u64) as usize;
+    let page = search_history(store, Mode::Live, criteria, pager).await?;
+
+    // Read again after the search, so that racing readers contend only for a moment.
+    let (read, seen) = store.slot::<u64>(&key).await?;
+    if !page.result.is_empty() {
+        let total = read.unwrap_or(0) + page.result.len() as u64;
+        if total > limit {
+            return Err(StoreError::Race.into());
+        }
+        tx.put_at(key, &total, seen, None);
+    }
+    Ok(page)
+}
+
+async fn search_history(
+    store: &Store,
+    mode: Mode,
+    criteria: &Criteria,
+    mut pager: Pager<FeedEvent>,
+) -> Result<Listing<FeedEvent>> {
+    let oldest = store.settings().await?.retention.history_days.map(|days| store.now() - DAY * days);
+    let range = pager.rest_of(criteria.range(oldest));
+    let mut search = Search::new(store, mode, &criteria.lookups(), &range, pager.limit);
+    loop {
+        let ids = search.next_ids((pager.limit + 1 - pager.len()).min(32)).await?;
+        if ids.is_empty() {
+            let Some(stopped_at) = search.stopped_at() else { return Ok(pager.finish(false)) };
+            pager.pass(stopped_at);
+            return Ok(pager.finish(true));
+        }
+        let keys: Vec<_> = ids.iter().map(|id| keys::events().key(id)).collect();
+        for (id, item) in ids.iter().zip(store.items(&keys).await?) {
+            let Some(event) = unless_unreadable(show_if_wanted(store, item, criteria).await)?.flatten() else {
+                pager.pass(id);
+                continue;
+            };
+            if !pager.offer(id, event) {
+                return Ok(pager.finish(true));
             }
         }
     }
+}
 
-    async fn show_if_wanted(&self, event: Event, criteria: &Criteria) -> Result<Option<FeedEvent>> {
-        let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
-        let (json, subject) = self.read_subject(subject).await?;
-        if !criteria.matches(&event, &subject) {
-            return Ok(None);
-        }
-        let damaged = |_| Error::Unreadable(format!("the JSON of {} is damaged", event.id));
-        let (subject, data) =
-            (RawValue::from_string(json).map_err(damaged)?, serde_json::from_slice(&event.data).map_err(damaged)?);
-        Ok(Some(FeedEvent {
-            detected_at: event.accepted_at(),
-            id: event.id,
-            event_type: event.event_type,
-            timestamp: event.occurred_at,
-            subject,
-            data,
-        }))
+async fn show_if_wanted(store: &Store, item: Option<Item>, criteria: &Criteria) -> Result<Option<FeedEvent>> {
+    let Some(event) = store.open::<Event>(item.as_ref())?.map(|stored| stored.row) else { return Ok(None) };
+    let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
+    let (json, subject) = load_subject(store, subject).await?;
+    if !criteria.matches(&event, &subject) {
+        return Ok(None);
     }
+    let damaged = |_| Error::unreadable(format!("the JSON of {} is damaged", event.id));
+    Ok(Some(FeedEvent {
+        subject: RawValue::from_string(json).map_err(damaged)?,
+        data: serde_json::from_slice(&event.data).map_err(damaged)?,
+        detected_at: event.accepted_at(),
+        timestamp: event.occurred_at,
+        id: event.id,
+        event_type: event.event_type,
+    }))
 }

@@ -14,10 +14,13 @@ use watchpost_domain::matching::{
     Bounds, Gmina, GminaInput, Parcel, Selector, Shape, Subject, check_key, terms, words,
 };
 use watchpost_domain::time::Timestamp;
+use watchpost_store::records::event::Event;
+use watchpost_store::tasks::all;
+use watchpost_store::{Range, Store};
 
-use crate::events::Event;
-use crate::store::{Range, all};
-use crate::{Error, Result, Service};
+use crate::events::registered_type;
+use crate::listing::Paging;
+use crate::{Error, Result};
 
 const MAX_PARCELS: usize = 1000;
 const MAX_TYPES: usize = 50;
@@ -81,11 +84,11 @@ fn degrees<const N: usize>(field: &str, form: &str, text: &str) -> Result<[f64; 
     let numbers: Option<Vec<f64>> =
         text.split(',').map(|number| number.trim().parse().ok().filter(|n: &f64| n.is_finite())).collect();
     let numbers = numbers.and_then(|numbers| numbers.try_into().ok());
-    numbers.ok_or_else(|| Error::invalid(format!("{field}: give {form}, in degrees with a decimal point")))
+    numbers.ok_or_else(|| Error::invalid_field(field, format!("give {form}, in degrees with a decimal point")))
 }
 
 impl HistoryParams {
-    pub fn into_query(self, paging: crate::listing::Paging) -> Result<HistoryQuery> {
+    pub fn into_query(self, paging: Paging) -> Result<HistoryQuery> {
         let list = |text: String| text.split(',').map(str::to_owned).collect();
         let area = self.area.map(|area| degrees::<4>("area", "west,south,east,north", &area)).transpose()?;
         Ok(HistoryQuery {
@@ -118,7 +121,7 @@ pub(super) struct Criteria {
 }
 
 fn count_within(field: &str, count: usize, most: usize) -> Result<(), Invalid> {
-    if (1..=most).contains(&count) { Ok(()) } else { Err(Invalid::request(format!("{field}: give 1 to {most}"))) }
+    if (1..=most).contains(&count) { Ok(()) } else { Err(Invalid::field(field, format!("give 1 to {most}"))) }
 }
 
 impl Criteria {
@@ -129,7 +132,7 @@ impl Criteria {
             Some(id) if id.trim().starts_with("evt_") => {
                 criteria.event = Some(
                     EventId::parse(id)
-                        .ok_or_else(|| Invalid::request("id: give an event's id exactly as the API showed it"))?,
+                        .ok_or_else(|| Invalid::field("id", "give an event's id exactly as the API showed it"))?,
                 );
             }
             Some(id) => criteria.groups.push(vec![parcel("id", id)?]),
@@ -158,12 +161,12 @@ impl Criteria {
             criteria.shapes.push(shape.map_err(|invalid| invalid.at("area"))?);
         }
         if let Some(text) = &query.q {
-            count_within("q: characters", text.chars().count(), MAX_SEARCH_CHARACTERS)?;
+            count_within("characters", text.chars().count(), MAX_SEARCH_CHARACTERS).map_err(|e| e.at("q"))?;
             criteria.words = words(text);
-            count_within("q: words", criteria.words.len(), MAX_WORDS)?;
+            count_within("words", criteria.words.len(), MAX_WORDS).map_err(|e| e.at("q"))?;
         }
         if criteria.since.zip(criteria.until).is_some_and(|(since, until)| until < since) {
-            return Err(Invalid::request("until: give a time after `since`"));
+            return Err(Invalid::field("until", "give a time after `since`"));
         }
         Ok(criteria)
     }
@@ -194,21 +197,19 @@ impl Criteria {
     }
 }
 
-impl Service {
-    pub(super) async fn criteria(&self, query: &HistoryQuery) -> Result<Criteria> {
-        let mut criteria = Criteria::read(query, &self.settings().await?.coverage)?;
-        if let Some(names) = &query.types {
-            count_within("types", names.len(), MAX_TYPES)?;
-            for event_type in all(names.iter().map(|name| self.event_type("types", name))).await? {
-                if event_type.audience != Audience::Feed {
-                    return Err(Error::invalid(format!(
-                        "types: {} is a workspace type and has no history",
-                        event_type.name
-                    )));
-                }
-                criteria.types.push(event_type.name);
-            }
-        }
-        Ok(criteria)
+pub(super) async fn read_criteria(store: &Store, query: &HistoryQuery) -> Result<Criteria> {
+    let mut criteria = Criteria::read(query, &store.settings().await?.coverage)?;
+    if let Some(names) = &query.types {
+        count_within("types", names.len(), MAX_TYPES)?;
+        criteria.types = feed_types(store, names).await.map_err(|error| error.at("types"))?;
     }
+    Ok(criteria)
+}
+
+async fn feed_types(store: &Store, names: &[String]) -> Result<Vec<String>> {
+    let types = all(names.iter().map(|name| registered_type(store, name))).await?;
+    if let Some(other) = types.iter().find(|event_type| event_type.audience != Audience::Feed) {
+        return Err(Error::invalid(format!("{} is a workspace type and has no history", other.name)));
+    }
+    Ok(types.into_iter().map(|event_type| event_type.name).collect())
 }

@@ -4,10 +4,8 @@
 use std::collections::BTreeSet;
 
 use watchpost_domain::ids::Mode;
-
-use crate::Result;
-use crate::ports::Item;
-use crate::store::{Range, Scan, Store, keys};
+use watchpost_store::ports::Item;
+use watchpost_store::{Range, Result, Scan, Store, keys};
 
 /// A page ends short after this many steps, so that selectors that rarely agree cannot make a request slow.
 const MAX_STEPS: usize = 1000;
@@ -58,6 +56,6 @@ impl<'a> Search<'a> {
 
     /// Where a later page must go on, if this search gave up before the end.
     pub fn stopped_at(&self) -> Option<&str> {
-        self.passed.as_deref().filter(|_| self.steps == MAX_STEPS)
+        if self.steps == MAX_STEPS { self.passed.as_deref() } else { None }
     }
 }

@@ -1,6 +1,7 @@
 //! Loading prices into a version. A product is one row, so loading it again is harmless.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -10,13 +11,14 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_OBSERVATIONS;
 use watchpost_domain::price::{self, Price, Quote};
 use watchpost_domain::text::quoted;
+use watchpost_store::records::source::{Version, current_version};
+use watchpost_store::tasks::concurrently;
+use watchpost_store::{Seen, Store, keys};
 
+use super::names::{check_names, product_id};
 use super::versions::stale_version;
-use super::{Version, check_names, product_id};
-use crate::access::Caller;
-use crate::command::Change;
-use crate::store::{Seen, concurrently, keys};
-use crate::{Answer, Error, Result, Service};
+use crate::command::{Change, command};
+use crate::{Answer, Caller, Error, Result, Service};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -52,7 +54,7 @@ impl Observation {
 
 fn read_all(observations: &[Observation]) -> Result<BTreeMap<String, Quote>, Invalid> {
     if !(1..=MAX_OBSERVATIONS).contains(&observations.len()) {
-        return Err(Invalid::request(format!("observations: give 1 to {MAX_OBSERVATIONS} a call")));
+        return Err(Invalid::field("observations", format!("give 1 to {MAX_OBSERVATIONS} a call")));
     }
     let mut quotes = BTreeMap::new();
     for (position, observation) in observations.iter().enumerate() {
@@ -74,49 +76,54 @@ impl Service {
         input: &Observations,
     ) -> Result<Answer<Loaded>> {
         caller.operator(Scope::Publish)?;
-        let plan = || async {
-            let ((source, name), quotes) = (check_names(source, name)?, read_all(&input.observations)?);
-            self.store.check_room()?;
-            let partition = keys::observations(source, self.loading_version(source, name).await?.begun_at);
+        let store = &self.store;
+        let change = || async {
+            let (source, name) = check_names(source, name)?;
+            let quotes = read_all(&input.observations)?;
+            store.check_room()?;
+            let version = loading_version(store, source, name).await?;
+            let partition = keys::observations(source, version.begun_at);
             let writes = quotes.iter().map(|(product, quote)| {
-                let mut tx = self.store.tx();
+                let mut tx = store.tx();
                 tx.put_at(partition.key(product), quote, Seen::ANYTHING, None);
-                self.store.commit(tx)
+                store.commit(tx)
             });
-            concurrently(250, writes).await.into_iter().collect::<Result<()>>()?;
-            // An activation that raced with this call did not count these rows, and the caller must know.
-            self.loading_version(source, name).await?;
-            Ok(Change::new(self.store.tx(), Loaded { accepted: quotes.len() }))
-        };
-        self.command(caller, plan).await
-    }
-
-    /// Begins the version if it is new.
-    async fn loading_version(&self, source: &str, name: &str) -> Result<Version> {
-        let current = self.current_version(source).await?;
-        let (version, seen) = self.store.slot::<Version>(&crate::ports::Key::new(keys::versions(source), name)).await?;
-        match (version, current) {
-            (Some(version), Some(current)) if version.begun_at < current.begun_at => Err(stale_version(name, &current)),
-            (Some(Version { count: Some(_), .. }), _) => Err(Error::conflict(
-                "version_active",
-                format!("the version {name} is active and cannot change; load a new one"),
-            )),
-            (Some(version), _) => Ok(version),
-            (None, current) => {
-                // Later than the current one even on a clock that lags, since this time is what orders versions.
-                let begun_at = current
-                    .map(|current| current.begun_at + std::time::Duration::from_micros(1))
-                    .unwrap_or_default()
-                    .max(self.now());
-                let version = Version {
-                    source: source.to_owned(),
-                    name: name.to_owned(),
-                    begun_at,
-                    count: None,
-                    extras: Default::default(),
-                };
-                self.store.put(&version, seen).await.map(|_| version)
+            for written in concurrently(250, writes).await {
+                written?;
             }
-        }
+            // An activation that raced with this call did not count these rows, and the caller must know.
+            loading_version(store, source, name).await?;
+            Ok(Change::new(store.tx(), Loaded { accepted: quotes.len() }))
+        };
+        command(store, caller, change).await
     }
+}
+
+/// The version, if it can still be loaded. A new one is begun.
+async fn loading_version(store: &Store, source: &str, name: &str) -> Result<Version> {
+    let current = current_version(store, source).await?;
+    let (version, seen) = store.slot::<Version>(&keys::version(source, name)).await?;
+    let Some(version) = version else {
+        // Later than the current one even on a clock that lags, since this time is what orders versions.
+        let earliest = current.map(|current| current.begun_at + Duration::from_micros(1)).unwrap_or_default();
+        let version = Version {
+            source: source.to_owned(),
+            name: name.to_owned(),
+            begun_at: earliest.max(store.now()),
+            count: None,
+            extras: Default::default(),
+        };
+        store.put(&version, seen).await?;
+        return Ok(version);
+    };
+    if let Some(current) = current
+        && version.begun_at < current.begun_at
+    {
+        return Err(stale_version(name, &current));
+    }
+    if version.count.is_some() {
+        let reason = format!("the version {name} is active and cannot change; load a new one");
+        return Err(Error::conflict("version_active", reason));
+    }
+    Ok(version)
 }

@@ -4,17 +4,23 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::headers::CustomHeaders;
+use watchpost_domain::ids::WatchId;
 use watchpost_domain::json::present;
 use watchpost_domain::signature::Secret;
+use watchpost_domain::time::Timestamp;
+use watchpost_store::records::endpoint::save_endpoint;
+use watchpost_store::records::idempotency::Created;
+use watchpost_store::records::markers::LoggedAttempt;
+use watchpost_store::records::missed_since::backdate_trouble_on_edit;
+use watchpost_store::{Range, keys};
 
-use crate::access::Caller;
-use crate::command::{Change, Created};
+use super::find::{endpoint_of, own_watch};
+use crate::command::{Change, command};
 use crate::deliveries::WatchAttempt;
-use crate::deliveries::rows::LoggedAttempt;
-use crate::endpoints::{Controls, EndpointView};
-use crate::listing::{Listing, Paging};
-use crate::store::{Range, keys};
-use crate::{Answer, Result, Service};
+use crate::endpoints::{Controls, Editing, EndpointView, check_url, edit_endpoint, point_at, set_controls, set_secret};
+use crate::listing::{Listing, Paging, list_rows};
+use crate::workspaces::workspace_of;
+use crate::{Answer, Caller, Result, Service};
 
 /// A control that is left out stays as it is, and `null` removes it.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -32,6 +38,12 @@ pub struct WebhookInput {
     pub secret: Option<Secret>,
 }
 
+/// The id of a watch's webhook, for the use cases that take an endpoint's id.
+pub fn webhook_id(watch: &str) -> String {
+    // Text that is no watch's id gives the id of a webhook that does not exist.
+    WatchId::parse(watch).unwrap_or(WatchId::new(Timestamp::EPOCH, 0)).webhook().to_string()
+}
+
 impl Service {
     /// The watch starts from now, with a new secret, and its earlier queue is cancelled.
     pub async fn put_watch_webhook(
@@ -41,28 +53,43 @@ impl Service {
         input: &WebhookInput,
     ) -> Result<Answer<EndpointView>> {
         let tenant = caller.customer(Scope::WatchesWrite)?;
-        let plan = || async {
-            let watch = self.own_watch(caller, id, Scope::WatchesWrite).await?;
-            let (url, workspace) = (self.check_url(&input.url).await?, self.workspace_of(tenant).await?);
-            let before = self.webhook_row(&watch).await?;
-            let (mut endpoint, mut tx, now) = (before.row.clone(), self.store.tx(), self.now());
-            self.point_at(&mut endpoint, url, now);
-            let (headers, filter) =
-                (input.headers.as_ref().map(Option::as_ref), input.filter.as_ref().map(Option::as_deref));
-            self.set_controls(
-                &mut endpoint,
-                None,
-                Controls { headers, filter, rate_limit: input.rate_limit_per_second },
-                now,
-            )
-            .await?;
-            let secret = self.set_secret(&mut endpoint, input.secret.as_ref()).await?;
-            self.backdate_trouble_on_edit(&before, &mut endpoint).await?;
-            tx.save_endpoint(&before, &endpoint);
+        let store = &self.store;
+        let change = || async {
+            let watch = own_watch(store, caller, id, Scope::WatchesWrite).await?;
+            let url = check_url(self, &input.url).await?;
+            let workspace = workspace_of(store, tenant).await?;
+            let before = endpoint_of(store, &watch).await?;
+
+            let now = store.now();
+            let mut endpoint = before.row.clone();
+            point_at(&mut endpoint, url, now);
+            let controls = Controls {
+                events: None,
+                headers: input.headers.as_ref().map(Option::as_ref),
+                filter: input.filter.as_ref().map(Option::as_deref),
+                rate_limit: input.rate_limit_per_second,
+            };
+            set_controls(store, &mut endpoint, controls, now).await?;
+            let secret = set_secret(store, &mut endpoint, input.secret.as_ref()).await?;
+            backdate_trouble_on_edit(store, &before, &mut endpoint).await?;
+
+            let mut tx = store.tx();
+            save_endpoint(&mut tx, &before, &endpoint);
             let view = EndpointView::of(&endpoint, &workspace, now).showing(secret);
             Ok(Change::new(tx, view).audited("endpoint.created", &endpoint.id).creating(Created::endpoint(&endpoint)))
         };
-        self.command(caller, plan).await
+        command(store, caller, change).await
+    }
+
+    /// Puts a new secret in force at once. The queue is kept.
+    pub async fn rotate_watch_secret(&self, caller: &Caller, watch: &str) -> Result<Answer<EndpointView>> {
+        let store = &self.store;
+        let edit = |mut editing: Editing| async move {
+            let secret = set_secret(store, &mut editing.endpoint, None).await?;
+            let view = editing.view().showing(secret);
+            Ok(editing.answer(view))
+        };
+        edit_endpoint(store, caller, &webhook_id(watch), "secret.rotated", edit).await
     }
 
     pub async fn list_watch_attempts(
@@ -71,10 +98,10 @@ impl Service {
         id: &str,
         paging: &Paging,
     ) -> Result<Listing<WatchAttempt>> {
-        let watch = self.own_watch(caller, id, Scope::WatchesRead).await?;
+        let watch = own_watch(&self.store, caller, id, Scope::WatchesRead).await?;
         let view = |LoggedAttempt { delivery, event, attempt }| async move {
             Ok(WatchAttempt { delivery_id: delivery, event_id: event, attempt: attempt.into() })
         };
-        self.store.list((keys::attempts(&watch.id.webhook()).partitions(), Range::all()), paging, view).await
+        list_rows(&self.store, keys::attempts(&watch.id.webhook()).partitions(), Range::all(), paging, view).await
     }
 }

@@ -5,16 +5,48 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use watchpost_domain::signature;
 use watchpost_domain::stripe::{Billing, Payment, Stage, StripeEvent, Terms};
+use watchpost_store::ports::SecretName;
+use watchpost_store::records::settings::{Settings, load_settings};
+use watchpost_store::records::workspace::save_workspace;
+use watchpost_store::{Store, keys};
 
-use crate::ports::SecretName;
-use crate::settings::Settings;
-use crate::store::keys;
+use super::find::workspace_named;
 use crate::{Error, Result, Service, parse_json};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct StripeReceipt {
     /// Why the event changed nothing, if it did not. Stripe's dashboard shows this.
     pub ignored: Option<&'static str>,
+}
+
+impl StripeReceipt {
+    const APPLIED: Self = Self { ignored: None };
+
+    fn ignored(why: &'static str) -> Self {
+        Self { ignored: Some(why) }
+    }
+}
+
+/// The Stripe subscription that an event is about.
+#[derive(Clone, Copy)]
+struct StripeSubscription<'a> {
+    id: &'a str,
+    created: Option<u64>,
+}
+
+impl Service {
+    pub async fn receive_stripe_event(&self, signature: &str, body: &[u8]) -> Result<StripeReceipt> {
+        let store = &self.store;
+        let secret = store.secret(SecretName::Stripe).await?.filter(|secret| !secret.is_empty());
+        let secret = secret.ok_or_else(|| Error::not_found("route"))?;
+        if !signature::verify(&secret, signature, body, store.clock().wall().secs()) {
+            let reason = "it is missing, older than 300 s, or made with another secret";
+            return Err(Error::invalid_field("Stripe-Signature", reason));
+        }
+        let json: Value = parse_json(body)?;
+        let (settings, _) = load_settings(store).await?;
+        apply_event(store, &json, &settings).await
+    }
 }
 
 /// `None` unless it is a snapshot event about a subscription.
@@ -48,84 +80,73 @@ fn read_event(event: &Value, settings: &Settings) -> Option<StripeEvent> {
     Some(StripeEvent { stage, sent: event["created"].as_u64()?, id, before, after })
 }
 
-impl Service {
-    pub async fn hear_stripe(&self, signature: &str, body: &[u8]) -> Result<StripeReceipt> {
-        let secret = self.secret(SecretName::Stripe).await?.filter(|secret| !secret.is_empty());
-        let secret = secret.ok_or_else(|| Error::not_found("route"))?;
-        if !signature::verify(&secret, signature, body, self.ports.clock.wall().secs()) {
-            return Err(Error::invalid(
-                "Stripe-Signature: it is missing, older than 300 s, or made with another secret",
-            ));
+async fn apply_event(store: &Store, json: &Value, settings: &Settings) -> Result<StripeReceipt> {
+    if json["object"] == "v2.core.event" || json["type"].as_str().is_some_and(|name| name.starts_with("v1.")) {
+        let why = "it is a thin event, which holds no subscription; send snapshot events to this destination";
+        return Ok(StripeReceipt::ignored(why));
+    }
+    let object = &json["data"]["object"];
+    let (Some(id), Some(event)) = (object["id"].as_str(), read_event(json, settings)) else {
+        return Ok(StripeReceipt::ignored("it is not about a subscription"));
+    };
+    let subscription = StripeSubscription { id, created: object["created"].as_u64() };
+    let record = |workspace, event: StripeEvent| {
+        store.retrying(move || record_event(store, workspace, subscription, event.clone(), settings))
+    };
+    let workspace = object["metadata"]["workspace_id"].as_str().unwrap_or_default();
+    let former_workspace = json["data"]["previous_attributes"]["metadata"]["workspace_id"].as_str();
+    let mut has_left_one = false;
+    // No later event will name the workspace that a subscription is moved away from.
+    if let Some(former) = former_workspace.filter(|former| *former != workspace) {
+        let mut farewell = event.clone();
+        farewell.after.payment = farewell.before.payment.min(Payment::Lapsed);
+        has_left_one = record(former, farewell).await?.ignored.is_none();
+    }
+    let receipt = record(workspace, event).await?;
+    Ok(if has_left_one { StripeReceipt::APPLIED } else { receipt })
+}
+
+async fn record_event(
+    store: &Store,
+    workspace: &str,
+    subscription: StripeSubscription<'_>,
+    event: StripeEvent,
+    settings: &Settings,
+) -> Result<StripeReceipt> {
+    let before = match workspace_named(store, workspace).await {
+        Err(Error::Refused(_)) => {
+            return Ok(StripeReceipt::ignored("the subscription's metadata.workspace_id names no workspace"));
         }
-        let event: Value = parse_json(body)?;
-        let (settings, _) = self.store.slot::<Settings>(&keys::settings()).await?;
-        let settings = settings.unwrap_or_default();
-        Ok(StripeReceipt { ignored: self.apply_stripe_event(&event, &settings).await? })
+        found => found?,
+    };
+    let (billing, seen) = store.slot(&keys::billing(&before.uid)).await?;
+    let mut billing = billing.unwrap_or_else(|| Billing::from_words(&before.stripe));
+    let terms_before = billing.terms(subscription.id);
+    let price_before = billing.price();
+    let is_latest = billing.is_latest(subscription.id, &event);
+    let has_listed_price = event.after.price.is_some();
+    if !billing.record(subscription.id, subscription.created, event) {
+        return Ok(StripeReceipt::ignored("it is a repeat"));
     }
 
-    async fn apply_stripe_event(&self, event: &Value, settings: &Settings) -> Result<Option<&'static str>> {
-        if event["object"] == "v2.core.event" || event["type"].as_str().is_some_and(|name| name.starts_with("v1.")) {
-            return Ok(Some(
-                "it is a thin event, which holds no subscription; send snapshot events to this destination",
-            ));
-        }
-        let subscription = &event["data"]["object"];
-        let former_workspace = event["data"]["previous_attributes"]["metadata"]["workspace_id"].as_str();
-        let (Some(id), Some(event)) = (subscription["id"].as_str(), read_event(event, settings)) else {
-            return Ok(Some("it is not about a subscription"));
-        };
-        let created = subscription["created"].as_u64();
-        let record = |workspace, event: StripeEvent| {
-            self.store.retrying(move || self.record_stripe_event(workspace, (id, created), event.clone(), settings))
-        };
-        let workspace = subscription["metadata"]["workspace_id"].as_str().unwrap_or_default();
-        let mut has_left_one = false;
-        // No later event will name the workspace that a subscription is moved away from.
-        if let Some(former) = former_workspace.filter(|former| *former != workspace) {
-            let mut farewell = event.clone();
-            farewell.after.payment = farewell.before.payment.min(Payment::Lapsed);
-            has_left_one = record(former, farewell).await?.is_none();
-        }
-        Ok(record(workspace, event).await?.filter(|_| !has_left_one))
+    let terms = billing.terms(subscription.id);
+    let price = billing.price();
+    let mut after = before.row.clone();
+    let mut receipt = StripeReceipt::APPLIED;
+    if price == price_before && !has_listed_price {
+        receipt = StripeReceipt::ignored("none of its prices is in the settings' stripe_prices");
+    } else if price == price_before && terms == terms_before && !is_latest {
+        receipt = StripeReceipt::ignored("it is older than what is known");
+    } else if let Some(price) = price {
+        after.plan = settings.stripe_prices.get(&price).cloned().unwrap_or(after.plan);
+    } else if terms.is_none_or(|terms| terms.payment != Payment::Incomplete) {
+        // The plan lapses. Only a checkout that was never paid leaves the one that the customer had before it.
+        let now = store.now();
+        after.plan.expires_at = Some(after.plan.expires_at.map_or(now, |at| at.min(now)));
     }
-
-    /// Returns why it changed nothing, if it did not.
-    async fn record_stripe_event(
-        &self,
-        workspace: &str,
-        (id, created): (&str, Option<u64>),
-        event: StripeEvent,
-        settings: &Settings,
-    ) -> Result<Option<&'static str>> {
-        let before = match self.workspace_named(workspace).await {
-            Err(Error::Refused(_)) => return Ok(Some("the subscription's metadata.workspace_id names no workspace")),
-            found => found?,
-        };
-        let (billing, seen) = self.store.slot(&keys::billing(&before.uid)).await?;
-        let mut billing = billing.unwrap_or_else(|| Billing::from_words(&before.stripe));
-        let (known, is_latest) = (billing.terms(id), billing.is_latest(id, &event));
-        let (price_before, is_listed) = (billing.price(), event.after.price.is_some());
-        if !billing.record(id, created, event) {
-            return Ok(Some("it is a repeat"));
-        }
-
-        let terms = billing.terms(id);
-        let is_news = terms != known || billing.price() != price_before;
-        let mut after = before.row.clone();
-        let mut ignored = None;
-        match billing.price() {
-            _ if !is_listed && billing.price() == price_before => {
-                ignored = Some("none of its prices is in the settings' stripe_prices")
-            }
-            _ if !is_news && !is_latest => ignored = Some("it is older than what is known"),
-            Some(price) => after.plan = settings.stripe_prices.get(&price).cloned().flatten().unwrap_or(after.plan),
-            // A checkout that was never paid leaves the plan that the customer had before it.
-            None if terms.is_some_and(|terms| terms.payment == Payment::Incomplete) => {}
-            None => after.plan.expires_at = Some(after.plan.expires_at.map_or(self.now(), |at| at.min(self.now()))),
-        }
-        let mut tx = self.store.tx();
-        tx.put_at(keys::billing(&before.uid), &billing, seen, None);
-        self.save_workspace(&mut tx, &before, after);
-        self.store.commit(tx).await.map(|()| ignored)
-    }
+    let mut tx = store.tx();
+    tx.put_at(keys::billing(&before.uid), &billing, seen, None);
+    save_workspace(store, &mut tx, &before, after);
+    store.commit(tx).await?;
+    Ok(receipt)
 }

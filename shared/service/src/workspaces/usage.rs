@@ -4,13 +4,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Mode;
+use watchpost_store::Store;
+use watchpost_store::records::workspace::Workspace;
 
-use super::Workspace;
-use crate::access::Caller;
+use super::find::{list_workspaces, workspace_of};
 use crate::listing::{Listing, Paging};
-use crate::ports::Key;
-use crate::store::keys;
-use crate::{Result, Service};
+use crate::{Caller, Result, Service};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Usage {
@@ -29,36 +28,34 @@ pub struct Usage {
 }
 
 impl Service {
-    /// The row that counts this month's reads.
-    pub(crate) fn reads_key(&self, workspace: &Workspace) -> Key {
-        Key::new(keys::usage(&workspace.uid), self.now().month())
-    }
-
-    async fn usage_of(&self, workspace: Workspace, mode: Mode) -> Result<Usage> {
-        let key = self.reads_key(&workspace);
-        let (plan, slots) = (&workspace.plan, &workspace.slots[mode as usize]);
-        let live = mode == Mode::Live;
-        Ok(Usage {
-            events_read: self.store.slot(&key).await?.0.filter(|_| live).unwrap_or(0),
-            period: key.sort,
-            event_read_limit: plan.event_read_limit.filter(|_| live),
-            watch_items: slots.watch_items,
-            watch_item_limit: plan.watch_item_limit,
-            endpoints: slots.endpoints,
-            endpoint_limit: plan.endpoint_limit,
-            watchlists: slots.watchlists,
-            watchlist_limit: plan.watchlist_limit,
-            workspace_id: workspace.id,
-        })
-    }
-
     pub async fn usage(&self, caller: &Caller) -> Result<Usage> {
         let tenant = caller.any_customer()?;
-        self.usage_of(self.workspace_of(tenant).await?.row, tenant.mode).await
+        let workspace = workspace_of(&self.store, tenant).await?;
+        usage_of(&self.store, workspace.row, tenant.mode).await
     }
 
     pub async fn list_usage(&self, caller: &Caller, paging: &Paging) -> Result<Listing<Usage>> {
         caller.operator(Scope::Admin)?;
-        self.list_each_workspace(paging, |workspace| self.usage_of(workspace, Mode::Live)).await
+        list_workspaces(&self.store, paging, |workspace| usage_of(&self.store, workspace, Mode::Live)).await
     }
+}
+
+async fn usage_of(store: &Store, workspace: Workspace, mode: Mode) -> Result<Usage> {
+    let reads = workspace.reads_key(store.now());
+    let events_read = store.load::<u64>(&reads).await?.map_or(0, |count| count.row);
+    let is_metered = mode == Mode::Live;
+    let plan = &workspace.plan;
+    let slots = &workspace.slots[mode as usize];
+    Ok(Usage {
+        period: reads.sort,
+        events_read: if is_metered { events_read } else { 0 },
+        event_read_limit: if is_metered { plan.event_read_limit } else { None },
+        watch_items: slots.watch_items,
+        watch_item_limit: plan.watch_item_limit,
+        endpoints: slots.endpoints,
+        endpoint_limit: plan.endpoint_limit,
+        watchlists: slots.watchlists,
+        watchlist_limit: plan.watchlist_limit,
+        workspace_id: workspace.id,
+    })
 }

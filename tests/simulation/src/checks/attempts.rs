@@ -12,7 +12,7 @@ impl Evidence<'_> {
         let delivery = self.deliveries.get(arrival.delivery()).ok_or("an attempt of no delivery")?;
         let (id, start, data) = (&delivery.endpoint, arrival.start(), arrival.request.json()["data"].take());
         ensure!(self.tenant(id).is_live && arrival.is_to(id), "an attempt in test mode or for another endpoint");
-        if let Some(event) = self.notes.published.get(&delivery.cargo.event) {
+        if let Some(event) = self.notes.published.get(&delivery.event.id) {
             ensure!(data == json!([event.number, event.urgent]), "an attempt with another event's data");
         } else if let Some(workspace) = data["workspace_id"].as_str() {
             ensure!(workspace == self.tenant(id).workspace, "a notice about another workspace");
@@ -35,14 +35,14 @@ impl Evidence<'_> {
         let conditions: Vec<_> = self.notes.conditions[id].during(start).collect();
         let is_cool = conditions.iter().all(|condition| condition.cooldown_until > Some(arrival.at + self.skew));
         ensure!(!conditions.iter().all(|condition| condition.disabled), "an attempt on a disabled endpoint");
-        ensure!(!is_cool || delivery.cargo.is_test, "an attempt in a cooldown");
+        ensure!(!is_cool || delivery.event.is_test, "an attempt in a cooldown");
         Ok(())
     }
 
     pub(super) fn had_one_probe(&self, id: &EndpointId) -> Check {
         let is_probe = |arrival: &&Arrival| {
             arrival.is_to(id)
-                && self.deliveries.get(arrival.delivery()).is_some_and(|delivery| !delivery.cargo.is_test)
+                && self.deliveries.get(arrival.delivery()).is_some_and(|delivery| !delivery.event.is_test)
                 && self.notes.conditions[id].during(arrival.start()).all(|c| c.cooldown_until.is_some())
         };
         let probes: Vec<_> = self.notes.arrivals.iter().filter(is_probe).collect();

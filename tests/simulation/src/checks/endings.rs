@@ -28,10 +28,10 @@ pub(super) fn situations(delivery: &Delivery) -> impl Iterator<Item = &'static s
         && delivery.ended_at() > Some(delivery.id.created_at() + 72 * HOUR);
     let others = [
         ("interrupted", delivery.history.iter().any(|attempt| attempt.error == Some(Interrupted))),
-        ("recovered", delivery.id.created_at() != delivery.cargo.event.created_at()),
+        ("recovered", delivery.id.created_at() != delivery.event.id.created_at()),
         ("delivered after its first deadline", is_late),
         ("replaced after it failed", delivery.replaced && delivery.status() == Status::Failed),
-        ("price alert", delivery.cargo.crossing.is_some()),
+        ("price alert", delivery.event.crossing.is_some()),
         ("to a watch", delivery.id.kind() == EndpointKind::Watch),
     ];
     others.into_iter().filter_map(|(name, holds)| holds.then_some(name)).chain([ending])

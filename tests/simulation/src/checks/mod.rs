@@ -124,7 +124,7 @@ impl Evidence<'_> {
     /// The setups that a delivery may have been made under. A recovery or a test reads the endpoint a while earlier.
     fn setups_at_creation(&self, delivery: &Delivery) -> impl Iterator<Item = &Setup> {
         let mut span = self.around(delivery.id.created_at());
-        if delivery.id.created_at() != delivery.cargo.event.created_at() {
+        if delivery.id.created_at() != delivery.event.id.created_at() {
             span.from = span.from - watchpost_domain::limits::HANDLER_TIMEOUT;
         }
         self.setups(&delivery.endpoint).during(span).filter(|setup| setup.attached)
@@ -132,9 +132,9 @@ impl Evidence<'_> {
 
     /// The number of the source version that a delivery is tied to.
     fn version_of(&self, delivery: &Delivery) -> Option<u32> {
-        let tie = delivery.cargo.source.as_ref()?;
+        let tie = delivery.event.source.as_ref()?;
         let earlier = |(activation, _): &&(Span, _)| activation.to + self.skew < tie.begun_at;
-        let published = self.notes.published.get(&delivery.cargo.event).and_then(|event| event.version);
+        let published = self.notes.published.get(&delivery.event.id).and_then(|event| event.version);
         let alert = || self.arrivals.get(delivery.id.as_str()).map(|arrivals| routing::alert_of(arrivals[0]).1);
         published.or_else(alert).or(Some(self.notes.versions.0.iter().filter(earlier).count() as u32))
     }

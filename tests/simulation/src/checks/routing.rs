@@ -30,19 +30,19 @@ impl Evidence<'_> {
     }
 
     pub(super) fn was_meant(&self, delivery: &Delivery) -> Check {
-        let (id, cargo, accepted) =
-            (&delivery.endpoint, &delivery.cargo, self.around(delivery.cargo.event.created_at()));
+        let (id, carried, accepted) =
+            (&delivery.endpoint, &delivery.event, self.around(delivery.event.id.created_at()));
         ensure!(self.notes.endpoints.contains_key(id), "a delivery to an endpoint that nobody was told of");
-        if cargo.is_test {
+        if carried.is_test {
             return Ok(());
         }
-        let Some(event) = self.notes.published.get(&cargo.event) else {
-            let is_built_in = cargo.event_type == ALERTS || cargo.event_type.starts_with("incident.");
+        let Some(event) = self.notes.published.get(&carried.id) else {
+            let is_built_in = carried.event_type == ALERTS || carried.event_type.starts_with("incident.");
             ensure!(is_built_in, "a delivery of an event that was accepted twice");
             ensure!(self.setups(id).latest().topics.contains(ALERTS), "a notice to an endpoint that did not ask");
             return Ok(());
         };
-        let is_recovered = delivery.id.created_at() != cargo.event.created_at();
+        let is_recovered = delivery.id.created_at() != carried.id.created_at();
         let takes = |setup: &Setup| wants(setup, event) && (is_recovered || !setup.paused);
         ensure!(self.is_addressed_to(event, id), "a delivery across workspaces or modes");
         ensure!(self.setups(id).during(accepted).any(takes), "a delivery that the endpoint did not want then");
@@ -55,7 +55,7 @@ impl Evidence<'_> {
     pub(super) fn got_its_events(&self, id: &EndpointId) -> Check {
         let mut by_event = BTreeMap::<_, Vec<&Delivery>>::new();
         for delivery in self.deliveries.values().filter(|delivery| delivery.endpoint == *id) {
-            by_event.entry(&delivery.cargo.event).or_default().push(delivery);
+            by_event.entry(&delivery.event.id).or_default().push(delivery);
         }
         let stands =
             |delivery: &&&Delivery| !delivery.replaced && delivery.last_error != Some(ErrorCode::EndpointChanged);
@@ -90,11 +90,11 @@ impl Evidence<'_> {
     /// Only a fall below the target makes a crossing, and a price that stays there is not kept from the listener.
     pub(super) fn alerts_follow_prices(&self) -> Check {
         let versions: Vec<_> = self.notes.versions.0.iter().map(|(_, version)| version).collect();
-        let alerts: Vec<_> = self.deliveries.values().filter(|delivery| delivery.cargo.crossing.is_some()).collect();
-        let crossings: BTreeSet<_> = alerts.iter().map(|alert| &alert.cargo.crossing).collect();
+        let alerts: Vec<_> = self.deliveries.values().filter(|delivery| delivery.event.crossing.is_some()).collect();
+        let crossings: BTreeSet<_> = alerts.iter().map(|alert| &alert.event.crossing).collect();
         let falls = versions.windows(2).filter(|pair| !pair[0].is_cheap && pair[1].is_cheap).count();
         ensure!(crossings.len() <= falls, "{} crossings for {falls} falls of the price", crossings.len());
-        let ties: BTreeSet<_> = alerts.iter().filter_map(|alert| Some(alert.cargo.source.as_ref()?.begun_at)).collect();
+        let ties: BTreeSet<_> = alerts.iter().filter_map(|alert| Some(alert.event.source.as_ref()?.begun_at)).collect();
         ensure!(ties.len() == alerts.len(), "one version fired twice");
         for arrival in alerts.iter().filter_map(|alert| self.arrivals.get(alert.id.as_str())).flatten() {
             ensure!(versions[alert_of(arrival).1 as usize].is_cheap, "an alert for a price at the target");

@@ -127,7 +127,8 @@ pub struct Create {
 
 impl Create {
     fn body(&self) -> Result<Value> {
-        let (description, secret) = (&self.description, self.secret.read()?);
+        let description = &self.description;
+        let secret = self.secret.read()?;
         let mut body =
             given(json!({"url": self.url, "events": self.events, "description": description, "secret": secret}));
         self.controls.add_to(&mut body).map(|()| body)

@@ -53,7 +53,8 @@ impl Waiting {
 }
 
 async fn wait(session: &Session, id: &str) -> Result<Value> {
-    let (bar, mut pause) = (output::progress("{spinner} {msg} ({elapsed})", None), FIRST_POLL);
+    let bar = output::progress("{spinner} {msg} ({elapsed})", None);
+    let mut pause = FIRST_POLL;
     loop {
         let job = session.api.get(&["jobs", id]).await?;
         if job["status"] != "running" {

@@ -77,8 +77,9 @@ impl Listen {
                 .timeout(ATTEMPT_DEADLINE)
                 .build()?,
         };
-        let (mut interrupt, mut terminate, mut hangup) =
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
+        let mut hangup = signal(SignalKind::hangup())?;
         let (endpoint, since) = match &self.endpoint {
             Some(id) => (session.api.get(&["webhooks", id]).await?, self.since.map(When::past)),
             None => {
@@ -109,7 +110,8 @@ async fn relay(session: &Session, endpoint: &str, since: Option<Timestamp>, rece
     if since.is_none() {
         feed.skip_the_past().await?;
     }
-    let (url, secret) = (receiver.url.as_str(), receiver.secret.reveal());
+    let url = receiver.url.as_str();
+    let secret = receiver.secret.reveal();
     let ready = json!({"endpoint_id": endpoint, "forward_to": url, "secret": secret});
     session.done(&format!("Forwarding {endpoint} to {url}, signed with {secret}. Ctrl-C stops."), &ready)?;
     for round in 0.. {
@@ -150,7 +152,7 @@ impl Feed<'_> {
             receiver.post(self.session, &delivery, body).await?;
             self.seen.insert(delivery.id);
         }
-        if let Some(newest) = self.seen.last().filter(|_| is_deep) {
+        if is_deep && let Some(newest) = self.seen.last() {
             self.floor = self.floor.max(newest.created_at() - LOOKBACK);
             self.seen.retain(|id| id.created_at() >= self.floor);
         }
@@ -159,14 +161,18 @@ impl Feed<'_> {
 
     /// Newest first.
     async fn unseen(&self, is_deep: bool) -> Result<Vec<Delivery>> {
-        let (filter, mut found, mut offset) = ([("subscription_id", Some(self.endpoint))], Vec::new(), None);
+        let filter = [("subscription_id", Some(self.endpoint))];
+        let mut found = Vec::new();
+        let mut offset = None;
         loop {
             let page = self.session.api.page::<Delivery>(&[PATH], &filter, MAX_PAGE, offset.as_deref()).await?;
             let is_recent = |delivery: &Delivery| delivery.id.created_at() >= self.floor;
-            let (goes_on, before) = (page.result.iter().all(is_recent), found.len());
+            let goes_on = page.result.iter().all(is_recent);
+            let before = found.len();
             found.extend(page.result.into_iter().filter(|it| is_recent(it) && !self.seen.contains(&it.id)));
-            offset = page.next_offset.filter(|_| goes_on && (is_deep || found.len() > before));
-            if offset.is_none() {
+            offset = page.next_offset;
+            let wants_more = goes_on && (is_deep || found.len() > before);
+            if offset.is_none() || !wants_more {
                 return Ok(found);
             }
         }
@@ -185,7 +191,9 @@ impl Receiver {
     async fn post(&self, session: &Session, delivery: &Delivery, body: Vec<u8>) -> Result<()> {
         let Delivery { id, event_id, event_type, subscription_id: endpoint } = delivery;
         let body_id = if endpoint.kind() == EndpointKind::Watch { id.as_str() } else { event_id.as_str() };
-        let (secret, brand, unix_seconds) = (&self.secret, self.brand.as_deref(), now().secs());
+        let secret = &self.secret;
+        let brand = self.brand.as_deref();
+        let unix_seconds = now().secs();
         let stamp = Stamp { secret, body_id, delivery: id, endpoint, brand, unix_seconds };
         let headers = stamp.headers(&body, CustomHeaders::new()).into_iter();
         let request =
@@ -195,8 +203,8 @@ impl Receiver {
             Ok(reply) => (Some(reply.status().as_u16()), None),
             Err(error) => (None, Some(anyhow::Error::from(error).root_cause().to_string())),
         };
-        let (ms, outcome) =
-            (started.elapsed().as_millis() as u64, error.clone().or(status.map(|code| code.to_string())));
+        let ms = started.elapsed().as_millis() as u64;
+        let outcome = error.clone().or(status.map(|code| code.to_string()));
         let record = json!({
             "delivery_id": id, "event_id": event_id, "event_type": event_type,
             "http_status": status, "error": error, "duration_ms": ms,

@@ -70,7 +70,8 @@ impl Load {
         // Other prices make another name, so they can never be mixed into a version that was left half loaded.
         let digest = hex::encode(&digest[..12]);
         let mut version = self.label.as_ref().map_or(digest.clone(), |label| format!("{label}-{digest}"));
-        let (source, products) = (&self.source, spool.len());
+        let source = &self.source;
+        let products = spool.len();
         let mut contents = count(products, "product");
         if skipped > 0 {
             contents += &format!(" ({} skipped)", count(skipped, "bad row"));
@@ -105,7 +106,8 @@ impl Load {
     /// Returns the queued job, and whether the version was not current before.
     async fn load_and_activate(&self, api: &Api, version: &str, spool: &mut Spool) -> Result<(Value, bool)> {
         let path = |last| ["admin", "sources", &self.source, "versions", version, last];
-        let (bar, observations) = (spool.progress(), path("observations"));
+        let bar = spool.progress();
+        let observations = path("observations");
         let send = |batch: io::Result<Vec<Row>>| async {
             let batch = batch?;
             api.post_repeatable::<Value>(&observations, spool::body("observations", &batch)).await?;

@@ -31,7 +31,8 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
 
 /// Those in a line of valid JSON, where no string goes on to the next line.
 fn numbers(line: &str) -> impl Iterator<Item = &str> {
-    let (mut is_in_string, mut is_escaped) = (false, false);
+    let mut is_in_string = false;
+    let mut is_escaped = false;
     let pieces = line.split(move |c: char| {
         is_in_string ^= c == '"' && !is_escaped;
         is_escaped = c == '\\' && !is_escaped;

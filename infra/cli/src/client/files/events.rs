@@ -129,7 +129,7 @@ impl Reader<'_> {
         match event.and_then(|event| self.admit(event, position)) {
             Ok((json, Occurrence::First)) => self.events.push(place, &json)?,
             Ok((_, Occurrence::Repeat)) => self.repeats += 1,
-            Err(invalid) => self.bar.suspend(|| self.faults.add(place, without_position(&invalid.detail))),
+            Err(invalid) => self.bar.suspend(|| self.faults.add(place, without_position(&invalid.to_string()))),
         }
         Ok(())
     }
@@ -183,7 +183,7 @@ fn check(json: &str) -> Result<NewEvent, Invalid> {
     let event: NewEvent = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
         .map_err(|error| Invalid::request(error.to_string()))?;
     if event.data.get().len() > MAX_DATA_BYTES {
-        return Err(Invalid::request("data: give at most 256 KiB; send a link to anything larger"));
+        return Err(Invalid::field("data", "give at most 256 KiB; send a link to anything larger"));
     }
     if let Some(subject) = &event.subject {
         Subject::parse(subject.get(), &[], &Bounds::WORLD)?;

@@ -49,7 +49,7 @@ impl Feature {
     pub fn geometry(&self) -> Result<Option<Value>, Invalid> {
         self.crs.as_deref().map(check_crs).transpose()?;
         let Some(json) = self.geometry.as_deref().filter(|json| !Shape::is_empty(json.get())) else { return Ok(None) };
-        json.get().parse().map(Some).map_err(|error| Invalid::request(format!("geometry: {error}")))
+        json.get().parse().map(Some).map_err(|error| Invalid::field("geometry", format!("{error}")))
     }
 
     /// What a person can find it by in their GIS tool.
@@ -145,7 +145,7 @@ pub fn read_area(path: &Path) -> Result<Value> {
             (Err(invalid), _) => faults.add(position, invalid),
             (Ok(fields), Role::Collection { members }) => {
                 let page = PageMarks::of(&fields).cut_short(members).map(|why| why + "; export the whole layer");
-                let refusal = check_collection(&fields).err().map(|invalid| invalid.detail).or(page);
+                let refusal = check_collection(&fields).err().map(|invalid| invalid.to_string()).or(page);
                 refusal.into_iter().for_each(|why| faults.refuse_file(position, why));
             }
             (Ok(fields), _) if !Feature::is_one(&fields) => {
@@ -160,7 +160,7 @@ pub fn read_area(path: &Path) -> Result<Value> {
                         features.push(area);
                     }
                     Ok(None) => {}
-                    Err(invalid) => faults.add(position.named(feature.name()), without_position(&invalid.detail)),
+                    Err(invalid) => faults.add(position.named(feature.name()), without_position(&invalid.to_string())),
                 }
             }
         }

@@ -144,7 +144,8 @@ impl<'a> Mapper<'a> {
             let Some(value) = value_for(field, json)? else { continue };
             let (first_name, first_value) = first.get_or_insert_with(|| (name, value.clone()));
             if *first_value != value {
-                let (one, other) = (quoted(first_name), quoted(name));
+                let one = quoted(first_name);
+                let other = quoted(name);
                 return Err(format!("the properties {one} and {other} differ; choose one with --map {field}=PROPERTY"));
             }
         }

@@ -67,7 +67,8 @@ pub fn batches(
 ) -> impl Iterator<Item = io::Result<Vec<Row>>> {
     let mut rows = rows.peekable();
     std::iter::from_fn(move || {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let mut batch = Vec::new();
+        let mut bytes = 0;
         let size = |row: &io::Result<Row>| row.as_ref().map_or(0, |row| row.json.len() + 1);
         while batch.len() < most_rows
             && let Some(row) = rows.next_if(|row| batch.is_empty() || bytes + size(row) <= BATCH_BYTES)

@@ -24,7 +24,8 @@ use crate::ui::parts::{Tone, card, copyable, delivery_badge, delivery_status};
 use crate::visit::{Visit, done, if_found};
 
 pub async fn show(visit: Visit) -> Page {
-    let (service, caller) = (&visit.service, &visit.caller);
+    let service = &visit.service;
+    let caller = &visit.caller;
     let delivery = service.get_delivery(caller, &visit.id).await?;
     let endpoint = if_found(service.get_endpoint(caller, delivery.subscription_id.as_str()).await)?;
     let payload = if_found(service.get_payload(caller, &visit.id).await)?;

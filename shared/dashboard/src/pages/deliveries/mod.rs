@@ -54,8 +54,11 @@ pub async fn describe_queue(visit: &Visit, id: &EndpointId) -> Result<String> {
 
 /// Why it has not been delivered, so far or for good.
 fn problem(delivery: &DeliveryView) -> Option<Explanation> {
+    if delivery.status == Status::Delivered {
+        return None;
+    }
     let http_status = delivery.attempt_history.last().and_then(|attempt| attempt.http_status);
-    delivery.last_error_code.filter(|_| delivery.status != Status::Delivered).map(|code| explain(code, http_status))
+    delivery.last_error_code.map(|code| explain(code, http_status))
 }
 
 fn outcome(delivery: &DeliveryView) -> Markup {

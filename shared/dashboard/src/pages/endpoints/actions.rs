@@ -23,7 +23,7 @@ pub async fn conclude<T>(visit: Visit, outcome: watchpost_service::Result<T>, wh
 
 async fn set_enabled(visit: Visit, enabled: bool, what: Done) -> Page {
     let patch = EndpointPatch { enabled: Some(enabled), ..Default::default() };
-    let outcome = visit.service.update_endpoint_settings(&visit.caller, &visit.id, &patch).await;
+    let outcome = visit.service.update_endpoint(&visit.caller, &visit.id, &patch).await;
     conclude(visit, outcome, what).await
 }
 
@@ -56,7 +56,7 @@ pub async fn confirm_deletion(visit: Visit) -> Page {
         p { strong { (queue) } " To stop deliveries for a while and keep the queue, pause the endpoint instead." }
     };
     let submit = html! { button.button.danger { "Delete the endpoint" } };
-    let form = sheet(&visit, (&subpath(&endpoint, "delete"), &path(&endpoint.id)), warning, submit);
+    let form = sheet(&visit, &subpath(&endpoint, "delete"), &path(&endpoint.id), warning, submit);
     visit.show(subscreen(&endpoint, "Delete this endpoint?"), form)
 }
 

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
-use watchpost_domain::guard::Target;
+use watchpost_domain::guard::ReceiverUrl;
 use watchpost_service::Result;
 use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
 
@@ -25,7 +25,7 @@ pub async fn new_form(visit: Visit) -> Page {
     let fields = html! {
         (url_field(&visit)) (description_field(&visit)) (event_fields(&visit, &offered)) (controls(&visit, None))
     };
-    let form = sheet(&visit, (NEW, ENDPOINTS.path), fields, html! { button.button.primary { "Create the endpoint" } });
+    let form = sheet(&visit, NEW, ENDPOINTS.path, fields, html! { button.button.primary { "Create the endpoint" } });
     visit.show(ENDPOINTS.titled("New endpoint").about("It gets the events that are published from now on."), form)
 }
 
@@ -67,7 +67,7 @@ async fn show_form(mut visit: Visit, endpoint: &EndpointView, warning: Option<Ma
         (controls(&visit, Some(endpoint)))
     };
     let submit = html! { @if warning.is_some() { (save_anyway()) } @else { button.button.primary { "Save" } } };
-    let form = sheet(&visit, (&subpath(endpoint, "edit"), &path(&endpoint.id)), fields, submit);
+    let form = sheet(&visit, &subpath(endpoint, "edit"), &path(&endpoint.id), fields, submit);
     visit.show(subscreen(endpoint, "Edit the endpoint"), form)
 }
 
@@ -79,7 +79,7 @@ fn save_anyway() -> Markup {
 fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
     let Controls { filter, rate_limit, headers, .. } = Controls::read(form)?;
     let url = form.text("url");
-    let same_url = Target::parse(url)?.url() == Target::parse(&endpoint.url)?.url();
+    let same_url = ReceiverUrl::parse(url)?.url() == ReceiverUrl::parse(&endpoint.url)?.url();
     let events = endpoint.watch_id.is_none().then(|| chosen_events(form)).transpose()?;
     Ok(EndpointPatch {
         url: (!same_url).then(|| url.to_owned()),
@@ -103,7 +103,7 @@ pub async fn save(visit: Visit) -> Page {
         let warning = warning(&visit, &endpoint, &patch).await?;
         return show_form(visit, &endpoint, Some(warning)).await;
     }
-    match visit.service.update_endpoint_settings(&visit.caller, &visit.id, &patch).await {
+    match visit.service.update_endpoint(&visit.caller, &visit.id, &patch).await {
         Ok(_) => done(&path(&endpoint.id), if cancels_queue { Done::REROUTED } else { Done::SAVED }),
         Err(error) => show_form(visit.refused(error)?, &endpoint, None).await,
     }

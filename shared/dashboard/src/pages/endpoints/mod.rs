@@ -16,7 +16,7 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::{IncidentStatus, Status};
-use watchpost_domain::guard::Target;
+use watchpost_domain::guard::ReceiverUrl;
 use watchpost_service::endpoints::{EndpointView, IncidentView};
 use watchpost_service::{Result, Service};
 
@@ -78,7 +78,7 @@ fn subscreen(endpoint: &EndpointView, title: &str) -> Screen {
 }
 
 fn host(url: &str) -> Option<String> {
-    Target::parse(url).ok().map(|target| target.host().to_owned())
+    ReceiverUrl::parse(url).ok().map(|target| target.host().to_owned())
 }
 
 pub fn name(endpoint: &EndpointView) -> String {

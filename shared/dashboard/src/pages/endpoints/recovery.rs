@@ -7,6 +7,7 @@ use watchpost_domain::time::{MINUTE, Timestamp};
 use watchpost_service::deliveries::{DeliveryFilter, Recover, RecoverKind};
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::jobs::JobStatus;
+use watchpost_service::listing::Paging;
 use watchpost_service::{Error, Result};
 
 use super::{load, load_to_change, may_change, path, subpath, subscreen};
@@ -26,10 +27,13 @@ const INTERRUPTIONS: [&str; 5] =
 /// Shown from the end of a trouble that may have lost deliveries, until a recovery has been run.
 pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
     let is_back = endpoint.status == Status::Active && endpoint.cooldown_until.is_none();
-    let Some(missed_since) = endpoint.missed_since.filter(|_| is_back && may_change(visit, endpoint)) else {
+    if !is_back || !may_change(visit, endpoint) {
+        return Ok(html! {});
+    }
+    let Some(missed_since) = endpoint.missed_since else {
         return Ok(html! {});
     };
-    let mut log = visit.service.audit_log(&visit.caller).await?;
+    let mut log = visit.service.audit_log(&visit.caller, &Paging::default()).await?.result;
     let ids = [Some(endpoint.id.to_string()), endpoint.watch_id.as_ref().map(ToString::to_string)];
     log.retain(|entry| ids.contains(&Some(entry.target_id.clone())) && missed_since <= entry.created_at);
     let last =
@@ -65,7 +69,8 @@ pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
 }
 
 async fn has_failures(visit: &Visit, endpoint: &EndpointView, since: Timestamp) -> Result<bool> {
-    let (subscription_id, status) = (Some(endpoint.id.to_string()), Some(DeliveryStatus::Failed));
+    let subscription_id = Some(endpoint.id.to_string());
+    let status = Some(DeliveryStatus::Failed);
     let filter = DeliveryFilter { subscription_id, status, event_id: None };
     let newest = visit.service.list_deliveries(&visit.caller, &filter, &first(1)).await?;
     // A page that ends empty with more to come has not found out.
@@ -78,7 +83,7 @@ fn as_input(time: Timestamp) -> String {
 }
 
 fn read_time(form: &Fields, name: &str) -> Result<Option<Timestamp>> {
-    let read = |text| format!("{text}Z").parse().map_err(|_| Error::invalid(format!("{name}: give a date and a time")));
+    let read = |text| format!("{text}Z").parse().map_err(|_| Error::invalid_field(name, "give a date and a time"));
     form.get(name).map(read).transpose()
 }
 
@@ -101,7 +106,7 @@ pub async fn form(mut visit: Visit) -> Page {
         }
     };
     let submit = html! { button.button.primary { "Start the recovery" } };
-    let form = sheet(&visit, (&subpath(&endpoint, "recover"), &path(&endpoint.id)), fields, submit);
+    let form = sheet(&visit, &subpath(&endpoint, "recover"), &path(&endpoint.id), fields, submit);
     visit.show(subscreen(&endpoint, "Recover deliveries").about("Running it twice queues nothing twice."), form)
 }
 
@@ -109,7 +114,8 @@ pub async fn start(visit: Visit) -> Page {
     let started = async {
         let kinds = [("failed", RecoverKind::Failed), ("missed", RecoverKind::Missed)];
         let input = Recover {
-            since: read_time(&visit.form, "since")?.ok_or_else(|| Error::invalid("since: give a date and a time"))?,
+            since: read_time(&visit.form, "since")?
+                .ok_or_else(|| Error::invalid_field("since", "give a date and a time"))?,
             until: read_time(&visit.form, "until")?,
             include: kinds
                 .into_iter()
@@ -127,7 +133,8 @@ pub async fn start(visit: Visit) -> Page {
 }
 
 pub async fn progress(visit: Visit) -> Page {
-    let (endpoint, job) = (load(&visit).await?, visit.service.get_job(&visit.caller, visit.query.text("job")).await?);
+    let endpoint = load(&visit).await?;
+    let job = visit.service.get_job(&visit.caller, visit.query.text("job")).await?;
     let running = job.status == JobStatus::Running;
     let about = html! {
         @if running { (badge(Tone::Info, "Running")) "It carries on if you leave this page." }

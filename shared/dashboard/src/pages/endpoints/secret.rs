@@ -26,7 +26,8 @@ fn reveal(secret: &Secret) -> Markup {
 
 /// The answer to the form that made an endpoint. It is no redirect, so the secret never enters an address.
 pub fn show_first(visit: &Visit, endpoint: &EndpointView) -> Page {
-    let made = endpoint.secret.as_ref().filter(|_| visit.form.get("secret").is_none());
+    let was_imported = visit.form.get("secret").is_some();
+    let made = if was_imported { None } else { endpoint.secret.as_ref() };
     let body = html! {
         section.card.sheet {
             div.padded.stack {

@@ -60,7 +60,7 @@ pub fn chosen_events(form: &Fields) -> Result<Vec<String>> {
     let mut events: Vec<_> = form.all("events").chain(form.words("patterns")).map(str::to_owned).collect();
     events.sort();
     events.dedup();
-    if events.is_empty() { Err(Error::invalid("events: choose at least one event")) } else { Ok(events) }
+    if events.is_empty() { Err(Error::invalid_field("events", "choose at least one event")) } else { Ok(events) }
 }
 
 /// `existing` is the endpoint being edited. Only a new one can import a secret.
@@ -114,7 +114,7 @@ impl Controls {
         let rate_limit = |text: &str| {
             let limit = text.parse().ok().and_then(|limit| watchpost_domain::rate::check_limit(limit).ok());
             limit.ok_or_else(|| {
-                Error::invalid("rate_limit_per_second: give a whole number from 1 to 10000, or leave it empty")
+                Error::invalid_field("rate_limit_per_second", "give a whole number from 1 to 10000, or leave it empty")
             })
         };
         Ok(Self {
@@ -130,10 +130,10 @@ fn read_headers(text: &str) -> Result<CustomHeaders> {
     let mut headers = CustomHeaders::new();
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         let no_colon =
-            || Error::invalid(format!("headers: line {number} needs a colon between the name and the value"));
+            || Error::invalid_field("headers", format!("line {number} needs a colon between the name and the value"));
         let (name, value) = line.split_once(':').ok_or_else(no_colon)?;
         if headers.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
-            return Err(Error::invalid(format!("headers: {} is given twice", quoted(name.trim()))));
+            return Err(Error::invalid_field("headers", format!("{} is given twice", quoted(name.trim()))));
         }
     }
     Ok(headers)

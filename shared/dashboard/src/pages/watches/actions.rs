@@ -33,12 +33,14 @@ pub async fn webhook_form(visit: Visit) -> Page {
     visit.require(Scope::WatchesWrite)?;
     let watch = load(&visit).await?;
     // Putting a webhook again would replace its secret and cancel its queue, which editing it warns of.
-    if let Some(webhook) = watch.webhook.as_ref().filter(|_| !visit.posted) {
+    if !visit.posted
+        && let Some(webhook) = &watch.webhook
+    {
         return go_to(&endpoints::path(&webhook.id));
     }
     let fields = html! { (endpoints::url_field(&visit)) (endpoints::controls(&visit, None)) };
     let submit = html! { button.button.primary { "Add the webhook" } };
-    let form = sheet(&visit, (&subpath(&watch, "webhook"), &path(&watch.id)), fields, submit);
+    let form = sheet(&visit, &subpath(&watch, "webhook"), &path(&watch.id), fields, submit);
     visit.show(subscreen(&watch, "Add a webhook").about("It gets the events that match from now on."), form)
 }
 
@@ -69,7 +71,7 @@ pub async fn confirm_deletion(visit: Visit) -> Page {
         p { strong { (queue) } " To stop deliveries for a while and keep the queue, pause the watch instead." }
     };
     let submit = html! { button.button.danger { "Delete the watch" } };
-    let form = sheet(&visit, (&subpath(&watch, "delete"), &path(&watch.id)), warning, submit);
+    let form = sheet(&visit, &subpath(&watch, "delete"), &path(&watch.id), warning, submit);
     visit.show(subscreen(&watch, "Delete this watch?"), form)
 }
 

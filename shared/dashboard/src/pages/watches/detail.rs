@@ -16,7 +16,8 @@ use crate::ui::parts::{Tone, card, chips, copyable, status_badge};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
-    let (watch, may_change) = (load(&visit).await?, visit.can(Scope::WatchesWrite));
+    let watch = load(&visit).await?;
+    let may_change = visit.can(Scope::WatchesWrite);
     let buttons = html! {
         @if may_change {
             (post(&visit, &subpath(&watch, "change"), html! {

@@ -76,8 +76,9 @@ fn selectors(visit: &Visit) -> Markup {
 
 /// The coverage is checked when the watch is saved.
 fn read_shape(form: &Fields) -> Result<Shape> {
-    let text =
-        form.get("polygon").ok_or_else(|| Error::invalid("polygon: paste or upload GeoJSON to see its outline"))?;
+    let text = form
+        .get("polygon")
+        .ok_or_else(|| Error::invalid_field("polygon", "paste or upload GeoJSON to see its outline"))?;
     let shape = Shape::parse_area(read_json(text)?.get(), &Bounds::WORLD);
     Ok(shape.map_err(|invalid| invalid.at("polygon"))?)
 }
@@ -85,18 +86,22 @@ fn read_shape(form: &Fields) -> Result<Shape> {
 fn read_json(text: &str) -> Result<Box<RawValue>> {
     check_nesting(text.as_bytes()).map_err(|invalid| invalid.at("polygon"))?;
     RawValue::from_string(text.to_owned()).map_err(|error| {
-        Error::invalid(match text.starts_with('{') {
-            true => format!("polygon: it is not valid JSON ({error})"),
-            false => "polygon: it is not GeoJSON; export a shapefile, KML or WKT as GeoJSON in EPSG:4326".to_owned(),
-        })
+        Error::invalid_field(
+            "polygon",
+            match text.starts_with('{') {
+                true => format!("it is not valid JSON ({error})"),
+                false => "it is not GeoJSON; export a shapefile, KML or WKT as GeoJSON in EPSG:4326".to_owned(),
+            },
+        )
     })
 }
 
 async fn read_items(visit: &Visit) -> Result<Vec<ItemInput>> {
-    let (form, offered) = (&visit.form, catalogue::event_types(visit, Audience::Feed).await?);
+    let form = &visit.form;
+    let offered = catalogue::event_types(visit, Audience::Feed).await?;
     let types: Vec<_> = offered.into_iter().map(|offer| offer.name).filter(|name| form.has("types", name)).collect();
     if types.len() < form.all("types").count() {
-        return Err(Error::invalid("types: one of those is no longer offered; choose again"));
+        return Err(Error::invalid_field("types", "one of those is no longer offered; choose again"));
     }
     let item = || ItemInput { types: Some(types.clone()).filter(|types| !types.is_empty()), ..Default::default() };
     let area = form.get("polygon").map(read_json).transpose()?.map(|json| ItemInput { polygon: Some(json), ..item() });
@@ -115,7 +120,8 @@ async fn read_items(visit: &Visit) -> Result<Vec<ItemInput>> {
 }
 
 async fn store(visit: &Visit) -> Result<(WatchView, Done)> {
-    let (items, service) = (read_items(visit).await?, &visit.service);
+    let items = read_items(visit).await?;
+    let service = &visit.service;
     if visit.id.is_empty() {
         return Ok((service.create_watch(&visit.caller, &NewWatch { items }).await?.value, Done::CREATED));
     }
@@ -127,8 +133,8 @@ pub async fn save(mut visit: Visit) -> Page {
     // A browser cannot be given a file back, so its text goes on in the text box.
     if let Some(file) = visit.form.owned("file") {
         if !file.starts_with('{') {
-            let detail = "file: it is not GeoJSON; export a shapefile, GeoPackage or KML as GeoJSON in EPSG:4326";
-            return form(visit.refused(Error::invalid(detail))?).await;
+            let reason = "it is not GeoJSON; export a shapefile, GeoPackage or KML as GeoJSON in EPSG:4326";
+            return form(visit.refused(Error::invalid_field("file", reason))?).await;
         }
         visit.form.set("polygon", &file);
     }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use fjall::config::PartitioningPolicy;
 use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
 use parking_lot::{Mutex, RwLock};
-use watchpost_service::ports::TableError;
+use watchpost_store::ports::TableError;
 
 use super::room::{self, MEGABYTE, Room};
 use super::stamp::{self, Stamps};

@@ -38,7 +38,8 @@ fn a_compaction_that_cannot_write_fails_and_the_store_opens_again_whole() {
     let engine = Engine::open(folder.path()).unwrap();
     put(&engine, 1);
 
-    let (files, away) = (folder.path().join("keyspaces/1/tables"), folder.path().join("away"));
+    let files = folder.path().join("keyspaces/1/tables");
+    let away = folder.path().join("away");
     std::fs::rename(&files, &away).unwrap();
     assert!(engine.compact().is_err() && engine.write_fault().is_some());
     std::fs::rename(&away, &files).unwrap();

@@ -152,7 +152,10 @@ impl Header<'_> {
     fn sale_date(self, kind: SaleDate) -> Option<Column> {
         let named = |kind| self.matching(move |heading| heading.sale_date() == Some(kind)).next();
         let mut bare = self.matching(|heading| heading.bare_date() == Some(kind));
-        named(kind).or_else(|| bare.next().filter(|_| bare.next().is_none() && named(SaleDate::Period).is_none()))
+        match (named(kind), bare.next(), bare.next()) {
+            (None, Some(only), None) if named(SaleDate::Period).is_none() => Some(only),
+            (named, ..) => named,
+        }
     }
 
     fn sale_price(self, price: &Column, layout: &Layout) -> Result<Option<Column>, String> {

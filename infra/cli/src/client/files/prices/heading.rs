@@ -107,7 +107,7 @@ impl Heading {
     }
 
     pub fn sale_date(&self) -> Option<SaleDate> {
-        self.date_kind().filter(|_| self.mentions_sale())
+        if self.mentions_sale() { self.date_kind() } else { None }
     }
 
     /// A start or an end that does not say of what, like `Valid to` or `Data od`.

@@ -78,7 +78,7 @@ impl Marks {
     pub fn unsettled(&self) -> Option<Fault> {
         let of_currency = |(&currency, evidence): (&Option<&'static str>, &ByMark)| {
             [Mark::Point, Mark::Comma].map(|mark| {
-                evidence[mark as usize].first_ambiguous.clone().filter(|_| !self.is_settled(currency, mark))
+                if self.is_settled(currency, mark) { None } else { evidence[mark as usize].first_ambiguous.clone() }
             })
         };
         self.currencies.iter().flat_map(of_currency).flatten().min()

@@ -24,7 +24,8 @@ pub fn check_scale(text: &str) -> Result<(), String> {
     let is_currency = |word: &str| Denomination::in_prose(word).is_some();
     let is_scale = |at| {
         let (before, word, after) = in_context(&words, at);
-        let (before, lower) = (before.to_lowercase(), word.to_lowercase());
+        let before = before.to_lowercase();
+        let lower = word.to_lowercase();
         let is_placed_as_unit = words.len() == 1
             || is_among(&before, heading::IN_WORDS)
             || is_among(&before, PRICE_WORDS)

@@ -93,8 +93,11 @@ impl Header {
 
 /// Without the line that the head cuts through.
 fn whole_lines(head: &[u8]) -> &[u8] {
+    if head.len() as u64 != HEAD_BYTES {
+        return head;
+    }
     let last_break = head.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
-    last_break.filter(|_| head.len() as u64 == HEAD_BYTES).map_or(head, |at| &head[..at])
+    last_break.map_or(head, |at| &head[..at])
 }
 
 fn headings(row: &Row) -> Vec<Heading> {

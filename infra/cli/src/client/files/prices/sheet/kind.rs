@@ -33,9 +33,10 @@ impl Kind {
     /// Fails for a row that could be a total or a product.
     pub fn of(row: &Row, header: &Header, layout: &Layout) -> Result<Self, Invalid> {
         let product_at = header.columns.product.at;
-        let Some(first_at) = row.filled().next().filter(|_| !header.is_repeated_in(row)) else {
+        let Some(first_at) = row.filled().next() else { return Ok(Self::Filler) };
+        if header.is_repeated_in(row) {
             return Ok(Self::Filler);
-        };
+        }
         if row.is_empty_at(product_at) {
             return Ok(Self::without_product(row, &header.columns));
         }

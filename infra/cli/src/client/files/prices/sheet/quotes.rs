@@ -54,7 +54,8 @@ impl PlainRow {
     /// Sound quotes may hold a description of several lines, or rows: `"Nordic lamp … monitor 27"`.
     fn are_rows(self, row: &Row, lines: &[&[u8]]) -> bool {
         let least_width = if self.may_be_short || row.cells.len() < self.width { 0 } else { self.width };
-        let price_cell = |line| self.cells(line).nth(self.price_at).filter(|_| self.cells(line).count() >= least_width);
+        let price_cell =
+            |line| if self.cells(line).count() < least_width { None } else { self.cells(line).nth(self.price_at) };
         let number = |cell: &[u8]| Some(Amount::parse(str::from_utf8(cell).ok()?.trim_end_matches('"')).ok()?.number);
         let Some(own_cell) = price_cell(lines[0]) else { return false };
         let own = number(own_cell);

@@ -26,7 +26,7 @@ impl Remarks {
             return Ok(());
         }
         // A product's currency cell speaks for that product alone.
-        let own_currency = columns.currency.as_ref().filter(|_| !row.is_empty_at(columns.product.at));
+        let own_currency = if row.is_empty_at(columns.product.at) { None } else { columns.currency.as_ref() };
         for at in row.filled().filter(|at| own_currency.is_none_or(|column| column.at != *at)) {
             let cell = String::from_utf8_lossy(row.bytes(at));
             if cell.contains("://") {

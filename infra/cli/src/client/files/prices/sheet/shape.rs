@@ -107,7 +107,8 @@ impl Shape {
 
     /// The cell and the next as one amount, if they read as one and no quote or space parts them.
     fn joined(&self, row: &Row, at: usize) -> Option<String> {
-        let (price, next) = (row.text(at).ok()?, row.text(at + 1).ok()?);
+        let price = row.text(at).ok()?;
+        let next = row.text(at + 1).ok()?;
         let digits = next.bytes().take_while(u8::is_ascii_digit).count();
         if !price.ends_with(|c: char| c.is_ascii_digit()) || !((1..=3).contains(&digits) || next == "-") {
             return None;

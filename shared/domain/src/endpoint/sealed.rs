@@ -1,0 +1,49 @@
+//! The one list of an endpoint's sealed fields.
+
+use super::Endpoint;
+use crate::extras::NoneYet;
+use crate::stored::Sealed;
+
+/// What a sealed value holds. It is bound to this and to its endpoint, so it opens nowhere else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SealedField {
+    /// The signing secret in force, or one that a rotation has staged to take its place.
+    Secret,
+    Headers,
+}
+
+impl Endpoint {
+    /// Every sealed value that it holds, for moving them to a new key.
+    pub fn sealed_fields(&mut self) -> Vec<(SealedField, &mut Sealed)> {
+        // No `..`, so a new field does not compile until someone has decided here whether it is sealed.
+        let Self {
+            secret,
+            rotation,
+            headers,
+            extras,
+            tenant: _,
+            id: _,
+            url: _,
+            description: _,
+            header_names: _,
+            rate_limit: _,
+            routing: _,
+            routing_since: _,
+            deleted_generation: _,
+            retired_at: _,
+            missed_since: _,
+            last_test_at: _,
+            resume_count: _,
+            health: _,
+            incident: _,
+            timer: _,
+        } = self;
+        let NoneYet {} = **extras;
+        let fields = [
+            (SealedField::Secret, secret.as_mut()),
+            (SealedField::Secret, rotation.as_mut().map(|rotation| &mut rotation.secret)),
+            (SealedField::Headers, headers.as_mut()),
+        ];
+        fields.into_iter().filter_map(|(field, sealed)| Some((field, sealed?))).collect()
+    }
+}

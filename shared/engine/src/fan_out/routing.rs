@@ -1,0 +1,210 @@
+//! Which endpoints an event is for, as of the moment that it was accepted.
+//!
+//! A change of an endpoint or a plan is dated a moment before it commits. For an event of that moment, two runs of the
+//! fan-out can therefore decide differently, and the later one must tidy up after the earlier. That is the purpose of
+//! [`Action::WakeIfQueued`] and of `may_have_been_skipped`.
+
+use bytes::Bytes;
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::ids::{EndpointId, EventId, Tenant};
+use watchpost_domain::limits::{LEASE, REPAIR_GRACE};
+use watchpost_domain::time::Timestamp;
+use watchpost_store::ports::Key;
+use watchpost_store::records::cursors::FanOutCursor;
+use watchpost_store::records::endpoint::{load_endpoint, routing_at};
+use watchpost_store::records::event::{Event, Recipients, Route};
+use watchpost_store::records::subscriptions::{SUBSCRIPTIONS_PER_PAGE, SubscriptionLookups};
+use watchpost_store::records::workspace::standing_at;
+use watchpost_store::tasks::rare;
+use watchpost_store::{Result, keys};
+
+use super::handover::put_off;
+use super::matcher::EventMatcher;
+use crate::Engine;
+
+/// An endpoint that an event's fan-out has something to do for.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub tenant: Tenant,
+    pub endpoint: EndpointId,
+    pub generation: u32,
+    /// For a watch: the `matched` array, as JSON.
+    pub matched: Option<Bytes>,
+    pub action: Action,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Deliver {
+        /// The event may have raced with a resumption, and then an earlier run may have skipped it.
+        may_have_been_skipped: bool,
+    },
+    /// The endpoint was paused or disabled, so the event is only noted, for a recovery.
+    Skip,
+    /// The event is not for it. But an earlier run may have made a delivery all the same, and died before waking it.
+    WakeIfQueued,
+}
+
+impl Target {
+    fn new(endpoint: &Endpoint, generation: u32, action: Action) -> Self {
+        Self { tenant: endpoint.tenant.clone(), endpoint: endpoint.id.clone(), generation, matched: None, action }
+    }
+
+    /// The row that its action is about.
+    pub fn key(&self, event: &EventId) -> Key {
+        match self.action {
+            Action::Skip => keys::missed(&self.endpoint).key(event.as_str()),
+            Action::Deliver { .. } | Action::WakeIfQueued => {
+                keys::original_delivery(&self.tenant, event, &self.endpoint)
+            }
+        }
+    }
+}
+
+pub(super) enum Decision {
+    Wanted(Target),
+    Unwanted,
+    /// What a suspension keeps from an endpoint is never made up for.
+    Suspended {
+        standing_since: Timestamp,
+    },
+}
+
+/// How far to go among a tenant's subscriptions before leaving the rest to a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    FirstPage,
+    /// At least as far as any earlier first page went, although subscriptions deleted since take up room in ours.
+    AnyFirstPage,
+}
+
+pub struct TargetPage {
+    pub targets: Vec<Target>,
+    /// The key to go on after, unless this is the last page.
+    pub after: Option<String>,
+    live_subscriptions: usize,
+}
+
+/// The tenants whose subscriptions get an event.
+pub fn audience(event: &Event) -> Vec<Tenant> {
+    match &event.route {
+        Route::Workspace(tenant, Recipients::About(_)) if !tenant.is_operator() => {
+            vec![tenant.clone(), Tenant::operator(tenant.mode)]
+        }
+        Route::Workspace(tenant, _) => vec![tenant.clone()],
+        Route::Feed { .. } | Route::Direct(_) => Vec::new(),
+    }
+}
+
+fn is_addressed_to(event: &Event, endpoint: &EndpointId) -> bool {
+    match &event.route {
+        Route::Workspace(_, Recipients::Only(ids)) => ids.contains(endpoint),
+        Route::Workspace(_, Recipients::About(id)) => id != endpoint,
+        _ => true,
+    }
+}
+
+/// Whether a change of this date may still have been uncommitted when the event was accepted.
+fn may_have_raced(event: &Event, changed_at: Timestamp) -> bool {
+    event.accepted_at() < changed_at + REPAIR_GRACE
+}
+
+/// Routes events that are already committed, reading each workspace and page of subscriptions once for all of them.
+pub struct EventRouter<'a> {
+    pub engine: &'a Engine,
+    lookups: SubscriptionLookups<'a>,
+}
+
+impl<'a> EventRouter<'a> {
+    /// No event that it routes is older than `oldest`.
+    pub fn new(engine: &'a Engine, oldest: Timestamp) -> Self {
+        // A deletion just before an event may have raced with it.
+        Self { engine, lookups: SubscriptionLookups::new(&engine.store, oldest - REPAIR_GRACE) }
+    }
+
+    /// The targets that need no job, and where a job must go on.
+    pub async fn first_targets(&self, event: &Event, reach: Reach) -> Result<(Vec<Target>, Option<FanOutCursor>)> {
+        let mut targets = Vec::new();
+        for (position, tenant) in audience(event).iter().enumerate() {
+            let mut live_subscriptions = 0;
+            let mut after = String::new();
+            loop {
+                let page = self.subscription_page(event, tenant, &after).await?;
+                targets.extend(page.targets);
+                live_subscriptions += page.live_subscriptions;
+                let Some(next) = page.after else { break };
+                after = next;
+                if reach == Reach::FirstPage || live_subscriptions >= SUBSCRIPTIONS_PER_PAGE {
+                    return Ok((targets, Some(FanOutCursor { tenant: position, after, ..FanOutCursor::default() })));
+                }
+            }
+        }
+        Ok((targets, None))
+    }
+
+    /// The targets among one page of a tenant's subscriptions.
+    pub async fn subscription_page(&self, event: &Event, tenant: &Tenant, after: &str) -> Result<TargetPage> {
+        let page = self.lookups.page(tenant, after).await?;
+        let matcher = EventMatcher::new(self.engine, event);
+        let mut targets = Vec::new();
+        for endpoint in page.endpoints.iter().filter(|endpoint| is_addressed_to(event, &endpoint.id)) {
+            self.add_targets(&matcher, endpoint, &mut targets).await?;
+        }
+        for endpoint in page.unreadable.iter().filter(|endpoint| is_addressed_to(event, endpoint)) {
+            rare(put_off(&self.engine.store, &event.id, tenant, endpoint)).await?;
+        }
+        let live = page.endpoints.iter().filter(|endpoint| endpoint.retired_at.is_none());
+        Ok(TargetPage { targets, after: page.after.clone(), live_subscriptions: live.count() + page.unreadable.len() })
+    }
+
+    pub async fn single_subscription(&self, event: &Event, tenant: &Tenant, id: &EndpointId) -> Result<Vec<Target>> {
+        let mut targets = Vec::new();
+        if let Some(endpoint) = load_endpoint(&self.engine.store, tenant, id).await? {
+            self.add_targets(&EventMatcher::new(self.engine, event), &endpoint, &mut targets).await?;
+        }
+        Ok(targets)
+    }
+
+    async fn add_targets(
+        &self,
+        matcher: &EventMatcher<'_>,
+        endpoint: &Endpoint,
+        targets: &mut Vec<Target>,
+    ) -> Result<()> {
+        let event = matcher.event;
+        let was_edited = endpoint.routing_since > endpoint.id.created_at();
+        let mut may_have_been_queued = was_edited && may_have_raced(event, endpoint.routing_since);
+        match self.decide(matcher, endpoint).await? {
+            Decision::Wanted(target) => {
+                may_have_been_queued &= target.action == Action::Skip;
+                targets.push(target);
+            }
+            Decision::Unwanted => may_have_been_queued |= matcher.may_depend_on_other_filters(endpoint),
+            Decision::Suspended { standing_since } => may_have_been_queued |= may_have_raced(event, standing_since),
+        }
+        if may_have_been_queued {
+            targets.push(Target::new(endpoint, endpoint.routing.generation, Action::WakeIfQueued));
+        }
+        Ok(())
+    }
+
+    /// By what the endpoint and its plan were when the event was accepted.
+    pub(super) async fn decide(&self, matcher: &EventMatcher<'_>, endpoint: &Endpoint) -> Result<Decision> {
+        let store = &self.engine.store;
+        let accepted_at = matcher.event.accepted_at();
+        let Some(routing) = routing_at(store, endpoint, accepted_at).await? else { return Ok(Decision::Unwanted) };
+        if !matcher.wants(endpoint, &routing).await? {
+            return Ok(Decision::Unwanted);
+        }
+        let Some(workspace) = self.lookups.workspace(&endpoint.tenant.workspace).await? else {
+            return Ok(Decision::Unwanted);
+        };
+        let standing = standing_at(store, &workspace, accepted_at).await?;
+        if standing.suspends(endpoint.id.kind(), endpoint.tenant.mode, accepted_at) {
+            return Ok(Decision::Suspended { standing_since: workspace.standing_since });
+        }
+        let may_have_been_skipped = endpoint.may_have_resumed() && accepted_at < endpoint.routing_since + LEASE;
+        let action = if routing.is_active() { Action::Deliver { may_have_been_skipped } } else { Action::Skip };
+        Ok(Decision::Wanted(Target::new(endpoint, routing.generation, action)))
+    }
+}

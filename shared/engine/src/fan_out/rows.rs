@@ -1,0 +1,121 @@
+//! The row that a fan-out leaves for each of its targets: a delivery, or the note that it was skipped.
+
+use watchpost_domain::delivery::{Delivery, EventRef};
+use watchpost_store::ports::{Key, Message};
+use watchpost_store::records::delivery::commit_delivery;
+use watchpost_store::records::event::Event;
+use watchpost_store::records::markers::Missed;
+use watchpost_store::tasks::{concurrently, rare};
+use watchpost_store::{Error, Result, Row, Seen, Store, keys};
+
+use super::routing::{Action, Target};
+use crate::Engine;
+
+/// Who makes sure that a new delivery is woken.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Waking {
+    /// We enqueue it, and repair looks for it behind the watermark. This writes the least.
+    Enqueued,
+    /// It gets an alarm, because repeating this fan-out to check on it would cost more.
+    OwnTimer,
+}
+
+/// Creates each target's row unless it exists, and returns the wake-ups to enqueue.
+pub async fn create_rows(engine: &Engine, event: &Event, targets: &[Target], waking: Waking) -> Result<Vec<Message>> {
+    // The dispatcher has many events under way at once, and a job has one.
+    let at_once = if waking == Waking::Enqueued { 16 } else { 64 };
+    let created = concurrently(at_once, targets.iter().map(|target| create_row(engine, event, target, waking))).await;
+    created.into_iter().filter_map(Result::transpose).collect()
+}
+
+pub async fn create_row(engine: &Engine, event: &Event, target: &Target, waking: Waking) -> Result<Option<Message>> {
+    match target.action {
+        Action::Deliver { may_have_been_skipped } => {
+            create_delivery(engine, event, target, waking, may_have_been_skipped).await
+        }
+        Action::Skip => rare(note_skipped(&engine.store, event, target)).await.map(|()| None),
+        Action::WakeIfQueued => rare(ensure_alarm(engine, target.key(&event.id))).await,
+    }
+}
+
+async fn create_delivery(
+    engine: &Engine,
+    event: &Event,
+    target: &Target,
+    waking: Waking,
+    may_have_been_skipped: bool,
+) -> Result<Option<Message>> {
+    let store = &engine.store;
+    let event_ref = event_ref_for(store, event, target).await?;
+    let mut tx = store.tx();
+    if may_have_been_skipped {
+        // The delivery takes the place of the note, unless a recovery has already made one from it.
+        let key = keys::missed(&target.endpoint).key(event.id.as_str());
+        match rare(store.slot::<Missed>(&key)).await? {
+            (Some(Missed { recovered_by: Some(_), .. }), _) => return Ok(None),
+            (_, seen) => tx.delete(key, seen),
+        }
+    }
+
+    let settings = store.settings().await?;
+    let policy = settings.policy(target.endpoint.kind());
+    let Target { tenant, endpoint, generation, .. } = target;
+    let mut delivery =
+        Delivery::new(tenant.clone(), endpoint.clone(), *generation, event_ref, event.accepted_at(), policy);
+    if waking == Waking::OwnTimer {
+        delivery = delivery.with_own_timer();
+    }
+    let key = delivery.key();
+    // In test mode it has ended from the start.
+    let needs_sending = delivery.ended_at().is_none();
+    let existed = match commit_delivery(store, tx, None, delivery).await {
+        Ok(_) => false,
+        // The race may instead have been for the note.
+        Err(Error::Race) if !may_have_been_skipped || rare(store.item(&key)).await?.is_some() => true,
+        Err(error) => return Err(error),
+    };
+    // One that existed is woken too, since that may be what the last run did not get to.
+    match waking {
+        Waking::Enqueued => Ok(needs_sending.then(|| engine.queues.first_message(key))),
+        Waking::OwnTimer if existed => rare(ensure_alarm(engine, key)).await,
+        Waking::OwnTimer => Ok(None),
+    }
+}
+
+async fn note_skipped(store: &Store, event: &Event, target: &Target) -> Result<()> {
+    let missed = Missed {
+        endpoint: target.endpoint.clone(),
+        generation: target.generation,
+        event: event_ref_for(store, event, target).await?,
+        recovered_by: None,
+    };
+    let mut tx = store.tx();
+    tx.put(&missed, Seen::ABSENT);
+    store.commit_unless_present(tx).await
+}
+
+/// A watch's `matched` array may be too large for the row, and is then staged beside the event.
+async fn event_ref_for(store: &Store, event: &Event, target: &Target) -> Result<EventRef> {
+    let Some(matched) = target.matched.clone() else { return Ok(event.to_ref(None)) };
+    let until = event.accepted_at() + store.settings().await?.payload_lifetime();
+    let partition = keys::chunks(event.id.as_str());
+    let matched = rare(store.stage(partition, target.endpoint.as_str(), matched, Some(until))).await?;
+    Ok(event.to_ref(Some(matched)))
+}
+
+/// Gives an alarm to a delivery whose first wake-up may be lost, so that from then on the index of timers knows of it.
+/// Returns its wake-up, unless it is absent, has ended or is parked.
+pub async fn ensure_alarm(engine: &Engine, key: Key) -> Result<Option<Message>> {
+    let store = &engine.store;
+    let ensure = || async {
+        let Some(mut delivery) = store.load::<Delivery>(&key).await? else { return Ok::<_, Error>(None) };
+        if delivery.lacks_alarm() {
+            // It has been due since then, whatever this process's clock says.
+            delivery.row.alarm = Some(delivery.id.created_at());
+            store.put(&delivery.row, delivery.seen).await?;
+        }
+        Ok(delivery.alarm)
+    };
+    let alarm = store.retrying(ensure).await?;
+    Ok(alarm.map(|alarm| engine.queues.alarm_message(key, alarm)))
+}

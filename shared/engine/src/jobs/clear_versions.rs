@@ -1,0 +1,27 @@
+//! Deletes the prices of a source's versions that were begun before the current one. A version's own row stays a
+//! while, so that its name is known to be stale.
+
+use watchpost_store::records::source::{Version, current_version};
+use watchpost_store::{HISTORY_LIFETIME, PAGE, Range, Result, Store, Stored, keys};
+
+use crate::progress::Progress;
+
+pub async fn run_page(store: &Store, source: &str) -> Result<Progress> {
+    let Some(current) = current_version(store, source).await? else { return Ok(Progress::Done) };
+    let mut versions = store.scan(vec![keys::versions(source)], Range::all(), PAGE);
+    while let Some(item) = versions.next().await? {
+        let version = Stored::<Version>::of(&item)?;
+        let is_cleared = item.expires_at.is_some();
+        if is_cleared || current.begun_at <= version.begun_at {
+            continue;
+        }
+        let deleted = store.wipe(keys::observations(source, version.begun_at).partitions(), 4 * PAGE).await?;
+        if deleted == 0 {
+            let mut tx = store.tx();
+            tx.expire(&item, store.now() + HISTORY_LIFETIME);
+            store.commit(tx).await?;
+        }
+        return Ok(Progress::More);
+    }
+    Ok(Progress::Done)
+}

@@ -1,0 +1,14 @@
+//! For the jobs that walk every endpoint of a workspace.
+
+use watchpost_domain::ids::{EndpointKind, Mode, Tenant};
+use watchpost_store::ports::Item;
+use watchpost_store::records::cursors::EndpointCursor;
+use watchpost_store::{PAGE, Range, Result, Store, keys};
+
+/// The next page of them, and the key to go on after.
+pub async fn next_endpoints(store: &Store, cursor: &EndpointCursor) -> Result<(Vec<Item>, Option<String>)> {
+    let tenants = Mode::ALL.map(|mode| Tenant { workspace: cursor.workspace.clone(), mode });
+    let kinds = [EndpointKind::Subscription, EndpointKind::Watch];
+    let partitions = tenants.iter().flat_map(|tenant| kinds.map(|kind| keys::endpoints(tenant, kind))).collect();
+    store.scan(partitions, Range::all().after(&cursor.after), PAGE).page(PAGE).await
+}

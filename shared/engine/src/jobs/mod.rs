@@ -1,0 +1,84 @@
+//! Long work, a page at a time. Each kind has its file here, and each page is safe to run twice.
+//!
+//! A page ends by saving the job's cursor with a new alarm, which brings the next page.
+
+mod clear_versions;
+mod endpoints;
+mod erase;
+mod evaluate;
+mod fan_out;
+mod recount;
+mod recover;
+mod reseal;
+mod resume;
+mod tidy_source;
+mod tidy_watch;
+
+use std::time::Duration;
+
+use futures::FutureExt;
+use watchpost_domain::limits::UNREADABLE_RETRY;
+use watchpost_store::ports::Wake;
+use watchpost_store::records::job::{Job, Work};
+use watchpost_store::{Error, Result, Row, Seen, Store};
+
+use crate::Engine;
+use crate::progress::Progress;
+use crate::queues::{Next, unless_due};
+use crate::repair::full_repair_page;
+
+pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
+    let store = &engine.store;
+    let Some(before) = store.load::<Job>(&wake.row).await?.filter(|job| job.is_running()) else {
+        return Ok(Next::Done);
+    };
+    if let Some(next) = unless_due(wake, before.alarm, store.now()) {
+        return Ok(next);
+    }
+    let mut job = before.row.clone();
+    let progress = match run_page(engine, &mut job).await {
+        // Trying again at once would not help; a deploy or a restore may.
+        Err(error @ Error::Unreadable(_)) => {
+            tracing::error!(job = job.name, %error, "a job waits for a row that it cannot read");
+            job = before.row.clone();
+            Progress::Until(store.now() + UNREADABLE_RETRY)
+        }
+        progress => progress?,
+    };
+    save_progress(store, job, before.seen, progress).await?;
+    Ok(Next::Done)
+}
+
+async fn run_page(engine: &Engine, job: &mut Job) -> Result<Progress> {
+    let store = &engine.store;
+    let counts = &mut job.counts;
+    let page = match &mut job.work {
+        Work::FanOut(event, cursor) => fan_out::run_page(engine, event, cursor).boxed(),
+        Work::FanOutTo(event, tenant, endpoint) => fan_out::run_for_one(engine, event, tenant, endpoint).boxed(),
+        Work::Recount(recounting) => recount::run_page(store, recounting).boxed(),
+        Work::Recover(recovery) => recover::run_page(engine, recovery, counts).boxed(),
+        Work::Repair(repair) => full_repair_page(engine, repair, counts).boxed(),
+        Work::Resume(cursor) => resume::run_page(store, cursor).boxed(),
+        Work::Reseal(cursor) => reseal::run_page(store, cursor, counts).boxed(),
+        Work::Erase(erasure) => erase::run_page(store, erasure).boxed(),
+        Work::TidyWatch(tenant, watch, after) => tidy_watch::run_page(store, tenant, watch, after).boxed(),
+        Work::Evaluate(evaluation) => evaluate::run_page(store, evaluation, counts).boxed(),
+        Work::TidySource(tidying) => tidy_source::run_page(store, tidying).boxed(),
+        Work::ClearVersions(source) => clear_versions::run_page(store, source).boxed(),
+    };
+    page.await
+}
+
+async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progress) -> Result<()> {
+    // An owner may ask after a finished job, and a fan-out's row tells repair that it ran.
+    let is_kept_when_done = job.owner.is_some() || matches!(job.work, Work::FanOut(..));
+    // Only a new alarm brings the next page, even on a clock that stands still or lags.
+    let earliest = job.alarm.map(|alarm| alarm + Duration::from_micros(1));
+    match progress {
+        Progress::More => job.alarm = earliest.max(Some(store.now())),
+        Progress::Until(time) => job.alarm = earliest.max(Some(time)),
+        Progress::Done if is_kept_when_done => job.finish(store.now()),
+        Progress::Done => return store.delete(job.key(), seen).await,
+    }
+    store.put(&job, seen).await.map(drop)
+}

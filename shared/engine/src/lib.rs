@@ -1,0 +1,93 @@
+//! What runs behind the stream and the queues. No caller waits for any of it.
+//!
+//! | Entry point | Fed by | Goes on in |
+//! |---|---|---|
+//! | [`Engine::dispatch`] | the table's stream | `dispatch`, then `fan_out` |
+//! | [`Engine::wake`] | the queues | `wake`, then `send` for a delivery, `backlog` for an endpoint, or `jobs` |
+//! | [`Engine::repair`] | a schedule | `repair` |
+
+mod backlog;
+mod destination;
+mod dispatch;
+mod fan_out;
+mod jobs;
+mod notices;
+mod outcome;
+mod progress;
+mod queues;
+mod repair;
+mod send;
+mod stats;
+mod wake;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use watchpost_domain::time::Timestamp;
+use watchpost_store::ports::{Item, Network, Ports, Wake};
+use watchpost_store::{Result, Store};
+
+use self::fan_out::Filters;
+use self::queues::Queues;
+use self::send::RecentOutcomes;
+pub use self::stats::Attempts;
+use self::stats::Stats;
+
+/// One process's workers.
+pub struct Engine {
+    store: Arc<Store>,
+    queues: Queues,
+    network: Arc<dyn Network>,
+    filters: Filters,
+    recent: RecentOutcomes,
+    stats: Stats,
+}
+
+impl Engine {
+    pub fn new(store: Arc<Store>, ports: &Ports) -> Self {
+        Self {
+            store,
+            queues: Queues::new(ports),
+            network: ports.network.clone(),
+            filters: Filters::default(),
+            recent: RecentOutcomes::default(),
+            stats: Stats::default(),
+        }
+    }
+
+    /// Takes signalled writes from the stream: it fans events out, and turns new alarms into queue messages. Returns
+    /// the positions that it failed at, to be tried again.
+    pub async fn dispatch(&self, items: &[Item]) -> Vec<usize> {
+        dispatch::dispatch(self, items).await
+    }
+
+    /// Takes wake-ups from either queue. Returns the positions that it failed at, to be tried again; a receiver's
+    /// failure is a result and never one of those. The others may be acknowledged, since what follows them is set.
+    pub async fn wake(&self, wakes: &[Wake]) -> Vec<usize> {
+        wake::wake(self, wakes).await
+    }
+
+    /// The scheduled run of repair. It stops in good time, and the next goes on from its watermark.
+    pub async fn repair(&self) -> Result<()> {
+        repair::run(self).await
+    }
+
+    /// Starts a full repair, for a host whose queues live in memory.
+    pub async fn rebuild_queues(&self) -> Result<()> {
+        repair::start_full_repair(&self.store).await
+    }
+
+    /// When the oldest work that is still undone was due, or now. It may need any row that has expired since.
+    pub async fn caught_up_to(&self) -> Result<Timestamp> {
+        repair::caught_up_to(&self.store).await
+    }
+
+    pub fn attempts_made(&self) -> Attempts {
+        self.stats.attempts()
+    }
+
+    /// The longest that an attempt began after it was due, since the last call.
+    pub fn take_lateness(&self) -> Option<Duration> {
+        self.stats.take_worst_lateness()
+    }
+}

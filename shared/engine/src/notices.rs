@@ -1,0 +1,48 @@
+//! The events that tell an endpoint's owner, and the operator, of an incident.
+
+use serde_json::json;
+use watchpost_domain::endpoint::{Endpoint, Notice};
+use watchpost_domain::event_type::EMAIL_REQUESTED;
+use watchpost_domain::ids::{EventId, Tenant};
+use watchpost_store::records::event::{Event, Recipients, Route, add_event};
+use watchpost_store::records::workspace::load_workspace;
+use watchpost_store::{Result, Store, Tx};
+
+/// A notice may tell of the failure of a notice, in a chain of at most this many.
+const MAX_NOTICE_DEPTH: u8 = 4;
+
+/// Adds the events for these notices to the commit that causes them. `depth` is that of the cause.
+pub async fn add_notices(store: &Store, tx: &mut Tx, endpoint: &Endpoint, notices: &[Notice], depth: u8) -> Result<()> {
+    // A customer's mail is sent at any depth, since it reaches only the operator's endpoints and ends there.
+    let is_too_deep = depth >= MAX_NOTICE_DEPTH;
+    if notices.is_empty() || (is_too_deep && endpoint.tenant.is_operator()) {
+        return Ok(());
+    }
+    let Some(workspace) = load_workspace(store, &endpoint.tenant.workspace).await? else { return Ok(()) };
+    let settings = store.settings().await?;
+    let incident = endpoint.incident.as_ref();
+    let data = json!({
+        "workspace_id": workspace.id,
+        "endpoint_id": endpoint.id,
+        "watch_id": endpoint.id.watch(),
+        "incident_id": incident.map(|incident| &incident.id),
+        "error_code": endpoint.health.last_error.or(incident.and_then(|incident| incident.cause)),
+        "disabled_reason": endpoint.routing.disabled,
+    });
+    let mut publish = |event_type: &str, data: String, tenant: Tenant| {
+        let route = Route::Workspace(tenant, Recipients::About(endpoint.id.clone()));
+        let mut event = Event::new(store.new_id(EventId::new), event_type, data, route);
+        event.notice_depth = depth + 1;
+        add_event(tx, &event, &settings);
+    };
+    for notice in notices {
+        if !is_too_deep {
+            publish(notice.event_type(), data.to_string(), endpoint.tenant.clone());
+        }
+        if let Some(to) = &workspace.contact_email {
+            let mail = json!({"to": to, "template": notice.event_type(), "data": data});
+            publish(EMAIL_REQUESTED, mail.to_string(), Tenant::operator(endpoint.tenant.mode));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! Wake-ups on their way into the queues, and what becomes of one that has come out.
+
+use std::sync::Arc;
+
+use watchpost_domain::ids::DeliveryId;
+use watchpost_domain::limits::{MAX_HOPS, MAX_QUEUE_DELAY};
+use watchpost_domain::time::Timestamp;
+use watchpost_store::Result;
+use watchpost_store::keys::{self, Kind};
+use watchpost_store::ports::{Clock, Key, Message, Ports, Queue, QueueName, Wake};
+
+/// A wake-up and its position in the batch.
+pub struct Woken<'a> {
+    pub position: usize,
+    pub wake: &'a Wake,
+}
+
+/// How the wake-up at a position went.
+pub struct Handled {
+    pub position: usize,
+    pub result: Result<Next>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Next {
+    /// It is used up. If its row needs another, the row has a new alarm, which the stream turns into a message.
+    Done,
+    /// It goes back to the queue for this time.
+    Again(Timestamp),
+}
+
+/// Ends a wake-up that a newer alarm has superseded, and puts an early one back. `None` means that it is due.
+pub fn unless_due(wake: &Wake, alarm: Option<Timestamp>, now: Timestamp) -> Option<Next> {
+    if alarm != wake.alarm {
+        return Some(Next::Done);
+    }
+    alarm.filter(|alarm| now < *alarm).map(Next::Again)
+}
+
+pub struct Queues {
+    port: Arc<dyn Queue>,
+    clock: Arc<dyn Clock>,
+}
+
+impl Queues {
+    pub fn new(ports: &Ports) -> Self {
+        Self { port: ports.queue.clone(), clock: ports.clock.clone() }
+    }
+
+    pub async fn send(&self, messages: Vec<Message>) -> Result<()> {
+        if !messages.is_empty() {
+            self.port.send(messages).await?;
+        }
+        Ok(())
+    }
+
+    /// For a new delivery, which has no alarm and is due at once.
+    pub fn first_message(&self, delivery: Key) -> Message {
+        self.message(Wake { row: delivery, alarm: None, hops: 0 }, Timestamp::EPOCH)
+    }
+
+    pub fn alarm_message(&self, row: Key, alarm: Timestamp) -> Message {
+        self.message(Wake { row, alarm: Some(alarm), hops: 0 }, alarm)
+    }
+
+    /// The next link of a chain, for a wake-up that must wait longer. Repair replaces a chain that has grown too long.
+    pub fn next_hop(&self, wake: &Wake, at: Timestamp) -> Option<Message> {
+        (wake.hops < MAX_HOPS).then(|| self.message(Wake { hops: wake.hops + 1, ..wake.clone() }, at))
+    }
+
+    fn message(&self, wake: Wake, at: Timestamp) -> Message {
+        let row = &wake.row;
+        let (queue, group, lane) = match keys::kind_of(row) {
+            Some(Kind::Delivery) => (QueueName::Sends, keys::tenant_of(row), DeliveryId::lane_of(&row.sort)),
+            Some(Kind::Endpoint) => (QueueName::Sends, keys::tenant_of(row), "timers"),
+            // A job's name starts with its kind.
+            _ => (QueueName::Jobs, row.partition.split(['#', '_']).nth(1).unwrap_or("job"), "job"),
+        };
+        let not_before = at.min(self.clock.now() + MAX_QUEUE_DELAY);
+        Message { queue, not_before, group: group.to_owned(), lane: lane.to_owned(), wake }
+    }
+}

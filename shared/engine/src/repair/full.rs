@@ -1,0 +1,37 @@
+//! The job that repairs without waiting for anything to be overdue, after a restart or a purged queue.
+
+use watchpost_domain::ids::{EventId, JobId};
+use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
+use watchpost_store::records::cursors::FullRepair;
+use watchpost_store::records::job::{Counts, Job, Work};
+use watchpost_store::{Range, Result, Seen, Store, keys};
+
+use super::events::check_events;
+use super::timers::replace_timers;
+use super::watermark::load_watermark;
+use crate::Engine;
+use crate::progress::Progress;
+
+pub async fn start_full_repair(store: &Store) -> Result<()> {
+    let now = store.now();
+    let job = Job::new(store.new_id(JobId::new), Work::Repair(FullRepair::new(now)), now);
+    store.put(&job, Seen::ABSENT).await.map(drop)
+}
+
+pub async fn full_repair_page(engine: &Engine, repair: &mut FullRepair, counts: &mut Counts) -> Result<Progress> {
+    if !repair.timers_done {
+        let page = replace_timers(engine, Range::all().after(&repair.after)).await?;
+        counts.queued += page.woken as u64;
+        repair.timers_done = page.after.is_none();
+        repair.after = page.after.unwrap_or_default();
+        return Ok(Progress::More);
+    }
+    // A delivery of an event behind the watermark has an alarm, is parked or has ended.
+    let (watermark, _) = load_watermark(&engine.store).await?;
+    let from = watermark.event.max(repair.after.clone());
+    let unchecked = Range::all().after(&from).to(&EventId::first_at(repair.until + REPAIR_GRACE));
+    let stop_at = engine.store.now() + HANDLER_TIMEOUT / 2;
+    let page = check_events(engine, keys::events().partitions(), unchecked, stop_at).await?;
+    counts.queued += page.woken as u64;
+    Ok(Progress::advance(&mut repair.after, page.after))
+}

@@ -1,0 +1,85 @@
+//! The safety nets, all of them. The table is the record, so whatever the stream or a queue lost is found again here.
+//!
+//! | What was lost | Found by |
+//! |---|---|
+//! | The message for an alarm | `timers`: the alarm is overdue in the index of timers |
+//! | An event's stream record | `events`: a row that its fan-out should have left is missing |
+//! | A new delivery's first wake-up | `events`: the delivery has neither ended nor got an alarm |
+//! | A whole queue | `full`: both of the above, without waiting for anything to be overdue |
+//!
+//! Repair talks to the queues itself, so it works while the stream is down. Its cost follows unfinished work: overdue
+//! timers, and events that it has not yet checked.
+
+mod events;
+mod full;
+mod timers;
+mod watermark;
+
+use watchpost_domain::ids::EventId;
+use watchpost_domain::limits::HANDLER_TIMEOUT;
+use watchpost_domain::time::{DAY, HOUR, Timestamp};
+use watchpost_store::ports::Index;
+use watchpost_store::{Error, Range, Result, Store, keys};
+
+use self::events::check_events;
+pub use self::full::{full_repair_page, start_full_repair};
+use self::timers::replace_overdue_timers;
+use self::watermark::{load_watermark, settled_events};
+use crate::Engine;
+
+/// How far one page of repair came.
+struct Repaired {
+    woken: usize,
+    /// The key to go on after, unless it reached the end of its range.
+    after: Option<String>,
+}
+
+pub async fn run(engine: &Engine) -> Result<()> {
+    let store = &engine.store;
+    let began = store.now();
+    let (mut watermark, mut seen) = load_watermark(store).await?;
+    if watermark.last_run != Timestamp::EPOCH && began.since(watermark.last_run) > DAY {
+        tracing::warn!(since = %watermark.last_run, "the repair job has not run for days, and now catches up");
+    }
+    let mut woken = replace_overdue_timers(engine, watermark.last_run, began).await?;
+    watermark.last_run = began;
+
+    let stop_at = began + HANDLER_TIMEOUT * 2 / 3;
+    let settled = settled_events(store, &watermark).await?;
+    loop {
+        let unchecked = Range::all().after(&watermark.event).to(&settled.end);
+        let page = check_events(engine, settled.shards.clone(), unchecked, stop_at).await?;
+        woken += page.woken;
+        let is_finished = page.after.is_none();
+        watermark.event = page.after.unwrap_or(settled.end.clone());
+        seen = match store.put(&watermark, seen).await {
+            // Another run is ahead of this one.
+            Err(Error::Race) => break,
+            saved => saved?,
+        };
+        if is_finished {
+            break;
+        }
+        if stop_at <= store.now() {
+            if watermark.event < EventId::first_at(began - HOUR) {
+                tracing::error!("the repair job is more than an hour behind the events");
+            }
+            break;
+        }
+    }
+    if woken > 0 {
+        tracing::warn!(woken, "the repair job found overdue work");
+    }
+    Ok(())
+}
+
+pub async fn caught_up_to(store: &Store) -> Result<Timestamp> {
+    let first_timer = store.scan_index(Index::Timers, keys::timers().partitions(), Range::all(), 0).next().await?;
+    let (watermark, _) = load_watermark(store).await?;
+    let unchecked = Range::all().after(&watermark.event);
+    let first_unchecked = store.scan(keys::events().partitions(), unchecked, 0).next().await?;
+
+    let alarm = first_timer.map(|timer| keys::alarm_of(&timer.sort));
+    let accepted_at = first_unchecked.and_then(|event| EventId::parse(&event.key.sort)).map(|id| id.created_at());
+    Ok(alarm.into_iter().chain(accepted_at).fold(store.now(), Timestamp::min))
+}

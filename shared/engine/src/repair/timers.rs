@@ -1,0 +1,70 @@
+//! Replacing timers that may have been lost. One that was not is then doubled, until its row's next alarm ends both.
+
+use watchpost_domain::ids::sortable;
+use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
+use watchpost_domain::time::Timestamp;
+use watchpost_store::ports::Index;
+use watchpost_store::{PAGE, Range, Result, keys};
+
+use super::Repaired;
+use crate::Engine;
+
+/// The first alarm, from this one on, that a run should take for lost. An overdue timer may only be waiting in a long
+/// queue, so it is replaced when it becomes 2, 4, 8... minutes late and then every two hours, and not by every run.
+fn next_suspect(alarm: Timestamp, last_run: Timestamp, now: Timestamp) -> Timestamp {
+    let graces = (now.since(alarm).as_secs() / REPAIR_GRACE.as_secs()).max(1) as u32;
+    let lateness = REPAIR_GRACE * if graces < 64 { 1 << graces.ilog2() } else { graces / 64 * 64 };
+    alarm.max(last_run - lateness)
+}
+
+/// Returns how many it replaced.
+pub async fn replace_overdue_timers(engine: &Engine, last_run: Timestamp, began: Timestamp) -> Result<usize> {
+    let store = &engine.store;
+    let overdue = Range::all().to(&sortable(began - REPAIR_GRACE));
+    let mut timers = store.scan_index(Index::Timers, keys::timers().partitions(), overdue, 0);
+    let mut woken = 0;
+    while timers.peek().await?.is_some() && store.now() < began + HANDLER_TIMEOUT / 3 {
+        let mut messages = Vec::new();
+        while messages.len() < PAGE
+            && let Some(timer) = timers.next().await?
+        {
+            let alarm = keys::alarm_of(&timer.sort);
+            let suspect = next_suspect(alarm, last_run, began);
+            if suspect <= alarm {
+                messages.push(engine.queues.alarm_message(timer.item, alarm));
+            } else {
+                timers.skip_to(&sortable(suspect));
+            }
+        }
+        woken += messages.len();
+        engine.queues.send(messages).await?;
+    }
+    Ok(woken)
+}
+
+/// A page of them, due or not.
+pub async fn replace_timers(engine: &Engine, range: Range) -> Result<Repaired> {
+    let mut timers = engine.store.scan_index(Index::Timers, keys::timers().partitions(), range, PAGE);
+    let (timers, after) = timers.page(PAGE).await?;
+    let woken = timers.len();
+    let messages = timers.into_iter().map(|timer| engine.queues.alarm_message(timer.item, keys::alarm_of(&timer.sort)));
+    engine.queues.send(messages.collect()).await?;
+    Ok(Repaired { woken, after })
+}
+
+#[cfg(test)]
+mod tests {
+    use watchpost_domain::time::{HOUR, MINUTE, SECOND};
+
+    use super::*;
+
+    #[test]
+    fn a_timer_that_stays_overdue_is_replaced_less_and_less_often() {
+        let start = Timestamp::from_secs(1_000_000);
+        let alarm = Timestamp::from_secs(1_000_000) - SECOND;
+        let is_replaced =
+            |minute: &u32| next_suspect(alarm, start + MINUTE * (minute - 1), start + MINUTE * *minute) == alarm;
+        assert_eq!(Vec::from_iter((2..400).filter(is_replaced)), [2, 4, 8, 16, 32, 64, 128, 256, 384]);
+        assert_eq!(next_suspect(alarm, start, start + 5 * HOUR), alarm, "after a pause between runs");
+    }
+}

@@ -1,0 +1,71 @@
+//! One attempt, in its stages.
+
+use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::delivery::{Delivery, Status, Timing};
+use watchpost_domain::endpoint::Probe;
+use watchpost_domain::limits::LEASE;
+use watchpost_store::records::delivery::{commit_delivery, save_delivery};
+use watchpost_store::records::endpoint::save_endpoint;
+use watchpost_store::tasks::rare;
+use watchpost_store::{Result, Store, Stored};
+
+use super::batch::Batch;
+use super::record::{Claim, Sent, record_attempt};
+use super::request::{Request, build_request};
+use crate::Engine;
+use crate::destination::Destination;
+use crate::queues::Next;
+
+pub async fn attempt(batch: &Batch<'_>, delivery: &Stored<Delivery>, to: &Destination) -> Result<Next> {
+    let store = batch.store();
+    let Some(event) = batch.event(&delivery.event.id).await? else {
+        return rare(fail_without_payload(store, delivery)).await;
+    };
+    let request = build_request(store, delivery, &event, &to.endpoint).await?;
+    if batch.is_too_late_to_start() {
+        return Ok(Next::Again(store.now()));
+    }
+    let claim = claim(store, delivery, to).await?;
+    let sent = send_request(batch.engine, request).await;
+    record_attempt(batch.engine, &claim, &sent, &to.endpoint).await?;
+    // If it failed, its row now has the alarm for the retry.
+    Ok(Next::Done)
+}
+
+pub async fn fail_without_payload(store: &Store, delivery: &Stored<Delivery>) -> Result<Next> {
+    let mut failed = delivery.row.clone();
+    failed.end(Status::Failed, Some(ErrorCode::PayloadExpired), store.now());
+    save_delivery(store, delivery, failed).await?;
+    Ok(Next::Done)
+}
+
+/// Takes the lease. Of two senders that try at once, one loses the race and sends nothing.
+pub async fn claim(store: &Store, delivery: &Stored<Delivery>, to: &Destination) -> Result<Claim> {
+    let now = store.now();
+    let owner = store.random().number();
+    let mut claimed = delivery.row.clone();
+    claimed.claim(owner, to.endpoint.resume_count, now);
+    let mut tx = store.tx();
+    // A probe renews its place on the endpoint's row, so that no second one is chosen while it is out.
+    if to.endpoint.is_probed_by(delivery, now) {
+        let mut probed = to.endpoint.row.clone();
+        probed.health.probe = Some(Probe { delivery: delivery.id.clone(), until: now + LEASE });
+        save_endpoint(&mut tx, &to.endpoint, &probed);
+    }
+    let due_at = delivery.alarm.unwrap_or(delivery.id.created_at());
+    Ok(Claim { delivery: commit_delivery(store, tx, Some(delivery), claimed).await?, owner, due_at })
+}
+
+pub async fn send_request(engine: &Engine, request: Request) -> Sent {
+    let store = &engine.store;
+    let started_at = store.now();
+    let reply = match request {
+        Request::Signed(post) => engine.network.post(post).await,
+        Request::Unsignable { delivery, why } => {
+            tracing::error!(%delivery, why, "cannot open the endpoint's secret");
+            Reply::Failed(ErrorCode::EncryptionError)
+        }
+    };
+    let timing = Timing { started_at, now: store.now(), wall: store.clock().wall(), jitter: store.random().fraction() };
+    Sent { reply, timing }
+}

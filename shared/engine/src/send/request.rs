@@ -1,0 +1,44 @@
+//! The one place that builds a request to a receiver.
+
+use watchpost_domain::delivery::Delivery;
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::headers::{CustomHeaders, Stamp};
+use watchpost_domain::ids::DeliveryId;
+use watchpost_domain::signature::Secret;
+use watchpost_store::body::{body_id, render_body};
+use watchpost_store::ports::Post;
+use watchpost_store::records::endpoint_secrets::{open_headers, open_secret};
+use watchpost_store::records::event::Event;
+use watchpost_store::{Error, Result, Store};
+
+pub enum Request {
+    Signed(Post),
+    /// The endpoint's secrets do not open. That is recorded as an attempt, so that its owner sees it.
+    Unsignable {
+        delivery: DeliveryId,
+        why: String,
+    },
+}
+
+pub async fn build_request(store: &Store, delivery: &Delivery, event: &Event, endpoint: &Endpoint) -> Result<Request> {
+    let body = render_body(store, delivery, event).await?;
+    let (secret, custom_headers) = match open_secrets(store, endpoint).await {
+        Err(Error::Unreadable(why)) => return Ok(Request::Unsignable { delivery: delivery.id.clone(), why }),
+        opened => opened?,
+    };
+    let settings = store.settings().await?;
+    let stamp = Stamp {
+        secret: &secret,
+        body_id: body_id(delivery),
+        delivery: &delivery.id,
+        endpoint: &endpoint.id,
+        brand: settings.header_brand.as_deref(),
+        unix_seconds: store.clock().wall().secs(),
+    };
+    let headers = stamp.headers(&body, custom_headers);
+    Ok(Request::Signed(Post { url: endpoint.url.clone(), headers, body }))
+}
+
+async fn open_secrets(store: &Store, endpoint: &Endpoint) -> Result<(Secret, CustomHeaders)> {
+    Ok((open_secret(store, endpoint).await?, open_headers(store, endpoint).await?))
+}

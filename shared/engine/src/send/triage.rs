@@ -1,0 +1,59 @@
+//! Whatever a due delivery needs short of an attempt.
+
+use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::delivery::{Delivery, State};
+use watchpost_store::records::missed_since::note_undelivered;
+use watchpost_store::tasks::rare;
+use watchpost_store::{Result, Store, Stored};
+
+use super::batch::Batch;
+use crate::backlog::park;
+use crate::destination::Destination;
+use crate::outcome::catch_up;
+use crate::queues::Next;
+
+pub enum Triage {
+    Ready(Box<Stored<Delivery>>),
+    Settled(Next),
+}
+
+pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Destination) -> Result<Triage> {
+    let store = batch.store();
+    let cancellation = batch.cancellations.cancellation(&delivery, Some(&to.endpoint)).await?;
+    // It is due, so if it is still marked as being sent, its lease has run out.
+    let worker_has_died = delivery.state != State::Waiting;
+    if cancellation.is_some() || worker_has_died {
+        rare(cancel_or_reschedule(store, delivery, cancellation, to)).await?;
+        return Ok(Triage::Settled(Next::Done));
+    }
+
+    let now = store.now();
+    if delivery.is_past_its_deadline(now) {
+        let check_deadline = |delivery: &mut Delivery| delivery.check_deadline(&to.endpoint, to.suspended, now);
+        delivery = rare(catch_up(store, delivery, None, check_deadline)).await?;
+        // A round that is lengthened instead keeps its alarm, so this wake-up goes on with it.
+        if delivery.ended_at().is_some() {
+            return Ok(Triage::Settled(Next::Done));
+        }
+    }
+
+    if batch.is_too_late_to_start() {
+        return Ok(Triage::Settled(Next::Again(now)));
+    }
+    if !to.admits(&delivery, now) {
+        rare(park(store, delivery, to)).await?;
+        return Ok(Triage::Settled(Next::Done));
+    }
+    Ok(Triage::Ready(Box::new(delivery)))
+}
+
+/// A dead worker's attempt is recorded as interrupted, and the delivery gets a new alarm unless it is cancelled.
+async fn cancel_or_reschedule(
+    store: &Store,
+    delivery: Stored<Delivery>,
+    cancellation: Option<ErrorCode>,
+    to: &Destination,
+) -> Result<()> {
+    note_undelivered(store, &to.endpoint, &delivery).await?;
+    catch_up(store, delivery, cancellation, |_| ()).await.map(drop)
+}

@@ -1,0 +1,47 @@
+//! Checking a subscription's choice of event types.
+
+use watchpost_domain::Invalid;
+use watchpost_domain::event_type::{self, Audience, EMAIL_REQUESTED};
+use watchpost_domain::ids::Tenant;
+use watchpost_store::Store;
+use watchpost_store::tasks::all;
+
+use crate::events::{check_has_producer, registered_type, unknown_type};
+use crate::{Error, Result};
+
+const MAX_PATTERNS: usize = 200;
+
+/// Returns them trimmed, sorted and without repeats. Those `held` already may stay, whatever became of their types.
+pub async fn check_patterns(
+    store: &Store,
+    tenant: &Tenant,
+    patterns: &[String],
+    held: &[String],
+) -> Result<Vec<String>> {
+    if !(1..=MAX_PATTERNS).contains(&patterns.len()) {
+        return Err(Error::invalid_field("events", format!("give 1 to {MAX_PATTERNS} type names or wildcards")));
+    }
+    let mut patterns: Vec<_> = patterns.iter().map(|pattern| pattern.trim().to_owned()).collect();
+    patterns.sort();
+    patterns.dedup();
+    let new = patterns.iter().filter(|pattern| !held.contains(pattern));
+    all(new.map(|pattern| check_pattern(store, tenant, pattern))).await.map_err(|error| error.at("events"))?;
+    Ok(patterns)
+}
+
+async fn check_pattern(store: &Store, tenant: &Tenant, pattern: &str) -> Result<()> {
+    let is_prefix = |prefix: &str| event_type::check_name(prefix) == Ok(prefix);
+    if pattern == "*" || pattern.strip_suffix(".*").is_some_and(is_prefix) {
+        return Ok(());
+    }
+    if pattern == EMAIL_REQUESTED && !tenant.is_operator() {
+        return Err(unknown_type(pattern).into());
+    }
+    let event_type = registered_type(store, pattern).await?;
+    check_has_producer(&event_type)?;
+    if event_type.audience == Audience::Feed {
+        let reason = format!("{pattern} is a feed type; create a watch to receive it");
+        return Err(Invalid::new("event_type_needs_watch", reason).into());
+    }
+    Ok(())
+}

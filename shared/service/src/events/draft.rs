@@ -1,0 +1,159 @@
+//! Checking an event as its publisher sent it.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use watchpost_domain::event_type::Audience;
+use watchpost_domain::ids::{Mode, Tenant, WorkspaceUid};
+use watchpost_domain::json::minified;
+use watchpost_domain::limits::MAX_DATA_BYTES;
+use watchpost_domain::matching::{Subject, SubjectInput};
+use watchpost_domain::price::SourceTie;
+use watchpost_domain::time::Moment;
+use watchpost_store::cache::Memo;
+use watchpost_store::keys;
+use watchpost_store::ports::Key;
+use watchpost_store::records::event_type::EventType;
+use watchpost_store::records::settings::Settings;
+
+use super::types::registered_type;
+use crate::prices::tie_to_version;
+use crate::workspaces::workspace_uid;
+use crate::{Error, Result, Service};
+
+/// With the largest `data`, an event still fits in a page of the history.
+const MAX_SUBJECT_BYTES: usize = 2 * 1024 * 1024;
+const MAX_DEDUPE_KEY_BYTES: usize = 2048;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewEvent {
+    #[serde(rename = "type")]
+    pub event_type: String,
+    /// Any JSON value of up to 256 KiB. Receivers get these very bytes.
+    #[schema(value_type = Value)]
+    pub data: Box<RawValue>,
+    /// Needed for a workspace type.
+    pub workspace_id: Option<String>,
+    pub mode: Option<Mode>,
+    pub occurred_at: Option<Moment>,
+    /// Needed for a feed type.
+    #[schema(value_type = Option<SubjectInput>)]
+    pub subject: Option<Box<RawValue>>,
+    /// Cancels unsent deliveries when this version is replaced or expires.
+    pub source: Option<SourceVersion>,
+    /// An event with the same key, workspace, type and mode is accepted only once.
+    pub dedupe_key: Option<String>,
+    /// `false` only loads a feed event into the history.
+    pub notify: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SourceVersion {
+    pub id: String,
+    pub version: String,
+}
+
+/// An event that has passed every check.
+pub struct Draft<'a> {
+    pub input: &'a NewEvent,
+    pub addressee: Addressee,
+    pub source: Option<SourceTie>,
+    /// The row of its `dedupe_key`.
+    pub dedupe: Option<Key>,
+}
+
+pub enum Addressee {
+    Workspace(Tenant),
+    Feed { subject: Bytes },
+}
+
+/// Checks the events of one request, reading each row that they share once.
+pub struct Drafter<'a> {
+    service: &'a Service,
+    settings: &'a Settings,
+    types: Memo<String, Arc<EventType>>,
+    workspaces: Memo<String, WorkspaceUid>,
+    sources: Memo<SourceVersion, SourceTie>,
+}
+
+impl<'a> Drafter<'a> {
+    pub fn new(service: &'a Service, settings: &'a Settings) -> Self {
+        Self { service, settings, types: Memo::default(), workspaces: Memo::default(), sources: Memo::default() }
+    }
+
+    pub async fn draft<'i>(&self, input: &'i NewEvent) -> Result<Draft<'i>> {
+        let store = &self.service.store;
+        if input.data.get().len() > MAX_DATA_BYTES {
+            return Err(Error::too_large("give at most 256 KiB; send a link to anything larger").at("data"));
+        }
+        let load_type = || async { registered_type(store, &input.event_type).await.map(Arc::new) };
+        let event_type = self.types.get(&input.event_type, load_type).await.map_err(|error| error.at("type"))?;
+        self.service.schemas.check(&event_type, input.data.get())?;
+        let addressee = match event_type.audience {
+            Audience::Workspace => self.workspace_addressee(input, &event_type).await?,
+            Audience::Feed => self.feed_addressee(input, &event_type)?,
+        };
+        let source = match &input.source {
+            Some(source) => {
+                Some(self.sources.get(source, || tie_to_version(store, &source.id, &source.version)).await?)
+            }
+            None => None,
+        };
+        let dedupe = dedupe_row(input, &event_type, &addressee)?;
+        Ok(Draft { input, addressee, source, dedupe })
+    }
+
+    async fn workspace_addressee(&self, input: &NewEvent, event_type: &EventType) -> Result<Addressee> {
+        let refuse =
+            |field, remedy| Error::invalid_field(field, format!("{} is a workspace type{remedy}", event_type.name));
+        let id = input.workspace_id.as_ref().ok_or_else(|| refuse("workspace_id", ", so name the workspace"))?;
+        if input.subject.is_some() {
+            return Err(refuse("subject", ", so leave it out"));
+        }
+        if input.notify == Some(false) {
+            return Err(refuse("notify", " and has no history to load, so leave it out"));
+        }
+        let workspace = self.workspaces.get(id, || workspace_uid(&self.service.store, id)).await;
+        let workspace = workspace.map_err(|error| error.at("workspace_id"))?;
+        Ok(Addressee::Workspace(Tenant { workspace, mode: input.mode.unwrap_or_default() }))
+    }
+
+    fn feed_addressee(&self, input: &NewEvent, event_type: &EventType) -> Result<Addressee> {
+        let refuse = |field, remedy| Error::invalid_field(field, format!("{} is a feed type{remedy}", event_type.name));
+        if input.workspace_id.is_some() {
+            return Err(refuse("workspace_id", " and reaches all watches, so leave it out"));
+        }
+        let subject = input.subject.as_ref().ok_or_else(|| refuse("subject", ", so say what the event is about"))?;
+        Ok(Addressee::Feed { subject: check_subject(subject, event_type, self.settings)? })
+    }
+}
+
+fn dedupe_row(input: &NewEvent, event_type: &EventType, addressee: &Addressee) -> Result<Option<Key>> {
+    let Some(key) = input.dedupe_key.as_deref().map(str::trim) else { return Ok(None) };
+    if !(1..=MAX_DEDUPE_KEY_BYTES).contains(&key.len()) {
+        return Err(Error::invalid_field("dedupe_key", "give 1 to 2048 bytes"));
+    }
+    let within = match addressee {
+        Addressee::Workspace(tenant) => tenant.to_string(),
+        Addressee::Feed { .. } => input.mode.unwrap_or_default().as_str().to_owned(),
+    };
+    Ok(Some(keys::dedupe(&[&within, &event_type.name, key])))
+}
+
+/// Returns it without the spacing that GIS tools add.
+fn check_subject(subject: &RawValue, event_type: &EventType, settings: &Settings) -> Result<Bytes> {
+    if !subject.get().starts_with('{') {
+        return Err(Error::invalid_field("subject", "give an object"));
+    }
+    Subject::parse(subject.get(), &event_type.subject_fields, &settings.coverage)?;
+    let compact = minified(subject.get());
+    if compact.len() > MAX_SUBJECT_BYTES {
+        return Err(Error::too_large("give at most 2 MiB; leave out the features' properties").at("subject"));
+    }
+    Ok(compact.into())
+}

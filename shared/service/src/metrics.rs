@@ -1,0 +1,120 @@
+//! Delivery metrics, as their owner reads them from the summaries of periods and hours.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use watchpost_domain::access::Scope;
+use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::delivery::{Delivery, Status};
+use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, sortable, time_at_start};
+use watchpost_domain::metrics::Tally;
+use watchpost_domain::time::{HOUR, Timestamp};
+use watchpost_store::ports::Index;
+use watchpost_store::records::metrics::{PERIOD, Summary, WINDOW, created_between, sum_of_periods};
+use watchpost_store::{PAGE, Range, Store, keys};
+
+use crate::input::read_id;
+use crate::{Caller, Result, Service};
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct MetricsFilter {
+    /// An endpoint's id: a subscription's, or a watch's webhook's.
+    pub subscription_id: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Metrics {
+    pub total: u64,
+    pub by_status: BTreeMap<Status, u64>,
+    /// By each delivery's `last_error_code`.
+    pub by_error_code: BTreeMap<ErrorCode, u64>,
+    /// Delivered, as a share from 0 to 1 of those delivered or failed.
+    pub success_rate: Option<f64>,
+    pub latency_ms: Latency,
+    /// The hours that had deliveries, oldest first.
+    pub series: Vec<MetricsHour>,
+}
+
+/// How long each delivery's last attempt took, approximately.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Latency {
+    pub p50: Option<u64>,
+    pub p95: Option<u64>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct MetricsHour {
+    pub hour: Timestamp,
+    pub total: u64,
+    pub by_status: BTreeMap<Status, u64>,
+}
+
+impl Service {
+    pub async fn delivery_metrics(&self, caller: &Caller, filter: &MetricsFilter) -> Result<Metrics> {
+        let (tenant, kinds) = caller.readable_endpoints()?;
+        let endpoint = read_id("subscription_id", &filter.subscription_id, EndpointId::parse)?;
+        if let Some(endpoint) = &endpoint {
+            caller.customer(Scope::to_read(endpoint.kind()))?;
+        }
+        let mut sum = Tally::default();
+        let mut series = Vec::new();
+        for (from, mut summary) in hourly_summaries(&self.store, tenant).await? {
+            let tally = match &endpoint {
+                None => tally_of_kinds(&summary, &kinds),
+                Some(id) if summary.too_many_endpoints => count_rest_of_hour(&self.store, tenant, id, from).await?,
+                Some(id) => summary.by_endpoint.remove(id).unwrap_or_default(),
+            };
+            sum.add(&tally);
+            if tally.total() > 0 {
+                series.push(MetricsHour { hour: from.floor(HOUR), total: tally.total(), by_status: tally.by_status });
+            }
+        }
+        Ok(Metrics {
+            total: sum.total(),
+            success_rate: sum.success_rate(),
+            latency_ms: Latency { p50: sum.latency_ms(50), p95: sum.latency_ms(95) },
+            series,
+            by_status: sum.by_status,
+            by_error_code: sum.by_error,
+        })
+    }
+}
+
+/// Each with the time that it begins at. The window cuts into the first hour, so that is summed from its periods.
+async fn hourly_summaries(store: &Store, tenant: &Tenant) -> Result<Vec<(Timestamp, Summary)>> {
+    let start = (store.now() - WINDOW).floor(PERIOD) + PERIOD;
+    let mut summaries = vec![(start, sum_of_periods(store, tenant, start).await?)];
+    let mut hours = store.scan(vec![keys::metric_hours(tenant)], Range::all().after(&sortable(start)), 170);
+    while let Some((hour, summary)) = hours.next_row::<Summary>().await? {
+        summaries.push((time_at_start(&hour), summary.row));
+    }
+    Ok(summaries)
+}
+
+fn tally_of_kinds(summary: &Summary, kinds: &[EndpointKind]) -> Tally {
+    let mut tally = Tally::default();
+    for kind in kinds {
+        tally.add(&summary.by_kind[*kind as usize]);
+    }
+    tally
+}
+
+/// From the deliveries themselves, for an hour whose summary does not itemise its endpoints.
+async fn count_rest_of_hour(store: &Store, tenant: &Tenant, endpoint: &EndpointId, from: Timestamp) -> Result<Tally> {
+    let partitions = keys::deliveries_to(tenant, endpoint).partitions();
+    let mut entries = store.scan_index(Index::Listed, partitions, created_between(from, from.floor(HOUR) + HOUR), PAGE);
+    let mut tally = Tally::default();
+    loop {
+        let keys: Vec<_> = entries.take(PAGE).await?.into_iter().map(|entry| entry.item).collect();
+        if keys.is_empty() {
+            return Ok(tally);
+        }
+        let items = store.items(&keys).await?;
+        for delivery in store.readable::<Delivery>(items.iter().flatten()) {
+            tally.count(&delivery);
+        }
+    }
+}

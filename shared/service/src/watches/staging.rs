@@ -1,0 +1,52 @@
+//! A watch's items may be too many for one transaction. So their rows are written first, and count only once the
+//! watch's own row names them.
+
+use watchpost_domain::ids::{Tenant, WatchId};
+use watchpost_domain::limits::REPAIR_GRACE;
+use watchpost_store::records::job::{Job, Work};
+use watchpost_store::records::watch::WatchItem;
+use watchpost_store::records::watch_parts::stage_watch_item;
+use watchpost_store::tasks::all;
+use watchpost_store::{Row, Seen, Store, Stored, Tx};
+
+use super::items::NewItem;
+use crate::Result;
+use crate::workspaces::{Slot, SlotChange, workspace_of};
+
+pub struct StagedItems {
+    pub items: Vec<WatchItem>,
+    /// Clears up after the change, if that removes items or never commits.
+    tidy_job: Stored<Job>,
+}
+
+impl StagedItems {
+    /// For a change that leaves nothing behind.
+    pub fn call_off_tidying(&self, tx: &mut Tx) {
+        tx.delete(self.tidy_job.key(), self.tidy_job.seen);
+    }
+}
+
+pub fn tidy_job(store: &Store, tenant: &Tenant, watch: &WatchId) -> Job {
+    let name = format!("tidy#{watch}#{:016x}", store.random().number());
+    let work = Work::TidyWatch(tenant.clone(), watch.clone(), String::new());
+    Job::new(name, work, store.now() + 2 * REPAIR_GRACE)
+}
+
+/// Checks the plan before anything is written. `freed` is how many items the same change removes.
+pub async fn stage_items(
+    store: &Store,
+    tenant: &Tenant,
+    watch: &WatchId,
+    items: Vec<NewItem>,
+    freed: usize,
+) -> Result<StagedItems> {
+    let mut workspace = workspace_of(store, tenant).await?.row;
+    SlotChange { slot: Slot::WatchItem, taken: items.len(), freed }.apply(&mut workspace, tenant.mode)?;
+    if !items.is_empty() {
+        store.check_room()?;
+    }
+    let job = tidy_job(store, tenant, watch);
+    let seen = store.put(&job, Seen::ABSENT).await?;
+    all(items.iter().map(|new| stage_watch_item(store, tenant, watch, &new.item, new.polygon.as_deref()))).await?;
+    Ok(StagedItems { items: items.into_iter().map(|new| new.item).collect(), tidy_job: Stored { row: job, seen } })
+}

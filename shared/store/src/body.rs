@@ -1,0 +1,37 @@
+//! The bytes that a receiver gets. They are built from rows that never change, so every attempt has the same.
+
+use bytes::Bytes;
+use watchpost_domain::delivery::Delivery;
+use watchpost_domain::ids::EndpointKind;
+
+use crate::records::event::Event;
+use crate::tasks::rare;
+use crate::{Result, Store};
+
+/// The `id` in the body, which receivers deduplicate by.
+pub fn body_id(delivery: &Delivery) -> &str {
+    match delivery.endpoint.kind() {
+        EndpointKind::Subscription => delivery.event.id.as_str(),
+        EndpointKind::Watch => delivery.id.as_str(),
+    }
+}
+
+/// The one place that renders a body, for the sender and for an owner who asks what was sent.
+pub async fn render_body(store: &Store, delivery: &Delivery, event: &Event) -> Result<Bytes> {
+    let Event { id: event_id, event_type, occurred_at, data, .. } = event;
+    let id = body_id(delivery);
+    let mut body = Vec::with_capacity(data.len() + 160);
+    // Ids, type names and times hold nothing that JSON would escape.
+    body.extend(format!(r#"{{"id":"{id}","type":"{event_type}","timestamp":"{occurred_at}","#).as_bytes());
+    if let Some(watch) = delivery.endpoint.watch() {
+        let matched = match &delivery.event.matched {
+            Some(matched) => rare(store.fetch_text(matched)).await?,
+            None => "[]".to_owned(),
+        };
+        body.extend(format!(r#""event_id":"{event_id}","watch_id":"{watch}","matched":{matched},"#).as_bytes());
+    }
+    body.extend_from_slice(br#""data":"#);
+    body.extend_from_slice(data);
+    body.push(b'}');
+    Ok(body.into())
+}

@@ -1,0 +1,75 @@
+//! Two ways to read less. Nothing depends on either for correctness.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use quick_cache::sync::Cache;
+use tokio::sync::OnceCell;
+use watchpost_domain::time::Timestamp;
+
+use crate::tasks::rare;
+
+/// Keeps values for a fixed time, by the store's clock.
+pub struct Expiring<K, V> {
+    entries: Cache<K, (Timestamp, V)>,
+    lifetime: Duration,
+}
+
+impl<K: Eq + Hash + Clone, V: Clone> Expiring<K, V> {
+    pub fn new(capacity: usize, lifetime: Duration) -> Self {
+        Self { entries: Cache::new(capacity), lifetime }
+    }
+
+    /// An error is not remembered.
+    pub async fn get<E, F>(&self, key: K, now: Timestamp, load: impl FnOnce() -> F) -> Result<V, E>
+    where
+        F: Future<Output = Result<V, E>>,
+    {
+        // In both directions, so that a clock that steps back keeps no revoked key alive.
+        if let Some((loaded_at, value)) = self.entries.get(&key)
+            && now.since(loaded_at).max(loaded_at.since(now)) < self.lifetime
+        {
+            return Ok(value);
+        }
+        let value = rare(load()).await?;
+        self.entries.insert(key, (now, value.clone()));
+        Ok(value)
+    }
+
+    pub fn forget(&self, key: &K) {
+        self.entries.remove(key);
+    }
+}
+
+/// Reads each thing once for a batch, however many of its members ask at the same time.
+pub struct Memo<K, V>(Mutex<BTreeMap<K, Arc<OnceCell<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Ord + Clone, V: Clone> Memo<K, V> {
+    /// Each caller gets a clone, so a large value belongs in an `Arc`.
+    pub async fn get<E, F>(&self, key: &K, load: impl FnOnce() -> F) -> Result<V, E>
+    where
+        F: Future<Output = Result<V, E>>,
+    {
+        let cell = {
+            let mut cells = self.0.lock();
+            cells.get(key).cloned().unwrap_or_else(|| cells.entry(key.clone()).or_default().clone())
+        };
+        match cell.get() {
+            Some(value) => Ok(value.clone()),
+            None => rare(cell.get_or_try_init(load)).await.cloned(),
+        }
+    }
+
+    pub fn contains(&self, key: &K) -> bool {
+        self.0.lock().contains_key(key)
+    }
+}

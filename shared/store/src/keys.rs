@@ -1,0 +1,298 @@
+//! Where every row lives. `docs/architecture.md` has the same as a table of access patterns.
+//!
+//! Stored data depends on all of this, shard counts included. One partition takes 1,000 write units a second, and
+//! the counts keep each below that at 5,000 deliveries a second for one workspace.
+
+use watchpost_domain::ids::*;
+use watchpost_domain::matching::terms::{self, Place};
+use watchpost_domain::time::Timestamp;
+
+use crate::ports::Key;
+
+/// The sort key of a row that has its partition to itself.
+const ONLY: &str = "-";
+const SHARD_NAMES: &str = "abcdefghijklmnopqrstuvwx";
+
+/// A partition spread over several, each row going to the one that its id picks.
+pub struct Sharded {
+    name: String,
+    shards: usize,
+}
+
+impl Sharded {
+    fn new(name: String, shards: usize) -> Self {
+        Self { name, shards }
+    }
+
+    pub fn partitions(&self) -> Vec<String> {
+        (0..self.shards).map(|shard| self.partition(shard)).collect()
+    }
+
+    pub fn key(&self, sort: &str) -> Key {
+        self.key_by(sort, sort.to_owned())
+    }
+
+    pub fn key_by(&self, id: &str, sort: String) -> Key {
+        Key { partition: self.partition(shard_of(id, self.shards)), sort }
+    }
+
+    fn partition(&self, shard: usize) -> String {
+        [&self.name, "#", &SHARD_NAMES[shard..=shard]].concat()
+    }
+}
+
+/// The rows that a wake-up or a stream record can be about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Event,
+    Delivery,
+    Endpoint,
+    Job,
+}
+
+pub fn kind_of(key: &Key) -> Option<Kind> {
+    match key.partition.split_once('#')?.0 {
+        "ev" => Some(Kind::Event),
+        "d" => Some(Kind::Delivery),
+        "sub" | "hook" => Some(Kind::Endpoint),
+        "job" => Some(Kind::Job),
+        _ => None,
+    }
+}
+
+/// The tenant in a delivery's or an endpoint's key, as text.
+pub fn tenant_of(key: &Key) -> &str {
+    key.partition.split('#').nth(1).unwrap_or_default()
+}
+
+fn hashed(parts: &[&str]) -> String {
+    hex::encode(&digest(&parts.iter().map(|part| part.as_bytes()).collect::<Vec<_>>())[..16])
+}
+
+pub fn timers() -> Sharded {
+    Sharded::new("timer".into(), 16)
+}
+
+pub fn timer(row: &Key, alarm: Timestamp) -> Key {
+    let id = hashed(&[&row.partition, &row.sort]);
+    timers().key_by(&id, [&sortable(alarm), &id[..16]].concat())
+}
+
+/// The alarm in the sort key of a timer.
+pub fn alarm_of(sort: &str) -> Timestamp {
+    time_at_start(sort)
+}
+
+pub fn chunk(partition: &str, name: &str, number: u32) -> Key {
+    Key::new(partition, format!("{name}#{number:03}"))
+}
+
+pub fn chunks(owner: &str) -> String {
+    format!("chunk#{owner}")
+}
+
+pub fn past(owner: &str) -> String {
+    format!("past#{owner}")
+}
+
+pub fn job(name: &str) -> Key {
+    Key::new(format!("job#{name}"), ONLY)
+}
+
+// The deployment.
+
+pub const EVENT_TYPES: &str = "types";
+pub const SOURCES: &str = "sources";
+pub const WORKSPACE_LIST: &str = "workspaces";
+
+pub fn settings() -> Key {
+    Key::new("settings", ONLY)
+}
+
+pub fn watermark() -> Key {
+    Key::new("watermark", ONLY)
+}
+
+// Workspaces and access.
+
+pub fn workspace(uid: &WorkspaceUid) -> Key {
+    Key::new(format!("ws#{uid}"), ONLY)
+}
+
+pub fn workspace_name(id: &str) -> Key {
+    Key::new(format!("name#{id}"), ONLY)
+}
+
+pub fn billing(uid: &WorkspaceUid) -> Key {
+    Key::new(format!("stripe#{uid}"), ONLY)
+}
+
+pub fn usage(uid: &WorkspaceUid) -> String {
+    format!("usage#{uid}")
+}
+
+pub fn credential(hash: &[u8; 32]) -> Key {
+    Key::new(format!("auth#{}", hex::encode(hash)), ONLY)
+}
+
+/// A workspace's API keys, or the operator's.
+pub fn api_keys(owner: Option<&WorkspaceUid>) -> String {
+    format!("keys#{}", owner.map_or("operator", WorkspaceUid::as_str))
+}
+
+pub fn idempotency(tenant: Option<&Tenant>, key: &str) -> Key {
+    Key::new(format!("idem#{}", hashed(&[&tenant.map(Tenant::to_string).unwrap_or_default(), key])), ONLY)
+}
+
+pub fn audit(tenant: &Tenant) -> String {
+    format!("audit#{tenant}")
+}
+
+// Events.
+
+pub fn events() -> Sharded {
+    Sharded::new("ev".into(), 16)
+}
+
+pub fn event(id: &EventId) -> Key {
+    events().key(id.as_str())
+}
+
+pub fn dedupe(parts: &[&str]) -> Key {
+    Key::new(format!("dedupe#{}", hashed(parts)), ONLY)
+}
+
+pub fn history(mode: Mode, term: &str) -> Sharded {
+    Sharded::new(format!("hist#{}#{term}", mode.as_str()), if terms::is_broad(term) { 4 } else { 1 })
+}
+
+// Endpoints.
+
+pub fn endpoints(tenant: &Tenant, kind: EndpointKind) -> String {
+    match kind {
+        EndpointKind::Subscription => format!("sub#{tenant}"),
+        EndpointKind::Watch => format!("hook#{tenant}"),
+    }
+}
+
+pub fn endpoint(tenant: &Tenant, id: &EndpointId) -> Key {
+    Key::new(endpoints(tenant, id.kind()), id.as_str())
+}
+
+/// Deleted subscriptions sort by time just before the live ones, so one query finds all that an event may concern.
+pub fn deleted_since(time: Timestamp) -> String {
+    format!("gone#{}", sortable(time))
+}
+
+pub fn incidents(endpoint: &EndpointId) -> String {
+    format!("inc#{endpoint}")
+}
+
+pub fn turnstile(endpoint: &EndpointId) -> Key {
+    Key::new(format!("rate#{endpoint}"), ONLY)
+}
+
+// Deliveries, and the markers that find the unhappy ones.
+
+pub fn deliveries(tenant: &Tenant) -> Sharded {
+    Sharded::new(["d#", tenant.workspace.as_str(), ".", tenant.mode.as_str()].concat(), 24)
+}
+
+pub fn delivery(tenant: &Tenant, id: &DeliveryId) -> Key {
+    deliveries(tenant).key(id.as_str())
+}
+
+/// Where an event's own delivery to an endpoint is, as against one that a recovery made later.
+pub fn original_delivery(tenant: &Tenant, event: &EventId, endpoint: &EndpointId) -> Key {
+    delivery(tenant, &DeliveryId::of(event, endpoint, event.created_at()))
+}
+
+/// In the listed index.
+pub fn deliveries_to(tenant: &Tenant, endpoint: &EndpointId) -> Sharded {
+    Sharded::new(["to#", tenant.workspace.as_str(), ".", tenant.mode.as_str(), "#", endpoint.as_str()].concat(), 8)
+}
+
+pub fn backlog(endpoint: &EndpointId) -> Sharded {
+    Sharded::new(format!("back#{endpoint}"), 16)
+}
+
+pub fn source_backlog(source: &str) -> Sharded {
+    Sharded::new(format!("sback#{source}"), 16)
+}
+
+pub fn failed(tenant: &Tenant) -> Sharded {
+    Sharded::new(format!("fail#{tenant}"), 16)
+}
+
+pub fn missed(endpoint: &EndpointId) -> Sharded {
+    Sharded::new(format!("miss#{endpoint}"), 8)
+}
+
+/// The deliveries that a recovery made for an event, whose ids do not share the event's time.
+pub fn recovered(tenant: &Tenant, event: &EventId) -> String {
+    format!("rec#{tenant}#{event}")
+}
+
+pub fn attempts(endpoint: &EndpointId) -> Sharded {
+    Sharded::new(format!("try#{endpoint}"), 16)
+}
+
+pub fn metric_periods(tenant: &Tenant) -> String {
+    format!("mp#{tenant}")
+}
+
+pub fn metric_hours(tenant: &Tenant) -> String {
+    format!("mh#{tenant}")
+}
+
+// Watches.
+
+pub fn watches(tenant: &Tenant) -> String {
+    format!("watch#{tenant}")
+}
+
+pub fn watch(tenant: &Tenant, id: &WatchId) -> Key {
+    Key::new(watches(tenant), id.as_str())
+}
+
+pub fn watch_parts(watch: &WatchId) -> String {
+    format!("item#{watch}")
+}
+
+pub fn item_index(mode: Mode, place: &Place) -> String {
+    format!("idx#{}#{}", mode.as_str(), place.partition)
+}
+
+pub fn indexed_item(mode: Mode, place: &Place, watch: &WatchId, item: &ItemId) -> Key {
+    Key::new(item_index(mode, place), format!("{}{watch}#{item}", place.slot))
+}
+
+// Prices.
+
+pub fn versions(source: &str) -> String {
+    format!("ver#{source}")
+}
+
+pub fn version(source: &str, name: &str) -> Key {
+    Key::new(versions(source), name)
+}
+
+pub fn observations(source: &str, begun_at: Timestamp) -> Sharded {
+    Sharded::new(format!("obs#{source}#{}", sortable(begun_at)), 16)
+}
+
+pub fn watchlists(tenant: &Tenant) -> String {
+    format!("wl#{tenant}")
+}
+
+pub fn watchlists_of_source(source: &str) -> Sharded {
+    Sharded::new(format!("swl#{source}"), 4)
+}
+
+pub fn acknowledgements(crossing: &CrossingId) -> String {
+    format!("ack#{crossing}")
+}
+
+pub fn acknowledgement(crossing: &CrossingId, endpoint: &EndpointId) -> Key {
+    Key::new(acknowledgements(crossing), endpoint.as_str())
+}

@@ -1,0 +1,128 @@
+//! How far each kind of job has come. An `after` is the sort key to go on after, and is empty at the start.
+
+use serde::{Deserialize, Serialize};
+use watchpost_domain::ids::{EndpointId, JobId, Tenant, WorkspaceUid};
+use watchpost_domain::limits::REPAIR_GRACE;
+use watchpost_domain::time::Timestamp;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FanOutCursor {
+    /// Which tenant of the event's audience.
+    pub tenant: usize,
+    /// Among that tenant's subscriptions.
+    pub after: String,
+    pub feed: FeedCursor,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FeedCursor {
+    /// Under how many of its terms the event is in the history.
+    pub terms_filed: usize,
+    /// How many of its lookups in the index of watch items are done.
+    pub lookups_done: usize,
+    /// Within the next lookup.
+    pub after: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recounting {
+    pub tenant: Tenant,
+    pub period: Timestamp,
+    pub is_second_look: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Recovery {
+    pub job: JobId,
+    pub tenant: Tenant,
+    pub endpoint: EndpointId,
+    pub since: Timestamp,
+    pub until: Timestamp,
+    pub include: Vec<Undelivered>,
+    /// The deliveries are walked first, and then the events that were skipped.
+    pub deliveries_done: bool,
+    pub after: String,
+}
+
+/// What a recovery can take in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Undelivered {
+    Failed,
+    Missed,
+}
+
+/// A repair that waits for nothing to be overdue, after a restart or a purged queue.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FullRepair {
+    /// The timers are walked first, and then the events.
+    pub timers_done: bool,
+    pub after: String,
+    /// Later events were accepted after the loss.
+    pub until: Timestamp,
+}
+
+impl FullRepair {
+    pub fn new(now: Timestamp) -> Self {
+        Self { timers_done: false, after: String::new(), until: now }
+    }
+}
+
+/// A walk over every endpoint of a workspace.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EndpointCursor {
+    pub workspace: WorkspaceUid,
+    pub after: String,
+}
+
+impl EndpointCursor {
+    pub fn new(workspace: WorkspaceUid) -> Self {
+        Self { workspace, after: String::new() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Erasure {
+    pub workspace: WorkspaceUid,
+    /// Requests and attempts that were under way may write rows until then, so a second pass follows.
+    pub settles_at: Timestamp,
+    /// How far the walk over all events has come, once the rest is gone.
+    pub events_after: Option<String>,
+}
+
+impl Erasure {
+    pub fn new(workspace: WorkspaceUid, now: Timestamp) -> Self {
+        Self { workspace, settles_at: now + REPAIR_GRACE, events_after: None }
+    }
+}
+
+/// Walks a source's watchlists from `start` to the end, and then from the beginning to `start`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Evaluation {
+    pub source: String,
+    /// When the version that it tests was begun.
+    pub version: Timestamp,
+    pub start: String,
+    pub after: String,
+    pub wrapped: bool,
+}
+
+impl Evaluation {
+    pub fn new(source: &str, version: Timestamp, start: String) -> Self {
+        Self { source: source.to_owned(), version, after: start.clone(), start, wrapped: false }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceTidying {
+    pub source: String,
+    pub after: String,
+    pub walk_began_at: Timestamp,
+    pub is_second_walk: bool,
+}
+
+impl SourceTidying {
+    pub fn new(source: &str) -> Self {
+        Self { source: source.to_owned(), after: String::new(), walk_began_at: Timestamp::EPOCH, is_second_walk: false }
+    }
+}

@@ -1,0 +1,92 @@
+//! Writing a delivery. On the happy path that is one plain write. In any other state it has markers, which change in
+//! the same transaction.
+
+use watchpost_domain::delivery::Delivery;
+use watchpost_domain::time::{DAY, Timestamp};
+
+use super::markers::{mark_attempt, mark_backlog, mark_failure};
+use super::metrics::{ScheduledRecount, schedule_recount};
+use crate::blob::chunk_keys;
+use crate::ports::Key;
+use crate::row::stored;
+use crate::tasks::rare;
+use crate::{Result, Row, Seen, Store, Stored, Tx, keys};
+
+stored!(Delivery);
+
+impl Row for Delivery {
+    fn key(&self) -> Key {
+        keys::delivery(&self.tenant, &self.id)
+    }
+
+    fn listed(&self) -> Option<Key> {
+        Some(keys::deliveries_to(&self.tenant, &self.endpoint).key(self.id.as_str()))
+    }
+
+    fn alarm(&self) -> Option<Timestamp> {
+        self.alarm
+    }
+}
+
+/// A write of a delivery that has been added to a transaction.
+pub struct Written {
+    seen: Seen,
+    recount: ScheduledRecount,
+}
+
+/// Adds the write of a delivery to `tx`. `before` is its row as it was read, or `None` for a new one.
+pub async fn add_delivery(
+    store: &Store,
+    tx: &mut Tx,
+    before: Option<&Stored<Delivery>>,
+    after: &Delivery,
+) -> Result<Written> {
+    let settings = store.settings().await?;
+    let recount = schedule_recount(store, &after.tenant, after.id.created_at()).await?;
+    let expires_at = after.ended_at().map(|at| at + settings.delivery_retention());
+    let shown_until = expires_at.unwrap_or(after.round_deadline + settings.delivery_retention());
+    if after.event.id.created_at() + settings.payload_lifetime() < shown_until {
+        rare(keep_payload(store, after, shown_until)).await?;
+    }
+    let seen = tx.put_until(after, before.map_or(Seen::ABSENT, |before| before.seen), expires_at);
+
+    let before = before.map(|before| &before.row);
+    mark_backlog(tx, before, after);
+    mark_failure(tx, before, after, expires_at);
+    if before.is_some_and(|before| before.attempts < after.attempts) {
+        mark_attempt(tx, after, shown_until);
+    }
+    Ok(Written { seen, recount })
+}
+
+/// Commits `tx` together with the write of a delivery.
+pub async fn commit_delivery(
+    store: &Store,
+    mut tx: Tx,
+    before: Option<&Stored<Delivery>>,
+    after: Delivery,
+) -> Result<Stored<Delivery>> {
+    let Written { seen, recount } = add_delivery(store, &mut tx, before, &after).await?;
+    store.commit(tx).await?;
+    if recount.may_have_run(store.now()) {
+        schedule_recount(store, &after.tenant, after.id.created_at()).await?;
+    }
+    Ok(Stored { row: after, seen })
+}
+
+/// Commits a change to one delivery and nothing else.
+pub fn save_delivery<'a>(
+    store: &'a Store,
+    before: &'a Stored<Delivery>,
+    after: Delivery,
+) -> impl Future<Output = Result<Stored<Delivery>>> + 'a {
+    commit_delivery(store, store.tx(), Some(before), after)
+}
+
+/// Only a delivery that we were days late for outlasts its payload.
+async fn keep_payload(store: &Store, delivery: &Delivery, until: Timestamp) -> Result<()> {
+    let mut keys = vec![keys::event(&delivery.event.id)];
+    keys.extend(delivery.event.matched.iter().flat_map(chunk_keys));
+    // In whole days, so that an event's other deliveries find it done.
+    store.retrying(|| store.prolong(&keys, until.floor(DAY) + DAY)).await
+}

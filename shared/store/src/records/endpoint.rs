@@ -1,0 +1,83 @@
+//! An endpoint's row, and the rows that follow from it: its incidents and its earlier routings.
+
+use std::borrow::Cow;
+
+use watchpost_domain::endpoint::{Endpoint, Incident, Routing};
+use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant};
+use watchpost_domain::rate::Turnstile;
+use watchpost_domain::time::Timestamp;
+
+use crate::ports::Key;
+use crate::row::stored;
+use crate::tasks::rare;
+use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, Stored, Tx, keys};
+
+stored!(Endpoint, Incident, Routing, Turnstile);
+
+impl Row for Endpoint {
+    fn key(&self) -> Key {
+        let mut key = keys::endpoint(&self.tenant, &self.id);
+        if let (Some(deleted_at), EndpointKind::Subscription) = (self.retired_at, self.id.kind()) {
+            key.sort.insert_str(0, &keys::deleted_since(deleted_at));
+        }
+        key
+    }
+
+    fn expires_at(&self) -> Option<Timestamp> {
+        self.retired_at.map(|at| at + HISTORY_LIFETIME)
+    }
+
+    fn alarm(&self) -> Option<Timestamp> {
+        self.timer.alarm
+    }
+}
+
+pub async fn load_endpoint(store: &Store, tenant: &Tenant, id: &EndpointId) -> Result<Option<Stored<Endpoint>>> {
+    store.load(&keys::endpoint(tenant, id)).await
+}
+
+/// Also keeps the routing that it replaces, and files its incident.
+pub fn save_endpoint(tx: &mut Tx, before: &Stored<Endpoint>, after: &Endpoint) {
+    if after.routing_since != before.routing_since {
+        tx.remember(after.id.as_str(), &before.routing, after.routing_since);
+    }
+    if after.incident != before.incident
+        && let Some(incident) = &after.incident
+    {
+        let until = incident.resolved_at.map(|at| at + HISTORY_LIFETIME);
+        tx.put_at(Key::new(keys::incidents(&after.id), incident.id.as_str()), incident, Seen::ANYTHING, until);
+    }
+    if after.key() == before.key() {
+        tx.put(after, before.seen);
+    } else {
+        tx.delete(before.key(), before.seen);
+        tx.put(after, Seen::ABSENT);
+    }
+}
+
+/// Applies a worker's change to an endpoint's row as it is now. Returns the result, unless the row is gone.
+pub async fn update_endpoint(store: &Store, key: &Key, change: impl Fn(&mut Endpoint)) -> Result<Option<Endpoint>> {
+    let update = || async {
+        let Some(before) = store.load::<Endpoint>(key).await? else { return Ok(None) };
+        let mut after = before.row.clone();
+        change(&mut after);
+        if after != before.row {
+            let mut tx = store.tx();
+            save_endpoint(&mut tx, &before, &after);
+            store.commit(tx).await?;
+        }
+        Ok(Some(after))
+    };
+    store.retrying(update).await
+}
+
+/// The routing in force at a time, which is `None` before the endpoint's creation.
+pub async fn routing_at<'a>(store: &Store, endpoint: &'a Endpoint, at: Timestamp) -> Result<Option<Cow<'a, Routing>>> {
+    if at >= endpoint.routing_since {
+        Ok(Some(Cow::Borrowed(&endpoint.routing)))
+    } else if at < endpoint.id.created_at() {
+        Ok(None)
+    } else {
+        Ok(rare(store.recall(endpoint.id.as_str(), at)).await?.map(Cow::Owned))
+    }
+}

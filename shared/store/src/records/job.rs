@@ -1,0 +1,108 @@
+//! Long work. A job is a row with a cursor and an alarm, and the engine runs a page of it each time that alarm rings.
+
+use serde::{Deserialize, Serialize};
+use watchpost_domain::access::Scope;
+use watchpost_domain::extras::Extras;
+use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
+use watchpost_domain::time::Timestamp;
+
+use super::cursors::{
+    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, Recounting, Recovery, SourceTidying,
+};
+use crate::ports::Key;
+use crate::row::stored;
+use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, keys};
+
+stored!(Job);
+
+/// Each kind has its file in the engine's `jobs` folder.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Work {
+    FanOut(EventId, FanOutCursor),
+    /// One endpoint's share of a fan-out, put off because a row of its own could not be read.
+    FanOutTo(EventId, Tenant, EndpointId),
+    Recount(Recounting),
+    Recover(Recovery),
+    Repair(FullRepair),
+    Resume(EndpointCursor),
+    Reseal(EndpointCursor),
+    Erase(Erasure),
+    /// A watch, and the part of it to go on after.
+    TidyWatch(Tenant, WatchId, String),
+    Evaluate(Evaluation),
+    TidySource(SourceTidying),
+    /// A source's id.
+    ClearVersions(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub name: String,
+    /// `None` for the jobs that we start ourselves.
+    pub owner: Option<JobOwner>,
+    pub work: Work,
+    pub counts: Counts,
+    pub alarm: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
+}
+
+/// Who started a job, and may ask after it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct JobOwner {
+    /// `None` for the operator.
+    pub tenant: Option<Tenant>,
+    pub scope: Scope,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Counts {
+    pub queued: u64,
+    pub skipped: u64,
+}
+
+impl Row for Job {
+    fn key(&self) -> Key {
+        keys::job(&self.name)
+    }
+
+    fn expires_at(&self) -> Option<Timestamp> {
+        self.finished_at.map(|at| at + HISTORY_LIFETIME)
+    }
+
+    fn alarm(&self) -> Option<Timestamp> {
+        self.alarm
+    }
+}
+
+impl Job {
+    /// A job with no owner, whose first page is due at `alarm`.
+    pub fn new(name: impl ToString, work: Work, alarm: Timestamp) -> Self {
+        Self {
+            name: name.to_string(),
+            owner: None,
+            work,
+            counts: Counts::default(),
+            alarm: Some(alarm),
+            finished_at: None,
+            extras: Extras::default(),
+        }
+    }
+
+    pub fn finish(&mut self, now: Timestamp) {
+        self.alarm = None;
+        self.finished_at = Some(now);
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.finished_at.is_none()
+    }
+}
+
+/// Creates it, unless there is a job of its name already.
+pub async fn ensure_job(store: &Store, job: &Job) -> Result<()> {
+    let mut tx = store.tx();
+    tx.put(job, Seen::ABSENT);
+    store.commit_unless_present(tx).await
+}

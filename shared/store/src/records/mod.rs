@@ -1,0 +1,28 @@
+//! Every kind of row, with its load and save.
+//!
+//! `stored!` marks a type as the body of a row, and the table takes no other. Such a type, and every type inside it,
+//! is part of the stored format: its fields are kept by position and its variants by name. It gains a field only
+//! through its `extras`, and it is never what the API takes or shows. `tests/it/golden` pins the bytes.
+
+pub mod access;
+pub mod audit;
+pub mod cancellation;
+pub mod cursors;
+pub mod delivery;
+pub mod endpoint;
+pub mod endpoint_secrets;
+pub mod event;
+pub mod event_type;
+pub mod idempotency;
+pub mod job;
+pub mod markers;
+pub mod metrics;
+pub mod missed_since;
+pub mod settings;
+pub mod source;
+pub mod subscriptions;
+pub mod watch;
+pub mod watch_parts;
+pub mod watchlist;
+pub mod watermark;
+pub mod workspace;

@@ -1,0 +1,100 @@
+//! The deployment's settings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use watchpost_domain::delivery::RETRY_WINDOW;
+use watchpost_domain::ids::EndpointKind;
+use watchpost_domain::matching::Bounds;
+use watchpost_domain::plan::Plan;
+use watchpost_domain::policy::Policy;
+use watchpost_domain::time::{DAY, SECOND, Timestamp};
+
+use crate::cache::Expiring;
+use crate::row::stored;
+use crate::{Result, Seen, Store, keys};
+
+stored!(Settings);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Settings {
+    pub header_brand: Option<String>,
+    pub coverage: Bounds,
+    pub subscription_policy: Policy,
+    pub watch_policy: Policy,
+    pub retention: Retention,
+    /// The plan that each Stripe price buys.
+    pub stripe_prices: BTreeMap<String, Plan>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Retention {
+    pub delivery_days: u32,
+    /// `None` keeps the history for good.
+    pub history_days: Option<u32>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            header_brand: None,
+            coverage: Bounds::WORLD,
+            subscription_policy: Policy::SUBSCRIPTION,
+            watch_policy: Policy::WATCH,
+            retention: Retention { delivery_days: 7, history_days: None },
+            stripe_prices: BTreeMap::new(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn policy(&self, kind: EndpointKind) -> &Policy {
+        match kind {
+            EndpointKind::Subscription => &self.subscription_policy,
+            EndpointKind::Watch => &self.watch_policy,
+        }
+    }
+
+    pub fn delivery_retention(&self) -> Duration {
+        DAY * self.retention.delivery_days
+    }
+
+    /// An event may be recovered for a week, retried for another, run one last round, and then be looked at.
+    pub fn payload_lifetime(&self) -> Duration {
+        2 * RETRY_WINDOW + self.subscription_policy.round().max(self.watch_policy.round()) + self.delivery_retention()
+    }
+
+    /// A feed event outlives its deliveries like any other, and also stays for as long as the history does.
+    pub fn feed_event_kept_until(&self, accepted_at: Timestamp) -> Option<Timestamp> {
+        Some(accepted_at + self.payload_lifetime().max(DAY * self.retention.history_days?))
+    }
+}
+
+/// As they are now, and what a write of them is conditional on.
+pub async fn load_settings(store: &Store) -> Result<(Settings, Seen)> {
+    let (settings, seen) = store.slot(&keys::settings()).await?;
+    Ok((settings.unwrap_or_default(), seen))
+}
+
+pub(crate) struct SettingsCache(Expiring<(), Arc<Settings>>);
+
+impl Default for SettingsCache {
+    fn default() -> Self {
+        Self(Expiring::new(4, 10 * SECOND))
+    }
+}
+
+impl Store {
+    /// At most ten seconds old.
+    pub async fn settings(&self) -> Result<Arc<Settings>> {
+        let load = || async { load_settings(self).await.map(|(settings, _)| Arc::new(settings)) };
+        self.settings_cache.0.get((), self.now(), load).await
+    }
+
+    /// Makes this process see a change of them at once.
+    pub fn forget_settings(&self) {
+        self.settings_cache.0.forget(&());
+    }
+}

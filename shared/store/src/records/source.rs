@@ -1,0 +1,76 @@
+//! Sources of prices, which the operator replaces in versions.
+
+use serde::{Deserialize, Serialize};
+use watchpost_domain::extras::Extras;
+use watchpost_domain::ids::JobId;
+use watchpost_domain::price::{CurrentVersion, Quote};
+use watchpost_domain::time::Timestamp;
+
+use crate::ports::Key;
+use crate::row::stored;
+use crate::{Range, Result, Row, Store, Stored, keys};
+
+// Each product of a version is one row, which holds its quote.
+stored!(Source, Version, Quote);
+
+/// Exists from a source's first activation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source {
+    pub id: String,
+    pub current: CurrentVersion,
+    /// Evaluates the current version.
+    pub job: JobId,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
+}
+
+impl Row for Source {
+    fn key(&self) -> Key {
+        Key::new(keys::SOURCES, &self.id)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Version {
+    pub source: String,
+    pub name: String,
+    /// Versions are ordered by this.
+    pub begun_at: Timestamp,
+    /// Its number of products, from its activation on.
+    pub count: Option<u64>,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
+}
+
+impl Row for Version {
+    fn key(&self) -> Key {
+        keys::version(&self.source, &self.name)
+    }
+}
+
+pub async fn load_source(store: &Store, id: &str) -> Result<Option<Stored<Source>>> {
+    store.load(&Key::new(keys::SOURCES, id)).await
+}
+
+/// In order of id.
+pub async fn all_sources(store: &Store) -> Result<Vec<Source>> {
+    let items = store.scan(vec![keys::SOURCES.into()], Range::all(), 100).take(usize::MAX).await?;
+    Ok(store.readable(&items).map(|stored| stored.row).collect())
+}
+
+pub async fn load_version(store: &Store, source: &str, name: &str) -> Result<Option<Stored<Version>>> {
+    store.load(&keys::version(source, name)).await
+}
+
+pub async fn current_version(store: &Store, source: &str) -> Result<Option<CurrentVersion>> {
+    Ok(load_source(store, source).await?.map(|source| source.row.current))
+}
+
+/// A product's price in a version, unless that has expired.
+pub async fn load_quote(store: &Store, source: &str, version: &CurrentVersion, product: &str) -> Result<Option<Quote>> {
+    let quote = store.load::<Quote>(&keys::observations(source, version.begun_at).key(product)).await?;
+    if version.expires_at <= store.now() {
+        return Ok(None);
+    }
+    Ok(quote.map(|stored| stored.row).filter(Quote::is_priced))
+}

@@ -1,0 +1,85 @@
+//! Reading tenants' subscriptions for many events at once.
+
+use std::sync::Arc;
+
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::event_type::EMAIL_REQUESTED;
+use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant, WorkspaceUid};
+use watchpost_domain::time::Timestamp;
+
+use super::workspace::{Workspace, load_workspace};
+use crate::cache::Memo;
+use crate::{Range, Result, Store, Stored, keys, unless_unreadable};
+
+pub const SUBSCRIPTIONS_PER_PAGE: usize = 100;
+
+#[derive(Default)]
+pub struct SubscriptionPage {
+    pub endpoints: Vec<Endpoint>,
+    pub unreadable: Vec<EndpointId>,
+    /// The key to go on after, unless this is the last page.
+    pub after: Option<String>,
+}
+
+/// Reads each workspace and each page of subscriptions once, for one batch or page of work.
+pub struct SubscriptionLookups<'a> {
+    store: &'a Store,
+    deleted_since: Timestamp,
+    workspaces: Memo<WorkspaceUid, Option<Arc<Workspace>>>,
+    pages: Memo<(Tenant, String), Arc<SubscriptionPage>>,
+}
+
+impl<'a> SubscriptionLookups<'a> {
+    /// Its pages have the live subscriptions, and before them those that were deleted since this time.
+    pub fn new(store: &'a Store, deleted_since: Timestamp) -> Self {
+        Self { store, deleted_since, workspaces: Memo::default(), pages: Memo::default() }
+    }
+
+    pub async fn workspace(&self, uid: &WorkspaceUid) -> Result<Option<Arc<Workspace>>> {
+        let load = || async { Ok(load_workspace(self.store, uid).await?.map(|stored| Arc::new(stored.row))) };
+        self.workspaces.get(uid, load).await
+    }
+
+    pub async fn page(&self, tenant: &Tenant, after: &str) -> Result<Arc<SubscriptionPage>> {
+        self.pages.get(&(tenant.clone(), after.to_owned()), || self.read_page(tenant, after)).await
+    }
+
+    async fn read_page(&self, tenant: &Tenant, after: &str) -> Result<Arc<SubscriptionPage>> {
+        let partition = vec![keys::endpoints(tenant, EndpointKind::Subscription)];
+        let range = Range::all().from(&keys::deleted_since(self.deleted_since)).after(after);
+        let (items, after) =
+            self.store.scan(partition, range, SUBSCRIPTIONS_PER_PAGE).page(SUBSCRIPTIONS_PER_PAGE).await?;
+        let mut page = SubscriptionPage { after, ..SubscriptionPage::default() };
+        for item in &items {
+            // The range says which deleted ones count, expired or not.
+            match unless_unreadable(Stored::<Endpoint>::of(item))? {
+                Some(endpoint) => page.endpoints.push(endpoint.row),
+                // A deleted one's key is no id, and it is owed nothing.
+                None => page.unreadable.extend(EndpointId::parse(&item.key.sort)),
+            }
+        }
+        Ok(Arc::new(page))
+    }
+
+    /// The subscriptions that exist now and name this type.
+    pub async fn subscribers(&self, tenant: &Tenant, event_type: &str) -> Result<Vec<Endpoint>> {
+        let is_subscriber = |endpoint: &&Endpoint| endpoint.routing.attached && endpoint.routing.names(event_type);
+        let mut subscribers = Vec::new();
+        let mut next = Some(String::new());
+        while let Some(after) = next {
+            let page = self.page(tenant, &after).await?;
+            subscribers.extend(page.endpoints.iter().filter(is_subscriber).cloned());
+            next = page.after.clone();
+        }
+        Ok(subscribers)
+    }
+
+    /// Whether the operator has an active endpoint that turns requests for mail into mail.
+    pub async fn has_mail_bridge(&self) -> Result<bool> {
+        let operator = Tenant::operator(Mode::Live);
+        let workspace = self.workspace(&operator.workspace).await?;
+        let bridges = self.subscribers(&operator, EMAIL_REQUESTED).await?;
+        let now = self.store.now();
+        Ok(workspace.is_some_and(|workspace| bridges.iter().any(|bridge| workspace.is_active(bridge, now))))
+    }
+}

@@ -1,0 +1,128 @@
+//! Workspaces: the operator's customers, with their plans.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use watchpost_domain::endpoint::{Endpoint, Status};
+use watchpost_domain::extras::Extras;
+use watchpost_domain::ids::{JobId, WorkspaceUid};
+use watchpost_domain::plan::{Plan, Slots, Standing};
+use watchpost_domain::stripe::{Billing, Words};
+use watchpost_domain::time::Timestamp;
+
+use super::cursors::EndpointCursor;
+use super::job::{Job, Work};
+use crate::ports::Key;
+use crate::row::stored;
+use crate::tasks::rare;
+use crate::{Result, Row, Seen, Store, Stored, Tx, keys};
+
+// The row of a workspace's id holds its uid.
+stored!(Workspace, WorkspaceUid, Standing, Billing);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Workspace {
+    /// Ours, and never used again.
+    pub uid: WorkspaceUid,
+    /// The operator's id for it.
+    pub id: String,
+    pub name: String,
+    pub contact_email: Option<String>,
+    pub created_at: Timestamp,
+    pub plan: Plan,
+    /// By mode. They share the plan's row, so that a limit holds under racing requests.
+    pub slots: [Slots; 2],
+    pub standing_since: Timestamp,
+    /// What Stripe had said before the workspace got a [`Billing`] row.
+    pub stripe: Words,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras,
+}
+
+impl Row for Workspace {
+    fn key(&self) -> Key {
+        keys::workspace(&self.uid)
+    }
+
+    fn listed(&self) -> Option<Key> {
+        Some(Key::new(keys::WORKSPACE_LIST, self.uid.as_str()))
+    }
+}
+
+impl Workspace {
+    pub fn new(uid: WorkspaceUid, id: &str, created_at: Timestamp) -> Self {
+        Self {
+            uid,
+            id: id.into(),
+            name: id.into(),
+            contact_email: None,
+            created_at,
+            plan: Plan::default(),
+            slots: Default::default(),
+            standing_since: Timestamp::EPOCH,
+            stripe: Default::default(),
+            extras: Default::default(),
+        }
+    }
+
+    fn standing(&self) -> Standing {
+        Standing::of(&self.plan, &self.slots)
+    }
+
+    /// Whether the plan keeps deliveries from one of its endpoints.
+    pub fn suspends(&self, endpoint: &Endpoint, now: Timestamp) -> bool {
+        self.standing().suspends(endpoint.id.kind(), endpoint.tenant.mode, now)
+    }
+
+    pub fn status_of(&self, endpoint: &Endpoint, now: Timestamp) -> Status {
+        endpoint.status(self.suspends(endpoint, now))
+    }
+
+    /// Whether one of its endpoints has a URL, and is neither paused, disabled nor suspended.
+    pub fn is_active(&self, endpoint: &Endpoint, now: Timestamp) -> bool {
+        endpoint.routing.attached && self.status_of(endpoint, now) == Status::Active
+    }
+
+    /// The row that counts the events that it has read from the history this month.
+    pub fn reads_key(&self, now: Timestamp) -> Key {
+        Key::new(keys::usage(&self.uid), now.month())
+    }
+}
+
+pub async fn load_workspace(store: &Store, uid: &WorkspaceUid) -> Result<Option<Stored<Workspace>>> {
+    store.load(&keys::workspace(uid)).await
+}
+
+pub async fn workspace_exists(store: &Store, uid: &WorkspaceUid) -> Result<bool> {
+    Ok(store.item(&keys::workspace(uid)).await?.is_some())
+}
+
+/// By the operator's id for it.
+pub async fn load_workspace_uid(store: &Store, id: &str) -> Result<Option<WorkspaceUid>> {
+    Ok(store.load(&keys::workspace_name(id)).await?.map(|stored| stored.row))
+}
+
+pub fn add_workspace(tx: &mut Tx, workspace: &Workspace) {
+    tx.put_at(keys::workspace_name(&workspace.id), &workspace.uid, Seen::ABSENT, None);
+    tx.put(workspace, Seen::ABSENT);
+}
+
+/// Also keeps the standing that it replaces, and starts the job that releases what a suspension may have held.
+pub fn save_workspace(store: &Store, tx: &mut Tx, before: &Stored<Workspace>, mut after: Workspace) {
+    if after.standing() != before.standing() {
+        after.standing_since = store.now().max(before.standing_since + Duration::from_micros(1));
+        tx.remember(after.uid.as_str(), &before.standing(), after.standing_since);
+        let work = Work::Resume(EndpointCursor::new(after.uid.clone()));
+        tx.put(&Job::new(store.new_id(JobId::new), work, store.now()), Seen::ABSENT);
+    }
+    tx.put(&after, before.seen);
+}
+
+pub async fn standing_at(store: &Store, workspace: &Workspace, at: Timestamp) -> Result<Standing> {
+    if at < workspace.standing_since
+        && let Some(earlier) = rare(store.recall(workspace.uid.as_str(), at)).await?
+    {
+        return Ok(earlier);
+    }
+    Ok(workspace.standing())
+}

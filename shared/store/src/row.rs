@@ -1,0 +1,175 @@
+//! How a row becomes an item.
+
+use std::ops::Deref;
+use std::time::Duration;
+
+use bytes::Bytes;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use watchpost_domain::time::{SECOND, Timestamp};
+
+use crate::ports::{Expect, Item, Key, Write};
+use crate::{Error, Result, keys};
+
+/// The first byte of every body; MessagePack follows, with a struct's fields by position. Within a format a record
+/// gains fields only through its `extras`, and an enum may gain variants. Anything else needs a new format.
+const FORMAT: u8 = 1;
+
+pub fn encode<T: Serialize + ?Sized>(value: &T) -> Bytes {
+    let mut bytes = Vec::with_capacity(256);
+    bytes.push(FORMAT);
+    rmp_serde::encode::write(&mut bytes, value).expect("rows hold only what MessagePack can write");
+    bytes.into()
+}
+
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let unreadable = |why: &str| Error::Unreadable(format!("a row of {} {why}", std::any::type_name::<T>()));
+    match bytes.split_first() {
+        // The decoder's message could quote the row, which may hold customers' data.
+        Some((&FORMAT, body)) => {
+            rmp_serde::from_slice(body).map_err(|_| unreadable("is damaged, or uses a feature of a newer release"))
+        }
+        _ => Err(unreadable("was written by a newer release")),
+    }
+}
+
+/// A type that is the body of a row. Only this crate can add one, with `stored!`.
+pub trait Record: Serialize + DeserializeOwned + Send + Sync + private::Marked {}
+
+impl<T: Serialize + DeserializeOwned + Send + Sync + private::Marked> Record for T {}
+
+pub(crate) mod private {
+    #[diagnostic::on_unimplemented(message = "`{Self}` is not a stored type; those are in the store's `records`")]
+    pub trait Marked {}
+}
+
+macro_rules! stored {
+    ($($record:ty),+) => { $(impl $crate::row::private::Marked for $record {})+ };
+}
+pub(crate) use stored;
+
+// Beside a mark, a row may hold just a count or a chunk of a blob.
+stored!(Mark, u64, Bytes);
+
+/// A record that knows its own key.
+pub trait Row: Record {
+    /// Whether each write of it goes to the dispatcher.
+    const SIGNALS: bool = false;
+
+    fn key(&self) -> Key;
+
+    fn expires_at(&self) -> Option<Timestamp> {
+        None
+    }
+
+    fn listed(&self) -> Option<Key> {
+        None
+    }
+
+    /// When a worker must look at it. Committing a new alarm is all it takes to set a timer: the stream carries it
+    /// to the queue, and the index of timers lets the repair job replace it if it gets lost.
+    fn alarm(&self) -> Option<Timestamp> {
+        None
+    }
+}
+
+/// A row that says all it has to by existing.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark;
+
+/// What a writer last saw of a row, which its write is conditional on.
+#[derive(Clone, Copy, Debug)]
+pub struct Seen {
+    expect: Expect,
+    alarm: Option<Timestamp>,
+}
+
+impl Seen {
+    pub const ABSENT: Self = Self { expect: Expect::Absent, alarm: None };
+    pub const ANYTHING: Self = Self { expect: Expect::Anything, alarm: None };
+
+    pub fn of(item: &Item) -> Self {
+        Self { expect: Expect::Version(item.version), alarm: item.timer.as_ref().map(|key| keys::alarm_of(&key.sort)) }
+    }
+}
+
+/// A row as it was read.
+#[derive(Clone, Debug)]
+pub struct Stored<R> {
+    pub row: R,
+    pub seen: Seen,
+}
+
+impl<R: Record> Stored<R> {
+    pub fn of(item: &Item) -> Result<Self> {
+        let row = decode(&item.body).map_err(|error| match error {
+            Error::Unreadable(why) => Error::Unreadable(format!("{} {}: {why}", item.key.partition, item.key.sort)),
+            other => other,
+        })?;
+        Ok(Self { row, seen: Seen::of(item) })
+    }
+}
+
+impl<R> Deref for Stored<R> {
+    type Target = R;
+
+    fn deref(&self) -> &R {
+        &self.row
+    }
+}
+
+/// Writes that happen together or not at all.
+pub struct Tx {
+    pub(crate) version: u64,
+    pub(crate) writes: Vec<Write>,
+}
+
+impl Tx {
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
+    }
+
+    pub(crate) fn new(version: u64) -> Self {
+        Self { version, writes: Vec::new() }
+    }
+
+    /// Returns what the writer will have seen once this commits.
+    pub fn put<R: Row>(&mut self, row: &R, seen: Seen) -> Seen {
+        self.put_until(row, seen, row.expires_at())
+    }
+
+    /// For a row whose lifetime depends on the settings.
+    pub fn put_until<R: Row>(&mut self, row: &R, seen: Seen, expires_at: Option<Timestamp>) -> Seen {
+        let mut item = self.item(row.key(), encode(row), expires_at);
+        let alarm = row.alarm();
+        item.listed = row.listed();
+        item.timer = alarm.map(|alarm| keys::timer(&item.key, alarm));
+        item.signal = R::SIGNALS || (alarm.is_some() && alarm != seen.alarm);
+        self.writes.push(Write::Put(item, seen.expect));
+        Seen { alarm, ..self.seen() }
+    }
+
+    /// For a value that does not know its own key.
+    pub fn put_at<T: Record>(&mut self, key: Key, value: &T, seen: Seen, expires_at: Option<Timestamp>) {
+        self.writes.push(Write::Put(self.item(key, encode(value), expires_at), seen.expect));
+    }
+
+    /// What the writer will have seen of a row without an alarm, once this commits.
+    pub fn seen(&self) -> Seen {
+        Seen { expect: Expect::Version(self.version), alarm: None }
+    }
+
+    /// Writes an item again with an expiry.
+    pub fn expire(&mut self, item: &Item, at: Timestamp) {
+        self.writes.push(Write::Put(self.item(item.key.clone(), item.body.clone(), Some(at)), Seen::of(item).expect));
+    }
+
+    pub fn delete(&mut self, key: Key, seen: Seen) {
+        self.writes.push(Write::Delete(key, seen.expect));
+    }
+
+    fn item(&self, key: Key, body: Bytes, expires_at: Option<Timestamp>) -> Item {
+        let expires_at = expires_at.map(|at| (at + (SECOND - Duration::from_micros(1))).floor(SECOND));
+        Item { key, version: self.version, body, expires_at, listed: None, timer: None, signal: false }
+    }
+}

@@ -1,0 +1,181 @@
+//! Typed rows over the table: reads that hide what has expired, and writes that survive a lost reply.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use watchpost_domain::time::Timestamp;
+
+use crate::ports::{Item, Key, MAX_BATCH_KEYS, TableError, Write};
+use crate::tasks::{all, rare};
+use crate::{AsStoreError, Error, Range, Record, Result, Row, Seen, Store, Stored, Tx, unless_unreadable};
+
+const TABLE_TRIES: u32 = 6;
+/// Of n racing writers at least one wins each round, so this many may race for one row.
+const RACE_TRIES: u32 = 64;
+
+impl Store {
+    async fn back_off(&self, tries: u32, longest: Duration) {
+        let ceiling = Duration::from_millis(5 << tries.min(10)).min(longest);
+        self.clock.sleep(ceiling.mul_f64(self.random.fraction())).await;
+    }
+
+    pub(crate) async fn read<T, F: Future<Output = Result<T, TableError>>>(&self, call: impl Fn() -> F) -> Result<T> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match call().await {
+                Ok(value) => return Ok(value),
+                Err(error) if tries == TABLE_TRIES || matches!(error, TableError::Refused(_)) => {
+                    return Err(Error::Unavailable(format!("table read: {error}")));
+                }
+                Err(_) => self.back_off(tries, Duration::MAX).await,
+            }
+        }
+    }
+
+    /// The item as it is stored, expired or not.
+    pub async fn item(&self, key: &Key) -> Result<Option<Item>> {
+        Ok(self.read(|| self.table.get(std::slice::from_ref(key))).await?.pop().flatten())
+    }
+
+    /// Like [`Store::item`] for any number of keys, repeats included.
+    pub async fn items(&self, keys: &[Key]) -> Result<Vec<Option<Item>>> {
+        if let [key] = keys {
+            return Ok(vec![self.item(key).await?]);
+        }
+        let mut distinct: Vec<Key> = keys.to_vec();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let pages = all(distinct.chunks(MAX_BATCH_KEYS).map(|keys| self.read(move || self.table.get(keys)))).await?;
+        let found: BTreeMap<&Key, Option<Item>> = distinct.iter().zip(pages.into_iter().flatten()).collect();
+        Ok(keys.iter().map(|key| found[key].clone()).collect())
+    }
+
+    /// Expiry is checked here, since the table frees space in its own time.
+    pub fn open<R: Record>(&self, item: Option<&Item>) -> Result<Option<Stored<R>>> {
+        let live = item.filter(|item| item.expires_at.is_none_or(|expiry| self.clock.now() < expiry));
+        live.map(Stored::of).transpose()
+    }
+
+    /// The rows among these items that have not expired. Those that cannot be read are logged and left out.
+    pub fn readable<'a, R: Record>(
+        &self,
+        items: impl IntoIterator<Item = &'a Item>,
+    ) -> impl Iterator<Item = Stored<R>> {
+        items.into_iter().filter_map(|item| unless_unreadable(self.open(Some(item))).ok()??)
+    }
+
+    /// For unfinished work, which may be so late that what it needs is past its expiry and only waits to be dropped.
+    pub async fn load_even_if_expired<R: Record>(&self, key: &Key) -> Result<Option<Stored<R>>> {
+        self.item(key).await?.as_ref().map(Stored::of).transpose()
+    }
+
+    /// Keeps these items, those that are still there, at least until then.
+    pub(crate) async fn prolong(&self, keys: &[Key], until: Timestamp) -> Result<()> {
+        let items = self.items(keys).await?;
+        let expiring = items.iter().flatten().filter(|item| item.expires_at.is_some_and(|expiry| expiry < until));
+        let commits = expiring.map(|item| {
+            let mut tx = self.tx();
+            tx.expire(item, until);
+            self.commit(tx)
+        });
+        all(commits).await.map(drop)
+    }
+
+    /// Whether the table has room for more than finishing what it has already accepted.
+    pub fn check_room(&self) -> Result<()> {
+        self.table.check_room().map_err(|error| Error::Unavailable(format!("table: {error}")))
+    }
+
+    pub async fn load<R: Record>(&self, key: &Key) -> Result<Option<Stored<R>>> {
+        self.open(self.item(key).await?.as_ref())
+    }
+
+    pub async fn load_many<R: Record>(&self, keys: &[Key]) -> Result<Vec<Option<Stored<R>>>> {
+        self.items(keys).await?.iter().map(|item| self.open(item.as_ref())).collect()
+    }
+
+    /// For a row that may be absent or expired and is about to be written either way.
+    pub async fn slot<R: Record>(&self, key: &Key) -> Result<(Option<R>, Seen)> {
+        let item = self.item(key).await?;
+        Ok((self.open(item.as_ref())?.map(|stored| stored.row), item.as_ref().map_or(Seen::ABSENT, Seen::of)))
+    }
+
+    pub fn tx(&self) -> Tx {
+        Tx::new(self.random.number())
+    }
+
+    pub async fn put<R: Row>(&self, row: &R, seen: Seen) -> Result<Seen> {
+        let mut tx = self.tx();
+        let seen = tx.put(row, seen);
+        self.commit(tx).await.map(|()| seen)
+    }
+
+    pub async fn delete(&self, key: Key, seen: Seen) -> Result<()> {
+        let mut tx = self.tx();
+        tx.delete(key, seen);
+        self.commit(tx).await
+    }
+
+    /// Commits writes that only create, where finding them already there is as good.
+    pub async fn commit_unless_present(&self, tx: Tx) -> Result<()> {
+        match self.commit(tx).await {
+            Err(Error::Race) => Ok(()),
+            other => other,
+        }
+    }
+
+    /// [`Error::Race`] means for certain that nothing was written.
+    pub async fn commit(&self, tx: Tx) -> Result<()> {
+        if tx.writes.is_empty() {
+            return Ok(());
+        }
+        let mut tries = 0;
+        let mut may_have_landed = false;
+        loop {
+            tries += 1;
+            let Err(error) = self.table.write(&tx.writes).await else { return Ok(()) };
+            may_have_landed |= matches!(error, TableError::Unknown(_));
+            if may_have_landed && rare(self.has_landed(&tx)).await? {
+                return Ok(());
+            }
+            match error {
+                TableError::ConditionFailed if !may_have_landed => return Err(Error::Race),
+                TableError::Conflict | TableError::Throttled | TableError::Unknown(_) if tries < TABLE_TRIES => {
+                    self.back_off(tries, Duration::MAX).await;
+                }
+                error => return Err(Error::Unavailable(format!("table write: {error}"))),
+            }
+        }
+    }
+
+    /// Whether a write whose reply was lost went through.
+    async fn has_landed(&self, tx: &Tx) -> Result<bool> {
+        let keys: Vec<Key> = tx.writes.iter().map(|write| write.key().clone()).collect();
+        let items = self.items(&keys).await?;
+        let only_deletes = tx.writes.iter().all(|write| matches!(write, Write::Delete(..)));
+        let has_our_version = items.iter().flatten().any(|item| item.version == tx.version);
+        Ok(has_our_version || (only_deletes && items.iter().all(Option::is_none)))
+    }
+
+    /// Runs a read-then-write again for as long as it loses races.
+    pub async fn retrying<T, E: AsStoreError, F>(&self, run: impl Fn() -> F) -> Result<T, E>
+    where
+        F: Future<Output = Result<T, E>>,
+    {
+        for tries in 0..RACE_TRIES {
+            match run().await {
+                Err(error) if matches!(error.as_store_error(), Some(Error::Race)) => {}
+                other => return other,
+            }
+            self.back_off(tries, Duration::from_millis(200)).await;
+        }
+        Err(Error::Unavailable("too many writers race for one row".into()).into())
+    }
+
+    /// Deletes up to `limit` items of these partitions, and returns how many.
+    pub async fn wipe(&self, partitions: Vec<String>, limit: usize) -> Result<usize> {
+        let items = self.scan(partitions, Range::all(), limit).take(limit).await?;
+        Ok(all(items.into_iter().map(|item| self.delete(item.key, Seen::ANYTHING))).await?.len())
+    }
+}

@@ -1,0 +1,301 @@
+//! The body of every kind of row, with every variant of every enum in it.
+
+use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use watchpost_domain::access::Scope;
+use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::delivery::{Delivery, State, Status};
+use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentStatus, Routing};
+use watchpost_domain::event_type::Audience;
+use watchpost_domain::headers::CustomHeaders;
+use watchpost_domain::ids::{EventId, Mode, WorkspaceUid};
+use watchpost_domain::matching::{Selector, SubjectField};
+use watchpost_domain::plan::Standing;
+use watchpost_domain::price::Quote;
+use watchpost_domain::rate::Turnstile;
+use watchpost_domain::stored::Blob;
+use watchpost_domain::stripe::{Billing, Payment, Stage};
+use watchpost_store::ports::Key;
+use watchpost_store::records::access::{ApiKey, Credential};
+use watchpost_store::records::audit::AuditEntry;
+use watchpost_store::records::cursors::Undelivered;
+use watchpost_store::records::event::{Event, Recipients, Route};
+use watchpost_store::records::event_type::EventType;
+use watchpost_store::records::idempotency::{Created, IdempotencyRecord};
+use watchpost_store::records::job::{Job, Work};
+use watchpost_store::records::markers::{BacklogMarker, LoggedAttempt, Missed};
+use watchpost_store::records::metrics::Summary;
+use watchpost_store::records::settings::Settings;
+use watchpost_store::records::source::{Source, Version};
+use watchpost_store::records::watch::{Watch, WatchItem};
+use watchpost_store::records::watch_parts::{IndexedItem, WatchPart};
+use watchpost_store::records::watchlist::Watchlist;
+use watchpost_store::records::watermark::Watermark;
+use watchpost_store::records::workspace::Workspace;
+use watchpost_store::{Mark, decode, encode};
+
+use super::*;
+
+impl Pins {
+    /// `sample` gives the fields by name.
+    fn body<T: Serialize + DeserializeOwned>(&mut self, name: &str, sample: Value) {
+        let value: T = serde_json::from_value(sample).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let stored = encode(&value);
+        assert_eq!(encode(&decode::<T>(&stored).expect(name)), stored, "{name} does not read back");
+        self.check(name, &hex::encode(stored));
+    }
+
+    /// Every variant of an enum. Those that hold data need an entry in `contents`.
+    fn variants<T: Serialize + DeserializeOwned>(&mut self, name: &str, contents: Value) {
+        for variant in variant_names::<T>() {
+            let sample = contents.get(&variant).map_or(json!(variant), |content| json!({&variant: content}));
+            self.body::<T>(&format!("{name}::{variant}"), sample);
+        }
+    }
+}
+
+/// Serde lists them when it meets an unknown one.
+fn variant_names<T: DeserializeOwned>() -> Vec<String> {
+    let complaint = serde_json::from_value::<T>(json!("?")).err().expect("no variant is named so").to_string();
+    complaint.split('`').skip(3).step_by(2).map(str::to_owned).collect()
+}
+
+fn tenant() -> Value {
+    json!({"workspace": WORKSPACE, "mode": "live"})
+}
+
+fn key() -> Value {
+    json!({"partition": "partition", "sort": "sort"})
+}
+
+fn inline(text: &str) -> Value {
+    json!({"Inline": text})
+}
+
+fn plan() -> Value {
+    json!({"entitlements": ["webhooks:manage"], "endpoint_limit": 1, "watch_item_limit": 2, "watchlist_limit": 3,
+        "event_read_limit": 4, "expires_at": time(1)})
+}
+
+fn source_tie() -> Value {
+    json!({"source": "shop", "begun_at": time(20)})
+}
+
+fn event_ref() -> Value {
+    json!({"id": EVENT, "event_type": "invoice.paid", "source": source_tie(), "crossing": CROSSING,
+        "matched": inline("[]"), "notice_depth": 1, "is_test": true})
+}
+
+fn attempt() -> Value {
+    json!({"started_at": time(21), "finished_at": time(22), "error": "http_error", "http_status": 503,
+        "next_attempt_at": time(23)})
+}
+
+#[test]
+fn rows_are_stored_as_they_were() {
+    let mut pins = Pins::of("body ");
+    plain_values(&mut pins);
+    deployment(&mut pins);
+    access(&mut pins);
+    events(&mut pins);
+    endpoints(&mut pins);
+    deliveries(&mut pins);
+    watches(&mut pins);
+    prices(&mut pins);
+    jobs(&mut pins);
+    pins.finish();
+}
+
+fn plain_values(pins: &mut Pins) {
+    pins.body::<Mark>("Mark", Value::Null);
+    pins.body::<u64>("counter", json!(70_000));
+    pins.body::<Bytes>("chunk", json!("bytes"));
+    pins.body::<Key>("pointer", key());
+    pins.body::<WorkspaceUid>("WorkspaceUid", json!(WORKSPACE));
+    pins.body::<EventId>("EventId", json!(EVENT));
+    pins.variants::<Mode>("Mode", json!({}));
+    let chunks = json!({"partition": "chunk#owner", "name": "subject", "count": 3});
+    pins.variants::<Blob>("Blob", json!({"Inline": "bytes", "Chunks": chunks}));
+}
+
+fn deployment(pins: &mut Pins) {
+    let policy = |first: u32| {
+        json!({"first_wait_seconds": first, "wait_factor": 2, "max_wait_seconds": 3, "jitter_percent": 4,
+            "max_attempts": 5, "round_seconds": 6, "client_errors_are_permanent": true, "cooldown_after": 7,
+            "cooldown_seconds": 8, "permanent_cooldown_seconds": 9, "disable_after": 10})
+    };
+    pins.body::<Settings>(
+        "Settings",
+        json!({"header_brand": "Landfeed", "coverage": [14.0, 49.0, 24.2, 55.0], "subscription_policy": policy(11),
+            "watch_policy": policy(12), "retention": {"delivery_days": 8, "history_days": 9},
+            "stripe_prices": {"price_pro": plan()}}),
+    );
+    pins.body::<Watermark>("Watermark", json!({"event": EVENT, "last_run": time(1)}));
+
+    let slots = |endpoints: u32| json!({"endpoints": endpoints, "watch_items": 5, "watchlists": 6});
+    let stripe = json!({"sub_1": {"deleted": false, "sent": 1_800_000_000, "is_update": true, "price": "price_pro"}});
+    pins.body::<Workspace>(
+        "Workspace",
+        json!({"uid": WORKSPACE, "id": "acme", "name": "Acme", "contact_email": "it@acme.example",
+            "created_at": time(2), "plan": plan(), "slots": [slots(7), slots(8)], "standing_since": time(3),
+            "stripe": stripe}),
+    );
+    let terms = |payment: &str| json!({"payment": payment, "price": "price_pro"});
+    let event =
+        json!({"stage": "Updated", "sent": 2, "id": "evt_1", "before": terms("Lapsed"), "after": terms("Paying")});
+    pins.variants::<Payment>("Payment", json!({}));
+    pins.variants::<Stage>("Stage", json!({}));
+    pins.body::<Billing>("Billing", json!({"sub_1": {"created": 1, "events": [event]}}));
+    pins.body::<Standing>("Standing", json!({"expires_at": time(1), "over_item_limit": [true, false]}));
+    pins.body::<AuditEntry>(
+        "AuditEntry",
+        json!({"action": "endpoint.created", "actor": "0a1b", "target_id": ENDPOINT, "created_at": time(1)}),
+    );
+}
+
+fn access(pins: &mut Pins) {
+    let hash = Vec::from_iter(112..144);
+    let grant = json!({"actor": "0a1b", "scopes": ["webhooks:read"], "tenant": tenant()});
+    pins.variants::<Scope>("Scope", json!({}));
+    pins.body::<ApiKey>("ApiKey", json!({"id": KEY, "hash": hash, "grant": grant}));
+    let session = json!({"grant": grant, "key": hash});
+    pins.variants::<Credential>("Credential", json!({"Key": grant, "Link": grant, "Session": session}));
+    pins.variants::<Created>("Created", json!({"Row": key(), "Endpoint": {"key": key(), "generation": 2}}));
+    pins.body::<IdempotencyRecord>(
+        "Record",
+        json!({"request": "digest", "answer": ["1", inline("sealed")], "created": {"Row": key()}}),
+    );
+}
+
+fn events(pins: &mut Pins) {
+    pins.variants::<Audience>("Audience", json!({}));
+    pins.variants::<SubjectField>("SubjectField", json!({}));
+    pins.body::<EventType>(
+        "EventType",
+        json!({"name": "flood.changed", "audience": "feed", "has_producer": true, "description": "Floods",
+            "schema": ["{}", 7], "subject_fields": ["geometry"]}),
+    );
+    pins.variants::<Recipients>("Recipients", json!({"Only": [ENDPOINT], "About": ENDPOINT}));
+    let feed = json!({"mode": "test", "subject": inline("{}"), "notify": true});
+    pins.variants::<Route>("Route", json!({"Workspace": [tenant(), "All"], "Feed": feed, "Direct": tenant()}));
+    pins.body::<Event>(
+        "Event",
+        json!({"id": EVENT, "event_type": "invoice.paid", "occurred_at": "1934-07-16T00:00:00Z", "data": "{\"a\": 1}",
+            "route": {"Direct": tenant()}, "source": source_tie(), "crossing": CROSSING, "notice_depth": 2}),
+    );
+}
+
+fn endpoints(pins: &mut Pins) {
+    let sealed = |bytes: &str| json!({"key_version": "1", "bytes": bytes});
+    let routing = json!({"generation": 3, "attached": true, "paused": false, "disabled": "unsafe_destination",
+        "events": ["invoice.*"], "filter": "event.data > 1"});
+    let incident = json!({"id": INCIDENT, "status": "resolved", "cause": "timeout", "remind_at": time(1),
+        "resolved_at": time(2)});
+    let health = json!({"epoch": 4, "failures": 5, "transient_failures": 6, "last_error": "dns_error",
+        "cooldown_until": time(3), "probe": {"delivery": DELIVERY, "until": time(4)}});
+    let timer = json!({"alarm": time(5), "parking_allowed": true, "next_sweep_at": time(6), "sweep": "after",
+        "tidying": false});
+    pins.variants::<DisabledReason>("DisabledReason", json!({}));
+    pins.variants::<IncidentStatus>("IncidentStatus", json!({}));
+    pins.body::<Routing>("Routing", routing.clone());
+    pins.body::<Incident>("Incident", incident.clone());
+    pins.body::<Endpoint>(
+        "Endpoint",
+        json!({"tenant": tenant(), "id": ENDPOINT, "url": "https://a.example/", "description": "Billing",
+            "secret": sealed("secret"), "rotation": {"id": ROTATION, "secret": sealed("next"), "expires_at": time(7)},
+            "headers": sealed("headers"), "header_names": ["x-token"], "rate_limit": 7, "routing": routing,
+            "routing_since": time(8), "deleted_generation": 1, "retired_at": time(9), "missed_since": time(10),
+            "last_test_at": time(11), "resume_count": 8, "health": health, "incident": incident, "timer": timer}),
+    );
+    pins.body::<CustomHeaders>("CustomHeaders", json!({"x-token": "value"}));
+    pins.body::<Turnstile>("Turnstile", json!({"line_of": [1, 2, 3, 4], "last_turn": time(1), "line_end": time(2)}));
+}
+
+fn deliveries(pins: &mut Pins) {
+    pins.variants::<ErrorCode>("ErrorCode", json!({}));
+    pins.variants::<Status>("Status", json!({}));
+    pins.variants::<State>(
+        "State",
+        json!({"Sending": {"owner": 7, "started_at": time(1)}, "Ended": {"status": "failed", "at": time(1)}}),
+    );
+    pins.body::<Delivery>(
+        "Delivery",
+        json!({"id": DELIVERY, "tenant": tenant(), "endpoint": ENDPOINT, "generation": 2, "event": event_ref(),
+            "state": "Waiting", "alarm": time(1), "due_at": time(2), "held_until": time(3), "resume_count": 3,
+            "in_line_at": 4, "round_deadline": time(4), "round_attempts": 5, "attempts": 6, "manual_retries": 1,
+            "last_error": "timeout", "history": [attempt()], "in_backlog": true, "recovered_by": JOB,
+            "replaced": false}),
+    );
+    pins.body::<BacklogMarker>(
+        "Backlogged",
+        json!({"tenant": tenant(), "delivery": DELIVERY, "attempts": 2, "deadline": time(1), "due_at": time(2)}),
+    );
+    pins.body::<LoggedAttempt>("LoggedAttempt", json!({"delivery": DELIVERY, "event": EVENT, "attempt": attempt()}));
+    pins.body::<Missed>(
+        "Missed",
+        json!({"endpoint": ENDPOINT, "generation": 2, "event": event_ref(), "recovered_by": JOB}),
+    );
+    let tally = |failed: u32| json!({"by_status": {"failed": failed}, "by_error": {"timeout": 4}, "latency_buckets": {"20": 5}});
+    pins.body::<Summary>(
+        "Summary",
+        json!({"by_kind": [tally(1), tally(2)], "by_endpoint": {ENDPOINT: tally(3)}, "too_many_endpoints": true}),
+    );
+}
+
+fn watches(pins: &mut Pins) {
+    let bounds = json!([21.0, 52.0, 21.5, 52.5]);
+    let gmina = json!({"code": 146_510, "kind": 8});
+    let parcel = json!({"id": "146510_8.0502.1/3", "gmina": gmina});
+    pins.variants::<Selector>("Selector", json!({"Parcel": parcel, "Gmina": gmina, "Key": "k", "Area": bounds}));
+    pins.body::<Vec<WatchItem>>("items", json!([{"id": ITEM, "types": ["flood.changed"], "selector": {"Key": "k"}}]));
+    pins.body::<Watch>(
+        "Watch",
+        json!({"tenant": tenant(), "id": WATCH, "items": inline("items"), "items_since": time(1)}),
+    );
+    pins.body::<IndexedItem>("Shelved", json!({"tenant": tenant(), "watch": WATCH, "bounds": bounds}));
+    pins.body::<WatchPart>("Part", json!({"index_entries": [key()], "polygon": inline("{}")}));
+}
+
+fn prices(pins: &mut Pins) {
+    let quote = json!({"price": "249.90", "currency": "EUR"});
+    let current = json!({"name": "monday", "begun_at": time(1), "expires_at": time(2)});
+    pins.body::<Quote>("Quote", quote.clone());
+    pins.body::<Source>("Source", json!({"id": "shop", "current": current, "job": JOB}));
+    pins.body::<Version>("Version", json!({"source": "shop", "name": "monday", "begun_at": time(1), "count": 2}));
+    pins.body::<Watchlist>(
+        "Watchlist",
+        json!({"tenant": tenant(), "id": WATCHLIST, "source": "shop", "product": "tea", "target": quote,
+            "email": "buyer@example.com", "enabled": true, "seen_version": time(1),
+            "crossing": {"id": CROSSING, "owed": [ENDPOINT]}}),
+    );
+}
+
+/// Each kind of job, with its cursor part of the way through.
+fn jobs(pins: &mut Pins) {
+    let endpoint_cursor = json!({"workspace": WORKSPACE, "after": "after"});
+    let feed = json!({"terms_filed": 2, "lookups_done": 3, "after": "feed"});
+    let cursors = json!({
+        "FanOut": [EVENT, {"tenant": 1, "after": "after", "feed": feed}],
+        "FanOutTo": [EVENT, tenant(), ENDPOINT],
+        "Recount": {"tenant": tenant(), "period": time(20), "is_second_look": true},
+        "Recover": {"job": JOB, "tenant": tenant(), "endpoint": ENDPOINT, "since": time(1), "until": time(2),
+            "include": ["failed"], "deliveries_done": true, "after": "after"},
+        "Repair": {"timers_done": true, "after": "after", "until": time(1)},
+        "Resume": endpoint_cursor,
+        "Reseal": endpoint_cursor,
+        "Erase": {"workspace": WORKSPACE, "settles_at": time(1), "events_after": EVENT},
+        "TidyWatch": [tenant(), WATCH, "after"],
+        "Evaluate": {"source": "shop", "version": time(1), "start": "start", "after": "after", "wrapped": true},
+        "TidySource": {"source": "shop", "after": "after", "walk_began_at": time(1), "is_second_walk": true},
+        "ClearVersions": "shop",
+    });
+    pins.variants::<Work>("Work", cursors);
+    pins.variants::<Undelivered>("RecoverKind", json!({}));
+    pins.body::<Job>(
+        "Job",
+        json!({"name": JOB, "owner": [tenant(), "watches:read"], "work": {"ClearVersions": "shop"},
+            "counts": {"queued": 1, "skipped": 2}, "alarm": time(1), "finished_at": time(2)}),
+    );
+}

@@ -1,0 +1,107 @@
+//! Where rows live: keys, shard counts, the ids that follow from other ids, and the index's terms.
+
+use serde_json::json;
+use watchpost_domain::ids::*;
+use watchpost_domain::matching::{Bounds, Parcel, Selector, Subject, terms};
+use watchpost_domain::time::Timestamp;
+use watchpost_store::keys::{self, Sharded};
+use watchpost_store::ports::{Key, Wake};
+
+use super::*;
+
+fn shown(key: Key) -> String {
+    format!("{} {}", key.partition, key.sort)
+}
+
+fn spread(sharded: Sharded) -> String {
+    format!("{} of {}", sharded.key(DELIVERY).partition, sharded.partitions().len())
+}
+
+#[test]
+fn rows_live_where_they_did() {
+    let uid = WorkspaceUid::parse(WORKSPACE).unwrap();
+    let tenant = Tenant { workspace: uid.clone(), mode: Mode::Live };
+    let endpoint = EndpointId::parse(ENDPOINT).unwrap();
+    let event = EventId::parse(EVENT).unwrap();
+    let watch = WatchId::parse(WATCH).unwrap();
+    let now: Timestamp = time(1).parse().unwrap();
+    let wake = Wake { row: keys::job(JOB), alarm: Some(now), hops: 2 };
+    let mut pins = Pins::of("key ");
+    for (name, place) in [
+        ("new id", EventId::new(now, 7).to_string()),
+        ("delivery id", DeliveryId::of(&event, &endpoint, now).to_string()),
+        ("watch's delivery id", DeliveryId::of(&event, &watch.webhook(), now).to_string()),
+        ("operator", Tenant::operator(Mode::Test).to_string()),
+        ("queue message", json!(wake).to_string()),
+        ("timers", spread(keys::timers())),
+        ("timer", shown(keys::timer(&keys::job(JOB), now))),
+        ("chunk", shown(keys::chunk(&keys::chunks(EVENT), "subject", 2))),
+        ("past", keys::past(ENDPOINT)),
+        ("job", shown(keys::job(JOB))),
+        ("catalogues", [keys::EVENT_TYPES, keys::SOURCES, keys::WORKSPACE_LIST].join(" ")),
+        ("settings", shown(keys::settings())),
+        ("watermark", shown(keys::watermark())),
+        ("workspace", shown(keys::workspace(&uid))),
+        ("workspace name", shown(keys::workspace_name("acme"))),
+        ("billing", shown(keys::billing(&uid))),
+        ("usage", keys::usage(&uid)),
+        ("credential", shown(keys::credential(&[7; 32]))),
+        ("api keys", [keys::api_keys(Some(&uid)), keys::api_keys(None)].join(" ")),
+        ("idempotency", shown(keys::idempotency(Some(&tenant), "first"))),
+        ("operator's idempotency", shown(keys::idempotency(None, "first"))),
+        ("audit", keys::audit(&tenant)),
+        ("events", spread(keys::events())),
+        ("event", shown(keys::event(&event))),
+        ("dedupe", shown(keys::dedupe(&["live", "flood.changed", "row-1"]))),
+        ("subscription", shown(keys::endpoint(&tenant, &endpoint))),
+        ("watch's webhook", shown(keys::endpoint(&tenant, &watch.webhook()))),
+        ("deleted since", keys::deleted_since(now)),
+        ("incidents", keys::incidents(&endpoint)),
+        ("turnstile", shown(keys::turnstile(&endpoint))),
+        ("deliveries", spread(keys::deliveries(&tenant))),
+        ("deliveries to", spread(keys::deliveries_to(&tenant, &endpoint))),
+        ("backlog", spread(keys::backlog(&endpoint))),
+        ("source backlog", spread(keys::source_backlog("shop"))),
+        ("failed", spread(keys::failed(&tenant))),
+        ("missed", spread(keys::missed(&endpoint))),
+        ("recovered", keys::recovered(&tenant, &event)),
+        ("attempts", spread(keys::attempts(&endpoint))),
+        ("metrics", [keys::metric_periods(&tenant), keys::metric_hours(&tenant)].join(" ")),
+        ("watch", shown(keys::watch(&tenant, &watch))),
+        ("watch parts", keys::watch_parts(&watch)),
+        ("versions", keys::versions("shop")),
+        ("observations", spread(keys::observations("shop", now))),
+        ("watchlists", keys::watchlists(&tenant)),
+        ("watchlists of source", spread(keys::watchlists_of_source("shop"))),
+        ("acknowledgement", shown(keys::acknowledgement(&CrossingId::parse(CROSSING).unwrap(), &endpoint))),
+    ] {
+        pins.check(name, &place);
+    }
+    pins.finish();
+}
+
+#[test]
+fn items_and_events_are_indexed_where_they_were() {
+    let mut pins = Pins::of("index ");
+    let watch = WatchId::parse(WATCH).unwrap();
+    let item = ItemId::parse(ITEM).unwrap();
+    let district = serde_json::from_value(json!({"code": 146_510, "kind": 8})).unwrap();
+    for (name, selector) in [
+        ("parcel", Selector::Parcel(Parcel::parse("146510_8.0502.1/3").unwrap())),
+        ("municipality", Selector::Gmina(district)),
+        ("key", Selector::Key("k".into())),
+        ("small area", Selector::Area(Bounds([21.0, 52.0, 21.001, 52.001]))),
+        ("large area", Selector::Area(Bounds([14.0, 49.0, 24.0, 55.0]))),
+    ] {
+        let places = terms::item_places(&selector);
+        let keys = places.iter().map(|place| shown(keys::indexed_item(Mode::Live, place, &watch, &item)));
+        pins.check(name, &Vec::from_iter(keys).join(", "));
+    }
+
+    let subject = json!({"parcel_ids": ["146510_8.0502.1/3"], "gmina_teryts": ["0663011"], "whole_gmina": true,
+        "geometry": {"type": "Point", "coordinates": [21.001, 52.001]}, "keys": ["k"], "label": "Łódź Wola"});
+    let terms = terms::event_terms("flood.changed", &Subject::parse_stored(&subject.to_string()).unwrap());
+    let partitions = terms.iter().map(|term| spread(keys::history(Mode::Live, term)));
+    pins.check("history", &Vec::from_iter(partitions).join(", "));
+    pins.finish();
+}
