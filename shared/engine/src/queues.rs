@@ -73,7 +73,7 @@ impl Queues {
         let (queue, group, lane) = match keys::kind_of(row) {
             Some(Kind::Delivery) => (QueueName::Sends, keys::tenant_of(row), DeliveryId::lane_of(&row.sort)),
             Some(Kind::Endpoint) => (QueueName::Sends, keys::tenant_of(row), "timers"),
-            // A job's name starts with its kind.
+            // Jobs are grouped by the start of their name. Those named by an id share one group.
             _ => (QueueName::Jobs, row.partition.split(['#', '_']).nth(1).unwrap_or("job"), "job"),
         };
         let not_before = at.min(self.clock.now() + MAX_QUEUE_DELAY);

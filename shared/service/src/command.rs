@@ -1,4 +1,4 @@
-//! The one way that callers change anything: the effect, its audit entry and its idempotency record commit together.
+//! How a caller's change is committed: its effect, its audit entry and its idempotency record go in one transaction.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -35,6 +35,7 @@ impl<T> Change<T> {
         Self { tx, answer, audit: None, created: None }
     }
 
+    /// The audit log is a workspace's, so this records nothing for the operator.
     pub fn audited(self, action: &'static str, target_id: impl ToString) -> Self {
         Self { audit: Some(Audit { action, target_id: target_id.to_string() }), ..self }
     }

@@ -48,7 +48,7 @@ impl<'a> IdempotentRequest<'a> {
     }
 
     pub async fn precedent<T: DeserializeOwned>(&self) -> Result<Precedent<T>> {
-        let (record, seen) = self.store.slot::<IdempotencyRecord>(&self.row).await?;
+        let (record, seen) = self.store.load_for_write::<IdempotencyRecord>(&self.row).await?;
         let Some(record) = record else { return Ok(Precedent::Unused(seen)) };
         if record.request != self.digest[..] {
             let reason = "it was used for a different request in the last 24 hours; send a new key";

@@ -96,7 +96,7 @@ impl Store {
     }
 
     /// For a row that may be absent or expired and is about to be written either way.
-    pub async fn slot<R: Record>(&self, key: &Key) -> Result<(Option<R>, Seen)> {
+    pub async fn load_for_write<R: Record>(&self, key: &Key) -> Result<(Option<R>, Seen)> {
         let item = self.item(key).await?;
         Ok((self.open(item.as_ref())?.map(|stored| stored.row), item.as_ref().map_or(Seen::ABSENT, Seen::of)))
     }

@@ -71,3 +71,22 @@ async fn a_watchlist_that_cannot_be_read_silences_no_other() {
     app.price(200).await;
     assert_eq!(each(&hook.data(), "watchlist_id"), [sound["id"].clone()]);
 }
+
+#[tokio::test]
+async fn a_marker_that_cannot_be_read_does_not_keep_the_probe_from_being_chosen() {
+    let (app, table) = recorded_app().await;
+    let (hook, endpoint) = app.subscribe(&[400, 200]).await;
+    app.publish("starts a cooldown").await;
+    app.publish("spoilt").await;
+    let spoilt = text(&app.latest(&endpoint).await["id"]);
+    app.publish("sound").await;
+    let marker = table.holding(&spoilt).await.into_iter().find(|key| key.partition.starts_with("back#")).unwrap();
+    let marker = table.get(&[marker]).await.unwrap().remove(0).unwrap();
+    put(&table, Item { body: Bytes::from_static(b"\x02from the future"), ..marker.clone() }).await;
+
+    app.advance(16 * MINUTE).await;
+    assert_eq!(hook.data(), ["starts a cooldown", "sound"]);
+    put(&table, marker).await;
+    app.advance(11 * MINUTE).await;
+    assert_eq!(hook.data(), ["starts a cooldown", "sound", "spoilt"]);
+}

@@ -1,6 +1,7 @@
 //! The life of a delivery: one event on its way to one endpoint.
 //!
-//! Every transition checks the state that it starts from, so repeated, early and stale calls change nothing.
+//! A worker applies these to a row that it has just read, and writes it only if nobody has changed it since.
+//! `docs/architecture.md` draws the states.
 
 mod deadline;
 mod retry;
@@ -143,7 +144,7 @@ impl Delivery {
         delivery
     }
 
-    /// For a new delivery that no dispatcher is about to enqueue, and that the repair job would not look for.
+    /// For a new delivery that the dispatcher is not about to enqueue.
     pub fn with_own_timer(mut self) -> Self {
         if self.state == State::Waiting {
             self.wake_at(self.id.created_at());

@@ -139,7 +139,7 @@ impl Endpoint {
         random: u64,
     ) -> Vec<Notice> {
         let is_permanent = matches!(report.outcome, Outcome::Permanent(_));
-        let was_probe = self.health.cooldown_until.is_some();
+        let was_cooling = self.health.cooldown_until.is_some();
         self.health.failures += 1;
         self.health.transient_failures = if is_permanent { 0 } else { self.health.transient_failures + 1 };
         self.health.last_error = Some(code);
@@ -151,8 +151,9 @@ impl Endpoint {
         let cooldown = self.cooldown_after_failure(report, policy);
         let disabled = self.disabling_after_failure(report, policy);
         if cooldown.is_none() && disabled.is_none() {
-            if was_probe {
-                // One refused mail says nothing about the bridge, so the next delivery probes at once.
+            if was_cooling {
+                // Only the operator's endpoints get here. One mail that its bridge refuses says nothing about the
+                // bridge, so the next delivery probes at once.
                 self.timer.ring_by(now);
             }
             return Vec::new();
@@ -172,13 +173,13 @@ impl Endpoint {
 
     /// For a failure that `health` has already counted.
     fn cooldown_after_failure(&self, report: &Report, policy: &Policy) -> Option<Duration> {
-        let was_probe = self.health.cooldown_until.is_some();
+        let was_cooling = self.health.cooldown_until.is_some();
         match report.outcome {
-            Outcome::Transient(_) if was_probe || self.health.transient_failures >= policy.cooldown_after => {
+            Outcome::Transient(_) if was_cooling || self.health.transient_failures >= policy.cooldown_after => {
                 let growing = policy.wait(self.health.failures, 0.0);
                 Some(policy.cooldown_seconds.map_or(growing, |seconds| SECOND * seconds))
             }
-            Outcome::Permanent(_) if !self.tenant.is_operator() && (was_probe || !report.mostly_healthy) => {
+            Outcome::Permanent(_) if !self.tenant.is_operator() && (was_cooling || !report.mostly_healthy) => {
                 policy.permanent_cooldown_seconds.map(|seconds| SECOND * seconds)
             }
             _ => None,

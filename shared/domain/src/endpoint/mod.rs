@@ -46,7 +46,7 @@ crate::json::display_as_serialized!(Status, DisabledReason);
 /// All that decides which events an endpoint gets. Its earlier values are kept for a late fan-out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Routing {
-    /// Rises with each change that cancels the queue.
+    /// Rises with each change that cancels the pending deliveries.
     pub generation: u32,
     /// False once deleted, and for a watch until it is given a webhook.
     pub attached: bool,
@@ -225,8 +225,8 @@ impl Endpoint {
         }
     }
 
-    fn cancel_queue(&mut self, now: Timestamp) {
-        // A brand-new endpoint has no queue to tidy.
+    fn cancel_pending(&mut self, now: Timestamp) {
+        // A brand-new endpoint has no deliveries to tidy.
         if self.routing.generation > 0 {
             self.timer.tidy_at(now);
         }
@@ -237,7 +237,7 @@ impl Endpoint {
     /// Points it at a URL with a clean record, cancelling what was queued for the last.
     pub fn attach(&mut self, url: String, now: Timestamp) {
         self.url = url;
-        self.cancel_queue(now);
+        self.cancel_pending(now);
         self.reroute(now, |routing| (routing.attached, routing.disabled) = (true, None));
         self.health.reset();
     }
@@ -246,7 +246,7 @@ impl Endpoint {
     pub fn choose(&mut self, events: Vec<String>, filter: Option<String>, now: Timestamp) {
         if (&events, &filter) != (&self.routing.events, &self.routing.filter) {
             self.reroute(now, |routing| (routing.events, routing.filter) = (events, filter));
-            self.cancel_queue(now);
+            self.cancel_pending(now);
         }
     }
 
@@ -273,10 +273,10 @@ impl Endpoint {
         self.timer.sweep_at(now);
     }
 
-    /// Takes away its URL and secrets, and cancels its queue.
+    /// Takes away its URL and secrets, and cancels its pending deliveries.
     pub fn detach(&mut self, now: Timestamp) {
         self.deleted_generation = self.routing.generation;
-        self.cancel_queue(now);
+        self.cancel_pending(now);
         self.reroute(now, |routing| (routing.attached, routing.disabled, routing.filter) = (false, None, None));
         self.health.reset();
         self.url.clear();

@@ -13,7 +13,7 @@ pub enum SealedField {
 }
 
 impl Endpoint {
-    /// Every sealed value that it holds, for moving them to a new key.
+    /// Every sealed value that it holds, for moving them to a new key. [`Endpoint::detach`] clears the same ones.
     pub fn sealed_fields(&mut self) -> Vec<(SealedField, &mut Sealed)> {
         // No `..`, so a new field does not compile until someone has decided here whether it is sealed.
         let Self {

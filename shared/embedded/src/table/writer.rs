@@ -84,15 +84,18 @@ impl Change {
     }
 }
 
+/// The table's answer to one request, as against a failure of the engine under it.
+type Verdict = Result<(), TableError>;
+
 pub struct Request {
     changes: Vec<Change>,
     signals: Vec<Item>,
-    reply: oneshot::Sender<Result<(), TableError>>,
+    reply: oneshot::Sender<Verdict>,
 }
 
 impl Request {
     /// Encoding is done by the caller's thread, to leave the writer less to do.
-    pub fn new(writes: &[Write], reply: oneshot::Sender<Result<(), TableError>>) -> Self {
+    pub fn new(writes: &[Write], reply: oneshot::Sender<Verdict>) -> Self {
         fn item(write: &Write) -> Option<&Item> {
             if let Write::Put(item, _) = write { Some(item) } else { None }
         }
@@ -110,7 +113,7 @@ impl Request {
     }
 
     /// Adds its changes, and those to the indexes, if every condition holds and the disk allows.
-    fn apply(&self, rows: &Keyspace, room: Room, pending: &mut Changes) -> fjall::Result<Result<(), TableError>> {
+    fn apply(&self, rows: &Keyspace, room: Room, pending: &mut Changes) -> fjall::Result<Verdict> {
         let mut stored = Vec::with_capacity(self.changes.len());
         for change in &self.changes {
             let existing = Existing::read(rows, pending, &change.key)?;
@@ -160,7 +163,7 @@ impl Writer {
     }
 
     /// If the commit fails they all do, since a condition may have been judged against a write that was then lost.
-    fn commit(&self, group: &[Request]) -> Result<Vec<Result<(), TableError>>, TableError> {
+    fn commit(&self, group: &[Request]) -> Result<Vec<Verdict>, TableError> {
         // Measured first, since a full disk gives up its reserve then.
         let room = self.engine.room();
         let mut pending = Changes::new();

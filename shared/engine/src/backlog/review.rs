@@ -6,7 +6,7 @@ use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::markers::BacklogMarker;
 use watchpost_store::records::missed_since::note_undelivered;
 use watchpost_store::tasks::all;
-use watchpost_store::{Result, Seen, Store, Stored, decode, unless_unreadable};
+use watchpost_store::{Result, Seen, Store, Stored, unless_unreadable};
 
 use crate::destination::Destination;
 use crate::outcome::catch_up;
@@ -34,7 +34,7 @@ pub async fn review(
     to: Option<&Destination>,
     cancellations: &CancellationLookups<'_>,
 ) -> Result<Option<Stored<Delivery>>> {
-    let key = decode::<BacklogMarker>(&marker.body)?.delivery_key();
+    let key = Stored::<BacklogMarker>::of(marker)?.delivery_key();
     let once = || async {
         let Some(delivery) = store.load::<Delivery>(&key).await? else {
             store.delete(marker.key.clone(), Seen::ANYTHING).await?;

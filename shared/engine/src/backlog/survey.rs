@@ -1,7 +1,8 @@
-//! A look at the head of a backlog, which costs the same however long that is.
+//! A look at the head of a backlog.
 //!
 //! Markers are grouped by their number of attempts, and sorted by deadline within a group. So the first of each group
-//! tells the next deadline, and reading goes further only for those that are overdue, or to find a probe.
+//! tells the next deadline, and reading goes further only for those that are overdue, or, when a probe is
+//! wanted, past those that are not due yet.
 
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::EndpointId;
@@ -9,7 +10,7 @@ use watchpost_domain::limits::{LEASE, UNREADABLE_RETRY};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Item;
 use watchpost_store::records::markers::BacklogMarker;
-use watchpost_store::{PAGE, Range, Result, Store, decode, keys, unless_unreadable};
+use watchpost_store::{PAGE, Range, Result, Store, Stored, keys, unless_unreadable};
 
 #[derive(Default)]
 pub struct Survey {
@@ -34,8 +35,11 @@ pub async fn survey_backlog(store: &Store, endpoint: &EndpointId, wants_probe: b
     while survey.overdue.len() < PAGE
         && let Some(item) = markers.next().await?
     {
-        let marker: BacklogMarker = decode(&item.body)?;
         survey.has_deliveries = true;
+        let Some(marker) = unless_unreadable(Stored::<BacklogMarker>::of(&item))? else {
+            bring_forward(&mut survey.next_deadline, now + UNREADABLE_RETRY);
+            continue;
+        };
         if marker.deadline <= now {
             // One that is in flight stays in the backlog until that attempt ends.
             bring_forward(&mut survey.next_deadline, now + LEASE);

@@ -23,7 +23,8 @@ use crate::queues::{Next, unless_due};
 /// What a run found behind a shut gate. An open one has nothing.
 #[derive(Default)]
 struct Held {
-    /// Deliveries are held, or may soon be.
+    /// Whether parking stays allowed. If so, there is always a `next_duty`. An endpoint that wants a probe and has
+    /// none is not holding: it may stay so for days, and the next sender rings its timer.
     is_holding: bool,
     /// When a deadline passes, a delivery becomes due, or the cooldown ends.
     next_duty: Option<Timestamp>,
@@ -98,7 +99,8 @@ async fn end_overdue_rounds(store: &Store, to: &Destination, now: Timestamp) -> 
     let survey = survey_backlog(store, &to.endpoint.id, wants_probe, now).await?;
     let reviewed = review_page(store, &survey.overdue, Some(to)).await?;
     if reviewed == Reviewed::All && survey.overdue.len() == PAGE {
-        // The rest go first. A probe that failed now would hide from them that they are late through us.
+        // There may be more, and they go first. A failed probe would start a new cooldown, and they would then seem
+        // to have run out of time behind the gate, when it was we who were down.
         return Ok(Survey { next_deadline: Some(now), probe_candidate: None, ..survey });
     }
     if wants_probe && !survey.overdue.is_empty() {

@@ -1,8 +1,14 @@
 //! Which endpoints an event is for, as of the moment that it was accepted.
 //!
 //! A change of an endpoint or a plan is dated a moment before it commits. For an event of that moment, two runs of the
-//! fan-out can therefore decide differently, and the later one must tidy up after the earlier. That is the purpose of
-//! [`Action::WakeIfQueued`] and of `may_have_been_skipped`.
+//! fan-out can therefore decide differently:
+//!
+//! 1. A pause is dated 10:00:00, and its commit is slow.
+//! 2. An event is accepted at 10:00:01. Its fan-out finds the endpoint active, writes a delivery, and dies.
+//! 3. The pause commits. A replay of the fan-out now finds that the endpoint was paused at 10:00:01.
+//!
+//! The replay must still wake that delivery, which [`Action::WakeIfQueued`] is for. `may_have_been_skipped` is for the
+//! same race with a resumption.
 
 use bytes::Bytes;
 use watchpost_domain::endpoint::Endpoint;
@@ -74,7 +80,8 @@ pub(super) enum Decision {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     FirstPage,
-    /// At least as far as any earlier first page went, although subscriptions deleted since take up room in ours.
+    /// At least as far as the dispatcher's first page went. Subscriptions deleted since sort first, and so push some
+    /// that it had off ours.
     AnyFirstPage,
 }
 

@@ -51,7 +51,7 @@ async fn create_delivery(
     if may_have_been_skipped {
         // The delivery takes the place of the note, unless a recovery has already made one from it.
         let key = keys::missed(&target.endpoint).key(event.id.as_str());
-        match rare(store.slot::<Missed>(&key)).await? {
+        match rare(store.load_for_write::<Missed>(&key)).await? {
             (Some(Missed { recovered_by: Some(_), .. }), _) => return Ok(None),
             (_, seen) => tx.delete(key, seen),
         }

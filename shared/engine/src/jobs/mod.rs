@@ -1,4 +1,4 @@
-//! Long work, a page at a time. Each kind has its file here, and each page is safe to run twice.
+//! Long work, a page at a time. Each kind has its file here, but for the full repair. Each page is safe to run twice.
 //!
 //! A page ends by saving the job's cursor with a new alarm, which brings the next page.
 
@@ -16,7 +16,6 @@ mod tidy_watch;
 
 use std::time::Duration;
 
-use futures::FutureExt;
 use watchpost_domain::limits::UNREADABLE_RETRY;
 use watchpost_store::ports::Wake;
 use watchpost_store::records::job::{Job, Work};
@@ -52,21 +51,20 @@ pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
 async fn run_page(engine: &Engine, job: &mut Job) -> Result<Progress> {
     let store = &engine.store;
     let counts = &mut job.counts;
-    let page = match &mut job.work {
-        Work::FanOut(event, cursor) => fan_out::run_page(engine, event, cursor).boxed(),
-        Work::FanOutTo(event, tenant, endpoint) => fan_out::run_for_one(engine, event, tenant, endpoint).boxed(),
-        Work::Recount(recounting) => recount::run_page(store, recounting).boxed(),
-        Work::Recover(recovery) => recover::run_page(engine, recovery, counts).boxed(),
-        Work::Repair(repair) => full_repair_page(engine, repair, counts).boxed(),
-        Work::Resume(cursor) => resume::run_page(store, cursor).boxed(),
-        Work::Reseal(cursor) => reseal::run_page(store, cursor, counts).boxed(),
-        Work::Erase(erasure) => erase::run_page(store, erasure).boxed(),
-        Work::TidyWatch(tenant, watch, after) => tidy_watch::run_page(store, tenant, watch, after).boxed(),
-        Work::Evaluate(evaluation) => evaluate::run_page(store, evaluation, counts).boxed(),
-        Work::TidySource(tidying) => tidy_source::run_page(store, tidying).boxed(),
-        Work::ClearVersions(source) => clear_versions::run_page(store, source).boxed(),
-    };
-    page.await
+    match &mut job.work {
+        Work::FanOut(event, cursor) => fan_out::run_page(engine, event, cursor).await,
+        Work::FanOutTo(event, tenant, endpoint) => fan_out::run_for_one(engine, event, tenant, endpoint).await,
+        Work::Recount(recounting) => recount::run_page(store, recounting).await,
+        Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
+        Work::Repair(repair) => full_repair_page(engine, repair, counts).await,
+        Work::Resume(cursor) => resume::run_page(store, cursor).await,
+        Work::Reseal(cursor) => reseal::run_page(store, cursor, counts).await,
+        Work::Erase(erasure) => erase::run_page(store, erasure).await,
+        Work::TidyWatch(tenant, watch, after) => tidy_watch::run_page(store, tenant, watch, after).await,
+        Work::Evaluate(evaluation) => evaluate::run_page(store, evaluation, counts).await,
+        Work::TidySource(tidying) => tidy_source::run_page(store, tidying).await,
+        Work::ClearVersions(source) => clear_versions::run_page(store, source).await,
+    }
 }
 
 async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progress) -> Result<()> {

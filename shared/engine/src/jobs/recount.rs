@@ -31,7 +31,7 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Prog
 
 async fn count_period(store: &Store, tenant: &Tenant, period: Timestamp) -> Result<Summary> {
     let key = Key::new(keys::metric_periods(tenant), sortable(period));
-    let (_, seen) = store.slot::<Summary>(&key).await?;
+    let (_, seen) = store.load_for_write::<Summary>(&key).await?;
     let mut summary = Summary::default();
     // A few shards at a time and in the largest pages, which keeps both the calls and the memory low.
     for shards in keys::deliveries(tenant).partitions().chunks(6) {
@@ -46,7 +46,7 @@ async fn count_period(store: &Store, tenant: &Tenant, period: Timestamp) -> Resu
 
 async fn sum_hour(store: &Store, tenant: &Tenant, hour: Timestamp) -> Result<()> {
     let key = Key::new(keys::metric_hours(tenant), sortable(hour));
-    let (_, seen) = store.slot::<Summary>(&key).await?;
+    let (_, seen) = store.load_for_write::<Summary>(&key).await?;
     let summary = sum_of_periods(store, tenant, hour).await?;
     save_summary(store, key, &summary, seen, hour).await
 }

@@ -1,4 +1,4 @@
-//! The safety nets, all of them. The table is the record, so whatever the stream or a queue lost is found again here.
+//! The safety nets for lost work. The table is the record, so whatever the stream or a queue lost is found again here.
 //!
 //! | What was lost | Found by |
 //! |---|---|

@@ -12,7 +12,7 @@ use watchpost_store::tasks::all;
 use watchpost_store::{Range, Result, Seen, Store, keys};
 
 /// The unchecked events that no write still under way can come between.
-pub struct Settled {
+pub struct SettledEvents {
     /// The watermark once they are checked.
     pub end: String,
     /// The partitions that hold any.
@@ -20,7 +20,7 @@ pub struct Settled {
 }
 
 pub async fn load_watermark(store: &Store) -> Result<(Watermark, Seen)> {
-    let (watermark, seen) = store.slot::<Watermark>(&keys::watermark()).await?;
+    let (watermark, seen) = store.load_for_write::<Watermark>(&keys::watermark()).await?;
     let mut watermark = watermark.unwrap_or_default();
     let now = store.now();
     if EventId::first_at(now) < watermark.event {
@@ -37,7 +37,7 @@ pub async fn load_watermark(store: &Store) -> Result<(Watermark, Seen)> {
 
 /// Whatever is `REPAIR_GRACE` older than the newest event is settled, by the publishers' own clocks. The rest is
 /// settled once a second run finds nothing newer and it is old enough.
-pub async fn settled_events(store: &Store, watermark: &Watermark) -> Result<Settled> {
+pub async fn settled_events(store: &Store, watermark: &Watermark) -> Result<SettledEvents> {
     let now = store.now();
     let unchecked = Range::all().after(&watermark.event).to(&EventId::first_at(now)).newest_first();
     let newest_of = async |shard| store.scan(vec![shard], unchecked.clone(), 0).next().await;
@@ -47,9 +47,10 @@ pub async fn settled_events(store: &Store, watermark: &Watermark) -> Result<Sett
         None => watermark.event.clone(),
         Some(newest) => {
             let well_before = EventId::first_at(newest.created_at() - REPAIR_GRACE);
+            // A run that saw this same newest event has left the watermark exactly there.
             let was_seen_before = watermark.event == well_before;
             if was_seen_before && newest.created_at() + REPAIR_GRACE <= now { newest.to_string() } else { well_before }
         }
     };
-    Ok(Settled { end, shards: heads.into_iter().map(|head| head.key.partition).collect() })
+    Ok(SettledEvents { end, shards: heads.into_iter().map(|head| head.key.partition).collect() })
 }

@@ -103,7 +103,7 @@ where
 async fn send(batch: &Batch<'_>, delivery: Stored<Delivery>, to: &Destination) -> Result<Next> {
     match triage(batch, delivery, to).await? {
         Triage::Ready(delivery) => attempt(batch, &delivery, to).await,
-        Triage::Settled(next) => Ok(next),
+        Triage::NoAttempt(next) => Ok(next),
     }
 }
 

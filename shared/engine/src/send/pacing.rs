@@ -33,7 +33,7 @@ pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> V
     for (position, triaged) in concurrently(count, triages).await {
         match triaged {
             Ok(Triage::Ready(delivery)) => ready.push(Due { position, delivery: *delivery }),
-            Ok(Triage::Settled(next)) => handled.push(Handled { position, result: Ok(next) }),
+            Ok(Triage::NoAttempt(next)) => handled.push(Handled { position, result: Ok(next) }),
             Err(error) => handled.push(Handled { position, result: Err(error) }),
         }
     }
@@ -55,7 +55,7 @@ pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> V
 /// One write takes a turn for each.
 async fn take_turns<'a>(store: &Store, to: &Destination, ready: &'a [Due]) -> Result<Vec<(&'a Due, Option<Turn>)>> {
     let key = keys::turnstile(&to.endpoint.id);
-    let (turnstile, seen) = store.slot::<Turnstile>(&key).await?;
+    let (turnstile, seen) = store.load_for_write::<Turnstile>(&key).await?;
     let mut turnstile = turnstile.unwrap_or_default();
     let now = store.now();
     let mut turns = Vec::new();
@@ -102,7 +102,9 @@ async fn attempt_at(batch: &Batch<'_>, delivery: &Stored<Delivery>, to: &Destina
         return Ok(Next::Again(store.now()));
     }
     let claim = claim(store, delivery, to).await?;
-    let Ok(Some((to, request))) = await_turn(store, &claim.delivery, &event, to.suspended, turn).await else {
+    let ready = await_turn(store, &claim.delivery, &event, to.suspended, turn).await;
+    let ready = ready.inspect_err(|error| tracing::warn!(%error, "a delivery gives its turn back"));
+    let Ok(Some((to, request))) = ready else {
         let mut unsent = delivery.row.clone();
         unsent.wake_at(store.now());
         save_delivery(store, &claim.delivery, unsent).await?;

@@ -14,7 +14,7 @@ use crate::queues::Next;
 
 pub enum Triage {
     Ready(Box<Stored<Delivery>>),
-    Settled(Next),
+    NoAttempt(Next),
 }
 
 pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Destination) -> Result<Triage> {
@@ -24,7 +24,7 @@ pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Dest
     let worker_has_died = delivery.state != State::Waiting;
     if cancellation.is_some() || worker_has_died {
         rare(cancel_or_reschedule(store, delivery, cancellation, to)).await?;
-        return Ok(Triage::Settled(Next::Done));
+        return Ok(Triage::NoAttempt(Next::Done));
     }
 
     let now = store.now();
@@ -33,16 +33,16 @@ pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Dest
         delivery = rare(catch_up(store, delivery, None, check_deadline)).await?;
         // A round that is lengthened instead keeps its alarm, so this wake-up goes on with it.
         if delivery.ended_at().is_some() {
-            return Ok(Triage::Settled(Next::Done));
+            return Ok(Triage::NoAttempt(Next::Done));
         }
     }
 
     if batch.is_too_late_to_start() {
-        return Ok(Triage::Settled(Next::Again(now)));
+        return Ok(Triage::NoAttempt(Next::Again(now)));
     }
     if !to.admits(&delivery, now) {
         rare(park(store, delivery, to)).await?;
-        return Ok(Triage::Settled(Next::Done));
+        return Ok(Triage::NoAttempt(Next::Done));
     }
     Ok(Triage::Ready(Box::new(delivery)))
 }

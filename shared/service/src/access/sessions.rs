@@ -81,7 +81,7 @@ impl Service {
         let store = &self.store;
         let key = keys::credential(&hash(token));
         let redeem = || async {
-            let (Some(Credential::Link(grant)), seen) = store.slot(&key).await? else {
+            let (Some(Credential::Link(grant)), seen) = store.load_for_write(&key).await? else {
                 return Err(Error::unauthorized("the link has been used or has expired; ask for a new one"));
             };
             let mut tx = store.tx();

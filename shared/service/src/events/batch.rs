@@ -139,8 +139,8 @@ async fn accept_each(
     }
 
     let commits = groups.iter().map(|group| {
-        let resume = idempotency.map(|idempotency| resume_row(idempotency, group.first));
-        commit_draft(service, &group.draft, resume, &settings).map(move |result| (group, result))
+        let batch_row = idempotency.map(|idempotency| position_row(idempotency, group.first));
+        commit_draft(service, &group.draft, batch_row, &settings).map(move |result| (group, result))
     });
     for (group, result) in concurrently(MAX_BATCH_EVENTS, commits).await {
         for position in &group.repeats {
@@ -153,20 +153,20 @@ async fn accept_each(
 }
 
 /// The row by which a retry of this request knows that the event at this position was accepted.
-fn resume_row(idempotency: &Idempotency, position: usize) -> Key {
+fn position_row(idempotency: &Idempotency, position: usize) -> Key {
     keys::dedupe(&["batch", &idempotency.key, &hex::encode(idempotency.request), &position.to_string()])
 }
 
 async fn commit_draft(
     service: &Service,
     draft: &Draft<'_>,
-    resume: Option<Key>,
+    batch_row: Option<Key>,
     settings: &Settings,
 ) -> Result<Acceptance> {
     let store = &service.store;
     let commit = || async {
         let mut tx = store.tx();
-        let id = accept(store, &mut tx, draft, resume.as_ref(), settings).await?;
+        let id = accept(store, &mut tx, draft, batch_row.as_ref(), settings).await?;
         let is_duplicate = tx.is_empty() && draft.dedupe.is_some();
         store.commit(tx).await?;
         Ok::<_, Error>(Acceptance { id, is_duplicate })

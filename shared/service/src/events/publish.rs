@@ -46,18 +46,18 @@ impl Service {
     }
 }
 
-/// Adds the writes that accept a draft, which are none if it was accepted before. `resume` is a short-lived dedupe row,
+/// Adds the writes that accept a draft, which are none if it was accepted before. `batch_row` is a short-lived dedupe row,
 /// for an event without its own in a batch that may be sent again.
 pub async fn accept(
     store: &Store,
     tx: &mut Tx,
     draft: &Draft<'_>,
-    resume: Option<&Key>,
+    batch_row: Option<&Key>,
     settings: &Settings,
 ) -> Result<EventId> {
     let mut dedupe = None;
-    if let Some(key) = draft.dedupe.as_ref().or(resume) {
-        match store.slot(key).await? {
+    if let Some(key) = draft.dedupe.as_ref().or(batch_row) {
+        match store.load_for_write(key).await? {
             (Some(first), _) => return Ok(first),
             (None, seen) => dedupe = Some((key.clone(), seen)),
         }

@@ -82,7 +82,7 @@ async fn search_and_meter(
     let page = search_history(store, Mode::Live, criteria, pager).await?;
 
     // Read again after the search, so that racing readers contend only for a moment.
-    let (read, seen) = store.slot::<u64>(&key).await?;
+    let (read, seen) = store.load_for_write::<u64>(&key).await?;
     if !page.result.is_empty() {
         let total = read.unwrap_or(0) + page.result.len() as u64;
         if total > limit {

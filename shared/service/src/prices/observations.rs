@@ -102,7 +102,7 @@ impl Service {
 /// The version, if it can still be loaded. A new one is begun.
 async fn loading_version(store: &Store, source: &str, name: &str) -> Result<Version> {
     let current = current_version(store, source).await?;
-    let (version, seen) = store.slot::<Version>(&keys::version(source, name)).await?;
+    let (version, seen) = store.load_for_write::<Version>(&keys::version(source, name)).await?;
     let Some(version) = version else {
         // Later than the current one even on a clock that lags, since this time is what orders versions.
         let earliest = current.map(|current| current.begun_at + Duration::from_micros(1)).unwrap_or_default();

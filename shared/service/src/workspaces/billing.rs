@@ -119,7 +119,7 @@ async fn record_event(
         }
         found => found?,
     };
-    let (billing, seen) = store.slot(&keys::billing(&before.uid)).await?;
+    let (billing, seen) = store.load_for_write(&keys::billing(&before.uid)).await?;
     let mut billing = billing.unwrap_or_else(|| Billing::from_words(&before.stripe));
     let terms_before = billing.terms(subscription.id);
     let price_before = billing.price();

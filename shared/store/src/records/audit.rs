@@ -31,7 +31,7 @@ fn entry_key(tenant: &Tenant, number: u64) -> Key {
 }
 
 pub async fn add_audit_entry(store: &Store, tx: &mut Tx, tenant: &Tenant, entry: AuditEntry) -> Result<()> {
-    let (count, seen) = store.slot::<u64>(&head_key(tenant)).await?;
+    let (count, seen) = store.load_for_write::<u64>(&head_key(tenant)).await?;
     let count = count.unwrap_or(0);
     tx.put_at(head_key(tenant), &(count + 1), seen, None);
     tx.put_at(entry_key(tenant, count), &entry, Seen::ANYTHING, Some(entry.created_at + DAY * LIFETIME_DAYS));

@@ -68,8 +68,11 @@ pub async fn commit_delivery(
 ) -> Result<Stored<Delivery>> {
     let Written { seen, recount } = add_delivery(store, &mut tx, before, &after).await?;
     store.commit(tx).await?;
-    if recount.may_have_run(store.now()) {
-        schedule_recount(store, &after.tenant, after.id.created_at()).await?;
+    // The write has happened, and a caller that has claimed the delivery must go on to send it.
+    if recount.may_have_run(store.now())
+        && let Err(error) = schedule_recount(store, &after.tenant, after.id.created_at()).await
+    {
+        tracing::warn!(%error, "the metrics may show a delivery as it was before its last change");
     }
     Ok(Stored { row: after, seen })
 }

@@ -15,7 +15,7 @@ use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, keys};
 
 stored!(Job);
 
-/// Each kind has its file in the engine's `jobs` folder.
+/// The engine's `jobs` module runs each kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Work {
     FanOut(EventId, FanOutCursor),

@@ -25,7 +25,8 @@ pub async fn backdate_trouble(store: &Store, before: &Endpoint, after: &mut Endp
     backdate(store, before, after).await
 }
 
-/// The same after an owner's change. Format 1 dated a trouble too late or not at all, so its end is a second chance.
+/// The same after an owner's change. An endpoint that release 0.1.0 stored may have its trouble dated too late
+/// or not at all, so the trouble's end is a second chance.
 pub async fn backdate_trouble_on_edit(store: &Store, before: &Endpoint, after: &mut Endpoint) -> Result<()> {
     if !after.is_mended_since(before) {
         return backdate_trouble(store, before, after).await;

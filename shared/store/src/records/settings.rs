@@ -74,7 +74,7 @@ impl Settings {
 
 /// As they are now, and what a write of them is conditional on.
 pub async fn load_settings(store: &Store) -> Result<(Settings, Seen)> {
-    let (settings, seen) = store.slot(&keys::settings()).await?;
+    let (settings, seen) = store.load_for_write(&keys::settings()).await?;
     Ok((settings.unwrap_or_default(), seen))
 }
 
