@@ -243,7 +243,7 @@ async fn race_a_fan_out_with(edit: &str) -> (Rig, String) {
     match edit {
         "retype" => drop(customer.patch(&endpoint, json!({"events": ["other.*"]})).await),
         "pause" => drop(customer.patch(&endpoint, json!({"enabled": false})).await),
-        "delete" => drop(customer.delete(&endpoint).await),
+        "delete" => customer.delete(&endpoint).await,
         _ => drop(rig.admin.patch("/v1/admin/workspaces/acme", json!({"plan": {"expires_at": edited_at}})).await),
     }
     rig.set_time(edited_at + 2 * MINUTE);

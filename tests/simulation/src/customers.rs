@@ -184,7 +184,7 @@ impl Customer {
             setup.url = url;
             setup.secret = secret_of(&endpoint.value);
             setup.rate_limit = rate_limit;
-            setup.cancellations = setup.cancellations + 1;
+            setup.cancellations += 1;
         });
     }
 
@@ -277,8 +277,8 @@ impl Customer {
             setup.attached = false;
             setup.only_urgent = false;
             setup.rate_limit = None;
-            setup.cancellations = setup.cancellations + 1;
-            setup.deletions = setup.deletions + 1;
+            setup.cancellations += 1;
+            setup.deletions += 1;
         });
         self.endpoint.take_if(|_| !keeps_watch);
     }

@@ -36,7 +36,7 @@ impl Patience {
         let wait = self.next.max(asked.unwrap_or_default());
         let Some(left) = self.left.checked_sub(wait) else { return false };
         self.left = left;
-        self.next = self.next * 2;
+        self.next *= 2;
         tokio::time::sleep(wait).await;
         true
     }

@@ -111,10 +111,10 @@ impl Fair {
                 if count > 0 {
                     let id = LaneId { group: name, lane: lane_name };
                     let wakes = lane.waiting.drain(..count).collect();
-                    lane.in_flight = lane.in_flight + count;
-                    group.in_flight = group.in_flight + count;
-                    self.in_flight = self.in_flight + count;
-                    self.waiting = self.waiting - count;
+                    lane.in_flight += count;
+                    group.in_flight += count;
+                    self.in_flight += count;
+                    self.waiting -= count;
                     if lane.waiting.len() <= self.limits.waiting_per_lane / 10 {
                         self.wants_refill |= std::mem::take(&mut lane.has_dropped);
                     }
@@ -130,9 +130,9 @@ impl Fair {
         self.in_flight -= count;
         let Some(group) = self.groups.get_mut(&id.group) else { return };
         let Some(lane) = group.lanes.get_mut(&id.lane) else { return };
-        lane.in_flight = lane.in_flight - count;
+        lane.in_flight -= count;
         lane.is_quick = took < QUICK;
-        group.in_flight = group.in_flight - count;
+        group.in_flight -= count;
         if lane.in_flight == 0 && lane.waiting.is_empty() {
             group.lanes.remove(&id.lane);
         }
