@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
+use watchpost_domain::Invalid;
 use watchpost_domain::json::merge;
 
 use crate::{Error, Result};
@@ -63,14 +64,17 @@ fn check_shape(within: &str, value: &Value, patch: &Map<String, Value>) -> Resul
 }
 
 fn refusal(within: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> Error {
-    let reason = shortened(&error.inner().to_string());
-    match format!("{within}.{}", error.path()).trim_matches(['.', '?']) {
-        "" => Error::invalid(reason),
-        path => Error::invalid_field(&shortened(path), reason),
-    }
+    let path = format!("{within}.{}", error.path());
+    shortened("invalid_request", path.trim_matches(['.', '?']), &error.inner().to_string()).into()
 }
 
-/// For a path or a message that may quote the input, which can be megabytes long.
-pub(crate) fn shortened(text: &str) -> String {
-    text.chars().take(600).collect()
+/// A refusal whose path and reason may quote the input, which can be megabytes long. The path may be empty.
+pub(crate) fn shortened(code: &'static str, path: &str, reason: &str) -> Invalid {
+    const MAX_CHARACTERS: usize = 600;
+    let start_of = |text: &str, characters| text.chars().take(characters).collect::<String>();
+    if path.is_empty() {
+        return Invalid::new(code, start_of(reason, MAX_CHARACTERS));
+    }
+    let path = start_of(path, MAX_CHARACTERS / 2);
+    Invalid::new(code, start_of(reason, MAX_CHARACTERS - path.chars().count() - ": ".len())).at(path)
 }

@@ -35,7 +35,7 @@ impl SchemaCache {
 }
 
 fn violation(path: &str, reason: &str) -> Invalid {
-    Invalid::new("schema_violation", shortened(reason)).at(shortened(path))
+    shortened("schema_violation", path, reason)
 }
 
 pub fn compile(json: &str) -> Result<Validator, Invalid> {
