@@ -281,3 +281,20 @@ async fn deletions_push_no_lost_delivery_out_of_the_page_that_repair_checks() {
     rig.repair_for(10).await;
     assert_eq!(rig.hook.data().len(), 102);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_deleted_endpoints_backlog_is_tidied_after_a_downtime_that_outlasts_its_row() {
+    let rig = Rig::start().await;
+    let backlog = || rig.host.table.0.lock().items.keys().filter(|key| key.partition.starts_with("back#")).count();
+    rig.hook.answer(&[400]);
+    for data in ["starts a cooldown", "parked"] {
+        rig.publish("acme", data).await;
+        rig.repair_for(4).await;
+    }
+    assert_eq!(backlog(), 1);
+    let customer = rig.customer().await;
+    customer.delete(&format!("/v1/webhooks/{}", text(&customer.all("/v1/webhooks").await[0]["id"]))).await;
+    rig.set_time(rig.host.now() + 35 * DAY);
+    rig.repair_for(5).await;
+    assert_eq!(backlog(), 0);
+}

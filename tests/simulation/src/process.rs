@@ -219,8 +219,7 @@ impl Network for Host {
 
     async fn post(&self, post: Post) -> Reply {
         let invoked_at = *self.invoked_at.lock();
-        let (reply, takes) = receivers::answer(&self.world, post, invoked_at);
-        tokio::time::sleep(takes).await;
+        let reply = receivers::answer(&self.world, post, invoked_at).await;
         self.travel(1.0).await;
         reply
     }

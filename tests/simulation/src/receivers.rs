@@ -1,7 +1,5 @@
 //! Receivers that fail, hang and recover, and note every request.
 
-use std::time::Duration;
-
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
 use watchpost_domain::time::{SECOND, Timestamp};
@@ -34,8 +32,8 @@ pub fn url(host: &str, path: u32) -> String {
     format!("https://{host}/{path}")
 }
 
-/// The reply, and how long it takes.
-pub fn answer(world: &World, Post { url, headers, body }: Post, invoked_at: Timestamp) -> (Reply, Duration) {
+pub async fn answer(world: &World, post: Post, invoked_at: Timestamp) -> Reply {
+    let Post { url, headers, body } = post;
     let host = url.split('/').nth(2).unwrap_or_default();
     let mood = world.notes.lock().moods.get(host).copied().unwrap_or_default();
     let reply = match mood {
@@ -52,6 +50,14 @@ pub fn answer(world: &World, Post { url, headers, body }: Post, invoked_at: Time
     let at = world.now();
     let request = Received { headers, body };
     let arrival = Arrival { url, request, invoked_at, at, answered_at: at + takes, reply: reply.clone() };
-    world.notes.lock().arrivals.push(arrival);
-    (reply, takes)
+    let position = {
+        let arrivals = &mut world.notes.lock().arrivals;
+        arrivals.push(arrival);
+        arrivals.len() - 1
+    };
+    tokio::time::sleep(takes).await;
+    // After a step back the clock runs slow, and then shows less than `takes` for the wait.
+    let answered_at = world.now().min(at + takes);
+    world.notes.lock().arrivals[position].answered_at = answered_at;
+    reply
 }

@@ -7,7 +7,10 @@ use super::{Delivery, State, Status};
 use crate::attempt::ErrorCode;
 use crate::endpoint::Endpoint;
 use crate::limits::{LEASE, REPAIR_GRACE};
-use crate::time::Timestamp;
+use crate::time::{HOUR, Timestamp};
+
+/// By the default policies.
+const LONGEST_COOLDOWN: Duration = HOUR;
 
 impl Delivery {
     pub fn is_past_its_deadline(&self, now: Timestamp) -> bool {
@@ -34,7 +37,9 @@ impl Delivery {
         let inactive_since = (!endpoint.routing.is_active()).then_some(endpoint.routing_since);
         let until_inactive = inactive_since.map_or(self.round_deadline, |since| since.min(self.round_deadline));
         let stayed_active = until_inactive == self.round_deadline;
-        let cooldown_until = endpoint.health.cooldown_until;
+        // After a downtime, a new cooldown may begin before we reach the delivery. That one did not hold it.
+        let began_after_the_deadline = |until: &Timestamp| self.round_deadline + LONGEST_COOLDOWN < now.min(*until);
+        let cooldown_until = endpoint.health.cooldown_until.filter(|until| !began_after_the_deadline(until));
         if stayed_active && cooldown_until.is_none() {
             return until_inactive.since(due_at);
         }

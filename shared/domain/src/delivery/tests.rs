@@ -111,6 +111,7 @@ fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_
     assert_eq!(time_left(due_at, healthy(), false), Some(70 * HOUR));
     assert_eq!(time_left(due_at, paused_at(START + 5 * HOUR), false), Some(3 * HOUR));
     assert_eq!(time_left(due_at, cooling(now, now + MINUTE), false), Some(70 * HOUR));
+    assert_eq!(time_left(due_at, cooling(START, now + MINUTE), false), Some(70 * HOUR));
     assert_eq!(time_left(due_at, cooling(START, START + 3 * HOUR), false), Some(69 * HOUR));
     assert_eq!(time_left(due_at, cooling(START, START + 72 * HOUR - SECOND), false), Some(crate::limits::LEASE));
     let mut paused_meanwhile = cooling(START, START + 3 * HOUR);
@@ -122,12 +123,20 @@ fn a_delivery_that_we_reach_late_gets_back_the_time_in_which_it_could_have_been_
 
     assert_eq!(time_left(START + 73 * HOUR, healthy(), false), None);
     assert_eq!(time_left(due_at, paused_at(due_at + SECOND), false), None);
-    assert_eq!(time_left(due_at, cooling(START, now + MINUTE), false), None);
+    assert_eq!(time_left(due_at, cooling(START, START + 72 * HOUR + MINUTE), false), None);
     assert_eq!(time_left(due_at, healthy(), true), None);
 
     let mut never_looked_at = Delivery { due_at, ..delivery() };
     never_looked_at.check_deadline(&cooling(START, now + MINUTE), false, now);
     assert_eq!(never_looked_at.round_deadline, now + 70 * HOUR);
+}
+
+#[test]
+fn a_round_ends_on_time_within_a_long_cooldown() {
+    let mut delivery = Delivery { state: State::Parked, ..delivery() };
+    let deadline = delivery.round_deadline;
+    delivery.check_deadline(&cooling(START, deadline + 20 * HOUR), false, deadline + SECOND);
+    assert_eq!(delivery.last_error, Some(ErrorCode::DeadlineExceeded));
 }
 
 #[test]

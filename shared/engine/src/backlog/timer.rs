@@ -33,7 +33,8 @@ struct Held {
 }
 
 pub async fn run_endpoint_timer(store: &Store, wake: &Wake) -> Result<Next> {
-    let Some(endpoint) = store.load::<Endpoint>(&wake.row).await? else { return Ok(Next::Done) };
+    // A deleted endpoint's row may have expired during a downtime, with its backlog still to tidy.
+    let Some(endpoint) = store.load_even_if_expired::<Endpoint>(&wake.row).await? else { return Ok(Next::Done) };
     let now = store.now();
     if let Some(next) = unless_due(wake, endpoint.timer.alarm, now) {
         return Ok(next);
@@ -112,7 +113,7 @@ async fn end_overdue_rounds(store: &Store, to: &Destination, now: Timestamp) -> 
 
 /// Writes the probe, the reminder and the next alarm onto the endpoint as it is by now.
 async fn end_run(store: &Store, to: &Destination, timer: &EndpointTimer, held: &Held) -> Result<()> {
-    let Some(before) = store.load::<Endpoint>(&to.endpoint.key()).await? else { return Ok(()) };
+    let Some(before) = store.load_even_if_expired::<Endpoint>(&to.endpoint.key()).await? else { return Ok(()) };
     let now = store.now();
     let mut after = before.row.clone();
     let mut tx = store.tx();

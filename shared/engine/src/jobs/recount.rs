@@ -3,7 +3,7 @@
 //! Each summary's version is read before what it sums, so of two racing recounts the staler cannot win.
 
 use watchpost_domain::delivery::Delivery;
-use watchpost_domain::ids::{Tenant, sortable};
+use watchpost_domain::ids::{Mode, Tenant, sortable};
 use watchpost_domain::limits::{REPAIR_GRACE, REPAIR_INTERVAL};
 use watchpost_domain::time::{HOUR, Timestamp};
 use watchpost_store::ports::Key;
@@ -21,7 +21,9 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Prog
     }
     let summary = store.retrying(|| count_period(store, tenant, recounting.period)).await?;
     store.retrying(|| sum_hour(store, tenant, recounting.period.floor(HOUR))).await?;
-    if summary.is_final() || recounting.is_second_look {
+    // In test mode a delivery has ended by its only write, so a slow one could land unseen in a final period.
+    let is_final = summary.is_final() && tenant.mode == Mode::Live;
+    if is_final || recounting.is_second_look {
         return Ok(Progress::Done);
     }
     // A slow write may end a delivery after this count, and its worker may die before it asks for another.
