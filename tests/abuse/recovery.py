@@ -14,6 +14,7 @@ KILL_AFTER = [25_000, 75_000]
 BATCH, PUBLISHERS = 100, 4
 # A leap of the clock is downtime, which uses up no round. So the round is made to end within the first cooldown.
 SHORT_ROUND = {"round_seconds": 900, "cooldown_seconds": 3600}
+PAST_THE_FIRST_RETRY = 60
 PAST_THE_ROUND = 1000
 RECOVER = {"since": "2000-01-01T00:00:00Z", "include": ["failed", "missed"], "confirm": True}
 
@@ -55,6 +56,7 @@ async def run(rig: Rig, report: Report) -> None:
     rig.server.admin.patch("/v1/admin/settings", {"subscription_policy": SHORT_ROUND})
     endpoint = f"/v1/webhooks/{api.subscribe(receiver.url, '*')['id']}"
     await publish_half()
+    await rig.advance(PAST_THE_FIRST_RETRY)
     await rig.advance(PAST_THE_ROUND)
     api.patch(endpoint, {"enabled": False})
     await publish_half()
