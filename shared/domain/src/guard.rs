@@ -109,6 +109,11 @@ impl ReceiverUrl {
     }
 }
 
+/// `None` unless the text is a receiver's URL.
+pub fn host_of(url: &str) -> Option<String> {
+    ReceiverUrl::parse(url).ok().map(|url| url.host().to_owned())
+}
+
 /// The address rules, with the ranges that the operator has opened for any scheme and port.
 #[derive(Clone, Debug, Default)]
 pub struct Guard {

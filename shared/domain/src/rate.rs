@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Invalid;
 use crate::endpoint::Endpoint;
-use crate::time::{SECOND, Timestamp};
+use crate::time::{INSTANT, SECOND, Timestamp};
 
 /// An attempt must start this soon after its turn. Turns are spread over a second plus this, so that no second
 /// holds more starts than the limit, however they slip.
@@ -51,7 +51,7 @@ impl Turnstile {
     }
 
     fn next_turn(&mut self, per_second: u32, is_urgent: bool, now: Timestamp) -> Turn {
-        let interval = (SECOND + TURN_SLACK) / per_second + Duration::from_micros(1);
+        let interval = (SECOND + TURN_SLACK) / per_second + INSTANT;
         let turn = now.max(self.last_turn + interval);
         if is_urgent || turn.since(now) <= TURN_HORIZON {
             self.last_turn = turn;

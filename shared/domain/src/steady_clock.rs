@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::time::{MINUTE, Timestamp};
+use crate::time::{INSTANT, MINUTE, Timestamp};
 
 /// The wall clock may gain this much at once, as it does when it is corrected.
 const SMALL_STEP: Duration = MINUTE;
@@ -44,7 +44,7 @@ impl SteadyClock {
             time = wall;
             self.anchor = (wall, uptime);
         }
-        self.latest = time.max(self.latest + Duration::from_micros(1));
+        self.latest = time.max(self.latest + INSTANT);
         self.latest
     }
 }

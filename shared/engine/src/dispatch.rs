@@ -35,8 +35,8 @@ pub async fn dispatch(engine: &Engine, items: &[Item]) -> Vec<usize> {
                 // Handing it back would hold up its shard of the stream. Repair makes a job of it.
                 Err(error) => tracing::error!(%error, "cannot fan an event out"),
             }
-        } else if let Some(timer) = &item.timer {
-            let message = engine.queues.alarm_message(item.key.clone(), keys::alarm_of(&timer.sort));
+        } else if let Some(alarm) = item.alarm() {
+            let message = engine.queues.alarm_message(item.key.clone(), alarm);
             alarms.push(NewAlarm { position, message });
         }
     }

@@ -1,12 +1,11 @@
 //! How a row becomes an item.
 
 use std::ops::Deref;
-use std::time::Duration;
 
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use watchpost_domain::time::{SECOND, Timestamp};
+use watchpost_domain::time::{INSTANT, SECOND, Timestamp};
 
 use crate::ports::{Expect, Item, Key, Write};
 use crate::{Error, Result, keys};
@@ -89,7 +88,14 @@ impl Seen {
     pub const ANYTHING: Self = Self { expect: Expect::Anything, alarm: None };
 
     pub fn of(item: &Item) -> Self {
-        Self { expect: Expect::Version(item.version), alarm: item.timer.as_ref().map(|key| keys::alarm_of(&key.sort)) }
+        Self { expect: Expect::Version(item.version), alarm: item.alarm() }
+    }
+}
+
+impl Item {
+    /// Its row's alarm, read without decoding the row.
+    pub fn alarm(&self) -> Option<Timestamp> {
+        self.timer.as_ref().map(|timer| keys::alarm_of(&timer.sort))
     }
 }
 
@@ -169,7 +175,7 @@ impl Tx {
     }
 
     fn item(&self, key: Key, body: Bytes, expires_at: Option<Timestamp>) -> Item {
-        let expires_at = expires_at.map(|at| (at + (SECOND - Duration::from_micros(1))).floor(SECOND));
+        let expires_at = expires_at.map(|at| (at + (SECOND - INSTANT)).floor(SECOND));
         Item { key, version: self.version, body, expires_at, listed: None, timer: None, signal: false }
     }
 }

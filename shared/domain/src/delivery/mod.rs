@@ -20,7 +20,7 @@ use crate::limits::LEASE;
 use crate::policy::Policy;
 use crate::price::SourceTie;
 use crate::stored::Blob;
-use crate::time::{DAY, MINUTE, SECOND, Timestamp};
+use crate::time::{DAY, INSTANT, MINUTE, SECOND, Timestamp};
 
 pub const MAX_MANUAL_RETRIES: u32 = 3;
 /// How long after its creation a delivery can be retried, and after its acceptance an event recovered.
@@ -211,7 +211,7 @@ impl Delivery {
     pub fn wake_at(&mut self, time: Timestamp) {
         let time = time.min(self.round_deadline);
         self.state = State::Waiting;
-        self.alarm = Some(if self.alarm == Some(time) { time + Duration::from_micros(1) } else { time });
+        self.alarm = Some(if self.alarm == Some(time) { time + INSTANT } else { time });
     }
 
     pub fn park(&mut self) {

@@ -18,7 +18,7 @@ use crate::event_type::pattern_matches;
 use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
 use crate::stored::Sealed;
-use crate::time::{HOUR, Timestamp};
+use crate::time::{HOUR, INSTANT, Timestamp};
 
 /// How long a probe may wait in a queue past its lease. A later one means that we were down, and is chosen again once
 /// the backlog has got its time back: if it failed first, the backlog would look overdue through the receiver.
@@ -187,7 +187,7 @@ impl Endpoint {
         let before = self.routing.clone();
         change(&mut self.routing);
         if self.routing != before {
-            self.routing_since = now.max(self.routing_since + Duration::from_micros(1));
+            self.routing_since = now.max(self.routing_since + INSTANT);
         }
         if before.is_active() && !self.routing.is_active() {
             self.note_trouble(self.unresolved_incident().is_some(), now);

@@ -9,14 +9,10 @@
 //!
 //! `docs/architecture.md` walks through parking as a whole.
 
-use std::time::Duration;
-
 use serde::{Deserialize, Serialize};
 
 use crate::limits::LEASE;
-use crate::time::Timestamp;
-
-const INSTANT: Duration = Duration::from_micros(1);
+use crate::time::{INSTANT, Timestamp};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EndpointTimer {

@@ -160,8 +160,7 @@ impl<'a> EventRouter<'a> {
         for endpoint in page.unreadable.iter().filter(|endpoint| is_addressed_to(event, endpoint)) {
             rare(put_off(&self.engine.store, &event.id, tenant, endpoint)).await?;
         }
-        let live = page.endpoints.iter().filter(|endpoint| endpoint.retired_at.is_none());
-        Ok(TargetPage { targets, after: page.after.clone(), live_subscriptions: live.count() + page.unreadable.len() })
+        Ok(TargetPage { targets, after: page.after.clone(), live_subscriptions: page.live })
     }
 
     pub async fn single_subscription(&self, event: &Event, tenant: &Tenant, id: &EndpointId) -> Result<Vec<Target>> {
@@ -203,7 +202,7 @@ impl<'a> EventRouter<'a> {
         if !matcher.wants(endpoint, &routing).await? {
             return Ok(Decision::Unwanted);
         }
-        let Some(workspace) = self.lookups.workspace(&endpoint.tenant.workspace).await? else {
+        let Some(workspace) = self.lookups.workspaces.get(&endpoint.tenant.workspace).await? else {
             return Ok(Decision::Unwanted);
         };
         let standing = standing_at(store, &workspace, accepted_at).await?;

@@ -137,7 +137,7 @@ impl Evaluator<'_> {
 
     /// Whether its plan is in force and, for a mail, the bridge is active.
     async fn can_be_alerted(&self, watchlist: &Watchlist) -> Result<bool> {
-        let workspace = self.lookups.workspace(&watchlist.tenant.workspace).await?;
+        let workspace = self.lookups.workspaces.get(&watchlist.tenant.workspace).await?;
         let is_paid_up = workspace.is_some_and(|workspace| !workspace.plan.is_expired(self.store.now()));
         Ok(is_paid_up && (watchlist.email.is_none() || self.lookups.has_mail_bridge().await?))
     }
@@ -161,7 +161,7 @@ impl Evaluator<'_> {
         let data = match &watchlist.email {
             Some(to) => {
                 // Erasing a workspace finds its mail by this.
-                let workspace = self.lookups.workspace(&watchlist.tenant.workspace).await?;
+                let workspace = self.lookups.workspaces.get(&watchlist.tenant.workspace).await?;
                 alert["workspace_id"] = json!(workspace.as_ref().map(|workspace| &workspace.id));
                 json!({"to": to, "template": WATCHLIST_TRIGGERED, "data": alert})
             }

@@ -14,9 +14,8 @@ mod resume;
 mod tidy_source;
 mod tidy_watch;
 
-use std::time::Duration;
-
 use watchpost_domain::limits::UNREADABLE_RETRY;
+use watchpost_domain::time::INSTANT;
 use watchpost_store::ports::Wake;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::{Error, Result, Row, Seen, Store};
@@ -71,7 +70,7 @@ async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progre
     // An owner may ask after a finished job, and a fan-out's row tells repair that it ran.
     let is_kept_when_done = job.owner.is_some() || matches!(job.work, Work::FanOut(..));
     // Only a new alarm brings the next page, even on a clock that stands still or lags.
-    let earliest = job.alarm.map(|alarm| alarm + Duration::from_micros(1));
+    let earliest = job.alarm.map(|alarm| alarm + INSTANT);
     match progress {
         Progress::More => job.alarm = earliest.max(Some(store.now())),
         Progress::Until(time) => job.alarm = earliest.max(Some(time)),

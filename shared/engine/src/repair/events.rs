@@ -181,6 +181,6 @@ async fn start_fan_out_job(
     let job = Job::new(name, Work::FanOut(event.clone(), from), event.created_at());
     ensure_job(&engine.store, &job).await?;
     // It may have existed, with an alarm of its own.
-    let timer = engine.store.item(&job.key()).await?.and_then(|item| item.timer);
-    Ok(timer.map(|timer| engine.queues.alarm_message(job.key(), keys::alarm_of(&timer.sort))))
+    let alarm = engine.store.item(&job.key()).await?.and_then(|item| item.alarm());
+    Ok(alarm.map(|alarm| engine.queues.alarm_message(job.key(), alarm)))
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use watchpost_domain::delivery::Delivery;
-use watchpost_domain::ids::{EventId, WorkspaceUid};
+use watchpost_domain::ids::EventId;
 use watchpost_domain::limits::{ATTEMPT_DEADLINE, HANDLER_TIMEOUT};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::cache::Memo;
 use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::event::{Event, load_event};
-use watchpost_store::records::workspace::{Workspace, load_workspace};
+use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::{Error, Result, Store, Stored};
 
 use crate::Engine;
@@ -25,7 +25,7 @@ pub struct Batch<'a> {
     pub engine: &'a Engine,
     pub began_at: Timestamp,
     pub cancellations: CancellationLookups<'a>,
-    workspaces: Memo<WorkspaceUid, Option<Arc<Workspace>>>,
+    pub workspaces: WorkspaceLookups<'a>,
     events: Memo<EventId, Option<Arc<Event>>>,
 }
 
@@ -35,7 +35,7 @@ impl<'a> Batch<'a> {
             engine,
             began_at: engine.store.now(),
             cancellations: CancellationLookups::new(&engine.store),
-            workspaces: Memo::default(),
+            workspaces: WorkspaceLookups::new(&engine.store),
             events: Memo::default(),
         }
     }
@@ -46,11 +46,6 @@ impl<'a> Batch<'a> {
 
     pub fn is_too_late_to_start(&self) -> bool {
         self.store().now().since(self.began_at) > START_WINDOW
-    }
-
-    pub async fn workspace(&self, uid: &WorkspaceUid) -> Result<Option<Arc<Workspace>>> {
-        let load = || async { Ok(load_workspace(self.store(), uid).await?.map(|stored| Arc::new(stored.row))) };
-        self.workspaces.get(uid, load).await
     }
 
     pub async fn event(&self, id: &EventId) -> Result<Option<Arc<Event>>> {

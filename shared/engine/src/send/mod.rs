@@ -72,8 +72,10 @@ fn unless_delivery_is_due(wake: &Wake, delivery: &Delivery, now: Timestamp) -> O
 async fn send_to_endpoint(batch: &Batch<'_>, due: Vec<Due>) -> Vec<Handled> {
     let store = batch.store();
     let first = &due[0].delivery;
-    let (workspace, endpoint) =
-        futures::join!(batch.workspace(&first.tenant.workspace), load_endpoint(store, &first.tenant, &first.endpoint));
+    let (workspace, endpoint) = futures::join!(
+        batch.workspaces.get(&first.tenant.workspace),
+        load_endpoint(store, &first.tenant, &first.endpoint)
+    );
     let to = match (workspace, endpoint) {
         (Err(error), _) | (_, Err(error)) => return fail_all(due.iter().map(|due| due.position), &error),
         (Ok(None), _) => return handle_each(due, |delivery| erase(store, delivery)).await,

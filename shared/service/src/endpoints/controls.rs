@@ -2,7 +2,7 @@
 
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::filter::Filter;
-use watchpost_domain::guard::ReceiverUrl;
+use watchpost_domain::guard::{ReceiverUrl, host_of};
 use watchpost_domain::headers::{CustomHeaders, check_custom};
 use watchpost_domain::rate;
 use watchpost_domain::signature::Secret;
@@ -34,8 +34,7 @@ pub async fn check_url(service: &Service, text: &str) -> Result<String> {
 
 /// Points the endpoint at a checked URL. Headers often hold credentials, so they do not follow it to another host.
 pub fn point_at(endpoint: &mut Endpoint, url: String, now: Timestamp) {
-    let host = |url: &str| ReceiverUrl::parse(url).ok().map(|url| url.host().to_owned());
-    if host(&url) != host(&endpoint.url) {
+    if host_of(&url) != host_of(&endpoint.url) {
         endpoint.headers = None;
         endpoint.header_names.clear();
     }

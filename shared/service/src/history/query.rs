@@ -1,7 +1,6 @@
 //! History selectors. All of them narrow, and they combine with AND.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -13,7 +12,7 @@ use watchpost_domain::json::optional_at_most;
 use watchpost_domain::matching::{
     Bounds, Gmina, GminaInput, Parcel, Selector, Shape, Subject, check_key, terms, words,
 };
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::all;
 use watchpost_store::{Range, Store};
@@ -174,7 +173,7 @@ impl Criteria {
     /// The ids that the times allow. `oldest` is where the retention begins.
     pub fn range(&self, oldest: Option<Timestamp>) -> Range {
         let since = self.since.max(oldest).unwrap_or_default();
-        let until = self.until.unwrap_or(Timestamp::MAX) + Duration::from_micros(1);
+        let until = self.until.unwrap_or(Timestamp::MAX) + INSTANT;
         let range = Range::all().from(&EventId::first_at(since)).to(&EventId::first_at(until));
         self.event.iter().fold(range, |range, id| range.from(id.as_str()).to(id.as_str()))
     }

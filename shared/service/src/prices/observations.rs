@@ -1,7 +1,6 @@
 //! Loading prices into a version. A product is one row, so loading it again is harmless.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -11,6 +10,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_OBSERVATIONS;
 use watchpost_domain::price::{self, Price, Quote};
 use watchpost_domain::text::quoted;
+use watchpost_domain::time::INSTANT;
 use watchpost_store::records::source::{Version, current_version};
 use watchpost_store::tasks::concurrently;
 use watchpost_store::{Seen, Store, keys};
@@ -105,7 +105,7 @@ async fn loading_version(store: &Store, source: &str, name: &str) -> Result<Vers
     let (version, seen) = store.load_for_write::<Version>(&keys::version(source, name)).await?;
     let Some(version) = version else {
         // Later than the current one even on a clock that lags, since this time is what orders versions.
-        let earliest = current.map(|current| current.begun_at + Duration::from_micros(1)).unwrap_or_default();
+        let earliest = current.map(|current| current.begun_at + INSTANT).unwrap_or_default();
         let version = Version {
             source: source.to_owned(),
             name: name.to_owned(),

@@ -73,7 +73,7 @@ async fn activate(
             }
             source.job.clone()
         }
-        _ => begin_evaluation(store, &mut tx, caller, &version, count).await?,
+        _ => begin_evaluation(store, &mut tx, caller, source.as_deref(), &version, count).await?,
     };
     let tidying = Work::TidySource(SourceTidying::new(id));
     tx.put(&Job::new(format!("source#{id}"), tidying, store.now()), Seen::ANYTHING);
@@ -113,15 +113,17 @@ async fn check_count(store: &Store, version: &Version, expected: Option<u64>) ->
     }
 }
 
+/// `before` is the source as it is now, or `None` at its first activation.
 async fn begin_evaluation(
     store: &Store,
     tx: &mut Tx,
     caller: &Caller,
+    before: Option<&Source>,
     version: &Stored<Version>,
     count: u64,
 ) -> Result<JobId> {
     let source = &version.source;
-    let start = end_running_evaluation(store, tx, source).await?;
+    let start = end_running_evaluation(store, tx, before).await?;
     tx.put(&Version { count: Some(count), ..version.row.clone() }, version.seen);
     // Loads that were under way get time to land, so that none of their rows is left behind.
     let name = format!("clear#{source}#{}", version.begun_at.micros());
@@ -131,8 +133,8 @@ async fn begin_evaluation(
 }
 
 /// Returns where it had come to. The next goes on from there, so frequent versions never starve the last watchlists.
-async fn end_running_evaluation(store: &Store, tx: &mut Tx, source: &str) -> Result<String> {
-    if let Some(source) = load_source(store, source).await?
+async fn end_running_evaluation(store: &Store, tx: &mut Tx, source: Option<&Source>) -> Result<String> {
+    if let Some(source) = source
         && let Some(Stored { row: mut job, seen }) = store.load::<Job>(&keys::job(source.job.as_str())).await?
         && job.is_running()
         && let Work::Evaluate(evaluation) = &job.work

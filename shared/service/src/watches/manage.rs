@@ -1,7 +1,6 @@
 //! Creating, reading, changing and deleting watches.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use serde::Deserialize;
 use tokio::sync::OnceCell;
@@ -13,7 +12,7 @@ use watchpost_domain::json::{at_most, optional_at_most};
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::text::quoted;
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::records::endpoint::{load_endpoint, save_endpoint};
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::missed_since::backdate_trouble_on_edit;
@@ -204,7 +203,7 @@ fn remove_items(items: &mut Vec<WatchItem>, ids: &[String]) -> Result<usize> {
 
 /// Keeps the watch's current list for a late fan-out, and returns when it stops being in force.
 fn close_item_list(tx: &mut Tx, watch: &Watch, now: Timestamp) -> Timestamp {
-    let until = now.max(watch.items_since + Duration::from_micros(1));
+    let until = now.max(watch.items_since + INSTANT);
     tx.remember(watch.id.as_str(), &watch.items, until);
     until
 }

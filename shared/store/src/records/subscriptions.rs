@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::EMAIL_REQUESTED;
-use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant, WorkspaceUid};
+use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant};
 use watchpost_domain::time::Timestamp;
 
-use super::workspace::{Workspace, load_workspace};
+use super::workspace::WorkspaceLookups;
 use crate::cache::Memo;
 use crate::{Range, Result, Store, Stored, keys, unless_unreadable};
 
@@ -17,6 +17,8 @@ pub const SUBSCRIPTIONS_PER_PAGE: usize = 100;
 pub struct SubscriptionPage {
     pub endpoints: Vec<Endpoint>,
     pub unreadable: Vec<EndpointId>,
+    /// How many of both are not deleted.
+    pub live: usize,
     /// The key to go on after, unless this is the last page.
     pub after: Option<String>,
 }
@@ -25,19 +27,14 @@ pub struct SubscriptionPage {
 pub struct SubscriptionLookups<'a> {
     store: &'a Store,
     deleted_since: Timestamp,
-    workspaces: Memo<WorkspaceUid, Option<Arc<Workspace>>>,
+    pub workspaces: WorkspaceLookups<'a>,
     pages: Memo<(Tenant, String), Arc<SubscriptionPage>>,
 }
 
 impl<'a> SubscriptionLookups<'a> {
     /// Its pages have the live subscriptions, and before them those that were deleted since this time.
     pub fn new(store: &'a Store, deleted_since: Timestamp) -> Self {
-        Self { store, deleted_since, workspaces: Memo::default(), pages: Memo::default() }
-    }
-
-    pub async fn workspace(&self, uid: &WorkspaceUid) -> Result<Option<Arc<Workspace>>> {
-        let load = || async { Ok(load_workspace(self.store, uid).await?.map(|stored| Arc::new(stored.row))) };
-        self.workspaces.get(uid, load).await
+        Self { store, deleted_since, workspaces: WorkspaceLookups::new(store), pages: Memo::default() }
     }
 
     pub async fn page(&self, tenant: &Tenant, after: &str) -> Result<Arc<SubscriptionPage>> {
@@ -58,6 +55,8 @@ impl<'a> SubscriptionLookups<'a> {
                 None => page.unreadable.extend(EndpointId::parse(&item.key.sort)),
             }
         }
+        let live = page.endpoints.iter().filter(|endpoint| endpoint.retired_at.is_none());
+        page.live = live.count() + page.unreadable.len();
         Ok(Arc::new(page))
     }
 
@@ -77,7 +76,7 @@ impl<'a> SubscriptionLookups<'a> {
     /// Whether the operator has an active endpoint that turns requests for mail into mail.
     pub async fn has_mail_bridge(&self) -> Result<bool> {
         let operator = Tenant::operator(Mode::Live);
-        let workspace = self.workspace(&operator.workspace).await?;
+        let workspace = self.workspaces.get(&operator.workspace).await?;
         let bridges = self.subscribers(&operator, EMAIL_REQUESTED).await?;
         let now = self.store.now();
         Ok(workspace.is_some_and(|workspace| bridges.iter().any(|bridge| workspace.is_active(bridge, now))))

@@ -1,6 +1,6 @@
 //! Workspaces: the operator's customers, with their plans.
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::endpoint::{Endpoint, Status};
@@ -8,10 +8,11 @@ use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{JobId, WorkspaceUid};
 use watchpost_domain::plan::{Plan, Slots, Standing};
 use watchpost_domain::stripe::{Billing, Words};
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::cursors::EndpointCursor;
 use super::job::{Job, Work};
+use crate::cache::Memo;
 use crate::ports::Key;
 use crate::row::stored;
 use crate::tasks::rare;
@@ -93,6 +94,23 @@ pub async fn load_workspace(store: &Store, uid: &WorkspaceUid) -> Result<Option<
     store.load(&keys::workspace(uid)).await
 }
 
+/// Reads each workspace once, for one batch or page of work.
+pub struct WorkspaceLookups<'a> {
+    store: &'a Store,
+    workspaces: Memo<WorkspaceUid, Option<Arc<Workspace>>>,
+}
+
+impl<'a> WorkspaceLookups<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self { store, workspaces: Memo::default() }
+    }
+
+    pub async fn get(&self, uid: &WorkspaceUid) -> Result<Option<Arc<Workspace>>> {
+        let load = || async { Ok(load_workspace(self.store, uid).await?.map(|stored| Arc::new(stored.row))) };
+        self.workspaces.get(uid, load).await
+    }
+}
+
 pub async fn workspace_exists(store: &Store, uid: &WorkspaceUid) -> Result<bool> {
     Ok(store.item(&keys::workspace(uid)).await?.is_some())
 }
@@ -110,7 +128,7 @@ pub fn add_workspace(tx: &mut Tx, workspace: &Workspace) {
 /// Also keeps the standing that it replaces, and starts the job that releases what a suspension may have held.
 pub fn save_workspace(store: &Store, tx: &mut Tx, before: &Stored<Workspace>, mut after: Workspace) {
     if after.standing() != before.standing() {
-        after.standing_since = store.now().max(before.standing_since + Duration::from_micros(1));
+        after.standing_since = store.now().max(before.standing_since + INSTANT);
         tx.remember(after.uid.as_str(), &before.standing(), after.standing_since);
         let work = Work::Resume(EndpointCursor::new(after.uid.clone()));
         tx.put(&Job::new(store.new_id(JobId::new), work, store.now()), Seen::ABSENT);

@@ -2,14 +2,14 @@
 
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
-use watchpost_domain::guard::ReceiverUrl;
+use watchpost_domain::guard::{ReceiverUrl, host_of};
 use watchpost_service::Result;
 use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
 
 use super::settings::{
     Controls, chosen_events, controls, description_field, event_fields, filled_in, offered_types, url_field,
 };
-use super::{NEW, host, load_to_change, path, secret, subpath, subscreen};
+use super::{NEW, load_to_change, path, secret, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, tidy};
 use crate::pages::deliveries;
@@ -111,7 +111,7 @@ pub async fn save(visit: Visit) -> Page {
 
 async fn warning(visit: &Visit, endpoint: &EndpointView, patch: &EndpointPatch) -> Result<Markup> {
     let queue = deliveries::describe_queue(visit, &endpoint.id).await?;
-    let moves_host = patch.url.as_deref().is_some_and(|url| host(url) != host(&endpoint.url));
+    let moves_host = patch.url.as_deref().is_some_and(|url| host_of(url) != host_of(&endpoint.url));
     let detail = html! {
         p {
             (queue) " A new URL, filter or choice of events cancels whatever is queued, and deliveries that have "

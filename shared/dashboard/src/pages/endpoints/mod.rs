@@ -16,7 +16,7 @@ use axum::routing::{get, post};
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::{IncidentStatus, Status};
-use watchpost_domain::guard::ReceiverUrl;
+use watchpost_domain::guard::host_of;
 use watchpost_service::endpoints::{EndpointView, IncidentView};
 use watchpost_service::{Result, Service};
 
@@ -77,13 +77,9 @@ fn subscreen(endpoint: &EndpointView, title: &str) -> Screen {
     section(endpoint).titled(title).under(&name(endpoint), &path(&endpoint.id))
 }
 
-fn host(url: &str) -> Option<String> {
-    ReceiverUrl::parse(url).ok().map(|target| target.host().to_owned())
-}
-
 pub fn name(endpoint: &EndpointView) -> String {
     let described = endpoint.description.clone().filter(|description| !description.is_empty());
-    described.or_else(|| host(&endpoint.url)).unwrap_or_else(|| endpoint.id.to_string())
+    described.or_else(|| host_of(&endpoint.url)).unwrap_or_else(|| endpoint.id.to_string())
 }
 
 pub fn unresolved(endpoint: &EndpointView) -> Option<&IncidentView> {
