@@ -23,7 +23,7 @@ macro_rules! on_every_table {
             #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
             async fn embedded() {
                 let folder = TempDir::new().unwrap();
-                cases::$case(Arc::new(LocalTable::open(folder.path(), drop).unwrap())).await;
+                cases::$case(Arc::new(LocalTable::open(folder.path()).unwrap())).await;
             }
 
             #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

@@ -57,7 +57,7 @@ impl Sender {
     async fn post(&self, url: String) -> Reply {
         let headers = [("Content-Type", "application/json"), ("webhook-id", "evt_1"), ("X-Tenant", "a, b")];
         let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-        self.outbound.post(Post { url, headers, body: BODY.into() }).await
+        self.outbound.post(Post { url, headers, body: [&BODY[..5], &BODY[5..9], &BODY[9..]].map(Into::into) }).await
     }
 }
 
@@ -198,17 +198,18 @@ async fn two_lengths_are_a_transport_error() {
 }
 
 #[tokio::test]
-async fn a_connection_is_kept_after_a_short_body_if_the_pool_has_room() {
+async fn a_connection_is_kept_after_a_short_body_until_it_is_the_oldest_in_a_full_pool() {
     for body in ["Content-Length: 2\r\n\r\nok", "Transfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n"] {
         let mut sender = Sender::new();
-        sender.outbound = sender.outbound.keeping_idle(1);
+        sender.outbound = sender.outbound.keeping_idle(2);
         let answers = [send(&format!("HTTP/1.1 200 OK\r\nno colon\r\n{body}"))];
         let first = sender.listener(&answers).await;
         let second = sender.listener(&answers).await;
-        for listener in [&first, &second, &first, &second] {
+        let third = sender.listener(&answers).await;
+        for listener in [&first, &second, &first, &third, &first, &third, &second] {
             assert_eq!(sender.post(listener.url("/")).await, Reply::status(200));
         }
-        assert_eq!((first.connections(), second.connections()), (1, 2), "{body}");
+        assert_eq!([first, second, third].map(|listener| listener.connections()), [1, 2, 1], "{body}");
     }
 }
 

@@ -12,18 +12,25 @@ async fn usage_of(load: &Load, deliveries: usize) -> Usage {
     rig.take_usage()
 }
 
+/// Without the job that one delivery in a few hundred starts for the metrics.
+fn written(usage: &Usage) -> u64 {
+    let is_for_metrics = |partition: &str| partition.starts_with("job#count#") || partition.starts_with("index timer#");
+    let by_partition = usage.ports.write_units_by_partition.iter();
+    by_partition.filter(|(partition, _)| !is_for_metrics(partition)).map(|(_, units)| units).sum()
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_hundred_more_deliveries_take_these_units() {
-    for (load, write_units) in LOADS.iter().zip([500, 800, 410]) {
+    for (load, write_units) in LOADS.iter().zip([400, 500, 310]) {
         let few = usage_of(load, 100).await;
         let more = usage_of(load, 200).await;
         assert_eq!((few.posts, more.posts), (100, 200));
-        assert_eq!(more.ports.write_units - few.ports.write_units, write_units, "{}", load.name);
+        assert_eq!(written(&more) - written(&few), write_units, "{}", load.name);
         assert_eq!(more.ports.queue_requests - few.ports.queue_requests, 10, "{}", load.name);
     }
     let few = usage_of(&LOADS[0], 100).await;
     let more = usage_of(&LOADS[0], 200).await;
-    assert_eq!(more.ports.read_units - few.ports.read_units, 422.0);
+    assert_eq!(more.ports.read_units - few.ports.read_units, 222.0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -48,7 +55,7 @@ async fn no_partition_takes_1000_write_units_for_5000_deliveries_a_second() {
         }
         let reading = rig.take_usage().ports;
         let (hottest, units) = reading.write_units_by_partition.iter().max_by_key(|(_, units)| **units).unwrap();
-        assert!(reading.write_units > 5 * 5000 && *units <= 1000, "{hottest} takes {units} at {status}");
+        assert!(reading.write_units >= 4 * 5000 && *units <= 1000, "{hottest} takes {units} at {status}");
     }
 }
 

@@ -110,6 +110,10 @@ impl Table for Metered {
         self.table.check_room()
     }
 
+    async fn wait_for_stream(&self, source: &str) -> Result<(), TableError> {
+        self.table.wait_for_stream(source).await
+    }
+
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
         if self.meter.reading.lock().is_none() {
             return self.table.write(writes).await;

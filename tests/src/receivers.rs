@@ -94,7 +94,7 @@ impl Network for Receivers {
         let Some(hook) = self.hooks.lock().get(url.split('?').next().unwrap_or_default()).cloned() else {
             return Reply::Failed(ErrorCode::DnsError);
         };
-        hook.script.lock().received.push(Received { headers, body });
+        hook.script.lock().received.push(Received { headers, body: body.concat().into() });
         let _answering = hook.gate.read().await;
         let mut script = hook.script.lock();
         let reply = if script.replies.len() > 1 { script.replies.pop_front() } else { script.replies.front().cloned() };

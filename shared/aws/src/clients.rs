@@ -74,5 +74,5 @@ fn timeouts() -> TimeoutConfig {
 
 fn http_client() -> SharedHttpClient {
     let pool = aws_smithy_http_client::Builder::new().pool_idle_timeout(IDLE_TIMEOUT);
-    pool.pool_max_idle_per_host(TABLE_CALLS).tls_provider(Provider::Rustls(CryptoMode::Ring)).build_https()
+    pool.pool_max_idle_per_host(TABLE_CALLS).tls_provider(Provider::Rustls(CryptoMode::AwsLc)).build_https()
 }

@@ -88,7 +88,7 @@ mod tests {
     }
 
     fn message(queue: QueueName) -> Message {
-        let wake = Wake { row: Key::new("p", "s"), alarm: None, hops: 0 };
+        let wake = Wake::new(Key::new("p", "s"), None);
         Message { queue, wake, not_before: Timestamp::EPOCH, group: "acme".into(), lane: String::new() }
     }
 

@@ -60,7 +60,7 @@ mod tests {
     async fn a_burst_of_queue_calls_shares_a_few_connections() {
         let fake = fake().await;
         let queue = SqsQueue::new(fake.clients().sqs, QueueUrls { sends: "sends".into(), jobs: "jobs".into() }, false);
-        let wake = Wake { row: Key::new("p", "s"), alarm: None, hops: 0 };
+        let wake = Wake::new(Key::new("p", "s"), None);
         let (group, lane) = Default::default();
         let message = Message { queue: QueueName::Sends, wake, not_before: Timestamp::EPOCH, group, lane };
         try_join_all((0..CALLS).map(|_| queue.send(vec![message.clone()]))).await.unwrap();

@@ -12,7 +12,7 @@ use watchpost_domain::time::Timestamp;
 use watchpost_http::status_of;
 use watchpost_service::access::Session;
 use watchpost_service::listing::Paging;
-use watchpost_service::{Caller, Error, Idempotency, Refusal, RefusalKind, Service};
+use watchpost_service::{Caller, Error, Idempotency, Refusal, RefusalKind, Service, Turn};
 
 use crate::failure::{Failure, Page, refusal};
 use crate::fields::{Fields, link};
@@ -35,6 +35,7 @@ pub struct Visit {
     /// Why the posted form was refused.
     pub refusal: Option<Refusal>,
     csrf_token: String,
+    _turn: Turn,
 }
 
 impl FromRequest<Service> for Visit {
@@ -47,7 +48,7 @@ impl FromRequest<Service> for Visit {
         let Some(token) = session_token(request.headers()) else { return Err(sign_in.into_response()) };
         match service.session(&token).await {
             Ok(session) => Self::read(request, service, session).await.map_err(IntoResponse::into_response),
-            Err(Error::Refused(_)) => Err(sign_in.into_response()),
+            Err(Error::Refused(Refusal { kind: RefusalKind::Unauthorized, .. })) => Err(sign_in.into_response()),
             Err(error) => Err(Failure(error).into_response()),
         }
     }
@@ -72,10 +73,11 @@ impl Visit {
                 caller = caller.with_idempotency(Idempotency::new(&key, "POST", uri.path(), &[])?);
             }
         }
+        let _turn = caller.take_turn().await;
         let service = service.clone();
         let now = service.now();
         let query = Fields::of_query(&uri);
-        Ok(Self { service, caller, workspace_name, now, id, query, form, posted, refusal: None, csrf_token })
+        Ok(Self { service, caller, workspace_name, now, id, query, form, posted, refusal: None, csrf_token, _turn })
     }
 
     pub fn can(&self, scope: Scope) -> bool {

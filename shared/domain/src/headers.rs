@@ -41,7 +41,7 @@ pub struct Stamp<'a> {
 }
 
 impl Stamp<'_> {
-    pub fn headers(&self, body: &[u8], custom: CustomHeaders) -> Vec<(String, String)> {
+    pub fn headers(&self, body: &[&[u8]], custom: CustomHeaders) -> Vec<(String, String)> {
         let signature = self.secret.sign(self.unix_seconds, body);
         let mut headers = vec![
             ("Content-Type".to_owned(), "application/json".to_owned()),

@@ -20,6 +20,8 @@ pub const REPAIR_INTERVAL: Duration = Duration::from_secs(60);
 pub const REPAIR_GRACE: Duration = Duration::from_secs(120);
 /// How long work waits before it looks again at a row that it cannot read.
 pub const UNREADABLE_RETRY: Duration = Duration::from_secs(600);
+/// How long a process may go on publishing by an event type, or a workspace's id, that another has changed.
+pub const PUBLISHING_CACHE: Duration = Duration::from_secs(3);
 /// The most wake-ups that a sender takes at once.
 pub const SEND_BATCH: usize = 10;
 

@@ -26,6 +26,11 @@ pub(crate) fn mac(key: &[u8], parts: &[&[u8]]) -> Hmac<Sha256> {
     mac
 }
 
+/// The body is in parts, so that a large payload need not be copied into it.
+fn mac_of_body(key: &[u8], stamp: &str, body: &[&[u8]]) -> Hmac<Sha256> {
+    body.iter().fold(mac(key, &[stamp.as_bytes()]), Hmac::chain_update)
+}
+
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(transparent)]
 pub struct Secret(String);
@@ -56,16 +61,16 @@ impl Secret {
     }
 
     /// The value of `X-Webhook-Signature`.
-    pub fn sign(&self, unix_seconds: u64, body: &[u8]) -> String {
-        let mac = mac(self.0.as_bytes(), &[unix_seconds.to_string().as_bytes(), b".", body]);
+    pub fn sign(&self, unix_seconds: u64, body: &[&[u8]]) -> String {
+        let mac = mac_of_body(self.0.as_bytes(), &format!("{unix_seconds}."), body);
         format!("t={unix_seconds},v1={}", hex::encode(mac.finalize().into_bytes()))
     }
 
     /// The value of Standard Webhooks' `webhook-signature`: a signature for each key, with spaces between them.
-    pub fn sign_standard(&self, id: &str, unix_seconds: u64, body: &[u8]) -> String {
+    pub fn sign_standard(&self, id: &str, unix_seconds: u64, body: &[&[u8]]) -> String {
         let stamp = format!("{id}.{unix_seconds}.");
         let sign = |key: &Vec<u8>| {
-            format!("v1,{}", STANDARD.encode(mac(key, &[stamp.as_bytes(), body]).finalize().into_bytes()))
+            format!("v1,{}", STANDARD.encode(mac_of_body(key, &stamp, body).finalize().into_bytes()))
         };
         self.standard_keys().iter().map(sign).collect::<Vec<_>>().join(" ")
     }
@@ -111,14 +116,14 @@ mod tests {
     #[test]
     fn the_published_standard_webhooks_vector() {
         let secret = Secret::import("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
-        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
+        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, &[br#"{"test": 2432232314}"#]);
         assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
     }
 
     #[test]
     fn the_published_vector_holds_without_the_prefix_too() {
         let secret = Secret::import("MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
-        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
+        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, &[br#"{"test": 2432232314}"#]);
         assert_eq!(
             signature.split(' ').skip(1).collect::<Vec<_>>(),
             ["v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="]
@@ -134,15 +139,15 @@ mod tests {
             let text = |field: &str| vector[field].as_str().unwrap();
             let secret = Secret::import(text("secret")).unwrap();
             let time = vector["timestamp"].as_u64().unwrap();
-            assert_eq!(secret.sign(time, text("body").as_bytes()), text("x_webhook_signature"));
-            assert_eq!(secret.sign_standard(text("id"), time, text("body").as_bytes()), text("webhook_signature"));
+            assert_eq!(secret.sign(time, &[text("body").as_bytes()]), text("x_webhook_signature"));
+            assert_eq!(secret.sign_standard(text("id"), time, &[text("body").as_bytes()]), text("webhook_signature"));
         }
     }
 
     #[test]
     fn verification_needs_the_secret_the_body_and_a_fresh_time() {
         let secret = Secret::generate([7; 32]);
-        let header = secret.sign(1000, b"{}");
+        let header = secret.sign(1000, &[b"{}"]);
         assert!(verify(secret.reveal(), &header, b"{}", 1300));
         assert!(!verify(secret.reveal(), &header, b"{}", 1301));
         assert!(!verify(secret.reveal(), &header, b"{ }", 1000) && !verify("other", &header, b"{}", 1000));

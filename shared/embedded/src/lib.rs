@@ -5,15 +5,15 @@ mod error;
 mod folder;
 mod queue;
 mod space;
+mod stream;
 mod table;
 mod workers;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio::sync::mpsc;
 use watchpost_engine::Engine;
-use watchpost_store::ports::{Item, Network, Ports, SystemRandom};
+use watchpost_store::ports::{Network, Ports, SystemRandom};
 
 pub use self::clock::LocalClock;
 pub use self::error::OpenError;
@@ -21,7 +21,6 @@ pub use self::folder::ADMIN_KEY_FILE;
 use self::folder::Folder;
 use self::queue::LocalQueues;
 pub use self::table::LocalTable;
-use self::workers::Activity;
 pub use self::workers::Workers;
 
 #[derive(Clone, Debug)]
@@ -45,25 +44,17 @@ pub struct Embedded {
     pub made_admin_key: bool,
     folder: Arc<Folder>,
     queues: Arc<LocalQueues>,
-    stream: mpsc::UnboundedReceiver<Item>,
-    activity: Arc<Activity>,
 }
 
 impl Embedded {
     pub fn open(path: &Path, config: Config) -> Result<Self, OpenError> {
         let (folder, made_admin_key) = Folder::open(path, config.stripe_secret)?;
         let folder = Arc::new(folder);
-        let activity = Arc::new(Activity::default());
-        let (signals, stream) = mpsc::unbounded_channel();
-        let counted = activity.clone();
-        let table = Arc::new(LocalTable::open(&folder.store(), move |item| {
-            counted.begin(1);
-            // Nobody listens after a shutdown, and the next start repairs what is missed.
-            let _ = signals.send(item);
-        })?);
+        let table = Arc::new(LocalTable::open(&folder.store())?);
         let clock = Arc::new(LocalClock::open(folder.clone(), table.latest_time())?);
-        let queues = Arc::new(LocalQueues::new(clock.clone(), activity.clone(), config.send_slots));
-        Ok(Self { table, clock, made_admin_key, folder, queues, stream, activity })
+        let activity = table.stream.activity.clone();
+        let queues = Arc::new(LocalQueues::new(clock.clone(), activity, config.send_slots, path));
+        Ok(Self { table, clock, made_admin_key, folder, queues })
     }
 
     pub fn ports(&self, network: Arc<dyn Network>) -> Ports {

@@ -1,25 +1,24 @@
 //! What Lambda's triggers do on AWS: feed the stream to the dispatcher, the queues to the sender and the worker, and
 //! run the repair job on a schedule.
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinHandle;
 use watchpost_domain::limits::{ATTEMPT_DEADLINE, REPAIR_INTERVAL};
 use watchpost_domain::time::{MINUTE, SECOND};
 use watchpost_engine::Engine;
-use watchpost_store::ports::{Clock, Item};
-use watchpost_store::tasks::rare;
+use watchpost_store::ports::Clock;
 
 use crate::queue::{LocalQueue, LocalQueues};
 use crate::space::Sweeper;
+use crate::stream::Stream;
 use crate::{Embedded, LocalClock, LocalTable};
 
-const STREAM_BATCH: usize = 100;
-const STREAM_BATCHES_AT_ONCE: usize = 8;
 /// The service's time is this far from the machine's before the log says so.
 const NOTABLE_DRIFT: Duration = MINUTE;
 
@@ -51,10 +50,12 @@ pub struct Workers {
 
 impl Workers {
     pub(crate) fn start(embedded: Embedded, engine: Arc<Engine>) -> Self {
-        let Embedded { table, clock, queues, stream, activity, .. } = embedded;
+        let Embedded { table, clock, queues, .. } = embedded;
+        let activity = table.stream.activity.clone();
         activity.begin(1);
         let tasks = vec![
-            tokio::spawn(dispatch(engine.clone(), stream, activity.clone())),
+            tokio::spawn(dispatch(engine.clone(), table.stream.clone())),
+            tokio::spawn(queues.sends.clone().regulate()),
             tokio::spawn(consume(engine.clone(), queues.sends.clone())),
             tokio::spawn(consume(engine.clone(), queues.jobs.clone())),
             tokio::spawn(repair(engine.clone(), clock.clone(), activity.clone())),
@@ -78,9 +79,10 @@ impl Workers {
         self.queues.are_idle()
     }
 
-    /// For each queue: how many wake-ups are ready, in flight and delayed.
-    pub fn queue_depths(&self) -> [(&'static str, [usize; 3]); 2] {
-        [("sends", self.queues.sends.depth()), ("jobs", self.queues.jobs.depth())]
+    /// For the stream and each queue: how many of its entries are ready, in flight and delayed.
+    pub fn queue_depths(&self) -> [(&'static str, [usize; 3]); 3] {
+        let [ready, in_flight] = self.table.stream.depth();
+        [("stream", [ready, in_flight, 0]), ("sends", self.queues.sends.depth()), ("jobs", self.queues.jobs.depth())]
     }
 
     /// Starts nothing more, and lets the attempts in flight end and be recorded.
@@ -98,32 +100,35 @@ impl Workers {
 }
 
 /// A record that fails here, even as a job, is left to the repair job, which finds it in the table.
-async fn dispatch(engine: Arc<Engine>, mut stream: mpsc::UnboundedReceiver<Item>, activity: Arc<Activity>) {
-    let turns = Arc::new(Semaphore::new(STREAM_BATCHES_AT_ONCE));
-    while let Ok(turn) = turns.clone().acquire_owned().await {
+async fn dispatch(engine: Arc<Engine>, stream: Arc<Stream>) {
+    loop {
+        let batch = stream.receive().await;
         let engine = engine.clone();
-        let activity = activity.clone();
-        let mut items = Vec::new();
-        if stream.recv_many(&mut items, STREAM_BATCH).await == 0 {
-            return;
-        }
         tokio::spawn(async move {
-            engine.dispatch(&items).await;
-            activity.end(items.len());
-            drop(turn);
+            let took = processor_time_of(engine.dispatch(&batch.items)).await;
+            batch.finish(took);
         });
     }
+}
+
+/// Runs it, and leaves out the time that it spent waiting.
+async fn processor_time_of(work: impl Future) -> Duration {
+    let mut work = pin!(work);
+    let mut total = Duration::ZERO;
+    poll_fn(|context| {
+        let began = Instant::now();
+        let polled = work.as_mut().poll(context);
+        total += began.elapsed();
+        polled.map(|_| total)
+    })
+    .await
 }
 
 async fn consume(engine: Arc<Engine>, queue: Arc<LocalQueue>) {
     loop {
         let batch = queue.receive().await;
         let engine = engine.clone();
-        let wants_refill = queue.wants_refill();
         tokio::spawn(async move {
-            if wants_refill && let Err(error) = rare(engine.rebuild_queues()).await {
-                tracing::warn!(%error, "cannot refill the queue, so that is left to the repair job");
-            }
             let failed = engine.wake(&batch.wakes).await;
             batch.fail(failed);
         });

@@ -27,9 +27,9 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Network, Ports, Wake};
 use watchpost_store::{Result, Store};
 
-use self::fan_out::Filters;
+use self::fan_out::{Filters, Subjects};
 use self::queues::Queues;
-use self::send::RecentOutcomes;
+use self::send::{Payloads, RecentOutcomes};
 pub use self::stats::Attempts;
 use self::stats::Stats;
 
@@ -39,6 +39,8 @@ pub struct Engine {
     queues: Queues,
     network: Arc<dyn Network>,
     filters: Filters,
+    subjects: Subjects,
+    payloads: Payloads,
     recent: RecentOutcomes,
     stats: Stats,
 }
@@ -50,6 +52,8 @@ impl Engine {
             queues: Queues::new(ports),
             network: ports.network.clone(),
             filters: Filters::default(),
+            subjects: Subjects::default(),
+            payloads: Payloads::default(),
             recent: RecentOutcomes::default(),
             stats: Stats::default(),
         }

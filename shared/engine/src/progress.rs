@@ -8,6 +8,8 @@ pub enum Progress {
     More,
     /// There is more to do, at this time.
     Until(Timestamp),
+    /// Nothing has changed, and the same wake-up is to come back at this time.
+    Again(Timestamp),
     Done,
 }
 

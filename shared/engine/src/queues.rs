@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use watchpost_domain::ids::DeliveryId;
+use watchpost_domain::ids::{DeliveryId, Tenant};
 use watchpost_domain::limits::{MAX_HOPS, MAX_QUEUE_DELAY};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::Result;
 use watchpost_store::keys::{self, Kind};
 use watchpost_store::ports::{Clock, Key, Message, Ports, Queue, QueueName, Wake};
+
+/// Starts the name of a job that waits in line with one endpoint's deliveries.
+pub const QUEUE_CHECK: &str = "queued";
 
 /// A wake-up and its position in the batch.
 pub struct Woken<'a> {
@@ -56,11 +59,16 @@ impl Queues {
 
     /// For a new delivery, which has no alarm and is due at once.
     pub fn first_message(&self, delivery: Key) -> Message {
-        self.message(Wake { row: delivery, alarm: None, hops: 0 }, Timestamp::EPOCH)
+        self.message(Wake::new(delivery, None), Timestamp::EPOCH)
     }
 
     pub fn alarm_message(&self, row: Key, alarm: Timestamp) -> Message {
-        self.message(Wake { row, alarm: Some(alarm), hops: 0 }, alarm)
+        self.message(Wake::new(row, Some(alarm)), alarm)
+    }
+
+    /// In place of a wake-up that may be lost, or may still come.
+    pub fn replacement(&self, row: Key, alarm: Option<Timestamp>) -> Message {
+        self.message(Wake { is_repeat: true, ..Wake::new(row, alarm) }, alarm.unwrap_or_default())
     }
 
     /// The next link of a chain, for a wake-up that must wait longer. Repair replaces a chain that has grown too long.
@@ -73,10 +81,20 @@ impl Queues {
         let (queue, group, lane) = match keys::kind_of(row) {
             Some(Kind::Delivery) => (QueueName::Sends, keys::tenant_of(row), DeliveryId::lane_of(&row.sort)),
             Some(Kind::Endpoint) => (QueueName::Sends, keys::tenant_of(row), "timers"),
-            // Jobs are grouped by the start of their name. Those named by an id share one group.
-            _ => (QueueName::Jobs, row.partition.split(['#', '_']).nth(1).unwrap_or("job"), "job"),
+            _ => place_of_job(&row.partition),
         };
-        let not_before = at.min(self.clock.now() + MAX_QUEUE_DELAY);
+        let not_before = if at == Timestamp::EPOCH { at } else { at.min(self.clock.now() + MAX_QUEUE_DELAY) };
         Message { queue, not_before, group: group.to_owned(), lane: lane.to_owned(), wake }
+    }
+}
+
+/// A job's queue, group and lane. Its name starts with its kind, and goes on with its tenant if it has one.
+fn place_of_job(partition: &str) -> (QueueName, &str, &str) {
+    match partition.split('#').skip(1).collect::<Vec<_>>()[..] {
+        [QUEUE_CHECK, tenant, lane, ..] => (QueueName::Sends, tenant, lane),
+        [kind, tenant, ..] if tenant.parse::<Tenant>().is_ok() => (QueueName::Jobs, tenant, kind),
+        // Those named by an id share one group.
+        [name, ..] => (QueueName::Jobs, name.split('_').next().unwrap_or(name), "job"),
+        [] => (QueueName::Jobs, "job", "job"),
     }
 }

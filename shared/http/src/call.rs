@@ -14,7 +14,7 @@ use watchpost_domain::json::check_nesting;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_domain::text::quoted;
 use watchpost_service::listing::Paging;
-use watchpost_service::{Caller, Error, Idempotency, Result, Service, parse_json};
+use watchpost_service::{Caller, Error, Idempotency, Result, Service, Turn, compute, parse_json};
 
 use crate::Problem;
 use crate::permission::{Permission, authorize};
@@ -22,8 +22,9 @@ use crate::permission::{Permission, authorize};
 /// Far above any valid body of a route that takes no bulk. Parsed, a body can take a hundred times its size.
 const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
 const LARGE_BODY_BYTES: usize = 256 * 1024;
-/// Bound the memory that large bodies take once parsed. Customers have their own, apart from the operator's.
-static LARGE_BODIES: [Semaphore; 2] = [Semaphore::const_new(4), Semaphore::const_new(4)];
+/// Bound the memory that large bodies take once parsed. Customers have their own, apart from the operator's, and more
+/// than one workspace can take.
+static LARGE_BODIES: [Semaphore; 2] = [Semaphore::const_new(4), Semaphore::const_new(6)];
 
 /// No query, or no body.
 #[derive(Deserialize)]
@@ -36,6 +37,7 @@ pub struct Call<P, B = Nothing, Q = Nothing, const MAX_JSON_BYTES: usize = MAX_O
     pub caller: Caller,
     pub body: B,
     pub query: Q,
+    _turn: Turn,
     _room: Option<SemaphorePermit<'static>>,
     _permission: PhantomData<fn(P)>,
 }
@@ -49,6 +51,7 @@ pub struct ListCall<P, Q = Nothing> {
     pub caller: Caller,
     pub paging: Paging,
     pub filter: Q,
+    _turn: Turn,
     _permission: PhantomData<fn(P)>,
 }
 
@@ -85,7 +88,7 @@ pub fn check_not_compressed(headers: &HeaderMap, body: &[u8]) -> Result<()> {
 impl<P, B, Q, const MAX_JSON_BYTES: usize> FromRequest<Service> for Call<P, B, Q, MAX_JSON_BYTES>
 where
     P: Permission,
-    B: DeserializeOwned,
+    B: DeserializeOwned + Send + 'static,
     Q: DeserializeOwned + Send,
 {
     type Rejection = Problem;
@@ -96,25 +99,37 @@ where
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
         let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;
         // Only once the body is here, so that an upload that stalls keeps nobody waiting.
+        let turn = caller.take_turn().await;
+        let is_customer = caller.mode().is_some();
         let room = match bytes.len() {
             ..LARGE_BODY_BYTES => None,
-            _ => LARGE_BODIES[usize::from(caller.mode().is_some())].acquire().await.ok(),
+            _ => LARGE_BODIES[usize::from(is_customer)].acquire().await.ok(),
         };
-        let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
-            b"" => b"{}",
-            json => json,
-        };
-        if json.len() > MAX_JSON_BYTES {
-            return Err(Error::invalid("the body is far larger than this route's fields allow; shorten them").into());
+        // The operator's bodies do not wait in line with the customers'.
+        let counted_bytes = if is_customer { bytes.len() } else { 0 };
+        let (body, idempotency) = compute(counted_bytes, move || parse_body(&parts, &bytes, MAX_JSON_BYTES)).await?;
+        if let Some(idempotency) = idempotency {
+            caller = caller.with_idempotency(idempotency);
         }
-        check_nesting(json).map_err(Error::from)?;
-        let body = parse_json(json)?;
-        if let (Some(key), &Method::POST | &Method::PUT) = (parts.headers.get("idempotency-key"), &parts.method) {
-            let key = String::from_utf8_lossy(key.as_bytes());
-            caller = caller.with_idempotency(Idempotency::new(&key, parts.method.as_str(), parts.uri.path(), json)?);
-        }
-        Ok(Self { service: service.clone(), caller, body, query, _room: room, _permission: PhantomData })
+        Ok(Self { service: service.clone(), caller, body, query, _turn: turn, _room: room, _permission: PhantomData })
     }
+}
+
+fn parse_body<B: DeserializeOwned>(parts: &Parts, bytes: &[u8], limit: usize) -> Result<(B, Option<Idempotency>)> {
+    let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii() {
+        b"" => b"{}",
+        json => json,
+    };
+    if json.len() > limit {
+        return Err(Error::invalid("the body is far larger than this route's fields allow; shorten them"));
+    }
+    check_nesting(json)?;
+    let body = parse_json(json)?;
+    let (Some(key), &Method::POST | &Method::PUT) = (parts.headers.get("idempotency-key"), &parts.method) else {
+        return Ok((body, None));
+    };
+    let key = String::from_utf8_lossy(key.as_bytes());
+    Ok((body, Some(Idempotency::new(&key, parts.method.as_str(), parts.uri.path(), json)?)))
 }
 
 impl<P: Permission, Q: DeserializeOwned> FromRequestParts<Service> for ListCall<P, Q> {
@@ -126,6 +141,7 @@ impl<P: Permission, Q: DeserializeOwned> FromRequestParts<Service> for ListCall<
         let (paging, filter): (Vec<_>, Vec<_>) = parts.uri.query().unwrap_or_default().split('&').partition(is_paging);
         Ok(Self {
             service: service.clone(),
+            _turn: caller.take_turn().await,
             caller,
             paging: parse_query(&paging.join("&"))?,
             filter: parse_query(&filter.join("&"))?,

@@ -125,6 +125,8 @@ pub async fn finish_response(State(service): State<Service>, request: Request, n
     };
     match &problem.cause {
         Some(cause) => tracing::error!(request_id, %method, route, status, cause, "failed"),
+        // A flood must not fill the disk through the log.
+        None if status == 429 => tracing::debug!(request_id, %method, route, status, code = problem.code, "refused"),
         None => tracing::info!(request_id, %method, route, status, code = problem.code, "refused"),
     }
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));

@@ -39,7 +39,8 @@ pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<S
     let mut message_ids = Vec::new();
     for message in event.payload.records {
         let message_id = message.message_id.unwrap_or_default();
-        if let Ok(wake) = serde_json::from_str::<Wake>(&message.body.unwrap_or_default()) {
+        if let Ok(mut wake) = serde_json::from_str::<Wake>(&message.body.unwrap_or_default()) {
+            wake.is_repeat |= message.attributes.get("ApproximateReceiveCount").is_none_or(|count| count != "1");
             wakes.push(wake);
             message_ids.push(message_id);
         } else {

@@ -14,7 +14,9 @@ use watchpost_store::ports::{Ports, SystemClock, SystemRandom};
 /// Makes no request, so a cold start waits for nothing.
 pub async fn start_service() -> Result<Service, Error> {
     let (ports, guard) = start(|_| Ok(())).await?;
-    Ok(Service::new(Store::new(&ports), &ports, Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL") }))
+    // An instance sees only a part of a workspace's requests, so their rate is left to the gateway.
+    let options = Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL"), requests_per_second: None };
+    Ok(Service::new(Store::new(&ports), &ports, options))
 }
 
 /// Makes no request either.

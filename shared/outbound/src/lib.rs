@@ -6,6 +6,7 @@
 mod connection;
 mod deadline;
 mod dial;
+mod lookup;
 mod pool;
 mod reply;
 mod tls;
@@ -24,7 +25,7 @@ use watchpost_store::ports::{Network, Post};
 
 use self::connection::Failure;
 use self::dial::Dialler;
-pub use self::dial::{Lookup, SystemLookup};
+pub use self::lookup::{Lookup, SystemLookup};
 use self::pool::Pool;
 use self::tls::Tls;
 pub use self::tls::{RootsError, tls_provider};
@@ -42,7 +43,7 @@ pub struct Outbound {
 impl Outbound {
     /// With the system's resolver, and its roots or those in `SSL_CERT_FILE`.
     pub fn new(guard: Guard) -> Self {
-        Self::with(guard, Arc::new(SystemLookup), None)
+        Self::with(guard, Arc::new(SystemLookup::default()), None)
     }
 
     pub fn with(guard: Guard, lookup: Arc<dyn Lookup>, roots: Option<RootCertStore>) -> Self {
@@ -77,7 +78,8 @@ impl Outbound {
                 result => return result.inspect(|_| self.pool.keep(origin, kept)).map_err(Failure::code),
             }
         }
-        let mut fresh = self.dialler.dial(&receiver).await?;
+        // Boxed, so that an attempt on a kept connection does not carry a handshake's kilobytes.
+        let mut fresh = Box::pin(self.dialler.dial(&receiver)).await?;
         let reply = fresh.post(&receiver, post).await.map_err(Failure::code)?;
         self.pool.keep(origin, fresh);
         Ok(reply)

@@ -2,16 +2,24 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustls::client::Resumption;
+use rustls::crypto::aws_lc_rs::kx_group::{SECP256R1, SECP384R1, X25519, X25519MLKEM768};
+use rustls::crypto::{CryptoProvider, aws_lc_rs};
 use rustls::{ClientConfig, RootCertStore};
 use rustls_native_certs::ErrorKind;
 use tokio_rustls::TlsConnector;
 
 const CERT_FILE: &str = "SSL_CERT_FILE";
 
+/// rustls keeps eight for each host, so this lets 4,096 hosts skip the certificate on a new connection.
+const RESUMABLE_SESSIONS: usize = 8 * 4096;
+
 /// The one provider of the whole workspace.
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is small and quick to build")]
-pub fn tls_provider() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
+pub fn tls_provider() -> CryptoProvider {
+    // The first offer also holds an X25519 share, so nearly every receiver can answer it without a second round trip.
+    // By default P-384 would come next, which is by far the slowest.
+    let kx_groups = vec![X25519MLKEM768, X25519, SECP256R1, SECP384R1];
+    CryptoProvider { kx_groups, ..aws_lc_rs::default_provider() }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -54,11 +62,12 @@ impl Tls {
 impl Trust {
     fn of(roots: RootCertStore) -> Self {
         let fault = roots.is_empty().then_some(RootsError::NoneFound);
-        let config = ClientConfig::builder_with_provider(tls_provider().into())
+        let mut config = ClientConfig::builder_with_provider(tls_provider().into())
             .with_safe_default_protocol_versions()
-            .expect("ring supports the default versions")
+            .expect("the provider supports the default versions")
             .with_root_certificates(roots)
             .with_no_client_auth();
+        config.resumption = Resumption::in_memory_sessions(RESUMABLE_SESSIONS);
         Self { connector: Arc::new(config).into(), fault }
     }
 

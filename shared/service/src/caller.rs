@@ -1,9 +1,13 @@
 //! Who is calling, and what they may do.
 
+use std::sync::Arc;
+
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant};
+use watchpost_store::Store;
 use watchpost_store::records::access::Grant;
 
+use crate::budget::Budget;
 use crate::{Error, Idempotency, RefusalKind, Result};
 
 /// An authenticated caller. Use cases take their tenant from here and from nowhere else.
@@ -14,6 +18,8 @@ pub struct Caller {
     /// `None` for the operator.
     pub(crate) tenant: Option<Tenant>,
     pub(crate) idempotency: Option<Idempotency>,
+    /// Its workspace's.
+    pub(crate) budget: Option<Arc<Budget>>,
 }
 
 fn insufficient(reason: String) -> Error {
@@ -22,11 +28,23 @@ fn insufficient(reason: String) -> Error {
 
 impl Caller {
     pub(crate) fn of(Grant { actor, scopes, tenant, .. }: Grant) -> Self {
-        Self { actor, scopes, tenant, idempotency: None }
+        Self { actor, scopes, tenant, idempotency: None, budget: None }
     }
 
     pub fn with_idempotency(self, idempotency: Idempotency) -> Self {
         Self { idempotency: Some(idempotency), ..self }
+    }
+
+    /// Refuses a customer whose changes have stored all that they may today.
+    pub(crate) async fn check_storage(&self, store: &Store) -> Result<()> {
+        let Some(budget) = &self.budget else { return Ok(()) };
+        budget.storage.check(store).await
+    }
+
+    pub(crate) async fn count_stored(&self, store: &Store, bytes: usize) {
+        if let Some(budget) = &self.budget {
+            budget.storage.spend(store, bytes).await;
+        }
     }
 
     pub fn can(&self, needed: Scope) -> bool {

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use watchpost_store::records::audit::{AuditEntry, add_audit_entry};
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::tasks::rare;
-use watchpost_store::{Store, Tx};
+use watchpost_store::{LARGEST_INLINE, Store, Tx};
 
 use crate::idempotency::{IdempotentRequest, Precedent};
 use crate::{Caller, Error, Result};
@@ -23,6 +23,7 @@ pub(crate) struct Change<T> {
     answer: T,
     audit: Option<Audit>,
     created: Option<Created>,
+    only_stops: bool,
 }
 
 struct Audit {
@@ -32,12 +33,17 @@ struct Audit {
 
 impl<T> Change<T> {
     pub fn new(tx: Tx, answer: T) -> Self {
-        Self { tx, answer, audit: None, created: None }
+        Self { tx, answer, audit: None, created: None, only_stops: false }
     }
 
     /// The audit log is a workspace's, so this records nothing for the operator.
     pub fn audited(self, action: &'static str, target_id: impl ToString) -> Self {
         Self { audit: Some(Audit { action, target_id: target_id.to_string() }), ..self }
+    }
+
+    /// Pausing and deleting are allowed however much the workspace has stored.
+    pub fn stopping_if(self, only_stops: bool) -> Self {
+        Self { only_stops, ..self }
     }
 
     pub fn creating(self, created: Created) -> Self {
@@ -52,7 +58,13 @@ where
     F: Future<Output = Result<Change<T>>>,
 {
     let once = || async {
-        let Some(idempotency) = &caller.idempotency else { return commit(store, caller, change().await?).await };
+        let Some(idempotency) = &caller.idempotency else {
+            let change = change().await?;
+            if change.audit.is_some() && !change.only_stops {
+                caller.check_storage(store).await?;
+            }
+            return commit(store, caller, change).await;
+        };
         let request = IdempotentRequest::new(store, caller.tenant.as_ref(), idempotency);
         rare(commit_once(store, caller, request, &change)).await
     };
@@ -65,7 +77,9 @@ async fn commit<T>(store: &Store, caller: &Caller, mut change: Change<T>) -> Res
         let entry = AuditEntry { action: action.to_owned(), actor, target_id, created_at: store.now() };
         rare(add_audit_entry(store, &mut change.tx, tenant, entry)).await?;
     }
+    let bytes = change.tx.expiring_bytes();
     store.commit(change.tx).await?;
+    caller.count_stored(store, bytes).await;
     Ok(Answer { value: change.answer, replayed: false })
 }
 
@@ -79,9 +93,9 @@ where
     T: Serialize + DeserializeOwned,
     F: Future<Output = Result<Change<T>>>,
 {
-    let seen = match request.precedent().await? {
+    let vacancy = match request.precedent().await? {
         Precedent::Answered(value) => return Ok(Answer { value, replayed: true }),
-        Precedent::Unused(seen) | Precedent::Reserved(seen) => seen,
+        Precedent::Unused(vacancy) | Precedent::Reserved(vacancy) => vacancy,
     };
     let mut change = match change().await {
         // The refusal may come from what a racing twin has just made.
@@ -91,7 +105,13 @@ where
         }
         change => change?,
     };
+    if !change.only_stops {
+        caller.check_storage(store).await?;
+    }
     let json = serde_json::to_vec(&change.answer).map_err(Error::unreadable)?;
-    request.add_answer(&mut change.tx, seen, &json, change.created.take()).await?;
+    request.add_answer(&mut change.tx, vacancy, &json, change.created.take()).await?;
+    if json.len() > LARGEST_INLINE {
+        caller.count_stored(store, json.len()).await;
+    }
     commit(store, caller, change).await
 }

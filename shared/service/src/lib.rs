@@ -17,6 +17,7 @@ pub mod settings;
 pub mod watches;
 pub mod workspaces;
 
+mod budget;
 mod caller;
 mod command;
 mod error;
@@ -25,6 +26,7 @@ mod input;
 mod mirror;
 mod upkeep;
 
+use std::num::NonZeroU32;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -34,7 +36,9 @@ use watchpost_domain::time::Timestamp;
 pub use watchpost_store::Error as StoreError;
 use watchpost_store::Store;
 use watchpost_store::ports::{Network, Ports};
+pub use watchpost_store::tasks::compute;
 
+pub use self::budget::Turn;
 pub use self::caller::Caller;
 pub use self::command::Answer;
 pub use self::error::{Error, Refusal, RefusalKind, Result};
@@ -46,6 +50,8 @@ pub struct Options {
     pub guard: Guard,
     /// Where customers reach this deployment, for links to the dashboard.
     pub public_url: Option<String>,
+    /// For each workspace, as counted by this process.
+    pub requests_per_second: Option<NonZeroU32>,
 }
 
 /// One process's handle on the use cases. Cheap to clone.
@@ -58,6 +64,7 @@ pub struct Parts {
     network: Arc<dyn Network>,
     options: Options,
     callers: access::CallerCache,
+    budgets: budget::Budgets,
     schemas: events::SchemaCache,
     events_accepted: AtomicU64,
 }
@@ -77,6 +84,7 @@ impl Service {
             network: ports.network.clone(),
             options,
             callers: Default::default(),
+            budgets: Default::default(),
             schemas: Default::default(),
             events_accepted: AtomicU64::new(0),
         }))

@@ -1,6 +1,6 @@
-//! Delivery metrics, as their owner reads them from the summaries of periods and hours.
+//! Delivery metrics, as their owner reads them from the summaries of periods and hours, and the deliveries since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -11,11 +11,14 @@ use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, sortable, time_at_
 use watchpost_domain::metrics::Tally;
 use watchpost_domain::time::{HOUR, Timestamp};
 use watchpost_store::ports::Index;
-use watchpost_store::records::metrics::{PERIOD, Summary, WINDOW, created_between, sum_of_periods};
+use watchpost_store::records::metrics::{PERIOD, Summary, created_between, last_counted_period, sum_of_periods, window_start};
 use watchpost_store::{PAGE, Range, Store, keys};
 
 use crate::input::read_id;
 use crate::{Caller, Result, Service};
+
+/// So many have all but surely started a job that counts them within a minute.
+const MOST_COUNTED_ON_READ: usize = 5000;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -83,13 +86,39 @@ impl Service {
     }
 }
 
-/// Each with the time that it begins at. The window cuts into the first hour, so that is summed from its periods.
-async fn hourly_summaries(store: &Store, tenant: &Tenant) -> Result<Vec<(Timestamp, Summary)>> {
-    let start = (store.now() - WINDOW).floor(PERIOD) + PERIOD;
-    let mut summaries = vec![(start, sum_of_periods(store, tenant, start).await?)];
-    let mut hours = store.scan(vec![keys::metric_hours(tenant)], Range::all().after(&sortable(start)), 170);
+/// Each by the time that it begins at, which for the first is within its hour.
+async fn hourly_summaries(store: &Store, tenant: &Tenant) -> Result<BTreeMap<Timestamp, Summary>> {
+    let start = window_start(store.now());
+    let last = last_counted_period(store, tenant).await?.filter(|last| start <= *last);
+    let mut summaries = match last {
+        Some(last) => stored_summaries(store, tenant, start, last).await?,
+        None => BTreeMap::new(),
+    };
+    let uncounted = created_between(last.map_or(start, |last| last + PERIOD), Timestamp::MAX);
+    let mut deliveries = store.scan(keys::deliveries(tenant).partitions(), uncounted, PAGE);
+    for _ in 0..MOST_COUNTED_ON_READ {
+        let Some((_, delivery)) = deliveries.next_row::<Delivery>().await? else { break };
+        summaries.entry(delivery.id.created_at().floor(HOUR).max(start)).or_default().count(&delivery);
+    }
+    Ok(summaries)
+}
+
+/// The window cuts into the first hour, and the last may still be growing, so those two are summed from their periods.
+async fn stored_summaries(
+    store: &Store,
+    tenant: &Tenant,
+    start: Timestamp,
+    last: Timestamp,
+) -> Result<BTreeMap<Timestamp, Summary>> {
+    let mut summaries = BTreeMap::new();
+    let last_hour = last.floor(HOUR).max(start);
+    for from in BTreeSet::from([start, last_hour]) {
+        summaries.insert(from, sum_of_periods(store, tenant, from, last).await?);
+    }
+    let between = Range::all().after(&sortable(start)).to(&sortable(last_hour - PERIOD));
+    let mut hours = store.scan(vec![keys::metric_hours(tenant)], between, 170);
     while let Some((hour, summary)) = hours.next_row::<Summary>().await? {
-        summaries.push((time_at_start(&hour), summary.row));
+        summaries.insert(time_at_start(&hour), summary.row);
     }
     Ok(summaries)
 }

@@ -9,7 +9,7 @@ use crate::tasks::all;
 use crate::{Error, Result, Seen, Store, Stored, keys};
 
 /// Small enough to share a row with the largest `data`.
-const LARGEST_INLINE: usize = 96 * 1024;
+pub const LARGEST_INLINE: usize = 96 * 1024;
 const CHUNK_BYTES: usize = 350 * 1024;
 
 pub(crate) fn chunk_keys(blob: &Blob) -> Vec<Key> {

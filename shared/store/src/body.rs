@@ -16,22 +16,20 @@ pub fn body_id(delivery: &Delivery) -> &str {
     }
 }
 
-/// The one place that renders a body, for the sender and for an owner who asks what was sent.
-pub async fn render_body(store: &Store, delivery: &Delivery, event: &Event) -> Result<Bytes> {
+/// The one place that renders a body, for the sender and for an owner who asks what was sent. Its parts are what comes
+/// before the event's data, that data, and the rest.
+pub async fn render_body(store: &Store, delivery: &Delivery, event: &Event) -> Result<[Bytes; 3]> {
     let Event { id: event_id, event_type, occurred_at, data, .. } = event;
     let id = body_id(delivery);
-    let mut body = Vec::with_capacity(data.len() + 160);
-    // Ids, type names and times hold nothing that JSON would escape.
-    body.extend(format!(r#"{{"id":"{id}","type":"{event_type}","timestamp":"{occurred_at}","#).as_bytes());
+    let mut about_the_watch = String::new();
     if let Some(watch) = delivery.endpoint.watch() {
         let matched = match &delivery.event.matched {
             Some(matched) => rare(store.fetch_text(matched)).await?,
             None => "[]".to_owned(),
         };
-        body.extend(format!(r#""event_id":"{event_id}","watch_id":"{watch}","matched":{matched},"#).as_bytes());
+        about_the_watch = format!(r#""event_id":"{event_id}","watch_id":"{watch}","matched":{matched},"#);
     }
-    body.extend_from_slice(br#""data":"#);
-    body.extend_from_slice(data);
-    body.push(b'}');
-    Ok(body.into())
+    // Ids, type names and times hold nothing that JSON would escape.
+    let start = format!(r#"{{"id":"{id}","type":"{event_type}","timestamp":"{occurred_at}",{about_the_watch}"data":"#);
+    Ok([start.into(), data.clone(), Bytes::from_static(b"}")])
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -16,11 +17,13 @@ use crate::tasks::rare;
 pub struct Expiring<K, V> {
     entries: Cache<K, (Timestamp, V)>,
     lifetime: Duration,
+    /// Tells a load that what it read may be from before a change.
+    times_forgotten: AtomicU64,
 }
 
 impl<K: Eq + Hash + Clone, V: Clone> Expiring<K, V> {
     pub fn new(capacity: usize, lifetime: Duration) -> Self {
-        Self { entries: Cache::new(capacity), lifetime }
+        Self { entries: Cache::new(capacity), lifetime, times_forgotten: 0.into() }
     }
 
     /// An error is not remembered.
@@ -34,12 +37,17 @@ impl<K: Eq + Hash + Clone, V: Clone> Expiring<K, V> {
         {
             return Ok(value);
         }
+        let times_forgotten = self.times_forgotten.load(SeqCst);
         let value = rare(load()).await?;
-        self.entries.insert(key, (now, value.clone()));
+        self.entries.insert(key.clone(), (now, value.clone()));
+        if self.times_forgotten.load(SeqCst) != times_forgotten {
+            self.entries.remove(&key);
+        }
         Ok(value)
     }
 
     pub fn forget(&self, key: &K) {
+        self.times_forgotten.fetch_add(1, SeqCst);
         self.entries.remove(key);
     }
 }
@@ -71,5 +79,23 @@ impl<K: Ord + Clone, V: Clone> Memo<K, V> {
 
     pub fn contains(&self, key: &K) -> bool {
         self.0.lock().contains_key(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_value_that_was_forgotten_while_it_loaded_is_not_kept() {
+        let cache = Expiring::new(4, Duration::from_secs(1));
+        let get = |load: &dyn Fn() -> u8| cache.get((), Timestamp::EPOCH, || async { Ok::<_, ()>(load()) }).now_or_never();
+        let overtaken_by_a_change = || {
+            cache.forget(&());
+            1
+        };
+        assert_eq!([get(&overtaken_by_a_change), get(&|| 2), get(&|| 3)], [1, 2, 2].map(|value| Some(Ok(value))));
     }
 }

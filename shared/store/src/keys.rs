@@ -123,12 +123,22 @@ pub fn workspace_name(id: &str) -> Key {
     Key::new(format!("name#{id}"), ONLY)
 }
 
+/// Says for a moment that a workspace of this id has been deleted.
+pub fn freed_name(id: &str) -> Key {
+    Key::new(format!("freed#{}", hashed(&[id])), ONLY)
+}
+
 pub fn billing(uid: &WorkspaceUid) -> Key {
     Key::new(format!("stripe#{uid}"), ONLY)
 }
 
 pub fn usage(uid: &WorkspaceUid) -> String {
     format!("usage#{uid}")
+}
+
+/// Counts the bytes that a workspace's requests have left in the table on this day.
+pub fn bytes_stored(uid: &WorkspaceUid, day: Timestamp) -> Key {
+    Key::new(usage(uid), format!("stored#{}", sortable(day)))
 }
 
 pub fn credential(hash: &[u8; 32]) -> Key {

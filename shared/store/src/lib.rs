@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 use watchpost_domain::time::Timestamp;
 
+pub use self::blob::LARGEST_INLINE;
 pub use self::error::{AsStoreError, Error, Result, unless_unreadable};
 pub use self::keyring::new_keyring;
 pub use self::past::HISTORY_LIFETIME;
@@ -37,6 +38,8 @@ pub struct Store {
     random: Arc<dyn Random>,
     secret_cache: keyring::SecretCache,
     settings_cache: records::settings::SettingsCache,
+    type_cache: records::event_type::TypeCache,
+    name_cache: records::workspace::NameCache,
     scheduled_recounts: records::metrics::ScheduledRecounts,
 }
 
@@ -49,6 +52,8 @@ impl Store {
             random: ports.random.clone(),
             secret_cache: Default::default(),
             settings_cache: Default::default(),
+            type_cache: Default::default(),
+            name_cache: Default::default(),
             scheduled_recounts: Default::default(),
         })
     }

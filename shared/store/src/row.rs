@@ -135,6 +135,15 @@ impl Tx {
         self.writes.is_empty()
     }
 
+    /// The size of the rows in it that stay until they expire, whatever is deleted meanwhile.
+    pub fn expiring_bytes(&self) -> usize {
+        let size = |write: &Write| match write {
+            Write::Put(item, _) if item.expires_at.is_some() => item.size(),
+            _ => 0,
+        };
+        self.writes.iter().map(size).sum()
+    }
+
     pub(crate) fn new(version: u64) -> Self {
         Self { version, writes: Vec::new() }
     }

@@ -87,6 +87,13 @@ impl Store {
         self.table.check_room().map_err(|error| Error::Unavailable(format!("table: {error}")))
     }
 
+    /// Slows a publisher whose events come faster than they fan out. `source` is their [`stream_source`].
+    ///
+    /// [`stream_source`]: crate::records::event::stream_source
+    pub async fn wait_for_stream(&self, source: &str) -> Result<()> {
+        self.table.wait_for_stream(source).await.map_err(|error| Error::Unavailable(format!("stream: {error}")))
+    }
+
     pub async fn load<R: Record>(&self, key: &Key) -> Result<Option<Stored<R>>> {
         self.open(self.item(key).await?.as_ref())
     }
@@ -149,6 +156,18 @@ impl Store {
         }
     }
 
+    /// For writes that need not happen together, as long as none happens without those before it. After an error,
+    /// [`Error::Race`] too, the first few may have happened.
+    pub async fn commit_in_order(&self, tx: Tx) -> Result<()> {
+        if !self.table.transactions_cost_extra() {
+            return self.commit(tx).await;
+        }
+        for write in tx.writes {
+            self.commit(Tx { version: tx.version, writes: vec![write] }).await?;
+        }
+        Ok(())
+    }
+
     /// Whether a write whose reply was lost went through.
     async fn has_landed(&self, tx: &Tx) -> Result<bool> {
         let keys: Vec<Key> = tx.writes.iter().map(|write| write.key().clone()).collect();
@@ -173,9 +192,15 @@ impl Store {
         Err(Error::Unavailable("too many writers race for one row".into()).into())
     }
 
-    /// Deletes up to `limit` items of these partitions, and returns how many.
-    pub async fn wipe(&self, partitions: Vec<String>, limit: usize) -> Result<usize> {
-        let items = self.scan(partitions, Range::all(), limit).take(limit).await?;
-        Ok(all(items.into_iter().map(|item| self.delete(item.key, Seen::ANYTHING))).await?.len())
+    /// Deletes up to `limit` items of these partitions, and returns whether they were empty already.
+    ///
+    /// It goes on from the sort key `cursor`, since the local table is slow to pass over what was just deleted. At the
+    /// end it begins again, so only a look from the very start finds them empty.
+    pub async fn wipe(&self, partitions: Vec<String>, cursor: &mut String, limit: usize) -> Result<bool> {
+        let items = self.scan(partitions, Range::all().from(cursor), limit).take(limit).await?;
+        let were_empty = items.is_empty() && cursor.is_empty();
+        *cursor = items.get(limit - 1).map(|last| last.key.sort.clone()).unwrap_or_default();
+        all(items.into_iter().map(|item| self.delete(item.key, Seen::ANYTHING))).await?;
+        Ok(were_empty)
     }
 }

@@ -107,8 +107,8 @@ pub fn headers(text: &str) {
 
 pub fn secret(text: &str) {
     if let Ok(secret) = Secret::import(text) {
-        assert!(verify(text, &secret.sign(NOW, b"{}"), b"{}", NOW));
-        assert_eq!(secret.sign_standard("a", NOW, b"{}").len(), 47);
+        assert!(verify(text, &secret.sign(NOW, &[b"{}"]), b"{}", NOW));
+        assert_eq!(secret.sign_standard("a", NOW, &[b"{}"]).len(), 47);
     }
 }
 
@@ -116,5 +116,5 @@ pub fn secret(text: &str) {
 pub fn signature(text: &str) {
     let secret = Secret::generate([7; 32]);
     assert!(!verify(secret.reveal(), text, b"{}", NOW));
-    assert!(verify(secret.reveal(), &format!("{},{text}", secret.sign(NOW, b"{}")), b"{}", NOW));
+    assert!(verify(secret.reveal(), &format!("{},{text}", secret.sign(NOW, &[b"{}"])), b"{}", NOW));
 }

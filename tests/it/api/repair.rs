@@ -127,7 +127,7 @@ impl Rig {
         let mut wakes = Vec::new();
         for item in self.host.table.0.lock().items.values().filter(|item| item.key.partition.starts_with(prefix)) {
             if let Some(timer) = &item.timer {
-                wakes.push(Wake { row: item.key.clone(), alarm: Some(time_at_start(&timer.sort)), hops: 0 });
+                wakes.push(Wake::new(item.key.clone(), Some(time_at_start(&timer.sort))));
             }
         }
         assert!(!wakes.is_empty(), "no timer in {prefix}");

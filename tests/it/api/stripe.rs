@@ -14,7 +14,7 @@ fn event(kind: &str, created: u64, subscription: &str, status: &str, price: &str
 }
 
 async fn post(app: &App, body: &str, secret: &str, age_seconds: u64) -> Reply {
-    let signature = Secret::from_stored(secret.into()).sign(SystemClock.now().secs() - age_seconds, body.as_bytes());
+    let signature = Secret::from_stored(secret.into()).sign(SystemClock.now().secs() - age_seconds, &[body.as_bytes()]);
     let request = Request::post("/v1/billing/stripe").header("stripe-signature", signature);
     app.api.send(request.body(body.to_owned().into()).unwrap()).await
 }

@@ -290,6 +290,7 @@ fn jobs(pins: &mut Pins) {
         "Evaluate": {"source": "shop", "version": time(1), "start": "start", "after": "after", "wrapped": true},
         "TidySource": {"source": "shop", "after": "after", "walk_began_at": time(1), "is_second_walk": true},
         "ClearVersions": "shop",
+        "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });
     pins.variants::<Work>("Work", cursors);
     pins.variants::<Undelivered>("RecoverKind", json!({}));
@@ -297,5 +298,10 @@ fn jobs(pins: &mut Pins) {
         "Job",
         json!({"name": JOB, "owner": [tenant(), "watches:read"], "work": {"ClearVersions": "shop"},
             "counts": {"queued": 1, "skipped": 2}, "alarm": time(1), "finished_at": time(2)}),
+    );
+    pins.body::<Job>(
+        "Job with extras",
+        json!({"name": JOB, "owner": null, "work": {"ClearVersions": "shop"}, "counts": [0, 0], "alarm": null,
+            "finished_at": null, "extras": {"wiped_to": "after", "item_tests": {"done": 2, "matched": [ITEM]}}}),
     );
 }

@@ -25,7 +25,7 @@ fn rows_live_where_they_did() {
     let event = EventId::parse(EVENT).unwrap();
     let watch = WatchId::parse(WATCH).unwrap();
     let now: Timestamp = time(1).parse().unwrap();
-    let wake = Wake { row: keys::job(JOB), alarm: Some(now), hops: 2 };
+    let wake = Wake { hops: 2, ..Wake::new(keys::job(JOB), Some(now)) };
     let mut pins = Pins::of("key ");
     for (name, place) in [
         ("new id", EventId::new(now, 7).to_string()),
@@ -43,6 +43,9 @@ fn rows_live_where_they_did() {
         ("watermark", shown(keys::watermark())),
         ("workspace", shown(keys::workspace(&uid))),
         ("workspace name", shown(keys::workspace_name("acme"))),
+        ("freed name", shown(keys::freed_name("acme"))),
+        ("bytes stored", shown(keys::bytes_stored(&uid, now))),
+        ("repeated queue message", json!(Wake { is_repeat: true, ..wake.clone() }).to_string()),
         ("billing", shown(keys::billing(&uid))),
         ("usage", keys::usage(&uid)),
         ("credential", shown(keys::credential(&[7; 32]))),

@@ -12,6 +12,7 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EndpointId, EventId};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Item;
+use watchpost_store::records::event::Event;
 
 use crate::received::Received;
 use crate::receivers::Mood;
@@ -111,6 +112,8 @@ pub struct Arrival {
     pub request: Received,
     /// When the handler that sent it began. Whatever was answered before that binds the attempt.
     pub invoked_at: Timestamp,
+    /// Whether its sender had claimed the delivery.
+    pub was_claimed: bool,
     pub at: Timestamp,
     pub answered_at: Timestamp,
     pub reply: Reply,
@@ -129,6 +132,8 @@ pub struct Notes {
     pub fully_recovered: BTreeMap<EndpointId, Timestamp>,
     pub moods: BTreeMap<String, Mood>,
     pub arrivals: Vec<Arrival>,
+    /// By the sort key of their row: how many wake-ups for its creation left a queue with no sign of being repeats.
+    pub first_wake_ups: BTreeMap<String, usize>,
     pub last_delivery_write: Timestamp,
     pub fingerprint: u64,
     pub tally: Tally,
@@ -156,6 +161,14 @@ impl Notes {
                 let endpoint = row(item);
                 self.see_endpoint(&endpoint, now);
                 Box::new(endpoint)
+            }
+            Some("job") if item.key.partition.starts_with("job#queued#") => {
+                self.count("queue check");
+                Box::new(&item.key)
+            }
+            Some("ev") if row::<Event>(item).data.is_empty() => {
+                self.count("voided event");
+                Box::new(&item.key)
             }
             _ => Box::new(&item.key),
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
+use watchpost_domain::ids::time_at_start;
 use watchpost_domain::limits::{SEND_BATCH, VISIBILITY_TIMEOUT};
 use watchpost_domain::time::SECOND;
 use watchpost_store::ports::Wake;
@@ -41,11 +42,15 @@ async fn consume(world: &Arc<World>, queue: &Mailbox<Wake>, batch: usize) {
     let mut process = Process::start(world);
     loop {
         let wakes = queue.take(world, batch).await;
+        for wake in wakes.iter().filter(|wake| wake.is_first()) {
+            let is_for_creation = wake.alarm.is_none_or(|alarm| alarm == time_at_start(&wake.row.sort.replace("wd_", "")));
+            *world.notes.lock().first_wake_ups.entry(wake.row.sort.clone()).or_default() += usize::from(is_for_creation);
+        }
         let visible_at = world.now() + VISIBILITY_TIMEOUT;
         let failed = process.invoke(async |process| process.engine.wake(&wakes).await).await;
         for position in failed.unwrap_or_else(|| (0..wakes.len()).collect()) {
             if !(world.weather.loses && world.strikes("dead letter", 2.0)) {
-                queue.push(visible_at, wakes[position].clone());
+                queue.push(visible_at, Wake { is_repeat: true, ..wakes[position].clone() });
             }
         }
     }

@@ -1,5 +1,6 @@
 //! One Lambda instance: a service and an engine with caches and a skewed clock of its own, behind ports that fail.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 use watchpost_domain::attempt::Reply;
+use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::limits::{HANDLER_TIMEOUT, MAX_QUEUE_DELAY};
 use watchpost_domain::time::{MINUTE, SECOND, Timestamp};
 use watchpost_engine::Engine;
@@ -18,7 +20,7 @@ use watchpost_store::ports::*;
 use crate::memory::{FixedSecrets, index_page};
 use crate::receivers;
 use crate::time::ClockError;
-use crate::world::{MILLISECOND, World};
+use crate::world::{MILLISECOND, World, row};
 
 pub struct Process {
     pub service: Service,
@@ -32,6 +34,8 @@ struct Host {
     offset: Duration,
     clock_error: Mutex<ClockError>,
     invoked_at: Mutex<Timestamp>,
+    /// The ids of the deliveries that it has claimed and not yet sent.
+    claims: Mutex<BTreeSet<String>>,
     crashed: Notify,
 }
 
@@ -43,6 +47,7 @@ impl Process {
             offset,
             clock_error: Mutex::default(),
             invoked_at: Mutex::default(),
+            claims: Mutex::default(),
             crashed: Notify::new(),
         });
         let table = host.clone();
@@ -64,6 +69,7 @@ impl Process {
     /// `None` if it crashed or timed out, and a new instance has then taken its place.
     pub async fn invoke<T>(&mut self, handle: impl AsyncFnOnce(&Self) -> T) -> Option<T> {
         *self.host.invoked_at.lock() = self.host.world.now();
+        self.host.claims.lock().clear();
         let result = tokio::select! {
             biased;
             () = self.host.crashed.notified() => None,
@@ -119,7 +125,11 @@ impl Host {
                 pending.extend(old.map(|entry| (shows_at, index, entry, None)));
                 pending.extend(new.map(|entry| (shows_at, index, entry, Some(write.key().clone()))));
             }
-            new.into_iter().for_each(|item| world.notes.lock().see_write(item, now));
+            let Some(item) = new else { continue };
+            world.notes.lock().see_write(item, now);
+            if item.key.partition.starts_with("d#") && row::<Delivery>(item).status() == Status::Sending {
+                self.claims.lock().insert(item.key.sort.clone());
+            }
         }
         let signalled = std::mem::take(&mut world.table.0.lock().stream);
         for item in signalled.into_iter().filter(|_| !(world.weather.loses && world.strikes("lost record", 0.5))) {
@@ -219,7 +229,9 @@ impl Network for Host {
 
     async fn post(&self, post: Post) -> Reply {
         let invoked_at = *self.invoked_at.lock();
-        let reply = receivers::answer(&self.world, post, invoked_at).await;
+        let delivery = post.headers.iter().find(|(name, _)| name == "X-Webhook-Delivery");
+        let was_claimed = delivery.is_some_and(|(_, id)| self.claims.lock().remove(id));
+        let reply = receivers::answer(&self.world, post, invoked_at, was_claimed).await;
         self.travel(1.0).await;
         reply
     }

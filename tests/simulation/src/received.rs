@@ -26,7 +26,7 @@ impl Received {
         let (Some(id), Some(time)) = (self.header("webhook-id"), time.and_then(|time| time.parse().ok())) else {
             return false;
         };
-        self.header("x-webhook-signature") == Some(&secret.sign(time, &self.body))
-            && self.header("webhook-signature") == Some(&secret.sign_standard(id, time, &self.body))
+        self.header("x-webhook-signature") == Some(&secret.sign(time, &[&self.body]))
+            && self.header("webhook-signature") == Some(&secret.sign_standard(id, time, &[&self.body]))
     }
 }

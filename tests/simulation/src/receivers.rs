@@ -32,7 +32,7 @@ pub fn url(host: &str, path: u32) -> String {
     format!("https://{host}/{path}")
 }
 
-pub async fn answer(world: &World, post: Post, invoked_at: Timestamp) -> Reply {
+pub async fn answer(world: &World, post: Post, invoked_at: Timestamp, was_claimed: bool) -> Reply {
     let Post { url, headers, body } = post;
     let host = url.split('/').nth(2).unwrap_or_default();
     let mood = world.notes.lock().moods.get(host).copied().unwrap_or_default();
@@ -47,9 +47,10 @@ pub async fn answer(world: &World, post: Post, invoked_at: Timestamp) -> Reply {
         }
     };
     let takes = if let Mood::Hanging = mood { ATTEMPT_DEADLINE } else { MILLISECOND + world.up_to(3 * SECOND) };
+    world.notes.lock().count(if was_claimed { "claimed attempt" } else { "unclaimed attempt" });
     let at = world.now();
-    let request = Received { headers, body };
-    let arrival = Arrival { url, request, invoked_at, at, answered_at: at + takes, reply: reply.clone() };
+    let request = Received { headers, body: body.concat().into() };
+    let arrival = Arrival { url, request, invoked_at, was_claimed, at, answered_at: at + takes, reply: reply.clone() };
     let position = {
         let arrivals = &mut world.notes.lock().arrivals;
         arrivals.push(arrival);

@@ -60,7 +60,8 @@ pub struct Rig {
     pub admin: Client,
     /// The live client of the workspace `acme`.
     pub api: Client,
-    engine: Engine,
+    store: Arc<Store>,
+    ports: Ports,
     cloud: Arc<Cloud>,
     meter: Arc<Meter>,
     dice: Xoshiro256PlusPlus,
@@ -86,7 +87,6 @@ impl Rig {
         let ports = meter.around(ports);
         let store = Store::new(&ports);
         let service = Service::new(store.clone(), &ports, Options::default());
-        let engine = Engine::new(store, &ports);
         let admin = Client::new(watchpost_http::router(service, axum::Router::new()), OPERATOR_KEY);
         admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         admin.post("/v1/admin/workspaces", json!({"id": "acme", "name": "Acme"})).await;
@@ -97,7 +97,7 @@ impl Rig {
             api.post("/v1/webhooks", json!({"url": url, "events": ["invoice.paid"]})).await;
         }
         meter.start();
-        Self { admin, api, engine, cloud, meter, dice: Xoshiro256PlusPlus::seed_from_u64(0) }
+        Self { admin, api, store, ports, cloud, meter, dice: Xoshiro256PlusPlus::seed_from_u64(0) }
     }
 
     pub fn answer(&self, status: u16) {
@@ -119,6 +119,11 @@ impl Rig {
             (100 + item.size() + entry) as f64 * lifetime.as_secs_f64()
         };
         self.cloud.table.0.lock().items.values().map(byte_seconds).sum::<f64>() / 1e9 / (30.0 * 86_400.0)
+    }
+
+    /// A new one for each invocation, since the next seldom runs in a process that has just read the same event.
+    fn engine(&self) -> Engine {
+        Engine::new(self.store.clone(), &self.ports)
     }
 
     async fn invoke<T>(&self, gigabytes: f64, handler: impl Future<Output = T>) -> T {
@@ -149,7 +154,7 @@ impl Rig {
             let next = if is_busy { before } else { next_message.unwrap_or(end).min(next_repair).min(end) };
             *self.cloud.now.lock() = next.max(before + TICK);
             if next_repair <= self.cloud.now() {
-                self.invoke(WORKER_GIGABYTES, self.engine.repair()).await.expect("the table does not fail");
+                self.invoke(WORKER_GIGABYTES, self.engine().repair()).await.expect("the table does not fail");
             }
             self.work().await;
         }
@@ -158,7 +163,7 @@ impl Rig {
     async fn work(&mut self) {
         let items = std::mem::take(&mut self.cloud.table.0.lock().stream);
         for batch in items.chunks(STREAM_BATCH) {
-            assert!(self.invoke(FUNCTION_GIGABYTES, self.engine.dispatch(batch)).await.is_empty());
+            assert!(self.invoke(FUNCTION_GIGABYTES, self.engine().dispatch(batch)).await.is_empty());
         }
         let now = self.cloud.now();
         let mut due: Vec<_> = self.cloud.messages.lock().extract_if(.., |message| message.not_before <= now).collect();
@@ -169,7 +174,7 @@ impl Rig {
             let wakes: Vec<_> = due.iter().filter(|m| m.queue == queue).map(|message| message.wake.clone()).collect();
             for wakes in wakes.chunks(batch) {
                 self.cloud.usage.lock().queue_polls += 2;
-                assert!(self.invoke(gigabytes, self.engine.wake(wakes)).await.is_empty());
+                assert!(self.invoke(gigabytes, self.engine().wake(wakes)).await.is_empty());
             }
         }
     }

@@ -65,7 +65,7 @@ fn prometheus(service: &Service, workers: &Workers) -> String {
             "Time from when attempts were due until they began.",
             plain(attempts.total_lateness.as_secs_f64()),
         ),
-        ("queue_messages", "Wake-ups in the queues.", depths.collect()),
+        ("queue_messages", "Events and alarms in the stream, and wake-ups in the queues.", depths.collect()),
         ("store_bytes", "The store's size on disk.", plain(workers.table.disk_bytes() as f64)),
         (
             "clock_ahead_seconds",

@@ -5,6 +5,7 @@ mod host_routes;
 mod usage;
 
 use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,6 +21,8 @@ use watchpost_engine::Engine;
 use watchpost_outbound::Outbound;
 use watchpost_service::Service;
 use watchpost_store::Store;
+
+pub const DEFAULT_REQUEST_LIMIT: u32 = 500;
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -39,6 +42,9 @@ pub struct Options {
     /// Where customers reach this server, for links to the dashboard
     #[arg(long, env = "WATCHPOST_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<String>,
+    /// How many requests a second each workspace may make, or 0 for any number
+    #[arg(long, env = "WATCHPOST_REQUEST_LIMIT", default_value_t = DEFAULT_REQUEST_LIMIT, value_name = "COUNT")]
+    pub request_limit: u32,
     /// The least severe lines to log; `debug` adds one for each request
     #[arg(long, env = "WATCHPOST_LOG", default_value = "info", value_name = "LEVEL")]
     pub log: tracing::Level,
@@ -65,7 +71,7 @@ impl Sockets {
         let limit = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum })
             .map_or(current.unwrap_or(0), |()| wanted);
         let sockets = limit.min(ENOUGH).saturating_sub(FOR_THE_STORE).max(64) as usize;
-        Self { sends: sockets * 9 / 16, idle: sockets * 3 / 16, clients: sockets / 4 }
+        Self { sends: sockets / 2, idle: sockets / 4, clients: sockets / 4 }
     }
 }
 
@@ -102,7 +108,9 @@ impl Server {
         let ports = embedded.ports(network);
         let store = Store::new(&ports);
         let public_url = options.public_url.clone();
-        let service = Service::new(store.clone(), &ports, watchpost_service::Options { guard, public_url });
+        let requests_per_second = NonZeroU32::new(options.request_limit);
+        let service_options = watchpost_service::Options { guard, public_url, requests_per_second };
+        let service = Service::new(store.clone(), &ports, service_options);
         let made_admin_key = embedded.made_admin_key;
         let workers = Arc::new(embedded.start(Engine::new(store, &ports)));
         let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));

@@ -179,6 +179,26 @@ impl Delivery {
         self.alarm.is_none() && matches!(self.state, State::Waiting | State::Sending { .. })
     }
 
+    /// Makes sure that it has an alarm, which differs from any that it was created with. It has been due since its
+    /// creation, whatever this process's clock says.
+    pub fn give_late_alarm(&mut self) {
+        self.alarm = Some(self.id.created_at() + INSTANT);
+    }
+
+    /// Whether it has only been given a late alarm, so that its first wake-up is still good if it comes after all.
+    pub fn has_only_a_late_alarm(&self) -> bool {
+        self.is_untried() && self.alarm == Some(self.id.created_at() + INSTANT)
+    }
+
+    /// Whether it is as its fan-out made it. Then only one wake-up has been sent for it on purpose.
+    pub fn is_fresh(&self) -> bool {
+        self.is_untried() && self.alarm.is_none_or(|alarm| alarm == self.id.created_at())
+    }
+
+    fn is_untried(&self) -> bool {
+        self.state == State::Waiting && self.attempts == 0 && self.manual_retries == 0 && !self.in_backlog
+    }
+
     /// A test event's first attempt goes out at once, even in a cooldown.
     pub fn jumps_cooldown(&self) -> bool {
         self.event.is_test && self.round_attempts == 0 && self.manual_retries == 0
@@ -311,6 +331,25 @@ impl Delivery {
             outcome: Some(outcome),
             extras: Extras::default(),
         });
+    }
+
+    /// Records a first attempt that was made without a claim, so anything may have happened to the row meanwhile. A
+    /// success always counts. A failure counts unless another attempt has overtaken it, and undoes no ending.
+    pub fn finish_unclaimed(&mut self, resume_count: u32, reply: &Reply, policy: &Policy, timing: Timing) {
+        let succeeded = reply.outcome(policy) == Outcome::Success;
+        let is_overtaken = self.attempts > 0 || self.status() == Status::Sending;
+        if self.status() == Status::Delivered || (is_overtaken && !succeeded) {
+            return;
+        }
+        let state = self.state.clone();
+        let last_error = self.last_error;
+        self.claim(0, resume_count, timing.started_at);
+        self.finish(reply, policy, timing);
+        if let State::Ended { status, at } = state
+            && !succeeded
+        {
+            self.end(status, last_error, at);
+        }
     }
 
     /// One dead worker is chance, so the next try is at once. Repeats back off, staying within ten minutes.

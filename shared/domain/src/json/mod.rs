@@ -88,7 +88,7 @@ fn scan(json: &[u8]) -> impl Iterator<Item = (u8, bool)> {
 /// Published data is never parsed on its way in, so its depth is bounded here for whoever parses it later.
 pub fn check_nesting(json: &[u8]) -> Result<(), Invalid> {
     // Counting is far quicker than scanning, and settles it for most bodies.
-    if json.iter().filter(|byte| matches!(byte, b'[' | b'{')).count() <= MAX_NESTING {
+    if memchr::memchr2_iter(b'[', b'{', json).nth(MAX_NESTING).is_none() {
         return Ok(());
     }
     let mut depth = 0_usize;

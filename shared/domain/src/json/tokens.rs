@@ -1,7 +1,5 @@
 //! The tokens of a JSON text as they are written, for readers that must not round its numbers.
 
-use super::scan;
-
 /// What is left of a text that is known to be valid JSON.
 pub(crate) struct Tokens<'a>(pub &'a str);
 
@@ -11,10 +9,23 @@ impl<'a> Tokens<'a> {
         let text = self.0.trim_start_matches([',', ':', ' ', '\t', '\r', '\n']);
         let length = match text.as_bytes().first() {
             Some(b'[' | b']' | b'{' | b'}') => 1,
-            Some(b'"') => scan(text.as_bytes()).take_while(|(_, in_string)| *in_string).count(),
+            Some(b'"') => string_length(text.as_bytes()),
             _ => text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count(),
         };
         self.0 = &text[length..];
         &text[..length]
     }
+}
+
+/// Of the string at the start of `text`, with its quotes.
+fn string_length(text: &[u8]) -> usize {
+    let mut length = 1;
+    while let Some(found) = text.get(length..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        length += found + 1;
+        if text[length - 1] == b'"' {
+            return length;
+        }
+        length += 1;
+    }
+    text.len()
 }

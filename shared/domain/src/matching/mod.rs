@@ -3,6 +3,7 @@
 mod crossing;
 pub mod export;
 pub mod grid;
+mod outline;
 mod part;
 mod places;
 mod reading;

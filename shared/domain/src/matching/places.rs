@@ -15,7 +15,7 @@ const LAND_COUNTIES: RangeInclusive<u32> = 1..=45;
 const CITY_COUNTIES: RangeInclusive<u32> = 61..=85;
 
 /// A code as a request gave it. Any JSON is taken, so that a number can be refused with a hint.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct GminaInput(Option<String>);
 
 impl<'de> Deserialize<'de> for GminaInput {

@@ -1,10 +1,12 @@
 //! Geometry in WGS 84, taken as GIS tools export it.
 
-use geo::{BoundingRect, Intersects, Line, Polygon, Rect};
+use std::sync::OnceLock;
+
+use geo::{Intersects, Polygon, Rect};
 use geojson::GeometryValue;
-use rstar::{RTree, RTreeObject};
 use serde::{Deserialize, Serialize};
 
+use super::outline::Outline;
 use super::part::{Figure, Part, bounds_of, is_hollow, rings};
 use super::reading::{self, Strays};
 use super::{export, soundness};
@@ -44,11 +46,13 @@ impl Bounds {
 }
 
 /// A non-empty set of points, lines and polygons.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Shape {
     /// They may overlap, and the shape is all that any of them holds.
     parts: Vec<Part>,
     bounds: Bounds,
+    /// Made when it is first needed, and kept, since an event meets many watches.
+    outline: OnceLock<Outline>,
 }
 
 pub(super) fn invalid(why: impl Into<String>) -> Invalid {
@@ -92,13 +96,13 @@ impl Shape {
         let rect = bounds.rect();
         let figure =
             if rect.min() == rect.max() { Figure::Point(rect.min()) } else { Figure::Polygon(rect.to_polygon()) };
-        Self { parts: vec![Part { figure, bounds: rect }], bounds }.check_within(coverage)
+        Self { parts: vec![Part { figure, bounds: rect }], bounds, outline: OnceLock::new() }.check_within(coverage)
     }
 
     fn of(parts: Vec<Part>) -> Result<Self, Invalid> {
         let corners = parts.iter().flat_map(|part| [part.bounds.min(), part.bounds.max()]);
         let bounds = bounds_of(corners).ok_or_else(|| invalid("it is empty; give at least one geometry"))?;
-        Ok(Self { parts, bounds: Bounds::of(bounds) })
+        Ok(Self { parts, bounds: Bounds::of(bounds), outline: OnceLock::new() })
     }
 
     fn figures(&self) -> impl Iterator<Item = &Figure> {
@@ -146,28 +150,22 @@ impl Shape {
         self.parts.iter().any(|part| part.meets(rect))
     }
 
-    /// Boundaries included. Edges go through an R-tree, since testing all pairs of two large shapes takes seconds.
+    /// Boundaries included.
     pub fn intersects(&self, other: &Self) -> bool {
-        if !self.bounds.meets(&other.bounds) {
-            return false;
-        }
-        self.holds_a_path_of(other) || other.holds_a_path_of(self) || {
-            let edges = RTree::bulk_load(self.edges_near(&other.bounds));
-            let crosses =
-                |edge: &Line| edges.locate_in_envelope_intersecting(edge.envelope()).any(|e| e.intersects(edge));
-            other.edges_near(&self.bounds).iter().any(crosses)
-        }
+        self.bounds.meets(&other.bounds)
+            && (self.outline().touches(other.outline())
+                || self.outline().encloses_a_path_of(&other.parts)
+                || other.outline().encloses_a_path_of(&self.parts))
     }
 
-    /// A line or a ring that meets none of our edges is wholly inside or outside, so one vertex tells.
-    fn holds_a_path_of(&self, other: &Self) -> bool {
-        let mut vertices = other.figures().flat_map(Figure::paths).filter_map(<[_]>::first);
-        vertices.any(|vertex| self.parts.iter().any(|part| part.holds(*vertex)))
+    fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::new(&self.parts))
     }
+}
 
-    fn edges_near(&self, bounds: &Bounds) -> Vec<Line> {
-        let rect = bounds.rect();
-        self.figures().flat_map(Figure::edges).filter(|edge| edge.bounding_rect().intersects(&rect)).collect()
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
     }
 }
 

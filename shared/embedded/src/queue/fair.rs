@@ -1,13 +1,20 @@
-//! Shares the slots for work in flight: workspaces take turns, and within each its endpoints do. Endpoints that
-//! hang get few slots once these run short, so they cannot crowd out those that answer.
+//! Shares the slots for work in flight: workspaces take turns, and within each its endpoints do.
+//!
+//! Those that have work waiting split a window evenly. It widens while the processor has time to spare, as it does with
+//! slow receivers, and narrows when it has none, since more attempts would then only add handshakes and delay. Endpoints
+//! that hang get few slots once these run short, so they cannot crowd out those that answer.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use watchpost_store::ports::Wake;
 
+use super::line::{Line, Spill};
+
 /// A lane whose last batch took less has shown that it gives its slots back.
 const QUICK: Duration = Duration::from_secs(2);
+/// Enough to keep the processor busy with receivers that answer at once.
+const NARROWEST_WINDOW: usize = 256;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LaneId {
@@ -20,16 +27,13 @@ pub struct Limits {
     pub slots: usize,
     pub per_lane: usize,
     pub batch: usize,
-    /// A lane drops what it has no room for, and asks for a refill from the table when it has nearly drained.
-    pub waiting_per_lane: usize,
 }
 
 #[derive(Default)]
 struct Lane {
-    waiting: VecDeque<Wake>,
+    waiting: Line,
     in_flight: usize,
     is_quick: bool,
-    has_dropped: bool,
     /// Whether it is in its group's `turns`. One that may not start more leaves them until a batch of its own ends.
     has_turn: bool,
 }
@@ -37,6 +41,7 @@ struct Lane {
 #[derive(Default)]
 struct Group {
     lanes: HashMap<String, Lane>,
+    lanes_waiting: usize,
     turns: VecDeque<String>,
     in_flight: usize,
     has_turn: bool,
@@ -44,25 +49,36 @@ struct Group {
 
 pub struct Fair {
     limits: Limits,
+    spill: Spill,
+    window: usize,
     groups: HashMap<String, Group>,
+    groups_waiting: usize,
     turns: VecDeque<String>,
     waiting: usize,
     in_flight: usize,
-    pub wants_refill: bool,
 }
 
 impl Limits {
-    /// How many a lane may start now.
-    fn allowance(self, lane: &Lane, in_flight: usize) -> usize {
+    /// How many a lane with this share of the window may start now.
+    fn allowance(self, lane: &Lane, share: usize, in_flight: usize) -> usize {
         let shared = if lane.is_quick { self.slots * 7 / 8 } else { self.slots / 3 };
         let allowed = shared.saturating_sub(in_flight).max(usize::from(lane.in_flight == 0));
-        allowed.min(self.per_lane - lane.in_flight).min(self.batch).min(lane.waiting.len())
+        allowed.min(share.min(self.per_lane).saturating_sub(lane.in_flight)).min(self.batch)
     }
 }
 
 impl Fair {
-    pub fn new(limits: Limits) -> Self {
-        Self { limits, groups: HashMap::new(), turns: VecDeque::new(), waiting: 0, in_flight: 0, wants_refill: false }
+    pub fn new(limits: Limits, spill: Spill) -> Self {
+        Self {
+            limits,
+            spill,
+            window: NARROWEST_WINDOW,
+            groups: HashMap::new(),
+            groups_waiting: 0,
+            turns: VecDeque::new(),
+            waiting: 0,
+            in_flight: 0,
+        }
     }
 
     pub fn waiting(&self) -> usize {
@@ -73,17 +89,22 @@ impl Fair {
         self.in_flight
     }
 
-    /// Returns whether there was room.
-    pub fn push(&mut self, id: LaneId, wake: Wake) -> bool {
-        let lane = self.groups.entry(id.group.clone()).or_default().lanes.entry(id.lane.clone()).or_default();
-        if lane.waiting.len() == self.limits.waiting_per_lane {
-            lane.has_dropped = true;
-            return false;
+    /// A window that is not being used does not grow, so it stays within twice what is in flight.
+    pub fn adjust_window(&mut self, has_time_to_spare: bool) {
+        let wanted = if has_time_to_spare { self.window + self.window / 8 } else { self.window - self.window / 8 };
+        self.window = wanted.min(2 * self.in_flight).max(NARROWEST_WINDOW);
+    }
+
+    pub fn push(&mut self, id: LaneId, wake: Wake) {
+        let group = self.groups.entry(id.group.clone()).or_default();
+        let lane = group.lanes.entry(id.lane.clone()).or_default();
+        if lane.waiting.is_empty() {
+            self.groups_waiting += usize::from(group.lanes_waiting == 0);
+            group.lanes_waiting += 1;
         }
-        lane.waiting.push_back(wake);
+        lane.waiting.push(wake, &mut self.spill);
         self.waiting += 1;
         self.give_turn(&id);
-        true
     }
 
     fn give_turn(&mut self, id: &LaneId) {
@@ -107,20 +128,24 @@ impl Fair {
                 let Some(lane_name) = group.turns.pop_front() else { break };
                 let Some(lane) = group.lanes.get_mut(&lane_name) else { continue };
                 lane.has_turn = false;
-                let count = self.limits.allowance(lane, self.in_flight);
-                if count > 0 {
-                    let id = LaneId { group: name, lane: lane_name };
-                    let wakes = lane.waiting.drain(..count).collect();
-                    lane.in_flight += count;
-                    group.in_flight += count;
-                    self.in_flight += count;
-                    self.waiting -= count;
-                    if lane.waiting.len() <= self.limits.waiting_per_lane / 10 {
-                        self.wants_refill |= std::mem::take(&mut lane.has_dropped);
-                    }
-                    self.give_turn(&id);
-                    return Some((id, wakes));
+                let share = self.window.div_ceil(self.groups_waiting * group.lanes_waiting);
+                let count = self.limits.allowance(lane, share, self.in_flight);
+                if count == 0 {
+                    continue;
                 }
+                self.waiting -= lane.waiting.len();
+                let wakes: Vec<_> = std::iter::from_fn(|| lane.waiting.pop(&mut self.spill)).take(count).collect();
+                self.waiting += lane.waiting.len();
+                lane.in_flight += wakes.len();
+                group.in_flight += wakes.len();
+                self.in_flight += wakes.len();
+                if lane.waiting.is_empty() {
+                    group.lanes_waiting -= 1;
+                    self.groups_waiting -= usize::from(group.lanes_waiting == 0);
+                }
+                let id = LaneId { group: name, lane: lane_name };
+                self.give_turn(&id);
+                return Some((id, wakes));
             }
         }
         None
@@ -149,10 +174,14 @@ mod tests {
 
     use super::*;
 
+    fn with_slots(slots: usize) -> Fair {
+        Fair::new(Limits { slots, per_lane: 64, batch: 10 }, Spill::new(&std::env::temp_dir()))
+    }
+
     fn fill(fair: &mut Fair, group: &str, lane: usize, count: usize) -> LaneId {
         let id = LaneId { group: group.into(), lane: lane.to_string() };
         for _ in 0..count {
-            fair.push(id.clone(), Wake { row: Key::new("a", "b"), alarm: None, hops: 0 });
+            fair.push(id.clone(), Wake::new(Key::new("a", "b"), None));
         }
         id
     }
@@ -161,32 +190,45 @@ mod tests {
         std::iter::from_fn(|| fair.take()).map(|(_, wakes)| wakes.len()).sum()
     }
 
-    const LIMITS: Limits = Limits { slots: 480, per_lane: 64, batch: 10, waiting_per_lane: 100 };
-
-    #[test]
-    fn a_lane_that_has_dropped_some_asks_for_a_refill_as_it_drains() {
-        let mut fair = Fair::new(LIMITS);
-        let lane = fill(&mut fair, "a", 0, 101);
-        assert_eq!((fair.waiting(), take_all(&mut fair), fair.wants_refill), (100, 64, false));
-        fair.finish(&lane, 64, Duration::ZERO);
-        assert_eq!((take_all(&mut fair), fair.wants_refill), (36, true));
-    }
-
     #[test]
     fn one_endpoint_has_a_cap_and_goes_on_as_its_batches_end() {
-        let mut fair = Fair::new(LIMITS);
+        let mut fair = with_slots(480);
         let lane = fill(&mut fair, "a", 0, 100);
         assert_eq!(take_all(&mut fair), 64);
         fair.finish(&lane, 64, Duration::ZERO);
         assert_eq!((take_all(&mut fair), fair.waiting()), (36, 0));
         fair.finish(&lane, 36, Duration::ZERO);
-        assert!(fair.groups.is_empty());
+        assert!(fair.groups.is_empty() && fair.groups_waiting == 0);
+    }
+
+    #[test]
+    fn the_window_widens_only_while_the_processor_has_time_to_spare() {
+        let mut fair = with_slots(4000);
+        let lanes: Vec<_> = (0..128).map(|number| fill(&mut fair, &number.to_string(), 0, 100)).collect();
+        let mut each = take_all(&mut fair) / lanes.len();
+        let mut rounds = vec![each];
+        for has_time_to_spare in [true, true, true, false] {
+            (0..30).for_each(|_| fair.adjust_window(has_time_to_spare));
+            lanes.iter().for_each(|lane| fair.finish(lane, each, Duration::ZERO));
+            each = take_all(&mut fair) / lanes.len();
+            rounds.push(each);
+        }
+        assert_eq!(rounds, [2, 4, 8, 16, 2]);
+    }
+
+    #[test]
+    fn a_workspace_gets_no_larger_share_for_having_many_endpoints() {
+        let mut fair = with_slots(4000);
+        (0..32).for_each(|lane| drop(fill(&mut fair, "many", lane, 100)));
+        fill(&mut fair, "one", 0, 100);
+        take_all(&mut fair);
+        assert_eq!([fair.groups["many"].in_flight, fair.groups["one"].in_flight], [NARROWEST_WINDOW / 2, 64]);
     }
 
     #[test]
     fn endpoints_that_hang_leave_room_for_one_that_answers() {
         for (hanging, in_one_workspace) in [(200, false), (2000, true)] {
-            let mut fair = Fair::new(LIMITS);
+            let mut fair = with_slots(480);
             for lane in 0..hanging {
                 fill(&mut fair, &if in_one_workspace { "slow".into() } else { lane.to_string() }, lane, 20);
             }

@@ -1,9 +1,12 @@
 //! The two queues, in memory. A restart loses them, and the repair job rebuilds them from the table.
 
 mod fair;
+mod line;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::BuildHasher;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,12 +19,15 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Clock, Message, Queue, QueueName, Unavailable, Wake};
 
 use self::fair::{Fair, LaneId, Limits};
+use self::line::Spill;
 use crate::clock::LocalClock;
 use crate::workers::Activity;
 
 const SENDS_PER_ENDPOINT: usize = 64;
-/// About 12 MB of them. The rest of a longer line waits in the table.
-const WAITING_PER_ENDPOINT: usize = 57_000;
+/// How often the window is adjusted while work waits.
+const REGULATION_TICK: Duration = Duration::from_millis(10);
+/// A timer that fires later than this has waited for the processor.
+const BUSY_LATENESS: Duration = Duration::from_millis(5);
 /// After our own failure. No other process can hold a lease, so this need not wait as long as SQS does.
 const REDELIVERY_DELAY: Duration = Duration::from_secs(5);
 
@@ -31,23 +37,22 @@ pub struct LocalQueues {
 }
 
 impl LocalQueues {
-    pub fn new(clock: Arc<LocalClock>, activity: Arc<Activity>, send_slots: usize) -> Self {
+    /// The middle of a long line waits in `folder`.
+    pub fn new(clock: Arc<LocalClock>, activity: Arc<Activity>, send_slots: usize, folder: &Path) -> Self {
         let queue = |limits| {
-            let state = State { delayed: BTreeMap::new(), sent: 0, ready: Fair::new(limits), known: HashSet::new() };
+            let ready = Fair::new(limits, Spill::new(folder));
+            let state =
+                State { delayed: BTreeMap::new(), sent: 0, ready, timers: HashSet::new(), in_flight: HashMap::new() };
             Arc::new(LocalQueue {
                 clock: clock.clone(),
                 activity: activity.clone(),
                 state: state.into(),
                 changed: Notify::new(),
+                backed_up: Notify::new(),
             })
         };
-        let sends = queue(Limits {
-            slots: send_slots,
-            per_lane: SENDS_PER_ENDPOINT,
-            batch: SEND_BATCH,
-            waiting_per_lane: WAITING_PER_ENDPOINT,
-        });
-        Self { sends, jobs: queue(Limits { slots: 12, per_lane: 4, batch: 1, waiting_per_lane: usize::MAX }) }
+        let sends = queue(Limits { slots: send_slots, per_lane: SENDS_PER_ENDPOINT, batch: SEND_BATCH });
+        Self { sends, jobs: queue(Limits { slots: 12, per_lane: 4, batch: 1 }) }
     }
 
     /// Whether nothing is due or under way.
@@ -83,30 +88,57 @@ struct State {
     delayed: BTreeMap<(Timestamp, u64), (LaneId, Wake)>,
     sent: u64,
     ready: Fair,
-    /// The hashes of those delayed or ready. The repair job repeats wake-ups, and one copy is enough.
-    known: HashSet<u64>,
+    /// The hashes of those with an alarm that are delayed or ready. Repair repeats them, and one copy is enough.
+    timers: HashSet<u64>,
+    /// How many of each hash are in flight.
+    in_flight: HashMap<u64, usize>,
 }
 
 impl State {
-    fn make_ready(&mut self, lane: LaneId, wake: Wake, activity: &Activity) {
-        let hash = self.hash(&wake);
-        if self.ready.push(lane, wake) {
-            activity.begin(1);
-        } else {
-            self.known.remove(&hash);
-        }
+    /// Whether a wake-up adds nothing. A first attempt holds no claim, so a copy of its wake-up would send it again.
+    fn is_redundant(&mut self, wake: &Wake) -> bool {
+        let hash = self.hash(wake);
+        // An alarm may be set again while its old wake-up is ending, so only a copy of that one can be left out.
+        let is_copy = wake.hops == 0 && (wake.is_repeat || wake.alarm.is_none());
+        (is_copy && self.in_flight.contains_key(&hash)) || (wake.alarm.is_some() && !self.timers.insert(hash))
     }
 
-    fn take(&mut self) -> Option<(LaneId, Vec<Wake>)> {
-        let (lane, wakes) = self.ready.take()?;
-        for wake in &wakes {
-            self.known.remove(&self.hash(wake));
+    fn make_ready(&mut self, lane: LaneId, wake: Wake, activity: &Activity) {
+        self.ready.push(lane, wake);
+        activity.begin(1);
+    }
+
+    /// Also returns how many slots it holds, which may be more than the wake-ups.
+    fn take(&mut self, activity: &Activity) -> Option<(LaneId, Vec<Wake>, usize)> {
+        let waiting = self.ready.waiting();
+        let (lane, mut wakes) = self.ready.take()?;
+        let slots = wakes.len();
+        wakes.retain(|wake| {
+            let hash = self.hash(wake);
+            self.timers.remove(&hash);
+            // Those without an alarm are too many to remember while they wait, so their copies are dropped here.
+            let is_copy = wake.alarm.is_none() && wake.hops == 0 && self.in_flight.contains_key(&hash);
+            *self.in_flight.entry(hash).or_default() += usize::from(!is_copy);
+            !is_copy
+        });
+        activity.end(waiting - self.ready.waiting() - wakes.len());
+        Some((lane, wakes, slots))
+    }
+
+    fn finish(&mut self, batch: &Batch) {
+        for wake in &batch.wakes {
+            if let Entry::Occupied(mut count) = self.in_flight.entry(self.hash(wake)) {
+                *count.get_mut() -= 1;
+                if *count.get() == 0 {
+                    count.remove();
+                }
+            }
         }
-        Some((lane, wakes))
+        self.ready.finish(&batch.lane, batch.slots, batch.taken_at.elapsed());
     }
 
     fn hash(&self, wake: &Wake) -> u64 {
-        self.known.hasher().hash_one((&wake.row, wake.alarm))
+        self.timers.hasher().hash_one((&wake.row, wake.alarm))
     }
 }
 
@@ -115,12 +147,15 @@ pub struct LocalQueue {
     activity: Arc<Activity>,
     state: Mutex<State>,
     changed: Notify,
+    /// Told when wake-ups are left waiting for a slot.
+    backed_up: Notify,
 }
 
 /// Wake-ups of one lane that a worker holds. Dropping it acknowledges them.
 pub struct Batch {
     pub wakes: Vec<Wake>,
     lane: LaneId,
+    slots: usize,
     taken_at: Instant,
     queue: Arc<LocalQueue>,
 }
@@ -132,8 +167,7 @@ impl LocalQueue {
         }
         let mut state = self.state.lock();
         for (not_before, lane, wake) in messages {
-            let hash = state.hash(&wake);
-            if !state.known.insert(hash) {
+            if state.is_redundant(&wake) {
                 continue;
             }
             if not_before <= now {
@@ -162,8 +196,11 @@ impl LocalQueue {
     pub async fn receive(self: &Arc<Self>) -> Batch {
         loop {
             let next_due = self.promote();
-            if let Some((lane, wakes)) = self.state.lock().take() {
-                return Batch { wakes, lane, taken_at: Instant::now(), queue: self.clone() };
+            if let Some((lane, wakes, slots)) = self.state.lock().take(&self.activity) {
+                return Batch { wakes, lane, slots, taken_at: Instant::now(), queue: self.clone() };
+            }
+            if self.state.lock().ready.waiting() > 0 {
+                self.backed_up.notify_one();
             }
             tokio::select! {
                 biased;
@@ -173,9 +210,16 @@ impl LocalQueue {
         }
     }
 
-    /// Whether wake-ups were dropped that there is now room for. It says so once.
-    pub fn wants_refill(&self) -> bool {
-        std::mem::take(&mut self.state.lock().ready.wants_refill)
+    /// Tells the window whether the processor has time to spare, for as long as wake-ups wait for a slot.
+    pub async fn regulate(self: Arc<Self>) {
+        loop {
+            self.backed_up.notified().await;
+            while self.state.lock().ready.waiting() > 0 {
+                let due = Instant::now() + REGULATION_TICK;
+                tokio::time::sleep_until(due).await;
+                self.state.lock().ready.adjust_window(due.elapsed() < BUSY_LATENESS);
+            }
+        }
     }
 
     /// How many are ready, in flight and delayed.
@@ -199,7 +243,7 @@ impl Batch {
 
 impl Drop for Batch {
     fn drop(&mut self) {
-        self.queue.state.lock().ready.finish(&self.lane, self.wakes.len(), self.taken_at.elapsed());
+        self.queue.state.lock().finish(self);
         self.queue.activity.end(self.wakes.len());
         self.queue.changed.notify_one();
     }

@@ -14,6 +14,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -25,21 +26,27 @@ use self::engine::Engine;
 pub(crate) use self::engine::describe;
 use self::writer::{Request, Writer};
 use crate::OpenError;
+use crate::stream::Stream;
+
+/// A publisher waits this long for its earlier events to fan out, and is then refused.
+const LONGEST_SLOWING: Duration = Duration::from_secs(10);
 
 pub struct LocalTable {
     engine: Arc<Engine>,
+    /// Gets each signalled item once it is durable.
+    pub(crate) stream: Arc<Stream>,
     /// `None` only while it is being dropped.
     writer: Option<(mpsc::Sender<Request>, JoinHandle<()>)>,
 }
 
 impl LocalTable {
-    /// `signal` gets each signalled item once it is durable.
-    pub fn open(path: &Path, signal: impl Fn(Item) + Send + 'static) -> Result<Self, OpenError> {
+    pub fn open(path: &Path) -> Result<Self, OpenError> {
         let engine = Arc::new(Engine::open(path)?);
         let (requests, received) = mpsc::channel();
-        let writer = Writer { engine: engine.clone(), signal: Box::new(signal) };
+        let stream = Arc::new(Stream::default());
+        let writer = Writer { engine: engine.clone(), stream: stream.clone() };
         let thread = std::thread::Builder::new().name("writer".into()).spawn(move || writer.run(&received))?;
-        Ok(Self { engine, writer: Some((requests, thread)) })
+        Ok(Self { engine, stream, writer: Some((requests, thread)) })
     }
 
     pub fn disk_bytes(&self) -> u64 {
@@ -146,6 +153,15 @@ impl Table for LocalTable {
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
         check_writes(writes)?;
         self.commit(writes).await
+    }
+
+    async fn wait_for_stream(&self, source: &str) -> Result<(), TableError> {
+        let room = tokio::time::timeout(LONGEST_SLOWING, self.stream.wait_for_room(source)).await;
+        room.map_err(|_| TableError::Refused("events are published faster than they fan out".into()))
+    }
+
+    fn transactions_cost_extra(&self) -> bool {
+        false
     }
 
     fn check_room(&self) -> Result<(), TableError> {

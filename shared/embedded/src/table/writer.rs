@@ -14,6 +14,7 @@ use super::codec::{self, Space};
 use super::engine::{Engine, damaged};
 use super::extension;
 use super::room::Room;
+use crate::stream::Stream;
 
 const MAX_GROUP_BYTES: usize = 4 * 1024 * 1024;
 /// After a group this large more writes are on their way, and a short wait saves more in fsyncs than it costs.
@@ -135,7 +136,7 @@ impl Request {
 
 pub struct Writer {
     pub engine: Arc<Engine>,
-    pub signal: Box<dyn Fn(Item) + Send>,
+    pub stream: Arc<Stream>,
 }
 
 impl Writer {
@@ -153,10 +154,9 @@ impl Writer {
             }
             is_busy = group.len() >= BUSY_GROUP && bytes < MAX_GROUP_BYTES;
             let results = self.commit(&group).unwrap_or_else(|error| vec![Err(error); group.len()]);
+            let committed = group.iter_mut().zip(&results).filter(|(_, result)| result.is_ok());
+            self.stream.push(committed.flat_map(|(request, _)| request.signals.drain(..)).collect());
             for (request, result) in group.into_iter().zip(results) {
-                if result.is_ok() {
-                    request.signals.into_iter().for_each(&self.signal);
-                }
                 let _ = request.reply.send(result);
             }
         }

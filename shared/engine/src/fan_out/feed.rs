@@ -1,39 +1,49 @@
 //! A feed event's fan-out: into the history, and to the watches that it concerns. Its cost follows what it finds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{Mode, Tenant, WatchId};
-use watchpost_domain::matching::terms::{self, Place};
-use watchpost_domain::matching::{Selector, Shape, Subject};
-use watchpost_store::records::cursors::FeedCursor;
-use watchpost_store::records::event::{Event, Route, load_subject};
-use watchpost_store::records::watch::{Watch, WatchItem, load_watch_items};
-use watchpost_store::records::watch_parts::{IndexedItem, load_polygon};
+use watchpost_domain::matching::terms::Place;
+use watchpost_domain::matching::{Selector, Subject};
+use watchpost_store::records::cursors::{FeedCursor, ItemTests};
+use watchpost_store::records::event::{Event, Route};
+use watchpost_store::records::watch_parts::IndexedItem;
 use watchpost_store::tasks::all;
-use watchpost_store::{Error, Mark, PAGE, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
+use watchpost_store::{Mark, PAGE, Range, Result, Seen, Store, keys, unless_unreadable};
 
 use super::handover::put_off;
-use super::matcher::EventMatcher;
-use super::routing::{Decision, EventRouter, Target};
+use super::routing::{EventRouter, Target};
 use super::rows::{Waking, create_rows};
+use super::subjects::FeedSubject;
+use super::watch_match::{Allowance, WatchMatch, WatchMatcher};
 
 const LOOKUPS_PER_PAGE: usize = 128;
 /// Small, since the dispatcher does the first page while other events wait.
 const WATCHES_PER_PAGE: usize = 200;
+/// A watch has an entry for each of its items, so a page reads on for this many rounds while it has found few watches.
+const ROUNDS_PER_PAGE: usize = 10;
+
+type Candidates = BTreeSet<(Tenant, WatchId)>;
 
 /// Returns whether there is more.
 pub async fn fan_out_feed_page(router: &EventRouter<'_>, event: &Event, cursor: &mut FeedCursor) -> Result<bool> {
     let store = &router.engine.store;
     let Route::Feed { mode, subject, notify } = &event.route else { return Ok(false) };
-    let (_, subject) = load_subject(store, subject).await?;
-    let terms = terms::event_terms(&event.event_type, &subject);
-    let lookups = if *notify { terms::item_lookups(&subject) } else { Vec::new() };
+    let feed = router.engine.subjects.of(store, event, subject).await?;
+    let terms = &feed.terms;
+    let lookups = if *notify { &feed.lookups[..] } else { &[] };
 
     let filing = file_in_history(store, event, *mode, terms.iter().skip(cursor.terms_filed).take(PAGE).collect());
     let delivering = async {
-        let candidates = next_candidates(store, *mode, &subject, &lookups, cursor).await?;
-        deliver_to_watches(router, event, &subject, &candidates).await
+        let mut candidates = Candidates::new();
+        for _ in 0..ROUNDS_PER_PAGE {
+            add_candidates(store, *mode, &feed.subject, lookups, cursor, &mut candidates).await?;
+            if cursor.lookups_done >= lookups.len() || candidates.len() >= WATCHES_PER_PAGE {
+                break;
+            }
+        }
+        deliver_to_watches(router, event, feed.clone(), &candidates).await
     };
     let (filed, delivered) = futures::join!(filing, delivering);
     delivered?;
@@ -52,14 +62,15 @@ async fn file_in_history(store: &Store, event: &Event, mode: Mode, terms: Vec<&S
     Ok(all(filings).await?.len())
 }
 
-/// The watches that the next lookups point to.
-async fn next_candidates(
+/// Adds the watches that the next lookups point to.
+async fn add_candidates(
     store: &Store,
     mode: Mode,
     subject: &Subject,
     lookups: &[Place],
     cursor: &mut FeedCursor,
-) -> Result<BTreeSet<(Tenant, WatchId)>> {
+    candidates: &mut Candidates,
+) -> Result<()> {
     // A lookup that has already filled a page is likely to fill the next alone.
     let count = if cursor.after.is_empty() { LOOKUPS_PER_PAGE } else { 1 };
     let look_up = |place: &Place| {
@@ -70,7 +81,6 @@ async fn next_candidates(
     let pages = all(lookups.iter().skip(cursor.lookups_done).take(count).map(look_up)).await?;
 
     let is_near = |entry: &IndexedItem| entry.bounds.is_none_or(|bounds| Selector::Area(bounds).matches(subject));
-    let mut candidates = BTreeSet::new();
     for (entries, after) in pages {
         let near = entries.into_iter().map(|entry| entry.row).filter(is_near);
         candidates.extend(near.map(|entry| (entry.tenant, entry.watch)));
@@ -82,78 +92,30 @@ async fn next_candidates(
             break;
         }
     }
-    Ok(candidates)
+    Ok(())
 }
 
+/// A workspace whose watches take more than its allowance gets the rest in jobs of its own.
 async fn deliver_to_watches(
     router: &EventRouter<'_>,
     event: &Event,
-    subject: &Subject,
-    candidates: &BTreeSet<(Tenant, WatchId)>,
+    feed: Arc<FeedSubject>,
+    candidates: &Candidates,
 ) -> Result<()> {
-    let matcher = EventMatcher::new(router.engine, event);
+    let matcher = WatchMatcher::new(router, event, feed);
+    let allowances: BTreeMap<_, _> =
+        candidates.iter().map(|(tenant, _)| (tenant, Allowance::of_a_shared_page())).collect();
     let targets = candidates.iter().map(|(tenant, watch)| async {
-        match unless_unreadable(watch_target(router, &matcher, subject, tenant, watch).await)? {
-            Some(target) => Ok(target),
-            None => put_off(&router.engine.store, &event.id, tenant, &watch.webhook()).await.map(|()| None),
+        let tested = matcher.test(tenant, watch, &mut ItemTests::default(), &allowances[tenant]).await;
+        match unless_unreadable(tested)? {
+            Some(WatchMatch::Matched(target)) => Ok(Some(target)),
+            Some(WatchMatch::Unmatched) => Ok(None),
+            Some(WatchMatch::Unfinished) | None => {
+                put_off(&router.engine.store, &event.id, tenant, &watch.webhook()).await.map(|()| None)
+            }
         }
     });
     let targets: Vec<Target> = all(targets).await?.into_iter().flatten().collect();
     // Each of these has had an alarm from the start, so there is nothing to enqueue.
     create_rows(router.engine, event, &targets, Waking::OwnTimer).await.map(drop)
-}
-
-pub async fn single_watch_target(
-    router: &EventRouter<'_>,
-    event: &Event,
-    tenant: &Tenant,
-    id: &WatchId,
-) -> Result<Option<Target>> {
-    let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
-    let (_, subject) = load_subject(&router.engine.store, subject).await?;
-    watch_target(router, &EventMatcher::new(router.engine, event), &subject, tenant, id).await
-}
-
-/// Tests all the items that the watch had then, so it gets one delivery that names each that matched.
-async fn watch_target(
-    router: &EventRouter<'_>,
-    matcher: &EventMatcher<'_>,
-    subject: &Subject,
-    tenant: &Tenant,
-    id: &WatchId,
-) -> Result<Option<Target>> {
-    let store = &router.engine.store;
-    let event = matcher.event;
-    let rows = store.items(&[keys::endpoint(tenant, &id.webhook()), keys::watch(tenant, id)]).await?;
-    let [Some(endpoint_row), watch_row] = &rows[..] else { return Ok(None) };
-    let endpoint = Stored::<Endpoint>::of(endpoint_row)?;
-    let Decision::Wanted(target) = router.decide(matcher, &endpoint).await? else { return Ok(None) };
-    let list = match store.open::<Watch>(watch_row.as_ref())? {
-        Some(watch) if watch.items_since <= event.accepted_at() => Some(watch.row.items),
-        _ => store.recall(id.as_str(), event.accepted_at()).await?,
-    };
-    let Some(list) = list else { return Ok(None) };
-
-    let mut matched = Vec::new();
-    for item in load_watch_items(store, &list).await? {
-        if item.takes(&event.event_type)
-            && item.selector.matches(subject)
-            && is_touched(store, id, &item, subject).await?
-        {
-            matched.push(item.as_matched());
-        }
-    }
-    if matched.is_empty() {
-        return Ok(None);
-    }
-    let json = serde_json::to_vec(&matched).map_err(|error| Error::Unreadable(error.to_string()))?;
-    Ok(Some(Target { matched: Some(json.into()), ..target }))
-}
-
-/// An area's selector is only its bounding box, so the polygon itself decides.
-async fn is_touched(store: &Store, watch: &WatchId, item: &WatchItem, subject: &Subject) -> Result<bool> {
-    let Selector::Area(_) = item.selector else { return Ok(true) };
-    let shape = Shape::parse_stored(&load_polygon(store, watch, &item.id).await?);
-    let shape = shape.map_err(|_| Error::Unreadable(format!("the polygon of {} is damaged", item.id)))?;
-    Ok(subject.touches(&shape))
 }

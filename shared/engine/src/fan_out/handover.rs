@@ -20,8 +20,8 @@ pub async fn leave_to_job(store: &Store, event: &EventId, rest: Option<FanOutCur
     ensure_job(store, &job).await
 }
 
-/// Gives an endpoint whose rows cannot be read a job of its own, so that the event goes on to the others.
+/// Gives an endpoint that is costly to match, or whose rows cannot be read, a job of its own, so that the event goes on to the others.
 pub async fn put_off(store: &Store, event: &EventId, tenant: &Tenant, endpoint: &EndpointId) -> Result<()> {
     let work = Work::FanOutTo(event.clone(), tenant.clone(), endpoint.clone());
-    ensure_job(store, &Job::new(format!("later#{event}#{endpoint}"), work, event.created_at())).await
+    ensure_job(store, &Job::new(format!("later#{tenant}#{event}#{endpoint}"), work, event.created_at())).await
 }

@@ -8,6 +8,8 @@ mod handover;
 mod matcher;
 mod routing;
 mod rows;
+mod subjects;
+mod watch_match;
 
 use watchpost_domain::ids::EventId;
 use watchpost_store::Result;
@@ -16,11 +18,13 @@ use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::{Event, Route};
 use watchpost_store::tasks::rare;
 
-pub use self::feed::{fan_out_feed_page, single_watch_target};
+pub use self::feed::fan_out_feed_page;
 pub use self::handover::{fan_out_job_name, leave_to_job};
 pub use self::matcher::{EventMatcher, Filters};
 pub use self::routing::{Action, EventRouter, Reach, Target, audience};
 pub use self::rows::{Waking, create_row, create_rows, ensure_alarm};
+pub use self::subjects::Subjects;
+pub use self::watch_match::{WatchMatch, match_single_watch};
 
 pub fn event_span(event: &EventId) -> tracing::Span {
     tracing::info_span!("fan_out", event = event.as_str())

@@ -76,7 +76,9 @@ async fn create_delivery(
     };
     // One that existed is woken too, since that may be what the last run did not get to.
     match waking {
-        Waking::Enqueued => Ok(needs_sending.then(|| engine.queues.first_message(key))),
+        Waking::Enqueued if !needs_sending => Ok(None),
+        Waking::Enqueued if existed => Ok(Some(engine.queues.replacement(key, None))),
+        Waking::Enqueued => Ok(Some(engine.queues.first_message(key))),
         Waking::OwnTimer if existed => rare(ensure_alarm(engine, key)).await,
         Waking::OwnTimer => Ok(None),
     }
@@ -110,12 +112,11 @@ pub async fn ensure_alarm(engine: &Engine, key: Key) -> Result<Option<Message>> 
     let ensure = || async {
         let Some(mut delivery) = store.load::<Delivery>(&key).await? else { return Ok::<_, Error>(None) };
         if delivery.lacks_alarm() {
-            // It has been due since then, whatever this process's clock says.
-            delivery.row.alarm = Some(delivery.id.created_at());
+            delivery.row.give_late_alarm();
             store.put(&delivery.row, delivery.seen).await?;
         }
         Ok(delivery.alarm)
     };
     let alarm = store.retrying(ensure).await?;
-    Ok(alarm.map(|alarm| engine.queues.alarm_message(key, alarm)))
+    Ok(alarm.map(|alarm| engine.queues.replacement(key, Some(alarm))))
 }

@@ -6,7 +6,7 @@ use watchpost_store::{HISTORY_LIFETIME, PAGE, Range, Result, Store, Stored, keys
 
 use crate::progress::Progress;
 
-pub async fn run_page(store: &Store, source: &str) -> Result<Progress> {
+pub async fn run_page(store: &Store, source: &str, wiped_to: &mut String) -> Result<Progress> {
     let Some(current) = current_version(store, source).await? else { return Ok(Progress::Done) };
     let mut versions = store.scan(vec![keys::versions(source)], Range::all(), PAGE);
     while let Some(item) = versions.next().await? {
@@ -15,8 +15,7 @@ pub async fn run_page(store: &Store, source: &str) -> Result<Progress> {
         if is_cleared || current.begun_at <= version.begun_at {
             continue;
         }
-        let deleted = store.wipe(keys::observations(source, version.begun_at).partitions(), 4 * PAGE).await?;
-        if deleted == 0 {
+        if store.wipe(keys::observations(source, version.begun_at).partitions(), wiped_to, 4 * PAGE).await? {
             let mut tx = store.tx();
             tx.expire(&item, store.now() + HISTORY_LIFETIME);
             store.commit(tx).await?;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::EMAIL_REQUESTED;
-use watchpost_domain::ids::{EndpointKind, EventId, Mode, Tenant, WorkspaceUid};
+use watchpost_domain::ids::{EndpointId, EndpointKind, EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_store::keys::{self, Sharded};
 use watchpost_store::ports::{Item, Key};
@@ -18,16 +18,16 @@ use watchpost_store::{PAGE, Range, Result, Seen, Store, Stored, decode, unless_u
 
 use crate::progress::Progress;
 
-/// Each may have a page of rows of its own.
+/// Each has over forty partitions to look at.
 const ENDPOINTS_PER_PAGE: usize = 5;
 
-pub async fn run_page(store: &Store, erasure: &mut Erasure) -> Result<Progress> {
+pub async fn run_page(store: &Store, erasure: &mut Erasure, wiped_to: &mut String) -> Result<Progress> {
     if let Some(after) = &erasure.events_after {
         erasure.events_after = erase_events(store, erasure, after).await?;
         return Ok(Progress::more_if(erasure.events_after.is_some()));
     }
     let has_settled = erasure.settles_at <= store.now();
-    if erase_own_rows(store, &erasure.workspace).await? > 0 {
+    if !erase_own_rows(store, &erasure.workspace, wiped_to).await? {
         return Ok(Progress::More);
     }
     if !has_settled {
@@ -38,19 +38,16 @@ pub async fn run_page(store: &Store, erasure: &mut Erasure) -> Result<Progress> 
     Ok(Progress::More)
 }
 
-/// Returns how many rows went, which is zero only when none is left.
-async fn erase_own_rows(store: &Store, uid: &WorkspaceUid) -> Result<usize> {
+/// Returns whether none was left.
+async fn erase_own_rows(store: &Store, uid: &WorkspaceUid, wiped_to: &mut String) -> Result<bool> {
     let credential = |key: &Item| Ok(vec![keys::credential(&decode::<ApiKey>(&key.body)?.hash)]);
     let pointer = |watchlist: &Item| Ok(vec![decode::<Watchlist>(&watchlist.body)?.pointer()]);
     let mut erased = erase_with_dependants(store, keys::api_keys(Some(uid)), PAGE, credential).await?;
+    let mut endpoints = Vec::new();
     let mut plain = vec![keys::usage(uid), keys::past(uid.as_str()), keys::billing(uid).partition];
     for tenant in Mode::ALL.map(|mode| Tenant { workspace: uid.clone(), mode }) {
         erased += erase_with_dependants(store, keys::watchlists(&tenant), PAGE, pointer).await?;
-        let partitions = [EndpointKind::Subscription, EndpointKind::Watch].map(|kind| keys::endpoints(&tenant, kind));
-        for endpoint in store.scan(partitions.into(), Range::all(), ENDPOINTS_PER_PAGE).take(ENDPOINTS_PER_PAGE).await?
-        {
-            erased += erase_endpoint(store, endpoint).await?;
-        }
+        endpoints.extend([EndpointKind::Subscription, EndpointKind::Watch].map(|kind| keys::endpoints(&tenant, kind)));
         plain.extend([
             keys::audit(&tenant),
             keys::metric_hours(&tenant),
@@ -59,7 +56,11 @@ async fn erase_own_rows(store: &Store, uid: &WorkspaceUid) -> Result<usize> {
         ]);
         plain.extend([keys::deliveries(&tenant), keys::failed(&tenant)].iter().flat_map(Sharded::partitions));
     }
-    Ok(erased + store.wipe(plain, PAGE).await?)
+    let endpoints = store.scan(endpoints, Range::all(), ENDPOINTS_PER_PAGE).take(ENDPOINTS_PER_PAGE).await?;
+    if !endpoints.is_empty() {
+        return erase_endpoints(store, endpoints, wiped_to).await.map(|()| false);
+    }
+    Ok(store.wipe(plain, wiped_to, PAGE).await? && erased == 0)
 }
 
 /// Deletes up to `count` rows of a partition, each together with the rows elsewhere that only it knows of.
@@ -81,22 +82,29 @@ async fn erase_with_dependants(
     Ok(all(commits).await?.len())
 }
 
-/// Its own row goes last, since it is the only way to the others.
-async fn erase_endpoint(store: &Store, endpoint: Item) -> Result<usize> {
-    let id = &decode::<Endpoint>(&endpoint.body)?.id;
+/// Their own rows go last, since those are the only way to the others.
+async fn erase_endpoints(store: &Store, endpoints: Vec<Item>, wiped_to: &mut String) -> Result<()> {
+    let mut partitions = Vec::new();
+    let mut parts_erased = 0;
+    for endpoint in &endpoints {
+        let id = &decode::<Endpoint>(&endpoint.body)?.id;
+        partitions.extend(partitions_of(id));
+        if let Some(watch) = id.watch() {
+            parts_erased +=
+                erase_with_dependants(store, keys::watch_parts(&watch), PARTS_PER_PAGE, index_entries_of).await?;
+        }
+    }
+    if store.wipe(partitions, wiped_to, PAGE).await? && parts_erased == 0 {
+        all(endpoints.into_iter().map(|endpoint| store.delete(endpoint.key, Seen::ANYTHING))).await?;
+    }
+    Ok(())
+}
+
+fn partitions_of(id: &EndpointId) -> Vec<String> {
     let mut partitions = vec![keys::incidents(id), keys::past(id.as_str())];
     partitions.extend([keys::backlog(id), keys::missed(id), keys::attempts(id)].iter().flat_map(Sharded::partitions));
-    let mut erased = 0;
-    if let Some(watch) = id.watch() {
-        partitions.push(keys::past(watch.as_str()));
-        erased += erase_with_dependants(store, keys::watch_parts(&watch), PARTS_PER_PAGE, index_entries_of).await?;
-    }
-    erased += store.wipe(partitions, PAGE).await?;
-    if erased == 0 {
-        store.delete(endpoint.key, Seen::ANYTHING).await?;
-        erased = 1;
-    }
-    Ok(erased)
+    partitions.extend(id.watch().map(|watch| keys::past(watch.as_str())));
+    partitions
 }
 
 /// Events are filed by time alone, so this walks everyone's. Returns the key to go on after.

@@ -1,12 +1,12 @@
-//! The part of a fan-out that the dispatcher left: later pages, or an endpoint whose rows could not be read.
+//! The part of a fan-out that the dispatcher left: later pages, or an endpoint that was put off.
 
 use watchpost_domain::ids::{EndpointId, EventId, Tenant};
 use watchpost_store::Result;
-use watchpost_store::records::cursors::FanOutCursor;
+use watchpost_store::records::cursors::{FanOutCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
 
 use crate::Engine;
-use crate::fan_out::{EventRouter, Target, Waking, audience, create_rows, fan_out_feed_page, single_watch_target};
+use crate::fan_out::{EventRouter, Target, Waking, WatchMatch, audience, create_rows, fan_out_feed_page, match_single_watch};
 use crate::progress::Progress;
 
 pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) -> Result<Progress> {
@@ -33,11 +33,15 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
     Ok(Progress::more_if(cursor.tenant < audience.len()))
 }
 
-pub async fn run_for_one(engine: &Engine, id: &EventId, tenant: &Tenant, endpoint: &EndpointId) -> Result<Progress> {
+pub async fn run_for_one(engine: &Engine, id: &EventId, tenant: &Tenant, endpoint: &EndpointId, tests: &mut ItemTests) -> Result<Progress> {
     let Some(event) = load_event(&engine.store, id).await? else { return Ok(Progress::Done) };
     let router = EventRouter::new(engine, event.accepted_at());
     let targets = match endpoint.watch() {
-        Some(watch) => Vec::from_iter(single_watch_target(&router, &event, tenant, &watch).await?),
+        Some(watch) => match match_single_watch(&router, &event, tenant, &watch, tests).await? {
+            WatchMatch::Matched(target) => vec![target],
+            WatchMatch::Unmatched => Vec::new(),
+            WatchMatch::Unfinished => return Ok(Progress::More),
+        },
         None => router.single_subscription(&event, tenant, endpoint).await?,
     };
     create_and_wake(engine, &event, &targets).await?;

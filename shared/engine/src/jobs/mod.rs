@@ -1,4 +1,4 @@
-//! Long work, a page at a time. Each kind has its file here, but for the full repair. Each page is safe to run twice.
+//! Long work, a page at a time. Each kind has its file here, but for those of repair. Each page is safe to run twice.
 //!
 //! A page ends by saving the job's cursor with a new alarm, which brings the next page.
 
@@ -23,7 +23,7 @@ use watchpost_store::{Error, Result, Row, Seen, Store};
 use crate::Engine;
 use crate::progress::Progress;
 use crate::queues::{Next, unless_due};
-use crate::repair::full_repair_page;
+use crate::repair::{check_queue, full_repair_page};
 
 pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
     let store = &engine.store;
@@ -34,7 +34,7 @@ pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
         return Ok(next);
     }
     let mut job = before.row.clone();
-    let progress = match run_page(engine, &mut job).await {
+    let progress = match run_page(engine, &mut job, wake).await {
         // Trying again at once would not help; a deploy or a restore may.
         Err(error @ Error::Unreadable(_)) => {
             tracing::error!(job = job.name, %error, "a job waits for a row that it cannot read");
@@ -43,30 +43,30 @@ pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
         }
         progress => progress?,
     };
-    save_progress(store, job, before.seen, progress).await?;
-    Ok(Next::Done)
+    save_progress(store, job, before.seen, progress).await
 }
 
-async fn run_page(engine: &Engine, job: &mut Job) -> Result<Progress> {
+async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progress> {
     let store = &engine.store;
     let counts = &mut job.counts;
     match &mut job.work {
         Work::FanOut(event, cursor) => fan_out::run_page(engine, event, cursor).await,
-        Work::FanOutTo(event, tenant, endpoint) => fan_out::run_for_one(engine, event, tenant, endpoint).await,
+        Work::FanOutTo(event, tenant, endpoint) => fan_out::run_for_one(engine, event, tenant, endpoint, &mut job.extras.item_tests).await,
         Work::Recount(recounting) => recount::run_page(store, recounting).await,
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,
         Work::Resume(cursor) => resume::run_page(store, cursor).await,
         Work::Reseal(cursor) => reseal::run_page(store, cursor, counts).await,
-        Work::Erase(erasure) => erase::run_page(store, erasure).await,
+        Work::Erase(erasure) => erase::run_page(store, erasure, &mut job.extras.wiped_to).await,
         Work::TidyWatch(tenant, watch, after) => tidy_watch::run_page(store, tenant, watch, after).await,
         Work::Evaluate(evaluation) => evaluate::run_page(store, evaluation, counts).await,
         Work::TidySource(tidying) => tidy_source::run_page(store, tidying).await,
-        Work::ClearVersions(source) => clear_versions::run_page(store, source).await,
+        Work::ClearVersions(source) => clear_versions::run_page(store, source, &mut job.extras.wiped_to).await,
+        Work::CheckQueue(check) => check_queue(engine, check, wake).await,
     }
 }
 
-async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progress) -> Result<()> {
+async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progress) -> Result<Next> {
     // An owner may ask after a finished job, and a fan-out's row tells repair that it ran.
     let is_kept_when_done = job.owner.is_some() || matches!(job.work, Work::FanOut(..));
     // Only a new alarm brings the next page, even on a clock that stands still or lags.
@@ -74,8 +74,9 @@ async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progre
     match progress {
         Progress::More => job.alarm = earliest.max(Some(store.now())),
         Progress::Until(time) => job.alarm = earliest.max(Some(time)),
+        Progress::Again(time) => return Ok(Next::Again(time)),
         Progress::Done if is_kept_when_done => job.finish(store.now()),
-        Progress::Done => return store.delete(job.key(), seen).await,
+        Progress::Done => return store.delete(job.key(), seen).await.map(|()| Next::Done),
     }
-    store.put(&job, seen).await.map(drop)
+    store.put(&job, seen).await.map(|_| Next::Done)
 }

@@ -1,4 +1,4 @@
-//! Checking that each event was fanned out, and that each of its unfinished deliveries has an alarm or is parked.
+//! Checking that each event was fanned out, and finding its unfinished deliveries that neither have an alarm nor are parked.
 //!
 //! No event is passed over, however old. One whose check fails or takes too long becomes a job, so that it holds up no
 //! other.
@@ -10,6 +10,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::{Either, select};
 use tracing::Instrument;
+use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::EventId;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key, Message};
@@ -60,6 +61,13 @@ impl Expected {
     }
 }
 
+/// What is left to do after a check.
+#[derive(Default)]
+struct Findings {
+    messages: Vec<Message>,
+    unwoken: Vec<Key>,
+}
+
 /// The expected rows that the table has.
 type Found<'a> = BTreeMap<&'a Key, &'a Item>;
 
@@ -70,20 +78,24 @@ pub async fn check_events(engine: &Engine, shards: Vec<String>, range: Range, st
         items.iter().filter_map(|item| Some(Unchecked { id: EventId::parse(&item.key.sort)?, item })).collect();
     let oldest = events.first().map(|event| event.id.created_at()).unwrap_or_default();
     let router = EventRouter::new(engine, oldest);
-    let mut woken = 0;
+    let mut repaired = Repaired { woken: 0, unwoken: Vec::new(), after };
     for group in events.chunks(EVENTS_PER_GROUP) {
-        let messages = check_group(&router, group).await?;
-        woken += messages.len();
+        let mut messages = Vec::new();
+        for findings in check_group(&router, group).await? {
+            messages.extend(findings.messages);
+            repaired.unwoken.extend(findings.unwoken);
+        }
+        repaired.woken += messages.len();
         engine.queues.send(messages).await?;
         if stop_at <= engine.store.now() {
-            return Ok(Repaired { woken, after: group.last().map(|event| event.id.to_string()) });
+            return Ok(Repaired { after: group.last().map(|event| event.id.to_string()), ..repaired });
         }
     }
-    Ok(Repaired { woken, after })
+    Ok(repaired)
 }
 
-/// Routes each event again, reads all the rows that should then exist, and mends. Returns the wake-ups to enqueue.
-async fn check_group(router: &EventRouter<'_>, group: &[Unchecked<'_>]) -> Result<Vec<Message>> {
+/// Routes each event again, reads all the rows that should then exist, and mends.
+async fn check_group(router: &EventRouter<'_>, group: &[Unchecked<'_>]) -> Result<Vec<Findings>> {
     let engine = router.engine;
     let out_of_time = engine.store.clock().sleep(ROUTING_TIME).shared();
     let routings = group.iter().map(|event| async {
@@ -100,7 +112,7 @@ async fn check_group(router: &EventRouter<'_>, group: &[Unchecked<'_>]) -> Resul
     let found: Found = items.iter().flatten().map(|item| (&item.key, item)).collect();
 
     let mends = routed.into_iter().map(|(id, expected)| mend_or_leave_to_job(engine, id, expected, &found));
-    Ok(all(mends).await?.into_iter().flatten().collect())
+    all(mends).await
 }
 
 async fn expected_rows(router: &EventRouter<'_>, item: &Item) -> Result<Expected> {
@@ -119,7 +131,7 @@ async fn mend_or_leave_to_job(
     event: &EventId,
     expected: Result<Expected>,
     found: &Found<'_>,
-) -> Result<Vec<Message>> {
+) -> Result<Findings> {
     let mended = match expected {
         Ok(expected) => mend(engine, &expected, found).await,
         Err(error) => Err(error),
@@ -128,47 +140,42 @@ async fn mend_or_leave_to_job(
     // The job repeats the whole fan-out, which creates what is missing and gives an alarm to what lacks one.
     tracing::warn!(%event, %error, "an event's check becomes a job");
     let message = rare(start_fan_out_job(engine, format!("check#{event}"), event, FanOutCursor::default())).await?;
-    Ok(Vec::from_iter(message))
+    Ok(Findings { messages: Vec::from_iter(message), unwoken: Vec::new() })
 }
 
-async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result<Vec<Message>> {
+async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result<Findings> {
     let event = &expected.event;
-    let mut messages = Vec::new();
+    let mut findings = Findings::default();
     if let Some(rest) = &expected.rest
         && !found.contains_key(&expected.job_key())
     {
-        messages.extend(rare(start_fan_out_job(engine, fan_out_job_name(&event.id), &event.id, rest.clone())).await?);
+        let starting = start_fan_out_job(engine, fan_out_job_name(&event.id), &event.id, rest.clone());
+        findings.messages.extend(rare(starting).await?);
     }
-    let mut mends = Vec::new();
+    let mut missing = Vec::new();
     for row in &expected.rows {
-        let item = found.get(&row.key);
-        if needs_mending(row, item.copied()) {
-            mends.push(mend_row(engine, event, row, item.is_none()).instrument(event_span(&event.id)));
+        match found.get(&row.key) {
+            Some(item) if lacks_alarm(item)? => findings.unwoken.push(row.key.clone()),
+            None if row.target.action != Action::WakeIfQueued => missing.push(row),
+            _ => {}
         }
     }
-    for mended in concurrently(4, mends).await {
-        messages.extend(mended?);
+    let creations = missing.iter().map(|row| create_row(engine, event, &row.target, Waking::Enqueued));
+    for created in concurrently(4, creations).instrument(event_span(&event.id)).await {
+        match created?.map(|message| message.wake) {
+            // The dispatcher has just made it after all.
+            Some(wake) if wake.is_repeat => findings.unwoken.push(wake.row),
+            // Nobody checks it again, so it needs an alarm. Its wake-up is sent too, since the stream may be down.
+            Some(wake) => findings.messages.extend(rare(ensure_alarm(engine, wake.row)).await?),
+            None => {}
+        }
     }
-    Ok(messages)
+    Ok(findings)
 }
 
-fn needs_mending(row: &ExpectedRow, item: Option<&Item>) -> bool {
-    match item {
-        None => row.target.action != Action::WakeIfQueued,
-        // An ended delivery has an expiry, and a waiting one an alarm. Any other is parked or on its first wake-up.
-        Some(item) => item.expires_at.is_none() && item.timer.is_none(),
-    }
-}
-
-/// Returns the delivery's wake-up, since the stream may be down.
-async fn mend_row(engine: &Engine, event: &Event, row: &ExpectedRow, is_missing: bool) -> Result<Option<Message>> {
-    if is_missing {
-        create_row(engine, event, &row.target, Waking::OwnTimer).await?;
-    }
-    if row.target.action == Action::Skip {
-        return Ok(None);
-    }
-    ensure_alarm(engine, row.key.clone()).await
+fn lacks_alarm(item: &Item) -> Result<bool> {
+    // Most have ended and so have an expiry, which spares reading them.
+    Ok(item.expires_at.is_none() && item.timer.is_none() && Stored::<Delivery>::of(item)?.lacks_alarm())
 }
 
 /// Returns the job's wake-up, since the stream may be down.
@@ -182,5 +189,5 @@ async fn start_fan_out_job(
     ensure_job(&engine.store, &job).await?;
     // It may have existed, with an alarm of its own.
     let alarm = engine.store.item(&job.key()).await?.and_then(|item| item.alarm());
-    Ok(alarm.map(|alarm| engine.queues.alarm_message(job.key(), alarm)))
+    Ok(alarm.map(|alarm| engine.queues.replacement(job.key(), Some(alarm))))
 }

@@ -26,12 +26,14 @@ pub async fn full_repair_page(engine: &Engine, repair: &mut FullRepair, counts: 
         repair.after = page.after.unwrap_or_default();
         return Ok(Progress::More);
     }
-    // A delivery of an event behind the watermark has an alarm, is parked or has ended.
+    // A delivery of an event behind the watermark has an alarm, is parked, has ended, or is listed in a job that has one.
     let (watermark, _) = load_watermark(&engine.store).await?;
     let from = watermark.event.max(repair.after.clone());
     let unchecked = Range::all().after(&from).to(&EventId::first_at(repair.until + REPAIR_GRACE));
     let stop_at = engine.store.now() + HANDLER_TIMEOUT / 2;
     let page = check_events(engine, keys::events().partitions(), unchecked, stop_at).await?;
-    counts.queued += page.woken as u64;
+    counts.queued += (page.woken + page.unwoken.len()) as u64;
+    // They need no alarms, since the scheduled run has yet to check their events.
+    engine.queues.send(page.unwoken.into_iter().map(|row| engine.queues.replacement(row, None)).collect()).await?;
     Ok(Progress::advance(&mut repair.after, page.after))
 }

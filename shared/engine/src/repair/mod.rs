@@ -7,22 +7,27 @@
 //! | A new delivery's first wake-up | `events`: the delivery has neither ended nor got an alarm |
 //! | A whole queue | `full`: both of the above, without waiting for anything to be overdue |
 //!
+//! A delivery may be late only because its queue is long, and `overdue` tells the two apart.
+//!
 //! Repair talks to the queues itself, so it works while the stream is down. Its cost follows unfinished work: overdue
 //! timers, and events that it has not yet checked.
 
 mod events;
 mod full;
+mod overdue;
 mod timers;
 mod watermark;
 
 use watchpost_domain::ids::EventId;
 use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_domain::time::{DAY, HOUR, Timestamp};
-use watchpost_store::ports::Index;
+use watchpost_store::ports::{Index, Key};
 use watchpost_store::{Error, Range, Result, Store, keys};
 
 use self::events::check_events;
 pub use self::full::{full_repair_page, start_full_repair};
+use self::overdue::Overdue;
+pub use self::overdue::check_queue;
 use self::timers::replace_overdue_timers;
 use self::watermark::{load_watermark, settled_events};
 use crate::Engine;
@@ -30,6 +35,8 @@ use crate::Engine;
 /// How far one page of repair came.
 struct Repaired {
     woken: usize,
+    /// The deliveries that it found with only their first wake-up to count on, and left to its caller.
+    unwoken: Vec<Key>,
     /// The key to go on after, unless it reached the end of its range.
     after: Option<String>,
 }
@@ -46,26 +53,29 @@ pub async fn run(engine: &Engine) -> Result<()> {
 
     let stop_at = began + HANDLER_TIMEOUT * 2 / 3;
     let settled = settled_events(store, &watermark).await?;
-    loop {
+    let mut overdue = Overdue::default();
+    let mut is_finished = false;
+    let mut is_out_of_time = false;
+    while !is_finished && !is_out_of_time {
         let unchecked = Range::all().after(&watermark.event).to(&settled.end);
         let page = check_events(engine, settled.shards.clone(), unchecked, stop_at).await?;
         woken += page.woken;
-        let is_finished = page.after.is_none();
+        page.unwoken.into_iter().for_each(|delivery| overdue.add(delivery, None));
+        is_finished = page.after.is_none();
+        is_out_of_time = stop_at <= store.now();
         watermark.event = page.after.unwrap_or(settled.end.clone());
-        seen = match store.put(&watermark, seen).await {
-            // Another run is ahead of this one.
-            Err(Error::Race) => break,
-            saved => saved?,
-        };
-        if is_finished {
-            break;
+        // The overdue of many pages share their jobs, and the watermark waits for those.
+        if is_finished || is_out_of_time || overdue.is_empty() || overdue.is_full() {
+            woken += overdue.see_to(engine).await?;
+            seen = match store.put(&watermark, seen).await {
+                // Another run is ahead of this one.
+                Err(Error::Race) => break,
+                saved => saved?,
+            };
         }
-        if stop_at <= store.now() {
-            if watermark.event < EventId::first_at(began - HOUR) {
-                tracing::error!("the repair job is more than an hour behind the events");
-            }
-            break;
-        }
+    }
+    if !is_finished && is_out_of_time && watermark.event < EventId::first_at(began - HOUR) {
+        tracing::error!("the repair job is more than an hour behind the events");
     }
     if woken > 0 {
         tracing::warn!(woken, "the repair job found overdue work");

@@ -7,6 +7,7 @@ use watchpost_store::ports::Index;
 use watchpost_store::{PAGE, Range, Result, keys};
 
 use super::Repaired;
+use super::overdue::Overdue;
 use crate::Engine;
 
 /// The first alarm, from this one on, that a run should take for lost. An overdue timer may only be waiting in a long
@@ -20,26 +21,25 @@ fn next_suspect(alarm: Timestamp, last_run: Timestamp, now: Timestamp) -> Timest
 /// Returns how many it replaced.
 pub async fn replace_overdue_timers(engine: &Engine, last_run: Timestamp, began: Timestamp) -> Result<usize> {
     let store = &engine.store;
-    let overdue = Range::all().to(&sortable(began - REPAIR_GRACE));
-    let mut timers = store.scan_index(Index::Timers, keys::timers().partitions(), overdue, 0);
+    let late = Range::all().to(&sortable(began - REPAIR_GRACE));
+    let mut timers = store.scan_index(Index::Timers, keys::timers().partitions(), late, 0);
+    let mut overdue = Overdue::default();
     let mut woken = 0;
-    while timers.peek().await?.is_some() && store.now() < began + HANDLER_TIMEOUT / 3 {
-        let mut messages = Vec::new();
-        while messages.len() < PAGE
-            && let Some(timer) = timers.next().await?
-        {
-            let alarm = keys::alarm_of(&timer.sort);
-            let suspect = next_suspect(alarm, last_run, began);
-            if suspect <= alarm {
-                messages.push(engine.queues.alarm_message(timer.item, alarm));
-            } else {
-                timers.skip_to(&sortable(suspect));
-            }
+    while store.now() < began + HANDLER_TIMEOUT / 3
+        && let Some(timer) = timers.next().await?
+    {
+        let alarm = keys::alarm_of(&timer.sort);
+        let suspect = next_suspect(alarm, last_run, began);
+        if suspect <= alarm {
+            overdue.add(timer.item, Some(alarm));
+        } else {
+            timers.skip_to(&sortable(suspect));
         }
-        woken += messages.len();
-        engine.queues.send(messages).await?;
+        if overdue.is_full() {
+            woken += overdue.see_to(engine).await?;
+        }
     }
-    Ok(woken)
+    Ok(woken + overdue.see_to(engine).await?)
 }
 
 /// A page of them, due or not.
@@ -47,9 +47,9 @@ pub async fn replace_timers(engine: &Engine, range: Range) -> Result<Repaired> {
     let mut timers = engine.store.scan_index(Index::Timers, keys::timers().partitions(), range, PAGE);
     let (timers, after) = timers.page(PAGE).await?;
     let woken = timers.len();
-    let messages = timers.into_iter().map(|timer| engine.queues.alarm_message(timer.item, keys::alarm_of(&timer.sort)));
+    let messages = timers.into_iter().map(|timer| engine.queues.replacement(timer.item, Some(keys::alarm_of(&timer.sort))));
     engine.queues.send(messages.collect()).await?;
-    Ok(Repaired { woken, after })
+    Ok(Repaired { woken, unwoken: Vec::new(), after })
 }
 
 #[cfg(test)]

@@ -10,24 +10,31 @@ use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored};
 
 use super::batch::Batch;
-use super::record::{Claim, Sent, record_attempt};
+use super::record::{Sent, Started, record_attempt};
 use super::request::{Request, build_request};
 use crate::Engine;
 use crate::destination::Destination;
 use crate::queues::Next;
 
-pub async fn attempt(batch: &Batch<'_>, delivery: &Stored<Delivery>, to: &Destination) -> Result<Next> {
+pub async fn attempt(
+    batch: &Batch<'_>,
+    delivery: Stored<Delivery>,
+    to: &Destination,
+    is_only_wake_up: bool,
+) -> Result<Next> {
     let store = batch.store();
     let Some(event) = batch.event(&delivery.event.id).await? else {
-        return rare(fail_without_payload(store, delivery)).await;
+        return rare(fail_without_payload(store, &delivery)).await;
     };
-    let request = build_request(store, delivery, &event, &to.endpoint).await?;
+    let request = build_request(store, &delivery, &event, &to.endpoint).await?;
     if batch.is_too_late_to_start() {
         return Ok(Next::Again(store.now()));
     }
-    let claim = claim(store, delivery, to).await?;
+    // The queue keeps the only wake-up from every other sender, and marks it if it has to bring it back.
+    let needs_claim = !is_only_wake_up || !to.endpoint.is_untroubled() || delivery.jumps_cooldown();
+    let started = if needs_claim { rare(claim(store, &delivery, to)).await? } else { Started::unclaimed(delivery) };
     let sent = send_request(batch.engine, request).await;
-    record_attempt(batch.engine, &claim, &sent, &to.endpoint).await?;
+    record_attempt(batch.engine, &started, &sent, &to.endpoint).await?;
     // If it failed, its row now has the alarm for the retry.
     Ok(Next::Done)
 }
@@ -40,7 +47,7 @@ pub async fn fail_without_payload(store: &Store, delivery: &Stored<Delivery>) ->
 }
 
 /// Takes the lease. Of two senders that try at once, one loses the race and sends nothing.
-pub async fn claim(store: &Store, delivery: &Stored<Delivery>, to: &Destination) -> Result<Claim> {
+pub async fn claim(store: &Store, delivery: &Stored<Delivery>, to: &Destination) -> Result<Started> {
     let now = store.now();
     let owner = store.random().number();
     let mut claimed = delivery.row.clone();
@@ -52,8 +59,7 @@ pub async fn claim(store: &Store, delivery: &Stored<Delivery>, to: &Destination)
         probed.health.probe = Some(Probe { delivery: delivery.id.clone(), until: now + LEASE });
         save_endpoint(&mut tx, &to.endpoint, &probed);
     }
-    let due_at = delivery.alarm.unwrap_or(delivery.id.created_at());
-    Ok(Claim { delivery: commit_delivery(store, tx, Some(delivery), claimed).await?, owner, due_at })
+    Ok(Started { delivery: commit_delivery(store, tx, Some(delivery), claimed).await?, owner: Some(owner) })
 }
 
 pub async fn send_request(engine: &Engine, request: Request) -> Sent {

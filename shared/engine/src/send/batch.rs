@@ -7,9 +7,8 @@ use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::EventId;
 use watchpost_domain::limits::{ATTEMPT_DEADLINE, HANDLER_TIMEOUT};
 use watchpost_domain::time::Timestamp;
-use watchpost_store::cache::Memo;
 use watchpost_store::records::cancellation::CancellationLookups;
-use watchpost_store::records::event::{Event, load_event};
+use watchpost_store::records::event::Event;
 use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::{Error, Result, Store, Stored};
 
@@ -26,7 +25,6 @@ pub struct Batch<'a> {
     pub began_at: Timestamp,
     pub cancellations: CancellationLookups<'a>,
     pub workspaces: WorkspaceLookups<'a>,
-    events: Memo<EventId, Option<Arc<Event>>>,
 }
 
 impl<'a> Batch<'a> {
@@ -36,7 +34,6 @@ impl<'a> Batch<'a> {
             began_at: engine.store.now(),
             cancellations: CancellationLookups::new(&engine.store),
             workspaces: WorkspaceLookups::new(&engine.store),
-            events: Memo::default(),
         }
     }
 
@@ -48,8 +45,12 @@ impl<'a> Batch<'a> {
         self.store().now().since(self.began_at) > START_WINDOW
     }
 
+    pub async fn until_too_late_to_start(&self) {
+        self.store().clock().sleep((self.began_at + START_WINDOW).since(self.store().now())).await;
+    }
+
     pub async fn event(&self, id: &EventId) -> Result<Option<Arc<Event>>> {
-        self.events.get(id, || async { Ok(load_event(self.store(), id).await?.map(Arc::new)) }).await
+        self.engine.payloads.event(self.store(), id).await
     }
 }
 
@@ -57,6 +58,8 @@ impl<'a> Batch<'a> {
 pub struct Due {
     pub position: usize,
     pub delivery: Stored<Delivery>,
+    /// Whether no other wake-up for it has been sent or taken, as far as we can tell.
+    pub is_only_wake_up: bool,
 }
 
 impl Due {

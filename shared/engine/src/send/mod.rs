@@ -5,27 +5,34 @@
 mod attempt;
 mod batch;
 mod pacing;
+mod payloads;
 mod recent;
 mod record;
 mod request;
 mod triage;
 
 use std::collections::BTreeMap;
+use std::pin::pin;
 
 use futures::FutureExt;
+use futures::future::{Either, select};
 use tracing::Instrument;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, State};
+use watchpost_domain::endpoint::Gate;
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Wake;
 use watchpost_store::records::endpoint::load_endpoint;
+use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::tasks::{concurrently, rare};
-use watchpost_store::{Result, Row, Seen, Store, Stored};
+use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
 
 use self::attempt::attempt;
 use self::batch::{Batch, Due, fail_all};
 use self::pacing::send_paced;
+pub use self::payloads::Payloads;
+use self::payloads::Room;
 pub use self::recent::RecentOutcomes;
 use self::triage::{Triage, triage};
 use crate::Engine;
@@ -44,11 +51,16 @@ pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
     let mut handled = Vec::new();
     let mut due_by_endpoint = BTreeMap::<EndpointId, Vec<Due>>::new();
     for (index, (&Woken { position, wake }, item)) in wakes.iter().zip(&items).enumerate() {
-        let is_repeat = wakes[..index].iter().any(|earlier| earlier.wake == wake);
+        let is_same = |earlier: &Woken| earlier.wake.row == wake.row && earlier.wake.alarm == wake.alarm;
+        let is_repeat = wakes[..index].iter().any(is_same);
         match engine.store.open::<Delivery>(item.as_ref()) {
             Ok(Some(delivery)) if !is_repeat => match unless_delivery_is_due(wake, &delivery, batch.began_at) {
                 Some(next) => handled.push(Handled { position, result: Ok(next) }),
-                None => due_by_endpoint.entry(delivery.endpoint.clone()).or_default().push(Due { position, delivery }),
+                None => {
+                    let is_only_wake_up = wake.is_first() && delivery.is_fresh();
+                    let due = due_by_endpoint.entry(delivery.endpoint.clone()).or_default();
+                    due.push(Due { position, delivery, is_only_wake_up });
+                }
             },
             Ok(_) => handled.push(Handled { position, result: Ok(Next::Done) }),
             Err(error) => handled.push(Handled { position, result: Err(error) }),
@@ -64,6 +76,10 @@ fn unless_delivery_is_due(wake: &Wake, delivery: &Delivery, now: Timestamp) -> O
     if matches!(delivery.state, State::Ended { .. } | State::Parked) {
         return Some(Next::Done);
     }
+    // It keeps its place in a long queue, although repair has sent another after it.
+    if wake.alarm.is_none() && wake.is_first() && delivery.has_only_a_late_alarm() {
+        return None;
+    }
     // A wake-up that meets a live lease comes back when the lease ends, in case its holder has died.
     let lease_until = delivery.lease_until().filter(|until| now < *until);
     unless_due(wake, delivery.alarm, now).or(lease_until.map(Next::Again))
@@ -76,20 +92,51 @@ async fn send_to_endpoint(batch: &Batch<'_>, due: Vec<Due>) -> Vec<Handled> {
         batch.workspaces.get(&first.tenant.workspace),
         load_endpoint(store, &first.tenant, &first.endpoint)
     );
-    let to = match (workspace, endpoint) {
+    let mut to = match (workspace, endpoint) {
         (Err(error), _) | (_, Err(error)) => return fail_all(due.iter().map(|due| due.position), &error),
-        (Ok(None), _) => return handle_each(due, |delivery| erase(store, delivery)).await,
-        (_, Ok(None)) => return handle_each(due, |delivery| cancel(store, delivery)).await,
+        (Ok(None), _) => return handle_each(due, |due| erase(store, due.delivery)).await,
+        (_, Ok(None)) => return handle_each(due, |due| cancel(store, due.delivery)).await,
         (Ok(Some(workspace)), Ok(Some(endpoint))) => Destination::new(endpoint, &workspace, store.now()),
+    };
+    let _room = match make_room(batch, &due, &mut to).await {
+        Ok(room) => room,
+        Err(error) => return fail_all(due.iter().map(|due| due.position), &error),
     };
     if to.endpoint.rate_limit.is_some() {
         return rare(send_paced(batch, due, &to)).await;
     }
-    handle_each(due, |delivery| send(batch, delivery, &to)).await
+    handle_each(due, |due| send(batch, due, &to)).await
+}
+
+/// Takes the memory that large events need. After waiting for it, `to` is read again, since an attempt is bound by every
+/// change before it. [`Error::Race`] sends the wake-ups back to the queue.
+async fn make_room(batch: &Batch<'_>, due: &[Due], to: &mut Destination) -> Result<Option<Room>> {
+    let store = batch.store();
+    let payloads = &batch.engine.payloads;
+    if to.gate(store.now()) != Gate::Open {
+        return Ok(None);
+    }
+    let sizes = due.iter().map(|due| payloads.bytes_of(store, &due.delivery.event.id));
+    let bytes: u32 = concurrently(due.len(), sizes).await.into_iter().sum();
+    if bytes == 0 {
+        return Ok(None);
+    }
+    let Delivery { tenant, endpoint, .. } = &due[0].delivery.row;
+    let mut room = pin!(payloads.room_for(&tenant.workspace, bytes));
+    if let Some(room) = room.as_mut().now_or_never() {
+        return Ok(Some(room));
+    }
+    let Either::Left((room, _)) = select(room, rare(batch.until_too_late_to_start())).await else {
+        return Err(Error::Race);
+    };
+    let workspace = rare(load_workspace(store, &tenant.workspace)).await?.ok_or(Error::Race)?;
+    let endpoint = rare(load_endpoint(store, tenant, endpoint)).await?.ok_or(Error::Race)?;
+    *to = Destination::new(endpoint, &workspace, store.now());
+    Ok(Some(room))
 }
 
 /// Side by side, each under its own span.
-fn handle_each<F>(due: Vec<Due>, handle: impl Fn(Stored<Delivery>) -> F) -> impl Future<Output = Vec<Handled>>
+fn handle_each<F>(due: Vec<Due>, handle: impl Fn(Due) -> F) -> impl Future<Output = Vec<Handled>>
 where
     F: Future<Output = Result<Next>>,
 {
@@ -97,14 +144,14 @@ where
     let handlers = due.into_iter().map(move |due| {
         let span = due.span();
         let position = due.position;
-        handle(due.delivery).instrument(span).map(move |result| Handled { position, result })
+        handle(due).instrument(span).map(move |result| Handled { position, result })
     });
     concurrently(count, handlers)
 }
 
-async fn send(batch: &Batch<'_>, delivery: Stored<Delivery>, to: &Destination) -> Result<Next> {
-    match triage(batch, delivery, to).await? {
-        Triage::Ready(delivery) => attempt(batch, &delivery, to).await,
+async fn send(batch: &Batch<'_>, due: Due, to: &Destination) -> Result<Next> {
+    match triage(batch, due.delivery, to).await? {
+        Triage::Ready(delivery) => attempt(batch, *delivery, to, due.is_only_wake_up).await,
         Triage::NoAttempt(next) => Ok(next),
     }
 }

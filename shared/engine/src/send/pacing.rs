@@ -32,7 +32,7 @@ pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> V
     let mut ready = Vec::new();
     for (position, triaged) in concurrently(count, triages).await {
         match triaged {
-            Ok(Triage::Ready(delivery)) => ready.push(Due { position, delivery: *delivery }),
+            Ok(Triage::Ready(delivery)) => ready.push(Due { position, delivery: *delivery, is_only_wake_up: false }),
             Ok(Triage::NoAttempt(next)) => handled.push(Handled { position, result: Ok(next) }),
             Err(error) => handled.push(Handled { position, result: Err(error) }),
         }

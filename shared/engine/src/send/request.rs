@@ -35,7 +35,7 @@ pub async fn build_request(store: &Store, delivery: &Delivery, event: &Event, en
         brand: settings.header_brand.as_deref(),
         unix_seconds: store.clock().wall().secs(),
     };
-    let headers = stamp.headers(&body, custom_headers);
+    let headers = stamp.headers(&body.each_ref().map(|part| &part[..]), custom_headers);
     Ok(Request::Signed(Post { url: endpoint.url.clone(), headers, body }))
 }
 

@@ -24,12 +24,13 @@ impl Default for CallerCache {
 }
 
 impl Service {
-    /// A key's own row is cached for 20 s. Its workspace's is not, so a deletion binds at once.
+    /// It counts as one of the workspace's requests. A key's own row is cached for 20 s. Its workspace's is not, so a deletion binds at once.
     pub async fn authenticate(&self, key: &str) -> Result<Caller> {
         if is_respelt(key) {
             return Err(unknown_key());
         }
         let caller = self.callers.0.get(hash(key), self.now(), || load_caller(&self.store, key)).await?;
+        let caller = self.admit(caller)?;
         if let Some(tenant) = &caller.tenant
             && !workspace_exists(&self.store, &tenant.workspace).await?
         {

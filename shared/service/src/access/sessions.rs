@@ -103,7 +103,7 @@ impl Service {
         {
             return Err(ended());
         }
-        let caller = Caller::of(grant);
+        let caller = self.admit(Caller::of(grant))?;
         let workspace = load_workspace(store, &caller.any_customer()?.workspace).await?.ok_or_else(ended)?;
         let csrf_token = hex::encode(digest(&[b"csrf", token.as_bytes()]));
         Ok(Session { caller, workspace_name: workspace.row.name, csrf_token })

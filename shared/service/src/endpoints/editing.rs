@@ -63,7 +63,8 @@ where
         let editing = Editing { endpoint: before.row.clone(), workspace, tx: store.tx(), now: store.now() };
         let Edited { editing: Editing { endpoint, mut tx, .. }, answer } = edit(editing).await?;
         save_endpoint(&mut tx, &before, &endpoint);
-        Ok(Change::new(tx, answer).audited(action, &id).creating(Created::endpoint(&before)))
+        let only_stops = matches!(action, "endpoint.paused" | "endpoint.deleted");
+        Ok(Change::new(tx, answer).audited(action, &id).stopping_if(only_stops).creating(Created::endpoint(&before)))
     };
     command(store, caller, change).await
 }

@@ -11,13 +11,14 @@ use watchpost_domain::ids::EventId;
 use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
 use watchpost_domain::time::Timestamp;
+use watchpost_store::cache::Memo;
 use watchpost_store::keys;
 use watchpost_store::ports::Key;
 use watchpost_store::records::settings::Settings;
-use watchpost_store::tasks::concurrently;
+use watchpost_store::tasks::{concurrently, rare};
 
+use super::accept::{Dedupe, EventKey, accept, accept_if_key_is_new};
 use super::draft::{Draft, Drafter, NewEvent};
-use super::publish::accept;
 use crate::command::{Change, command};
 use crate::idempotency::IdempotentRequest;
 use crate::{Answer, Caller, Error, Idempotency, Result, Service, parse_json};
@@ -138,9 +139,16 @@ async fn accept_each(
         }
     }
 
+    // A source's events wait together, and are accepted or refused together.
+    let waits = Memo::default();
     let commits = groups.iter().map(|group| {
-        let batch_row = idempotency.map(|idempotency| position_row(idempotency, group.first));
-        commit_draft(service, &group.draft, batch_row, &settings).map(move |result| (group, result))
+        let commit = async {
+            let source = group.draft.stream_source();
+            waits.get(&source, || service.store.wait_for_stream(&source).map(Ok::<_, Error>)).await??;
+            let batch_row = idempotency.map(|idempotency| position_row(idempotency, group.first));
+            commit_draft(service, &group.draft, batch_row, &settings).await
+        };
+        commit.map(move |result| (group, result))
     });
     for (group, result) in concurrently(MAX_BATCH_EVENTS, commits).await {
         for position in &group.repeats {
@@ -164,14 +172,18 @@ async fn commit_draft(
     settings: &Settings,
 ) -> Result<Acceptance> {
     let store = &service.store;
+    let dedupe = Dedupe::of(draft).or(batch_row.as_ref().map(Dedupe::ByPosition));
     let commit = || async {
         let mut tx = store.tx();
-        let id = accept(store, &mut tx, draft, batch_row.as_ref(), settings).await?;
+        let id = accept(store, &mut tx, draft, dedupe, settings).await?;
         let is_duplicate = tx.is_empty() && draft.dedupe.is_some();
         store.commit(tx).await?;
         Ok::<_, Error>(Acceptance { id, is_duplicate })
     };
-    let acceptance = store.retrying(commit).await?;
+    let acceptance = match accept_if_key_is_new(store, draft, dedupe.map(EventKey::Dedupe), settings).await? {
+        Some(id) => Acceptance { id, is_duplicate: false },
+        None => rare(store.retrying(commit)).await?,
+    };
     service.events_accepted.fetch_add(1, Relaxed);
     Ok(acceptance)
 }

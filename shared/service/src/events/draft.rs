@@ -16,6 +16,7 @@ use watchpost_domain::time::Moment;
 use watchpost_store::cache::Memo;
 use watchpost_store::keys;
 use watchpost_store::ports::Key;
+use watchpost_store::records::event::stream_source;
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::settings::Settings;
 
@@ -72,6 +73,20 @@ pub enum Addressee {
     Feed { subject: Bytes },
 }
 
+impl Draft<'_> {
+    /// The line that it joins in the stream.
+    pub fn stream_source(&self) -> String {
+        stream_source(self.tenant(), self.input.mode.unwrap_or_default())
+    }
+
+    pub fn tenant(&self) -> Option<&Tenant> {
+        match &self.addressee {
+            Addressee::Workspace(tenant) => Some(tenant),
+            Addressee::Feed { .. } => None,
+        }
+    }
+}
+
 /// Checks the events of one request, reading each row that they share once.
 pub struct Drafter<'a> {
     service: &'a Service,
@@ -91,7 +106,7 @@ impl<'a> Drafter<'a> {
         if input.data.get().len() > MAX_DATA_BYTES {
             return Err(Error::too_large("give at most 256 KiB; send a link to anything larger").at("data"));
         }
-        let load_type = || async { registered_type(store, &input.event_type).await.map(Arc::new) };
+        let load_type = || store.recent_event_type(&input.event_type, || registered_type(store, &input.event_type));
         let event_type = self.types.get(&input.event_type, load_type).await.map_err(|error| error.at("type"))?;
         self.service.schemas.check(&event_type, input.data.get())?;
         let addressee = match event_type.audience {
@@ -118,7 +133,8 @@ impl<'a> Drafter<'a> {
         if input.notify == Some(false) {
             return Err(refuse("notify", " and has no history to load, so leave it out"));
         }
-        let workspace = self.workspaces.get(id, || workspace_uid(&self.service.store, id)).await;
+        let store = &self.service.store;
+        let workspace = self.workspaces.get(id, || store.recent_workspace_uid(id, || workspace_uid(store, id))).await;
         let workspace = workspace.map_err(|error| error.at("workspace_id"))?;
         Ok(Addressee::Workspace(Tenant { workspace, mode: input.mode.unwrap_or_default() }))
     }

@@ -1,5 +1,6 @@
 //! Events: their types, and publishing them.
 
+mod accept;
 mod batch;
 mod draft;
 mod publish;

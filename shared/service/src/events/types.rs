@@ -8,7 +8,7 @@ use watchpost_domain::event_type::{self, Audience};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::SubjectField;
 use watchpost_domain::{Invalid, text};
-use watchpost_store::records::event_type::{EventType, Schema, all_event_types, load_event_type};
+use watchpost_store::records::event_type::{EventType, Schema, event_types_after, load_event_type};
 use watchpost_store::{Seen, Store};
 
 use super::schema;
@@ -102,14 +102,15 @@ impl Service {
             tx.put(&event_type, Seen::ANYTHING);
             Ok(Change::new(tx, event_type.into()))
         };
-        command(store, caller, change).await
+        let answer = command(store, caller, change).await;
+        store.forget_event_type(name);
+        answer
     }
 
     /// In order of name, for anyone with a key.
     pub async fn list_event_types(&self, _: &Caller, paging: &Paging) -> Result<Listing<EventTypeView>> {
         let mut pager = Pager::new(paging)?;
-        let start = pager.after().to_owned();
-        for event_type in all_event_types(&self.store).await?.into_iter().filter(|event_type| event_type.name > start) {
+        for event_type in event_types_after(&self.store, pager.after(), pager.limit + 1).await? {
             if !pager.offer(&event_type.name.clone(), event_type.into()) {
                 return Ok(pager.finish(true));
             }

@@ -3,6 +3,8 @@
 mod query;
 mod search;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -10,8 +12,9 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{EventId, Mode};
 use watchpost_domain::time::{DAY, Moment, Timestamp};
 use watchpost_store::ports::Item;
-use watchpost_store::records::event::{Event, Route, load_subject};
+use watchpost_store::records::event::{Event, Route, parse_subject};
 use watchpost_store::records::workspace::Workspace;
+use watchpost_store::tasks::compute;
 use watchpost_store::{Store, Tx, keys, unless_unreadable};
 
 use self::query::{Criteria, read_criteria};
@@ -21,6 +24,9 @@ use crate::command::{Change, command};
 use crate::listing::{Listing, Pager, Paging};
 use crate::workspaces::{plan_required, workspace_of};
 use crate::{Answer, Caller, Error, RefusalKind, Result, Service, StoreError};
+
+/// A page ends short once it has read this much, so that large shapes that miss cannot make a request slow.
+const MAX_BYTES_READ: usize = 8 * 1024 * 1024;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FeedEvent {
@@ -37,6 +43,37 @@ pub struct FeedEvent {
     pub data: Box<RawValue>,
 }
 
+/// A page as it is kept for an `Idempotency-Key`. Events never change, so their ids are enough.
+#[derive(Serialize, Deserialize)]
+struct KeptPage {
+    result: Vec<KeptEvent>,
+    next_offset: Option<String>,
+    /// Empty in a replay.
+    #[serde(skip)]
+    events: Vec<FeedEvent>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct KeptEvent {
+    id: EventId,
+}
+
+impl KeptPage {
+    fn of(Listing { result: events, next_offset }: Listing<FeedEvent>) -> Self {
+        Self { result: events.iter().map(|event| KeptEvent { id: event.id.clone() }).collect(), next_offset, events }
+    }
+
+    async fn read_again(&mut self, store: &Store) -> Result<()> {
+        let keys: Vec<_> = self.result.iter().map(|event| keys::event(&event.id)).collect();
+        for item in store.items(&keys).await? {
+            if let Some(candidate) = Candidate::of(store, item).await? {
+                self.events.push(candidate.show()?);
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Service {
     /// The count of events read commits with the answer, so a replay of an idempotent query is free.
     pub async fn read_history(&self, caller: &Caller, query: &HistoryQuery) -> Result<Answer<Listing<FeedEvent>>> {
@@ -47,7 +84,7 @@ impl Service {
                 // The page is stored for a replay.
                 store.check_room()?;
             }
-            let criteria = read_criteria(store, query).await?;
+            let criteria = Arc::new(read_criteria(store, query).await?);
             let pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
             let workspace = workspace_of(store, tenant).await?;
             let mut tx = store.tx();
@@ -55,9 +92,13 @@ impl Service {
                 Mode::Test => search_history(store, Mode::Test, &criteria, pager).await?,
                 Mode::Live => search_and_meter(store, &mut tx, &workspace, &criteria, pager).await?,
             };
-            Ok(Change::new(tx, page))
+            Ok(Change::new(tx, KeptPage::of(page)))
         };
-        command(store, caller, change).await
+        let Answer { value: mut page, replayed } = command(store, caller, change).await?;
+        if replayed {
+            page.read_again(store).await?;
+        }
+        Ok(Answer { value: Listing { result: page.events, next_offset: page.next_offset }, replayed })
     }
 }
 
@@ -65,7 +106,7 @@ async fn search_and_meter(
     store: &Store,
     tx: &mut Tx,
     workspace: &Workspace,
-    criteria: &Criteria,
+    criteria: &Arc<Criteria>,
     mut pager: Pager<FeedEvent>,
 ) -> Result<Listing<FeedEvent>> {
     if workspace.plan.is_expired(store.now()) {
@@ -96,12 +137,13 @@ async fn search_and_meter(
 async fn search_history(
     store: &Store,
     mode: Mode,
-    criteria: &Criteria,
+    criteria: &Arc<Criteria>,
     mut pager: Pager<FeedEvent>,
 ) -> Result<Listing<FeedEvent>> {
     let oldest = store.settings().await?.retention.history_days.map(|days| store.now() - DAY * days);
     let range = pager.rest_of(criteria.range(oldest));
     let mut search = Search::new(store, mode, &criteria.lookups(), &range, pager.limit);
+    let mut bytes_read = 0;
     loop {
         let ids = search.next_ids((pager.limit + 1 - pager.len()).min(32)).await?;
         if ids.is_empty() {
@@ -111,7 +153,11 @@ async fn search_history(
         }
         let keys: Vec<_> = ids.iter().map(|id| keys::events().key(id)).collect();
         for (id, item) in ids.iter().zip(store.items(&keys).await?) {
-            let Some(event) = unless_unreadable(show_if_wanted(store, item, criteria).await)?.flatten() else {
+            if bytes_read >= MAX_BYTES_READ {
+                return Ok(pager.finish(true));
+            }
+            let wanted = unless_unreadable(show_if_wanted(store, item, criteria, &mut bytes_read).await)?;
+            let Some(event) = wanted.flatten() else {
                 pager.pass(id);
                 continue;
             };
@@ -122,20 +168,46 @@ async fn search_history(
     }
 }
 
-async fn show_if_wanted(store: &Store, item: Option<Item>, criteria: &Criteria) -> Result<Option<FeedEvent>> {
-    let Some(event) = store.open::<Event>(item.as_ref())?.map(|stored| stored.row) else { return Ok(None) };
-    let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
-    let (json, subject) = load_subject(store, subject).await?;
-    if !criteria.matches(&event, &subject) {
-        return Ok(None);
+async fn show_if_wanted(
+    store: &Store,
+    item: Option<Item>,
+    criteria: &Arc<Criteria>,
+    bytes_read: &mut usize,
+) -> Result<Option<FeedEvent>> {
+    let Some(candidate) = Candidate::of(store, item).await? else { return Ok(None) };
+    let bytes = candidate.subject.len() + candidate.event.data.len();
+    *bytes_read += bytes;
+    let criteria = criteria.clone();
+    let test = move || {
+        let is_wanted = criteria.matches(&candidate.event, &parse_subject(&candidate.subject)?);
+        is_wanted.then(|| candidate.show()).transpose()
+    };
+    compute(bytes, test).await
+}
+
+/// A feed event with its subject as JSON.
+struct Candidate {
+    event: Event,
+    subject: String,
+}
+
+impl Candidate {
+    async fn of(store: &Store, item: Option<Item>) -> Result<Option<Self>> {
+        let Some(event) = store.open::<Event>(item.as_ref())?.map(|stored| stored.row) else { return Ok(None) };
+        let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
+        Ok(Some(Self { subject: store.fetch_text(subject).await?, event }))
     }
-    let damaged = |_| Error::unreadable(format!("the JSON of {} is damaged", event.id));
-    Ok(Some(FeedEvent {
-        subject: RawValue::from_string(json).map_err(damaged)?,
-        data: serde_json::from_slice(&event.data).map_err(damaged)?,
-        detected_at: event.accepted_at(),
-        timestamp: event.occurred_at,
-        id: event.id,
-        event_type: event.event_type,
-    }))
+
+    fn show(self) -> Result<FeedEvent> {
+        let Self { event, subject } = self;
+        let damaged = |_| Error::unreadable(format!("the JSON of {} is damaged", event.id));
+        Ok(FeedEvent {
+            subject: RawValue::from_string(subject).map_err(damaged)?,
+            data: serde_json::from_slice(&event.data).map_err(damaged)?,
+            detected_at: event.accepted_at(),
+            timestamp: event.occurred_at,
+            id: event.id,
+            event_type: event.event_type,
+        })
+    }
 }

@@ -14,7 +14,7 @@ use watchpost_domain::matching::{
 };
 use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::records::event::Event;
-use watchpost_store::tasks::all;
+use watchpost_store::tasks::{all, compute};
 use watchpost_store::{Range, Store};
 
 use crate::events::registered_type;
@@ -27,7 +27,7 @@ const MAX_WORDS: usize = 12;
 const MAX_SEARCH_CHARACTERS: usize = 1000;
 
 /// The selectors in a body.
-#[derive(Debug, Default, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HistoryQuery {
     /// A parcel's or an event's id.
@@ -197,7 +197,10 @@ impl Criteria {
 }
 
 pub(super) async fn read_criteria(store: &Store, query: &HistoryQuery) -> Result<Criteria> {
-    let mut criteria = Criteria::read(query, &store.settings().await?.coverage)?;
+    let coverage = store.settings().await?.coverage;
+    let area_bytes = query.area.as_ref().map_or(0, |area| area.get().len());
+    let owned = query.clone();
+    let mut criteria = compute(area_bytes, move || Criteria::read(&owned, &coverage)).await?;
     if let Some(names) = &query.types {
         count_within("types", names.len(), MAX_TYPES)?;
         criteria.types = feed_types(store, names).await.map_err(|error| error.at("types"))?;

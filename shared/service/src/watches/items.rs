@@ -10,8 +10,9 @@ use watchpost_domain::json::optional_at_most;
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::{Bounds, Gmina, GminaInput, Parcel, Selector, Shape, check_key};
 use watchpost_store::Store;
-use watchpost_store::records::event_type::{EventType, all_event_types};
+use watchpost_store::records::event_type::{EventType, event_types_after};
 use watchpost_store::records::watch::WatchItem;
+use watchpost_store::tasks::compute;
 
 use crate::events::{check_has_producer, unknown_type};
 use crate::{Error, Result};
@@ -54,28 +55,40 @@ pub async fn check_items(store: &Store, field: &str, inputs: &[ItemInput]) -> Re
         return Ok(Vec::new());
     }
     check_count(field, inputs.len())?;
-    let types = all_event_types(store).await?;
+    let types = event_types_after(store, "", usize::MAX).await?;
     let coverage = store.settings().await?.coverage;
     let mut items = Vec::new();
     for (position, input) in inputs.iter().enumerate() {
-        let item = check_item(store.new_id(ItemId::new), input, &types, &coverage);
+        let area = match &input.polygon {
+            Some(json) => Some(read_area(json.get().to_owned(), coverage).await),
+            None => None,
+        };
+        let item = check_item(store.new_id(ItemId::new), input, area, &types);
         items.push(item.map_err(|invalid| invalid.at(format!("{field}[{position}]")))?);
-        if input.polygon.is_some() {
-            tokio::task::yield_now().await;
-        }
     }
     Ok(items)
 }
 
-fn check_item(id: ItemId, input: &ItemInput, known: &[EventType], coverage: &Bounds) -> Result<NewItem, Invalid> {
+/// A polygon that has passed its checks.
+struct Area {
+    bounds: Bounds,
+    geojson: String,
+}
+
+async fn read_area(json: String, coverage: Bounds) -> Result<Area, Invalid> {
+    let area_of = |shape: Shape| Area { bounds: shape.bounds(), geojson: shape.area_as_geojson() };
+    compute(json.len(), move || Shape::parse_area(&json, &coverage).map(area_of)).await
+}
+
+fn check_item(id: ItemId, input: &ItemInput, area: Option<Result<Area, Invalid>>, known: &[EventType]) -> Result<NewItem, Invalid> {
     let mut polygon = None;
-    let selector = match (&input.parcel_id, &input.gmina_teryt, &input.polygon, &input.key) {
+    let selector = match (&input.parcel_id, &input.gmina_teryt, area, &input.key) {
         (Some(id), None, None, None) => Selector::Parcel(Parcel::parse(id).map_err(|e| e.at("parcel_id"))?),
         (None, Some(code), None, None) => Selector::Gmina(Gmina::from_json(code).map_err(|e| e.at("gmina_teryt"))?),
-        (None, None, Some(json), None) => {
-            let shape = Shape::parse_area(json.get(), coverage).map_err(|e| e.at("polygon"))?;
-            polygon = Some(shape.area_as_geojson());
-            Selector::Area(shape.bounds())
+        (None, None, Some(area), None) => {
+            let Area { bounds, geojson } = area.map_err(|e| e.at("polygon"))?;
+            polygon = Some(geojson);
+            Selector::Area(bounds)
         }
         (None, None, None, Some(key)) => Selector::Key(check_key(key).map_err(|e| e.at("key"))?),
         _ => return Err(Invalid::request("give exactly one of parcel_id, gmina_teryt, polygon and key")),
@@ -95,14 +108,15 @@ fn check_item(id: ItemId, input: &ItemInput, known: &[EventType], coverage: &Bou
     Ok(NewItem { item, polygon })
 }
 
-/// Returns them trimmed, sorted and without repeats.
+/// Returns them trimmed, sorted and without repeats. `known` is in order of name.
 fn check_types(names: &[String], known: &[EventType]) -> Result<Vec<String>, Invalid> {
     if names.is_empty() {
         return Err(Invalid::request("give at least one, or leave it out for all"));
     }
     let mut checked = Vec::new();
     for name in names.iter().map(|name| name.trim()) {
-        let event_type = known.iter().find(|known| known.name == name).ok_or_else(|| unknown_type(name))?;
+        let position = known.binary_search_by(|known| known.name.as_str().cmp(name));
+        let event_type = &known[position.map_err(|_| unknown_type(name))?];
         if event_type.audience != Audience::Feed {
             return Err(Invalid::request(format!("{name} is a workspace type; subscribe to it at /v1/webhooks")));
         }

@@ -16,13 +16,13 @@ use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::records::endpoint::{load_endpoint, save_endpoint};
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::missed_since::backdate_trouble_on_edit;
-use watchpost_store::records::watch::{Watch, WatchItem, load_watch_items, stage_item_list};
+use watchpost_store::records::watch::{Watch, WatchItem, load_watch_items};
 use watchpost_store::records::workspace::Workspace;
 use watchpost_store::{Range, Row, Seen, Store, Stored, Tx, keys};
 
 use super::find::{endpoint_of, own_watch};
 use super::items::{ItemInput, check_count, check_items};
-use super::staging::{StagedItems, stage_items, tidy_job};
+use super::staging::{StagedItems, stage_items, stage_list, tidy_job};
 use super::view::{WatchView, show_watch};
 use crate::command::{Change, command};
 use crate::listing::{Listing, Paging, list_rows};
@@ -66,14 +66,14 @@ impl Service {
         // The items are checked and staged once, however often the commit has to be tried.
         let staged = OnceCell::new();
         let stage =
-            || async { stage_items(store, tenant, &id, check_items(store, "items", &input.items).await?, 0).await };
+            || async { stage_items(store, caller, &id, check_items(store, "items", &input.items).await?, 0).await };
         let change = || async {
             check_count("items", input.items.len())?;
             let staged = staged.get_or_try_init(stage).await?;
             let watch = Watch {
                 tenant: tenant.clone(),
                 id: id.clone(),
-                items: stage_item_list(store, &id, &staged.items).await?,
+                items: stage_list(store, caller, &id, &staged.items).await?,
                 items_since: store.now(),
                 extras: Default::default(),
             };
@@ -102,7 +102,7 @@ impl Service {
             let workspace = if patch.additions().is_empty() && patch.removals().is_empty() {
                 workspace_of(store, tenant).await?.row
             } else {
-                change_items(store, &mut tx, &watch, &mut items, patch, &staged).await?
+                change_items(store, caller, &mut tx, &watch, &mut items, patch, &staged).await?
             };
 
             let before = endpoint_of(store, &watch).await?;
@@ -115,7 +115,8 @@ impl Service {
             backdate_trouble_on_edit(store, &before, &mut endpoint).await?;
             save_endpoint(&mut tx, &before, &endpoint);
             let view = show_watch(store, &watch.id, &items, &endpoint, &workspace).await?;
-            Ok(Change::new(tx, view).audited("watch.updated", &watch.id))
+            let only_stops = patch.additions().is_empty() && patch.enabled != Some(true);
+            Ok(Change::new(tx, view).audited("watch.updated", &watch.id).stopping_if(only_stops))
         };
         Ok(command(store, caller, change).await?.value)
     }
@@ -135,7 +136,7 @@ impl Service {
             close_item_list(&mut tx, &watch, store.now());
             tx.delete(watch.key(), watch.seen);
             tx.put(&tidy_job(store, &watch.tenant, &watch.id), Seen::ABSENT);
-            Ok(Change::new(tx, ()).audited("watch.deleted", &watch.id))
+            Ok(Change::new(tx, ()).audited("watch.deleted", &watch.id).stopping_if(true))
         };
         command(store, caller, change).await.map(drop)
     }
@@ -165,6 +166,7 @@ async fn read_watch(store: &Store, watch: Watch, workspace: &Workspace) -> Resul
 /// Applies the patch to `items`, and adds the writes to `tx`. Returns the workspace as it will be.
 async fn change_items(
     store: &Store,
+    caller: &Caller,
     tx: &mut Tx,
     watch: &Stored<Watch>,
     items: &mut Vec<WatchItem>,
@@ -175,12 +177,12 @@ async fn change_items(
     check_count("add_items and remove_items", items.len() + patch.additions().len())?;
     let stage = || async {
         let added = check_items(store, "add_items", patch.additions()).await?;
-        stage_items(store, &watch.tenant, &watch.id, added, freed).await
+        stage_items(store, caller, &watch.id, added, freed).await
     };
     let staged = staged.get_or_try_init(stage).await?;
     items.extend_from_slice(&staged.items);
 
-    let list = stage_item_list(store, &watch.id, items).await?;
+    let list = stage_list(store, caller, &watch.id, items).await?;
     if freed == 0 && matches!((&list, &watch.items), (Blob::Inline(_), Blob::Inline(_))) {
         staged.call_off_tidying(tx);
     }

@@ -3,15 +3,19 @@
 
 use watchpost_domain::ids::{Tenant, WatchId};
 use watchpost_domain::limits::REPAIR_GRACE;
+use watchpost_domain::stored::Blob;
 use watchpost_store::records::job::{Job, Work};
-use watchpost_store::records::watch::WatchItem;
+use watchpost_store::records::watch::{WatchItem, stage_item_list};
 use watchpost_store::records::watch_parts::stage_watch_item;
 use watchpost_store::tasks::all;
-use watchpost_store::{Row, Seen, Store, Stored, Tx};
+use watchpost_store::{Row, Seen, Store, Stored, Tx, encode};
 
 use super::items::NewItem;
-use crate::Result;
 use crate::workspaces::{Slot, SlotChange, workspace_of};
+use crate::{Caller, Result};
+
+/// About what an item's rows and index entries take, without its polygon.
+const BYTES_PER_ITEM: usize = 500;
 
 pub struct StagedItems {
     pub items: Vec<WatchItem>,
@@ -35,18 +39,31 @@ pub fn tidy_job(store: &Store, tenant: &Tenant, watch: &WatchId) -> Job {
 /// Checks the plan before anything is written. `freed` is how many items the same change removes.
 pub async fn stage_items(
     store: &Store,
-    tenant: &Tenant,
+    caller: &Caller,
     watch: &WatchId,
     items: Vec<NewItem>,
     freed: usize,
 ) -> Result<StagedItems> {
+    let tenant = caller.any_customer()?;
     let mut workspace = workspace_of(store, tenant).await?.row;
     SlotChange { slot: Slot::WatchItem, taken: items.len(), freed }.apply(&mut workspace, tenant.mode)?;
     if !items.is_empty() {
         store.check_room()?;
+        caller.check_storage(store).await?;
     }
+    let polygons: usize = items.iter().filter_map(|new| new.polygon.as_ref()).map(String::len).sum();
+    caller.count_stored(store, polygons + BYTES_PER_ITEM * items.len()).await;
     let job = tidy_job(store, tenant, watch);
     let seen = store.put(&job, Seen::ABSENT).await?;
     all(items.iter().map(|new| stage_watch_item(store, tenant, watch, &new.item, new.polygon.as_deref()))).await?;
     Ok(StagedItems { items: items.into_iter().map(|new| new.item).collect(), tidy_job: Stored { row: job, seen } })
+}
+
+/// Returns the list for the watch's row to name. Every change stores it anew.
+pub async fn stage_list(store: &Store, caller: &Caller, watch: &WatchId, items: &[WatchItem]) -> Result<Blob> {
+    let list = stage_item_list(store, watch, items).await?;
+    if let Blob::Chunks { .. } = list {
+        caller.count_stored(store, encode(items).len()).await;
+    }
+    Ok(list)
 }

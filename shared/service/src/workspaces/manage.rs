@@ -11,7 +11,7 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::records::cursors::Erasure;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::job::{Job, Work};
-use watchpost_store::records::workspace::{Workspace, add_workspace, save_workspace};
+use watchpost_store::records::workspace::{Workspace, add_workspace, remove_workspace, save_workspace, wait_until_forgotten};
 use watchpost_store::{Row, Seen, Store, keys};
 
 use super::find::{list_workspaces, workspace_named};
@@ -100,6 +100,7 @@ impl Service {
             if store.item(&keys::workspace_name(id)).await?.is_some() {
                 return Err(Error::conflict("workspace_exists", format!("there is a workspace {id} already")).at("id"));
             }
+            wait_until_forgotten(store, id).await?;
             let mut tx = store.tx();
             add_workspace(&mut tx, &workspace);
             let created = Created::Row(workspace.key());
@@ -142,12 +143,13 @@ impl Service {
                 return Err(Error::invalid("the workspace operator is built in and cannot be deleted"));
             }
             let mut tx = store.tx();
-            tx.delete(workspace.key(), workspace.seen);
-            tx.delete(keys::workspace_name(&workspace.id), Seen::ANYTHING);
+            remove_workspace(&mut tx, &workspace, store.now());
             let work = Work::Erase(Erasure::new(workspace.uid.clone(), store.now()));
             tx.put(&Job::new(format!("erase#{}", workspace.uid), work, store.now()), Seen::ANYTHING);
             Ok(Change::new(tx, ()))
         };
-        command(store, caller, change).await.map(drop)
+        let answer = command(store, caller, change).await;
+        store.forget_workspace_uid(id);
+        answer.map(drop)
     }
 }

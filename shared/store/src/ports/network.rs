@@ -9,7 +9,8 @@ use watchpost_domain::attempt::Reply;
 pub struct Post {
     pub url: String,
     pub headers: Vec<(String, String)>,
-    pub body: Bytes,
+    /// In parts, so that all the requests for one event can share its data.
+    pub body: [Bytes; 3],
 }
 
 #[async_trait]

@@ -22,6 +22,21 @@ pub struct Wake {
     pub alarm: Option<Timestamp>,
     /// How often it has been put back to wait longer.
     pub hops: u16,
+    /// Whether a worker may have had it, or one like it, before: the queue has brought it back, or it replaces one
+    /// that may be lost.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_repeat: bool,
+}
+
+impl Wake {
+    pub fn new(row: Key, alarm: Option<Timestamp>) -> Self {
+        Self { row, alarm, hops: 0, is_repeat: false }
+    }
+
+    /// Whether this is the first time that a worker is asked to look at its row for its alarm.
+    pub fn is_first(&self) -> bool {
+        self.hops == 0 && !self.is_repeat
+    }
 }
 
 #[derive(Clone, Debug)]

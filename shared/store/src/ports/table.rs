@@ -160,6 +160,16 @@ pub trait Table: Send + Sync {
         Ok(())
     }
 
+    /// Waits while the stream holds too many events of this source, and fails if that lasts. DynamoDB's holds any number.
+    async fn wait_for_stream(&self, _source: &str) -> Result<(), TableError> {
+        Ok(())
+    }
+
+    /// Whether a transaction costs more than its writes would one by one. On DynamoDB it costs twice as much.
+    fn transactions_cost_extra(&self) -> bool {
+        true
+    }
+
     /// All or nothing, and durable once answered. One write is a plain one; more, on distinct keys, are a transaction.
     async fn write(&self, writes: &[Write]) -> Result<(), TableError>;
 }

@@ -1,7 +1,7 @@
 //! How far each kind of job has come. An `after` is the sort key to go on after, and is empty at the start.
 
 use serde::{Deserialize, Serialize};
-use watchpost_domain::ids::{EndpointId, JobId, Tenant, WorkspaceUid};
+use watchpost_domain::ids::{DeliveryId, EndpointId, ItemId, JobId, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::time::Timestamp;
 
@@ -22,6 +22,13 @@ pub struct FeedCursor {
     pub lookups_done: usize,
     /// Within the next lookup.
     pub after: String,
+}
+
+/// How far an event has been tested against one watch's items.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ItemTests {
+    pub done: usize,
+    pub matched: Vec<ItemId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,6 +73,14 @@ impl FullRepair {
     pub fn new(now: Timestamp) -> Self {
         Self { timers_done: false, after: String::new(), until: now }
     }
+}
+
+/// Deliveries to one endpoint that are overdue, and may only be waiting in a long queue.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct QueueCheck {
+    pub tenant: Tenant,
+    /// Each with the alarm that it had.
+    pub deliveries: Vec<(DeliveryId, Option<Timestamp>)>,
 }
 
 /// A walk over every endpoint of a workspace.

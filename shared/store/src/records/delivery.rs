@@ -42,7 +42,7 @@ pub async fn add_delivery(
     after: &Delivery,
 ) -> Result<Written> {
     let settings = store.settings().await?;
-    let recount = schedule_recount(store, &after.tenant, after.id.created_at()).await?;
+    let recount = schedule_recount(store, after).await?;
     let expires_at = after.ended_at().map(|at| at + settings.delivery_retention());
     let shown_until = expires_at.unwrap_or(after.round_deadline + settings.delivery_retention());
     if after.event.id.created_at() + settings.payload_lifetime() < shown_until {
@@ -70,7 +70,7 @@ pub async fn commit_delivery(
     store.commit(tx).await?;
     // The write has happened, and a caller that has claimed the delivery must go on to send it.
     if recount.may_have_run(store.now())
-        && let Err(error) = schedule_recount(store, &after.tenant, after.id.created_at()).await
+        && let Err(error) = schedule_recount(store, &after).await
     {
         tracing::warn!(%error, "the metrics may show a delivery as it was before its last change");
     }

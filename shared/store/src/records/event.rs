@@ -1,6 +1,7 @@
 //! Accepted events. They are filed by time and not by workspace, which saves an index write on every publish.
 
 use bytes::Bytes;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::EventRef;
 use watchpost_domain::extras::Extras;
@@ -8,12 +9,12 @@ use watchpost_domain::ids::{CrossingId, EndpointId, EventId, Mode, Tenant};
 use watchpost_domain::matching::Subject;
 use watchpost_domain::price::SourceTie;
 use watchpost_domain::stored::Blob;
-use watchpost_domain::time::{Moment, Timestamp};
+use watchpost_domain::time::{DAY, Moment, Timestamp};
 
 use super::settings::Settings;
 use crate::ports::{Item, Key};
 use crate::row::stored;
-use crate::{Error, PAGE, Range, Result, Row, Seen, Store, Tx, keys};
+use crate::{Error, PAGE, Range, Result, Row, Seen, Store, Stored, Tx, decode, keys};
 
 // A dedupe key's row holds the id of the first event that had it.
 stored!(Event, EventId);
@@ -116,16 +117,51 @@ pub fn add_event(tx: &mut Tx, event: &Event, settings: &Settings) {
     tx.put_until(event, Seen::ABSENT, event.kept_until(settings));
 }
 
+/// Whose events these are, for a stream that lets each source take its turn. `None` is the feed.
+pub fn stream_source(tenant: Option<&Tenant>, mode: Mode) -> String {
+    [tenant.map_or("feed", |tenant| tenant.workspace.as_str()), ".", mode.as_str()].concat()
+}
+
+/// The [`stream_source`] of an item, if it is an event. This copies none of its data.
+pub fn stream_source_of(item: &Item) -> Option<String> {
+    type Skip = IgnoredAny;
+    #[derive(Deserialize)]
+    struct Routed(Skip, Skip, Skip, Skip, Route, Skip, Skip, Skip, #[serde(default)] Skip);
+
+    if keys::kind_of(&item.key) != Some(keys::Kind::Event) {
+        return None;
+    }
+    Some(match decode::<Routed>(&item.body).ok()?.4 {
+        Route::Workspace(tenant, _) | Route::Direct(tenant) => stream_source(Some(&tenant), tenant.mode),
+        Route::Feed { mode, .. } => stream_source(None, mode),
+    })
+}
+
+/// Whether the event that a dedupe or idempotency key names was written. Its publisher writes the key first, and may
+/// have died before the event, or be about to write it.
+pub async fn was_written(store: &Store, id: &EventId) -> Result<bool> {
+    match store.item(&keys::event(id)).await? {
+        None => Ok(false),
+        // It was voided, so the key names another event by now.
+        Some(item) if Stored::<Event>::of(&item)?.data.is_empty() => Err(Error::Race),
+        Some(_) => Ok(true),
+    }
+}
+
+/// Makes sure that an event which was not written never will be, so that its key can be given to another. Its place is
+/// taken by one that has no data and goes to nobody.
+pub fn void_event(tx: &mut Tx, id: EventId, now: Timestamp) {
+    let void = Event::new(id, "", Bytes::new(), Route::Direct(Tenant::operator(Mode::Test)));
+    tx.put_until(&void, Seen::ABSENT, Some(now + DAY));
+}
+
 /// For the work that an event still needs, however late that is.
 pub async fn load_event(store: &Store, id: &EventId) -> Result<Option<Event>> {
     Ok(store.load_even_if_expired(&keys::event(id)).await?.map(|stored| stored.row))
 }
 
-/// A feed event's subject, as JSON and parsed.
-pub async fn load_subject(store: &Store, subject: &Blob) -> Result<(String, Subject)> {
-    let json = store.fetch_text(subject).await?;
-    let subject = Subject::parse_stored(&json).map_err(|_| Error::Unreadable("a stored subject is damaged".into()))?;
-    Ok((json, subject))
+pub fn parse_subject(json: &str) -> Result<Subject> {
+    Subject::parse_stored(json).map_err(|_| Error::Unreadable("a stored subject is damaged".into()))
 }
 
 /// A page of everyone's events, bounded in bytes too, and the key to go on after.

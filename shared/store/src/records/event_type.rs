@@ -1,10 +1,14 @@
 //! The catalogue of event types: the operator's, which are rows, and the built-in ones.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use watchpost_domain::event_type::{Audience, BUILT_IN};
 use watchpost_domain::extras::Extras;
+use watchpost_domain::limits::PUBLISHING_CACHE;
 use watchpost_domain::matching::SubjectField;
 
+use crate::cache::Expiring;
 use crate::ports::Key;
 use crate::row::stored;
 use crate::{Range, Result, Row, Store, keys};
@@ -52,7 +56,6 @@ fn built_in(name: &str, description: &str) -> EventType {
     }
 }
 
-/// Read afresh each time, since a change of a type is in force when it is answered.
 pub async fn load_event_type(store: &Store, name: &str) -> Result<Option<EventType>> {
     if let Some((name, description)) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
         return Ok(Some(built_in(name, description)));
@@ -60,10 +63,40 @@ pub async fn load_event_type(store: &Store, name: &str) -> Result<Option<EventTy
     Ok(store.load(&Key::new(keys::EVENT_TYPES, name)).await?.map(|stored| stored.row))
 }
 
-/// In order of name.
-pub async fn all_event_types(store: &Store) -> Result<Vec<EventType>> {
-    let items = store.scan(vec![keys::EVENT_TYPES.into()], Range::all(), 200).take(usize::MAX).await?;
-    let mut types: Vec<EventType> = store.readable(&items).map(|stored| stored.row).chain(built_in_types()).collect();
+/// The first `count` whose names come after `after`, in order of name.
+pub async fn event_types_after(store: &Store, after: &str, count: usize) -> Result<Vec<EventType>> {
+    let mut types = Vec::new();
+    let mut scan = store.scan(vec![keys::EVENT_TYPES.into()], Range::all().after(after), count.min(200));
+    while types.len() < count
+        && let Some((_, stored)) = scan.next_row::<EventType>().await?
+    {
+        types.push(stored.row);
+    }
+    types.extend(built_in_types().filter(|built_in| *built_in.name > *after));
     types.sort_by(|a, b| a.name.cmp(&b.name));
+    types.truncate(count);
     Ok(types)
+}
+
+pub(crate) struct TypeCache(Expiring<String, Arc<EventType>>);
+
+impl Default for TypeCache {
+    fn default() -> Self {
+        Self(Expiring::new(512, PUBLISHING_CACHE))
+    }
+}
+
+impl Store {
+    /// For publishing: what `load` gave for this name within the last moments, or gives now.
+    pub async fn recent_event_type<E, F>(&self, name: &str, load: impl FnOnce() -> F) -> Result<Arc<EventType>, E>
+    where
+        F: Future<Output = Result<EventType, E>>,
+    {
+        self.type_cache.0.get(name.trim().to_owned(), self.now(), || async { load().await.map(Arc::new) }).await
+    }
+
+    /// Makes this process see a change of it at once.
+    pub fn forget_event_type(&self, name: &str) {
+        self.type_cache.0.forget(&name.trim().to_owned());
+    }
 }

@@ -37,8 +37,8 @@ impl SealedAnswer {
         Ok(Self { key_version, bytes })
     }
 
-    pub async fn open(self, store: &Store, record: &Key) -> Result<Vec<u8>> {
-        let sealed = Sealed { key_version: self.key_version, bytes: store.fetch(&self.bytes).await? };
+    pub async fn open(&self, store: &Store, record: &Key) -> Result<Vec<u8>> {
+        let sealed = Sealed { key_version: self.key_version.clone(), bytes: store.fetch(&self.bytes).await? };
         store.unseal(&record.partition, &sealed).await
     }
 }

@@ -7,7 +7,7 @@ use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
 use watchpost_domain::time::Timestamp;
 
 use super::cursors::{
-    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, Recounting, Recovery, SourceTidying,
+    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, QueueCheck, Recounting, Recovery, SourceTidying,
 };
 use crate::ports::Key;
 use crate::row::stored;
@@ -19,7 +19,7 @@ stored!(Job);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Work {
     FanOut(EventId, FanOutCursor),
-    /// One endpoint's share of a fan-out, put off because a row of its own could not be read.
+    /// One endpoint's share of a fan-out, put off because it is costly or a row of its own could not be read.
     FanOutTo(EventId, Tenant, EndpointId),
     Recount(Recounting),
     Recover(Recovery),
@@ -33,6 +33,7 @@ pub enum Work {
     TidySource(SourceTidying),
     /// A source's id.
     ClearVersions(String),
+    CheckQueue(QueueCheck),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,7 +46,16 @@ pub struct Job {
     pub alarm: Option<Timestamp>,
     pub finished_at: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<JobExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JobExtras {
+    /// For a job that deletes whole partitions: the sort key that it has come to.
+    pub wiped_to: String,
+    /// For the fan-out to a single watch.
+    pub item_tests: ItemTests,
 }
 
 /// Who started a job, and may ask after it.

@@ -1,7 +1,9 @@
 //! Summaries of deliveries, by period and by hour.
 //!
-//! A period whose deliveries changed is recounted and overwritten. So a replay counts nothing twice, and a delivery
-//! writes no shared row.
+//! Every period up to the newest summary has one, unless it had no deliveries. Later deliveries are counted when someone
+//! reads the metrics, so a quiet workspace pays next to nothing for them. A job writes the summaries that are missing
+//! every few hundred deliveries, and counts a period again if one of its deliveries changes late. It overwrites, so a
+//! replay counts nothing twice, and a delivery writes no shared row.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -9,7 +11,7 @@ use std::time::Duration;
 use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::{Delivery, Status};
-use watchpost_domain::ids::{DeliveryId, EndpointId, Tenant, sortable};
+use watchpost_domain::ids::{DeliveryId, EndpointId, Tenant, shard_of, sortable, time_at_start};
 use watchpost_domain::metrics::Tally;
 use watchpost_domain::time::{DAY, HOUR, SECOND, Timestamp};
 
@@ -27,6 +29,9 @@ pub const PERIOD: Duration = Duration::from_secs(20);
 pub const WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
 /// Beyond this a summary would not fit in a row, and one endpoint's share is counted from its deliveries instead.
 const MAX_ITEMISED: usize = 200;
+
+/// One delivery in this many has its period counted, and with it all the earlier ones.
+const DELIVERIES_PER_COUNT: usize = 256;
 
 /// The counts of one period or one hour.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -78,9 +83,20 @@ pub fn created_between(from: Timestamp, to: Timestamp) -> Range {
     Range::all().from(&DeliveryId::first_at(from)).to(&DeliveryId::first_at(to))
 }
 
-/// From `start` to the end of its hour.
-pub async fn sum_of_periods(store: &Store, tenant: &Tenant, start: Timestamp) -> Result<Summary> {
-    let range = Range::all().from(&sortable(start)).to(&sortable(start.floor(HOUR) + HOUR - PERIOD));
+/// The start of the oldest period that the metrics show.
+pub fn window_start(now: Timestamp) -> Timestamp {
+    (now - WINDOW).floor(PERIOD) + PERIOD
+}
+
+/// The start of the newest period that has a summary.
+pub async fn last_counted_period(store: &Store, tenant: &Tenant) -> Result<Option<Timestamp>> {
+    let newest = store.scan(vec![keys::metric_periods(tenant)], Range::all().newest_first(), 0).next().await?;
+    Ok(newest.map(|item| time_at_start(&item.key.sort)))
+}
+
+/// From `start` to the end of its hour, but not past the period `last`.
+pub async fn sum_of_periods(store: &Store, tenant: &Tenant, start: Timestamp, last: Timestamp) -> Result<Summary> {
+    let range = Range::all().from(&sortable(start)).to(&sortable(last.min(start.floor(HOUR) + HOUR - PERIOD)));
     let mut periods = store.scan(vec![keys::metric_periods(tenant)], range, 180);
     let mut sum = Summary::default();
     while let Some((_, period)) = periods.next_row::<Summary>().await? {
@@ -109,21 +125,27 @@ impl ScheduledRecount {
     }
 }
 
-/// Called before a delivery is written. It costs one write a period, however many deliveries there are.
-pub(super) async fn schedule_recount(
-    store: &Store,
-    tenant: &Tenant,
-    created_at: Timestamp,
-) -> Result<ScheduledRecount> {
-    let period = created_at.floor(PERIOD);
-    let alarm = store.now().floor(PERIOD) + 2 * PERIOD;
+/// Called before a delivery is written. It costs at most one write a period, however many deliveries there are.
+pub(super) async fn schedule_recount(store: &Store, delivery: &Delivery) -> Result<ScheduledRecount> {
+    let tenant = &delivery.tenant;
+    let now = store.now();
+    let period = delivery.id.created_at().floor(PERIOD);
+    let first_count = ScheduledRecount { alarm: period + 2 * PERIOD };
+    // No summary can leave out a write this early, so it needs no job of its own.
+    if !first_count.may_have_run(now) && shard_of(delivery.id.as_str(), DELIVERIES_PER_COUNT) != 0 {
+        return Ok(first_count);
+    }
+    let alarm = first_count.alarm.max(now.floor(PERIOD) + 2 * PERIOD);
     let known = &store.scheduled_recounts.0;
     let key = (tenant.clone(), period, alarm);
     if known.get(&key).is_none() {
-        let name = format!("count#{tenant}#{}#{}", period.secs(), alarm.secs());
-        let work = Work::Recount(Recounting { tenant: tenant.clone(), period, is_second_look: false });
-        let create = async move { ensure_job(store, &Job::new(name, work, alarm)).await };
-        rare(known.get_or_insert_async(&key, create)).await?;
+        let recounting = Recounting { tenant: tenant.clone(), period, is_second_look: false };
+        rare(known.get_or_insert_async(&key, ensure_recount(store, recounting, alarm))).await?;
     }
     Ok(ScheduledRecount { alarm })
+}
+
+pub async fn ensure_recount(store: &Store, recounting: Recounting, alarm: Timestamp) -> Result<()> {
+    let name = format!("count#{}#{}#{}", recounting.tenant, recounting.period.secs(), alarm.secs());
+    ensure_job(store, &Job::new(name, Work::Recount(recounting), alarm)).await
 }

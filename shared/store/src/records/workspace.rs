@@ -6,17 +6,18 @@ use serde::{Deserialize, Serialize};
 use watchpost_domain::endpoint::{Endpoint, Status};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{JobId, WorkspaceUid};
+use watchpost_domain::limits::{PUBLISHING_CACHE, REPAIR_GRACE};
 use watchpost_domain::plan::{Plan, Slots, Standing};
 use watchpost_domain::stripe::{Billing, Words};
 use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::cursors::EndpointCursor;
 use super::job::{Job, Work};
-use crate::cache::Memo;
+use crate::cache::{Expiring, Memo};
 use crate::ports::Key;
 use crate::row::stored;
 use crate::tasks::rare;
-use crate::{Result, Row, Seen, Store, Stored, Tx, keys};
+use crate::{Mark, Result, Row, Seen, Store, Stored, Tx, keys};
 
 // The row of a workspace's id holds its uid.
 stored!(Workspace, WorkspaceUid, Standing, Billing);
@@ -118,6 +119,45 @@ pub async fn workspace_exists(store: &Store, uid: &WorkspaceUid) -> Result<bool>
 /// By the operator's id for it.
 pub async fn load_workspace_uid(store: &Store, id: &str) -> Result<Option<WorkspaceUid>> {
     Ok(store.load(&keys::workspace_name(id)).await?.map(|stored| stored.row))
+}
+
+pub(crate) struct NameCache(Expiring<String, WorkspaceUid>);
+
+impl Default for NameCache {
+    fn default() -> Self {
+        Self(Expiring::new(8192, PUBLISHING_CACHE))
+    }
+}
+
+impl Store {
+    /// For publishing: what `load` gave for this id within the last moments, or gives now.
+    pub async fn recent_workspace_uid<E, F>(&self, id: &str, load: impl FnOnce() -> F) -> Result<WorkspaceUid, E>
+    where
+        F: Future<Output = Result<WorkspaceUid, E>>,
+    {
+        self.name_cache.0.get(id.trim().to_owned(), self.now(), load).await
+    }
+
+    /// Makes this process see its deletion at once.
+    pub fn forget_workspace_uid(&self, id: &str) {
+        self.name_cache.0.forget(&id.trim().to_owned());
+    }
+}
+
+/// Deletes a workspace's row, and frees its id.
+pub fn remove_workspace(tx: &mut Tx, workspace: &Stored<Workspace>, now: Timestamp) {
+    tx.delete(workspace.key(), workspace.seen);
+    tx.delete(keys::workspace_name(&workspace.id), Seen::ANYTHING);
+    tx.put_at(keys::freed_name(&workspace.id), &Mark, Seen::ANYTHING, Some(now + REPAIR_GRACE));
+}
+
+/// Before a free id is used again, every process must have forgotten its last holder. One that had not would accept
+/// the new workspace's events for the deleted one.
+pub async fn wait_until_forgotten(store: &Store, id: &str) -> Result<()> {
+    if store.load::<Mark>(&keys::freed_name(id)).await?.is_some() {
+        store.clock().sleep(PUBLISHING_CACHE).await;
+    }
+    Ok(())
 }
 
 pub fn add_workspace(tx: &mut Tx, workspace: &Workspace) {

@@ -43,23 +43,32 @@ impl Evidence<'_> {
         let is_subscription = delivery.id.kind() == EndpointKind::Subscription;
         let counted = delivery.history.iter().filter(|attempt| attempt.error != Some(Interrupted)).count();
         ensure!(counted <= arrivals.len(), "an attempt was recorded and never made");
-        ensure!(arrivals.len() <= delivery.history.len(), "an attempt was made and never recorded");
+        let (claimed, unclaimed): (Vec<&Arrival>, Vec<_>) = arrivals.iter().partition(|arrival| arrival.was_claimed);
+        ensure!(claimed.len() <= delivery.history.len(), "a claimed attempt was never recorded");
+        ensure!(unclaimed.len() <= self.first_wake_ups(delivery), "an attempt that had to be claimed was not");
         let rounds = 1 + delivery.manual_retries as usize;
         ensure!(!is_subscription || counted <= rounds * ATTEMPTS_IN_A_ROUND && rounds <= 4, "too many attempts");
-        ensure!(arrivals.windows(2).all(|two| two[0].answered_at <= two[1].at), "two attempts at once");
+        ensure!(claimed.windows(2).all(|two| two[0].answered_at <= two[1].at), "two claimed attempts at once");
         ensure!(arrivals.windows(2).all(|two| two[0].request.body == two[1].request.body), "the body changed");
+        // An unclaimed attempt may be overtaken, so its outcome can be recorded after a later one's or not at all.
+        let deciding = || claimed.last().into_iter().chain(&unclaimed);
         let was_rejected = |arrival: &&Arrival| matches!(arrival.reply.http_status(), Some(400 | 410));
         let allowed = match (delivery.status(), delivery.last_error) {
             (Status::Pending | Status::Sending, _) => return Err("a delivery never ended".into()),
-            (Status::Delivered, _) => arrivals.last().is_some_and(|arrival| arrival.succeeded()),
+            (Status::Delivered, _) => deciding().any(|arrival| arrival.succeeded()),
             (Status::Failed, Some(DeadlineExceeded)) => self.was_kept_from_its_deadline(delivery),
             (Status::Failed, _) => {
-                is_subscription && (arrivals.last().is_some_and(was_rejected) || counted >= ATTEMPTS_IN_A_ROUND)
+                is_subscription && (deciding().any(was_rejected) || counted >= ATTEMPTS_IN_A_ROUND)
             }
             (Status::Cancelled, code) => self.had_cause(delivery, code),
         };
         ensure!(allowed, "a delivery ended without cause");
         Ok(())
+    }
+
+    /// One, unless the stream or a queue made copies.
+    fn first_wake_ups(&self, delivery: &Delivery) -> usize {
+        self.notes.first_wake_ups.get(delivery.id.as_str()).copied().unwrap_or(0)
     }
 
     /// Running out of time is no excuse if the delivery was due, and its receiver ready, for the last hours. Nor may

@@ -195,7 +195,7 @@ impl Receiver {
         let brand = self.brand.as_deref();
         let unix_seconds = now().secs();
         let stamp = Stamp { secret, body_id, delivery: id, endpoint, brand, unix_seconds };
-        let headers = stamp.headers(&body, CustomHeaders::new()).into_iter();
+        let headers = stamp.headers(&[&body], CustomHeaders::new()).into_iter();
         let request =
             headers.fold(self.http.post(self.url.clone()), |request, (name, value)| request.header(name, value));
         let started = Instant::now();

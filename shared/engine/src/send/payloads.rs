@@ -1,0 +1,80 @@
+//! The events that are being sent. An event's attempts share one copy of it, and large ones take turns for memory.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use watchpost_domain::ids::{EventId, WorkspaceUid};
+use watchpost_domain::stored::Blob;
+use watchpost_store::records::event::{Event, Route, load_event};
+use watchpost_store::{Error, Result, Store};
+
+const MEGABYTE: usize = 1024 * 1024;
+const CACHE_BYTES: usize = 8 * MEGABYTE;
+/// Smaller data adds little to what a connection takes anyway.
+const LARGE_DATA_BYTES: usize = 16 * 1024;
+/// Each attempt counts its data in full, since TLS holds an encrypted copy of much of it.
+const BYTES_IN_FLIGHT_PER_WORKSPACE: usize = 32 * MEGABYTE;
+const BYTES_IN_FLIGHT: usize = 96 * MEGABYTE;
+
+pub struct Payloads {
+    events: Cache<EventId, Arc<Event>, EventBytes>,
+    room: Arc<Semaphore>,
+    room_by_workspace: Cache<WorkspaceUid, Arc<Semaphore>>,
+}
+
+/// Memory for some attempts, until it is dropped.
+pub struct Room {
+    _permits: [Option<OwnedSemaphorePermit>; 2],
+}
+
+#[derive(Clone)]
+struct EventBytes;
+
+impl Weighter<EventId, Arc<Event>> for EventBytes {
+    fn weight(&self, _: &EventId, event: &Arc<Event>) -> u64 {
+        let subject = match &event.route {
+            Route::Feed { subject: Blob::Inline(subject), .. } => subject.len(),
+            _ => 0,
+        };
+        (512 + event.data.len() + subject) as u64
+    }
+}
+
+impl Default for Payloads {
+    fn default() -> Self {
+        Self {
+            events: Cache::with_weighter(128, CACHE_BYTES as u64, EventBytes),
+            room: Arc::new(Semaphore::new(BYTES_IN_FLIGHT)),
+            room_by_workspace: Cache::new(4096),
+        }
+    }
+}
+
+impl Payloads {
+    /// An event never changes, so a copy of any age will do.
+    pub(super) async fn event(&self, store: &Store, id: &EventId) -> Result<Option<Arc<Event>>> {
+        let load = async { load_event(store, id).await.map_err(Some)?.map(Arc::new).ok_or(None::<Error>) };
+        match self.events.get_or_insert_async(id, load).await {
+            Ok(event) => Ok(Some(event)),
+            Err(None) => Ok(None),
+            Err(Some(error)) => Err(error),
+        }
+    }
+
+    /// How much room an attempt with this event needs. If it cannot be read, the attempt finds that out.
+    pub(super) async fn bytes_of(&self, store: &Store, id: &EventId) -> u32 {
+        let bytes = self.event(store, id).await.ok().flatten().map_or(0, |event| event.data.len());
+        if bytes < LARGE_DATA_BYTES { 0 } else { bytes as u32 }
+    }
+
+    pub(super) async fn room_for(&self, workspace: &WorkspaceUid, bytes: u32) -> Room {
+        let new = || Ok::<_, Infallible>(Arc::new(Semaphore::new(BYTES_IN_FLIGHT_PER_WORKSPACE)));
+        let Ok(own) = self.room_by_workspace.get_or_insert_with(workspace, new);
+        // Its own comes first, so that one workspace's waiting attempts do not stand in everyone's line.
+        let own = own.acquire_many_owned(bytes).await.ok();
+        Room { _permits: [own, self.room.clone().acquire_many_owned(bytes).await.ok()] }
+    }
+}

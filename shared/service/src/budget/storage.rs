@@ -1,0 +1,81 @@
+//! How much a workspace's requests may store in a day.
+//!
+//! A plan limits what exists. But what is deleted or replaced stays for 30 days, for a late fan-out, and an answer is
+//! kept for a day for its `Idempotency-Key`. Without this, creating and deleting in a loop would fill the disk.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use watchpost_domain::ids::WorkspaceUid;
+use watchpost_domain::plan::Plan;
+use watchpost_domain::time::DAY;
+use watchpost_store::records::workspace::load_workspace;
+use watchpost_store::{Store, keys};
+
+use crate::{Error, RefusalKind, Result};
+
+const BYTES_PER_DAY: u64 = 50_000_000;
+const BYTES_PER_WATCH_ITEM: u64 = 64_000;
+const BYTES_PER_OTHER_SLOT: u64 = 2000;
+/// A process adds to the stored count in steps of at least this, so ordinary use never touches it.
+const STEP_BYTES: usize = 256 * 1024;
+
+#[derive(Debug)]
+pub struct StorageBudget {
+    workspace: WorkspaceUid,
+    uncounted: AtomicUsize,
+    /// From when this process adds to the count until it has seen that to be within the limit.
+    may_be_spent: AtomicBool,
+}
+
+/// `None` is no limit: such a plan lets its workspace store any amount anyway.
+fn daily_bytes(plan: &Plan) -> Option<u64> {
+    let others = plan.endpoint_limit?.saturating_add(plan.watchlist_limit?).saturating_mul(BYTES_PER_OTHER_SLOT);
+    let items = plan.watch_item_limit?.saturating_mul(BYTES_PER_WATCH_ITEM);
+    Some(BYTES_PER_DAY.saturating_add(items).saturating_add(others))
+}
+
+impl StorageBudget {
+    pub fn new(workspace: WorkspaceUid) -> Self {
+        Self { workspace, uncounted: 0.into(), may_be_spent: false.into() }
+    }
+
+    pub async fn check(&self, store: &Store) -> Result<()> {
+        if !self.may_be_spent.load(SeqCst) {
+            return Ok(());
+        }
+        let now = store.now();
+        let today = now.floor(DAY);
+        let stored = store.load::<u64>(&keys::bytes_stored(&self.workspace, today)).await?.map_or(0, |count| count.row);
+        let limit = load_workspace(store, &self.workspace).await?.and_then(|workspace| daily_bytes(&workspace.plan));
+        let Some(limit) = limit.filter(|limit| stored >= *limit) else {
+            self.may_be_spent.store(false, SeqCst);
+            return Ok(());
+        };
+        let reason = format!(
+            "this workspace's changes have stored the {} MB that its plan allows in a day; try again after midnight UTC",
+            limit / 1_000_000
+        );
+        Err(Error::refused(RefusalKind::RateLimited((today + DAY).since(now)), "rate_limited", reason))
+    }
+
+    /// The bytes have been stored, so a failure to count them fails nothing. They are counted with the next.
+    pub async fn spend(&self, store: &Store, bytes: usize) {
+        if self.uncounted.fetch_add(bytes, SeqCst) + bytes < STEP_BYTES {
+            return;
+        }
+        let bytes = self.uncounted.swap(0, SeqCst);
+        if store.retrying(|| self.add_to_count(store, bytes)).await.is_err() {
+            self.uncounted.fetch_add(bytes, SeqCst);
+        }
+        self.may_be_spent.store(true, SeqCst);
+    }
+
+    async fn add_to_count(&self, store: &Store, bytes: usize) -> Result<()> {
+        let today = store.now().floor(DAY);
+        let key = keys::bytes_stored(&self.workspace, today);
+        let (stored, seen) = store.load_for_write::<u64>(&key).await?;
+        let mut tx = store.tx();
+        tx.put_at(key, &(stored.unwrap_or(0) + bytes as u64), seen, Some(today + DAY));
+        Ok(store.commit(tx).await?)
+    }
+}

@@ -1,0 +1,121 @@
+//! Writing an event, once for each key.
+//!
+//! Nearly every key is new. So its row is simply written, on the condition that it is absent, and then the event's. That
+//! takes no read, and half of what a transaction would cost. A publisher that dies between the two leaves a key that
+//! names no event. The next to bring that key voids the missing event and takes the key over, in one transaction.
+
+use watchpost_domain::ids::EventId;
+use watchpost_domain::time::DAY;
+use watchpost_store::ports::Key;
+use watchpost_store::records::event::{Event, Recipients, Route, add_event, void_event, was_written};
+use watchpost_store::records::settings::Settings;
+use watchpost_store::tasks::rare;
+use watchpost_store::{LARGEST_INLINE, Seen, Store, Tx, keys};
+
+use super::draft::{Addressee, Draft};
+use crate::idempotency::IdempotentRequest;
+use crate::{Result, StoreError};
+
+/// The row that names the first event of its kind.
+#[derive(Clone, Copy)]
+pub enum Dedupe<'a> {
+    /// That of a `dedupe_key`, which is kept as long as the event.
+    ByKey(&'a Key),
+    /// That of a position in a batch that may be sent again, which is kept for a day.
+    ByPosition(&'a Key),
+}
+
+pub enum EventKey<'a> {
+    Dedupe(Dedupe<'a>),
+    Idempotency(IdempotentRequest<'a>),
+}
+
+impl<'a> Dedupe<'a> {
+    pub fn of(draft: &'a Draft<'_>) -> Option<Self> {
+        draft.dedupe.as_ref().map(Self::ByKey)
+    }
+
+    fn row(self) -> &'a Key {
+        let (Self::ByKey(row) | Self::ByPosition(row)) = self;
+        row
+    }
+
+    fn add_to(self, tx: &mut Tx, event: &Event, seen: Seen, settings: &Settings) {
+        let until = match self {
+            Self::ByKey(_) => event.kept_until(settings),
+            Self::ByPosition(_) => Some(event.accepted_at() + DAY),
+        };
+        tx.put_at(self.row().clone(), &event.id, seen, until);
+    }
+}
+
+/// `None` if it takes [`accept`] to tell, and then no event has been written.
+pub async fn accept_if_key_is_new(
+    store: &Store,
+    draft: &Draft<'_>,
+    key: Option<EventKey<'_>>,
+    settings: &Settings,
+) -> Result<Option<EventId>> {
+    // A repeat is answered even on a full disk, and must not stage a large subject for nothing.
+    let needs_staging = matches!(&draft.addressee, Addressee::Feed { subject } if subject.len() > LARGEST_INLINE);
+    if needs_staging || store.check_room().is_err() {
+        return Ok(None);
+    }
+    let event = new_event(store, draft, settings).await?;
+    let mut tx = store.tx();
+    match key {
+        Some(EventKey::Dedupe(dedupe)) => dedupe.add_to(&mut tx, &event, Seen::ABSENT, settings),
+        Some(EventKey::Idempotency(request)) => request.add_promise_of(&mut tx, &event).await?,
+        None => {}
+    }
+    add_event(&mut tx, &event, settings);
+    match store.commit_in_order(tx).await {
+        Ok(()) => Ok(Some(event.id)),
+        Err(StoreError::Race) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Adds the writes that accept a draft, which are none if it was accepted before.
+pub async fn accept(
+    store: &Store,
+    tx: &mut Tx,
+    draft: &Draft<'_>,
+    dedupe: Option<Dedupe<'_>>,
+    settings: &Settings,
+) -> Result<EventId> {
+    let mut seen = Seen::ABSENT;
+    if let Some(dedupe) = dedupe {
+        let first;
+        (first, seen) = store.load_for_write::<EventId>(dedupe.row()).await?;
+        match first {
+            Some(first) if was_written(store, &first).await? => return Ok(first),
+            Some(unwritten) => void_event(tx, unwritten, store.now()),
+            None => {}
+        }
+    }
+    store.check_room()?;
+    let event = new_event(store, draft, settings).await?;
+    add_event(tx, &event, settings);
+    if let Some(dedupe) = dedupe {
+        dedupe.add_to(tx, &event, seen, settings);
+    }
+    Ok(event.id)
+}
+
+async fn new_event(store: &Store, draft: &Draft<'_>, settings: &Settings) -> Result<Event> {
+    let input = draft.input;
+    let id = store.new_id(EventId::new);
+    let route = match &draft.addressee {
+        Addressee::Workspace(tenant) => Route::Workspace(tenant.clone(), Recipients::All),
+        Addressee::Feed { subject } => {
+            let until = settings.feed_event_kept_until(id.created_at());
+            let subject = rare(store.stage(keys::chunks(id.as_str()), "subject", subject.clone(), until)).await?;
+            Route::Feed { mode: input.mode.unwrap_or_default(), subject, notify: input.notify.unwrap_or(true) }
+        }
+    };
+    let mut event = Event::new(id, input.event_type.trim(), input.data.get().to_owned(), route);
+    event.occurred_at = input.occurred_at.unwrap_or(event.occurred_at);
+    event.source.clone_from(&draft.source);
+    Ok(event)
+}
