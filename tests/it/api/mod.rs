@@ -2,6 +2,8 @@
 
 mod access;
 mod audit;
+mod budgets;
+mod by_hand;
 mod controls;
 mod conventions;
 mod delivery;
@@ -18,6 +20,7 @@ mod publishing;
 mod recovery;
 mod repair;
 mod rotation;
+mod saved_work;
 mod secrets;
 mod settings;
 mod sources;

@@ -1,151 +1,10 @@
-//! The scheduled repair, on a table whose stream loses everything and with a clock that a test sets.
+//! The scheduled repair, on a table whose stream loses everything.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use async_trait::async_trait;
 use bytes::Bytes;
-use parking_lot::Mutex;
-use watchpost_domain::ids::time_at_start;
-use watchpost_engine::Engine;
-use watchpost_service::{Options, Service};
-use watchpost_simulation::memory::{FixedSecrets, MemoryTable, OPERATOR_KEY};
-use watchpost_store::Store;
-use watchpost_store::ports::*;
-use watchpost_tests::receivers::Receivers;
+use watchpost_store::ports::{Clock, Message};
 
-use super::support::{Client, DAY, HOUR, Hook, MINUTE, Timestamp, json, sorted, text};
-
-#[derive(Default)]
-struct Host {
-    now: Mutex<Timestamp>,
-    table: MemoryTable,
-    queued: Mutex<Vec<Message>>,
-    /// Queries of partitions that start so are never answered.
-    hanging: Mutex<Option<&'static str>>,
-}
-
-impl Clock for Host {
-    fn now(&self) -> Timestamp {
-        let mut now = self.now.lock();
-        *now = *now + Duration::from_micros(1);
-        *now
-    }
-}
-
-#[async_trait]
-impl Queue for Host {
-    async fn send(&self, messages: Vec<Message>) -> Result<(), Unavailable> {
-        self.queued.lock().extend(messages);
-        Ok(())
-    }
-}
-
-#[async_trait]
-impl Table for Host {
-    async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
-        self.table.get(keys).await
-    }
-
-    async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {
-        let hangs = self.hanging.lock().take_if(|prefix| query.partition.starts_with(*prefix)).is_some();
-        if hangs { std::future::pending().await } else { self.table.query(query).await }
-    }
-
-    async fn query_index(&self, index: Index, query: &Query) -> Result<Page<IndexEntry>, TableError> {
-        self.table.query_index(index, query).await
-    }
-
-    async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
-        self.table.write(writes).await
-    }
-}
-
-struct Rig {
-    host: Arc<Host>,
-    engine: Engine,
-    admin: Client,
-    hook: Hook,
-}
-
-impl Rig {
-    /// The workspaces `acme` and `other` have one subscription each, to the same receiver.
-    async fn start() -> Self {
-        let host = Arc::new(Host { now: Timestamp::from_secs(1_800_000_000).into(), ..Host::default() });
-        let receivers = Arc::new(Receivers::default());
-        let hook = receivers.hook(&[]);
-        let ports = Ports {
-            table: host.clone(),
-            queue: host.clone(),
-            secrets: Arc::new(FixedSecrets),
-            network: receivers,
-            clock: host.clone(),
-            random: Arc::new(SystemRandom),
-        };
-        let store = Store::new(&ports);
-        let service = Service::new(store.clone(), &ports, Options::default());
-        let engine = Engine::new(store, &ports);
-        let admin = Client::new(watchpost_http::router(service, axum::Router::new()), OPERATOR_KEY);
-        admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
-        for id in ["acme", "other"] {
-            admin.post("/v1/admin/workspaces", json!({"id": id, "name": id})).await;
-            let key = admin.post(&format!("/v1/admin/workspaces/{id}/keys"), json!({"mode": "live"})).await;
-            admin.with_key(&text(&key["key"])).post("/v1/webhooks", json!({"url": hook.url, "events": ["*"]})).await;
-        }
-        Self { host, engine, admin, hook }
-    }
-
-    async fn publish(&self, workspace: &str, data: &str) -> String {
-        let event = json!({"type": "invoice.paid", "workspace_id": workspace, "data": data});
-        text(&self.admin.post("/v1/admin/events", event).await["id"])
-    }
-
-    fn set_time(&self, time: Timestamp) {
-        *self.host.now.lock() = time;
-    }
-
-    /// A client of `acme`.
-    async fn customer(&self) -> Client {
-        let key = self.admin.post("/v1/admin/workspaces/acme/keys", json!({"mode": "live"})).await;
-        self.admin.with_key(&text(&key["key"]))
-    }
-
-    /// Fans an event out as the stream would, and returns how many deliveries that woke. The wake-ups are lost.
-    async fn dispatch(&self, event: &str) -> usize {
-        let item = self.host.table.0.lock().items.values().find(|item| item.key.sort == event).unwrap().clone();
-        assert!(self.engine.dispatch(&[item]).await.is_empty());
-        self.lose_wake_ups()
-    }
-
-    /// Empties the queues, and returns how many deliveries had a wake-up there.
-    fn lose_wake_ups(&self) -> usize {
-        self.host.queued.lock().drain(..).filter(|message| message.wake.row.partition.starts_with("d#")).count()
-    }
-
-    /// Fires the timers of the rows in the partitions that start so, and no others.
-    async fn fire_timers(&self, prefix: &str) {
-        let mut wakes = Vec::new();
-        for item in self.host.table.0.lock().items.values().filter(|item| item.key.partition.starts_with(prefix)) {
-            if let Some(timer) = &item.timer {
-                wakes.push(Wake::new(item.key.clone(), Some(time_at_start(&timer.sort))));
-            }
-        }
-        assert!(!wakes.is_empty(), "no timer in {prefix}");
-        self.engine.wake(&wakes).await;
-    }
-
-    /// One run a minute, and the work that each queues.
-    async fn repair_for(&self, minutes: u32) {
-        for _ in 0..minutes {
-            self.set_time(self.host.now() + MINUTE);
-            self.engine.repair().await.unwrap();
-            for _ in 0..2 {
-                let wakes: Vec<Wake> = self.host.queued.lock().drain(..).map(|message| message.wake).collect();
-                self.engine.wake(&wakes).await;
-            }
-        }
-    }
-}
+use super::by_hand::Rig;
+use super::support::{DAY, HOUR, MINUTE, json, sorted, text};
 
 #[tokio::test(start_paused = true)]
 async fn a_run_with_a_clock_that_is_ahead_passes_no_event_that_is_yet_to_come() {
@@ -297,4 +156,69 @@ async fn a_deleted_endpoints_backlog_is_tidied_after_a_downtime_that_outlasts_it
     rig.set_time(rig.host.now() + 35 * DAY);
     rig.repair_for(5).await;
     assert_eq!(backlog(), 0);
+}
+
+/// Publishes this many to `acme`, and leaves their wake-ups in the queue while repair runs for ten minutes.
+async fn overdue_backlog(count: usize) -> Rig {
+    let rig = Rig::start().await;
+    for number in 0..count {
+        rig.publish("acme", &number.to_string()).await;
+    }
+    rig.run_stream().await;
+    rig.take_writes_to("");
+    for _ in 0..10 {
+        rig.set_time(rig.host.now() + MINUTE);
+        rig.engine.repair().await.unwrap();
+    }
+    rig
+}
+
+fn is_for_a_delivery(message: &Message) -> bool {
+    message.wake.row.partition.starts_with("d#")
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_backlog_in_a_long_queue_keeps_its_place_and_is_neither_rewritten_nor_requeued() {
+    let rig = overdue_backlog(600).await;
+    assert_eq!(rig.take_writes_to("d#"), 0);
+    assert_eq!(rig.host.queued.lock().iter().filter(|message| is_for_a_delivery(message)).count(), 600);
+
+    rig.settle().await;
+    assert_eq!(rig.hook.data(), Vec::from_iter((0..600).map(|number| number.to_string())));
+    assert_eq!(rig.take_writes_to("d#"), 600, "one result each, and no claim");
+    assert!(!rig.host.table.0.lock().items.keys().any(|key| key.partition.starts_with("job#queued#")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_wake_ups_that_a_long_queue_has_lost_are_replaced() {
+    let rig = overdue_backlog(50).await;
+    let mut position = 0;
+    rig.host.queued.lock().retain(|message| {
+        position += 1;
+        !is_for_a_delivery(message) || position % 5 != 0
+    });
+    for _ in 0..2 {
+        rig.settle().await;
+        rig.set_time(rig.host.now() + 2 * MINUTE);
+    }
+    assert_eq!(rig.hook.data().len(), 50);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_backlog_whose_whole_queue_is_lost_is_woken_again() {
+    let rig = overdue_backlog(50).await;
+    assert_eq!(rig.lose_wake_ups(), 50);
+    rig.repair_for(16).await;
+    assert_eq!(rig.hook.data().len(), 50);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lone_overdue_delivery_keeps_its_place_too() {
+    let rig = overdue_backlog(1).await;
+    let first = rig.host.queued.lock().remove(0);
+    assert_eq!(first.wake.alarm, None);
+    rig.engine.wake(&[first.wake]).await;
+    assert_eq!(rig.hook.data(), ["0"]);
+    rig.settle().await;
+    assert_eq!(rig.hook.data(), ["0"]);
 }

@@ -151,3 +151,32 @@ fn an_interrupted_attempt_is_made_again_after_the_deadline_but_not_for_ever() {
     }
     assert_eq!((delivery.attempts, delivery.last_error), (6, Some(ErrorCode::DeadlineExceeded)));
 }
+
+#[test]
+fn an_unclaimed_attempt_keeps_its_true_outcome_whatever_happened_to_the_row() {
+    let with = |change: fn(&mut Delivery)| {
+        let mut delivery = delivery();
+        change(&mut delivery);
+        delivery
+    };
+    let cancelled = with(|delivery| delivery.cancel_for(Some(ErrorCode::EndpointChanged), START));
+    let claimed_by_another = with(|delivery| delivery.claim(1, 0, START));
+    let failed_for_another = with(|delivery| attempt(delivery, &Reply::status(500), START));
+    let delivered_by_another = with(|delivery| attempt(delivery, &Reply::status(200), START));
+    for (row, after_success, after_failure) in [
+        (delivery(), (Status::Delivered, 1), (Status::Pending, 1)),
+        (with(Delivery::park), (Status::Delivered, 1), (Status::Pending, 1)),
+        (cancelled, (Status::Delivered, 1), (Status::Cancelled, 1)),
+        (claimed_by_another, (Status::Delivered, 1), (Status::Sending, 0)),
+        (failed_for_another, (Status::Delivered, 2), (Status::Pending, 1)),
+        (delivered_by_another, (Status::Delivered, 1), (Status::Delivered, 1)),
+    ] {
+        let after = |status| {
+            let mut row = row.clone();
+            let timing = Timing { started_at: START, now: START, wall: START, jitter: 0.5 };
+            row.finish_unclaimed(0, &Reply::status(status), POLICY, timing);
+            (row.status(), row.attempts)
+        };
+        assert_eq!((after(200), after(500)), (after_success, after_failure), "{row:?}");
+    }
+}

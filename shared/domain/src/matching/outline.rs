@@ -128,3 +128,46 @@ fn passes_by(line: Line, rect: Rect) -> bool {
     let [one, other] = furthest_corners.map(|corner| RobustKernel::orient2d(line.start, line.end, corner.into()));
     one == other && one != Orientation::Collinear
 }
+
+#[cfg(test)]
+mod tests {
+    use geo::{LineString, Polygon};
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    /// On a small grid, so that corners and edges often coincide. Each figure wanders, to keep many pairs apart.
+    fn parts() -> impl Strategy<Value = Vec<Part>> {
+        let path = ((0..40, 0..40), prop::collection::vec((-6..=6, -6..=6), 2..30)).prop_map(|(start, steps)| {
+            let wander = |at: &mut (i32, i32), (east, north): (i32, i32)| {
+                *at = (at.0 + east, at.1 + north);
+                Some((f64::from(at.0), f64::from(at.1)))
+            };
+            steps.into_iter().scan(start, wander).collect::<LineString>()
+        });
+        let figure = (0..4, path.clone(), path).prop_map(|(kind, first, second)| match kind {
+            0 => Figure::Point(first.0[0]),
+            1 => Figure::Line(first),
+            2 => Figure::Polygon(Polygon::new(first, Vec::new())),
+            _ => Figure::Polygon(Polygon::new(first, vec![second])),
+        });
+        prop::collection::vec(figure.prop_filter_map("it is empty", Part::new), 1..3)
+    }
+
+    fn meet_pair_by_pair(a: &Part, b: &Part) -> bool {
+        let holds = |outer: &Part, inner: &Part| inner.figure.vertices().any(|vertex| outer.holds(vertex));
+        holds(a, b) || holds(b, a) || a.figure.edges().any(|ours| b.figure.edges().any(|theirs| ours.intersects(&theirs)))
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_boxes_find_what_testing_every_pair_does(a in parts(), b in parts()) {
+            let [ours, theirs] = [&a, &b].map(|parts| Outline::new(parts));
+            let found = ours.touches(&theirs) || ours.encloses_a_path_of(&b) || theirs.encloses_a_path_of(&a);
+            prop_assert_eq!(found, a.iter().any(|a| b.iter().any(|b| meet_pair_by_pair(a, b))));
+        }
+    }
+}
