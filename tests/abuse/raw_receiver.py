@@ -1,6 +1,7 @@
 """A receiver on a raw socket. Unlike the harness's, it can misbehave, keeps connections, and bears the load."""
 
 import asyncio
+import json
 import time
 from asyncio import StreamReader, StreamWriter
 from collections.abc import Awaitable, Callable
@@ -8,7 +9,7 @@ from contextlib import suppress
 from typing import Self
 
 from harness.listener import LOOPBACK
-from wire import GONE, read_message
+from wire import GONE, Message, read_message
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n"
 Answer = Callable[[StreamWriter], Awaitable[None]]
@@ -16,6 +17,11 @@ Answer = Callable[[StreamWriter], Awaitable[None]]
 
 async def acknowledge(writer: StreamWriter) -> None:
     writer.write(OK)
+
+
+async def acknowledge_and_close(writer: StreamWriter) -> None:
+    writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+    writer.close()
 
 
 async def say_nothing(_: StreamWriter) -> None:
@@ -41,13 +47,22 @@ class RawReceiver:
         self.arrivals = {}
         self.requests = 0
 
+    def event_id(self, request: Message) -> str:
+        return request.headers["webhook-id"]
+
     async def _converse(self, reader: StreamReader, writer: StreamWriter) -> None:
         self.connections += 1
         with suppress(*GONE, asyncio.CancelledError):
             while True:
                 request = await read_message(reader)
-                self.arrivals.setdefault(request.headers["webhook-id"], time.monotonic())
+                self.arrivals.setdefault(self.event_id(request), time.monotonic())
                 self.requests += 1
                 await self.answer(writer)
         self.connections -= 1
         writer.close()
+
+
+class WatchReceiver(RawReceiver):
+    def event_id(self, request: Message) -> str:
+        """A watch's `webhook-id` is the delivery's."""
+        return str(json.loads(request.body)["event_id"])

@@ -1,9 +1,11 @@
 """The server under test, held to a memory cap, on a data folder that outlives each start."""
 
 import asyncio
+import os
 import re
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 from harness.client import Client
@@ -29,6 +31,10 @@ async def until(condition: Callable[[], Awaitable[object]], seconds: float = 120
 
 def event(workspace: str, data: object = "x" * 500) -> dict[str, object]:
     return {"type": EVENT_TYPE, "workspace_id": workspace, "data": data}
+
+
+def feed_event(subject: object, data: object = "x" * 500, **fields: object) -> dict[str, object]:
+    return {"type": FEED_TYPE, "subject": subject, "data": data, **fields}
 
 
 def has_deliveries(api: Client, *statuses: str) -> bool:
@@ -82,6 +88,26 @@ class Rig:
     def peak_mb(self) -> int:
         """The most resident memory since its start."""
         return int(self._process_file("status").read_text().split("VmHWM:")[1].split()[0]) // 1024
+
+    def is_running(self) -> bool:
+        return self.server.process.poll() is None
+
+    def threads(self) -> int:
+        return len(list(self._process_file("task").iterdir()))
+
+    def processor_seconds(self) -> float:
+        user, system = self._process_file("stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def data_mb(self) -> int:
+        """By blocks, since a file may be sparse."""
+        blocks = 0
+        for folder, _, names in os.walk(self._folder / "data"):
+            for name in names:
+                # The store deletes files as it compacts.
+                with suppress(FileNotFoundError):
+                    blocks += Path(folder, name).stat().st_blocks
+        return blocks * 512 // MEGABYTE
 
     def open_files(self) -> int:
         return len(list(self._process_file("fd").iterdir()))

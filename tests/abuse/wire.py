@@ -13,6 +13,8 @@ from harness.listener import LOOPBACK
 
 # What reading or writing raises once the other side has gone.
 GONE = (ConnectionError, asyncio.IncompleteReadError)
+# What a call raises if the server has died, dropped the connection or taken too long.
+NO_ANSWER = (OSError, EOFError)
 
 
 @dataclass
@@ -63,10 +65,14 @@ class LoadClient:
         self._idle = [(reader, writer) for reader, writer in self._idle if not reader.at_eof()]
         reader, writer = self._idle.pop() if self._idle else await asyncio.open_connection(LOOPBACK, self._port)
         writer.write(self.head(method, path, f"Content-Length: {len(content)}", *headers) + content)
-        message = await asyncio.wait_for(read_message(reader), 60)
+        try:
+            message = await asyncio.wait_for(read_message(reader), 60)
+        except BaseException:
+            writer.transport.abort()
+            raise
         status = int(message.line.split()[1])
         # After a refusal the server may close without saying so, having left the body unread.
-        if status < 400:
+        if (status < 400 or (status == 429 and not content)) and message.headers.get("connection") != "close":
             self._idle.append((reader, writer))
         else:
             writer.close()
