@@ -58,7 +58,7 @@ struct Line {
 /// Items of one line that the dispatcher holds.
 pub struct Batch {
     pub items: Vec<Item>,
-    source: Arc<str>,
+    pub source: Arc<str>,
     stream: Arc<Stream>,
 }
 

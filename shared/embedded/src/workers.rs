@@ -54,7 +54,7 @@ impl Workers {
         let activity = table.stream.activity.clone();
         activity.begin(1);
         let tasks = vec![
-            tokio::spawn(dispatch(engine.clone(), table.stream.clone())),
+            tokio::spawn(dispatch(engine.clone(), table.stream.clone(), queues.sends.clone())),
             tokio::spawn(queues.sends.clone().regulate()),
             tokio::spawn(consume(engine.clone(), queues.sends.clone())),
             tokio::spawn(consume(engine.clone(), queues.jobs.clone())),
@@ -100,15 +100,29 @@ impl Workers {
 }
 
 /// A record that fails here, even as a job, is left to the repair job, which finds it in the table.
-async fn dispatch(engine: Arc<Engine>, stream: Arc<Stream>) {
+async fn dispatch(engine: Arc<Engine>, stream: Arc<Stream>, sends: Arc<LocalQueue>) {
     loop {
         let batch = stream.receive().await;
         let engine = engine.clone();
+        let sends = sends.clone();
         tokio::spawn(async move {
             let took = processor_time_of(engine.dispatch(&batch.items)).await;
+            let pause = pause_after(took, sends.waiting_of(&batch.source));
+            if !pause.is_zero() {
+                tokio::time::sleep(pause).await;
+            }
             batch.finish(took);
         });
     }
+}
+
+/// Making a delivery is cheaper than sending it. So while a workspace's deliveries pile up, its fan-out leaves the
+/// processor to the senders, and that in turn slows its publisher. It never stops, since the receiver may be what is slow.
+fn pause_after(took: Duration, waiting: usize) -> Duration {
+    const WAITING_PER_STEP: usize = 64;
+    const MOST_STEPS: usize = 15;
+    const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+    (took * (waiting / WAITING_PER_STEP).min(MOST_STEPS) as u32).min(LONGEST_PAUSE)
 }
 
 /// Runs it, and leaves out the time that it spent waiting.

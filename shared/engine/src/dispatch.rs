@@ -1,5 +1,7 @@
 //! The dispatcher. The stream brings it each new event and each row that has got a new alarm.
 
+use std::sync::Arc;
+
 use futures::FutureExt;
 use tracing::Instrument;
 use watchpost_store::keys::{self, Kind};
@@ -16,7 +18,7 @@ const EVENTS_AT_ONCE: usize = 128;
 
 struct NewEvent {
     position: usize,
-    event: Event,
+    event: Arc<Event>,
 }
 
 struct NewAlarm {
@@ -31,7 +33,7 @@ pub async fn dispatch(engine: &Engine, items: &[Item]) -> Vec<usize> {
     for (position, item) in items.iter().enumerate() {
         if keys::kind_of(&item.key) == Some(Kind::Event) {
             match Stored::<Event>::of(item) {
-                Ok(event) => events.push(NewEvent { position, event: event.row }),
+                Ok(event) => events.push(NewEvent { position, event: Arc::new(event.row) }),
                 // Handing it back would hold up its shard of the stream. Repair makes a job of it.
                 Err(error) => tracing::error!(%error, "cannot fan an event out"),
             }
@@ -68,6 +70,9 @@ async fn fan_out_events(engine: &Engine, events: &[NewEvent]) -> Vec<usize> {
     for (new, result) in concurrently(EVENTS_AT_ONCE, fan_outs).await {
         match result {
             Ok(wake_ups) => {
+                if !wake_ups.is_empty() {
+                    engine.payloads.remember(&new.event);
+                }
                 messages.extend(wake_ups);
                 begun.push(new);
             }

@@ -42,6 +42,7 @@ struct Lane {
 struct Group {
     lanes: HashMap<String, Lane>,
     lanes_waiting: usize,
+    waiting: usize,
     turns: VecDeque<String>,
     in_flight: usize,
     has_turn: bool,
@@ -85,6 +86,10 @@ impl Fair {
         self.waiting
     }
 
+    pub fn waiting_of(&self, group: &str) -> usize {
+        self.groups.get(group).map_or(0, |group| group.waiting)
+    }
+
     pub fn in_flight(&self) -> usize {
         self.in_flight
     }
@@ -103,6 +108,7 @@ impl Fair {
             group.lanes_waiting += 1;
         }
         lane.waiting.push(wake, &mut self.spill);
+        group.waiting += 1;
         self.waiting += 1;
         self.give_turn(&id);
     }
@@ -133,9 +139,10 @@ impl Fair {
                 if count == 0 {
                     continue;
                 }
-                self.waiting -= lane.waiting.len();
+                let were_waiting = lane.waiting.len();
                 let wakes: Vec<_> = std::iter::from_fn(|| lane.waiting.pop(&mut self.spill)).take(count).collect();
-                self.waiting += lane.waiting.len();
+                group.waiting -= were_waiting - lane.waiting.len();
+                self.waiting -= were_waiting - lane.waiting.len();
                 lane.in_flight += wakes.len();
                 group.in_flight += wakes.len();
                 self.in_flight += wakes.len();

@@ -27,7 +27,7 @@ const SENDS_PER_ENDPOINT: usize = 64;
 /// How often the window is adjusted while work waits.
 const REGULATION_TICK: Duration = Duration::from_millis(10);
 /// A timer that fires later than this has waited for the processor.
-const BUSY_LATENESS: Duration = Duration::from_millis(5);
+const BUSY_LATENESS: Duration = Duration::from_millis(3);
 /// After our own failure. No other process can hold a lease, so this need not wait as long as SQS does.
 const REDELIVERY_DELAY: Duration = Duration::from_secs(5);
 
@@ -220,6 +220,10 @@ impl LocalQueue {
                 self.state.lock().ready.adjust_window(due.elapsed() < BUSY_LATENESS);
             }
         }
+    }
+
+    pub fn waiting_of(&self, group: &str) -> usize {
+        self.state.lock().ready.waiting_of(group)
     }
 
     /// How many are ready, in flight and delayed.

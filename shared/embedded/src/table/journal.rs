@@ -17,12 +17,12 @@ use crate::OpenError;
 const START: u8 = 1;
 const START_BYTES: usize = 12;
 const ITEM: u8 = 2;
-const ITEM_HEAD_BYTES: usize = 20;
+pub const ITEM_HEAD_BYTES: usize = 20;
 const END: u8 = 3;
 const END_MARK: &[u8] = b"FJL\x03";
 
 /// The journal files, oldest first. The last is the one being written.
-fn files(store: &Path) -> io::Result<Vec<PathBuf>> {
+pub fn files(store: &Path) -> io::Result<Vec<PathBuf>> {
     let mut numbered = Vec::new();
     for entry in fs::read_dir(store)? {
         let path = entry?.path();

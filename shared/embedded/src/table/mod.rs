@@ -7,6 +7,7 @@ mod extension;
 mod journal;
 mod layout;
 mod room;
+mod runway;
 mod stamp;
 mod writer;
 

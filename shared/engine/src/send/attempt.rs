@@ -26,7 +26,7 @@ pub async fn attempt(
     let Some(event) = batch.event(&delivery.event.id).await? else {
         return rare(fail_without_payload(store, &delivery)).await;
     };
-    let request = build_request(store, &delivery, &event, &to.endpoint).await?;
+    let request = build_request(store, &delivery, &event, to).await?;
     if batch.is_too_late_to_start() {
         return Ok(Next::Again(store.now()));
     }

@@ -97,7 +97,7 @@ async fn attempt_at(batch: &Batch<'_>, delivery: &Stored<Delivery>, to: &Destina
         return fail_without_payload(store, delivery).await;
     };
     // Only a trial, so that nothing is claimed that cannot be built. The request that is sent is built at the turn.
-    build_request(store, delivery, &event, &to.endpoint).await?;
+    build_request(store, delivery, &event, to).await?;
     if batch.is_too_late_to_start() {
         return Ok(Next::Again(store.now()));
     }
@@ -127,11 +127,11 @@ async fn await_turn(
     store.clock().sleep(turn.since(store.now())).await;
     let Some(endpoint) = load_endpoint(store, &delivery.tenant, &delivery.endpoint).await? else { return Ok(None) };
     let cancellation = CancellationLookups::new(store).cancellation(delivery, Some(&endpoint)).await?;
-    let to = Destination { endpoint, suspended };
+    let to = Destination { endpoint, suspended, secrets: Default::default() };
     if cancellation.is_some() || !to.admits(delivery, store.now()) {
         return Ok(None);
     }
-    let request = build_request(store, delivery, event, &to.endpoint).await?;
+    let request = build_request(store, delivery, event, &to).await?;
     if turn + TURN_SLACK < store.now() {
         tracing::info!(delivery = %delivery.id, "a delivery missed its turn under the rate limit");
         return Ok(None);

@@ -54,6 +54,11 @@ impl Default for Payloads {
 }
 
 impl Payloads {
+    /// Spares a sender in this same process the read.
+    pub fn remember(&self, event: &Arc<Event>) {
+        self.events.insert(event.id.clone(), event.clone());
+    }
+
     /// An event never changes, so a copy of any age will do.
     pub(super) async fn event(&self, store: &Store, id: &EventId) -> Result<Option<Arc<Event>>> {
         let load = async { load_event(store, id).await.map_err(Some)?.map(Arc::new).ok_or(None::<Error>) };

@@ -9,7 +9,10 @@ use watchpost_store::body::{body_id, render_body};
 use watchpost_store::ports::Post;
 use watchpost_store::records::endpoint_secrets::{open_headers, open_secret};
 use watchpost_store::records::event::Event;
+use watchpost_store::tasks::rare;
 use watchpost_store::{Error, Result, Store};
+
+use crate::destination::Destination;
 
 pub enum Request {
     Signed(Post),
@@ -20,22 +23,23 @@ pub enum Request {
     },
 }
 
-pub async fn build_request(store: &Store, delivery: &Delivery, event: &Event, endpoint: &Endpoint) -> Result<Request> {
+pub async fn build_request(store: &Store, delivery: &Delivery, event: &Event, to: &Destination) -> Result<Request> {
+    let endpoint = &to.endpoint;
     let body = render_body(store, delivery, event).await?;
-    let (secret, custom_headers) = match open_secrets(store, endpoint).await {
+    let (secret, custom_headers) = match to.secrets.get_or_try_init(|| rare(open_secrets(store, endpoint))).await {
         Err(Error::Unreadable(why)) => return Ok(Request::Unsignable { delivery: delivery.id.clone(), why }),
         opened => opened?,
     };
     let settings = store.settings().await?;
     let stamp = Stamp {
-        secret: &secret,
+        secret,
         body_id: body_id(delivery),
         delivery: &delivery.id,
         endpoint: &endpoint.id,
         brand: settings.header_brand.as_deref(),
         unix_seconds: store.clock().wall().secs(),
     };
-    let headers = stamp.headers(&body.each_ref().map(|part| &part[..]), custom_headers);
+    let headers = stamp.headers(&body.each_ref().map(|part| &part[..]), custom_headers.clone());
     Ok(Request::Signed(Post { url: endpoint.url.clone(), headers, body }))
 }
 

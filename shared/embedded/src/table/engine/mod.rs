@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use fjall::config::PartitioningPolicy;
-use fjall::{Database, Keyspace, KeyspaceCreateOptions, PersistMode};
+use fjall::config::{CompressionPolicy, PartitioningPolicy};
+use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistMode};
 use parking_lot::{Mutex, RwLock};
 use watchpost_store::ports::TableError;
 
 use super::room::{self, MEGABYTE, Room};
+use super::runway::Runway;
 use super::stamp::{self, Stamps};
 use super::{journal, layout};
 use crate::OpenError;
@@ -26,6 +27,8 @@ pub struct Engine {
     path: PathBuf,
     open: RwLock<Option<(Database, Keyspace)>>,
     pub stamps: Stamps,
+    /// Held for every write to the journal.
+    runway: Mutex<Runway>,
     must_reopen: AtomicBool,
     /// Until a commit succeeds again.
     write_fault: Mutex<Option<String>>,
@@ -60,6 +63,8 @@ fn open(path: &Path) -> Result<(Database, Keyspace), OpenError> {
         // Whole filters of large files would not fit in the cache.
         let partitioned = || PartitioningPolicy::new([false, true]);
         let options = KeyspaceCreateOptions::default().max_memtable_size(14 * MEGABYTE);
+        // Events are text, and each is written again by every compaction that it lives through.
+        let options = options.data_block_compression_policy(CompressionPolicy::all(CompressionType::Lz4));
         options.filter_block_partitioning_policy(partitioned()).index_block_partitioning_policy(partitioned())
     };
     let rows = database.keyspace("rows", options)?;
@@ -73,6 +78,7 @@ impl Engine {
             path: path.to_owned(),
             stamps: Stamps::open(path, &rows)?,
             open: RwLock::new(Some((database, rows))),
+            runway: Mutex::default(),
             must_reopen: false.into(),
             write_fault: Mutex::default(),
             read_fault: Mutex::default(),
@@ -106,8 +112,11 @@ impl Engine {
     /// Nothing becomes visible before it is on the disk. `None` deletes.
     pub fn commit(&self, changes: impl Iterator<Item = (Bytes, Option<Bytes>)>) -> Result<(), TableError> {
         let committed = self.write(|database, rows| {
+            let mut runway = self.runway.lock();
+            runway.extend(&self.path);
             let mut batch = database.batch().durability(Some(PersistMode::SyncData));
             for (key, value) in changes {
+                runway.count(&key, value.as_deref().unwrap_or_default());
                 match value {
                     Some(value) => batch.insert(rows, &key[..], &value[..]),
                     None => batch.remove(rows, &key[..]),
@@ -124,7 +133,7 @@ impl Engine {
 
     /// Gives back the disk space of what has been deleted. It needs room for all that has not.
     pub fn compact(&self) -> Result<(), TableError> {
-        self.write(reclaim::compact).map_err(TableError::Refused)
+        self.write(|database, rows| reclaim::compact(database, rows, &self.runway)).map_err(TableError::Refused)
     }
 
     pub fn free_replaced_files(&self) -> Result<(), TableError> {
@@ -144,7 +153,7 @@ impl Engine {
     fn empty_journal(&self) -> Result<(), TableError> {
         let mut slot = self.open.write();
         let Some((database, rows)) = slot.take() else { return Ok(()) };
-        let flushed = reclaim::flush(&database, &rows);
+        let flushed = reclaim::flush(&database, &rows, &self.runway);
         drop((rows, database));
         let emptied = flushed.map_err(|error| describe(&error));
         let emptied = emptied.and_then(|()| journal::empty(&self.path).map_err(|error| error.to_string()));

@@ -7,9 +7,11 @@
 use std::time::Duration;
 
 use fjall::{AbstractTree, Database, Keyspace, PersistMode};
+use parking_lot::Mutex;
 
 use super::WORKER_THREADS;
 use crate::table::room::MEGABYTE;
+use crate::table::runway::Runway;
 
 const TABLE_FILE_BYTES: u64 = 64 * MEGABYTE;
 
@@ -22,9 +24,11 @@ fn wait_until(database: &Database, is_done: impl Fn() -> bool) -> fjall::Result<
     Ok(())
 }
 
-pub fn flush(database: &Database, rows: &Keyspace) -> fjall::Result<()> {
+pub fn flush(database: &Database, rows: &Keyspace, runway: &Mutex<Runway>) -> fjall::Result<()> {
     // The engine flushes only what has been written to.
+    let writing = runway.lock();
     rows.remove("-")?;
+    drop(writing);
     rows.rotate_memtable()?;
     wait_until(database, || rows.sealed_memtable_count() == 0)
 }
@@ -34,10 +38,10 @@ pub fn free_replaced_files(database: &Database, rows: &Keyspace) -> fjall::Resul
     Ok(rows.tree.get_version_history_lock().maintenance(rows.path(), database.visible_seqno())?)
 }
 
-pub fn compact(database: &Database, rows: &Keyspace) -> fjall::Result<()> {
+pub fn compact(database: &Database, rows: &Keyspace, runway: &Mutex<Runway>) -> fjall::Result<()> {
     // A flush asks for a compaction once for each thread. The disk may not hold such a copy beside ours, so they go first.
     let asked_for = database.compactions_completed() + WORKER_THREADS;
-    flush(database, rows)?;
+    flush(database, rows, runway)?;
     wait_until(database, || database.compactions_completed() >= asked_for && database.active_compactions() == 0)?;
     free_replaced_files(database, rows)?;
 
