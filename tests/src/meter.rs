@@ -110,8 +110,8 @@ impl Table for Metered {
         self.table.check_room()
     }
 
-    async fn wait_for_stream(&self, source: &str) -> Result<(), TableError> {
-        self.table.wait_for_stream(source).await
+    async fn wait_for_stream(&self, source: &str, bytes: usize) -> Result<StreamRoom, TableError> {
+        self.table.wait_for_stream(source, bytes).await
     }
 
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {

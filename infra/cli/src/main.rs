@@ -30,8 +30,16 @@ enum Command {
     Client(client::Command),
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
+/// A busy thread looks for new input after this many tasks. With tokio's 61, one customer's tasks of a millisecond each
+/// would keep everyone's requests unread for a tenth of a second.
+const TASKS_BETWEEN_POLLS: u32 = 12;
+
+fn main() -> ExitCode {
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().event_interval(TASKS_BETWEEN_POLLS).build();
+    runtime.expect("the runtime starts").block_on(run())
+}
+
+async fn run() -> ExitCode {
     watchpost_outbound::tls_provider().install_default().expect("nothing has installed another");
     let result = match Cli::parse().command {
         Command::Serve(options) => serve::run(options).await,

@@ -69,9 +69,8 @@ impl Secret {
     /// The value of Standard Webhooks' `webhook-signature`: a signature for each key, with spaces between them.
     pub fn sign_standard(&self, id: &str, unix_seconds: u64, body: &[&[u8]]) -> String {
         let stamp = format!("{id}.{unix_seconds}.");
-        let sign = |key: &Vec<u8>| {
-            format!("v1,{}", STANDARD.encode(mac_of_body(key, &stamp, body).finalize().into_bytes()))
-        };
+        let sign =
+            |key: &Vec<u8>| format!("v1,{}", STANDARD.encode(mac_of_body(key, &stamp, body).finalize().into_bytes()));
         self.standard_keys().iter().map(sign).collect::<Vec<_>>().join(" ")
     }
 
@@ -116,14 +115,16 @@ mod tests {
     #[test]
     fn the_published_standard_webhooks_vector() {
         let secret = Secret::import("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
-        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, &[br#"{"test": 2432232314}"#]);
+        let signature =
+            secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, &[br#"{"test": 2432232314}"#]);
         assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
     }
 
     #[test]
     fn the_published_vector_holds_without_the_prefix_too() {
         let secret = Secret::import("MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
-        let signature = secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, &[br#"{"test": 2432232314}"#]);
+        let signature =
+            secret.sign_standard("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, &[br#"{"test": 2432232314}"#]);
         assert_eq!(
             signature.split(' ').skip(1).collect::<Vec<_>>(),
             ["v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="]

@@ -2,7 +2,10 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{
+    AtomicU64,
+    Ordering::{Release, SeqCst},
+};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -75,7 +78,7 @@ impl LocalClock {
     fn steady_time(&self) -> Timestamp {
         let mut steady = self.steady.lock();
         let time = steady.read(self.wall(), uptime());
-        self.latest_micros.store(time.micros(), SeqCst);
+        self.latest_micros.store(time.micros(), Release);
         time
     }
 

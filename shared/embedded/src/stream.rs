@@ -47,12 +47,20 @@ struct State {
 #[derive(Default)]
 struct Line {
     waiting: VecDeque<Item>,
-    /// Of those waiting and those being dispatched.
+    /// Of the events that are being written, waiting or being dispatched.
     bytes: usize,
     in_flight: usize,
     batches: usize,
     has_turn: bool,
-    shortened: Arc<Notify>,
+    /// Those that wait for room, and those that hold it.
+    publishers: usize,
+    entrance: Arc<Entrance>,
+}
+
+#[derive(Default)]
+struct Entrance {
+    front: tokio::sync::Mutex<()>,
+    shortened: Notify,
 }
 
 /// Items of one line that the dispatcher holds.
@@ -62,11 +70,26 @@ pub struct Batch {
     stream: Arc<Stream>,
 }
 
-fn bytes_of(items: &[Item]) -> usize {
-    items.iter().map(|item| item.body.len()).sum()
+/// Room in a line for events that are about to be written.
+pub struct Admission {
+    source: Arc<str>,
+    bytes: usize,
+    stream: Arc<Stream>,
 }
 
 impl State {
+    /// Gives bytes back after `leave` has taken their holder off the line, which goes if it was the last.
+    fn release(&mut self, source: &str, bytes: usize, leave: impl FnOnce(&mut Line)) {
+        self.bytes -= bytes;
+        let Some(line) = self.lines.get_mut(source) else { return };
+        leave(line);
+        line.bytes -= bytes;
+        line.entrance.shortened.notify_one();
+        if line.publishers == 0 && line.batches == 0 && line.waiting.is_empty() {
+            self.lines.remove(source);
+        }
+    }
+
     fn give_turn(&mut self, source: &Arc<str>) {
         if let Some(line) = self.lines.get_mut(source)
             && !line.has_turn
@@ -81,7 +104,12 @@ impl State {
 
 impl Default for Stream {
     fn default() -> Self {
-        Self { activity: Arc::default(), state: Mutex::default(), batch_sizes: Cache::new(4096), changed: Notify::new() }
+        Self {
+            activity: Arc::default(),
+            state: Mutex::default(),
+            batch_sizes: Cache::new(4096),
+            changed: Notify::new(),
+        }
     }
 }
 
@@ -118,7 +146,7 @@ impl Stream {
         line.has_turn = false;
         line.in_flight += count;
         line.batches += 1;
-        line.shortened.notify_waiters();
+        line.entrance.shortened.notify_one();
         state.batches += 1;
         state.give_turn(&source);
         Some(Batch { items, source, stream: self.clone() })
@@ -133,25 +161,44 @@ impl Stream {
         }
     }
 
-    pub async fn wait_for_room(&self, source: &str) {
-        loop {
-            let shortened = {
-                let state = self.state.lock();
-                let Some(line) = state.lines.get(source) else { return };
-                let is_long = line.waiting.len() >= self.batch_size(source).max(SHORT_LINE) || line.bytes >= BYTES_PER_LINE;
-                if !is_long && state.bytes < BYTES {
-                    return;
-                }
-                line.shortened.clone().notified_owned()
-            };
-            shortened.await;
+    /// Waits until a source's line is short, behind the publishers who came before.
+    pub async fn admit(self: &Arc<Self>, source: &str, bytes: usize) -> Admission {
+        let source: Arc<str> = source.into();
+        let entrance = {
+            let mut state = self.state.lock();
+            let line = state.lines.entry(source.clone()).or_default();
+            line.publishers += 1;
+            line.entrance.clone()
+        };
+        let mut admission = Admission { source, bytes: 0, stream: self.clone() };
+        let _at_the_front = entrance.front.lock().await;
+        // One waits here at a time, so a signal that comes too early is kept for it.
+        while !self.reserve(&admission.source, bytes) {
+            entrance.shortened.notified().await;
         }
+        admission.bytes = bytes;
+        admission
+    }
+
+    fn reserve(&self, source: &str, bytes: usize) -> bool {
+        let state = &mut *self.state.lock();
+        let Some(line) = state.lines.get_mut(source) else { return false };
+        let is_long = line.waiting.len() >= SHORT_LINE && line.waiting.len() >= self.batch_size(source);
+        if is_long || line.bytes >= BYTES_PER_LINE || (line.bytes > 0 && state.bytes >= BYTES) {
+            return false;
+        }
+        line.bytes += bytes;
+        state.bytes += bytes;
+        true
     }
 
     /// How many items are waiting, and how many are being dispatched.
     pub fn depth(&self) -> [usize; 2] {
         let state = self.state.lock();
-        state.lines.values().fold([0, 0], |[waiting, in_flight], line| [waiting + line.waiting.len(), in_flight + line.in_flight])
+        state
+            .lines
+            .values()
+            .fold([0, 0], |[waiting, in_flight], line| [waiting + line.waiting.len(), in_flight + line.in_flight])
     }
 }
 
@@ -168,22 +215,21 @@ impl Batch {
 impl Drop for Batch {
     fn drop(&mut self) {
         let mut state = self.stream.state.lock();
-        let bytes = bytes_of(&self.items);
-        state.bytes -= bytes;
         state.batches -= 1;
-        if let Some(line) = state.lines.get_mut(&self.source) {
-            line.bytes -= bytes;
+        state.release(&self.source, self.items.iter().map(|item| item.body.len()).sum(), |line| {
             line.in_flight -= self.items.len();
             line.batches -= 1;
-            line.shortened.notify_waiters();
-            if line.batches == 0 && line.waiting.is_empty() {
-                state.lines.remove(&self.source);
-            }
-        }
+        });
         state.give_turn(&self.source);
         drop(state);
         self.stream.activity.end(self.items.len());
         self.stream.changed.notify_one();
+    }
+}
+
+impl Drop for Admission {
+    fn drop(&mut self) {
+        self.stream.state.lock().release(&self.source, self.bytes, |line| line.publishers -= 1);
     }
 }
 
@@ -205,11 +251,14 @@ mod tests {
         let route = Route::Workspace(Tenant::operator(mode), Recipients::All);
         let event = Event::new(EventId::new(Timestamp::EPOCH, 0), "a", vec![b'1'; bytes], route);
         let body = encode(&event);
-        vec![Item { key: event.key(), version: 0, body, expires_at: None, listed: None, timer: None, signal: true }; count]
+        vec![
+            Item { key: event.key(), version: 0, body, expires_at: None, listed: None, timer: None, signal: true };
+            count
+        ]
     }
 
-    fn has_room(stream: &Stream, mode: Mode) -> bool {
-        stream.wait_for_room(&source(mode)).now_or_never().is_some()
+    fn has_room(stream: &Arc<Stream>, mode: Mode) -> bool {
+        stream.admit(&source(mode), 1).now_or_never().is_some()
     }
 
     #[test]
@@ -217,7 +266,10 @@ mod tests {
         let stream = Arc::new(Stream::default());
         stream.push(events(Mode::Test, 1000, 1));
         let busy: Vec<_> = std::iter::from_fn(|| stream.take()).collect();
-        assert_eq!((busy.len(), has_room(&stream, Mode::Test), has_room(&stream, Mode::Live)), (BATCHES_PER_LINE, false, true));
+        assert_eq!(
+            (busy.len(), has_room(&stream, Mode::Test), has_room(&stream, Mode::Live)),
+            (BATCHES_PER_LINE, false, true)
+        );
 
         stream.push(events(Mode::Live, 1, 1));
         assert_eq!(stream.take().map(|batch| batch.source.to_string()), Some(source(Mode::Live)));
@@ -227,9 +279,12 @@ mod tests {
     }
 
     #[test]
-    fn large_events_count_until_they_have_been_dispatched() {
+    fn large_events_count_from_their_admission_until_they_have_been_dispatched() {
         let stream = Arc::new(Stream::default());
+        let admission = stream.admit(&source(Mode::Live), BYTES_PER_LINE).now_or_never();
+        assert!(admission.is_some() && !has_room(&stream, Mode::Live));
         stream.push(events(Mode::Live, 2, BYTES_PER_LINE / 2));
+        drop(admission);
         let batch = stream.take();
         assert!(!has_room(&stream, Mode::Live));
         drop(batch);

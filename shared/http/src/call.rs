@@ -22,9 +22,9 @@ use crate::permission::{Permission, authorize};
 /// Far above any valid body of a route that takes no bulk. Parsed, a body can take a hundred times its size.
 const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
 const LARGE_BODY_BYTES: usize = 256 * 1024;
-/// Bound the memory that large bodies take once parsed. Customers have their own, apart from the operator's, and more
-/// than one workspace can take.
-static LARGE_BODIES: [Semaphore; 2] = [Semaphore::const_new(4), Semaphore::const_new(6)];
+/// Bounds the memory that customers' large bodies take once parsed. It has more room than one workspace can take. The
+/// operator's are mostly events, which wait for room in the stream instead.
+static LARGE_BODIES: Semaphore = Semaphore::const_new(6);
 
 /// No query, or no body.
 #[derive(Deserialize)]
@@ -100,13 +100,12 @@ where
         let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;
         // Only once the body is here, so that an upload that stalls keeps nobody waiting.
         let turn = caller.take_turn().await;
-        let is_customer = caller.mode().is_some();
-        let room = match bytes.len() {
+        // The operator's bodies wait in no line with the customers'.
+        let counted_bytes = if caller.mode().is_some() { bytes.len() } else { 0 };
+        let room = match counted_bytes {
             ..LARGE_BODY_BYTES => None,
-            _ => LARGE_BODIES[usize::from(is_customer)].acquire().await.ok(),
+            _ => LARGE_BODIES.acquire().await.ok(),
         };
-        // The operator's bodies do not wait in line with the customers'.
-        let counted_bytes = if is_customer { bytes.len() } else { 0 };
         let (body, idempotency) = compute(counted_bytes, move || parse_body(&parts, &bytes, MAX_JSON_BYTES)).await?;
         if let Some(idempotency) = idempotency {
             caller = caller.with_idempotency(idempotency);

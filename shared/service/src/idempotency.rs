@@ -7,8 +7,8 @@ use watchpost_domain::json::fingerprint;
 use watchpost_domain::time::{DAY, Timestamp};
 use watchpost_store::keys::{self, Kind};
 use watchpost_store::ports::Key;
-use watchpost_store::records::idempotency::{Created, IdempotencyRecord, SealedAnswer};
 use watchpost_store::records::event::{Event, void_event, was_written};
+use watchpost_store::records::idempotency::{Created, IdempotencyRecord, SealedAnswer};
 use watchpost_store::records::workspace::workspace_exists;
 use watchpost_store::{Row, Seen, Store, Tx};
 
@@ -109,7 +109,13 @@ impl<'a> IdempotentRequest<'a> {
     }
 
     /// Adds the answer to the commit that earns it.
-    pub async fn add_answer(&self, tx: &mut Tx, vacancy: Vacancy, answer: &[u8], created: Option<Created>) -> Result<()> {
+    pub async fn add_answer(
+        &self,
+        tx: &mut Tx,
+        vacancy: Vacancy,
+        answer: &[u8],
+        created: Option<Created>,
+    ) -> Result<()> {
         let until = self.store.now() + DAY;
         let answer = SealedAnswer::seal(self.store, &self.row, answer, until).await?;
         self.add_record(tx, vacancy, Some(answer), created, until);
@@ -118,7 +124,8 @@ impl<'a> IdempotentRequest<'a> {
 
     /// Adds the answer for an event that is written after it, on the condition that the key is new.
     pub async fn add_promise_of(&self, tx: &mut Tx, event: &Event) -> Result<()> {
-        let promise = Promise { id: event.id.clone(), workspace: event.tenant().map(|tenant| tenant.workspace.clone()) };
+        let promise =
+            Promise { id: event.id.clone(), workspace: event.tenant().map(|tenant| tenant.workspace.clone()) };
         let json = serde_json::to_vec(&promise).map_err(Error::unreadable)?;
         let vacancy = Vacancy { seen: Seen::ABSENT, unwritten: None };
         self.add_answer(tx, vacancy, &json, Some(Created::Row(event.key()))).await

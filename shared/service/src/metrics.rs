@@ -11,7 +11,9 @@ use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, sortable, time_at_
 use watchpost_domain::metrics::Tally;
 use watchpost_domain::time::{HOUR, Timestamp};
 use watchpost_store::ports::Index;
-use watchpost_store::records::metrics::{PERIOD, Summary, created_between, last_counted_period, sum_of_periods, window_start};
+use watchpost_store::records::metrics::{
+    PERIOD, Summary, created_between, last_counted_period, sum_of_periods, window_start,
+};
 use watchpost_store::{PAGE, Range, Store, keys};
 
 use crate::input::read_id;

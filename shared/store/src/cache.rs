@@ -91,7 +91,8 @@ mod tests {
     #[test]
     fn a_value_that_was_forgotten_while_it_loaded_is_not_kept() {
         let cache = Expiring::new(4, Duration::from_secs(1));
-        let get = |load: &dyn Fn() -> u8| cache.get((), Timestamp::EPOCH, || async { Ok::<_, ()>(load()) }).now_or_never();
+        let get =
+            |load: &dyn Fn() -> u8| cache.get((), Timestamp::EPOCH, || async { Ok::<_, ()>(load()) }).now_or_never();
         let overtaken_by_a_change = || {
             cache.forget(&());
             1

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use watchpost_domain::time::Timestamp;
 
-use crate::ports::{Item, Key, MAX_BATCH_KEYS, TableError, Write};
+use crate::ports::{Item, Key, MAX_BATCH_KEYS, StreamRoom, TableError, Write};
 use crate::tasks::{all, rare};
 use crate::{AsStoreError, Error, Range, Record, Result, Row, Seen, Store, Stored, Tx, unless_unreadable};
 
@@ -90,8 +90,8 @@ impl Store {
     /// Slows a publisher whose events come faster than they fan out. `source` is their [`stream_source`].
     ///
     /// [`stream_source`]: crate::records::event::stream_source
-    pub async fn wait_for_stream(&self, source: &str) -> Result<()> {
-        self.table.wait_for_stream(source).await.map_err(|error| Error::Unavailable(format!("stream: {error}")))
+    pub async fn wait_for_stream(&self, source: &str, bytes: usize) -> Result<StreamRoom> {
+        self.table.wait_for_stream(source, bytes).await.map_err(|error| Error::Unavailable(format!("stream: {error}")))
     }
 
     pub async fn load<R: Record>(&self, key: &Key) -> Result<Option<Stored<R>>> {

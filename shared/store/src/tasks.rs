@@ -46,8 +46,9 @@ pub fn all<T, E, F: Future<Output = Result<T, E>>, I: IntoIterator<Item = F>>(
 /// Does one step of work on this many bytes of JSON, such as reading and testing a shape, without holding up requests
 /// and attempts. Large steps take turns on half of the cores, so whoever waits for each step has no more than a share.
 pub async fn compute<T: Send + 'static>(json_bytes: usize, step: impl FnOnce() -> T + Send + 'static) -> T {
-    static TURNS: LazyLock<Semaphore> =
-        LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2))));
+    static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
+        Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2)))
+    });
     if json_bytes < LARGE_JSON_BYTES {
         for _ in 0..json_bytes / JSON_BYTES_PER_TOKIO_UNIT {
             consume_budget().await;

@@ -90,7 +90,7 @@ impl Operator {
             let ids = if let [event] = &events[..] {
                 vec![Some(api.call(async |s, c| s.publish(c, &input(event.clone())).await).await.value.id)]
             } else {
-                let entries = api.call(async |s, c| s.publish_batch(c, &input(json!({"events": events}))).await).await;
+                let entries = api.call(async |s, c| s.publish_batch(c, input(json!({"events": events}))).await).await;
                 entries.value.into_iter().map(|entry| entry.id).collect()
             };
             world.notes.lock().published.extend(ids.into_iter().map(|id| id.expect("it is accepted")).zip(notes));

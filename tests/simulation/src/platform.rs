@@ -43,8 +43,10 @@ async fn consume(world: &Arc<World>, queue: &Mailbox<Wake>, batch: usize) {
     loop {
         let wakes = queue.take(world, batch).await;
         for wake in wakes.iter().filter(|wake| wake.is_first()) {
-            let is_for_creation = wake.alarm.is_none_or(|alarm| alarm == time_at_start(&wake.row.sort.replace("wd_", "")));
-            *world.notes.lock().first_wake_ups.entry(wake.row.sort.clone()).or_default() += usize::from(is_for_creation);
+            let is_for_creation =
+                wake.alarm.is_none_or(|alarm| alarm == time_at_start(&wake.row.sort.replace("wd_", "")));
+            *world.notes.lock().first_wake_ups.entry(wake.row.sort.clone()).or_default() +=
+                usize::from(is_for_creation);
         }
         let visible_at = world.now() + VISIBILITY_TIMEOUT;
         let failed = process.invoke(async |process| process.engine.wake(&wakes).await).await;

@@ -4,14 +4,15 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::load::{Receiver, event};
+use super::load::Traffic;
+use super::receiver::Receiver;
 use super::server::Server;
-use super::speed::drive;
+use super::speed::Load;
 use super::{for_each, median_time, percentile};
 use crate::client::text;
 
 async fn publish_batches(server: &Server, events: usize) {
-    let body = format!(r#"{{"events":[{}]}}"#, vec![event(Duration::ZERO); 100].join(","));
+    let body = format!(r#"{{"events":[{}]}}"#, vec![Traffic::PLAIN.event(0, Duration::ZERO); 100].join(","));
     for_each(0..events / 100, 4, async |_| {
         drop(server.admin.call("POST", "/v1/admin/events/batch", &body).await.result())
     })
@@ -23,7 +24,7 @@ async fn single_rate(server: &Server, receiver: &Receiver) -> f64 {
     let mut rates = Vec::new();
     for _ in 0..3 {
         server.rest().await;
-        rates.push(drive(server, receiver, (30_000, 1, None)).await.per_second);
+        rates.push(Load::new(Traffic::PLAIN, 30_000).drive(server, receiver).await.per_second);
     }
     percentile(rates, 50)
 }

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::load::{Receiver, publish};
+use super::load::Traffic;
+use super::receiver::Receiver;
 use super::server::Server;
 use super::{for_each, median_time, parcel, percentile, point, rest};
 use crate::app::App;
@@ -93,7 +94,8 @@ pub async fn crowd(watches: usize) {
         let began = Instant::now();
         let _ = server.admin.post("/v1/admin/events", event).await;
         let interval = Some(Duration::from_millis(5));
-        let others = publish(server.address, &server.admin.key, interval, |_| receiver.others() < watches);
+        let others = Traffic { interval, ..Traffic::PLAIN }
+            .publish(server.address, &server.admin.key, |_| receiver.others() < watches);
         let took = began.elapsed();
         let worst = percentile(receiver.collect(others).await.latencies, 100);
         println!("{watches} watches told in {took:.1?}; the slowest of {others} other events took {worst:.0?}");

@@ -6,6 +6,8 @@ mod history;
 mod load;
 mod matching;
 mod prices;
+mod receiver;
+mod scaling;
 mod server;
 mod speed;
 
@@ -13,19 +15,20 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 
-pub const NAMES: [&str; 7] = ["speed", "growth", "backlog", "watches", "crowd", "history", "prices"];
+pub const NAMES: [&str; 8] = ["speed", "growth", "backlog", "watches", "crowd", "history", "prices", "scaling"];
 
 /// `scale` multiplies the amount of data.
 pub async fn run(name: &str, scale: f64) {
     let scaled = |count: usize| (count as f64 * scale) as usize;
     match name {
-        "speed" => speed::run(scaled(30_000)).await,
+        "speed" => speed::run(scaled(20_000)).await,
         "growth" => growth::stored(scaled(2_000_000)).await,
         "backlog" => growth::held(scaled(1_000_000)).await,
         "watches" => matching::among_items(scaled(1_000_000)).await,
         "crowd" => matching::crowd(scaled(50_000)).await,
         "history" => history::run(scaled(1_000_000)).await,
-        _ => prices::run(scaled(1_000_000)).await,
+        "prices" => prices::run(scaled(1_000_000)).await,
+        _ => scaling::run(scale).await,
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::load::Receiver;
+use super::receiver::Receiver;
 use super::server::Server;
 use super::{for_each, until};
 use crate::client::text;

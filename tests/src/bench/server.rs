@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::SocketAddr;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
@@ -37,7 +38,12 @@ fn forward_to(address: SocketAddr) -> Router {
 impl Server {
     /// Has the type `invoice.paid`, and the workspace `acme` with no limits.
     pub async fn start() -> Self {
-        let mut server = Self::open(Arc::new(TempDir::new_in("target").expect("a folder")), "");
+        Self::trusting(None).await
+    }
+
+    /// The same, with a file of root certificates in place of the system's.
+    pub async fn trusting(roots: Option<&Path>) -> Self {
+        let mut server = Self::open(Arc::new(TempDir::new_in("target").expect("a folder")), "", roots);
         let plan = json!({"watch_item_limit": null, "watchlist_limit": null});
         server.admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         server.admin.post("/v1/admin/workspaces", json!({"id": "acme", "name": "Acme", "plan": plan})).await;
@@ -45,9 +51,11 @@ impl Server {
         server
     }
 
-    fn open(folder: Arc<TempDir>, key: &str) -> Self {
+    fn open(folder: Arc<TempDir>, key: &str, roots: Option<&Path>) -> Self {
         let mut command = Command::new(std::env::var_os("WATCHPOST_BIN").unwrap_or("target/release/watchpost".into()));
         command.args("serve --listen 127.0.0.1:0 --allow-receiver 127.0.0.0/8 --test-clock --log warn".split(' '));
+        // The benchmarks create their data as fast as they can.
+        command.args(["--request-limit", "0"]).envs(roots.map(|roots| ("SSL_CERT_FILE", roots)));
         let mut process = command.arg("--data").arg(folder.path()).stdout(Stdio::piped()).spawn().expect("it starts");
         let mut lines = BufReader::new(process.stdout.as_mut().expect("a pipe")).lines().map_while(Result::ok);
         let address = lines.find_map(|line| line.split_once("http://")?.1.parse().ok()).expect("it listens");
@@ -61,7 +69,7 @@ impl Server {
         let folder = self.folder.clone();
         let key = self.api.key.clone();
         drop(self);
-        Self::open(folder, &key)
+        Self::open(folder, &key, None)
     }
 
     pub async fn client(&self, workspace: &str) -> Client {
@@ -75,6 +83,13 @@ impl Server {
 
     pub async fn advance(&self, seconds: u64) {
         self.admin.post("/v1/admin/clock", json!({"advance_seconds": seconds})).await;
+    }
+
+    /// Their lines in its metrics.
+    pub async fn failed_attempts(&self) -> Vec<String> {
+        let metrics = self.admin.call("GET", "/metrics", "").await.body;
+        let is_failure = |line: &&str| line.starts_with("watchpost_attempts_total") && !line.contains("success");
+        String::from_utf8_lossy(&metrics).lines().filter(is_failure).map(str::to_owned).collect()
     }
 
     /// `field` is `VmRSS` for now, or `VmHWM` for the most so far.

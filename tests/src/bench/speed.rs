@@ -2,42 +2,93 @@
 
 use std::time::Duration;
 
-use super::load::{Outcome, Receiver, publish};
-use super::percentile;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use serde_json::json;
+use tempfile::NamedTempFile;
+
+use super::load::{Traffic, workspace};
+use super::receiver::{Outcome, Receiver};
 use super::server::Server;
+use super::{for_each, percentile};
 
 const RUNS: usize = 3;
+const CUSTOMERS: usize = 500;
 
-/// Publishes to a server that has this many endpoints on the receiver.
-pub async fn drive(server: &Server, receiver: &Receiver, load: (usize, usize, Option<Duration>)) -> Outcome {
-    let (events, endpoints, interval) = load;
-    publish(server.address, &server.admin.key, interval, |number| number < events);
-    receiver.collect(events * endpoints).await
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub traffic: Traffic,
+    pub events: usize,
+    /// Of each workspace.
+    pub endpoints: usize,
+}
+
+impl Load {
+    pub fn new(traffic: Traffic, events: usize) -> Self {
+        Self { traffic, events, endpoints: 1 }
+    }
+
+    /// Publishes to a server that has the load's endpoints on the receiver.
+    pub async fn drive(self, server: &Server, receiver: &Receiver) -> Outcome {
+        self.traffic.publish(server.address, &server.admin.key, |number| number < self.events);
+        receiver.collect(self.events * self.endpoints).await
+    }
+
+    /// Many workspaces each have a customer's host, and a single one has the receiver's own.
+    async fn subscribe(self, server: &Server, receiver: &Receiver, customers: &[String]) {
+        if self.traffic.workspaces == 1 {
+            let subscribe = async |number| drop(server.subscribe(&receiver.url(number), "invoice.paid").await);
+            return for_each(0..self.endpoints, 1, subscribe).await;
+        }
+        for (number, url) in customers.iter().enumerate() {
+            let id = workspace(number);
+            if number > 0 {
+                server.admin.post("/v1/admin/workspaces", json!({"id": id, "name": id})).await;
+            }
+            server.client(&id).await.post("/v1/webhooks", json!({"url": url, "events": ["invoice.paid"]})).await;
+        }
+    }
+}
+
+fn loads(events: usize) -> [(&'static str, Load); 7] {
+    let steady = Some(Duration::from_millis(10));
+    let keyed = Traffic { has_idempotency_keys: true, ..Traffic::PLAIN };
+    [
+        ("customers", Load::new(Traffic { workspaces: CUSTOMERS, data_bytes: 2000, ..keyed }, events)),
+        ("single", Load::new(Traffic::PLAIN, events)),
+        ("keyed", Load::new(keyed, events)),
+        ("fanout", Load { endpoints: 10, ..Load::new(Traffic::PLAIN, events / 5) }),
+        ("large", Load::new(Traffic { data_bytes: 64_000, ..Traffic::PLAIN }, events * 3 / 20)),
+        ("trickle", Load::new(Traffic { workspaces: CUSTOMERS, interval: steady, ..keyed }, events / 10)),
+        ("paced", Load::new(Traffic { interval: steady, ..Traffic::PLAIN }, events / 20)),
+    ]
 }
 
 pub async fn run(events: usize) {
+    let most_files = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files }).expect("it may be raised");
     let receiver = Receiver::start();
-    publish(receiver.address, "none", None, |number| number < 4 * events);
-    println!("ceiling, with no server between: {:.0} a second", receiver.collect(4 * events).await.per_second);
-    let paced = (1000, 1, Some(Duration::from_millis(10)));
-    for (name, load) in [("single", (events, 1, None)), ("fanout", (events / 5, 10, None)), ("paced", paced)] {
-        let mut rates = Vec::new();
-        let mut medians = Vec::new();
-        let mut tails = Vec::new();
+    let roots = NamedTempFile::new().expect("a file");
+    let customers = receiver.add_customers(CUSTOMERS, roots.path());
+    Traffic::PLAIN.publish(receiver.address, "none", |number| number < 5 * events);
+    println!("ceiling, with no server between: {:.0} a second", receiver.collect(5 * events).await.per_second);
+    for (name, load) in loads(events) {
+        let mut outcomes = Vec::new();
+        let mut memory = Vec::new();
         for _ in 0..RUNS {
-            let server = Server::start().await;
-            for number in 0..load.1 {
-                server.subscribe(&receiver.url(number), "invoice.paid").await;
-            }
-            let Outcome { per_second, latencies } = drive(&server, &receiver, load).await;
-            rates.push(per_second);
-            medians.push(percentile(latencies.clone(), 50));
-            tails.push(percentile(latencies, 99));
+            let server = Server::trusting(Some(roots.path())).await;
+            load.subscribe(&server, &receiver, &customers).await;
+            outcomes.push(load.drive(&server, &receiver).await);
+            assert_eq!(server.failed_attempts().await, Vec::<String>::new());
+            memory.push(server.megabytes("VmHWM"));
         }
-        let rate = percentile(rates, 50);
-        let median = percentile(medians, 50);
-        let tail = percentile(tails, 50);
-        println!("{name}: {rate:.0} deliveries a second, p50 {median:.1?}, p99 {tail:.1?}");
+        let rate = percentile(outcomes.iter().map(|outcome| outcome.per_second).collect(), 50);
+        let connections = percentile(outcomes.iter().map(|outcome| outcome.connections).collect(), 50);
+        let latency_at = |percent| outcomes.iter().map(move |outcome| percentile(outcome.latencies.clone(), percent));
+        let [median, tail] = [50, 99].map(|percent| percentile(latency_at(percent).collect(), 50));
+        let memory = percentile(memory, 50);
+        println!(
+            "{name}: {rate:.0} deliveries a second, p50 {median:.1?}, p99 {tail:.1?}, {connections} connections, {memory:.0} MB"
+        );
     }
     let server = Server::start().await;
     server.rest().await;

@@ -97,7 +97,9 @@ impl Node<'_> {
         let extent = |node: &Self| node.rect().width() + node.rect().height();
         match (self.edge(), other.edge()) {
             (Some(ours), Some(theirs)) => ours.line.intersects(&theirs.line),
-            (Some(ours), None) => !passes_by(ours.line, other.rect()) && other.children().any(|part| self.touches(part)),
+            (Some(ours), None) => {
+                !passes_by(ours.line, other.rect()) && other.children().any(|part| self.touches(part))
+            }
             (None, None) if extent(&self) >= extent(&other) => self.children().any(|part| part.touches(other)),
             (None, _) => other.touches(self),
         }
@@ -157,7 +159,9 @@ mod tests {
 
     fn meet_pair_by_pair(a: &Part, b: &Part) -> bool {
         let holds = |outer: &Part, inner: &Part| inner.figure.vertices().any(|vertex| outer.holds(vertex));
-        holds(a, b) || holds(b, a) || a.figure.edges().any(|ours| b.figure.edges().any(|theirs| ours.intersects(&theirs)))
+        holds(a, b)
+            || holds(b, a)
+            || a.figure.edges().any(|ours| b.figure.edges().any(|theirs| ours.intersects(&theirs)))
     }
 
     proptest! {

@@ -126,7 +126,8 @@ mod tests {
     #[test]
     fn a_long_line_keeps_its_order_with_or_without_a_disk() {
         let folder = tempfile::TempDir::new().unwrap();
-        let wake = |number: usize| Wake { is_repeat: number % 2 == 1, ..Wake::new(Key::new("a", number.to_string()), None) };
+        let wake =
+            |number: usize| Wake { is_repeat: number % 2 == 1, ..Wake::new(Key::new("a", number.to_string()), None) };
         for (folder, spilled) in [(folder.path(), 6), (&folder.path().join("missing"), 0)] {
             let mut spill = Spill::new(folder);
             let mut line = Line::default();

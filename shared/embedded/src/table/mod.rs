@@ -156,9 +156,11 @@ impl Table for LocalTable {
         self.commit(writes).await
     }
 
-    async fn wait_for_stream(&self, source: &str) -> Result<(), TableError> {
-        let room = tokio::time::timeout(LONGEST_SLOWING, self.stream.wait_for_room(source)).await;
-        room.map_err(|_| TableError::Refused("events are published faster than they fan out".into()))
+    async fn wait_for_stream(&self, source: &str, bytes: usize) -> Result<StreamRoom, TableError> {
+        match tokio::time::timeout(LONGEST_SLOWING, self.stream.admit(source, bytes)).await {
+            Ok(admission) => Ok(Box::new(admission)),
+            Err(_) => Err(TableError::Refused("events are published faster than they fan out".into())),
+        }
     }
 
     fn transactions_cost_extra(&self) -> bool {

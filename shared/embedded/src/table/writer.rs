@@ -19,7 +19,7 @@ use crate::stream::Stream;
 const MAX_GROUP_BYTES: usize = 4 * 1024 * 1024;
 /// After a group this large more writes are on their way, and a short wait saves more in fsyncs than it costs.
 const BUSY_GROUP: usize = 4;
-const LINGER: Duration = Duration::from_micros(200);
+const LINGER: Duration = Duration::from_micros(400);
 
 /// By key: the new value, or `None` to delete.
 type Changes = BTreeMap<Bytes, Option<Bytes>>;

@@ -122,7 +122,8 @@ impl<'a> WatchMatcher<'a> {
 
     async fn touches(&self, item: &WatchItem, polygon: String) -> Result<bool> {
         let feed = self.feed.clone();
-        let test = compute(polygon.len(), move || Shape::parse_stored(&polygon).map(|area| feed.subject.touches(&area)));
+        let test =
+            compute(polygon.len(), move || Shape::parse_stored(&polygon).map(|area| feed.subject.touches(&area)));
         test.await.map_err(|_| Error::Unreadable(format!("the polygon of {} is damaged", item.id)))
     }
 }

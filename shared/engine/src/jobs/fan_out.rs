@@ -6,7 +6,9 @@ use watchpost_store::records::cursors::{FanOutCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
 
 use crate::Engine;
-use crate::fan_out::{EventRouter, Target, Waking, WatchMatch, audience, create_rows, fan_out_feed_page, match_single_watch};
+use crate::fan_out::{
+    EventRouter, Target, Waking, WatchMatch, audience, create_rows, fan_out_feed_page, match_single_watch,
+};
 use crate::progress::Progress;
 
 pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) -> Result<Progress> {
@@ -33,7 +35,13 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
     Ok(Progress::more_if(cursor.tenant < audience.len()))
 }
 
-pub async fn run_for_one(engine: &Engine, id: &EventId, tenant: &Tenant, endpoint: &EndpointId, tests: &mut ItemTests) -> Result<Progress> {
+pub async fn run_for_one(
+    engine: &Engine,
+    id: &EventId,
+    tenant: &Tenant,
+    endpoint: &EndpointId,
+    tests: &mut ItemTests,
+) -> Result<Progress> {
     let Some(event) = load_event(&engine.store, id).await? else { return Ok(Progress::Done) };
     let router = EventRouter::new(engine, event.accepted_at());
     let targets = match endpoint.watch() {

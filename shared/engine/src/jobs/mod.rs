@@ -51,7 +51,9 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
     let counts = &mut job.counts;
     match &mut job.work {
         Work::FanOut(event, cursor) => fan_out::run_page(engine, event, cursor).await,
-        Work::FanOutTo(event, tenant, endpoint) => fan_out::run_for_one(engine, event, tenant, endpoint, &mut job.extras.item_tests).await,
+        Work::FanOutTo(event, tenant, endpoint) => {
+            fan_out::run_for_one(engine, event, tenant, endpoint, &mut job.extras.item_tests).await
+        }
         Work::Recount(recounting) => recount::run_page(store, recounting).await,
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,

@@ -80,7 +80,8 @@ async fn start_check(engine: &Engine, tenant: &Tenant, lane: &str, suspects: &[S
     let name = format!("{QUEUE_CHECK}#{tenant}#{lane}#{:016x}", store.random().number());
     // Due at once by any worker's clock, since a wake-up that is put back no longer counts as the first.
     let alarm = now - LEASE / 3;
-    let job = Job::new(name, Work::CheckQueue(QueueCheck { tenant: tenant.clone(), deliveries: suspects.to_vec() }), alarm);
+    let job =
+        Job::new(name, Work::CheckQueue(QueueCheck { tenant: tenant.clone(), deliveries: suspects.to_vec() }), alarm);
     store.put(&job, Seen::ABSENT).await?;
     Ok(engine.queues.alarm_message(job.key(), alarm))
 }

@@ -47,7 +47,8 @@ pub async fn replace_timers(engine: &Engine, range: Range) -> Result<Repaired> {
     let mut timers = engine.store.scan_index(Index::Timers, keys::timers().partitions(), range, PAGE);
     let (timers, after) = timers.page(PAGE).await?;
     let woken = timers.len();
-    let messages = timers.into_iter().map(|timer| engine.queues.replacement(timer.item, Some(keys::alarm_of(&timer.sort))));
+    let messages =
+        timers.into_iter().map(|timer| engine.queues.replacement(timer.item, Some(keys::alarm_of(&timer.sort))));
     engine.queues.send(messages.collect()).await?;
     Ok(Repaired { woken, unwoken: Vec::new(), after })
 }

@@ -36,7 +36,7 @@ async fn publish_event(call: BulkCall<Publisher, NewEvent>) -> Reply {
     responses((status = 202, body = Success<Vec<BatchEntry>>))
 )]
 async fn publish_events(call: BulkCall<Publisher, NewEvents>) -> Reply {
-    Reply::queued(call.service.publish_batch(&call.caller, &call.body).await)
+    Reply::queued(call.service.publish_batch(&call.caller, call.body).await)
 }
 
 /// Loads up to 1,000 prices into a version that is not active yet.

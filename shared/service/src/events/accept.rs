@@ -69,8 +69,11 @@ pub async fn accept_if_key_is_new(
         None => {}
     }
     add_event(&mut tx, &event, settings);
+    let id = event.id;
+    // The transaction has its own copy.
+    drop(event.data);
     match store.commit_in_order(tx).await {
-        Ok(()) => Ok(Some(event.id)),
+        Ok(()) => Ok(Some(id)),
         Err(StoreError::Race) => Ok(None),
         Err(error) => Err(error.into()),
     }

@@ -1,8 +1,8 @@
 //! Accepting up to a hundred events, each on its own.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
-use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -11,7 +11,6 @@ use watchpost_domain::ids::EventId;
 use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
 use watchpost_domain::time::Timestamp;
-use watchpost_store::cache::Memo;
 use watchpost_store::keys;
 use watchpost_store::ports::Key;
 use watchpost_store::records::settings::Settings;
@@ -77,7 +76,7 @@ impl BatchEntry {
 }
 
 impl Service {
-    pub async fn publish_batch(&self, caller: &Caller, input: &NewEvents) -> Result<Answer<Vec<BatchEntry>>> {
+    pub async fn publish_batch(&self, caller: &Caller, input: NewEvents) -> Result<Answer<Vec<BatchEntry>>> {
         caller.operator(Scope::Publish)?;
         if !(1..=MAX_BATCH_EVENTS).contains(&input.events.len()) {
             return Err(Error::invalid_field("events", "give 1 to 100"));
@@ -87,8 +86,9 @@ impl Service {
         if let Some(idempotency) = idempotency {
             IdempotentRequest::new(store, caller.tenant.as_ref(), idempotency).reserve().await?;
         }
+        let events: Vec<_> = input.events.into_iter().map(|json| parse_json(json.get().as_bytes())).collect();
         let change = || async {
-            let results = accept_each(self, input, idempotency).await?;
+            let results = accept_each(self, &events, idempotency).await?;
             Ok(Change::new(store.tx(), entries(results, idempotency.is_some(), store.now())?))
         };
         command(store, caller, change).await
@@ -117,12 +117,11 @@ struct Group<'a> {
 /// One result for each event, in their order.
 async fn accept_each(
     service: &Service,
-    input: &NewEvents,
+    events: &[Result<NewEvent>],
     idempotency: Option<&Idempotency>,
 ) -> Result<Vec<Result<Acceptance>>> {
     let settings = service.store.settings().await?;
     let drafter = Drafter::new(service, &settings);
-    let events: Vec<Result<NewEvent>> = input.events.iter().map(|json| parse_json(json.get().as_bytes())).collect();
     let drafts = events.iter().map(|event| async { drafter.draft(event.as_ref().map_err(Error::clone)?).await });
 
     let mut results = Vec::new();
@@ -139,18 +138,13 @@ async fn accept_each(
         }
     }
 
-    // A source's events wait together, and are accepted or refused together.
-    let waits = Memo::default();
-    let commits = groups.iter().map(|group| {
-        let commit = async {
-            let source = group.draft.stream_source();
-            waits.get(&source, || service.store.wait_for_stream(&source).map(Ok::<_, Error>)).await??;
-            let batch_row = idempotency.map(|idempotency| position_row(idempotency, group.first));
-            commit_draft(service, &group.draft, batch_row, &settings).await
-        };
-        commit.map(move |result| (group, result))
-    });
-    for (group, result) in concurrently(MAX_BATCH_EVENTS, commits).await {
+    let mut by_source = BTreeMap::<String, Vec<&Group>>::new();
+    for group in &groups {
+        by_source.entry(group.draft.stream_source()).or_default().push(group);
+    }
+    let commits =
+        by_source.iter().map(|(source, groups)| commit_source(service, source, groups, idempotency, &settings));
+    for (group, result) in concurrently(MAX_BATCH_EVENTS, commits).await.into_iter().flatten() {
         for position in &group.repeats {
             results.push((*position, result.clone().map(|first| Acceptance { is_duplicate: true, ..first })));
         }
@@ -158,6 +152,25 @@ async fn accept_each(
     }
     results.sort_unstable_by_key(|(position, _)| *position);
     Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// A source's events wait for the stream together, and hold up no other source's.
+async fn commit_source<'a>(
+    service: &Service,
+    source: &str,
+    groups: &[&'a Group<'a>],
+    idempotency: Option<&Idempotency>,
+    settings: &Settings,
+) -> Vec<(&'a Group<'a>, Result<Acceptance>)> {
+    let room = service.store.wait_for_stream(source, groups.iter().map(|group| group.draft.bytes()).sum()).await;
+    let commits = groups.iter().map(|group| async {
+        let batch_row = idempotency.map(|idempotency| position_row(idempotency, group.first));
+        match &room {
+            Ok(_) => (*group, commit_draft(service, &group.draft, batch_row, settings).await),
+            Err(error) => (*group, Err(error.clone().into())),
+        }
+    });
+    concurrently(MAX_BATCH_EVENTS, commits).await
 }
 
 /// The row by which a retry of this request knows that the event at this position was accepted.

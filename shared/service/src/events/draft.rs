@@ -79,7 +79,11 @@ impl Draft<'_> {
         stream_source(self.tenant(), self.input.mode.unwrap_or_default())
     }
 
-    pub fn tenant(&self) -> Option<&Tenant> {
+    pub fn bytes(&self) -> usize {
+        self.input.data.get().len() + self.input.subject.as_ref().map_or(0, |subject| subject.get().len())
+    }
+
+    fn tenant(&self) -> Option<&Tenant> {
         match &self.addressee {
             Addressee::Workspace(tenant) => Some(tenant),
             Addressee::Feed { .. } => None,

@@ -29,8 +29,9 @@ impl Service {
         // A refusal waits, since a repeat of a request that was accepted gets its first answer whatever has changed.
         let draft = Drafter::new(self, &settings).draft(input).await;
         let mut accepted = None;
+        let _room;
         if let Ok(draft) = &draft {
-            store.wait_for_stream(&draft.stream_source()).await?;
+            _room = store.wait_for_stream(&draft.stream_source(), draft.bytes()).await?;
             accepted = accept_under_one_new_key(store, caller, draft, &settings).await?;
         }
         let change = || async {

@@ -80,7 +80,12 @@ async fn read_area(json: String, coverage: Bounds) -> Result<Area, Invalid> {
     compute(json.len(), move || Shape::parse_area(&json, &coverage).map(area_of)).await
 }
 
-fn check_item(id: ItemId, input: &ItemInput, area: Option<Result<Area, Invalid>>, known: &[EventType]) -> Result<NewItem, Invalid> {
+fn check_item(
+    id: ItemId,
+    input: &ItemInput,
+    area: Option<Result<Area, Invalid>>,
+    known: &[EventType],
+) -> Result<NewItem, Invalid> {
     let mut polygon = None;
     let selector = match (&input.parcel_id, &input.gmina_teryt, area, &input.key) {
         (Some(id), None, None, None) => Selector::Parcel(Parcel::parse(id).map_err(|e| e.at("parcel_id"))?),

@@ -11,7 +11,9 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::records::cursors::Erasure;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::job::{Job, Work};
-use watchpost_store::records::workspace::{Workspace, add_workspace, remove_workspace, save_workspace, wait_until_forgotten};
+use watchpost_store::records::workspace::{
+    Workspace, add_workspace, remove_workspace, save_workspace, wait_until_forgotten,
+};
 use watchpost_store::{Row, Seen, Store, keys};
 
 use super::find::{list_workspaces, workspace_named};

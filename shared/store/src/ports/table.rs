@@ -137,6 +137,9 @@ pub enum TableError {
     Refused(String),
 }
 
+/// Room in the stream, which is kept until this is dropped. Drop it once the events are written.
+pub type StreamRoom = Box<dyn Send + Sync>;
+
 /// Reads of the table are consistent. Adapters do not retry writes; the store does, knowing what is safe.
 #[async_trait]
 pub trait Table: Send + Sync {
@@ -160,9 +163,10 @@ pub trait Table: Send + Sync {
         Ok(())
     }
 
-    /// Waits while the stream holds too many events of this source, and fails if that lasts. DynamoDB's holds any number.
-    async fn wait_for_stream(&self, _source: &str) -> Result<(), TableError> {
-        Ok(())
+    /// Waits until the stream has room for this many bytes of a source's events, and fails if that takes long.
+    /// DynamoDB's always has.
+    async fn wait_for_stream(&self, _source: &str, _bytes: usize) -> Result<StreamRoom, TableError> {
+        Ok(Box::new(()))
     }
 
     /// Whether a transaction costs more than its writes would one by one. On DynamoDB it costs twice as much.

@@ -7,7 +7,8 @@ use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
 use watchpost_domain::time::Timestamp;
 
 use super::cursors::{
-    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, QueueCheck, Recounting, Recovery, SourceTidying,
+    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, QueueCheck, Recounting, Recovery,
+    SourceTidying,
 };
 use crate::ports::Key;
 use crate::row::stored;

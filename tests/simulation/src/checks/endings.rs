@@ -57,9 +57,7 @@ impl Evidence<'_> {
             (Status::Pending | Status::Sending, _) => return Err("a delivery never ended".into()),
             (Status::Delivered, _) => deciding().any(|arrival| arrival.succeeded()),
             (Status::Failed, Some(DeadlineExceeded)) => self.was_kept_from_its_deadline(delivery),
-            (Status::Failed, _) => {
-                is_subscription && (deciding().any(was_rejected) || counted >= ATTEMPTS_IN_A_ROUND)
-            }
+            (Status::Failed, _) => is_subscription && (deciding().any(was_rejected) || counted >= ATTEMPTS_IN_A_ROUND),
             (Status::Cancelled, code) => self.had_cause(delivery, code),
         };
         ensure!(allowed, "a delivery ended without cause");
