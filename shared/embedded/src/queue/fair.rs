@@ -7,6 +7,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use watchpost_store::ports::Wake;
 
 use super::line::{Line, Spill};
@@ -16,7 +17,7 @@ const QUICK: Duration = Duration::from_secs(2);
 /// Enough to keep the processor busy with receivers that answer at once.
 const NARROWEST_WINDOW: usize = 256;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LaneId {
     pub group: String,
     pub lane: String,
@@ -31,7 +32,7 @@ pub struct Limits {
 
 #[derive(Default)]
 struct Lane {
-    waiting: Line,
+    waiting: Line<Wake>,
     in_flight: usize,
     is_quick: bool,
     /// Whether it is in its group's `turns`. One that may not start more leaves them until a batch of its own ends.
@@ -50,7 +51,7 @@ struct Group {
 
 pub struct Fair {
     limits: Limits,
-    spill: Spill,
+    pub spill: Spill,
     window: usize,
     groups: HashMap<String, Group>,
     groups_waiting: usize,

@@ -1,4 +1,4 @@
-//! One lane's waiting wake-ups, in order. Only the two ends of a long line are in memory, and the rest is in a file.
+//! Waiting wake-ups, in order. Only the two ends of a long line are in memory, and the rest is in a file.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -7,10 +7,11 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{FallocateFlags, fallocate};
-use watchpost_store::ports::Wake;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use watchpost_store::{decode, encode};
 
-pub const CHUNK: usize = 128;
+const CHUNK: usize = 128;
 /// Space is given back in whole blocks.
 const BLOCK_BYTES: u64 = 4096;
 
@@ -20,6 +21,8 @@ pub struct Spill {
     file: Option<File>,
     end: u64,
     chunks: usize,
+    /// Whether a chunk could not be read back, until someone takes note.
+    pub has_lost_some: bool,
 }
 
 struct Place {
@@ -27,15 +30,15 @@ struct Place {
     bytes: usize,
 }
 
-enum Chunk {
+enum Chunk<T> {
     Spilled(Place),
     /// The disk had no room.
-    Held(Vec<Wake>),
+    Held(Vec<T>),
 }
 
 impl Spill {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), file: None, end: 0, chunks: 0 }
+        Self { folder: folder.to_owned(), file: None, end: 0, chunks: 0, has_lost_some: false }
     }
 
     fn file(&mut self) -> io::Result<&File> {
@@ -43,7 +46,7 @@ impl Spill {
         Ok(self.file.insert(file))
     }
 
-    fn write(&mut self, wakes: &[Wake]) -> io::Result<Place> {
+    fn write<T: Serialize>(&mut self, wakes: &[T]) -> io::Result<Place> {
         let bytes = encode(wakes);
         let place = Place { at: self.end, bytes: bytes.len() };
         self.file()?.write_all_at(&bytes, place.at)?;
@@ -52,7 +55,7 @@ impl Spill {
         Ok(place)
     }
 
-    fn take(&mut self, place: &Place) -> io::Result<Vec<Wake>> {
+    fn take<T: DeserializeOwned>(&mut self, place: &Place) -> io::Result<Vec<T>> {
         self.chunks -= 1;
         let file = self.file()?;
         let mut bytes = vec![0; place.bytes];
@@ -73,14 +76,19 @@ impl Place {
     }
 }
 
-#[derive(Default)]
-pub struct Line {
-    front: VecDeque<Wake>,
-    middle: VecDeque<Chunk>,
-    back: Vec<Wake>,
+pub struct Line<T> {
+    front: VecDeque<T>,
+    middle: VecDeque<Chunk<T>>,
+    back: Vec<T>,
 }
 
-impl Line {
+impl<T> Default for Line<T> {
+    fn default() -> Self {
+        Self { front: VecDeque::new(), middle: VecDeque::new(), back: Vec::new() }
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Line<T> {
     pub fn len(&self) -> usize {
         self.front.len() + CHUNK * self.middle.len() + self.back.len()
     }
@@ -89,7 +97,7 @@ impl Line {
         self.len() == 0
     }
 
-    pub fn push(&mut self, wake: Wake, spill: &mut Spill) {
+    pub fn push(&mut self, wake: T, spill: &mut Spill) {
         if self.front.len() == self.len() && self.front.len() < CHUNK {
             return self.front.push_back(wake);
         }
@@ -101,13 +109,14 @@ impl Line {
     }
 
     /// `None` if it is empty, or if its next chunk cannot be read back.
-    pub fn pop(&mut self, spill: &mut Spill) -> Option<Wake> {
+    pub fn pop(&mut self, spill: &mut Spill) -> Option<T> {
         if self.front.is_empty() {
             let next = match self.middle.pop_front() {
                 None => std::mem::take(&mut self.back),
                 Some(Chunk::Held(wakes)) => wakes,
                 Some(Chunk::Spilled(place)) => spill.take(&place).unwrap_or_else(|error| {
                     tracing::error!(%error, "cannot read waiting wake-ups back, so they are left to the repair job");
+                    spill.has_lost_some = true;
                     Vec::new()
                 }),
             };
@@ -119,7 +128,7 @@ impl Line {
 
 #[cfg(test)]
 mod tests {
-    use watchpost_store::ports::Key;
+    use watchpost_store::ports::{Key, Wake};
 
     use super::*;
 

@@ -1,10 +1,11 @@
 //! The two queues, in memory. A restart loses them, and the repair job rebuilds them from the table.
 
+mod delayed;
 mod fair;
 mod line;
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use watchpost_domain::limits::{MAX_HOPS, MAX_QUEUE_DELAY, SEND_BATCH};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Clock, Message, Queue, QueueName, Unavailable, Wake};
 
+use self::delayed::Delayed;
 use self::fair::{Fair, LaneId, Limits};
 use self::line::Spill;
 use crate::clock::LocalClock;
@@ -41,8 +43,7 @@ impl LocalQueues {
     pub fn new(clock: Arc<LocalClock>, activity: Arc<Activity>, send_slots: usize, folder: &Path) -> Self {
         let queue = |limits| {
             let ready = Fair::new(limits, Spill::new(folder));
-            let state =
-                State { delayed: BTreeMap::new(), sent: 0, ready, timers: HashSet::new(), in_flight: HashMap::new() };
+            let state = State { delayed: Delayed::default(), ready, timers: HashSet::new(), in_flight: HashMap::new() };
             Arc::new(LocalQueue {
                 clock: clock.clone(),
                 activity: activity.clone(),
@@ -84,9 +85,7 @@ impl Queue for LocalQueues {
 }
 
 struct State {
-    /// By time, and then by order of arrival.
-    delayed: BTreeMap<(Timestamp, u64), (LaneId, Wake)>,
-    sent: u64,
+    delayed: Delayed,
     ready: Fair,
     /// The hashes of those with an alarm that are delayed or ready. Repair repeats them, and one copy is enough.
     timers: HashSet<u64>,
@@ -97,6 +96,9 @@ struct State {
 impl State {
     /// Whether a wake-up adds nothing. A first attempt holds no claim, so a copy of its wake-up would send it again.
     fn is_redundant(&mut self, wake: &Wake) -> bool {
+        if std::mem::take(&mut self.ready.spill.has_lost_some) {
+            self.timers.clear();
+        }
         let hash = self.hash(wake);
         // An alarm may be set again while its old wake-up is ending, so only a copy of that one can be left out.
         let is_copy = wake.hops == 0 && (wake.is_repeat || wake.alarm.is_none());
@@ -165,7 +167,7 @@ impl LocalQueue {
         if messages.len() == 0 {
             return;
         }
-        let mut state = self.state.lock();
+        let state = &mut *self.state.lock();
         for (not_before, lane, wake) in messages {
             if state.is_redundant(&wake) {
                 continue;
@@ -173,9 +175,7 @@ impl LocalQueue {
             if not_before <= now {
                 state.make_ready(lane, wake, &self.activity);
             } else {
-                state.sent += 1;
-                let place = (not_before, state.sent);
-                state.delayed.insert(place, (lane, wake));
+                state.delayed.push(not_before, lane, wake, &mut state.ready.spill);
             }
         }
         self.changed.notify_one();
@@ -184,13 +184,12 @@ impl LocalQueue {
     /// Makes ready what has come due, and returns when the next will.
     fn promote(&self) -> Timestamp {
         let now = self.clock.now();
-        let mut state = self.state.lock();
-        while let Some(first) = state.delayed.first_entry().filter(|first| first.key().0 <= now) {
-            let (lane, wake) = first.remove();
+        let state = &mut *self.state.lock();
+        while let Some((lane, wake)) = state.delayed.pop_due(now, &mut state.ready.spill) {
             state.make_ready(lane, wake, &self.activity);
             self.changed.notify_one();
         }
-        state.delayed.first_key_value().map_or(Timestamp::MAX, |((time, _), _)| *time)
+        state.delayed.next_look()
     }
 
     pub async fn receive(self: &Arc<Self>) -> Batch {
