@@ -110,7 +110,7 @@ impl Table for Metered {
         self.table.check_room()
     }
 
-    async fn wait_for_stream(&self, source: &str, bytes: usize) -> Result<StreamRoom, TableError> {
+    async fn wait_for_stream(&self, source: &str, bytes: usize) -> Option<StreamRoom> {
         self.table.wait_for_stream(source, bytes).await
     }
 

@@ -25,6 +25,8 @@ const BATCHES_PER_LINE: usize = 3;
 const BATCHES: usize = 256;
 const MEGABYTE: usize = 1024 * 1024;
 const BYTES_PER_LINE: usize = 4 * MEGABYTE;
+/// Publishers who wait hold their events in memory, so past this many bytes of one source the next is refused.
+const ASKED_BYTES_PER_LINE: usize = 32 * MEGABYTE;
 /// Past this, every publisher who has any events waiting has to wait.
 const BYTES: usize = 32 * MEGABYTE;
 
@@ -54,6 +56,8 @@ struct Line {
     has_turn: bool,
     /// Those that wait for room, and those that hold it.
     publishers: usize,
+    /// What they have asked for.
+    asked_bytes: usize,
     entrance: Arc<Entrance>,
 }
 
@@ -74,6 +78,7 @@ pub struct Batch {
 pub struct Admission {
     source: Arc<str>,
     bytes: usize,
+    is_granted: bool,
     stream: Arc<Stream>,
 }
 
@@ -161,23 +166,27 @@ impl Stream {
         }
     }
 
-    /// Waits until a source's line is short, behind the publishers who came before.
-    pub async fn admit(self: &Arc<Self>, source: &str, bytes: usize) -> Admission {
+    /// Waits until a source's line is short, behind the publishers who came before. `None` if they are too many.
+    pub async fn admit(self: &Arc<Self>, source: &str, bytes: usize) -> Option<Admission> {
         let source: Arc<str> = source.into();
         let entrance = {
             let mut state = self.state.lock();
             let line = state.lines.entry(source.clone()).or_default();
+            if line.asked_bytes >= ASKED_BYTES_PER_LINE {
+                return None;
+            }
             line.publishers += 1;
+            line.asked_bytes += bytes;
             line.entrance.clone()
         };
-        let mut admission = Admission { source, bytes: 0, stream: self.clone() };
+        let mut admission = Admission { source, bytes, is_granted: false, stream: self.clone() };
         let _at_the_front = entrance.front.lock().await;
         // One waits here at a time, so a signal that comes too early is kept for it.
         while !self.reserve(&admission.source, bytes) {
             entrance.shortened.notified().await;
         }
-        admission.bytes = bytes;
-        admission
+        admission.is_granted = true;
+        Some(admission)
     }
 
     fn reserve(&self, source: &str, bytes: usize) -> bool {
@@ -229,7 +238,11 @@ impl Drop for Batch {
 
 impl Drop for Admission {
     fn drop(&mut self) {
-        self.stream.state.lock().release(&self.source, self.bytes, |line| line.publishers -= 1);
+        let reserved = if self.is_granted { self.bytes } else { 0 };
+        self.stream.state.lock().release(&self.source, reserved, |line| {
+            line.publishers -= 1;
+            line.asked_bytes -= self.bytes;
+        });
     }
 }
 
@@ -258,7 +271,7 @@ mod tests {
     }
 
     fn has_room(stream: &Arc<Stream>, mode: Mode) -> bool {
-        stream.admit(&source(mode), 1).now_or_never().is_some()
+        stream.admit(&source(mode), 1).now_or_never().flatten().is_some()
     }
 
     #[test]
@@ -281,7 +294,7 @@ mod tests {
     #[test]
     fn large_events_count_from_their_admission_until_they_have_been_dispatched() {
         let stream = Arc::new(Stream::default());
-        let admission = stream.admit(&source(Mode::Live), BYTES_PER_LINE).now_or_never();
+        let admission = stream.admit(&source(Mode::Live), BYTES_PER_LINE).now_or_never().flatten();
         assert!(admission.is_some() && !has_room(&stream, Mode::Live));
         stream.push(events(Mode::Live, 2, BYTES_PER_LINE / 2));
         drop(admission);
@@ -289,6 +302,17 @@ mod tests {
         assert!(!has_room(&stream, Mode::Live));
         drop(batch);
         assert!(has_room(&stream, Mode::Live));
+    }
+
+    #[test]
+    fn a_publisher_is_refused_at_once_behind_too_many_that_wait() {
+        let stream = Arc::new(Stream::default());
+        let source = source(Mode::Live);
+        let mut publishers: Vec<_> = (0..9).map(|_| Box::pin(stream.admit(&source, BYTES_PER_LINE))).collect();
+        let answers: Vec<_> = publishers.iter_mut().map(|publisher| publisher.now_or_never()).collect();
+        assert!(matches!(answers[..], [Some(Some(_)), None, None, None, None, None, None, None, Some(None)]));
+        drop(answers);
+        assert!(matches!((&mut publishers[1]).now_or_never(), Some(Some(_))));
     }
 
     #[test]

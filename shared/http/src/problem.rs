@@ -56,6 +56,10 @@ impl From<Error> for Problem {
         let cause = Some(error.to_string().into());
         let refusal = match error {
             Error::Refused(refusal) => refusal,
+            Error::Outrun => {
+                let problem = Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", &error.to_string());
+                return Self { retry_after_seconds: Some(1), ..problem };
+            }
             Error::Store(StoreError::Unreadable(_)) => {
                 let detail = "something stored cannot be read; tell the operator the request_id";
                 return Self { cause, ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal_error", detail) };

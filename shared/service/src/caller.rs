@@ -36,9 +36,9 @@ impl Caller {
     }
 
     /// Refuses a customer whose changes have stored all that they may today.
-    pub(crate) async fn check_storage(&self, store: &Store) -> Result<()> {
+    pub(crate) async fn check_storage(&self, store: &Store, bytes: usize) -> Result<()> {
         let Some(budget) = &self.budget else { return Ok(()) };
-        budget.storage.check(store).await
+        budget.storage.check(store, bytes).await
     }
 
     pub(crate) async fn count_stored(&self, store: &Store, bytes: usize) {

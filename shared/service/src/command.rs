@@ -61,7 +61,7 @@ where
         let Some(idempotency) = &caller.idempotency else {
             let change = change().await?;
             if change.audit.is_some() && !change.only_stops {
-                caller.check_storage(store).await?;
+                caller.check_storage(store, change.tx.written_bytes()).await?;
             }
             return commit(store, caller, change).await;
         };
@@ -105,10 +105,10 @@ where
         }
         change => change?,
     };
-    if !change.only_stops {
-        caller.check_storage(store).await?;
-    }
     let json = serde_json::to_vec(&change.answer).map_err(Error::unreadable)?;
+    if !change.only_stops {
+        caller.check_storage(store, change.tx.written_bytes() + json.len()).await?;
+    }
     request.add_answer(&mut change.tx, vacancy, &json, change.created.take()).await?;
     if json.len() > LARGEST_INLINE {
         caller.count_stored(store, json.len()).await;

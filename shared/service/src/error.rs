@@ -12,6 +12,11 @@ pub enum Error {
     /// The caller's to fix. Nothing was changed.
     #[error("{}", .0.detail)]
     Refused(Refusal),
+    /// A publisher has outrun the fan-out, and may try again shortly.
+    #[error(
+        "events for this workspace, or for the feed, come faster than they can be fanned out; slow down, and send it again"
+    )]
+    Outrun,
     /// Ours to fix.
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -90,7 +95,7 @@ impl AsStoreError for Error {
     fn as_store_error(&self) -> Option<&StoreError> {
         match self {
             Self::Store(error) => Some(error),
-            Self::Refused(_) => None,
+            Self::Refused(_) | Self::Outrun => None,
         }
     }
 }

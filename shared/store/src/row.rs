@@ -135,13 +135,17 @@ impl Tx {
         self.writes.is_empty()
     }
 
+    pub fn written_bytes(&self) -> usize {
+        self.puts().map(Item::size).sum()
+    }
+
     /// The size of the rows in it that stay until they expire, whatever is deleted meanwhile.
     pub fn expiring_bytes(&self) -> usize {
-        let size = |write: &Write| match write {
-            Write::Put(item, _) if item.expires_at.is_some() => item.size(),
-            _ => 0,
-        };
-        self.writes.iter().map(size).sum()
+        self.puts().filter(|item| item.expires_at.is_some()).map(Item::size).sum()
+    }
+
+    fn puts(&self) -> impl Iterator<Item = &Item> {
+        self.writes.iter().filter_map(|write| if let Write::Put(item, _) = write { Some(item) } else { None })
     }
 
     pub(crate) fn new(version: u64) -> Self {

@@ -90,8 +90,8 @@ impl Store {
     /// Slows a publisher whose events come faster than they fan out. `source` is their [`stream_source`].
     ///
     /// [`stream_source`]: crate::records::event::stream_source
-    pub async fn wait_for_stream(&self, source: &str, bytes: usize) -> Result<StreamRoom> {
-        self.table.wait_for_stream(source, bytes).await.map_err(|error| Error::Unavailable(format!("stream: {error}")))
+    pub async fn wait_for_stream(&self, source: &str, bytes: usize) -> Option<StreamRoom> {
+        self.table.wait_for_stream(source, bytes).await
     }
 
     pub async fn load<R: Record>(&self, key: &Key) -> Result<Option<Stored<R>>> {

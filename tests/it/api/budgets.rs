@@ -38,7 +38,7 @@ async fn a_workspace_past_its_request_limit_is_refused_alone() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn creating_and_deleting_stops_at_a_days_storage_and_deleting_still_works() {
+async fn creating_and_deleting_stops_at_a_days_storage_and_small_changes_still_work() {
     let rig = Rig::start().await;
     rig.admin.patch("/v1/admin/workspaces/acme", json!({"plan": {"watch_item_limit": 1}})).await;
     let customer = rig.customer().await;
@@ -56,10 +56,14 @@ async fn creating_and_deleting_stops_at_a_days_storage_and_deleting_still_works(
         assert!(rounds < 3000, "it is never refused");
     };
     assert!(rounds > 900 && refusal.assert_refused(429, "rate_limited").contains("52 MB"), "{rounds} {refusal:?}");
-    let watch = json!({"items": [{"key": "k"}]});
+    let watch = json!({"items": [{"polygon": circle(20.0, 1.0, 1000)}]});
     customer.call("POST", "/v1/watches", &watch).await.assert_refused(429, "rate_limited");
     customer.patch(&path(&endpoint), json!({"enabled": false})).await;
+    customer.patch(&path(&endpoint), json!({"enabled": true})).await;
+    customer.post(&under(&endpoint, "secret-rotation"), json!({})).await;
     customer.delete(&path(&endpoint)).await;
+    let in_another_process = rig.another_process(Options::default()).with_key(&customer.key);
+    in_another_process.call("POST", "/v1/watches", &watch).await.assert_refused(429, "rate_limited");
 
     rig.set_time(rig.host.now() + SECOND * refusal.header("retry-after").unwrap().parse::<u32>().unwrap());
     customer.post("/v1/watches", watch).await;
@@ -106,7 +110,7 @@ async fn a_watch_too_costly_for_a_shared_page_gets_the_same_delivery_from_a_job(
 
     let [body] = &bodies(&hook)[..] else { panic!("{:?}", hook.data()) };
     assert_eq!(each(&body["matched"], "id"), each(&watch["items"], "id")[15..]);
-    assert!(recorder.ever_held("job#later#"));
+    assert!(recorder.ever_held("job#match#"));
 }
 
 #[tokio::test]
@@ -134,4 +138,18 @@ async fn large_events_that_wait_for_memory_are_bound_by_a_pause_made_meanwhile()
         app.enable(endpoint, true).await;
     }
     assert_eq!(hook.received().len(), ENDPOINTS * EVENTS);
+}
+
+#[tokio::test]
+async fn a_watch_too_costly_for_one_page_of_a_job_still_names_every_item_that_matched() {
+    let app = feed_app().await;
+    let areas = |radii: [f64; 4]| Vec::from_iter(radii.map(|radius| json!({"polygon": circle(20.0, radius, 19_000)})));
+    let (hook, mut watch, _) = app.watch(areas([1.3, 1.0, 1.0, 1.0]).into(), &[]).await;
+    for radii in [[1.0, 1.3, 1.0, 1.0], [1.0, 1.0, 1.0, 1.3]] {
+        watch = app.api.patch(&path(&watch), json!({"add_items": areas(radii)})).await;
+    }
+    app.detect("a", json!({"geometry": point(20.85, 52.85)})).await;
+
+    let [body] = &bodies(&hook)[..] else { panic!("{:?}", hook.data()) };
+    assert_eq!(each(&body["matched"], "id"), [0, 5, 11].map(|item| watch["items"][item]["id"].clone()));
 }

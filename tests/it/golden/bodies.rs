@@ -290,6 +290,7 @@ fn jobs(pins: &mut Pins) {
         "Evaluate": {"source": "shop", "version": time(1), "start": "start", "after": "after", "wrapped": true},
         "TidySource": {"source": "shop", "after": "after", "walk_began_at": time(1), "is_second_walk": true},
         "ClearVersions": "shop",
+        "MatchWatches": [EVENT, tenant(), [WATCH]],
         "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });
     pins.variants::<Work>("Work", cursors);

@@ -2,7 +2,7 @@
 //!
 //! Those that have work waiting split a window evenly. It widens while the processor has time to spare, as it does with
 //! slow receivers, and narrows when it has none, since more attempts would then only add handshakes and delay. Endpoints
-//! that hang get few slots once these run short, so they cannot crowd out those that answer.
+//! that hang take nothing from the share of those that answer, and get few slots once these run short.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
@@ -55,6 +55,8 @@ pub struct Fair {
     window: usize,
     groups: HashMap<String, Group>,
     groups_waiting: usize,
+    /// Those of them with a quick lane waiting, as of the last adjustment.
+    quick_groups_waiting: usize,
     turns: VecDeque<String>,
     waiting: usize,
     in_flight: usize,
@@ -77,6 +79,7 @@ impl Fair {
             window: NARROWEST_WINDOW,
             groups: HashMap::new(),
             groups_waiting: 0,
+            quick_groups_waiting: 0,
             turns: VecDeque::new(),
             waiting: 0,
             in_flight: 0,
@@ -99,6 +102,8 @@ impl Fair {
     pub fn adjust_window(&mut self, has_time_to_spare: bool) {
         let wanted = if has_time_to_spare { self.window + self.window / 8 } else { self.window - self.window / 8 };
         self.window = wanted.min(2 * self.in_flight).max(NARROWEST_WINDOW);
+        let is_quick = |group: &&Group| group.lanes.values().any(|lane| lane.is_quick && !lane.waiting.is_empty());
+        self.quick_groups_waiting = self.groups.values().filter(is_quick).count();
     }
 
     pub fn push(&mut self, id: LaneId, wake: Wake) {
@@ -135,7 +140,8 @@ impl Fair {
                 let Some(lane_name) = group.turns.pop_front() else { break };
                 let Some(lane) = group.lanes.get_mut(&lane_name) else { continue };
                 lane.has_turn = false;
-                let share = self.window.div_ceil(self.groups_waiting * group.lanes_waiting);
+                let rivals = if lane.is_quick { self.quick_groups_waiting.max(1) } else { self.groups_waiting };
+                let share = self.window.div_ceil(rivals * group.lanes_waiting);
                 let count = self.limits.allowance(lane, share, self.in_flight);
                 if count == 0 {
                     continue;
@@ -211,13 +217,13 @@ mod tests {
 
     #[test]
     fn the_window_widens_only_while_the_processor_has_time_to_spare() {
-        let mut fair = with_slots(4000);
+        let mut fair = with_slots(8000);
         let lanes: Vec<_> = (0..128).map(|number| fill(&mut fair, &number.to_string(), 0, 100)).collect();
         let mut each = take_all(&mut fair) / lanes.len();
         let mut rounds = vec![each];
         for has_time_to_spare in [true, true, true, false] {
             (0..30).for_each(|_| fair.adjust_window(has_time_to_spare));
-            lanes.iter().for_each(|lane| fair.finish(lane, each, Duration::ZERO));
+            lanes.iter().for_each(|lane| fair.finish(lane, each, QUICK));
             each = take_all(&mut fair) / lanes.len();
             rounds.push(each);
         }
@@ -231,6 +237,17 @@ mod tests {
         fill(&mut fair, "one", 0, 100);
         take_all(&mut fair);
         assert_eq!([fair.groups["many"].in_flight, fair.groups["one"].in_flight], [NARROWEST_WINDOW / 2, 64]);
+    }
+
+    #[test]
+    fn workspaces_that_hang_do_not_narrow_the_share_of_one_that_answers() {
+        let mut fair = with_slots(4000);
+        (0..300).for_each(|number| drop(fill(&mut fair, &number.to_string(), 0, 64)));
+        let healthy = fill(&mut fair, "healthy", 0, 100);
+        take_all(&mut fair);
+        fair.finish(&healthy, 1, Duration::from_millis(200));
+        fair.adjust_window(false);
+        assert_eq!(take_all(&mut fair), 64);
     }
 
     #[test]

@@ -156,11 +156,9 @@ impl Table for LocalTable {
         self.commit(writes).await
     }
 
-    async fn wait_for_stream(&self, source: &str, bytes: usize) -> Result<StreamRoom, TableError> {
-        match tokio::time::timeout(LONGEST_SLOWING, self.stream.admit(source, bytes)).await {
-            Ok(admission) => Ok(Box::new(admission)),
-            Err(_) => Err(TableError::Refused("events are published faster than they fan out".into())),
-        }
+    async fn wait_for_stream(&self, source: &str, bytes: usize) -> Option<StreamRoom> {
+        let admission = tokio::time::timeout(LONGEST_SLOWING, self.stream.admit(source, bytes)).await.ok()??;
+        Some(Box::new(admission))
     }
 
     fn transactions_cost_extra(&self) -> bool {

@@ -10,10 +10,10 @@ use watchpost_store::records::cursors::{FeedCursor, ItemTests};
 use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::watch_parts::IndexedItem;
 use watchpost_store::tasks::all;
-use watchpost_store::{Mark, PAGE, Range, Result, Seen, Store, keys, unless_unreadable};
+use watchpost_store::{Error, Mark, PAGE, Range, Result, Seen, Store, keys};
 
-use super::handover::put_off;
-use super::routing::{EventRouter, Target};
+use super::handover::put_off_watches;
+use super::routing::EventRouter;
 use super::rows::{Waking, create_rows};
 use super::subjects::FeedSubject;
 use super::watch_match::{Allowance, WatchMatch, WatchMatcher};
@@ -95,7 +95,7 @@ async fn add_candidates(
     Ok(())
 }
 
-/// A workspace whose watches take more than its allowance gets the rest in jobs of its own.
+/// A workspace whose watches take more than its allowance gets the rest in a job of its own.
 async fn deliver_to_watches(
     router: &EventRouter<'_>,
     event: &Event,
@@ -105,17 +105,23 @@ async fn deliver_to_watches(
     let matcher = WatchMatcher::new(router, event, feed);
     let allowances: BTreeMap<_, _> =
         candidates.iter().map(|(tenant, _)| (tenant, Allowance::of_a_shared_page())).collect();
-    let targets = candidates.iter().map(|(tenant, watch)| async {
-        let tested = matcher.test(tenant, watch, &mut ItemTests::default(), &allowances[tenant]).await;
-        match unless_unreadable(tested)? {
-            Some(WatchMatch::Matched(target)) => Ok(Some(target)),
-            Some(WatchMatch::Unmatched) => Ok(None),
-            Some(WatchMatch::Unfinished) | None => {
-                put_off(&router.engine.store, &event.id, tenant, &watch.webhook()).await.map(|()| None)
-            }
-        }
+    let store = &router.engine.store;
+    let tests = candidates.iter().map(|(tenant, watch)| async {
+        let tested = matcher.test_or_put_off(tenant, watch, &mut ItemTests::default(), &allowances[tenant]).await?;
+        Ok::<_, Error>((&*tenant, &*watch, tested))
     });
-    let targets: Vec<Target> = all(targets).await?.into_iter().flatten().collect();
-    // Each of these has had an alarm from the start, so there is nothing to enqueue.
-    create_rows(router.engine, event, &targets, Waking::OwnTimer).await.map(drop)
+    let mut targets = Vec::new();
+    let mut costly = BTreeMap::<&Tenant, Vec<WatchId>>::new();
+    for (tenant, watch, tested) in all(tests).await? {
+        match tested {
+            WatchMatch::Matched(target) => targets.push(target),
+            WatchMatch::Unmatched => {}
+            WatchMatch::Unfinished => costly.entry(tenant).or_default().push(watch.clone()),
+        }
+    }
+    let handovers = costly.into_iter().map(|(tenant, watches)| put_off_watches(store, &event.id, tenant, watches));
+    // Each delivery has had an alarm from the start, so there is nothing to enqueue.
+    let creating = create_rows(router.engine, event, &targets, Waking::OwnTimer);
+    let (handed_over, created) = futures::join!(all(handovers), creating);
+    handed_over.and(created).map(drop)
 }

@@ -24,7 +24,7 @@ pub use self::matcher::{EventMatcher, Filters};
 pub use self::routing::{Action, EventRouter, Reach, Target, audience};
 pub use self::rows::{Waking, create_row, create_rows, ensure_alarm};
 pub use self::subjects::Subjects;
-pub use self::watch_match::{WatchMatch, match_single_watch};
+pub use self::watch_match::{Allowance, WatchMatch, WatchMatcher};
 
 pub fn event_span(event: &EventId) -> tracing::Span {
     tracing::info_span!("fan_out", event = event.as_str())

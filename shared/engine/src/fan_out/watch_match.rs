@@ -7,16 +7,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{Tenant, WatchId};
 use watchpost_domain::matching::{Selector, Shape};
+use watchpost_domain::stored::Blob;
 use watchpost_store::records::cursors::ItemTests;
 use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::watch::{Watch, WatchItem};
 use watchpost_store::records::watch_parts::load_polygon;
 use watchpost_store::tasks::compute;
-use watchpost_store::{Error, Result, Stored, decode, keys};
+use watchpost_store::{Error, Result, Stored, decode, keys, unless_unreadable};
 
+use super::handover::put_off;
 use super::matcher::EventMatcher;
 use super::routing::{Decision, EventRouter, Target};
 use super::subjects::FeedSubject;
+
+/// What a list of items counts as if it is too long for its watch's row.
+const LONG_LIST_BYTES: usize = 1024 * 1024;
 
 pub enum WatchMatch {
     Matched(Target),
@@ -34,9 +39,9 @@ impl Allowance {
         Self((128 * 1024).into())
     }
 
-    /// Far more than the largest list and polygon, so that every page gets on.
-    fn of_a_job() -> Self {
-        Self((32 * 1024 * 1024).into())
+    /// More than a list and the largest polygon together, so that every page gets on.
+    pub fn of_a_job() -> Self {
+        Self((8 * 1024 * 1024).into())
     }
 
     /// Returns whether there was that much. If not, none is left.
@@ -56,22 +61,31 @@ pub struct WatchMatcher<'a> {
     feed: Arc<FeedSubject>,
 }
 
-/// A page of the job for a watch that was put off.
-pub async fn match_single_watch(
-    router: &EventRouter<'_>,
-    event: &Event,
-    tenant: &Tenant,
-    id: &WatchId,
-    tests: &mut ItemTests,
-) -> Result<WatchMatch> {
-    let Route::Feed { subject, .. } = &event.route else { return Ok(WatchMatch::Unmatched) };
-    let feed = router.engine.subjects.of(&router.engine.store, event, subject).await?;
-    WatchMatcher::new(router, event, feed).test(tenant, id, tests, &Allowance::of_a_job()).await
-}
-
 impl<'a> WatchMatcher<'a> {
     pub fn new(router: &'a EventRouter<'a>, event: &'a Event, feed: Arc<FeedSubject>) -> Self {
         Self { router, filters: EventMatcher::new(router.engine, event), feed }
+    }
+
+    /// For a job. `None` unless it is a feed event.
+    pub async fn of(router: &'a EventRouter<'a>, event: &'a Event) -> Result<Option<Self>> {
+        let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
+        let feed = router.engine.subjects.of(&router.engine.store, event, subject).await?;
+        Ok(Some(Self::new(router, event, feed)))
+    }
+
+    /// For one watch among others. If its rows cannot be read, it gets a job of its own and holds none of them up.
+    pub async fn test_or_put_off(
+        &self,
+        tenant: &Tenant,
+        id: &WatchId,
+        tests: &mut ItemTests,
+        allowance: &Allowance,
+    ) -> Result<WatchMatch> {
+        if let Some(tested) = unless_unreadable(self.test(tenant, id, tests, allowance).await)? {
+            return Ok(tested);
+        }
+        put_off(&self.router.engine.store, &self.filters.event.id, tenant, &id.webhook()).await?;
+        Ok(WatchMatch::Unmatched)
     }
 
     /// Tests all the items that the watch had then, so it gets one delivery that names each that matched.
@@ -82,6 +96,9 @@ impl<'a> WatchMatcher<'a> {
         tests: &mut ItemTests,
         allowance: &Allowance,
     ) -> Result<WatchMatch> {
+        if allowance.is_spent() {
+            return Ok(WatchMatch::Unfinished);
+        }
         let store = &self.router.engine.store;
         let event = self.filters.event;
         let rows = store.items(&[keys::endpoint(tenant, &id.webhook()), keys::watch(tenant, id)]).await?;
@@ -90,20 +107,18 @@ impl<'a> WatchMatcher<'a> {
         let Decision::Wanted(target) = self.router.decide(&self.filters, &endpoint).await? else {
             return Ok(WatchMatch::Unmatched);
         };
-        if allowance.is_spent() {
-            return Ok(WatchMatch::Unfinished);
-        }
         let list = match store.open::<Watch>(watch_row.as_ref())? {
             Some(watch) if watch.items_since <= event.accepted_at() => Some(watch.row.items),
             _ => store.recall(id.as_str(), event.accepted_at()).await?,
         };
         let Some(list) = list else { return Ok(WatchMatch::Unmatched) };
-        let list = store.fetch(&list).await?;
-        if !allowance.spend(list.len()) {
+        let list_bytes = if let Blob::Inline(bytes) = &list { bytes.len() } else { LONG_LIST_BYTES };
+        if !allowance.spend(list_bytes) {
             return Ok(WatchMatch::Unfinished);
         }
-
-        let items: Vec<WatchItem> = decode(&list)?;
+        let list = store.fetch(&list).await?;
+        // A list is far quicker to read than JSON, so only a long one is worth a turn on another thread.
+        let items: Vec<WatchItem> = compute(list.len() / 8, move || decode(&list)).await?;
         for item in items.iter().skip(tests.done) {
             let mut matches = item.takes(&event.event_type) && item.selector.matches(&self.feed.subject);
             // An area's selector is only its bounding box, so the polygon itself decides.

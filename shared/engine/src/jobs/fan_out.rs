@@ -1,13 +1,14 @@
-//! The part of a fan-out that the dispatcher left: later pages, or an endpoint that was put off.
+//! The part of a fan-out that the dispatcher left: later pages, costly watches, or an endpoint whose rows could not be
+//! read.
 
-use watchpost_domain::ids::{EndpointId, EventId, Tenant};
+use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
 use watchpost_store::Result;
 use watchpost_store::records::cursors::{FanOutCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
 
 use crate::Engine;
 use crate::fan_out::{
-    EventRouter, Target, Waking, WatchMatch, audience, create_rows, fan_out_feed_page, match_single_watch,
+    Allowance, EventRouter, Target, Waking, WatchMatch, WatchMatcher, audience, create_rows, fan_out_feed_page,
 };
 use crate::progress::Progress;
 
@@ -44,16 +45,42 @@ pub async fn run_for_one(
 ) -> Result<Progress> {
     let Some(event) = load_event(&engine.store, id).await? else { return Ok(Progress::Done) };
     let router = EventRouter::new(engine, event.accepted_at());
-    let targets = match endpoint.watch() {
-        Some(watch) => match match_single_watch(&router, &event, tenant, &watch, tests).await? {
+    let targets = match (endpoint.watch(), WatchMatcher::of(&router, &event).await?) {
+        (Some(watch), Some(matcher)) => match matcher.test(tenant, &watch, tests, &Allowance::of_a_job()).await? {
             WatchMatch::Matched(target) => vec![target],
             WatchMatch::Unmatched => Vec::new(),
             WatchMatch::Unfinished => return Ok(Progress::More),
         },
-        None => router.single_subscription(&event, tenant, endpoint).await?,
+        _ => router.single_subscription(&event, tenant, endpoint).await?,
     };
     create_and_wake(engine, &event, &targets).await?;
     Ok(Progress::Done)
+}
+
+/// Takes each watch off the list once it has been tested.
+pub async fn run_for_watches(
+    engine: &Engine,
+    id: &EventId,
+    tenant: &Tenant,
+    watches: &mut Vec<WatchId>,
+    tests: &mut ItemTests,
+) -> Result<Progress> {
+    let Some(event) = load_event(&engine.store, id).await? else { return Ok(Progress::Done) };
+    let router = EventRouter::new(engine, event.accepted_at());
+    let Some(matcher) = WatchMatcher::of(&router, &event).await? else { return Ok(Progress::Done) };
+    let allowance = Allowance::of_a_job();
+    let mut targets = Vec::new();
+    while let Some(watch) = watches.last() {
+        match matcher.test_or_put_off(tenant, watch, tests, &allowance).await? {
+            WatchMatch::Matched(target) => targets.push(target),
+            WatchMatch::Unmatched => {}
+            WatchMatch::Unfinished => break,
+        }
+        watches.pop();
+        *tests = ItemTests::default();
+    }
+    create_and_wake(engine, &event, &targets).await?;
+    Ok(Progress::more_if(!watches.is_empty()))
 }
 
 async fn create_and_wake(engine: &Engine, event: &Event, targets: &[Target]) -> Result<()> {

@@ -54,6 +54,9 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::FanOutTo(event, tenant, endpoint) => {
             fan_out::run_for_one(engine, event, tenant, endpoint, &mut job.extras.item_tests).await
         }
+        Work::MatchWatches(event, tenant, watches) => {
+            fan_out::run_for_watches(engine, event, tenant, watches, &mut job.extras.item_tests).await
+        }
         Work::Recount(recounting) => recount::run_page(store, recounting).await,
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,

@@ -17,11 +17,15 @@ const CACHE_BYTES: usize = 8 * MEGABYTE;
 const LARGE_DATA_BYTES: usize = 16 * 1024;
 /// Each attempt counts its data in full, since TLS holds an encrypted copy of much of it.
 const BYTES_IN_FLIGHT_PER_WORKSPACE: usize = 32 * MEGABYTE;
-const BYTES_IN_FLIGHT: usize = 96 * MEGABYTE;
+/// A workspace with no more than this in flight has room apart from the heavy ones, and so never waits for them.
+const LIGHT_BYTES: usize = 3 * MEGABYTE;
+const BYTES_IN_FLIGHT_OF_THE_LIGHT: usize = 48 * MEGABYTE;
+const BYTES_IN_FLIGHT_OF_THE_HEAVY: usize = 64 * MEGABYTE;
 
 pub struct Payloads {
     events: Cache<EventId, Arc<Event>, EventBytes>,
-    room: Arc<Semaphore>,
+    room_for_the_light: Arc<Semaphore>,
+    room_for_the_heavy: Arc<Semaphore>,
     room_by_workspace: Cache<WorkspaceUid, Arc<Semaphore>>,
 }
 
@@ -47,7 +51,8 @@ impl Default for Payloads {
     fn default() -> Self {
         Self {
             events: Cache::with_weighter(128, CACHE_BYTES as u64, EventBytes),
-            room: Arc::new(Semaphore::new(BYTES_IN_FLIGHT)),
+            room_for_the_light: Arc::new(Semaphore::new(BYTES_IN_FLIGHT_OF_THE_LIGHT)),
+            room_for_the_heavy: Arc::new(Semaphore::new(BYTES_IN_FLIGHT_OF_THE_HEAVY)),
             room_by_workspace: Cache::new(4096),
         }
     }
@@ -79,7 +84,28 @@ impl Payloads {
         let new = || Ok::<_, Infallible>(Arc::new(Semaphore::new(BYTES_IN_FLIGHT_PER_WORKSPACE)));
         let Ok(own) = self.room_by_workspace.get_or_insert_with(workspace, new);
         // Its own comes first, so that one workspace's waiting attempts do not stand in everyone's line.
-        let own = own.acquire_many_owned(bytes).await.ok();
-        Room { _permits: [own, self.room.clone().acquire_many_owned(bytes).await.ok()] }
+        let own_permit = own.clone().acquire_many_owned(bytes).await.ok();
+        let is_light = BYTES_IN_FLIGHT_PER_WORKSPACE - own.available_permits() <= LIGHT_BYTES;
+        let shared = if is_light { &self.room_for_the_light } else { &self.room_for_the_heavy };
+        Room { _permits: [own_permit, shared.clone().acquire_many_owned(bytes).await.ok()] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use watchpost_domain::time::Timestamp;
+
+    use super::*;
+
+    #[test]
+    fn workspaces_that_hold_all_they_may_leave_room_for_one_that_holds_little() {
+        let payloads = Payloads::default();
+        let room = |workspace| {
+            payloads.room_for(&WorkspaceUid::new(Timestamp::EPOCH, workspace), MEGABYTE as u32).now_or_never()
+        };
+        let held: Vec<Vec<_>> = (0..8).map(|workspace| std::iter::from_fn(|| room(workspace)).collect()).collect();
+        assert_eq!(Vec::from_iter(held.iter().map(Vec::len)), [32, 32, 9, 3, 3, 3, 3, 3]);
+        assert!(room(8).is_some());
     }
 }

@@ -16,6 +16,8 @@ use crate::{Error, RefusalKind, Result};
 const BYTES_PER_DAY: u64 = 50_000_000;
 const BYTES_PER_WATCH_ITEM: u64 = 64_000;
 const BYTES_PER_OTHER_SLOT: u64 = 2000;
+/// Such a change, like resuming an endpoint or rotating its secret, may go on until twice the limit is reached.
+const SMALL_CHANGE_BYTES: usize = 8 * 1024;
 /// A process adds to the stored count in steps of at least this, so ordinary use never touches it.
 const STEP_BYTES: usize = 256 * 1024;
 
@@ -23,7 +25,7 @@ const STEP_BYTES: usize = 256 * 1024;
 pub struct StorageBudget {
     workspace: WorkspaceUid,
     uncounted: AtomicUsize,
-    /// From when this process adds to the count until it has seen that to be within the limit.
+    /// From the start, and from whenever this process adds to the count, until it has seen that to be within the limit.
     may_be_spent: AtomicBool,
 }
 
@@ -36,10 +38,11 @@ fn daily_bytes(plan: &Plan) -> Option<u64> {
 
 impl StorageBudget {
     pub fn new(workspace: WorkspaceUid) -> Self {
-        Self { workspace, uncounted: 0.into(), may_be_spent: false.into() }
+        Self { workspace, uncounted: 0.into(), may_be_spent: true.into() }
     }
 
-    pub async fn check(&self, store: &Store) -> Result<()> {
+    /// Before a change that stores this many bytes.
+    pub async fn check(&self, store: &Store, bytes: usize) -> Result<()> {
         if !self.may_be_spent.load(SeqCst) {
             return Ok(());
         }
@@ -51,6 +54,9 @@ impl StorageBudget {
             self.may_be_spent.store(false, SeqCst);
             return Ok(());
         };
+        if bytes <= SMALL_CHANGE_BYTES && stored / 2 < limit {
+            return Ok(());
+        }
         let reason = format!(
             "this workspace's changes have stored the {} MB that its plan allows in a day; try again after midnight UTC",
             limit / 1_000_000

@@ -102,6 +102,7 @@ fn entries(results: Vec<Result<Acceptance>>, has_idempotency_key: bool, now: Tim
         Ok(acceptance) => Ok(BatchEntry::accepted(acceptance, now)),
         Err(Error::Refused(refusal)) => Ok(BatchEntry::failed(refusal.code, refusal.detail)),
         Err(ours) if can_be_sent_again => Err(ours),
+        Err(Error::Outrun) => Ok(BatchEntry::failed("unavailable", Error::Outrun)),
         Err(_) => Ok(BatchEntry::failed("unavailable", "the store did not confirm this event; send it again")),
     };
     results.into_iter().map(entry).collect()
@@ -166,8 +167,8 @@ async fn commit_source<'a>(
     let commits = groups.iter().map(|group| async {
         let batch_row = idempotency.map(|idempotency| position_row(idempotency, group.first));
         match &room {
-            Ok(_) => (*group, commit_draft(service, &group.draft, batch_row, settings).await),
-            Err(error) => (*group, Err(error.clone().into())),
+            Some(_) => (*group, commit_draft(service, &group.draft, batch_row, settings).await),
+            None => (*group, Err(Error::Outrun)),
         }
     });
     concurrently(MAX_BATCH_EVENTS, commits).await

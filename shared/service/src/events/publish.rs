@@ -14,7 +14,7 @@ use super::accept::{Dedupe, EventKey, accept, accept_if_key_is_new};
 use super::draft::{Draft, Drafter, NewEvent};
 use crate::command::{Change, command};
 use crate::idempotency::IdempotentRequest;
-use crate::{Answer, Caller, Result, Service};
+use crate::{Answer, Caller, Error, Result, Service};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Accepted {
@@ -31,7 +31,7 @@ impl Service {
         let mut accepted = None;
         let _room;
         if let Ok(draft) = &draft {
-            _room = store.wait_for_stream(&draft.stream_source(), draft.bytes()).await?;
+            _room = store.wait_for_stream(&draft.stream_source(), draft.bytes()).await.ok_or(Error::Outrun)?;
             accepted = accept_under_one_new_key(store, caller, draft, &settings).await?;
         }
         let change = || async {

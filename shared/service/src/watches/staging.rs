@@ -48,11 +48,12 @@ pub async fn stage_items(
     let mut workspace = workspace_of(store, tenant).await?.row;
     SlotChange { slot: Slot::WatchItem, taken: items.len(), freed }.apply(&mut workspace, tenant.mode)?;
     if !items.is_empty() {
+        let polygons: usize = items.iter().filter_map(|new| new.polygon.as_ref()).map(String::len).sum();
+        let bytes = polygons + BYTES_PER_ITEM * items.len();
         store.check_room()?;
-        caller.check_storage(store).await?;
+        caller.check_storage(store, bytes).await?;
+        caller.count_stored(store, bytes).await;
     }
-    let polygons: usize = items.iter().filter_map(|new| new.polygon.as_ref()).map(String::len).sum();
-    caller.count_stored(store, polygons + BYTES_PER_ITEM * items.len()).await;
     let job = tidy_job(store, tenant, watch);
     let seen = store.put(&job, Seen::ABSENT).await?;
     all(items.iter().map(|new| stage_watch_item(store, tenant, watch, &new.item, new.polygon.as_deref()))).await?;

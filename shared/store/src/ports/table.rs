@@ -163,10 +163,10 @@ pub trait Table: Send + Sync {
         Ok(())
     }
 
-    /// Waits until the stream has room for this many bytes of a source's events, and fails if that takes long.
-    /// DynamoDB's always has.
-    async fn wait_for_stream(&self, _source: &str, _bytes: usize) -> Result<StreamRoom, TableError> {
-        Ok(Box::new(()))
+    /// Waits until the stream has room for this many bytes of a source's events. `None` if it has none for long.
+    /// DynamoDB's always has room.
+    async fn wait_for_stream(&self, _source: &str, _bytes: usize) -> Option<StreamRoom> {
+        Some(Box::new(()))
     }
 
     /// Whether a transaction costs more than its writes would one by one. On DynamoDB it costs twice as much.

@@ -20,7 +20,7 @@ stored!(Job);
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Work {
     FanOut(EventId, FanOutCursor),
-    /// One endpoint's share of a fan-out, put off because it is costly or a row of its own could not be read.
+    /// One endpoint's share of a fan-out, put off because a row of its own could not be read.
     FanOutTo(EventId, Tenant, EndpointId),
     Recount(Recounting),
     Recover(Recovery),
@@ -35,6 +35,8 @@ pub enum Work {
     /// A source's id.
     ClearVersions(String),
     CheckQueue(QueueCheck),
+    /// The watches of one tenant that were too costly for a page of a fan-out, and are still to be tested.
+    MatchWatches(EventId, Tenant, Vec<WatchId>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ pub struct Job {
 pub struct JobExtras {
     /// For a job that deletes whole partitions: the sort key that it has come to.
     pub wiped_to: String,
-    /// For the fan-out to a single watch.
+    /// For a job that tests watches: how far it is within the current one.
     pub item_tests: ItemTests,
 }
 
