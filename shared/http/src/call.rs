@@ -1,8 +1,6 @@
 //! Reading a request: who calls, with which query and body. Anything unknown in either is refused.
 
 use std::marker::PhantomData;
-use std::pin::pin;
-use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
@@ -20,13 +18,10 @@ use watchpost_service::{Caller, Error, Idempotency, Result, Service, Turn, compu
 
 use crate::Problem;
 use crate::permission::{Permission, authorize};
+use crate::upload::UploadTurn;
 
 /// Far above any valid body of a route that takes no bulk. Parsed, a body can take a hundred times its size.
 const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
-/// A smaller body is read without waiting for a turn.
-const UPLOAD_BYTES: usize = 32 * 1024;
-/// An upload that takes longer gives its turn back, so that one that stalls keeps nobody waiting.
-const LONGEST_UPLOAD_TURN: Duration = Duration::from_millis(500);
 const LARGE_BODY_BYTES: usize = 256 * 1024;
 /// Bounds the memory that customers' large bodies take once parsed. It has more room than one workspace can take. The
 /// operator's are mostly events, which wait for room in the stream instead.
@@ -43,6 +38,7 @@ pub struct Call<P, B = Nothing, Q = Nothing, const MAX_JSON_BYTES: usize = MAX_O
     pub caller: Caller,
     pub body: B,
     pub query: Q,
+    _upload: Option<UploadTurn>,
     _turn: Turn,
     _room: Option<SemaphorePermit<'static>>,
     _permission: PhantomData<fn(P)>,
@@ -103,7 +99,8 @@ where
         let (parts, body) = request.into_parts();
         let mut caller = authorize::<P>(service, &parts.headers).await?;
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
-        let (bytes, _upload_turn) = receive(service, &caller, &parts.headers, body).await?;
+        let _upload = UploadTurn::take(service, &caller, body.size_hint().exact()).await;
+        let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;
         // Only once the body is here, so that an upload that stalls keeps nobody waiting.
         let turn = caller.take_turn().await;
         // The operator's bodies wait in no line with the customers'.
@@ -116,20 +113,17 @@ where
         if let Some(idempotency) = idempotency {
             caller = caller.with_idempotency(idempotency);
         }
-        Ok(Self { service: service.clone(), caller, body, query, _turn: turn, _room: room, _permission: PhantomData })
+        Ok(Self {
+            service: service.clone(),
+            caller,
+            body,
+            query,
+            _upload,
+            _turn: turn,
+            _room: room,
+            _permission: PhantomData,
+        })
     }
-}
-
-async fn receive(service: &Service, caller: &Caller, headers: &HeaderMap, body: Body) -> Result<(Bytes, Option<Turn>)> {
-    let expected = body.size_hint().exact().map_or(LARGE_BODY_BYTES, |bytes| bytes as usize);
-    let mut reading = pin!(read_body(headers, body, MAX_REQUEST_BYTES));
-    if (UPLOAD_BYTES..=MAX_REQUEST_BYTES).contains(&expected) {
-        let turn = service.turn_to_upload(caller, expected).await;
-        if let Ok(bytes) = tokio::time::timeout(LONGEST_UPLOAD_TURN, &mut reading).await {
-            return Ok((bytes?, Some(turn)));
-        }
-    }
-    Ok((reading.await?, None))
 }
 
 fn parse_body<B: DeserializeOwned>(parts: &Parts, bytes: &[u8], limit: usize) -> Result<(B, Option<Idempotency>)> {

@@ -8,6 +8,7 @@ mod permission;
 mod problem;
 mod reply;
 mod request_id;
+mod upload;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
