@@ -1,7 +1,7 @@
 //! Batches from the stream and the queues. Failures go back per record, so one never repeats the work of the rest.
 
 use aws_lambda_events::dynamodb::Event as StreamEvent;
-use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent};
+use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent, SqsMessage};
 use aws_lambda_events::streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse};
 use lambda_runtime::{Error, LambdaEvent};
 use serde::Deserialize;
@@ -38,9 +38,8 @@ pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<S
     let mut wakes = Vec::new();
     let mut message_ids = Vec::new();
     for message in event.payload.records {
-        let message_id = message.message_id.unwrap_or_default();
-        if let Ok(mut wake) = serde_json::from_str::<Wake>(&message.body.unwrap_or_default()) {
-            wake.is_repeat |= message.attributes.get("ApproximateReceiveCount").is_none_or(|count| count != "1");
+        let message_id = message.message_id.clone().unwrap_or_default();
+        if let Some(wake) = wake_of(&message) {
             wakes.push(wake);
             message_ids.push(message_id);
         } else {
@@ -56,6 +55,13 @@ pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<S
         crate::logs::report_lateness(lateness);
     }
     Ok(response)
+}
+
+/// One that SQS has handed out before is a repeat: its first holder may have sent it, and died.
+fn wake_of(message: &SqsMessage) -> Option<Wake> {
+    let mut wake: Wake = serde_json::from_str(message.body.as_deref()?).ok()?;
+    wake.is_repeat |= message.attributes.get("ApproximateReceiveCount").is_none_or(|count| count != "1");
+    Some(wake)
 }
 
 /// The worker has two triggers: its queue, and the schedule of the repair job.
@@ -86,5 +92,21 @@ pub async fn on_worker_event(engine: &Engine, event: LambdaEvent<WorkerEvent>) -
 fn note_failures(records: usize) {
     if records > 0 {
         tracing::error!(records, "handed records back to be tried again");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wake_up_is_the_first_only_if_sqs_says_so() {
+        let is_first = |receive_count: Option<&str>| {
+            let mut message = SqsMessage::default();
+            message.body = Some(r#"{"row": {"partition": "p", "sort": "s"}, "alarm": null, "hops": 0}"#.into());
+            message.attributes.extend(receive_count.map(|count| ("ApproximateReceiveCount".into(), count.into())));
+            wake_of(&message).unwrap().is_first()
+        };
+        assert_eq!([Some("1"), Some("2"), None].map(is_first), [true, false, false]);
     }
 }
