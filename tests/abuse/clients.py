@@ -112,5 +112,6 @@ async def run(rig: Rig, report: Report) -> None:
     for _, writer in crowd:
         writer.close()
     await asyncio.sleep(3)
-    report.at_most("files left open", rig.open_files() - files_before, 20)
+    # Up to 64 are the idle connections to the healthy workspace's receiver.
+    report.at_most("files left open", rig.open_files() - files_before, 20 + 64)
     report.at_most("peak memory", rig.peak_mb(), MEMORY_CAP_MB, "MB")

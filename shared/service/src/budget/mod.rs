@@ -78,6 +78,10 @@ impl Caller {
     /// Take it once the request has arrived whole, so that an upload that stalls keeps nobody waiting.
     pub async fn take_turn(&self) -> Turn {
         let Some(budget) = &self.budget else { return Turn { _permit: None } };
-        Turn { _permit: budget.turns.clone().acquire_owned().await.ok() }
+        let turn = Turn { _permit: budget.turns.clone().acquire_owned().await.ok() };
+        // A read of the local table never waits, so its turn would be over before the next request looked. A flood
+        // would then stand in the scheduler's line, ahead of everyone, and not in its own.
+        tokio::task::yield_now().await;
+        turn
     }
 }
