@@ -25,9 +25,9 @@ pub struct Load {
 }
 
 pub const LOADS: [Load; 3] = [
-    Load { name: "single", events_per_request: 1, is_idempotent: false, endpoints: 1, limit: 5.50 },
-    Load { name: "idempotent", events_per_request: 1, is_idempotent: true, endpoints: 1, limit: 7.50 },
-    Load { name: "batch", events_per_request: 10, is_idempotent: false, endpoints: 10, limit: 3.50 },
+    Load { name: "single", events_per_request: 1, is_idempotent: false, endpoints: 1, limit: 4.60 },
+    Load { name: "idempotent", events_per_request: 1, is_idempotent: true, endpoints: 1, limit: 5.30 },
+    Load { name: "batch", events_per_request: 10, is_idempotent: false, endpoints: 10, limit: 2.80 },
 ];
 
 pub struct Line {
