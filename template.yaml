@@ -17,15 +17,21 @@ Parameters:
     AllowedPattern: '^([^\s@,;<>]+@[^\s@,;<>]+\.[^\s@,;<>]+)?$'
     ConstraintDescription: must be one bare address, like ops@example.com
   SenderConcurrency:
-    Description: The most senders at once, each with up to ten attempts. The default fits an account limited to 10.
+    Description: The most senders at once for endpoints that answer promptly. The defaults fit a Lambda quota of 1,000.
     Type: Number
-    Default: 4
+    Default: 200
+    MinValue: 2
+    MaxValue: 1000
+  SlowSenderConcurrency:
+    Description: The most senders at once for retries, and for endpoints that are slow, failing or rate-limited.
+    Type: Number
+    Default: 200
     MinValue: 2
     MaxValue: 1000
   WorkerConcurrency:
     Description: The most long jobs at once.
     Type: Number
-    Default: 2
+    Default: 20
     MinValue: 2
     MaxValue: 1000
   DispatchersPerShard:
@@ -39,6 +45,16 @@ Parameters:
     Type: Number
     Default: 0
     MinValue: 0
+  PublishUrl:
+    Description: Whether events can also be published at a function URL, which has no charge for a request.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
+  WarmWriteUnits:
+    Description: Write units a second that the table takes at once, for a one-time charge. 0 for a new table's 4,000.
+    Type: Number
+    Default: 0
+    AllowedValues: [0, 10000, 20000, 40000]
   CustomerRequestsPerSecond:
     Description: API Gateway's limit for all customers together.
     Type: Number
@@ -102,6 +118,11 @@ Parameters:
     Type: Number
     Default: 30
     AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365]
+  CloudWatchDashboard:
+    Description: Whether to make a CloudWatch dashboard, at $3 a month.
+    Type: String
+    Default: "false"
+    AllowedValues: ["true", "false"]
   RunawayInvocationsPerHour:
     Description: Alarm when the sender is invoked more often than this. 0 for no such alarm.
     Type: Number
@@ -120,10 +141,18 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref CertificateArn, ""]]
         AssertDescription: DomainName needs CertificateArn
+  PublishUrlNeedsReservation:
+    RuleCondition: !Equals [!Ref PublishUrl, "true"]
+    Assertions:
+      - Assert: !Not [!Equals [!Ref AdminReservedConcurrency, "0"]]
+        AssertDescription: PublishUrl needs AdminReservedConcurrency, since nothing else limits a function URL
 
 Conditions:
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasAdminReservation: !Not [!Equals [!Ref AdminReservedConcurrency, "0"]]
+  HasPublishUrl: !Equals [!Ref PublishUrl, "true"]
+  IsWarmed: !Not [!Equals [!Ref WarmWriteUnits, "0"]]
+  HasDashboard: !Equals [!Ref CloudWatchDashboard, "true"]
   HasStripe: !Not [!Equals [!Ref StripeSecretArn, ""]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
   HasDomainRecord: !And [!Condition HasDomain, !Not [!Equals [!Ref HostedZoneId, ""]]]
@@ -146,6 +175,7 @@ Globals:
       Variables:
         WATCHPOST_TABLE: !If [IsRestored, !Select [1, !Split [/, !Sub "${RestoredTableStreamArn}/"]], !Ref Table]
         WATCHPOST_SENDS_QUEUE: !Ref Sends
+        WATCHPOST_SLOW_SENDS_QUEUE: !Ref SlowSends
         WATCHPOST_JOBS_QUEUE: !Ref Jobs
         WATCHPOST_FAIR_QUEUES: !Ref FairQueues
         WATCHPOST_ALLOW_RECEIVERS: !Ref AllowReceivers
@@ -263,6 +293,24 @@ Resources:
         DNSName: !GetAtt Domain.RegionalDomainName
         HostedZoneId: !GetAtt Domain.RegionalHostedZoneId
 
+  # --- The function URL. The function answers only the two routes that publish there, and asks for a key as always.
+
+  PublishFunctionUrl:
+    Type: AWS::Lambda::Url
+    Condition: HasPublishUrl
+    Properties: { TargetFunctionArn: !GetAtt Admin.Arn, AuthType: NONE }
+
+  PublishUrlPermission:
+    Type: AWS::Lambda::Permission
+    Condition: HasPublishUrl
+    Properties: { FunctionName: !Ref Admin, Action: lambda:InvokeFunctionUrl, Principal: "*", FunctionUrlAuthType: NONE }
+
+  # A function URL needs both permissions. Without InvokedViaFunctionUrl, this one would let anyone send any event.
+  PublishInvokePermission:
+    Type: AWS::Lambda::Permission
+    Condition: HasPublishUrl
+    Properties: { FunctionName: !Ref Admin, Action: lambda:InvokeFunction, Principal: "*", InvokedViaFunctionUrl: true }
+
   # --- State
 
   # Not RetainExceptOnCreate: deletion protection would make a failed first deploy fail its rollback too. The empty
@@ -273,6 +321,7 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       BillingMode: PAY_PER_REQUEST
+      WarmThroughput: !If [IsWarmed, { WriteUnitsPerSecond: !Ref WarmWriteUnits }, !Ref AWS::NoValue]
       DeletionProtectionEnabled: true
       PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true }
       StreamSpecification: { StreamViewType: NEW_IMAGE }
@@ -289,9 +338,11 @@ Resources:
         - IndexName: listed
           KeySchema: [{ AttributeName: lp, KeyType: HASH }, { AttributeName: ls, KeyType: RANGE }]
           Projection: { ProjectionType: KEYS_ONLY }
+          WarmThroughput: !If [IsWarmed, { WriteUnitsPerSecond: !Ref WarmWriteUnits }, !Ref AWS::NoValue]
         - IndexName: timers
           KeySchema: [{ AttributeName: tp, KeyType: HASH }, { AttributeName: ts, KeyType: RANGE }]
           Projection: { ProjectionType: KEYS_ONLY }
+          WarmThroughput: !If [IsWarmed, { WriteUnitsPerSecond: !Ref WarmWriteUnits }, !Ref AWS::NoValue]
 
   # Never edit these properties, or give them a parameter or condition: a change to GenerateSecretString makes a new
   # keyring, under which no stored signing secret opens. A test pins it, and OperatorKey for the same reason.
@@ -324,6 +375,14 @@ Resources:
       VisibilityTimeout: 120
       MessageRetentionPeriod: 604800
       # A receive counts even when Lambda throttles the function, so the allowance is generous.
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10 }
+
+  # An invocation lasts as long as its slowest receiver, so those that may take long have senders of their own.
+  SlowSends:
+    Type: AWS::SQS::Queue
+    Properties:
+      VisibilityTimeout: 120
+      MessageRetentionPeriod: 604800
       RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetters.Arn, maxReceiveCount: 10 }
 
   Jobs:
@@ -377,6 +436,8 @@ Resources:
 
   Dispatcher:
     Type: AWS::Serverless::Function
+    # In an upgrade, the function that reads a message changes before those that write it.
+    DependsOn: Sender
     Metadata: { BuildMethod: rust-cargolambda }
     Properties:
       FunctionName: !Sub ${AWS::StackName}-dispatcher
@@ -390,7 +451,7 @@ Resources:
             Stream: !If [IsRestored, !Ref RestoredTableStreamArn, !GetAtt Table.StreamArn]
             # LATEST would miss what is written while the mapping is being created or updated.
             StartingPosition: TRIM_HORIZON
-            BatchSize: 100
+            BatchSize: 1000
             ParallelizationFactor: !Ref DispatchersPerShard
             FilterCriteria:
               Filters:
@@ -430,9 +491,19 @@ Resources:
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
             ScalingConfig: { MaximumConcurrency: !Ref SenderConcurrency }
+        # A larger batch would need a batching window, which may hold a message for 20 s on a quiet queue. Batches
+        # grow by the wake-ups that each message packs instead.
+        SlowQueue:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt SlowSends.Arn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: !Ref SlowSenderConcurrency }
 
   Worker:
     Type: AWS::Serverless::Function
+    DependsOn: Sender
     Metadata: { BuildMethod: rust-cargolambda }
     Properties:
       FunctionName: !Sub ${AWS::StackName}-worker
@@ -543,7 +614,7 @@ Resources:
               - { Effect: Allow, Action: dynamodb:ListStreams, Resource: "*" }
               - Effect: Allow
                 Action: sqs:SendMessage
-                Resource: [!GetAtt Sends.Arn, !GetAtt Jobs.Arn, !GetAtt StreamDeadLetters.Arn]
+                Resource: [!GetAtt Sends.Arn, !GetAtt SlowSends.Arn, !GetAtt Jobs.Arn, !GetAtt StreamDeadLetters.Arn]
 
   SenderRole:
     Type: AWS::IAM::Role
@@ -559,8 +630,10 @@ Resources:
             Statement:
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
-                Resource: !GetAtt Sends.Arn
-              - { Effect: Allow, Action: sqs:SendMessage, Resource: [!GetAtt Sends.Arn, !GetAtt Jobs.Arn] }
+                Resource: [!GetAtt Sends.Arn, !GetAtt SlowSends.Arn]
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: [!GetAtt Sends.Arn, !GetAtt SlowSends.Arn, !GetAtt Jobs.Arn]
               - { Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !GetAtt Keyring.Id }
               # Also without a VPC: Lambda deletes its interface with this role, up to 20 minutes after the sender has
               # left. AWS's managed policy would also let a last log line make the deleted log group again.
@@ -594,7 +667,9 @@ Resources:
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
                 Resource: !GetAtt Jobs.Arn
-              - { Effect: Allow, Action: sqs:SendMessage, Resource: [!GetAtt Sends.Arn, !GetAtt Jobs.Arn] }
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: [!GetAtt Sends.Arn, !GetAtt SlowSends.Arn, !GetAtt Jobs.Arn]
               - { Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !GetAtt Keyring.Id }
 
   # --- A fixed outbound address: the sender alone, in one zone, behind a NAT gateway
@@ -752,6 +827,21 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Alarms]
 
+  StreamDeadLettersAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The dispatcher gave up on a batch of the table's stream, and left it to the repair job.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt StreamDeadLetters.QueueName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Alarms]
+
   StreamAgeAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -800,13 +890,15 @@ Resources:
 
   Dashboard:
     Type: AWS::CloudWatch::Dashboard
+    Condition: HasDashboard
     Properties:
       # Dashboards' names are shared by all regions.
       DashboardName: !Sub ${AWS::StackName}-${AWS::Region}
       DashboardBody: !Sub |
         {"widgets": [
           {"type": "alarm", "width": 24, "height": 3, "properties": {"title": "Alarms", "alarms": [
-            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}", "${LatenessAlarm.Arn}"]}},
+            "${ErrorsAlarm.Arn}", "${DeadLettersAlarm.Arn}", "${StreamDeadLettersAlarm.Arn}", "${StreamAgeAlarm.Arn}",
+            "${LatenessAlarm.Arn}"]}},
           {"type": "metric", "width": 8, "properties": {"title": "Delivery lateness (s)", "region": "${AWS::Region}",
             "stat": "Maximum", "period": 60, "metrics": [["Watchpost/${AWS::StackName}", "DeliveryLateness"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Stream age (ms)", "region": "${AWS::Region}",
@@ -814,7 +906,8 @@ Resources:
           {"type": "metric", "width": 8, "properties": {"title": "Messages waiting", "region": "${AWS::Region}",
             "stat": "Maximum", "period": 60, "metrics": [
               ["AWS/SQS", "ApproximateNumberOfMessagesVisible", "QueueName", "${Sends.QueueName}"],
-              ["...", "${Jobs.QueueName}"], ["...", "${DeadLetters.QueueName}"], ["...", "${StreamDeadLetters.QueueName}"]]}},
+              ["...", "${SlowSends.QueueName}"], ["...", "${Jobs.QueueName}"],
+              ["...", "${DeadLetters.QueueName}"], ["...", "${StreamDeadLetters.QueueName}"]]}},
           {"type": "metric", "width": 8, "properties": {"title": "Requests", "region": "${AWS::Region}",
             "stat": "Sum", "period": 60, "metrics": [
               ["AWS/ApiGateway", "Count", "ApiId", "${Gateway}"], [".", "4xx", ".", "."], [".", "5xx", ".", "."]]}},
@@ -832,6 +925,10 @@ Outputs:
   Url:
     Description: The API's address
     Value: !If [HasDomain, !Sub "https://${DomainName}", !GetAtt Gateway.ApiEndpoint]
+  PublishUrl:
+    Description: Another address for POST /v1/admin/events and /v1/admin/events/batch
+    Condition: HasPublishUrl
+    Value: !GetAtt PublishFunctionUrl.FunctionUrl
   OperatorKeyArn:
     Description: The secret with the first operator key, which `python3 infra/ops show-operator-key` prints
     Value: !GetAtt OperatorKey.Id
@@ -842,8 +939,12 @@ Outputs:
     Value: !If [IsRestored, !Select [1, !Split [/, !Sub "${RestoredTableStreamArn}/"]], !Ref Table]
   DeadLettersUrl:
     Value: !Ref DeadLetters
+  StreamDeadLettersUrl:
+    Value: !Ref StreamDeadLetters
   SendsUrl:
     Value: !Ref Sends
+  SlowSendsUrl:
+    Value: !Ref SlowSends
   AlarmTopicArn:
     Value: !Ref Alarms
   DomainTarget:
