@@ -10,7 +10,7 @@ fn nothing_is_lost_and_no_rule_is_broken() {
         manual retry, recovered, disabling, out of time, cancelled by its source, price alert, to a watch, \
         wait for a turn, change of cooldown, change of plan, step of the clock, repair with a wrong clock, downtime, \
         delivered after its first deadline, replaced after it failed, claimed attempt, unclaimed attempt, \
-        queue check, voided event";
+        queue check, voided event, outdated read, result in a queue, handover of events";
     for situation in reached.split(", ") {
         assert!(tally.contains_key(situation), "no run reached: {situation}");
     }

@@ -11,7 +11,7 @@ mod table;
 mod turns;
 
 pub use self::clients::{Clients, dynamodb_client};
-pub use self::queue::{QueueUrls, SqsQueue};
+pub use self::queue::{QueueUrls, SqsQueue, wakes_in};
 pub use self::row::signalled_item;
 pub use self::secrets::{SecretIds, SecretsManager};
 pub use self::table::DynamoTable;

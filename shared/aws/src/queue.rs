@@ -4,17 +4,33 @@ use async_trait::async_trait;
 use aws_sdk_sqs::Client;
 use aws_sdk_sqs::types::SendMessageBatchRequestEntry;
 use futures::future::try_join_all;
-use watchpost_domain::limits::MAX_QUEUE_DELAY;
-use watchpost_domain::time::Timestamp;
-use watchpost_store::ports::{Clock, Message, Queue, QueueName, SystemClock, Unavailable};
+use serde::{Deserialize, Serialize};
+use watchpost_store::ports::{Clock, Message, Pack, Queue, QueueName, SystemClock, Unavailable, Wake, pack};
 
 use crate::errors::describe;
 use crate::turns::{QUEUE_CALLS, Turns};
 
 const MAX_BATCH_ENTRIES: usize = 10;
 
+/// A message's body, as JSON.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Body {
+    Many(Vec<Wake>),
+    One(Wake),
+}
+
+/// `None` for a body that is not ours.
+pub fn wakes_in(body: &str) -> Option<Vec<Wake>> {
+    Some(match serde_json::from_str(body).ok()? {
+        Body::Many(wakes) => wakes,
+        Body::One(wake) => vec![wake],
+    })
+}
+
 pub struct QueueUrls {
     pub sends: String,
+    pub slow_sends: String,
     pub jobs: String,
 }
 
@@ -31,12 +47,13 @@ impl SqsQueue {
         Self { client, urls, fair, turns: Turns::new(QUEUE_CALLS) }
     }
 
-    async fn send_batch(&self, messages: &[Message]) -> Result<(), Unavailable> {
-        let url = match messages[0].queue {
+    async fn send_batch(&self, packs: &[Pack]) -> Result<(), Unavailable> {
+        let url = match packs[0].queue {
             QueueName::Sends => &self.urls.sends,
+            QueueName::SlowSends => &self.urls.slow_sends,
             QueueName::Jobs => &self.urls.jobs,
         };
-        let entries = messages.iter().enumerate().map(|(position, message)| self.entry(position, message));
+        let entries = packs.iter().enumerate().map(|(position, pack)| self.entry(position, pack));
         let request = self.client.send_message_batch().queue_url(url).set_entries(Some(entries.collect()));
         let reply = request.send().await.map_err(|error| Unavailable(format!("SQS: {}", describe(&error))))?;
         // A batch is answered with 200 even when some of its entries were not taken.
@@ -46,12 +63,16 @@ impl SqsQueue {
         }
     }
 
-    fn entry(&self, position: usize, message: &Message) -> SendMessageBatchRequestEntry {
+    fn entry(&self, position: usize, pack: &Pack) -> SendMessageBatchRequestEntry {
+        let body = match &pack.wakes[..] {
+            [wake] => Body::One(wake.clone()),
+            wakes => Body::Many(wakes.to_vec()),
+        };
         SendMessageBatchRequestEntry::builder()
             .id(position.to_string())
-            .message_body(serde_json::to_string(&message.wake).expect("a wake-up is plain data"))
-            .delay_seconds(delay_seconds(message.not_before, SystemClock.now()))
-            .set_message_group_id((self.fair && !message.group.is_empty()).then(|| message.group.clone()))
+            .message_body(serde_json::to_string(&body).expect("a wake-up is plain data"))
+            .delay_seconds(pack.delay_seconds as i32)
+            .set_message_group_id((self.fair && !pack.group.is_empty()).then(|| pack.group.clone()))
             .build()
             .expect("the id and the body are set")
     }
@@ -59,32 +80,29 @@ impl SqsQueue {
 
 #[async_trait]
 impl Queue for SqsQueue {
-    async fn send(&self, mut messages: Vec<Message>) -> Result<(), Unavailable> {
-        messages.sort_by_key(|message| message.queue);
-        let batches = messages.chunk_by(|a, b| a.queue == b.queue).flat_map(|queue| queue.chunks(MAX_BATCH_ENTRIES));
+    async fn send(&self, messages: Vec<Message>) -> Result<(), Unavailable> {
+        let packs = pack(messages, SystemClock.now());
+        let batches = packs.chunk_by(|a, b| a.queue == b.queue).flat_map(|queue| queue.chunks(MAX_BATCH_ENTRIES));
         let sends: Vec<_> = batches.map(|batch| self.turns.take(move || self.send_batch(batch))).collect();
         try_join_all(sends).await.map(drop)
     }
 }
 
-/// Rounded up: a message that came a fraction early would have to go round again.
-fn delay_seconds(not_before: Timestamp, now: Timestamp) -> i32 {
-    not_before.since(now).min(MAX_QUEUE_DELAY).as_secs_f64().ceil() as i32
-}
-
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use serde_json::json;
-    use watchpost_domain::time::HOUR;
-    use watchpost_store::ports::{Key, Wake};
+    use watchpost_domain::time::Timestamp;
+    use watchpost_store::ports::Key;
 
     use super::*;
     use crate::fake::Fake;
 
     fn queue(fake: &Fake, fair: bool) -> SqsQueue {
-        SqsQueue::new(fake.clients().sqs, QueueUrls { sends: "sends".into(), jobs: "jobs".into() }, fair)
+        SqsQueue::new(
+            fake.clients().sqs,
+            QueueUrls { sends: "sends".into(), slow_sends: "slow".into(), jobs: "jobs".into() },
+            fair,
+        )
     }
 
     fn message(queue: QueueName) -> Message {
@@ -92,11 +110,16 @@ mod tests {
         Message { queue, wake, not_before: Timestamp::EPOCH, group: "acme".into(), lane: String::new() }
     }
 
-    #[test]
-    fn a_delay_is_whole_seconds_rounded_up_within_what_sqs_takes() {
-        let now = Timestamp::from_secs(10_000);
-        let delays = [now - HOUR, now, now + Duration::from_millis(1001), now + HOUR].map(|at| delay_seconds(at, now));
-        assert_eq!(delays, [0, 0, 2, 900]);
+    #[tokio::test]
+    async fn a_pack_is_a_list_and_a_lone_wake_up_an_object_and_both_read_back() {
+        let fake = Fake::answering([(200, json!({"Successful": [], "Failed": []}))]).await;
+        let delivery = Message { wake: Wake::new(Key::new("d#acme", "s"), None), ..message(QueueName::SlowSends) };
+        queue(&fake, true).send(vec![delivery.clone(); 26]).await.unwrap();
+
+        let request = &fake.requests()[0];
+        let bodies = [0, 1].map(|entry| request["Entries"][entry]["MessageBody"].as_str().unwrap());
+        assert_eq!((request["QueueUrl"].as_str(), bodies.map(|body| &body[..1])), (Some("slow"), ["[", "{"]));
+        assert_eq!(bodies.map(wakes_in), [25, 1].map(|count| Some(vec![delivery.wake.clone(); count])));
     }
 
     #[tokio::test]

@@ -31,17 +31,25 @@ impl DynamoTable {
         Self { client, name: table_name, turns: Turns::new(TABLE_CALLS) }
     }
 
-    async fn get_one(&self, key: &Key) -> Result<Option<Item>, TableError> {
-        let request = self.client.get_item().table_name(&self.name).set_key(Some(key_attributes(key)));
-        request.consistent_read(true).send().await.map_err(table_error)?.item.map(item).transpose()
+    async fn get_items(&self, keys: &[Key], consistent: bool) -> Result<Vec<Option<Item>>, TableError> {
+        check_keys(keys)?;
+        match keys {
+            [key] => Ok(vec![self.turns.take(|| self.get_one(key, consistent)).await?]),
+            _ => self.turns.take(|| self.get_many(keys, consistent)).await,
+        }
     }
 
-    async fn get_many(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
+    async fn get_one(&self, key: &Key, consistent: bool) -> Result<Option<Item>, TableError> {
+        let request = self.client.get_item().table_name(&self.name).set_key(Some(key_attributes(key)));
+        request.consistent_read(consistent).send().await.map_err(table_error)?.item.map(item).transpose()
+    }
+
+    async fn get_many(&self, keys: &[Key], consistent: bool) -> Result<Vec<Option<Item>>, TableError> {
         let mut found = HashMap::with_capacity(keys.len());
         let mut wanted: Vec<_> = keys.iter().map(key_attributes).collect();
         while !wanted.is_empty() {
             let asked = wanted.len();
-            let batch = KeysAndAttributes::builder().set_keys(Some(wanted)).consistent_read(true).build();
+            let batch = KeysAndAttributes::builder().set_keys(Some(wanted)).consistent_read(consistent).build();
             let request = self.client.batch_get_item().request_items(&self.name, batch.map_err(refused)?);
             let reply = request.send().await.map_err(table_error)?;
             for attributes in reply.responses.unwrap_or_default().into_values().flatten() {
@@ -114,11 +122,11 @@ impl DynamoTable {
 #[async_trait]
 impl Table for DynamoTable {
     async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
-        check_keys(keys)?;
-        match keys {
-            [key] => Ok(vec![self.turns.take(|| self.get_one(key)).await?]),
-            _ => self.turns.take(|| self.get_many(keys)).await,
-        }
+        self.get_items(keys, true).await
+    }
+
+    async fn get_eventually(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
+        self.get_items(keys, false).await
     }
 
     async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {

@@ -59,7 +59,11 @@ mod tests {
     #[tokio::test]
     async fn a_burst_of_queue_calls_shares_a_few_connections() {
         let fake = fake().await;
-        let queue = SqsQueue::new(fake.clients().sqs, QueueUrls { sends: "sends".into(), jobs: "jobs".into() }, false);
+        let queue = SqsQueue::new(
+            fake.clients().sqs,
+            QueueUrls { sends: "sends".into(), slow_sends: "slow".into(), jobs: "jobs".into() },
+            false,
+        );
         let wake = Wake::new(Key::new("p", "s"), None);
         let (group, lane) = Default::default();
         let message = Message { queue: QueueName::Sends, wake, not_before: Timestamp::EPOCH, group, lane };

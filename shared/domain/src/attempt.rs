@@ -32,7 +32,7 @@ pub enum ErrorCode {
 
 crate::json::display_as_serialized!(ErrorCode);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
     Answered { status: u16, retry_after: Option<String> },
     Failed(ErrorCode),

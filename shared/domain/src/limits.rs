@@ -22,8 +22,10 @@ pub const REPAIR_GRACE: Duration = Duration::from_secs(120);
 pub const UNREADABLE_RETRY: Duration = Duration::from_secs(600);
 /// How long a process may go on publishing by an event type, or a workspace's id, that another has changed.
 pub const PUBLISHING_CACHE: Duration = Duration::from_secs(3);
-/// The most wake-ups that a sender takes at once.
+/// The most messages that a sender takes at once.
 pub const SEND_BATCH: usize = 10;
+/// The most wake-ups in one message of SQS. A sender's whole batch then fits in a Lambda's 1,024 open files.
+pub const WAKES_PER_PACK: usize = 25;
 
 pub const MAX_REQUEST_BYTES: usize = 4 * 1024 * 1024;
 pub const MAX_DATA_BYTES: usize = 256 * 1024;

@@ -10,7 +10,7 @@ use crate::time::{INSTANT, SECOND, Timestamp};
 
 /// An attempt must start this soon after its turn. Turns are spread over a second plus this, so that no second
 /// holds more starts than the limit, however they slip.
-pub const TURN_SLACK: Duration = Duration::from_millis(100);
+pub const TURN_SLACK: Duration = Duration::from_millis(30);
 /// A worker waits in place for a turn this near. It is above the one second that queue delays are rounded to.
 const TURN_HORIZON: Duration = Duration::from_millis(1500);
 /// With no turn taken for this long, those in line have been cancelled or parked.
@@ -40,7 +40,8 @@ pub enum Turn {
 }
 
 impl Turnstile {
-    /// `None` if the endpoint has no limit. A test or a probe does not stand in line.
+    /// `None` if the endpoint has no limit. A test or a probe does not stand in line. `now` is when the worker can be
+    /// ready to send.
     pub fn take(&mut self, endpoint: &Endpoint, is_urgent: bool, now: Timestamp) -> Option<Turn> {
         let per_second = endpoint.rate_limit?;
         let line_of = [per_second, endpoint.resume_count, endpoint.routing.generation, endpoint.health.epoch];
@@ -90,6 +91,6 @@ mod tests {
             }
         }
         assert!(turns.windows(11).all(|run| run[10].since(run[0]) > SECOND + TURN_SLACK));
-        assert!(asked <= 2000 && turns[999].since(start) < 111 * SECOND);
+        assert!(asked <= 2000 && turns[999].since(start) < 104 * SECOND);
     }
 }

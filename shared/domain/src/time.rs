@@ -45,6 +45,11 @@ impl Timestamp {
         Duration::from_micros(self.0.saturating_sub(earlier.0))
     }
 
+    /// In either direction, so that nothing stays fresh because a clock has stepped back.
+    pub fn apart_from(self, other: Self) -> Duration {
+        Duration::from_micros(self.0.abs_diff(other.0))
+    }
+
     /// The start of the period of this length that holds this time.
     pub fn floor(self, period: Duration) -> Self {
         Self(self.0 - self.0 % micros(period))

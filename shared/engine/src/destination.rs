@@ -1,8 +1,11 @@
 //! An endpoint together with what its workspace's plan means for it.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
+
 use tokio::sync::OnceCell;
 use watchpost_domain::delivery::Delivery;
-use watchpost_domain::endpoint::{Endpoint, Gate};
+use watchpost_domain::endpoint::{Endpoint, Gate, SLOW_ATTEMPT};
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
@@ -15,11 +18,38 @@ pub struct Destination {
     pub suspended: bool,
     /// Opened once for all the attempts of a batch.
     pub secrets: OnceCell<(Secret, CustomHeaders)>,
+    pub speed: Speed,
+}
+
+/// How long the attempts of one batch took.
+#[derive(Default)]
+pub struct Speed {
+    quick: AtomicU32,
+    slow: AtomicU32,
+}
+
+impl Speed {
+    pub fn note(&self, took: Duration) {
+        (if took > SLOW_ATTEMPT { &self.slow } else { &self.quick }).fetch_add(1, Relaxed);
+    }
+
+    /// Its `slow_since` after these attempts. Most of them decide, so that the odd slow answer moves no busy endpoint.
+    pub fn slow_since(&self, endpoint: &Endpoint, now: Timestamp) -> Option<Timestamp> {
+        match (self.slow.load(Relaxed), self.quick.load(Relaxed)) {
+            (0, 0) => endpoint.slow_since,
+            (slow, quick) => endpoint.slow_since_after(slow >= quick, now),
+        }
+    }
 }
 
 impl Destination {
     pub fn new(endpoint: Stored<Endpoint>, workspace: &Workspace, now: Timestamp) -> Self {
-        Self { suspended: workspace.suspends(&endpoint, now), endpoint, secrets: OnceCell::new() }
+        let suspended = workspace.suspends(&endpoint, now);
+        Self::with_suspension(endpoint, suspended)
+    }
+
+    pub fn with_suspension(endpoint: Stored<Endpoint>, suspended: bool) -> Self {
+        Self { endpoint, suspended, secrets: OnceCell::new(), speed: Speed::default() }
     }
 
     pub fn gate(&self, now: Timestamp) -> Gate {

@@ -27,9 +27,10 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Network, Ports, Wake};
 use watchpost_store::{Result, Store};
 
-use self::fan_out::{Filters, Subjects};
+use self::dispatch::Stream;
+use self::fan_out::{BulkPause, Filters, Subjects};
 use self::queues::Queues;
-use self::send::{Payloads, RecentOutcomes};
+use self::send::{Lead, Payloads, RecentOutcomes};
 pub use self::stats::Attempts;
 use self::stats::Stats;
 
@@ -42,6 +43,8 @@ pub struct Engine {
     subjects: Subjects,
     payloads: Payloads,
     recent: RecentOutcomes,
+    lead: Lead,
+    bulk_pause: BulkPause,
     stats: Stats,
 }
 
@@ -55,6 +58,8 @@ impl Engine {
             subjects: Subjects::default(),
             payloads: Payloads::default(),
             recent: RecentOutcomes::default(),
+            lead: Lead::default(),
+            bulk_pause: BulkPause::default(),
             stats: Stats::default(),
         }
     }
@@ -62,13 +67,23 @@ impl Engine {
     /// Takes signalled writes from the stream: it fans events out, and turns new alarms into queue messages. Returns
     /// the positions that it failed at, to be tried again.
     pub async fn dispatch(&self, items: &[Item]) -> Vec<usize> {
-        dispatch::dispatch(self, items).await
+        dispatch::dispatch(self, items, Stream::PerSource).await
     }
 
-    /// Takes wake-ups from either queue. Returns the positions that it failed at, to be tried again; a receiver's
+    /// The same for a shard that all workspaces share, as DynamoDB's are. What would hold it up is left to jobs.
+    pub async fn dispatch_shard(&self, items: &[Item]) -> Vec<usize> {
+        dispatch::dispatch(self, items, Stream::Shared).await
+    }
+
+    /// Takes wake-ups from any queue. Returns the positions that it failed at, to be tried again; a receiver's
     /// failure is a result and never one of those. The others may be acknowledged, since what follows them is set.
     pub async fn wake(&self, wakes: &[Wake]) -> Vec<usize> {
         wake::wake(self, wakes).await
+    }
+
+    /// The same for messages that each hold several wake-ups. Returns the positions of the messages to be tried again.
+    pub async fn wake_packs(&self, packs: &[Vec<Wake>]) -> Vec<usize> {
+        wake::wake_packs(self, packs).await
     }
 
     /// The scheduled run of repair. It stops in good time, and the next goes on from its watermark.

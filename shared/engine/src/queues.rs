@@ -7,7 +7,7 @@ use watchpost_domain::limits::{MAX_HOPS, MAX_QUEUE_DELAY};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::Result;
 use watchpost_store::keys::{self, Kind};
-use watchpost_store::ports::{Clock, Key, Message, Ports, Queue, QueueName, Wake};
+use watchpost_store::ports::{Clock, Key, Message, Ports, Queue, QueueName, UnrecordedAttempt, Wake};
 
 /// Starts the name of a job that waits in line with one endpoint's deliveries.
 pub const QUEUE_CHECK: &str = "queued";
@@ -24,12 +24,14 @@ pub struct Handled {
     pub result: Result<Next>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub enum Next {
     /// It is used up. If its row needs another, the row has a new alarm, which the stream turns into a message.
     Done,
     /// It goes back to the queue for this time.
     Again(Timestamp),
+    /// It goes back to the queue with this, to record it later.
+    Record(Box<UnrecordedAttempt>),
 }
 
 /// Ends a wake-up that a newer alarm has superseded, and puts an early one back. `None` means that it is due.
@@ -58,40 +60,48 @@ impl Queues {
     }
 
     /// For a new delivery, which has no alarm and is due at once.
-    pub fn first_message(&self, delivery: Key) -> Message {
-        self.message(Wake::new(delivery, None), Timestamp::EPOCH)
+    pub fn first_message(&self, delivery: Key, is_slow: bool) -> Message {
+        address(Wake { is_slow, ..Wake::new(delivery, None) }, Timestamp::EPOCH)
     }
 
     pub fn alarm_message(&self, row: Key, alarm: Timestamp) -> Message {
-        self.message(Wake::new(row, Some(alarm)), alarm)
+        self.later_message(Wake::new(row, Some(alarm)), alarm)
     }
 
     /// In place of a wake-up that may be lost, or may still come.
     pub fn replacement(&self, row: Key, alarm: Option<Timestamp>) -> Message {
-        self.message(Wake { is_repeat: true, ..Wake::new(row, alarm) }, alarm.unwrap_or_default())
+        self.later_message(Wake { is_repeat: true, ..Wake::new(row, alarm) }, alarm.unwrap_or_default())
     }
 
     /// The next link of a chain, for a wake-up that must wait longer. Repair replaces a chain that has grown too long.
-    pub fn next_hop(&self, wake: &Wake, at: Timestamp) -> Option<Message> {
-        (wake.hops < MAX_HOPS).then(|| self.message(Wake { hops: wake.hops + 1, ..wake.clone() }, at))
+    pub fn next_hop(&self, wake: Wake, at: Timestamp) -> Option<Message> {
+        (wake.hops < MAX_HOPS).then(|| self.later_message(Wake { hops: wake.hops + 1, ..wake }, at))
     }
 
-    fn message(&self, wake: Wake, at: Timestamp) -> Message {
-        let row = &wake.row;
-        let (queue, group, lane) = match keys::kind_of(row) {
-            Some(Kind::Delivery) => (QueueName::Sends, keys::tenant_of(row), DeliveryId::lane_of(&row.sort)),
-            Some(Kind::Endpoint) => (QueueName::Sends, keys::tenant_of(row), "timers"),
-            _ => place_of_job(&row.partition),
-        };
-        let not_before = if at == Timestamp::EPOCH { at } else { at.min(self.clock.now() + MAX_QUEUE_DELAY) };
-        Message { queue, not_before, group: group.to_owned(), lane: lane.to_owned(), wake }
+    /// Only a delivery's first message is made with its endpoint at hand. All the others count as slow.
+    fn later_message(&self, wake: Wake, at: Timestamp) -> Message {
+        let is_slow = keys::kind_of(&wake.row) == Some(Kind::Delivery);
+        address(Wake { is_slow, ..wake }, at.min(self.clock.now() + MAX_QUEUE_DELAY))
     }
 }
 
+fn address(wake: Wake, not_before: Timestamp) -> Message {
+    let row = &wake.row;
+    let sends = if wake.is_slow { QueueName::SlowSends } else { QueueName::Sends };
+    let (queue, group, lane) = match keys::kind_of(row) {
+        Some(Kind::Delivery) => (sends, keys::tenant_of(row), DeliveryId::lane_of(&row.sort)),
+        Some(Kind::Endpoint) => (QueueName::Sends, keys::tenant_of(row), "timers"),
+        _ => place_of_job(&wake),
+    };
+    Message { queue, not_before, group: group.to_owned(), lane: lane.to_owned(), wake }
+}
+
 /// A job's queue, group and lane. Its name starts with its kind, and goes on with its tenant if it has one.
-fn place_of_job(partition: &str) -> (QueueName, &str, &str) {
-    match partition.split('#').skip(1).collect::<Vec<_>>()[..] {
-        [QUEUE_CHECK, tenant, lane, ..] => (QueueName::Sends, tenant, lane),
+fn place_of_job(wake: &Wake) -> (QueueName, &str, &str) {
+    match wake.row.partition.split('#').skip(1).collect::<Vec<_>>()[..] {
+        // The deliveries that it lists may be in either queue, so it goes through one and then the other.
+        [QUEUE_CHECK, tenant, lane, ..] if wake.hops == 0 => (QueueName::Sends, tenant, lane),
+        [QUEUE_CHECK, tenant, lane, ..] => (QueueName::SlowSends, tenant, lane),
         [kind, tenant, ..] if tenant.parse::<Tenant>().is_ok() => (QueueName::Jobs, tenant, kind),
         // Those named by an id share one group.
         [name, ..] => (QueueName::Jobs, name.split('_').next().unwrap_or(name), "job"),

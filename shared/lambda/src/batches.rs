@@ -5,7 +5,7 @@ use aws_lambda_events::sqs::{SqsBatchResponse, SqsEvent, SqsMessage};
 use aws_lambda_events::streams::{DynamoDbBatchItemFailure, DynamoDbEventResponse};
 use lambda_runtime::{Error, LambdaEvent};
 use serde::Deserialize;
-use watchpost_aws::signalled_item;
+use watchpost_aws::{signalled_item, wakes_in};
 use watchpost_engine::Engine;
 use watchpost_store::ports::Wake;
 
@@ -24,7 +24,7 @@ pub async fn on_stream(engine: &Engine, event: LambdaEvent<StreamEvent>) -> Resu
         }
     }
     let mut response = DynamoDbEventResponse::default();
-    for position in engine.dispatch(&items).await {
+    for position in engine.dispatch_shard(&items).await {
         let mut failure = DynamoDbBatchItemFailure::default();
         failure.item_identifier = sequence_numbers[position].clone();
         response.batch_item_failures.push(failure);
@@ -35,12 +35,12 @@ pub async fn on_stream(engine: &Engine, event: LambdaEvent<StreamEvent>) -> Resu
 
 pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<SqsBatchResponse, Error> {
     let mut response = SqsBatchResponse::default();
-    let mut wakes = Vec::new();
+    let mut packs = Vec::new();
     let mut message_ids = Vec::new();
     for message in event.payload.records {
         let message_id = message.message_id.clone().unwrap_or_default();
-        if let Some(wake) = wake_of(&message) {
-            wakes.push(wake);
+        if let Some(wakes) = wakes_of(&message) {
+            packs.push(wakes);
             message_ids.push(message_id);
         } else {
             // It holds up nothing, and ends among the dead letters, where someone can look at it.
@@ -48,7 +48,7 @@ pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<S
             response.add_failure(message_id);
         }
     }
-    let failed = engine.wake(&wakes).await;
+    let failed = engine.wake_packs(&packs).await;
     note_failures(failed.len());
     failed.into_iter().for_each(|position| response.add_failure(&message_ids[position]));
     if let Some(lateness) = engine.take_lateness() {
@@ -58,10 +58,11 @@ pub async fn on_queue(engine: &Engine, event: LambdaEvent<SqsEvent>) -> Result<S
 }
 
 /// One that SQS has handed out before is a repeat: its first holder may have sent it, and died.
-fn wake_of(message: &SqsMessage) -> Option<Wake> {
-    let mut wake: Wake = serde_json::from_str(message.body.as_deref()?).ok()?;
-    wake.is_repeat |= message.attributes.get("ApproximateReceiveCount").is_none_or(|count| count != "1");
-    Some(wake)
+fn wakes_of(message: &SqsMessage) -> Option<Vec<Wake>> {
+    let mut wakes = wakes_in(message.body.as_deref()?)?;
+    let is_repeat = message.attributes.get("ApproximateReceiveCount").is_none_or(|count| count != "1");
+    wakes.iter_mut().for_each(|wake| wake.is_repeat |= is_repeat);
+    Some(wakes)
 }
 
 /// The worker has two triggers: its queue, and the schedule of the repair job.
@@ -105,7 +106,7 @@ mod tests {
             let mut message = SqsMessage::default();
             message.body = Some(r#"{"row": {"partition": "p", "sort": "s"}, "alarm": null, "hops": 0}"#.into());
             message.attributes.extend(receive_count.map(|count| ("ApproximateReceiveCount".into(), count.into())));
-            wake_of(&message).unwrap().is_first()
+            wakes_of(&message).unwrap()[0].is_first()
         };
         assert_eq!([Some("1"), Some("2"), None].map(is_first), [true, false, false]);
     }

@@ -1,4 +1,4 @@
-//! A router behind API Gateway.
+//! A router behind API Gateway, or behind a function URL.
 
 use std::mem;
 
@@ -27,19 +27,34 @@ const ESCAPED_IN_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(
 
 const UNSAFE_PATH: &str = r"the path has a . or .. segment, or a \, # or ?, which no id can; check the ids in it";
 
+const PUBLISHING_PATHS: [&str; 2] = ["/v1/admin/events", "/v1/admin/events/batch"];
+const ONLY_PUBLISHING: &str =
+    "this address takes only POST /v1/admin/events and /v1/admin/events/batch; send the rest to the stack's Url";
+
 /// An HTTP API decodes the path, and lambda_http then parses it as a URL. Left to them, the key id `..%2F..%2Fother`
 /// would name the workspace `other`.
 pub async fn serve(router: Router, service: Service) -> Result<(), Error> {
     let routes = router.layer(map_response(encode_if_large));
-    let refusal = watchpost_http::refusing_router(service, watchpost_service::Error::invalid(UNSAFE_PATH));
+    let refusing = |reason| watchpost_http::refusing_router(service.clone(), watchpost_service::Error::invalid(reason));
+    let unsafe_path = refusing(UNSAFE_PATH);
+    let only_publishing = refusing(ONLY_PUBLISHING);
     lambda_runtime::run(service_fn(|mut event: LambdaEvent<GatewayRequest>| {
         let path = event.payload.raw_path.take().filter(|path| is_safe(path));
-        let router = if path.is_some() { &routes } else { &refusal };
+        let router = match path.as_deref() {
+            None => &unsafe_path,
+            Some(path) if came_by_function_url(&event.payload) && !PUBLISHING_PATHS.contains(&path) => &only_publishing,
+            Some(_) => &routes,
+        };
         event.payload.raw_path = path.map(|path| escape(&path, ESCAPED_IN_PATH));
         event.payload.raw_query_string = event.payload.raw_query_string.map(|query| escape(&query, ESCAPED_IN_QUERY));
         answer(router.clone(), event)
     }))
     .await
+}
+
+/// That has none of the gateway's limits, so it is kept to what it is for.
+fn came_by_function_url(request: &GatewayRequest) -> bool {
+    request.request_context.domain_name.as_ref().is_some_and(|name| name.contains(".lambda-url."))
 }
 
 fn is_safe(path: &str) -> bool {

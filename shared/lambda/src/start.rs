@@ -43,7 +43,11 @@ async fn configure(check_network: NetworkCheck) -> Result<(Ports, Guard), Error>
     let guard: Guard = allowed.parse().map_err(|error| format!("WATCHPOST_ALLOW_RECEIVERS: {error}"))?;
     let network = Outbound::new(guard.clone());
     check_network(&network)?;
-    let queues = QueueUrls { sends: required("WATCHPOST_SENDS_QUEUE")?, jobs: required("WATCHPOST_JOBS_QUEUE")? };
+    let queues = QueueUrls {
+        sends: required("WATCHPOST_SENDS_QUEUE")?,
+        slow_sends: required("WATCHPOST_SLOW_SENDS_QUEUE")?,
+        jobs: required("WATCHPOST_JOBS_QUEUE")?,
+    };
     let secrets = SecretIds {
         keyring: optional("WATCHPOST_KEYRING_ID"),
         operator_key: optional("WATCHPOST_OPERATOR_KEY_ID"),

@@ -31,9 +31,8 @@ impl<K: Eq + Hash + Clone, V: Clone> Expiring<K, V> {
     where
         F: Future<Output = Result<V, E>>,
     {
-        // In both directions, so that a clock that steps back keeps no revoked key alive.
         if let Some((loaded_at, value)) = self.entries.get(&key)
-            && now.since(loaded_at).max(loaded_at.since(now)) < self.lifetime
+            && now.apart_from(loaded_at) < self.lifetime
         {
             return Ok(value);
         }

@@ -1,4 +1,4 @@
-//! The deployment's secrets, and sealing values under its keyring so that a copy of the table reveals none.
+//! Sealing values under the deployment's keyring, so that a copy of the table reveals none.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,10 +7,9 @@ use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
 use watchpost_domain::ids::digest;
 use watchpost_domain::stored::Sealed;
-use watchpost_domain::time::SECOND;
 
-use crate::cache::Expiring;
 use crate::ports::{Random, SecretName};
+use crate::tasks::rare;
 use crate::{Error, Result, Store};
 
 const NONCE_BYTES: usize = 24;
@@ -21,7 +20,7 @@ pub fn new_keyring(random: &(dyn Random + 'static)) -> String {
     format!("{{\"current\": \"1\", \"1\": \"{}\"}}\n", hex::encode(random.bytes::<32>()))
 }
 
-struct Keyring {
+pub(crate) struct Keyring {
     current: String,
     ciphers: BTreeMap<String, XChaCha20Poly1305>,
 }
@@ -45,36 +44,22 @@ impl Keyring {
     }
 }
 
-pub(crate) struct SecretCache {
-    texts: Expiring<SecretName, Option<Arc<str>>>,
-    keyring: Expiring<(), Arc<Keyring>>,
-}
-
-impl Default for SecretCache {
-    fn default() -> Self {
-        Self { texts: Expiring::new(8, 30 * SECOND), keyring: Expiring::new(4, 30 * SECOND) }
-    }
-}
-
 impl Store {
-    /// At most 30 seconds old.
-    pub async fn secret(&self, name: SecretName) -> Result<Option<Arc<str>>> {
-        let load = || async { Ok(self.secrets.read(name).await?.map(|text| text.trim().into())) };
-        self.secret_cache.texts.get(name, self.now(), load).await
+    async fn read_keyring(&self) -> Result<Keyring> {
+        let text = self.secrets.read(SecretName::Keyring).await?;
+        let remedy = "the keyring needs `current` to name a key, and keys of 32 characters or more";
+        text.as_deref().and_then(Keyring::parse).ok_or_else(|| Error::Unreadable(remedy.into()))
     }
 
-    /// Makes the next use read the keyring afresh.
-    pub fn forget_keyring(&self) {
-        self.secret_cache.keyring.forget(&());
-    }
-
+    /// For sealing, which must follow a rotation.
     async fn keyring(&self) -> Result<Arc<Keyring>> {
-        let load = || async {
-            let text = self.secrets.read(SecretName::Keyring).await?;
-            let remedy = "the keyring needs `current` to name a key, and keys of 32 characters or more";
-            text.as_deref().and_then(Keyring::parse).map(Arc::new).ok_or_else(|| Error::Unreadable(remedy.into()))
-        };
-        self.secret_cache.keyring.get((), self.now(), load).await
+        self.secret_cache.keyring.recent(self.clock(), || self.read_keyring()).await
+    }
+
+    /// Reads the keyring now, however recent this process's copy is.
+    pub async fn refresh_keyring(&self) -> Result<()> {
+        let cache = &self.secret_cache.keyring;
+        cache.newer_than(cache.last().as_ref(), self.clock(), self.read_keyring()).await.map(drop)
     }
 
     /// `place` names the row and field, so that a sealed value copied elsewhere does not open.
@@ -87,13 +72,14 @@ impl Store {
         Ok(Sealed { key_version: keyring.current.clone(), bytes: [&nonce[..], &encrypted].concat().into() })
     }
 
+    /// A copy of any age will do as long as it opens the value, so a sender reads the keyring about once in its life.
     pub(crate) async fn unseal(&self, place: &str, sealed: &Sealed) -> Result<Vec<u8>> {
-        let mut keyring = self.keyring().await?;
-        if !keyring.ciphers.contains_key(&sealed.key_version) {
-            self.forget_keyring();
-            keyring = self.keyring().await?;
+        let cache = &self.secret_cache.keyring;
+        let last = cache.last();
+        if let Some(plain) = last.as_ref().and_then(|keyring| keyring.open(place, sealed)) {
+            return Ok(plain);
         }
-        let plain = keyring.open(place, sealed);
+        let plain = rare(cache.newer_than(last.as_ref(), self.clock(), self.read_keyring())).await?.open(place, sealed);
         plain.ok_or_else(|| Error::Unreadable(format!("keyring version {} does not open {place}", sealed.key_version)))
     }
 

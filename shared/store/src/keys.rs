@@ -99,6 +99,11 @@ pub fn job(name: &str) -> Key {
     Key::new(format!("job#{name}"), ONLY)
 }
 
+/// The jobs that have a stream source's events to fan out, in order of their first events.
+pub fn handed_over(source: &str) -> String {
+    format!("job#many#{source}")
+}
+
 // The deployment.
 
 pub const EVENT_TYPES: &str = "types";

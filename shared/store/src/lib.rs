@@ -16,9 +16,11 @@ mod keyring;
 mod past;
 mod row;
 mod scan;
+mod secrets;
 mod table;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use watchpost_domain::time::Timestamp;
 
@@ -36,7 +38,8 @@ pub struct Store {
     secrets: Arc<dyn Secrets>,
     clock: Arc<dyn Clock>,
     random: Arc<dyn Random>,
-    secret_cache: keyring::SecretCache,
+    times_throttled: AtomicU64,
+    secret_cache: secrets::SecretCache,
     settings_cache: records::settings::SettingsCache,
     type_cache: records::event_type::TypeCache,
     name_cache: records::workspace::NameCache,
@@ -50,6 +53,7 @@ impl Store {
             secrets: ports.secrets.clone(),
             clock: ports.clock.clone(),
             random: ports.random.clone(),
+            times_throttled: 0.into(),
             secret_cache: Default::default(),
             settings_cache: Default::default(),
             type_cache: Default::default(),

@@ -22,24 +22,49 @@ pub fn encode<T: Serialize + ?Sized>(value: &T) -> Bytes {
 }
 
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    decode_by(bytes, rmp_serde::from_slice)
+}
+
+pub(crate) fn decode_with_trailer<T: DeserializeOwned, U: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Option<U>)> {
+    decode_by(bytes, |mut rest| Ok((rmp_serde::from_read(&mut rest)?, rmp_serde::from_slice(rest).ok())))
+}
+
+/// A trailer follows the value, where every release that does not know of it ignores it, and drops it at the next
+/// write. That suits a hint which we set ourselves: in `extras`, it would make the row unreadable to the first release.
+pub(crate) fn encode_with_trailer(value: &impl Serialize, trailer: Option<impl Serialize>) -> Bytes {
+    match trailer {
+        Some(trailer) => [&encode(value), &encode(&trailer)[1..]].concat().into(),
+        None => encode(value),
+    }
+}
+
+fn decode_by<'a, T>(bytes: &'a [u8], read: impl FnOnce(&'a [u8]) -> Result<T, rmp_serde::decode::Error>) -> Result<T> {
     let unreadable = |why: &str| Error::Unreadable(format!("a row of {} {why}", std::any::type_name::<T>()));
     match bytes.split_first() {
         // The decoder's message could quote the row, which may hold customers' data.
-        Some((&FORMAT, body)) => {
-            rmp_serde::from_slice(body).map_err(|_| unreadable("is damaged, or uses a feature of a newer release"))
-        }
+        Some((&FORMAT, body)) => read(body).map_err(|_| unreadable("is damaged, or uses a feature of a newer release")),
         _ => Err(unreadable("was written by a newer release")),
     }
 }
 
 /// A type that is the body of a row. Only this crate can add one, with `stored!`.
-pub trait Record: Serialize + DeserializeOwned + Send + Sync + private::Marked {}
+pub trait Record: Send + Sync + private::Marked {}
 
-impl<T: Serialize + DeserializeOwned + Send + Sync + private::Marked> Record for T {}
+impl<T: Send + Sync + private::Marked> Record for T {}
 
 pub(crate) mod private {
+    use super::*;
+
     #[diagnostic::on_unimplemented(message = "`{Self}` is not a stored type; those are in the store's `records`")]
-    pub trait Marked {}
+    pub trait Marked: Serialize + DeserializeOwned {
+        fn to_body(&self) -> Bytes {
+            encode(self)
+        }
+
+        fn from_body(body: &[u8]) -> Result<Self> {
+            decode(body)
+        }
+    }
 }
 
 macro_rules! stored {
@@ -108,7 +133,7 @@ pub struct Stored<R> {
 
 impl<R: Record> Stored<R> {
     pub fn of(item: &Item) -> Result<Self> {
-        let row = decode(&item.body).map_err(|error| match error {
+        let row = R::from_body(&item.body).map_err(|error| match error {
             Error::Unreadable(why) => Error::Unreadable(format!("{} {}: {why}", item.key.partition, item.key.sort)),
             other => other,
         })?;
@@ -159,7 +184,7 @@ impl Tx {
 
     /// For a row whose lifetime depends on the settings.
     pub fn put_until<R: Row>(&mut self, row: &R, seen: Seen, expires_at: Option<Timestamp>) -> Seen {
-        let mut item = self.item(row.key(), encode(row), expires_at);
+        let mut item = self.item(row.key(), row.to_body(), expires_at);
         let alarm = row.alarm();
         item.listed = row.listed();
         item.timer = alarm.map(|alarm| keys::timer(&item.key, alarm));
@@ -170,7 +195,7 @@ impl Tx {
 
     /// For a value that does not know its own key.
     pub fn put_at<T: Record>(&mut self, key: Key, value: &T, seen: Seen, expires_at: Option<Timestamp>) {
-        self.writes.push(Write::Put(self.item(key, encode(value), expires_at), seen.expect));
+        self.writes.push(Write::Put(self.item(key, value.to_body(), expires_at), seen.expect));
     }
 
     /// What the writer will have seen of a row without an alarm, once this commits.

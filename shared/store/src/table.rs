@@ -1,6 +1,7 @@
 //! Typed rows over the table: reads that hide what has expired, and writes that survive a lost reply.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use watchpost_domain::time::Timestamp;
@@ -10,8 +11,24 @@ use crate::tasks::{all, rare};
 use crate::{AsStoreError, Error, Range, Record, Result, Row, Seen, Store, Stored, Tx, unless_unreadable};
 
 const TABLE_TRIES: u32 = 6;
+/// A throttled call has done nothing, and the table has room again every second. So it is tried for about 8 s.
+const THROTTLED_TRIES: u32 = 60;
+const LONGEST_THROTTLED_PAUSE: Duration = Duration::from_millis(300);
 /// Of n racing writers at least one wins each round, so this many may race for one row.
 const RACE_TRIES: u32 = 64;
+
+/// How often one call has failed so far.
+#[derive(Default)]
+struct Failures {
+    throttled: u32,
+    other: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Consistency {
+    Strong,
+    Eventual,
+}
 
 impl Store {
     async fn back_off(&self, tries: u32, longest: Duration) {
@@ -19,16 +36,37 @@ impl Store {
         self.clock.sleep(ceiling.mul_f64(self.random.fraction())).await;
     }
 
+    /// Returns whether a call that has failed in this way is to be made again.
+    async fn wait_to_retry(&self, error: &TableError, failures: &mut Failures) -> bool {
+        let (tries, most, longest) = match error {
+            TableError::ConditionFailed | TableError::Refused(_) => return false,
+            TableError::Conflict | TableError::Unknown(_) => (&mut failures.other, TABLE_TRIES, Duration::MAX),
+            TableError::Throttled => {
+                self.times_throttled.fetch_add(1, Relaxed);
+                (&mut failures.throttled, THROTTLED_TRIES, LONGEST_THROTTLED_PAUSE)
+            }
+        };
+        *tries += 1;
+        if *tries < most {
+            self.back_off(*tries, longest).await;
+        }
+        *tries < most
+    }
+
+    /// How often the table has throttled this process. Work that can wait slows down while this rises.
+    pub fn times_throttled(&self) -> u64 {
+        self.times_throttled.load(Relaxed)
+    }
+
     pub(crate) async fn read<T, F: Future<Output = Result<T, TableError>>>(&self, call: impl Fn() -> F) -> Result<T> {
-        let mut tries = 0;
+        let mut failures = Failures::default();
         loop {
-            tries += 1;
-            match call().await {
+            let error = match call().await {
                 Ok(value) => return Ok(value),
-                Err(error) if tries == TABLE_TRIES || matches!(error, TableError::Refused(_)) => {
-                    return Err(Error::Unavailable(format!("table read: {error}")));
-                }
-                Err(_) => self.back_off(tries, Duration::MAX).await,
+                Err(error) => error,
+            };
+            if !rare(self.wait_to_retry(&error, &mut failures)).await {
+                return Err(Error::Unavailable(format!("table read: {error}")));
             }
         }
     }
@@ -43,10 +81,30 @@ impl Store {
         if let [key] = keys {
             return Ok(vec![self.item(key).await?]);
         }
+        self.read_items(keys, Consistency::Strong).await
+    }
+
+    /// Like [`Store::items`] at about half the price, for a caller whom an outdated item cannot mislead if `will_do`
+    /// accepts it. The others, and the absent, are read again consistently.
+    pub async fn items_cheaply(&self, keys: &[Key], will_do: impl Fn(&Item) -> bool) -> Result<Vec<Option<Item>>> {
+        let mut items = self.read_items(keys, Consistency::Eventual).await?;
+        let doubtful = keys.iter().zip(&mut items).filter(|(_, item)| !item.as_ref().is_some_and(&will_do));
+        let (doubtful_keys, places): (Vec<_>, Vec<_>) = doubtful.map(|(key, place)| (key.clone(), place)).unzip();
+        for (place, item) in places.into_iter().zip(self.read_items(&doubtful_keys, Consistency::Strong).await?) {
+            *place = item;
+        }
+        Ok(items)
+    }
+
+    async fn read_items(&self, keys: &[Key], consistency: Consistency) -> Result<Vec<Option<Item>>> {
         let mut distinct: Vec<Key> = keys.to_vec();
         distinct.sort_unstable();
         distinct.dedup();
-        let pages = all(distinct.chunks(MAX_BATCH_KEYS).map(|keys| self.read(move || self.table.get(keys)))).await?;
+        let get = |keys| match consistency {
+            Consistency::Strong => self.table.get(keys),
+            Consistency::Eventual => self.table.get_eventually(keys),
+        };
+        let pages = all(distinct.chunks(MAX_BATCH_KEYS).map(|keys| self.read(move || get(keys)))).await?;
         let found: BTreeMap<&Key, Option<Item>> = distinct.iter().zip(pages.into_iter().flatten()).collect();
         Ok(keys.iter().map(|key| found[key].clone()).collect())
     }
@@ -137,21 +195,19 @@ impl Store {
         if tx.writes.is_empty() {
             return Ok(());
         }
-        let mut tries = 0;
+        let mut failures = Failures::default();
         let mut may_have_landed = false;
         loop {
-            tries += 1;
             let Err(error) = self.table.write(&tx.writes).await else { return Ok(()) };
             may_have_landed |= matches!(error, TableError::Unknown(_));
             if may_have_landed && rare(self.has_landed(&tx)).await? {
                 return Ok(());
             }
-            match error {
-                TableError::ConditionFailed if !may_have_landed => return Err(Error::Race),
-                TableError::Conflict | TableError::Throttled | TableError::Unknown(_) if tries < TABLE_TRIES => {
-                    self.back_off(tries, Duration::MAX).await;
-                }
-                error => return Err(Error::Unavailable(format!("table write: {error}"))),
+            if error == TableError::ConditionFailed && !may_have_landed {
+                return Err(Error::Race);
+            }
+            if !rare(self.wait_to_retry(&error, &mut failures)).await {
+                return Err(Error::Unavailable(format!("table write: {error}")));
             }
         }
     }

@@ -110,6 +110,8 @@ async fn a_secret_that_does_not_open_is_our_fault_and_loses_nothing() {
     let (hook, endpoint) = app.subscribe(&[]).await;
     let right = keyring(&app);
     save_keyring(&app, json!({"current": "1", "1": "w".repeat(32)})).await;
+    // A running process keeps the keyring that opens its secrets.
+    let app = app.restart().await;
     app.publish(1).await;
     for _ in 0..9 {
         app.advance(10 * MINUTE).await;

@@ -291,6 +291,8 @@ fn jobs(pins: &mut Pins) {
         "TidySource": {"source": "shop", "after": "after", "walk_began_at": time(1), "is_second_walk": true},
         "ClearVersions": "shop",
         "MatchWatches": [EVENT, tenant(), [WATCH]],
+        "FanOutMany": ["feed.live", [EVENT]],
+        "CheckRows": {"d#a": [DELIVERY]},
         "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });
     pins.variants::<Work>("Work", cursors);

@@ -46,6 +46,8 @@ fn rows_live_where_they_did() {
         ("freed name", shown(keys::freed_name("acme"))),
         ("bytes stored", shown(keys::bytes_stored(&uid, now))),
         ("repeated queue message", json!(Wake { is_repeat: true, ..wake.clone() }).to_string()),
+        ("slow queue's message", json!(Wake { is_slow: true, ..wake.clone() }).to_string()),
+        ("handed over", keys::handed_over("feed.live")),
         ("billing", shown(keys::billing(&uid))),
         ("usage", keys::usage(&uid)),
         ("credential", shown(keys::credential(&[7; 32]))),

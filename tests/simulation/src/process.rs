@@ -34,6 +34,7 @@ struct Host {
     offset: Duration,
     clock_error: Mutex<ClockError>,
     invoked_at: Mutex<Timestamp>,
+    throttled_until: Mutex<Timestamp>,
     /// The ids of the deliveries that it has claimed and not yet sent.
     claims: Mutex<BTreeSet<String>>,
     crashed: Notify,
@@ -47,6 +48,7 @@ impl Process {
             offset,
             clock_error: Mutex::default(),
             invoked_at: Mutex::default(),
+            throttled_until: Mutex::default(),
             claims: Mutex::default(),
             crashed: Notify::new(),
         });
@@ -115,6 +117,7 @@ impl Host {
         let olds = world.table.get(&writes.iter().map(|write| write.key().clone()).collect::<Vec<_>>()).await?;
         world.table.write(writes).await?;
         for (write, old) in writes.iter().zip(olds) {
+            world.outdated.lock().insert(write.key().clone(), old.clone());
             let new = if let Write::Put(item, _) = write { Some(item) } else { None };
             let entries = |item: Option<&Item>| item.map_or([None, None], |i| [i.listed.clone(), i.timer.clone()]);
             let changes = [Index::Listed, Index::Timers].into_iter().zip(entries(old.as_ref())).zip(entries(new));
@@ -127,6 +130,9 @@ impl Host {
             }
             let Some(item) = new else { continue };
             world.notes.lock().see_write(item, now);
+            if item.key.partition.starts_with("job#many#") {
+                world.notes.lock().count("handover of events");
+            }
             if item.key.partition.starts_with("d#") && row::<Delivery>(item).status() == Status::Sending {
                 self.claims.lock().insert(item.key.sort.clone());
             }
@@ -144,6 +150,14 @@ impl Host {
 impl Table for Host {
     async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
         self.read(0.3, self.world.table.get(keys)).await
+    }
+
+    async fn get_eventually(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
+        let mut items = self.get(keys).await?;
+        for (key, item) in keys.iter().zip(&mut items).filter(|_| self.world.strikes("outdated read", 2.0)) {
+            *item = self.world.outdated.lock().get(key).cloned().flatten();
+        }
+        Ok(items)
     }
 
     async fn query(&self, query: &Query) -> Result<Page<Item>, TableError> {
@@ -169,7 +183,10 @@ impl Table for Host {
     async fn write(&self, writes: &[Write]) -> Result<(), TableError> {
         let lost = || Err(TableError::Unknown("no reply".into()));
         self.travel(1.0).await;
-        if self.world.strikes("throttle", 1.0) {
+        if self.world.strikes("long throttle", 0.1) {
+            *self.throttled_until.lock() = self.world.now() + 15 * SECOND;
+        }
+        if self.world.strikes("throttle", 1.0) || self.world.now() < *self.throttled_until.lock() {
             return Err(TableError::Throttled);
         } else if self.world.strikes("conflict", 1.0) {
             return Err(TableError::Conflict);
@@ -190,20 +207,24 @@ impl Queue for Host {
     async fn send(&self, messages: Vec<Message>) -> Result<(), Unavailable> {
         let world = &self.world;
         self.travel(1.0).await;
-        for message in messages {
+        for message in &messages {
+            let delay = message.not_before.since(self.now());
+            assert!(delay <= MAX_QUEUE_DELAY, "SQS would refuse a delay of {delay:?}");
+            if message.wake.unrecorded.is_some() {
+                world.notes.lock().count("result in a queue");
+            }
+        }
+        for pack in pack(messages, self.now()) {
             if world.strikes("refused message", 0.5) {
                 return Err(Unavailable("part of a batch failed".into()));
             }
-            let delay = message.not_before.since(self.now());
-            assert!(delay <= MAX_QUEUE_DELAY, "SQS would refuse a delay of {delay:?}");
-            let due = world.now() + SECOND * delay.as_secs_f64().ceil() as u32;
+            let due = world.now() + SECOND * pack.delay_seconds;
             let lost = world.weather.loses && world.strikes("lost message", 1.0);
-            let queue = if message.queue == QueueName::Sends { &world.sends } else { &world.jobs };
             // Each copy goes on as a chain of its own, so an even chance would grow without end over days.
-            let doubled = world.strikes("doubled message", 2.0 / f64::from(message.wake.hops + 1).powi(2));
+            let doubled = world.strikes("doubled message", 2.0 / f64::from(pack.wakes[0].hops + 1).powi(2));
             for _ in 0..usize::from(!lost) + usize::from(doubled) {
                 let lag = if world.strikes("late message", 1.0) { 4 * MINUTE } else { 30 * MILLISECOND };
-                queue.push(due + MILLISECOND + world.up_to(lag), message.wake.clone());
+                world.queues[pack.queue as usize].push(due + MILLISECOND + world.up_to(lag), pack.wakes.clone());
             }
         }
         self.travel(1.0).await;

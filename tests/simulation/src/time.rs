@@ -116,8 +116,7 @@ pub async fn go_down(world: &World) {
     world.crash_everything();
     if world.weather.loses {
         world.stream.clear();
-        world.sends.clear();
-        world.jobs.clear();
+        world.queues.iter().for_each(|queue| queue.clear());
     }
     world.ring_the_queues();
 }

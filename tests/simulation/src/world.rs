@@ -1,6 +1,6 @@
 //! What one run shares: its dice, its true time, its table and queues, and how rough its weather is.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -58,8 +58,10 @@ pub struct World {
     pub table: MemoryTable,
     pub indexes: Mutex<StaleIndexes>,
     pub stream: Mailbox<Item>,
-    pub sends: Mailbox<Wake>,
-    pub jobs: Mailbox<Wake>,
+    /// What each item was before its last write, which a read that need not be consistent may still get.
+    pub outdated: Mutex<BTreeMap<Key, Option<Item>>>,
+    /// By `QueueName`.
+    pub queues: [Mailbox<Vec<Wake>>; 3],
     pub notes: Mutex<Notes>,
 }
 
@@ -95,8 +97,8 @@ impl World {
             table: MemoryTable::default(),
             indexes: Mutex::default(),
             stream: Mailbox::default(),
-            sends: Mailbox::default(),
-            jobs: Mailbox::default(),
+            outdated: Mutex::default(),
+            queues: Default::default(),
             notes: Mutex::default(),
         }
     }
@@ -120,8 +122,7 @@ impl World {
     pub fn ring_the_queues(&self) {
         self.now();
         self.stream.ring();
-        self.sends.ring();
-        self.jobs.ring();
+        self.queues.iter().for_each(Mailbox::ring);
     }
 
     pub fn set_stormy(&self, stormy: bool) {

@@ -2,6 +2,7 @@
 
 mod health;
 mod sealed;
+mod speed;
 mod timer;
 
 use std::time::Duration;
@@ -11,6 +12,7 @@ use utoipa::ToSchema;
 
 pub use self::health::{Health, Incident, IncidentStatus, Notice, Probe, Report};
 pub use self::sealed::SealedField;
+pub use self::speed::SLOW_ATTEMPT;
 pub use self::timer::EndpointTimer;
 use crate::attempt::ErrorCode;
 use crate::delivery::Delivery;
@@ -99,6 +101,9 @@ pub struct Endpoint {
     pub health: Health,
     pub incident: Option<Incident>,
     pub timer: EndpointTimer,
+    /// Since when it has been known to answer slowly. It only chooses a queue, and is stored after the other fields.
+    #[serde(skip)]
+    pub slow_since: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras,
 }
@@ -138,6 +143,7 @@ impl Endpoint {
             health: Health::default(),
             incident: None,
             timer: EndpointTimer::default(),
+            slow_since: None,
             extras: Extras::default(),
         }
     }

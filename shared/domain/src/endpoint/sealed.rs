@@ -37,6 +37,7 @@ impl Endpoint {
             health: _,
             incident: _,
             timer: _,
+            slow_since: _,
         } = self;
         let NoneYet {} = **extras;
         let fields = [

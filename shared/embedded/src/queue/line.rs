@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{FallocateFlags, fallocate};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use watchpost_store::{decode, encode};
 
 const CHUNK: usize = 128;
 /// Space is given back in whole blocks.
@@ -47,7 +46,8 @@ impl Spill {
     }
 
     fn write<T: Serialize>(&mut self, wakes: &[T]) -> io::Result<Place> {
-        let bytes = encode(wakes);
+        // By name, since a wake-up leaves out the fields that it does not use.
+        let bytes = rmp_serde::to_vec_named(wakes).map_err(io::Error::other)?;
         let place = Place { at: self.end, bytes: bytes.len() };
         self.file()?.write_all_at(&bytes, place.at)?;
         self.end += place.blocks();
@@ -66,7 +66,7 @@ impl Spill {
             self.file = None;
             self.end = 0;
         }
-        decode(&bytes).map_err(io::Error::other)
+        rmp_serde::from_slice(&bytes).map_err(io::Error::other)
     }
 }
 

@@ -72,7 +72,8 @@ impl Queue for LocalQueues {
         if messages.iter().any(|message| message.not_before > now + MAX_QUEUE_DELAY) {
             return Err(Unavailable("a message is delayed by at most 900 s".into()));
         }
-        let (sends, jobs) = messages.into_iter().partition(|message| message.queue == QueueName::Sends);
+        // Each endpoint has a line of its own here, so the slow ones need no other queue.
+        let (jobs, sends) = messages.into_iter().partition(|message| message.queue == QueueName::Jobs);
         for (queue, messages) in [(&self.sends, sends), (&self.jobs, jobs)] {
             let messages: Vec<Message> = messages;
             queue.push(
@@ -140,7 +141,7 @@ impl State {
     }
 
     fn hash(&self, wake: &Wake) -> u64 {
-        self.timers.hasher().hash_one((&wake.row, wake.alarm))
+        self.timers.hasher().hash_one((&wake.row, wake.alarm, wake.unrecorded.is_some()))
     }
 }
 

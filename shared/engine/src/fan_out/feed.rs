@@ -13,8 +13,7 @@ use watchpost_store::tasks::all;
 use watchpost_store::{Error, Mark, PAGE, Range, Result, Seen, Store, keys};
 
 use super::handover::put_off_watches;
-use super::routing::EventRouter;
-use super::rows::{Waking, create_rows};
+use super::routing::{EventRouter, Target};
 use super::subjects::FeedSubject;
 use super::watch_match::{Allowance, WatchMatch, WatchMatcher};
 
@@ -26,16 +25,22 @@ const ROUNDS_PER_PAGE: usize = 10;
 
 type Candidates = BTreeSet<(Tenant, WatchId)>;
 
-/// Returns whether there is more.
-pub async fn fan_out_feed_page(router: &EventRouter<'_>, event: &Event, cursor: &mut FeedCursor) -> Result<bool> {
+/// The watches of one page, whose rows are the caller's to create.
+#[derive(Default)]
+pub struct FeedPage {
+    pub targets: Vec<Target>,
+    pub has_more: bool,
+}
+
+pub async fn next_feed_page(router: &EventRouter<'_>, event: &Event, cursor: &mut FeedCursor) -> Result<FeedPage> {
     let store = &router.engine.store;
-    let Route::Feed { mode, subject, notify } = &event.route else { return Ok(false) };
+    let Route::Feed { mode, subject, notify } = &event.route else { return Ok(FeedPage::default()) };
     let feed = router.engine.subjects.of(store, event, subject).await?;
     let terms = &feed.terms;
     let lookups = if *notify { &feed.lookups[..] } else { &[] };
 
     let filing = file_in_history(store, event, *mode, terms.iter().skip(cursor.terms_filed).take(PAGE).collect());
-    let delivering = async {
+    let matching = async {
         let mut candidates = Candidates::new();
         for _ in 0..ROUNDS_PER_PAGE {
             add_candidates(store, *mode, &feed.subject, lookups, cursor, &mut candidates).await?;
@@ -43,12 +48,14 @@ pub async fn fan_out_feed_page(router: &EventRouter<'_>, event: &Event, cursor: 
                 break;
             }
         }
-        deliver_to_watches(router, event, feed.clone(), &candidates).await
+        match_watches(router, event, feed.clone(), &candidates).await
     };
-    let (filed, delivered) = futures::join!(filing, delivering);
-    delivered?;
+    let (filed, matched) = futures::join!(filing, matching);
     cursor.terms_filed += filed?;
-    Ok(cursor.terms_filed < terms.len() || cursor.lookups_done < lookups.len())
+    Ok(FeedPage {
+        targets: matched?,
+        has_more: cursor.terms_filed < terms.len() || cursor.lookups_done < lookups.len(),
+    })
 }
 
 /// Returns under how many terms it filed the event.
@@ -96,12 +103,12 @@ async fn add_candidates(
 }
 
 /// A workspace whose watches take more than its allowance gets the rest in a job of its own.
-async fn deliver_to_watches(
+async fn match_watches(
     router: &EventRouter<'_>,
     event: &Event,
     feed: Arc<FeedSubject>,
     candidates: &Candidates,
-) -> Result<()> {
+) -> Result<Vec<Target>> {
     let matcher = WatchMatcher::new(router, event, feed);
     let allowances: BTreeMap<_, _> =
         candidates.iter().map(|(tenant, _)| (tenant, Allowance::of_a_shared_page())).collect();
@@ -120,8 +127,6 @@ async fn deliver_to_watches(
         }
     }
     let handovers = costly.into_iter().map(|(tenant, watches)| put_off_watches(store, &event.id, tenant, watches));
-    // Each delivery has had an alarm from the start, so there is nothing to enqueue.
-    let creating = create_rows(router.engine, event, &targets, Waking::OwnTimer);
-    let (handed_over, created) = futures::join!(all(handovers), creating);
-    handed_over.and(created).map(drop)
+    all(handovers).await?;
+    Ok(targets)
 }

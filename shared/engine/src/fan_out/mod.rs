@@ -5,6 +5,7 @@
 
 mod feed;
 mod handover;
+mod listed;
 mod matcher;
 mod routing;
 mod rows;
@@ -15,38 +16,54 @@ use watchpost_domain::ids::EventId;
 use watchpost_store::Result;
 use watchpost_store::ports::Message;
 use watchpost_store::records::cursors::FanOutCursor;
-use watchpost_store::records::event::{Event, Route};
+use watchpost_store::records::event::Event;
 use watchpost_store::tasks::rare;
 
-pub use self::feed::fan_out_feed_page;
-pub use self::handover::{fan_out_job_name, leave_to_job};
+pub use self::feed::next_feed_page;
+pub use self::handover::{
+    HANDOVER_SPAN, fan_out_job_name, hand_over, handed_over, leave_to_job, repeat_in_a_job, repeat_job_name,
+};
+pub use self::listed::{BulkPause, ROW_CHECK, ROWS_PER_STEP, create_in_steps};
+use self::listed::{create_checked, create_last};
 pub use self::matcher::{EventMatcher, Filters};
 pub use self::routing::{Action, EventRouter, Reach, Target, audience};
-pub use self::rows::{Waking, create_row, create_rows, ensure_alarm};
+use self::rows::create_rows;
+pub use self::rows::{create_row, ensure_alarm};
 pub use self::subjects::Subjects;
 pub use self::watch_match::{Allowance, WatchMatch, WatchMatcher};
+
+/// The first page of an event's fan-out, which for most events is all.
+pub struct FirstPage {
+    pub targets: Vec<Target>,
+    /// Where a job goes on, if one must.
+    pub rest: Option<FanOutCursor>,
+}
 
 pub fn event_span(event: &EventId) -> tracing::Span {
     tracing::info_span!("fan_out", event = event.as_str())
 }
 
-/// Does the first page, which for most events is all, and leaves the rest to a job. Returns the wake-ups to enqueue.
-pub async fn begin_fan_out(router: &EventRouter<'_>, event: &Event) -> Result<Vec<Message>> {
-    if let Route::Feed { .. } = event.route {
-        rare(begin_feed_fan_out(router, event)).await?;
-        return Ok(Vec::new());
+pub async fn first_page(router: &EventRouter<'_>, event: &Event) -> Result<FirstPage> {
+    if !event.is_of_the_feed() {
+        let (targets, rest) = router.first_targets(event, Reach::FirstPage).await?;
+        return Ok(FirstPage { targets, rest });
     }
-    let (targets, rest) = router.first_targets(event, Reach::FirstPage).await?;
-    let messages = create_rows(router.engine, event, &targets, Waking::Enqueued).await?;
-    if rest.is_some() {
-        rare(leave_to_job(&router.engine.store, &event.id, rest)).await?;
-    }
-    Ok(messages)
+    let mut cursor = FanOutCursor::default();
+    let page = rare(next_feed_page(router, event, &mut cursor.feed)).await?;
+    Ok(FirstPage { targets: page.targets, rest: page.has_more.then_some(cursor) })
 }
 
-async fn begin_feed_fan_out(router: &EventRouter<'_>, event: &Event) -> Result<()> {
-    let mut cursor = FanOutCursor::default();
-    let has_more = fan_out_feed_page(router, event, &mut cursor.feed).await?;
-    // Even when there is no more, the job's row tells repair so.
-    leave_to_job(&router.engine.store, &event.id, has_more.then_some(cursor)).await
+/// The dispatcher's part: it does the first page, and leaves the rest to a job. Returns the wake-ups to enqueue.
+pub async fn begin_fan_out(router: &EventRouter<'_>, event: &Event) -> Result<Vec<Message>> {
+    let engine = router.engine;
+    let FirstPage { targets, rest } = first_page(router, event).await?;
+    let messages = match rest {
+        _ if !event.is_of_the_feed() => create_rows(engine, event, &targets).await?,
+        Some(_) => rare(create_checked(engine, event, &targets)).await?,
+        None => rare(create_last(engine, event, &targets)).await?,
+    };
+    if rest.is_some() {
+        rare(leave_to_job(&engine.store, &event.id, rest)).await?;
+    }
+    Ok(messages)
 }

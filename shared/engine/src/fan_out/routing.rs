@@ -28,6 +28,9 @@ use super::handover::put_off;
 use super::matcher::EventMatcher;
 use crate::Engine;
 
+/// A feed event's history and lookups take about as long as this many deliveries. Its matches are not known ahead.
+const FEED_WIDTH: usize = 10;
+
 /// An endpoint that an event's fan-out has something to do for.
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -37,6 +40,7 @@ pub struct Target {
     /// For a watch: the `matched` array, as JSON.
     pub matched: Option<Bytes>,
     pub action: Action,
+    pub needs_slow_queue: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +57,14 @@ pub enum Action {
 
 impl Target {
     fn new(endpoint: &Endpoint, generation: u32, action: Action) -> Self {
-        Self { tenant: endpoint.tenant.clone(), endpoint: endpoint.id.clone(), generation, matched: None, action }
+        Self {
+            tenant: endpoint.tenant.clone(),
+            endpoint: endpoint.id.clone(),
+            generation,
+            matched: None,
+            action,
+            needs_slow_queue: endpoint.needs_slow_queue(),
+        }
     }
 
     /// The row that its action is about.
@@ -127,6 +138,17 @@ impl<'a> EventRouter<'a> {
     pub fn new(engine: &'a Engine, oldest: Timestamp) -> Self {
         // A deletion just before an event may have raced with it.
         Self { engine, lookups: SubscriptionLookups::new(&engine.store, oldest - REPAIR_GRACE) }
+    }
+
+    pub fn rows_held(&self) -> usize {
+        self.lookups.rows_held()
+    }
+
+    /// About how many rows the first page of an event's fan-out makes, without running a filter.
+    pub async fn width(&self, event: &Event) -> Result<usize> {
+        let Some(tenant) = event.tenant() else { return Ok(FEED_WIDTH) };
+        let page = self.lookups.page(tenant, "").await?;
+        Ok(page.endpoints.iter().filter(|endpoint| endpoint.routing.names(&event.event_type)).count().max(1))
     }
 
     /// The targets that need no job, and where a job must go on.

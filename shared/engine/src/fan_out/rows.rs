@@ -11,27 +11,21 @@ use watchpost_store::{Error, Result, Row, Seen, Store, keys};
 use super::routing::{Action, Target};
 use crate::Engine;
 
-/// Who makes sure that a new delivery is woken.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Waking {
-    /// We enqueue it, and repair looks for it behind the watermark. This writes the least.
-    Enqueued,
-    /// It gets an alarm, because repeating this fan-out to check on it would cost more.
-    OwnTimer,
-}
+const ROWS_AT_ONCE: usize = 16;
 
 /// Creates each target's row unless it exists, and returns the wake-ups to enqueue.
-pub async fn create_rows(engine: &Engine, event: &Event, targets: &[Target], waking: Waking) -> Result<Vec<Message>> {
-    // The dispatcher has many events under way at once, and a job has one.
-    let at_once = if waking == Waking::Enqueued { 16 } else { 64 };
-    let created = concurrently(at_once, targets.iter().map(|target| create_row(engine, event, target, waking))).await;
+///
+/// A new delivery has no alarm, which would cost two more write units. So the caller sees to it that something checks
+/// on the delivery later: repair, by routing its event again, or a list of the rows.
+pub async fn create_rows(engine: &Engine, event: &Event, targets: &[Target]) -> Result<Vec<Message>> {
+    let created = concurrently(ROWS_AT_ONCE, targets.iter().map(|target| create_row(engine, event, target))).await;
     created.into_iter().filter_map(Result::transpose).collect()
 }
 
-pub async fn create_row(engine: &Engine, event: &Event, target: &Target, waking: Waking) -> Result<Option<Message>> {
+pub async fn create_row(engine: &Engine, event: &Event, target: &Target) -> Result<Option<Message>> {
     match target.action {
         Action::Deliver { may_have_been_skipped } => {
-            create_delivery(engine, event, target, waking, may_have_been_skipped).await
+            create_delivery(engine, event, target, may_have_been_skipped).await
         }
         Action::Skip => rare(note_skipped(&engine.store, event, target)).await.map(|()| None),
         Action::WakeIfQueued => rare(ensure_alarm(engine, target.key(&event.id))).await,
@@ -42,7 +36,6 @@ async fn create_delivery(
     engine: &Engine,
     event: &Event,
     target: &Target,
-    waking: Waking,
     may_have_been_skipped: bool,
 ) -> Result<Option<Message>> {
     let store = &engine.store;
@@ -60,11 +53,7 @@ async fn create_delivery(
     let settings = store.settings().await?;
     let policy = settings.policy(target.endpoint.kind());
     let Target { tenant, endpoint, generation, .. } = target;
-    let mut delivery =
-        Delivery::new(tenant.clone(), endpoint.clone(), *generation, event_ref, event.accepted_at(), policy);
-    if waking == Waking::OwnTimer {
-        delivery = delivery.with_own_timer();
-    }
+    let delivery = Delivery::new(tenant.clone(), endpoint.clone(), *generation, event_ref, event.accepted_at(), policy);
     let key = delivery.key();
     // In test mode it has ended from the start.
     let needs_sending = delivery.ended_at().is_none();
@@ -75,13 +64,10 @@ async fn create_delivery(
         Err(error) => return Err(error),
     };
     // One that existed is woken too, since that may be what the last run did not get to.
-    match waking {
-        Waking::Enqueued if !needs_sending => Ok(None),
-        Waking::Enqueued if existed => Ok(Some(engine.queues.replacement(key, None))),
-        Waking::Enqueued => Ok(Some(engine.queues.first_message(key))),
-        Waking::OwnTimer if existed => rare(ensure_alarm(engine, key)).await,
-        Waking::OwnTimer => Ok(None),
-    }
+    let queues = &engine.queues;
+    let wake_up =
+        || if existed { queues.replacement(key, None) } else { queues.first_message(key, target.needs_slow_queue) };
+    Ok(needs_sending.then(wake_up))
 }
 
 async fn note_skipped(store: &Store, event: &Event, target: &Target) -> Result<()> {

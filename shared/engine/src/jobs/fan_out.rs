@@ -1,16 +1,22 @@
-//! The part of a fan-out that the dispatcher left: later pages, costly watches, or an endpoint whose rows could not be
-//! read.
+//! The part of a fan-out that the dispatcher left: later pages, costly watches, an endpoint whose rows could not be read,
+//! or events that it had no time for.
 
 use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
-use watchpost_store::Result;
+use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_store::records::cursors::{FanOutCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
+use watchpost_store::tasks::all;
+use watchpost_store::{Error, Result};
 
 use crate::Engine;
 use crate::fan_out::{
-    Allowance, EventRouter, Target, Waking, WatchMatch, WatchMatcher, audience, create_rows, fan_out_feed_page,
+    Allowance, EventRouter, FirstPage, Target, WatchMatch, WatchMatcher, audience, create_in_steps, first_page,
+    leave_to_job, next_feed_page, repeat_in_a_job,
 };
 use crate::progress::Progress;
+
+/// Each may match hundreds of watches. The dispatcher has bounded what a workspace's events come to.
+const FEED_EVENTS_AT_ONCE: usize = 10;
 
 pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) -> Result<Progress> {
     let store = &engine.store;
@@ -25,7 +31,9 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
     let audience = audience(&event);
     // A feed event has no audience: it goes to the watches that match.
     let Some(tenant) = audience.get(cursor.tenant) else {
-        return fan_out_feed_page(&router, &event, &mut cursor.feed).await.map(Progress::more_if);
+        let page = next_feed_page(&router, &event, &mut cursor.feed).await?;
+        create_and_wake(engine, &event, &page.targets).await?;
+        return Ok(Progress::more_if(page.has_more));
     };
     let page = router.subscription_page(&event, tenant, &cursor.after).await?;
     create_and_wake(engine, &event, &page.targets).await?;
@@ -83,7 +91,42 @@ pub async fn run_for_watches(
     Ok(Progress::more_if(!watches.is_empty()))
 }
 
+/// Takes each event off the list once its first page is done.
+pub async fn run_for_many(engine: &Engine, source: &str, events: &mut Vec<EventId>) -> Result<Progress> {
+    let stop_at = engine.store.now() + HANDLER_TIMEOUT / 6;
+    let at_once = if source.parse::<Tenant>().is_ok() { events.len() } else { FEED_EVENTS_AT_ONCE };
+    while !events.is_empty() && engine.store.now() < stop_at {
+        let count = at_once.min(events.len());
+        fan_out_together(engine, &events[..count]).await?;
+        events.drain(..count);
+    }
+    Ok(Progress::more_if(!events.is_empty()))
+}
+
+async fn fan_out_together(engine: &Engine, ids: &[EventId]) -> Result<()> {
+    let router = EventRouter::new(engine, ids[0].created_at());
+    let pages = all(ids.iter().map(|id| route_or_leave_to_job(&router, id))).await?;
+    let pages: Vec<_> = pages.into_iter().flatten().collect();
+    let rows = pages.iter().flat_map(|(event, page)| page.targets.iter().map(move |target| (event, target)));
+    create_in_steps(engine, &rows.collect::<Vec<_>>()).await?;
+
+    // Even when a feed event has no more pages, its job's row tells repair so.
+    let with_jobs = pages.iter().filter(|(event, page)| page.rest.is_some() || event.is_of_the_feed());
+    all(with_jobs.map(|(event, page)| leave_to_job(&engine.store, &event.id, page.rest.clone()))).await.map(drop)
+}
+
+async fn route_or_leave_to_job(router: &EventRouter<'_>, id: &EventId) -> Result<Option<(Event, FirstPage)>> {
+    let store = &router.engine.store;
+    let routing = async {
+        let Some(event) = load_event(store, id).await? else { return Ok(None) };
+        first_page(router, &event).await.map(|page| Some((event, page)))
+    };
+    match routing.await {
+        Err(Error::Unreadable(_)) => repeat_in_a_job(store, id).await.map(|()| None),
+        routed => routed,
+    }
+}
+
 async fn create_and_wake(engine: &Engine, event: &Event, targets: &[Target]) -> Result<()> {
-    let messages = create_rows(engine, event, targets, Waking::OwnTimer).await?;
-    engine.queues.send(messages).await
+    create_in_steps(engine, &Vec::from_iter(targets.iter().map(|target| (event, target)))).await
 }

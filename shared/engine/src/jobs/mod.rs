@@ -23,7 +23,7 @@ use watchpost_store::{Error, Result, Row, Seen, Store};
 use crate::Engine;
 use crate::progress::Progress;
 use crate::queues::{Next, unless_due};
-use crate::repair::{check_queue, full_repair_page};
+use crate::repair::{check_queue, check_rows, full_repair_page};
 
 pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
     let store = &engine.store;
@@ -57,6 +57,7 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::MatchWatches(event, tenant, watches) => {
             fan_out::run_for_watches(engine, event, tenant, watches, &mut job.extras.item_tests).await
         }
+        Work::FanOutMany(source, events) => fan_out::run_for_many(engine, source, events).await,
         Work::Recount(recounting) => recount::run_page(store, recounting).await,
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,
@@ -67,6 +68,7 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::Evaluate(evaluation) => evaluate::run_page(store, evaluation, counts).await,
         Work::TidySource(tidying) => tidy_source::run_page(store, tidying).await,
         Work::ClearVersions(source) => clear_versions::run_page(store, source, &mut job.extras.wiped_to).await,
+        Work::CheckRows(rows) => check_rows(engine, rows).await,
         Work::CheckQueue(check) => check_queue(engine, check, wake).await,
     }
 }

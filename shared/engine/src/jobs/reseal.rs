@@ -14,7 +14,7 @@ use crate::progress::{Progress, RowOutcome, count, skip_if_unreadable};
 
 /// `queued` counts the endpoints resealed, and `skipped` those that cannot be read or that no key opens.
 pub async fn run_page(store: &Store, cursor: &mut EndpointCursor, counts: &mut Counts) -> Result<Progress> {
-    store.forget_keyring();
+    store.refresh_keyring().await?;
     let (endpoints, after) = next_endpoints(store, cursor).await?;
     let reseals = endpoints
         .iter()

@@ -3,29 +3,34 @@
 //! No event is passed over, however old. One whose check fails or takes too long becomes a job, so that it holds up no
 //! other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::pin::pin;
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{Either, select};
 use tracing::Instrument;
-use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::EventId;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key, Message};
 use watchpost_store::records::cursors::FanOutCursor;
-use watchpost_store::records::event::{Event, Route, event_page};
+use watchpost_store::records::event::{Event, event_page, stream_source_of};
 use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::tasks::{all, concurrently, rare};
-use watchpost_store::{Error, Range, Result, Row, Stored, keys};
+use watchpost_store::{Error, Range, Result, Row, Store, Stored, keys};
 
 use super::Repaired;
+use super::rows::{lacks_alarm, read_rows};
 use crate::Engine;
 use crate::fan_out::{
-    Action, EventRouter, Reach, Target, Waking, create_row, ensure_alarm, event_span, fan_out_job_name,
+    Action, EventRouter, Reach, Target, create_row, ensure_alarm, event_span, fan_out_job_name, handed_over,
+    repeat_job_name,
 };
 
+/// A router keeps what it has read of workspaces and their subscriptions for later pages, up to this many rows.
+const MOST_ROWS_HELD: usize = 20_000;
+/// A source with fewer events on a page has seldom had any handed over, and doing those twice is harmless.
+const FEW_EVENTS: usize = 10;
 /// Few enough that wide fan-outs do not add up to more rows than fit in memory.
 const EVENTS_PER_GROUP: usize = 100;
 /// How long working out the targets of one group may take.
@@ -71,27 +76,55 @@ struct Findings {
 /// The expected rows that the table has.
 type Found<'a> = BTreeMap<&'a Key, &'a Item>;
 
-/// Checks a page of events, or as many as there is time for.
-pub async fn check_events(engine: &Engine, shards: Vec<String>, range: Range, stop_at: Timestamp) -> Result<Repaired> {
-    let (items, after) = event_page(&engine.store, shards, range).await?;
-    let events: Vec<_> =
-        items.iter().filter_map(|item| Some(Unchecked { id: EventId::parse(&item.key.sort)?, item })).collect();
-    let oldest = events.first().map(|event| event.id.created_at()).unwrap_or_default();
-    let router = EventRouter::new(engine, oldest);
-    let mut repaired = Repaired { woken: 0, unwoken: Vec::new(), after };
-    for group in events.chunks(EVENTS_PER_GROUP) {
-        let mut messages = Vec::new();
-        for findings in check_group(&router, group).await? {
-            messages.extend(findings.messages);
-            repaired.unwoken.extend(findings.unwoken);
-        }
-        repaired.woken += messages.len();
-        engine.queues.send(messages).await?;
-        if stop_at <= engine.store.now() {
-            return Ok(Repaired { after: group.last().map(|event| event.id.to_string()), ..repaired });
-        }
+/// Checks pages of events, from the oldest on. All of them were committed before its first.
+pub struct EventChecker<'a> {
+    engine: &'a Engine,
+    router: Option<EventRouter<'a>>,
+}
+
+impl<'a> EventChecker<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { engine, router: None }
     }
-    Ok(repaired)
+
+    /// Checks a page, or as much of it as there is time for.
+    pub async fn check_page(&mut self, shards: Vec<String>, range: Range, stop_at: Timestamp) -> Result<Repaired> {
+        let engine = self.engine;
+        let (items, after) = event_page(&engine.store, shards, range).await?;
+        let mut events: Vec<_> =
+            items.iter().filter_map(|item| Some(Unchecked { id: EventId::parse(&item.key.sort)?, item })).collect();
+        let oldest = events.first().map(|event| event.id.created_at()).unwrap_or_default();
+        let left_to_jobs = left_to_jobs(&engine.store, &events).await?;
+        events.retain(|event| !left_to_jobs.contains(&event.id));
+        self.router.take_if(|router| router.rows_held() > MOST_ROWS_HELD);
+        let router = self.router.get_or_insert_with(|| EventRouter::new(engine, oldest));
+
+        let mut repaired = Repaired { woken: 0, unwoken: Vec::new(), after };
+        for group in events.chunks(EVENTS_PER_GROUP) {
+            let mut messages = Vec::new();
+            for findings in check_group(router, group).await? {
+                messages.extend(findings.messages);
+                repaired.unwoken.extend(findings.unwoken);
+            }
+            repaired.woken += messages.len();
+            engine.queues.send(messages).await?;
+            if stop_at <= engine.store.now() {
+                return Ok(Repaired { after: group.last().map(|event| event.id.to_string()), ..repaired });
+            }
+        }
+        Ok(repaired)
+    }
+}
+
+/// The events that wait in a job, which has a timer and has its rows checked. They keep their place.
+async fn left_to_jobs(store: &Store, events: &[Unchecked<'_>]) -> Result<BTreeSet<EventId>> {
+    let mut by_source = BTreeMap::<String, Vec<&EventId>>::new();
+    for event in events {
+        by_source.entry(stream_source_of(event.item).unwrap_or_default()).or_default().push(&event.id);
+    }
+    let busy = by_source.iter().filter(|(_, ids)| ids.len() >= FEW_EVENTS);
+    let waiting = all(busy.map(|(source, ids)| handed_over(store, source, ids[0], ids[ids.len() - 1]))).await?;
+    Ok(waiting.into_iter().flatten().collect())
 }
 
 /// Routes each event again, reads all the rows that should then exist, and mends.
@@ -108,7 +141,9 @@ async fn check_group(router: &EventRouter<'_>, group: &[Unchecked<'_>]) -> Resul
     let routed = concurrently(EVENTS_PER_GROUP, routings).await;
 
     let keys: Vec<Key> = routed.iter().flat_map(|(_, expected)| expected).flat_map(Expected::keys).collect();
-    let items = engine.store.items(&keys).await?;
+    let mut items = read_rows(&engine.store, &keys).await?;
+    let listed: Vec<Key> = items.iter().flatten().flat_map(|item| listed_rows(item).unwrap_or_default()).collect();
+    items.extend(read_rows(&engine.store, &listed).await?);
     let found: Found = items.iter().flatten().map(|item| (&item.key, item)).collect();
 
     let mends = routed.into_iter().map(|(id, expected)| mend_or_leave_to_job(engine, id, expected, &found));
@@ -117,10 +152,11 @@ async fn check_group(router: &EventRouter<'_>, group: &[Unchecked<'_>]) -> Resul
 
 async fn expected_rows(router: &EventRouter<'_>, item: &Item) -> Result<Expected> {
     let event = Stored::<Event>::of(item)?.row;
-    let (targets, rest) = match event.route {
-        // Its deliveries have alarms of their own, and its job's row shows that it ran.
-        Route::Feed { .. } => (Vec::new(), Some(FanOutCursor::default())),
-        _ => router.first_targets(&event, Reach::AnyFirstPage).await?,
+    let (targets, rest) = if event.is_of_the_feed() {
+        // Its job's row shows that it ran, and lists the rows that no other job checks.
+        (Vec::new(), Some(FanOutCursor::default()))
+    } else {
+        router.first_targets(&event, Reach::AnyFirstPage).await?
     };
     let rows = targets.into_iter().map(|target| ExpectedRow { key: target.key(&event.id), target }).collect();
     Ok(Expected { event, rows, rest })
@@ -137,9 +173,8 @@ async fn mend_or_leave_to_job(
         Err(error) => Err(error),
     };
     let Err(error) = mended else { return mended };
-    // The job repeats the whole fan-out, which creates what is missing and gives an alarm to what lacks one.
     tracing::warn!(%event, %error, "an event's check becomes a job");
-    let message = rare(start_fan_out_job(engine, format!("check#{event}"), event, FanOutCursor::default())).await?;
+    let message = rare(start_fan_out_job(engine, repeat_job_name(event), event, FanOutCursor::default())).await?;
     Ok(Findings { messages: Vec::from_iter(message), unwoken: Vec::new() })
 }
 
@@ -152,6 +187,18 @@ async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result
         let starting = start_fan_out_job(engine, fan_out_job_name(&event.id), &event.id, rest.clone());
         findings.messages.extend(rare(starting).await?);
     }
+    let mut is_cut_short = false;
+    for key in found.get(&expected.job_key()).copied().map(listed_rows).transpose()?.unwrap_or_default() {
+        match found.get(&key) {
+            Some(item) if lacks_alarm(item)? => findings.unwoken.push(key),
+            Some(_) => {}
+            None => is_cut_short = true,
+        }
+    }
+    if is_cut_short {
+        let starting = start_fan_out_job(engine, repeat_job_name(&event.id), &event.id, FanOutCursor::default());
+        findings.messages.extend(rare(starting).await?);
+    }
     let mut missing = Vec::new();
     for row in &expected.rows {
         match found.get(&row.key) {
@@ -160,7 +207,7 @@ async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result
             _ => {}
         }
     }
-    let creations = missing.iter().map(|row| create_row(engine, event, &row.target, Waking::Enqueued));
+    let creations = missing.iter().map(|row| create_row(engine, event, &row.target));
     for created in concurrently(4, creations).instrument(event_span(&event.id)).await {
         match created?.map(|message| message.wake) {
             // The dispatcher has just made it after all.
@@ -173,9 +220,12 @@ async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result
     Ok(findings)
 }
 
-fn lacks_alarm(item: &Item) -> Result<bool> {
-    // Most have ended and so have an expiry, which spares reading them.
-    Ok(item.expires_at.is_none() && item.timer.is_none() && Stored::<Delivery>::of(item)?.lacks_alarm())
+/// What a job's row lists. Any other row lists nothing.
+fn listed_rows(item: &Item) -> Result<Vec<Key>> {
+    if keys::kind_of(&item.key) != Some(keys::Kind::Job) {
+        return Ok(Vec::new());
+    }
+    Ok(Stored::<Job>::of(item)?.extras.rows.keys().collect())
 }
 
 /// Returns the job's wake-up, since the stream may be down.

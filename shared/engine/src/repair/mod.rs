@@ -4,7 +4,7 @@
 //! |---|---|
 //! | The message for an alarm | `timers`: the alarm is overdue in the index of timers |
 //! | An event's stream record | `events`: a row that its fan-out should have left is missing |
-//! | A new delivery's first wake-up | `events`: the delivery has neither ended nor got an alarm |
+//! | A new delivery's first wake-up | `events`, or `rows` for a listed one: it has neither ended nor got an alarm |
 //! | A whole queue | `full`: both of the above, without waiting for anything to be overdue |
 //!
 //! A delivery may be late only because its queue is long, and `overdue` tells the two apart.
@@ -15,6 +15,7 @@
 mod events;
 mod full;
 mod overdue;
+mod rows;
 mod timers;
 mod watermark;
 
@@ -24,10 +25,11 @@ use watchpost_domain::time::{DAY, HOUR, Timestamp};
 use watchpost_store::ports::{Index, Key};
 use watchpost_store::{Error, Range, Result, Store, keys};
 
-use self::events::check_events;
+use self::events::EventChecker;
 pub use self::full::{full_repair_page, start_full_repair};
 use self::overdue::Overdue;
 pub use self::overdue::check_queue;
+pub use self::rows::check_rows;
 use self::timers::replace_overdue_timers;
 use self::watermark::{load_watermark, settled_events};
 use crate::Engine;
@@ -53,12 +55,13 @@ pub async fn run(engine: &Engine) -> Result<()> {
 
     let stop_at = began + HANDLER_TIMEOUT * 2 / 3;
     let settled = settled_events(store, &watermark).await?;
+    let mut checker = EventChecker::new(engine);
     let mut overdue = Overdue::default();
     let mut is_finished = false;
     let mut is_out_of_time = false;
     while !is_finished && !is_out_of_time {
         let unchecked = Range::all().after(&watermark.event).to(&settled.end);
-        let page = check_events(engine, settled.shards.clone(), unchecked, stop_at).await?;
+        let page = checker.check_page(settled.shards.clone(), unchecked, stop_at).await?;
         woken += page.woken;
         page.unwoken.into_iter().for_each(|delivery| overdue.add(delivery, None));
         is_finished = page.after.is_none();

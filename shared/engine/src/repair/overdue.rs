@@ -6,7 +6,6 @@
 
 use std::collections::BTreeMap;
 
-use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::{DeliveryId, Tenant};
 use watchpost_domain::limits::LEASE;
 use watchpost_domain::time::Timestamp;
@@ -15,8 +14,9 @@ use watchpost_store::ports::{Key, Message, Wake};
 use watchpost_store::records::cursors::QueueCheck;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::tasks::all;
-use watchpost_store::{PAGE, Result, Row, Seen, Stored};
+use watchpost_store::{PAGE, Result, Row, Seen};
 
+use super::rows::lacks_alarm;
 use crate::Engine;
 use crate::fan_out::ensure_alarm;
 use crate::progress::Progress;
@@ -92,13 +92,19 @@ pub async fn check_queue(engine: &Engine, check: &QueueCheck, wake: &Wake) -> Re
     let mut untouched = Vec::new();
     for (item, (_, alarm)) in store.items(&keys).await?.into_iter().zip(&check.deliveries) {
         let Some(item) = item.filter(|item| item.alarm() == *alarm) else { continue };
-        if alarm.is_some() || Stored::<Delivery>::of(&item)?.lacks_alarm() {
+        if alarm.is_some() || lacks_alarm(&item)? {
             untouched.push((item.key, *alarm));
         }
     }
-    // The last few may be on the wire. But if this job's own wake-up had to be replaced, theirs are lost with it.
-    if !untouched.is_empty() && wake.is_first() {
-        return Ok(Progress::Again(store.now() + LEASE));
+    // If this job's own wake-up had to be replaced, theirs are lost with it.
+    if !untouched.is_empty() && !wake.is_repeat {
+        match wake.hops {
+            // They may be in the slow queue, where it goes next.
+            0 => return Ok(Progress::Again(store.now())),
+            // The last few may be on the wire.
+            1 => return Ok(Progress::Again(store.now() + LEASE)),
+            _ => {}
+        }
     }
     wake_again(engine, untouched).await?;
     Ok(Progress::Done)

@@ -4,11 +4,14 @@ use watchpost_domain::ids::sortable;
 use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Index;
-use watchpost_store::{PAGE, Range, Result, keys};
+use watchpost_store::records::job::{Job, Work};
+use watchpost_store::{PAGE, Range, Result, keys, unless_unreadable};
 
 use super::Repaired;
 use super::overdue::Overdue;
+use super::rows::unwoken_among;
 use crate::Engine;
+use crate::fan_out::ROW_CHECK;
 
 /// The first alarm, from this one on, that a run should take for lost. An overdue timer may only be waiting in a long
 /// queue, so it is replaced when it becomes 2, 4, 8... minutes late and then every two hours, and not by every run.
@@ -42,15 +45,22 @@ pub async fn replace_overdue_timers(engine: &Engine, last_run: Timestamp, began:
     Ok(woken + overdue.see_to(engine).await?)
 }
 
-/// A page of them, due or not.
+/// A page of them, due or not. The deliveries that wait for a check of their rows are found too.
 pub async fn replace_timers(engine: &Engine, range: Range) -> Result<Repaired> {
-    let mut timers = engine.store.scan_index(Index::Timers, keys::timers().partitions(), range, PAGE);
-    let (timers, after) = timers.page(PAGE).await?;
+    let store = &engine.store;
+    let (timers, after) = store.scan_index(Index::Timers, keys::timers().partitions(), range, PAGE).page(PAGE).await?;
+    let row_check = keys::job(ROW_CHECK).partition;
+    let mut unwoken = Vec::new();
+    for timer in timers.iter().filter(|timer| timer.item.partition.starts_with(&row_check)) {
+        if let Some(Work::CheckRows(rows)) = store.load::<Job>(&timer.item).await?.map(|job| job.row.work) {
+            unwoken.extend(unless_unreadable(unwoken_among(store, &rows).await)?.unwrap_or_default());
+        }
+    }
     let woken = timers.len();
     let messages =
         timers.into_iter().map(|timer| engine.queues.replacement(timer.item, Some(keys::alarm_of(&timer.sort))));
     engine.queues.send(messages.collect()).await?;
-    Ok(Repaired { woken, unwoken: Vec::new(), after })
+    Ok(Repaired { woken, unwoken, after })
 }
 
 #[cfg(test)]

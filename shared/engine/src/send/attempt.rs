@@ -32,11 +32,10 @@ pub async fn attempt(
     }
     // The queue keeps the only wake-up from every other sender, and marks it if it has to bring it back.
     let needs_claim = !is_only_wake_up || !to.endpoint.is_untroubled() || delivery.jumps_cooldown();
-    let started = if needs_claim { rare(claim(store, &delivery, to)).await? } else { Started::unclaimed(delivery) };
-    let sent = send_request(batch.engine, request).await;
-    record_attempt(batch.engine, &started, &sent, &to.endpoint).await?;
-    // If it failed, its row now has the alarm for the retry.
-    Ok(Next::Done)
+    let started =
+        if needs_claim { rare(claim(store, &delivery, to)).await? } else { Started::new(delivery, None, &to.endpoint) };
+    let sent = send_request(batch.engine, request, to).await;
+    record_attempt(batch.engine, &started, &sent, &to.endpoint).await
 }
 
 pub async fn fail_without_payload(store: &Store, delivery: &Stored<Delivery>) -> Result<Next> {
@@ -59,10 +58,11 @@ pub async fn claim(store: &Store, delivery: &Stored<Delivery>, to: &Destination)
         probed.health.probe = Some(Probe { delivery: delivery.id.clone(), until: now + LEASE });
         save_endpoint(&mut tx, &to.endpoint, &probed);
     }
-    Ok(Started { delivery: commit_delivery(store, tx, Some(delivery), claimed).await?, owner: Some(owner) })
+    let claimed = commit_delivery(store, tx, Some(delivery), claimed).await?;
+    Ok(Started::new(claimed, Some(owner), &to.endpoint))
 }
 
-pub async fn send_request(engine: &Engine, request: Request) -> Sent {
+pub async fn send_request(engine: &Engine, request: Request, to: &Destination) -> Sent {
     let store = &engine.store;
     let started_at = store.now();
     let reply = match request {
@@ -73,5 +73,6 @@ pub async fn send_request(engine: &Engine, request: Request) -> Sent {
         }
     };
     let timing = Timing { started_at, now: store.now(), wall: store.clock().wall(), jitter: store.random().fraction() };
+    to.speed.note(timing.now.since(started_at));
     Sent { reply, timing }
 }

@@ -60,6 +60,7 @@ pub struct Due {
     pub delivery: Stored<Delivery>,
     /// Whether no other wake-up for it has been sent or taken, as far as we can tell.
     pub is_only_wake_up: bool,
+    pub is_in_slow_queue: bool,
 }
 
 impl Due {

@@ -19,26 +19,31 @@ use futures::future::{Either, select};
 use tracing::Instrument;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, State};
-use watchpost_domain::endpoint::Gate;
+use watchpost_domain::endpoint::{Endpoint, Gate};
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Wake;
-use watchpost_store::records::endpoint::load_endpoint;
+use watchpost_store::records::endpoint::{load_endpoint, update_endpoint};
 use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::tasks::{concurrently, rare};
 use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
 
 use self::attempt::attempt;
 use self::batch::{Batch, Due, fail_all};
+pub use self::pacing::Lead;
 use self::pacing::send_paced;
 pub use self::payloads::Payloads;
 use self::payloads::Room;
 pub use self::recent::RecentOutcomes;
+use self::record::record_late;
 use self::triage::{Triage, triage};
 use crate::Engine;
 use crate::destination::Destination;
 use crate::outcome::catch_up;
 use crate::queues::{Handled, Next, Woken, unless_due};
+
+/// The most deliveries that share one read of their endpoint. Their payloads must fit in a workspace's room together.
+const LARGEST_GROUP: usize = 100;
 
 pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
     let batch = Batch::new(engine);
@@ -49,26 +54,44 @@ pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
     };
 
     let mut handled = Vec::new();
+    let mut unrecorded = Vec::new();
     let mut due_by_endpoint = BTreeMap::<EndpointId, Vec<Due>>::new();
     for (index, (&Woken { position, wake }, item)) in wakes.iter().zip(&items).enumerate() {
         let is_same = |earlier: &Woken| earlier.wake.row == wake.row && earlier.wake.alarm == wake.alarm;
         let is_repeat = wakes[..index].iter().any(is_same);
         match engine.store.open::<Delivery>(item.as_ref()) {
+            Ok(Some(delivery)) if let Some(attempt) = &wake.unrecorded => {
+                unrecorded.push(record_late(engine, delivery, attempt).map(move |result| Handled { position, result }));
+            }
             Ok(Some(delivery)) if !is_repeat => match unless_delivery_is_due(wake, &delivery, batch.began_at) {
                 Some(next) => handled.push(Handled { position, result: Ok(next) }),
                 None => {
                     let is_only_wake_up = wake.is_first() && delivery.is_fresh();
                     let due = due_by_endpoint.entry(delivery.endpoint.clone()).or_default();
-                    due.push(Due { position, delivery, is_only_wake_up });
+                    due.push(Due { position, delivery, is_only_wake_up, is_in_slow_queue: wake.is_slow });
                 }
             },
             Ok(_) => handled.push(Handled { position, result: Ok(Next::Done) }),
             Err(error) => handled.push(Handled { position, result: Err(error) }),
         }
     }
-    let sends = due_by_endpoint.into_values().map(|due| send_to_endpoint(&batch, due));
-    handled.extend(concurrently(wakes.len(), sends).await.into_iter().flatten());
+    let sends = in_groups(due_by_endpoint).into_iter().map(|due| send_to_endpoint(&batch, due));
+    let (recorded, sent) = futures::join!(concurrently(wakes.len(), unrecorded), concurrently(wakes.len(), sends));
+    handled.extend(recorded.into_iter().chain(sent.into_iter().flatten()));
     handled
+}
+
+/// The smallest come first, so that a lone delivery does not wait for the processor behind another's burst.
+fn in_groups(due_by_endpoint: BTreeMap<EndpointId, Vec<Due>>) -> Vec<Vec<Due>> {
+    let mut groups = Vec::new();
+    for mut due in due_by_endpoint.into_values() {
+        while due.len() > LARGEST_GROUP {
+            groups.push(due.split_off(due.len() - LARGEST_GROUP));
+        }
+        groups.push(due);
+    }
+    groups.sort_by_key(Vec::len);
+    groups
 }
 
 /// `None` means that it is due.
@@ -85,7 +108,7 @@ fn unless_delivery_is_due(wake: &Wake, delivery: &Delivery, now: Timestamp) -> O
     unless_due(wake, delivery.alarm, now).or(lease_until.map(Next::Again))
 }
 
-async fn send_to_endpoint(batch: &Batch<'_>, due: Vec<Due>) -> Vec<Handled> {
+async fn send_to_endpoint(batch: &Batch<'_>, mut due: Vec<Due>) -> Vec<Handled> {
     let store = batch.store();
     let first = &due[0].delivery;
     let (workspace, endpoint) = futures::join!(
@@ -98,14 +121,29 @@ async fn send_to_endpoint(batch: &Batch<'_>, due: Vec<Due>) -> Vec<Handled> {
         (_, Ok(None)) => return handle_each(due, |due| cancel(store, due.delivery)).await,
         (Ok(Some(workspace)), Ok(Some(endpoint))) => Destination::new(endpoint, &workspace, store.now()),
     };
-    let _room = match make_room(batch, &due, &mut to).await {
-        Ok(room) => room,
-        Err(error) => return fail_all(due.iter().map(|due| due.position), &error),
-    };
-    if to.endpoint.rate_limit.is_some() {
-        return rare(send_paced(batch, due, &to)).await;
+    let mut handled = Vec::new();
+    // The endpoint has turned slow since these were queued. Behind a shut gate they are only parked, which is quick.
+    if to.endpoint.needs_slow_queue() && to.gate(store.now()) == Gate::Open {
+        let misplaced = due.extract_if(.., |due| !due.is_in_slow_queue);
+        handled.extend(misplaced.map(|due| Handled { position: due.position, result: Ok(Next::Again(store.now())) }));
     }
-    handle_each(due, |due| send(batch, due, &to)).await
+    handled.extend(match make_room(batch, &due, &mut to).await {
+        Ok(_room) if to.endpoint.rate_limit.is_some() => rare(send_paced(batch, due, &to)).await,
+        Ok(_room) => handle_each(due, |due| send(batch, due, &to)).await,
+        Err(error) => fail_all(due.iter().map(|due| due.position), &error),
+    });
+    if to.speed.slow_since(&to.endpoint, store.now()) != to.endpoint.slow_since {
+        rare(save_speed(store, &to)).await;
+    }
+    handled
+}
+
+/// If this fails, the next batch will try.
+async fn save_speed(store: &Store, to: &Destination) {
+    let note = |endpoint: &mut Endpoint| endpoint.slow_since = to.speed.slow_since(endpoint, store.now());
+    if let Err(error) = update_endpoint(store, &to.endpoint.key(), note).await {
+        tracing::warn!(endpoint = %to.endpoint.id, %error, "cannot note how fast an endpoint answers");
+    }
 }
 
 /// Takes the memory that large events need. After waiting for it, `to` is read again, since an attempt is bound by every

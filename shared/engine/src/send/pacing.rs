@@ -1,16 +1,24 @@
 //! Sending under a rate limit. Only endpoints that have one come here, so the others pay nothing.
+//!
+//! A turn is lost unless its request starts within `TURN_SLACK`. So all that takes a call to the table is done ahead
+//! of it, and a worker takes no turn that is sooner than it can be ready.
+
+use std::sync::Arc;
+use std::time::Duration;
 
 use futures::FutureExt;
+use parking_lot::Mutex;
 use tracing::Instrument;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::rate::{TURN_SLACK, Turn, Turnstile};
 use watchpost_domain::time::Timestamp;
+use watchpost_store::cache::Memo;
 use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::delivery::save_delivery;
 use watchpost_store::records::endpoint::load_endpoint;
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::concurrently;
-use watchpost_store::{Result, Store, Stored, keys};
+use watchpost_store::{Error, Result, Stored, keys};
 
 use super::attempt::{claim, fail_without_payload, send_request};
 use super::batch::{Batch, Due, fail_all};
@@ -20,121 +28,202 @@ use super::triage::{Triage, triage};
 use crate::destination::Destination;
 use crate::queues::{Handled, Next};
 
+/// At a high limit, a small Lambda could not start more in a row on time.
+const MOST_TURNS_AT_ONCE: usize = 50;
+/// The attempts whose turns fall within this share a read of the endpoint.
+const SHARED_READ: Duration = Duration::from_millis(100);
+const FIRST_LEAD: Duration = Duration::from_millis(100);
+const LONGEST_LEAD: Duration = Duration::from_secs(5);
+
+/// How long this process has lately needed between asking for a turn and being ready for it.
+pub struct Lead(Mutex<Duration>);
+
+impl Default for Lead {
+    fn default() -> Self {
+        Self(Mutex::new(FIRST_LEAD))
+    }
+}
+
+impl Lead {
+    /// It shrinks with each use, until a slow claim lengthens it again.
+    fn take(&self) -> Duration {
+        let mut lead = self.0.lock();
+        let taken = *lead;
+        *lead = taken * 3 / 4;
+        taken
+    }
+
+    /// Twice that leaves time to read the endpoint too.
+    fn note_claim(&self, took: Duration) {
+        let mut lead = self.0.lock();
+        *lead = (*lead).max(2 * took).min(LONGEST_LEAD);
+    }
+}
+
+/// A delivery that only needs its turn.
+struct Ready {
+    due: Due,
+    event: Arc<Event>,
+}
+
+enum Prepared {
+    Ready(Box<Ready>),
+    NoAttempt(Next),
+}
+
+/// The turns that one write took.
+struct Turns<'a> {
+    batch: &'a Batch<'a>,
+    to: &'a Destination,
+    asked_at: Timestamp,
+    lead: Duration,
+    /// The endpoint as it was shortly before the turns of each moment.
+    reads: Memo<Timestamp, Option<Arc<Destination>>>,
+}
+
 pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> Vec<Handled> {
-    let store = batch.store();
     let count = due.len();
-    let triages = due.into_iter().map(|due| {
+    let preparations = due.into_iter().map(|due| {
         let span = due.span();
         let position = due.position;
-        triage(batch, due.delivery, to).instrument(span).map(move |triaged| (position, triaged))
+        prepare(batch, due, to).instrument(span).map(move |prepared| (position, prepared))
     });
     let mut handled = Vec::new();
     let mut ready = Vec::new();
-    for (position, triaged) in concurrently(count, triages).await {
-        match triaged {
-            Ok(Triage::Ready(delivery)) => ready.push(Due { position, delivery: *delivery, is_only_wake_up: false }),
-            Ok(Triage::NoAttempt(next)) => handled.push(Handled { position, result: Ok(next) }),
+    for (position, prepared) in concurrently(count, preparations).await {
+        match prepared {
+            Ok(Prepared::Ready(prepared)) => ready.push(*prepared),
+            Ok(Prepared::NoAttempt(next)) => handled.push(Handled { position, result: Ok(next) }),
             Err(error) => handled.push(Handled { position, result: Err(error) }),
         }
     }
+    if ready.is_empty() {
+        return handled;
+    }
 
-    match store.retrying(|| take_turns(store, to, &ready)).await {
-        Ok(turns) => {
-            let sends = turns.into_iter().map(|(due, turn)| {
-                let position = due.position;
-                let sending = use_turn(batch, &due.delivery, to, turn).instrument(due.span());
-                sending.map(move |result| Handled { position, result })
+    let lead = batch.engine.lead.take();
+    match batch.store().retrying(|| take_turns(batch, to, &ready, lead)).await {
+        Ok((asked_at, taken)) => {
+            let turns = Turns { batch, to, asked_at, lead, reads: Memo::default() };
+            let sends = taken.into_iter().map(|(ready, turn)| {
+                let position = ready.due.position;
+                turns.follow(ready, turn).instrument(ready.due.span()).map(move |result| Handled { position, result })
             });
             handled.extend(concurrently(count, sends).await);
         }
-        Err(error) => handled.extend(fail_all(ready.iter().map(|due| due.position), &error)),
+        Err(error) => handled.extend(fail_all(ready.iter().map(|ready| ready.due.position), &error)),
     }
     handled
 }
 
-/// One write takes a turn for each.
-async fn take_turns<'a>(store: &Store, to: &Destination, ready: &'a [Due]) -> Result<Vec<(&'a Due, Option<Turn>)>> {
+async fn prepare(batch: &Batch<'_>, due: Due, to: &Destination) -> Result<Prepared> {
+    let delivery = match triage(batch, due.delivery, to).await? {
+        Triage::Ready(delivery) => *delivery,
+        Triage::NoAttempt(next) => return Ok(Prepared::NoAttempt(next)),
+    };
+    let Some(event) = batch.event(&delivery.event.id).await? else {
+        return fail_without_payload(batch.store(), &delivery).await.map(Prepared::NoAttempt);
+    };
+    Ok(Prepared::Ready(Box::new(Ready { due: Due { delivery, ..due }, event })))
+}
+
+/// One write takes a turn for each. Returns when it asked, too. One that gets `None` is to ask again at once.
+async fn take_turns<'a>(
+    batch: &Batch<'_>,
+    to: &Destination,
+    ready: &'a [Ready],
+    lead: Duration,
+) -> Result<(Timestamp, Vec<(&'a Ready, Option<Turn>)>)> {
+    let store = batch.store();
     let key = keys::turnstile(&to.endpoint.id);
     let (turnstile, seen) = store.load_for_write::<Turnstile>(&key).await?;
     let mut turnstile = turnstile.unwrap_or_default();
     let now = store.now();
     let mut turns = Vec::new();
-    for due in ready {
-        let goes_first = due.delivery.jumps_cooldown() || to.endpoint.is_probed_by(&due.delivery, now);
-        turns.push((due, turnstile.take(&to.endpoint, goes_first, now)));
+    let mut to_use = 0;
+    for ready in ready {
+        let delivery = &ready.due.delivery;
+        let goes_first = delivery.jumps_cooldown() || to.endpoint.is_probed_by(delivery, now);
+        let mut after = turnstile.clone();
+        let turn = after.take(&to.endpoint, goes_first, now + lead);
+        to_use += usize::from(matches!(turn, Some(Turn::At(_))));
+        if to_use > MOST_TURNS_AT_ONCE || batch.is_too_late_to_start() {
+            turns.push((ready, None));
+        } else {
+            turnstile = after;
+            turns.push((ready, turn));
+        }
     }
     if turns.iter().any(|(_, turn)| turn.is_some()) {
         let mut tx = store.tx();
         tx.put_at(key, &turnstile, seen, Some(turnstile.idle_at()));
         store.commit(tx).await?;
     }
-    Ok(turns)
+    Ok((now, turns))
 }
 
-async fn use_turn(
-    batch: &Batch<'_>,
-    delivery: &Stored<Delivery>,
-    to: &Destination,
-    turn: Option<Turn>,
-) -> Result<Next> {
-    match turn {
-        Some(Turn::At(turn)) => attempt_at(batch, delivery, to, turn).await,
-        Some(Turn::ComeBack(later)) => {
-            let mut waiting = delivery.row.clone();
-            waiting.stand_in_line(&to.endpoint, later);
-            save_delivery(batch.store(), delivery, waiting).await?;
-            Ok(Next::Done)
+impl Turns<'_> {
+    async fn follow(&self, ready: &Ready, turn: Option<Turn>) -> Result<Next> {
+        let delivery = &ready.due.delivery;
+        match turn {
+            Some(Turn::At(turn)) => self.attempt_at(delivery, &ready.event, turn).await,
+            Some(Turn::ComeBack(later)) => {
+                let mut waiting = delivery.row.clone();
+                waiting.stand_in_line(&self.to.endpoint, later);
+                save_delivery(self.batch.store(), delivery, waiting).await?;
+                Ok(Next::Done)
+            }
+            None => Ok(Next::Again(self.batch.store().now())),
         }
-        None => Ok(Next::Again(batch.store().now())),
     }
-}
 
-/// The stages of an ordinary attempt, with the wait for its turn between the claim and the sending. Claiming ahead
-/// keeps a slow write from making it late.
-async fn attempt_at(batch: &Batch<'_>, delivery: &Stored<Delivery>, to: &Destination, turn: Timestamp) -> Result<Next> {
-    let store = batch.store();
-    let Some(event) = batch.event(&delivery.event.id).await? else {
-        return fail_without_payload(store, delivery).await;
-    };
-    // Only a trial, so that nothing is claimed that cannot be built. The request that is sent is built at the turn.
-    build_request(store, delivery, &event, to).await?;
-    if batch.is_too_late_to_start() {
-        return Ok(Next::Again(store.now()));
-    }
-    let claim = claim(store, delivery, to).await?;
-    let ready = await_turn(store, &claim.delivery, &event, to.suspended, turn).await;
-    let ready = ready.inspect_err(|error| tracing::warn!(%error, "a delivery gives its turn back"));
-    let Ok(Some((to, request))) = ready else {
-        let mut unsent = delivery.row.clone();
-        unsent.wake_at(store.now());
-        save_delivery(store, &claim.delivery, unsent).await?;
-        return Ok(Next::Done);
-    };
-    let sent = send_request(batch.engine, request).await;
-    record_attempt(batch.engine, &claim, &sent, &to.endpoint).await?;
-    Ok(Next::Done)
-}
+    /// The stages of an ordinary attempt, with the wait for its turn between the claim and the sending.
+    async fn attempt_at(&self, delivery: &Stored<Delivery>, event: &Event, turn: Timestamp) -> Result<Next> {
+        let engine = self.batch.engine;
+        let store = self.batch.store();
+        // Only a trial, so that nothing is claimed that cannot be built. The request that is sent is built later.
+        build_request(store, delivery, event, self.to).await?;
+        let claim = claim(store, delivery, self.to).await?;
+        engine.lead.note_claim(store.now().since(self.asked_at));
 
-/// The attempt starts at the turn, and must see any change made meanwhile. `None` if the delivery may no longer be
-/// sent, or has missed its turn.
-async fn await_turn(
-    store: &Store,
-    delivery: &Delivery,
-    event: &Event,
-    suspended: bool,
-    turn: Timestamp,
-) -> Result<Option<(Destination, Request)>> {
-    store.clock().sleep(turn.since(store.now())).await;
-    let Some(endpoint) = load_endpoint(store, &delivery.tenant, &delivery.endpoint).await? else { return Ok(None) };
-    let cancellation = CancellationLookups::new(store).cancellation(delivery, Some(&endpoint)).await?;
-    let to = Destination { endpoint, suspended, secrets: Default::default() };
-    if cancellation.is_some() || !to.admits(delivery, store.now()) {
-        return Ok(None);
+        let ready = self.await_turn(&claim.delivery, event, turn).await;
+        let ready = ready.inspect_err(|error| tracing::warn!(%error, "a delivery gives its turn back"));
+        let Ok(Some((to, request))) = ready else {
+            let mut unsent = delivery.row.clone();
+            unsent.wake_at(store.now());
+            save_delivery(store, &claim.delivery, unsent).await?;
+            return Ok(Next::Done);
+        };
+        let sent = send_request(engine, request, self.to).await;
+        record_attempt(engine, &claim.bound_by(&to.endpoint), &sent, &to.endpoint).await
     }
-    let request = build_request(store, delivery, event, &to).await?;
-    if turn + TURN_SLACK < store.now() {
-        tracing::info!(delivery = %delivery.id, "a delivery missed its turn under the rate limit");
-        return Ok(None);
+
+    /// The attempt starts shortly before the turn, and must see any change made until then. `None` if the delivery may
+    /// no longer be sent, or has missed its turn.
+    async fn await_turn(
+        &self,
+        delivery: &Delivery,
+        event: &Event,
+        turn: Timestamp,
+    ) -> Result<Option<(Arc<Destination>, Request)>> {
+        let store = self.batch.store();
+        let moment = turn.floor(SHARED_READ);
+        let read = || async {
+            store.clock().sleep((moment - self.lead).since(store.now())).await;
+            let endpoint = load_endpoint(store, &delivery.tenant, &delivery.endpoint).await?;
+            Ok::<_, Error>(endpoint.map(|endpoint| Arc::new(Destination::with_suspension(endpoint, self.to.suspended))))
+        };
+        let Some(to) = self.reads.get(&moment, read).await? else { return Ok(None) };
+        let cancellation = CancellationLookups::new(store).cancellation(delivery, Some(&to.endpoint)).await?;
+        if cancellation.is_some() || !to.admits(delivery, store.now()) {
+            return Ok(None);
+        }
+        let request = build_request(store, delivery, event, &to).await?;
+        store.clock().sleep(turn.since(store.now())).await;
+        if turn + TURN_SLACK < store.now() {
+            tracing::info!(delivery = %delivery.id, "a delivery missed its turn under the rate limit");
+            return Ok(None);
+        }
+        Ok(Some((to, request)))
     }
-    Ok(Some((to, request)))
 }

@@ -5,7 +5,6 @@ use watchpost_domain::ids::KeyId;
 use watchpost_domain::time::SECOND;
 use watchpost_store::Store;
 use watchpost_store::cache::Expiring;
-use watchpost_store::ports::SecretName;
 use watchpost_store::records::access::{ApiKey, Credential, Grant, TokenHash, add_api_key, load_credential};
 use watchpost_store::records::workspace::workspace_exists;
 
@@ -63,7 +62,7 @@ async fn is_first_key(store: &Store, token: &str) -> Result<bool> {
     if !token.trim().starts_with(OPERATOR_PREFIX) {
         return Ok(false);
     }
-    let Some(secret) = store.secret(SecretName::OperatorKey).await? else { return Ok(false) };
+    let Some(secret) = store.operator_key().await? else { return Ok(false) };
     let secret = secret.strip_prefix(OPERATOR_PREFIX).unwrap_or(&secret);
     // This is the hash that a revocation is filed under, so no other spelling can get past one. Comparing hashes
     // also keeps the time it takes from telling anything about the secret.

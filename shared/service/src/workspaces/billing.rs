@@ -5,7 +5,6 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use watchpost_domain::signature;
 use watchpost_domain::stripe::{Billing, Payment, Stage, StripeEvent, Terms};
-use watchpost_store::ports::SecretName;
 use watchpost_store::records::settings::{Settings, load_settings};
 use watchpost_store::records::workspace::save_workspace;
 use watchpost_store::{Store, keys};
@@ -37,7 +36,7 @@ struct StripeSubscription<'a> {
 impl Service {
     pub async fn receive_stripe_event(&self, signature: &str, body: &[u8]) -> Result<StripeReceipt> {
         let store = &self.store;
-        let secret = store.secret(SecretName::Stripe).await?.filter(|secret| !secret.is_empty());
+        let secret = store.stripe_secret().await?.filter(|secret| !secret.is_empty());
         let secret = secret.ok_or_else(|| Error::not_found("route"))?;
         if !signature::verify(&secret, signature, body, store.clock().wall().secs()) {
             let reason = "it is missing, older than 300 s, or made with another secret";

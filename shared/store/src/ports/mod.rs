@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use watchpost_domain::time::Timestamp;
 
 pub use self::network::{Network, Post};
-pub use self::queue::{Message, Queue, QueueName, Wake};
+pub use self::queue::{AttemptStart, Message, Pack, Queue, QueueName, UnrecordedAttempt, Wake, pack};
 pub use self::table::*;
 
 #[derive(Clone)]

@@ -140,11 +140,16 @@ pub enum TableError {
 /// Room in the stream, which is kept until this is dropped. Drop it once the events are written.
 pub type StreamRoom = Box<dyn Send + Sync>;
 
-/// Reads of the table are consistent. Adapters do not retry writes; the store does, knowing what is safe.
+/// Reads are consistent unless they say otherwise. Adapters do not retry writes; the store does, knowing what is safe.
 #[async_trait]
 pub trait Table: Send + Sync {
     /// Up to [`MAX_BATCH_KEYS`] distinct keys, answered in their order.
     async fn get(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError>;
+
+    /// Like `get`, but it may miss the last moments' writes. On DynamoDB it costs half as much.
+    async fn get_eventually(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
+        self.get(keys).await
+    }
 
     async fn query(&self, query: &Query) -> Result<Page<Item>, TableError>;
 

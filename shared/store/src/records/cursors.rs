@@ -1,9 +1,13 @@
 //! How far each kind of job has come. An `after` is the sort key to go on after, and is empty at the start.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use watchpost_domain::ids::{DeliveryId, EndpointId, ItemId, JobId, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::time::Timestamp;
+
+use crate::ports::Key;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FanOutCursor {
@@ -22,6 +26,24 @@ pub struct FeedCursor {
     pub lookups_done: usize,
     /// Within the next lookup.
     pub after: String,
+}
+
+/// The rows that a fan-out is about to create, as sort keys by partition.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RowList(BTreeMap<String, Vec<String>>);
+
+impl RowList {
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.0.iter().flat_map(|(partition, sorts)| sorts.iter().map(move |sort| Key::new(partition, sort)))
+    }
+}
+
+impl FromIterator<Key> for RowList {
+    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
+        let mut list = Self::default();
+        keys.into_iter().for_each(|key| list.0.entry(key.partition).or_default().push(key.sort));
+        list
+    }
 }
 
 /// How far an event has been tested against one watch's items.

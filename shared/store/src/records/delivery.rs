@@ -48,15 +48,15 @@ pub async fn add_delivery(
     if after.event.id.created_at() + settings.payload_lifetime() < shown_until {
         rare(keep_payload(store, after, shown_until)).await?;
     }
-    let seen = tx.put_until(after, before.map_or(Seen::ABSENT, |before| before.seen), expires_at);
-
+    let seen = before.map_or(Seen::ABSENT, |before| before.seen);
     let before = before.map(|before| &before.row);
     mark_backlog(tx, before, after);
     mark_failure(tx, before, after, expires_at);
     if before.is_some_and(|before| before.attempts < after.attempts) {
         mark_attempt(tx, after, shown_until);
     }
-    Ok(Written { seen, recount })
+    // Last, for `save_success`.
+    Ok(Written { seen: tx.put_until(after, seen, expires_at), recount })
 }
 
 /// Commits `tx` together with the write of a delivery.
@@ -66,8 +66,26 @@ pub async fn commit_delivery(
     before: Option<&Stored<Delivery>>,
     after: Delivery,
 ) -> Result<Stored<Delivery>> {
-    let Written { seen, recount } = add_delivery(store, &mut tx, before, &after).await?;
+    let written = add_delivery(store, &mut tx, before, &after).await?;
     store.commit(tx).await?;
+    committed(store, written, after).await
+}
+
+/// Like [`save_delivery`], for an attempt that has succeeded. Its line in a watch's log is true whatever becomes of the
+/// delivery's row, so it is written first, and spares the transaction that would cost twice as much.
+pub async fn save_success(store: &Store, before: &Stored<Delivery>, after: Delivery) -> Result<Stored<Delivery>> {
+    let mut tx = store.tx();
+    let written = add_delivery(store, &mut tx, Some(before), &after).await?;
+    let has_markers = before.in_backlog || after.event.crossing.is_some();
+    if has_markers {
+        rare(store.commit(tx)).await?
+    } else {
+        store.commit_in_order(tx).await?
+    }
+    committed(store, written, after).await
+}
+
+async fn committed(store: &Store, Written { seen, recount }: Written, after: Delivery) -> Result<Stored<Delivery>> {
     // The write has happened, and a caller that has claimed the delivery must go on to send it.
     if recount.may_have_run(store.now())
         && let Err(error) = schedule_recount(store, &after).await

@@ -2,17 +2,29 @@
 
 use std::borrow::Cow;
 
+use bytes::Bytes;
 use watchpost_domain::endpoint::{Endpoint, Incident, Routing};
 use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant};
 use watchpost_domain::rate::Turnstile;
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
-use crate::row::stored;
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer, stored};
 use crate::tasks::rare;
 use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, Stored, Tx, keys};
 
-stored!(Endpoint, Incident, Routing, Turnstile);
+stored!(Incident, Routing, Turnstile);
+
+impl Marked for Endpoint {
+    fn to_body(&self) -> Bytes {
+        encode_with_trailer(self, self.slow_since)
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        decode_with_trailer(body).map(|(endpoint, slow_since)| Self { slow_since, ..endpoint })
+    }
+}
 
 impl Row for Endpoint {
     fn key(&self) -> Key {

@@ -47,6 +47,15 @@ pub enum Route {
     Direct(Tenant),
 }
 
+impl Route {
+    fn stream_source(&self) -> String {
+        match self {
+            Self::Workspace(tenant, _) | Self::Direct(tenant) => stream_source(Some(tenant), tenant.mode),
+            Self::Feed { mode, .. } => stream_source(None, *mode),
+        }
+    }
+}
+
 /// Which of a workspace's matching subscriptions get an event.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Recipients {
@@ -90,6 +99,14 @@ impl Event {
         }
     }
 
+    pub fn is_of_the_feed(&self) -> bool {
+        matches!(self.route, Route::Feed { .. })
+    }
+
+    pub fn stream_source(&self) -> String {
+        self.route.stream_source()
+    }
+
     /// What a delivery keeps of it.
     pub fn to_ref(&self, matched: Option<Blob>) -> EventRef {
         EventRef {
@@ -131,10 +148,7 @@ pub fn stream_source_of(item: &Item) -> Option<String> {
     if keys::kind_of(&item.key) != Some(keys::Kind::Event) {
         return None;
     }
-    Some(match decode::<Routed>(&item.body).ok()?.4 {
-        Route::Workspace(tenant, _) | Route::Direct(tenant) => stream_source(Some(&tenant), tenant.mode),
-        Route::Feed { mode, .. } => stream_source(None, mode),
-    })
+    Some(decode::<Routed>(&item.body).ok()?.4.stream_source())
 }
 
 /// Whether the event that a dedupe or idempotency key names was written. Its publisher writes the key first, and may
@@ -155,9 +169,10 @@ pub fn void_event(tx: &mut Tx, id: EventId, now: Timestamp) {
     tx.put_until(&void, Seen::ABSENT, Some(now + DAY));
 }
 
-/// For the work that an event still needs, however late that is.
+/// For the work that an event still needs, however late that is. It never changes, so any copy will do.
 pub async fn load_event(store: &Store, id: &EventId) -> Result<Option<Event>> {
-    Ok(store.load_even_if_expired(&keys::event(id)).await?.map(|stored| stored.row))
+    let items = store.items_cheaply(&[keys::event(id)], |_| true).await?;
+    items.iter().flatten().next().map(|item| Ok(Stored::of(item)?.row)).transpose()
 }
 
 pub fn parse_subject(json: &str) -> Result<Subject> {

@@ -8,7 +8,7 @@ use watchpost_domain::time::Timestamp;
 
 use super::cursors::{
     EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, QueueCheck, Recounting, Recovery,
-    SourceTidying,
+    RowList, SourceTidying,
 };
 use crate::ports::Key;
 use crate::row::stored;
@@ -37,6 +37,10 @@ pub enum Work {
     CheckQueue(QueueCheck),
     /// The watches of one tenant that were too costly for a page of a fan-out, and are still to be tested.
     MatchWatches(EventId, Tenant, Vec<WatchId>),
+    /// A stream source, and those of its events that the dispatcher had no time for and that are still to be done.
+    FanOutMany(String, Vec<EventId>),
+    /// Makes sure that these new deliveries, which have no alarms, were woken.
+    CheckRows(RowList),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,6 +63,8 @@ pub struct JobExtras {
     pub wiped_to: String,
     /// For a job that tests watches: how far it is within the current one.
     pub item_tests: ItemTests,
+    /// For a feed event that the dispatcher did alone: the rows that repair is to check.
+    pub rows: RowList,
 }
 
 /// Who started a job, and may ask after it.
@@ -77,7 +83,10 @@ pub struct Counts {
 
 impl Row for Job {
     fn key(&self) -> Key {
-        keys::job(&self.name)
+        match &self.work {
+            Work::FanOutMany(source, _) => Key::new(keys::handed_over(source), &self.name),
+            _ => keys::job(&self.name),
+        }
     }
 
     fn expires_at(&self) -> Option<Timestamp> {

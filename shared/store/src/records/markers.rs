@@ -123,7 +123,7 @@ pub(super) fn mark_failure(tx: &mut Tx, before: Option<&Delivery>, after: &Deliv
 pub(super) fn mark_attempt(tx: &mut Tx, delivery: &Delivery, shown_until: Timestamp) {
     let Some(attempt) = delivery.history.last() else { return };
     if delivery.endpoint.kind() == EndpointKind::Watch {
-        let sort = format!("{}#{}#{}", sortable(attempt.started_at), delivery.id, delivery.attempts);
+        let sort = format!("{}#{}", sortable(attempt.started_at), delivery.id);
         let line =
             LoggedAttempt { delivery: delivery.id.clone(), event: delivery.event.id.clone(), attempt: attempt.clone() };
         tx.put_at(keys::attempts(&delivery.endpoint).key(&sort), &line, Seen::ANYTHING, Some(shown_until));

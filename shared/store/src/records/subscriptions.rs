@@ -1,6 +1,7 @@
 //! Reading tenants' subscriptions for many events at once.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::EMAIL_REQUESTED;
@@ -29,12 +30,24 @@ pub struct SubscriptionLookups<'a> {
     deleted_since: Timestamp,
     pub workspaces: WorkspaceLookups<'a>,
     pages: Memo<(Tenant, String), Arc<SubscriptionPage>>,
+    rows_held: AtomicUsize,
 }
 
 impl<'a> SubscriptionLookups<'a> {
     /// Its pages have the live subscriptions, and before them those that were deleted since this time.
     pub fn new(store: &'a Store, deleted_since: Timestamp) -> Self {
-        Self { store, deleted_since, workspaces: WorkspaceLookups::new(store), pages: Memo::default() }
+        Self {
+            store,
+            deleted_since,
+            workspaces: WorkspaceLookups::new(store),
+            pages: Memo::default(),
+            rows_held: 0.into(),
+        }
+    }
+
+    /// About how many rows it has read, and keeps.
+    pub fn rows_held(&self) -> usize {
+        self.rows_held.load(Relaxed)
     }
 
     pub async fn page(&self, tenant: &Tenant, after: &str) -> Result<Arc<SubscriptionPage>> {
@@ -46,6 +59,7 @@ impl<'a> SubscriptionLookups<'a> {
         let range = Range::all().from(&keys::deleted_since(self.deleted_since)).after(after);
         let (items, after) =
             self.store.scan(partition, range, SUBSCRIPTIONS_PER_PAGE).page(SUBSCRIPTIONS_PER_PAGE).await?;
+        self.rows_held.fetch_add(items.len() + 1, Relaxed);
         let mut page = SubscriptionPage { after, ..SubscriptionPage::default() };
         for item in &items {
             // The range says which deleted ones count, expired or not.

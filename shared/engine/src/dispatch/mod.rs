@@ -1,20 +1,31 @@
 //! The dispatcher. The stream brings it each new event and each row that has got a new alarm.
 
+mod shard;
+
 use std::sync::Arc;
 
 use futures::FutureExt;
 use tracing::Instrument;
 use watchpost_store::keys::{self, Kind};
 use watchpost_store::ports::{Item, Message};
-use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::concurrently;
 use watchpost_store::{Error, Stored};
 
+use self::shard::fan_out_fairly;
 use crate::Engine;
-use crate::fan_out::{EventRouter, begin_fan_out, event_span, leave_to_job};
+use crate::fan_out::{EventRouter, begin_fan_out, event_span, repeat_in_a_job};
 
 const EVENTS_AT_ONCE: usize = 128;
+
+/// Who waits behind a batch.
+#[derive(Clone, Copy)]
+pub enum Stream {
+    /// Only later events of the same source.
+    PerSource,
+    /// Everyone whose rows fall in the same shard.
+    Shared,
+}
 
 struct NewEvent {
     position: usize,
@@ -27,7 +38,7 @@ struct NewAlarm {
 }
 
 /// Returns the positions that failed.
-pub async fn dispatch(engine: &Engine, items: &[Item]) -> Vec<usize> {
+pub async fn dispatch(engine: &Engine, items: &[Item], stream: Stream) -> Vec<usize> {
     let mut events = Vec::new();
     let mut alarms = Vec::new();
     for (position, item) in items.iter().enumerate() {
@@ -42,7 +53,8 @@ pub async fn dispatch(engine: &Engine, items: &[Item]) -> Vec<usize> {
             alarms.push(NewAlarm { position, message });
         }
     }
-    let (failed_alarms, failed_events) = futures::join!(set_timers(engine, alarms), fan_out_events(engine, &events));
+    let (failed_alarms, failed_events) =
+        futures::join!(set_timers(engine, alarms), fan_out_events(engine, &events, stream));
     let mut failed = [failed_alarms, failed_events].concat();
     failed.sort_unstable();
     failed
@@ -56,12 +68,20 @@ async fn set_timers(engine: &Engine, alarms: Vec<NewAlarm>) -> Vec<usize> {
     positions
 }
 
-/// The wake-ups of all the events go to the queue together.
-async fn fan_out_events(engine: &Engine, events: &[NewEvent]) -> Vec<usize> {
+async fn fan_out_events(engine: &Engine, events: &[NewEvent], stream: Stream) -> Vec<usize> {
     let Some(oldest) = events.iter().map(|new| new.event.accepted_at()).min() else { return Vec::new() };
     let router = EventRouter::new(engine, oldest);
-    let fan_outs = events.iter().map(|new| {
-        begin_fan_out(&router, &new.event).instrument(event_span(&new.event.id)).map(move |result| (new, result))
+    match stream {
+        Stream::PerSource => fan_out_together(&router, &Vec::from_iter(events), stream).await,
+        Stream::Shared => fan_out_fairly(&router, events, oldest).await,
+    }
+}
+
+/// The wake-ups of all these events go to the queue together. Returns the positions that failed.
+async fn fan_out_together(router: &EventRouter<'_>, events: &[&NewEvent], stream: Stream) -> Vec<usize> {
+    let engine = router.engine;
+    let fan_outs = events.iter().map(|&new| {
+        begin_fan_out(router, &new.event).instrument(event_span(&new.event.id)).map(move |result| (new, result))
     });
 
     let mut messages = Vec::new();
@@ -70,7 +90,8 @@ async fn fan_out_events(engine: &Engine, events: &[NewEvent]) -> Vec<usize> {
     for (new, result) in concurrently(EVENTS_AT_ONCE, fan_outs).await {
         match result {
             Ok(wake_ups) => {
-                if !wake_ups.is_empty() {
+                // Behind a shared stream the senders are other processes.
+                if matches!(stream, Stream::PerSource) && !wake_ups.is_empty() {
                     engine.payloads.remember(&new.event);
                 }
                 messages.extend(wake_ups);
@@ -90,7 +111,7 @@ async fn fan_out_events(engine: &Engine, events: &[NewEvent]) -> Vec<usize> {
 async fn try_again_in_a_job(engine: &Engine, new: &NewEvent, error: Error) -> Option<usize> {
     let event = &new.event.id;
     tracing::warn!(%event, %error, "a fan-out failed and becomes a job");
-    let error = leave_to_job(&engine.store, event, Some(FanOutCursor::default())).await.err()?;
+    let error = repeat_in_a_job(&engine.store, event).await.err()?;
     tracing::warn!(%event, %error, "a stream record failed and will be tried again");
     Some(new.position)
 }
