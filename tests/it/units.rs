@@ -1,82 +1,141 @@
-//! What deliveries use of DynamoDB and SQS, which decides the bill.
+//! What deliveries use of DynamoDB and SQS, and the model's scenarios on a small scale. `cargo cost` has them in full.
 
+use serde_json::json;
+use tokio::time::sleep;
 use watchpost_domain::time::{HOUR, MINUTE, SECOND};
-use watchpost_tests::cost::{IDLE_LIMIT, LOADS, Load, Rig, TICK, Usage, idle_bill};
+use watchpost_tests::cost::loads::{BATCHES, KEYED, Load, SINGLE, watch_deliveries};
+use watchpost_tests::cost::neighbours::{Neighbour, SLOW, burst};
+use watchpost_tests::cost::{Report, bill, troubles};
+use watchpost_tests::model::assumed::HEALTHY_RECEIVER;
+use watchpost_tests::model::{self, Behaviour, Publishing, Stack, Template};
 
-async fn usage_of(load: &Load, deliveries: usize) -> Usage {
-    let mut rig = Rig::start(load.endpoints).await;
-    rig.run_for(SECOND).await;
-    rig.take_usage();
-    load.publish(&rig, deliveries).await;
-    rig.run_for(TICK).await;
-    rig.take_usage()
+#[track_caller]
+fn assert_holds(report: Report) {
+    assert!(report.broken.is_empty(), "{}", report.text);
 }
 
-/// Without the job that one delivery in a few hundred starts for the metrics.
-fn written(usage: &Usage) -> u64 {
-    let is_for_metrics = |partition: &str| partition.starts_with("job#count#") || partition.starts_with("index timer#");
-    let by_partition = usage.ports.write_units_by_partition.iter();
-    by_partition.filter(|(partition, _)| !is_for_metrics(partition)).map(|(_, units)| units).sum()
+#[track_caller]
+fn assert_breaks(report: Report, bound: &str) {
+    assert!(report.broken.iter().any(|broken| broken.starts_with(bound)), "{}", report.text);
 }
 
-#[tokio::test(start_paused = true)]
-async fn a_hundred_more_deliveries_take_these_units() {
-    for (load, write_units) in LOADS.iter().zip([400, 500, 310]) {
-        let few = usage_of(load, 100).await;
-        let more = usage_of(load, 200).await;
-        assert_eq!((few.posts, more.posts), (100, 200));
-        assert_eq!(written(&more) - written(&few), write_units, "{}", load.name);
-        assert_eq!(more.ports.queue_requests - few.ports.queue_requests, 10, "{}", load.name);
+fn with(parameter: &str, value: impl ToString) -> Template {
+    Template::default().with(parameter, value).unwrap()
+}
+
+#[test]
+fn a_delivery_takes_these_write_units() {
+    for (load, write_units) in [(SINGLE, 400), (KEYED, 500), (BATCHES, 320)] {
+        let usage = model::run(async {
+            let stack = Stack::deploy(&Template::default()).await;
+            let publishing =
+                Publishing { events_per_request: load.publishing.events_per_request.min(10), ..load.publishing };
+            stack.subscribe(publishing, load.endpoints, json!({})).await;
+            stack.take_usage();
+            stack.import(publishing, 100 / load.endpoints, 10).await;
+            sleep(10 * SECOND).await;
+            stack.take_usage()
+        });
+        // Without the job that one delivery in a few hundred starts for the metrics.
+        let is_for_metrics =
+            |partition: &str| partition.starts_with("job#count#") || partition.starts_with("index timer#");
+        let by_partition = usage.table.write_units_by_partition.iter();
+        let written: u64 =
+            by_partition.filter(|(partition, _)| !is_for_metrics(partition)).map(|(_, units)| units).sum();
+        assert_eq!(written, write_units);
     }
-    let few = usage_of(&LOADS[0], 100).await;
-    let more = usage_of(&LOADS[0], 200).await;
-    assert_eq!(more.ports.read_units - few.ports.read_units, 222.0);
 }
 
-#[tokio::test(start_paused = true)]
-async fn each_load_and_an_idle_month_are_within_their_limits() {
-    for load in LOADS {
-        let total = load.bill().await.total();
-        assert!(total <= load.limit, "{} costs {total}", load.name);
-    }
-    let idle = idle_bill().await;
-    assert!(idle.lines.iter().all(|line| line.amount > 0.0) && idle.total() <= IDLE_LIMIT, "{}", idle.total());
+#[test]
+fn a_load_holds_its_limit_and_breaks_it_on_batches_of_one() {
+    let short = Load { lasts: 15 * SECOND, ..SINGLE };
+    assert_holds(short.report(&Template::default()));
+    assert_breaks(Load { deliveries_per_second: 5.0, ..short }.report(&Template::default()), "Dollars a million");
 }
 
-#[tokio::test(start_paused = true)]
-async fn no_partition_takes_1000_write_units_for_5000_deliveries_a_second() {
+#[test]
+fn an_idle_month_holds_its_limit_and_breaks_it_with_the_dashboard() {
+    assert_holds(bill::idle_month(&Template::default()));
+    assert_breaks(bill::idle_month(&with("CloudWatchDashboard", true)), "Dollars");
+}
+
+#[test]
+fn a_watchs_delivery_crosses_the_stream_once_and_takes_few_write_units() {
+    assert_holds(watch_deliveries(&Template::default(), 1, 100));
+    assert_holds(watch_deliveries(&Template::default(), 500, 2));
+}
+
+#[test]
+fn a_slow_endpoint_takes_none_of_the_prompt_ones_senders() {
+    let short = Neighbour { lasts: 80 * SECOND, ..SLOW };
+    // It needs about fifty senders, and the healthy workspace about five.
+    assert_holds(short.report(&with("SenderConcurrency", 12)));
+    let prompt =
+        Neighbour { behaviour: Behaviour::Answers(200, 9 * HEALTHY_RECEIVER), events_per_second: 50.0, ..short };
+    assert_breaks(prompt.report(&with("SenderConcurrency", 2)), "Its 99th percentile");
+}
+
+#[test]
+fn a_burst_leaves_the_stream_to_the_others() {
+    let report = burst(&Template::default(), 20_000);
+    assert!(report.broken.iter().all(|broken| broken.starts_with("Dollars")), "{}", report.text);
+}
+
+#[test]
+fn a_throttled_table_causes_no_second_post() {
+    assert_holds(troubles::throttled_table(&Template::default(), 10.0, 40 * SECOND));
+}
+
+#[test]
+fn an_hour_without_secrets_manager_stops_nothing_that_is_warm() {
+    assert_holds(troubles::secrets_manager_down(&Template::default()));
+}
+
+#[test]
+fn a_rate_limit_is_reached_and_never_passed() {
+    assert_holds(troubles::rate_limit(&Template::default(), 200, 4000));
+}
+
+#[test]
+fn no_partition_key_takes_1000_write_units_for_5000_deliveries() {
     for status in [200, 503] {
-        let mut rig = Rig::start(1).await;
-        rig.run_for(SECOND).await;
-        rig.answer(status);
-        for _ in 0..4 {
-            LOADS[0].publish(&rig, 1250).await;
-            rig.run_for(TICK).await;
-        }
-        let reading = rig.take_usage().ports;
+        let reading = model::run(async {
+            let stack = Stack::deploy(&with("WarmWriteUnits", 40_000)).await;
+            let publishing = Publishing { events_per_request: 100, ..SINGLE.publishing };
+            stack.subscribe(publishing, 1, json!({})).await;
+            stack.set_receivers(publishing.kind, Behaviour::Answers(status, HEALTHY_RECEIVER));
+            stack.take_usage();
+            stack.import(publishing, 5000, 2).await;
+            sleep(10 * SECOND).await;
+            stack.take_usage().table
+        });
         let (hottest, units) = reading.write_units_by_partition.iter().max_by_key(|(_, units)| **units).unwrap();
         assert!(reading.write_units >= 4 * 5000 && *units <= 1000, "{hottest} takes {units} at {status}");
     }
 }
 
-#[tokio::test(start_paused = true)]
-async fn an_hour_of_outage_costs_the_same_for_10_000_held_deliveries_as_for_100() {
-    let mut calls = Vec::new();
-    for held in [100, 10_000] {
-        let mut rig = Rig::start(1).await;
-        rig.answer(503);
-        Load { events_per_request: 100, ..LOADS[0] }.publish(&rig, held).await;
-        rig.run_for(4 * MINUTE).await;
-        rig.take_usage();
-        rig.run_for(HOUR).await;
-        let hour = rig.take_usage();
-        assert!((11..=12).contains(&hour.posts), "one probe every five minutes, not {}", hour.posts);
-        calls.push((hour.ports.calls() + hour.queue_polls) as f64);
-        println!("{held} held: {} calls, {} read units", calls[calls.len() - 1], hour.ports.read_units);
+#[test]
+fn an_hour_of_outage_costs_the_same_for_10_000_held_deliveries_as_for_100() {
+    let calls = [100, 10_000].map(|held| {
+        model::run(async {
+            let stack = Stack::deploy(&Template::default()).await;
+            let publishing = Publishing { events_per_request: 100, ..SINGLE.publishing };
+            let customer = stack.subscribe(publishing, 1, json!({})).await;
+            stack.set_receivers(publishing.kind, Behaviour::Answers(503, HEALTHY_RECEIVER));
+            stack.import(publishing, held, 1).await;
+            sleep(8 * MINUTE).await;
+            let posts = || stack.arrivals(publishing.kind).count();
+            let posts_before = posts();
+            stack.take_usage();
+            sleep(HOUR).await;
+            let hour = stack.take_usage();
+            assert!((11..=12).contains(&(posts() - posts_before)), "one probe every five minutes");
 
-        rig.answer(200);
-        rig.run_for(15 * MINUTE).await;
-        assert_eq!(rig.api.get("/v1/webhook-metrics").await["by_status"]["delivered"], held);
-    }
+            stack.set_receivers(publishing.kind, Behaviour::default());
+            sleep(15 * MINUTE).await;
+            assert_eq!(customer.get("/v1/webhook-metrics").await["by_status"]["delivered"], held);
+            (hour.table.table_reads + hour.table.table_writes + hour.queue_requests) as f64
+        })
+    });
     assert!(calls[1] < 1.2 * calls[0], "{calls:?}");
 }

@@ -5,4 +5,5 @@ pub mod bench;
 pub mod client;
 pub mod cost;
 pub mod meter;
+pub mod model;
 pub mod receivers;

@@ -1,27 +1,59 @@
-//! `cargo cost` prints the dollars for a million deliveries and for an idle month, and fails above a limit.
+//! `cargo cost` runs the model of the stack on AWS through each scenario, prints its figures, and fails if one breaks
+//! its bound. Arguments choose scenarios by name, or set a parameter of the template, as in `SenderConcurrency=50`.
 
-use watchpost_tests::cost::{Bill, IDLE_LIMIT, LOADS, idle_bill, quiet_dollars};
+use anyhow::{Context, ensure};
+use watchpost_domain::time::SECOND;
+use watchpost_tests::cost::{Report, bill, loads, neighbours, troubles};
+use watchpost_tests::model::Template;
 
-/// Returns whether it is within the limit.
-fn show(name: &str, bill: &Bill, limit: f64) -> bool {
-    println!("{name}");
-    for line in &bill.lines {
-        println!("  {:<22}{:>14.3}{:>8.2}", line.what, line.amount, line.dollars);
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Scenario = (&'static str, &'static str, fn(&Template) -> Report);
+
+const SCENARIOS: [Scenario; 15] = [
+    ("idle", "an idle month", bill::idle_month),
+    ("single", "one busy workspace, single publishes", |template| loads::SINGLE.report(template)),
+    ("keyed", "the same with an idempotency key", |template| loads::KEYED.report(template)),
+    ("batches", "batches with dedupe keys, ten endpoints", |template| loads::BATCHES.report(template)),
+    ("spread", "400 a second over 1,000 workspaces, with keys", |template| loads::SPREAD.report(template)),
+    ("quiet", "one delivery a minute", |template| loads::QUIET.report(template)),
+    ("watch", "a delivery of an event that matches one watch", |template| loads::watch_deliveries(template, 1, 1000)),
+    ("watches", "the same for 2,000 watches", |template| loads::watch_deliveries(template, 2000, 20)),
+    ("slow", "beside an endpoint that takes 10 s, five times a second", |template| neighbours::SLOW.report(template)),
+    ("hanging", "beside 200 endpoints that hang", |template| neighbours::HANGING.report(template)),
+    ("many", "beside 2,000 active workspaces", |template| neighbours::MANY.report(template)),
+    ("burst", "beside a burst of 1,000,000 deliveries", |template| neighbours::burst(template, 1_000_000)),
+    ("throttle", "the table takes no write for 90 s", |template| {
+        troubles::throttled_table(template, 100.0, 90 * SECOND)
+    }),
+    ("secrets", "Secrets Manager is down for an hour", troubles::secrets_manager_down),
+    ("paced", "a rate limit of 1,000 a second", |template| troubles::rate_limit(template, 1000, 100_000)),
+];
+
+fn main() -> anyhow::Result<()> {
+    let mut template = Template::default();
+    let mut chosen = Vec::new();
+    for argument in std::env::args().skip(1) {
+        if let Some((parameter, value)) = argument.split_once('=') {
+            template = template.with(parameter, value)?;
+        } else {
+            let names = SCENARIOS.map(|(name, ..)| name).join(", ");
+            let scenario = SCENARIOS.iter().find(|(name, ..)| *name == argument);
+            chosen.push(*scenario.with_context(|| format!("{argument} is no scenario; choose from {names}"))?);
+        }
     }
-    println!("  {:<36}{:>8.2}", format!("Dollars, of at most {limit:.2}"), bill.total());
-    bill.total() <= limit
-}
-
-#[tokio::main(flavor = "current_thread", start_paused = true)]
-async fn main() -> anyhow::Result<()> {
-    let mut is_within = show("An idle month", &idle_bill().await, IDLE_LIMIT);
-    for load in LOADS {
-        let bill = load.bill().await;
-        is_within &=
-            show(&format!("\n{}: the use of one delivery, and dollars a million", load.name), &bill, load.limit);
-        println!("  {:<36}{:>8.2}", "Storage until it expires, besides", bill.storage_dollars);
+    if chosen.is_empty() {
+        chosen.extend(SCENARIOS);
     }
-    println!("\nOne delivery a minute, dollars a million: {:.2}", quiet_dollars().await);
-    anyhow::ensure!(is_within, "a bill is above its limit");
+
+    println!("A model, not a measurement of AWS. docs/cost.md lists what it assumes.");
+    let mut broken = Vec::new();
+    for (name, description, run) in chosen {
+        let report = run(&template);
+        print!("\n{name}: {description}\n{}", report.text);
+        broken.extend(report.broken.iter().map(|bound| format!("{name}: {bound}")));
+    }
+    ensure!(broken.is_empty(), "bounds are broken:\n{}", broken.join("\n"));
     Ok(())
 }
