@@ -101,6 +101,9 @@ def fail_and_recover(it):
     it.ids["webhook-deliveries"] = it.api.delivery(endpoint, status="failed")["id"]
     incident = until(lambda: it.call("GET /v1/webhooks/{id}")["incident"])
     it.call("POST /v1/webhooks/{id}/incidents/acknowledge", {"incident_id": incident["id"]})
+    attempt = it.receiver.request(1)
+    signed = {name: value for name, value in attempt.headers.items() if "webhook" in name.lower()}
+    it.call("POST /v1/doctor/sink", attempt.body, **signed)
     it.receiver.status = 200
     it.call("POST /v1/webhook-deliveries/{id}/retry")
     it.call("POST /v1/admin/events/batch", {"events": [event, {"type": "unknown", "data": 1}]})

@@ -12,6 +12,7 @@ use sha2::Sha256;
 use crate::Invalid;
 
 const PREFIX: &str = "whsec_";
+const TOLERANCE_SECONDS: u64 = 300;
 /// As forgiving as the receivers' libraries, which must arrive at the same key.
 const IMPORTED_BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -100,12 +101,26 @@ impl fmt::Debug for Secret {
 
 /// Checks a `t=…,v1=…` header as a receiver does. Ours and Stripe's have the same form.
 pub fn verify(secret: &str, header: &str, body: &[u8], now_seconds: u64) -> bool {
-    const TOLERANCE_SECONDS: u64 = 300;
     let values = |name: &'static str| header.split(',').filter_map(move |part| part.trim().strip_prefix(name));
     let Some(time) = values("t=").next() else { return false };
     let expected = mac(secret.as_bytes(), &[time.as_bytes(), b".", body]);
-    time.parse::<u64>().is_ok_and(|time| time.abs_diff(now_seconds) <= TOLERANCE_SECONDS)
+    is_fresh(time, now_seconds)
         && values("v1=").filter_map(|hex| hex::decode(hex).ok()).any(|tag| expected.clone().verify_slice(&tag).is_ok())
+}
+
+/// Checks Standard Webhooks' `webhook-signature` as a receiver does. `id` and `time` are the other two headers.
+pub fn verify_standard(secret: &Secret, id: &str, time: &str, header: &str, body: &[u8], now_seconds: u64) -> bool {
+    let stamp = format!("{id}.{time}.");
+    let tags = || header.split(' ').filter_map(|part| STANDARD.decode(part.strip_prefix("v1,")?).ok());
+    let has_signed = |key: &Vec<u8>| {
+        let expected = mac_of_body(key, &stamp, &[body]);
+        tags().any(|tag| expected.clone().verify_slice(&tag).is_ok())
+    };
+    is_fresh(time, now_seconds) && secret.standard_keys().iter().any(has_signed)
+}
+
+fn is_fresh(time: &str, now_seconds: u64) -> bool {
+    time.parse::<u64>().is_ok_and(|time| time.abs_diff(now_seconds) <= TOLERANCE_SECONDS)
 }
 
 #[cfg(test)]
@@ -143,6 +158,21 @@ mod tests {
             assert_eq!(secret.sign(time, &[text("body").as_bytes()]), text("x_webhook_signature"));
             assert_eq!(secret.sign_standard(text("id"), time, &[text("body").as_bytes()]), text("webhook_signature"));
         }
+    }
+
+    #[test]
+    fn standard_verification_takes_the_published_vector_and_nothing_near_it() {
+        let secret = Secret::import("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
+        let id = "msg_p5jXN8AQM9LWM0D4loKWxJek";
+        let header = "v1,AAAA v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=";
+        let body = br#"{"test": 2432232314}"#;
+        let check = |secret, id, body: &[u8], age: u64| {
+            verify_standard(secret, id, "1614265330", header, body, 1_614_265_330 + age)
+        };
+        let other = Secret::generate([7; 32]);
+        assert!(check(&secret, id, body, 300));
+        assert!(!check(&secret, id, body, 301) && !check(&other, id, body, 0));
+        assert!(!check(&secret, "msg_other", body, 0) && !check(&secret, id, b"{}", 0));
     }
 
     #[test]

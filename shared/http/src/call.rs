@@ -57,7 +57,7 @@ pub struct ListCall<P, Q = Nothing> {
     _permission: PhantomData<fn(P)>,
 }
 
-fn parse_query<Q: DeserializeOwned>(query: &str) -> Result<Q> {
+pub fn parse_query<Q: DeserializeOwned>(query: &str) -> Result<Q> {
     let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
     serde_path_to_error::deserialize(pairs).map_err(|error| Error::invalid(format!("the query: {error}")))
 }

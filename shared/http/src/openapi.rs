@@ -42,7 +42,8 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
     let takes_key = operation.as_object_mut().and_then(|fields| fields.remove("security")).is_none();
     if takes_key {
         operation["security"] = json!([{"key": []}]);
-        if matches!(method, "post" | "put") {
+        let describes_its_own = parameters.iter().any(|parameter| parameter["name"] == "Idempotency-Key");
+        if matches!(method, "post" | "put") && !describes_its_own {
             parameters.push(json!({
                 "name": "Idempotency-Key",
                 "in": "header",

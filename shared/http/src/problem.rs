@@ -49,6 +49,12 @@ impl Problem {
             cause: None,
         }
     }
+
+    /// It has no cause, so it logs no error and raises no alarm. With no `Retry-After`, the policy sets the wait.
+    pub(crate) fn planned_failure() -> Self {
+        let detail = "the sink fails a delivery's first attempt, as fail_first asks; the retry will succeed";
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "planned_failure", detail)
+    }
 }
 
 impl From<Error> for Problem {

@@ -14,6 +14,7 @@ pub mod listing;
 pub mod metrics;
 pub mod prices;
 pub mod settings;
+pub mod sink;
 pub mod watches;
 pub mod workspaces;
 

@@ -23,6 +23,7 @@ mod rotation;
 mod saved_work;
 mod secrets;
 mod settings;
+mod sink;
 mod sources;
 mod stripe;
 mod subscriptions;

@@ -3,6 +3,7 @@
 mod deliveries;
 mod endpoints;
 mod events;
+mod sink;
 mod watches;
 mod watchlists;
 
@@ -13,6 +14,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     deliveries::routes()
         .merge(endpoints::routes())
         .merge(events::routes())
+        .merge(sink::routes())
         .merge(watches::routes())
         .merge(watchlists::routes())
 }

@@ -7,5 +7,6 @@ mod retry;
 mod view;
 
 pub use self::list::DeliveryFilter;
+pub(crate) use self::read::own_delivery;
 pub use self::recover::{Recover, RecoverKind};
 pub use self::view::{AttemptView, DeliveryView, WatchAttempt};
