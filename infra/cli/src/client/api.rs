@@ -69,6 +69,10 @@ impl Api {
         Ok(Self { http, base, has_answered: AtomicBool::new(false) })
     }
 
+    pub fn base(&self) -> &Url {
+        &self.base
+    }
+
     pub async fn get(&self, path: &[&str]) -> Result<Value> {
         self.query(path, &[]).await
     }
@@ -94,6 +98,11 @@ impl Api {
 
     pub async fn post(&self, path: &[&str], body: &Value) -> Result<Value> {
         self.once(self.request(Method::POST, path)?.json(body)).await
+    }
+
+    /// For a request that names what it creates, so that a repeat is refused.
+    pub async fn post_without_idempotency_key(&self, path: &[&str], body: &Value) -> Result<Value> {
+        result(&self.send(self.request(Method::POST, path)?.json(body), Patience::BRIEF).await?)
     }
 
     pub async fn put(&self, path: &[&str], body: &Value) -> Result<Value> {

@@ -14,7 +14,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::commands::{
-    apply, deliveries, endpoints, jobs, keys, listen, publish, settings, source, watches, workspaces,
+    apply, deliveries, doctor, endpoints, jobs, keys, listen, publish, settings, source, watches, workspaces,
 };
 use self::session::Connection;
 
@@ -48,6 +48,8 @@ pub enum Command {
     Listen(Single<listen::Listen>),
     /// Follow a recovery, an evaluation, a repair or a reseal
     Jobs(Group<jobs::Action>),
+    /// Check a deployment by following one event through it, with one failure and its retry
+    Doctor(Single<doctor::Doctor>),
     /// Wake all waiting work, as after a lost queue
     Repair(Single<jobs::Waiting>),
     /// Seal every secret again with the newest sealing key
@@ -93,6 +95,7 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Watches(it) => it.action.run(&it.connection.open()?).await,
         Command::Listen(it) => it.args.run(&it.connection.open()?).await,
         Command::Jobs(it) => it.action.run(&it.connection.open()?).await,
+        Command::Doctor(it) => it.args.run(&it.connection.open()?).await,
         Command::Repair(it) => it.args.start(&it.connection.open()?, "repair").await,
         Command::Reseal(it) => it.args.start(&it.connection.open()?, "reseal").await,
         Command::Completions { shell } => {

@@ -30,7 +30,10 @@ pub fn routes() -> OpenApiRouter<Service> {
         ("webhook-id" = String, Header),
         ("webhook-timestamp" = String, Header),
         ("webhook-signature" = String, Header),
-        ("Idempotency-Key" = Option<String>, Header, nullable = false, description = "Ignored, since every attempt has the same."),
+        (
+            "Idempotency-Key" = Option<String>, Header, nullable = false,
+            description = "Ignored, since every attempt has the same."
+        ),
     ),
     responses((status = 204))
 )]

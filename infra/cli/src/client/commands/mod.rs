@@ -3,6 +3,7 @@
 pub mod apply;
 mod controls;
 pub mod deliveries;
+pub mod doctor;
 pub mod endpoints;
 pub mod jobs;
 pub mod keys;
