@@ -31,7 +31,7 @@ Parameters:
   WorkerConcurrency:
     Description: The most long jobs at once.
     Type: Number
-    Default: 20
+    Default: 10
     MinValue: 2
     MaxValue: 1000
   DispatchersPerShard:

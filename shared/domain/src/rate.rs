@@ -1,4 +1,4 @@
-//! An endpoint's rate limit, as one small shared value that workers take turns from.
+//! An endpoint's rate limit, as a few small shared values that workers take turns from.
 
 use std::time::Duration;
 
@@ -15,6 +15,15 @@ pub const TURN_SLACK: Duration = Duration::from_millis(30);
 const TURN_HORIZON: Duration = Duration::from_millis(1500);
 /// With no turn taken for this long, those in line have been cancelled or parked.
 const DESERTED_AFTER: Duration = Duration::from_secs(3);
+
+/// One row takes some fifty conditional writes a second, and a small Lambda cannot start a request every millisecond.
+/// So a high limit is split evenly between several turnstiles.
+const MOST_TURNSTILES: u32 = 5;
+const LEAST_SHARE: u32 = 200;
+
+pub fn turnstiles_for(per_second: u32) -> u32 {
+    (per_second / LEAST_SHARE).clamp(1, MOST_TURNSTILES)
+}
 
 pub fn check_limit(per_second: u32) -> Result<u32, Invalid> {
     match per_second {
@@ -48,7 +57,17 @@ impl Turnstile {
         if std::mem::replace(&mut self.line_of, line_of) != line_of || self.last_turn + DESERTED_AFTER < now {
             self.line_end = now;
         }
-        Some(self.next_turn(per_second, is_urgent, now))
+        Some(self.next_turn(per_second / turnstiles_for(per_second), is_urgent, now))
+    }
+
+    /// Whether it has plenty of turns to give now.
+    pub fn has_room(&self, now: Timestamp) -> bool {
+        self.last_turn.since(now) < TURN_HORIZON / 2
+    }
+
+    /// Until when it is taken, with its line if it has no room.
+    pub fn busy_until(&self, now: Timestamp) -> Timestamp {
+        if self.has_room(now) { self.last_turn.max(now) } else { self.last_turn.max(self.line_end) }
     }
 
     fn next_turn(&mut self, per_second: u32, is_urgent: bool, now: Timestamp) -> Turn {

@@ -28,7 +28,7 @@ use watchpost_store::ports::{Item, Network, Ports, Wake};
 use watchpost_store::{Result, Store};
 
 use self::dispatch::Stream;
-use self::fan_out::{BulkPause, Filters, Subjects};
+use self::fan_out::{Filters, Subjects};
 use self::queues::Queues;
 use self::send::{Lead, Payloads, RecentOutcomes};
 pub use self::stats::Attempts;
@@ -44,7 +44,6 @@ pub struct Engine {
     payloads: Payloads,
     recent: RecentOutcomes,
     lead: Lead,
-    bulk_pause: BulkPause,
     stats: Stats,
 }
 
@@ -59,7 +58,6 @@ impl Engine {
             payloads: Payloads::default(),
             recent: RecentOutcomes::default(),
             lead: Lead::default(),
-            bulk_pause: BulkPause::default(),
             stats: Stats::default(),
         }
     }

@@ -26,14 +26,19 @@ impl<K: Eq + Hash + Clone, V: Clone> Expiring<K, V> {
         Self { entries: Cache::new(capacity), lifetime, times_forgotten: 0.into() }
     }
 
+    pub fn peek(&self, key: &K, now: Timestamp) -> Option<V> {
+        self.entries
+            .get(key)
+            .filter(|(loaded_at, _)| now.apart_from(*loaded_at) < self.lifetime)
+            .map(|(_, value)| value)
+    }
+
     /// An error is not remembered.
     pub async fn get<E, F>(&self, key: K, now: Timestamp, load: impl FnOnce() -> F) -> Result<V, E>
     where
         F: Future<Output = Result<V, E>>,
     {
-        if let Some((loaded_at, value)) = self.entries.get(&key)
-            && now.apart_from(loaded_at) < self.lifetime
-        {
+        if let Some(value) = self.peek(&key, now) {
             return Ok(value);
         }
         let times_forgotten = self.times_forgotten.load(SeqCst);

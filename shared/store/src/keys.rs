@@ -203,8 +203,9 @@ pub fn incidents(endpoint: &EndpointId) -> String {
     format!("inc#{endpoint}")
 }
 
-pub fn turnstile(endpoint: &EndpointId) -> Key {
-    Key::new(format!("rate#{endpoint}"), ONLY)
+/// They expire within seconds of their last use.
+pub fn turnstile(endpoint: &EndpointId, number: u32) -> Key {
+    Key::new(if number == 0 { format!("rate#{endpoint}") } else { format!("rate#{endpoint}#{number}") }, ONLY)
 }
 
 // Deliveries, and the markers that find the unhappy ones.

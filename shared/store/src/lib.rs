@@ -18,9 +18,9 @@ mod row;
 mod scan;
 mod secrets;
 mod table;
+mod throttling;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use watchpost_domain::time::Timestamp;
 
@@ -31,6 +31,7 @@ pub use self::past::HISTORY_LIFETIME;
 use self::ports::{Clock, Ports, Random, Secrets, Table};
 pub use self::row::{Mark, Record, Row, Seen, Stored, Tx, decode, encode};
 pub use self::scan::{PAGE, Range, Scan};
+pub use self::throttling::ROWS_PER_STEP;
 
 /// One process's handle on the table and the keyring. Its service and its engine share one, and so the same caches.
 pub struct Store {
@@ -38,7 +39,7 @@ pub struct Store {
     secrets: Arc<dyn Secrets>,
     clock: Arc<dyn Clock>,
     random: Arc<dyn Random>,
-    times_throttled: AtomicU64,
+    throttling: throttling::Throttling,
     secret_cache: secrets::SecretCache,
     settings_cache: records::settings::SettingsCache,
     type_cache: records::event_type::TypeCache,
@@ -53,7 +54,7 @@ impl Store {
             secrets: ports.secrets.clone(),
             clock: ports.clock.clone(),
             random: ports.random.clone(),
-            times_throttled: 0.into(),
+            throttling: Default::default(),
             secret_cache: Default::default(),
             settings_cache: Default::default(),
             type_cache: Default::default(),

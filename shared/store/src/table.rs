@@ -1,27 +1,24 @@
 //! Typed rows over the table: reads that hide what has expired, and writes that survive a lost reply.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::{Item, Key, MAX_BATCH_KEYS, StreamRoom, TableError, Write};
 use crate::tasks::{all, rare};
+use crate::throttling::PATIENCE;
 use crate::{AsStoreError, Error, Range, Record, Result, Row, Seen, Store, Stored, Tx, unless_unreadable};
 
 const TABLE_TRIES: u32 = 6;
-/// A throttled call has done nothing, and the table has room again every second. So it is tried for about 8 s.
-const THROTTLED_TRIES: u32 = 60;
-const LONGEST_THROTTLED_PAUSE: Duration = Duration::from_millis(300);
 /// Of n racing writers at least one wins each round, so this many may race for one row.
 const RACE_TRIES: u32 = 64;
 
-/// How often one call has failed so far.
+/// How one call has failed so far.
 #[derive(Default)]
 struct Failures {
-    throttled: u32,
-    other: u32,
+    throttled_for: Duration,
+    others: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -38,24 +35,17 @@ impl Store {
 
     /// Returns whether a call that has failed in this way is to be made again.
     async fn wait_to_retry(&self, error: &TableError, failures: &mut Failures) -> bool {
-        let (tries, most, longest) = match error {
-            TableError::ConditionFailed | TableError::Refused(_) => return false,
-            TableError::Conflict | TableError::Unknown(_) => (&mut failures.other, TABLE_TRIES, Duration::MAX),
-            TableError::Throttled => {
-                self.times_throttled.fetch_add(1, Relaxed);
-                (&mut failures.throttled, THROTTLED_TRIES, LONGEST_THROTTLED_PAUSE)
+        match error {
+            TableError::Throttled if failures.throttled_for < PATIENCE => {
+                failures.throttled_for += self.wait_out_throttle().await;
             }
-        };
-        *tries += 1;
-        if *tries < most {
-            self.back_off(*tries, longest).await;
+            TableError::Conflict | TableError::Unknown(_) if failures.others + 1 < TABLE_TRIES => {
+                failures.others += 1;
+                self.back_off(failures.others, Duration::MAX).await;
+            }
+            _ => return false,
         }
-        *tries < most
-    }
-
-    /// How often the table has throttled this process. Work that can wait slows down while this rises.
-    pub fn times_throttled(&self) -> u64 {
-        self.times_throttled.load(Relaxed)
+        true
     }
 
     pub(crate) async fn read<T, F: Future<Output = Result<T, TableError>>>(&self, call: impl Fn() -> F) -> Result<T> {

@@ -62,7 +62,7 @@ fn rows_live_where_they_did() {
         ("watch's webhook", shown(keys::endpoint(&tenant, &watch.webhook()))),
         ("deleted since", keys::deleted_since(now)),
         ("incidents", keys::incidents(&endpoint)),
-        ("turnstile", shown(keys::turnstile(&endpoint))),
+        ("turnstile", shown(keys::turnstile(&endpoint, 0))),
         ("deliveries", spread(keys::deliveries(&tenant))),
         ("deliveries to", spread(keys::deliveries_to(&tenant, &endpoint))),
         ("backlog", spread(keys::backlog(&endpoint))),

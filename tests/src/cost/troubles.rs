@@ -64,7 +64,7 @@ pub fn secrets_manager_down(template: &Template) -> Report {
 pub fn rate_limit(template: &Template, limit: usize, deliveries: usize) -> Report {
     let mut report = Report::default();
     model::run(async {
-        let stack = Stack::deploy(&template.clone().with("WarmWriteUnits", 20_000).expect("a parameter")).await;
+        let stack = Stack::deploy(&template.clone().with("WarmWriteUnits", 40_000).expect("a parameter")).await;
         let publishing = Publishing { events_per_request: 100, keys: Keys::Dedupe, ..Publishing::singly("paced") };
         stack.subscribe(publishing, 1, json!({"rate_limit_per_second": limit})).await;
         stack.take_usage();

@@ -22,6 +22,7 @@ const LATENESS_LINE_BYTES: u64 = 200;
 
 pub struct Function {
     cloud: Arc<Cloud>,
+    name: &'static str,
     settings: FunctionSettings,
     /// The latest last, and it is the next to be used.
     idle: RefCell<Vec<(Instant, Process)>>,
@@ -50,8 +51,8 @@ impl Process {
 }
 
 impl Function {
-    pub fn new(cloud: &Arc<Cloud>, template: &Template, name: &str) -> Rc<Self> {
-        Rc::new(Self { cloud: cloud.clone(), settings: template.function(name), idle: RefCell::default() })
+    pub fn new(cloud: &Arc<Cloud>, template: &Template, name: &'static str) -> Rc<Self> {
+        Rc::new(Self { cloud: cloud.clone(), name, settings: template.function(name), idle: RefCell::default() })
     }
 
     /// `items` are those in its event. `None` if it timed out, and its process is then gone.
@@ -64,11 +65,13 @@ impl Function {
         };
         let result = timeout(self.settings.timeout, handling).await.ok();
         self.count_under_way(-1);
+        if result.is_none() {
+            tracing::error!(function = self.name, "timed out");
+        }
 
         let mut usage = self.cloud.usage.lock();
         usage.invocations += 1;
         usage.gigabyte_seconds += self.settings.megabytes / 1024.0 * began.elapsed().as_secs_f64();
-        usage.errors_logged += u64::from(result.is_none());
         if process.engine.get().and_then(Engine::take_lateness).is_some() {
             usage.log_bytes += BYTES_PER_LINE + LATENESS_LINE_BYTES;
         }

@@ -1,19 +1,20 @@
 //! Sharing a shard of DynamoDB's stream, where everyone's events wait in one line.
 //!
-//! Each source gets a small share of a batch at once. What it has beyond that goes in steps while time lasts, and the
-//! rest becomes its own jobs. So a burst moves to the queue of jobs, which is fair, and the shard keeps moving.
+//! The sources that have little in a batch go first. The others take turns, in steps, while time lasts, and the rest
+//! becomes their own jobs. So a burst moves to the queue of jobs, which is fair, and the shard keeps moving.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use watchpost_domain::time::Timestamp;
+use watchpost_store::ROWS_PER_STEP;
 use watchpost_store::tasks::concurrently;
 
 use super::{EVENTS_AT_ONCE, NewEvent, Stream, fan_out_together};
-use crate::fan_out::{EventRouter, HANDOVER_SPAN, ROWS_PER_STEP, hand_over};
+use crate::fan_out::{EventRouter, HANDOVER_SPAN, hand_over};
 
-/// A source's events are always done here until they have come to this many rows.
-const SHARE_OF_ROWS: usize = 25;
+/// A source whose events in a batch come to no more rows than this has them all done here.
+const TOO_FEW_FOR_A_JOB: usize = 100;
 /// No further step begins after this.
 const BATCH_TIME: Duration = Duration::from_millis(400);
 /// Nor once the batch's oldest event has waited this long, since the shard is then falling behind.
@@ -26,6 +27,7 @@ struct Waiting<'a> {
     rows: usize,
     /// Those of its source's earlier events in this batch.
     rows_before: usize,
+    may_become_a_job: bool,
 }
 
 /// Returns the positions that failed.
@@ -37,7 +39,7 @@ pub async fn fan_out_fairly(router: &EventRouter<'_>, events: &[NewEvent], oldes
     let mut failed = Vec::new();
     loop {
         let has_time = store.now() < stop_at;
-        let step = split_off_rows(&mut rest, ROWS_PER_STEP, |waiting| has_time || waiting.rows_before < SHARE_OF_ROWS);
+        let step = split_off_rows(&mut rest, ROWS_PER_STEP, |waiting| has_time || !waiting.may_become_a_job);
         if step.is_empty() {
             break;
         }
@@ -59,10 +61,13 @@ async fn in_fair_order<'a>(router: &EventRouter<'_>, events: &'a [NewEvent]) -> 
         // The fan-out meets the same error, and deals with it.
         let rows = width.unwrap_or(1);
         let rows_so_far = rows_by_source.entry(source.clone()).or_default();
-        line.push(Waiting { new, source, rows, rows_before: *rows_so_far });
+        line.push(Waiting { new, source, rows, rows_before: *rows_so_far, may_become_a_job: false });
         *rows_so_far += rows;
     }
-    line.sort_by_key(|waiting| waiting.rows_before);
+    for waiting in &mut line {
+        waiting.may_become_a_job = rows_by_source[&waiting.source] > TOO_FEW_FOR_A_JOB;
+    }
+    line.sort_by_key(|waiting| (waiting.may_become_a_job, waiting.rows_before));
     line
 }
 

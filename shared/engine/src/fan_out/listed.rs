@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
 use watchpost_domain::time::Timestamp;
@@ -12,7 +11,7 @@ use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::Event;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::tasks::all;
-use watchpost_store::{Error, Result, Row, Seen, Store};
+use watchpost_store::{Error, ROWS_PER_STEP, Result, Row, Seen, Store};
 
 use super::handover::fan_out_job_name;
 use super::routing::Target;
@@ -23,46 +22,38 @@ use crate::Engine;
 pub const ROW_CHECK: &str = "rows";
 /// A list of this many takes at most 140 KB.
 const ROWS_PER_LIST: usize = 2000;
-/// These are enqueued before the next are written.
-pub const ROWS_PER_STEP: usize = 100;
-const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// This leaves a last step and its pause time to end, however throttled.
+const TIME_FOR_STEPS: Duration = Duration::from_secs(25);
 
-/// How long this process rests between the steps of a large fan-out. It rests more while the table throttles it, so
-/// that the table's capacity goes first to publishers, to other workspaces and to the results of attempts.
-#[derive(Default)]
-pub struct BulkPause(Mutex<Duration>);
-
-impl BulkPause {
-    fn after_step(&self, was_throttled: bool) -> Duration {
-        let mut pause = self.0.lock();
-        *pause = if was_throttled { (*pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) } else { *pause * 9 / 10 };
-        if *pause < SHORTEST_PAUSE / 10 { Duration::ZERO } else { *pause }
-    }
-}
-
-/// For a job: creates the rows, and enqueues them as they are written.
-pub async fn create_in_steps(engine: &Engine, rows: &[(&Event, &Target)]) -> Result<()> {
+/// For a job: creates each event's rows, and enqueues them as they are written. Returns for how many of the events it
+/// had time, which is at least one.
+pub async fn create_in_steps(engine: &Engine, events: &[(&Event, &[Target])]) -> Result<usize> {
     let store = &engine.store;
-    let keys: Vec<_> = rows.iter().map(|(event, target)| target.key(&event.id)).collect();
+    let keys: Vec<_> = events.iter().flat_map(|(event, targets)| keys_of(event, targets)).collect();
     let began = store.now();
     start_row_checks(store, &keys).await?;
-    for step in rows.chunks(ROWS_PER_STEP) {
-        let times_throttled = store.times_throttled();
-        let created = all(step.iter().map(|(event, target)| create_row(engine, event, target))).await?;
-        engine.queues.send(created.into_iter().flatten().collect()).await?;
-
-        let pause = engine.bulk_pause.after_step(store.times_throttled() > times_throttled);
-        if !pause.is_zero() && store.now() < began + HANDLER_TIMEOUT / 3 {
-            store.clock().sleep(pause.mul_f64(0.5 + store.random().fraction())).await;
+    let mut done = 0;
+    while done < events.len() && (done == 0 || store.now() < began + TIME_FOR_STEPS) {
+        let mut creations = Vec::new();
+        while let Some((event, targets)) = events.get(done).filter(|_| creations.len() < ROWS_PER_STEP) {
+            creations.extend(targets.iter().map(|target| create_row(engine, event, target)));
+            done += 1;
         }
+        let rows = creations.len();
+        let step = async { engine.queues.send(all(creations).await?.into_iter().flatten().collect()).await };
+        store.bulk_step(rows, step).await?;
     }
-    check_again_if_late(store, &keys, began).await
+    check_again_if_late(store, &keys, began).await?;
+    Ok(done)
+}
+
+fn keys_of(event: &Event, targets: &[Target]) -> Vec<Key> {
+    targets.iter().map(|target| target.key(&event.id)).collect()
 }
 
 /// For the dispatcher, when a job goes on from this page. Returns the wake-ups to enqueue.
 pub async fn create_checked(engine: &Engine, event: &Event, targets: &[Target]) -> Result<Vec<Message>> {
-    let keys: Vec<_> = targets.iter().map(|target| target.key(&event.id)).collect();
+    let keys = keys_of(event, targets);
     let began = engine.store.now();
     start_row_checks(&engine.store, &keys).await?;
     let messages = create_rows(engine, event, targets).await?;
@@ -77,7 +68,7 @@ pub async fn create_last(engine: &Engine, event: &Event, targets: &[Target]) -> 
     let work = Work::FanOut(event.id.clone(), FanOutCursor::default());
     let mut job = Job::new(fan_out_job_name(&event.id), work, store.now());
     job.finish(store.now());
-    job.extras.rows = targets.iter().map(|target| target.key(&event.id)).collect();
+    job.extras.rows = keys_of(event, targets).into_iter().collect();
     match store.put(&job, Seen::ABSENT).await {
         Ok(_) => create_rows(engine, event, targets).await,
         // An earlier run may have died, and may have had other targets.

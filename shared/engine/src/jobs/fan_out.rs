@@ -93,26 +93,28 @@ pub async fn run_for_watches(
 
 /// Takes each event off the list once its first page is done.
 pub async fn run_for_many(engine: &Engine, source: &str, events: &mut Vec<EventId>) -> Result<Progress> {
-    let stop_at = engine.store.now() + HANDLER_TIMEOUT / 6;
+    let stop_at = engine.store.now() + HANDLER_TIMEOUT / 12;
     let at_once = if source.parse::<Tenant>().is_ok() { events.len() } else { FEED_EVENTS_AT_ONCE };
     while !events.is_empty() && engine.store.now() < stop_at {
-        let count = at_once.min(events.len());
-        fan_out_together(engine, &events[..count]).await?;
-        events.drain(..count);
+        let mut later = events.split_off(at_once.min(events.len()));
+        *events = fan_out_together(engine, events).await?;
+        events.append(&mut later);
     }
     Ok(Progress::more_if(!events.is_empty()))
 }
 
-async fn fan_out_together(engine: &Engine, ids: &[EventId]) -> Result<()> {
+/// Returns those that it had no time for.
+async fn fan_out_together(engine: &Engine, ids: &[EventId]) -> Result<Vec<EventId>> {
     let router = EventRouter::new(engine, ids[0].created_at());
     let pages = all(ids.iter().map(|id| route_or_leave_to_job(&router, id))).await?;
     let pages: Vec<_> = pages.into_iter().flatten().collect();
-    let rows = pages.iter().flat_map(|(event, page)| page.targets.iter().map(move |target| (event, target)));
-    create_in_steps(engine, &rows.collect::<Vec<_>>()).await?;
+    let targets: Vec<_> = pages.iter().map(|(event, page)| (event, &page.targets[..])).collect();
+    let (done, left) = pages.split_at(create_in_steps(engine, &targets).await?);
 
     // Even when a feed event has no more pages, its job's row tells repair so.
-    let with_jobs = pages.iter().filter(|(event, page)| page.rest.is_some() || event.is_of_the_feed());
-    all(with_jobs.map(|(event, page)| leave_to_job(&engine.store, &event.id, page.rest.clone()))).await.map(drop)
+    let with_jobs = done.iter().filter(|(event, page)| page.rest.is_some() || event.is_of_the_feed());
+    all(with_jobs.map(|(event, page)| leave_to_job(&engine.store, &event.id, page.rest.clone()))).await?;
+    Ok(left.iter().map(|(event, _)| event.id.clone()).collect())
 }
 
 async fn route_or_leave_to_job(router: &EventRouter<'_>, id: &EventId) -> Result<Option<(Event, FirstPage)>> {
@@ -128,5 +130,5 @@ async fn route_or_leave_to_job(router: &EventRouter<'_>, id: &EventId) -> Result
 }
 
 async fn create_and_wake(engine: &Engine, event: &Event, targets: &[Target]) -> Result<()> {
-    create_in_steps(engine, &Vec::from_iter(targets.iter().map(|target| (event, target)))).await
+    create_in_steps(engine, &[(event, targets)]).await.map(drop)
 }

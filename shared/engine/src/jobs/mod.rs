@@ -14,11 +14,11 @@ mod resume;
 mod tidy_source;
 mod tidy_watch;
 
-use watchpost_domain::limits::UNREADABLE_RETRY;
+use watchpost_domain::limits::{HANDLER_TIMEOUT, LEASE, REPAIR_GRACE, UNREADABLE_RETRY};
 use watchpost_domain::time::INSTANT;
 use watchpost_store::ports::Wake;
 use watchpost_store::records::job::{Job, Work};
-use watchpost_store::{Error, Result, Row, Seen, Store};
+use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
 
 use crate::Engine;
 use crate::progress::Progress;
@@ -33,6 +33,7 @@ pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
     if let Some(next) = unless_due(wake, before.alarm, store.now()) {
         return Ok(next);
     }
+    let seen = claim_if_late(store, &before).await?;
     let mut job = before.row.clone();
     let progress = match run_page(engine, &mut job, wake).await {
         // Trying again at once would not help; a deploy or a restore may.
@@ -43,7 +44,19 @@ pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
         }
         progress => progress?,
     };
-    save_progress(store, job, before.seen, progress).await
+    save_progress(store, job, seen, progress).await
+}
+
+/// Repair doubles the wake-up of a job that is late. Two runs of a fan-out at once would wake its deliveries twice, and
+/// a first attempt has no claim to stop a second. So the job's alarm moves on first, which ends the other wake-up.
+async fn claim_if_late(store: &Store, job: &Stored<Job>) -> Result<Seen> {
+    let now = store.now();
+    let may_be_doubled = job.alarm.is_some_and(|alarm| alarm + REPAIR_GRACE < now + HANDLER_TIMEOUT);
+    let makes_deliveries = matches!(job.work, Work::FanOut(..) | Work::FanOutMany(..) | Work::MatchWatches(..));
+    if !may_be_doubled || !makes_deliveries {
+        return Ok(job.seen);
+    }
+    store.put(&Job { alarm: Some(now + LEASE), ..job.row.clone() }, job.seen).await
 }
 
 async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progress> {

@@ -22,6 +22,7 @@ use crate::progress::Progress;
 /// A slow write may end a delivery after a count, and its worker may die before it asks for another. By this much
 /// later it has landed.
 const SECOND_LOOK: Duration = REPAIR_GRACE.saturating_add(REPAIR_INTERVAL);
+const RECOUNTED_PER_PERIOD: u64 = 20_000;
 const PERIODS_PER_PAGE: usize = 200;
 const DELIVERIES_PER_PAGE: usize = 20 * PAGE;
 
@@ -33,6 +34,12 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Prog
     if !count_earlier_periods(store, tenant, recounting.period).await? {
         return Ok(Progress::More);
     }
+    if !recounting.is_second_look
+        && let Some(later) = turn_of_a_large_period(store, recounting).await?
+    {
+        ensure_recount(store, Recounting { is_second_look: true, ..recounting.clone() }, later).await?;
+        return Ok(Progress::Done);
+    }
     let summary = store.retrying(|| count_period(store, tenant, recounting.period)).await?;
     sum_hour(store, tenant, recounting.period.floor(HOUR)).await?;
     if !may_yet_change(tenant, &summary) || recounting.is_second_look {
@@ -40,6 +47,15 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Prog
     }
     recounting.is_second_look = true;
     Ok(Progress::Until(store.now() + SECOND_LOOK))
+}
+
+/// A burst that takes minutes to send asks for a recount every period, and each would read all of it. So a large period
+/// is counted again only at times of its own, which are the further apart the larger it is.
+async fn turn_of_a_large_period(store: &Store, recounting: &Recounting) -> Result<Option<Timestamp>> {
+    let summary = store.load::<Summary>(&period_key(&recounting.tenant, recounting.period)).await?;
+    let periods = summary.map_or(0, |summary| summary.total()) / RECOUNTED_PER_PERIOD;
+    let apart = PERIOD * (periods as u32).next_power_of_two();
+    Ok((periods > 0).then(|| (store.now() + SECOND_LOOK).floor(apart) + apart))
 }
 
 fn may_yet_change(tenant: &Tenant, summary: &Summary) -> bool {
@@ -84,9 +100,7 @@ async fn count_by_period(
     let mut summaries = BTreeMap::<Timestamp, Summary>::new();
     let mut deliveries = store.scan(keys::deliveries(tenant).partitions(), created_between(from, until), PAGE);
     let mut counted = 0;
-    while from < until
-        && let Some((_, delivery)) = deliveries.next_row::<Delivery>().await?
-    {
+    while let Some((_, delivery)) = deliveries.next_row::<Delivery>().await? {
         let period = delivery.id.created_at().floor(PERIOD);
         let is_full = summaries.len() == PERIODS_PER_PAGE || counted >= DELIVERIES_PER_PAGE;
         if is_full && !summaries.contains_key(&period) {

@@ -42,7 +42,7 @@ use crate::destination::Destination;
 use crate::outcome::catch_up;
 use crate::queues::{Handled, Next, Woken, unless_due};
 
-/// The most deliveries that share one read of their endpoint. Their payloads must fit in a workspace's room together.
+/// The most deliveries that take room for their payloads together.
 const LARGEST_GROUP: usize = 100;
 
 pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
@@ -75,23 +75,13 @@ pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
             Err(error) => handled.push(Handled { position, result: Err(error) }),
         }
     }
-    let sends = in_groups(due_by_endpoint).into_iter().map(|due| send_to_endpoint(&batch, due));
+    // The fewest first, so that a lone delivery does not wait for the processor behind another's burst.
+    let mut by_endpoint: Vec<_> = due_by_endpoint.into_values().collect();
+    by_endpoint.sort_by_key(Vec::len);
+    let sends = by_endpoint.into_iter().map(|due| send_to_endpoint(&batch, due));
     let (recorded, sent) = futures::join!(concurrently(wakes.len(), unrecorded), concurrently(wakes.len(), sends));
     handled.extend(recorded.into_iter().chain(sent.into_iter().flatten()));
     handled
-}
-
-/// The smallest come first, so that a lone delivery does not wait for the processor behind another's burst.
-fn in_groups(due_by_endpoint: BTreeMap<EndpointId, Vec<Due>>) -> Vec<Vec<Due>> {
-    let mut groups = Vec::new();
-    for mut due in due_by_endpoint.into_values() {
-        while due.len() > LARGEST_GROUP {
-            groups.push(due.split_off(due.len() - LARGEST_GROUP));
-        }
-        groups.push(due);
-    }
-    groups.sort_by_key(Vec::len);
-    groups
 }
 
 /// `None` means that it is due.
@@ -115,7 +105,7 @@ async fn send_to_endpoint(batch: &Batch<'_>, mut due: Vec<Due>) -> Vec<Handled> 
         batch.workspaces.get(&first.tenant.workspace),
         load_endpoint(store, &first.tenant, &first.endpoint)
     );
-    let mut to = match (workspace, endpoint) {
+    let to = match (workspace, endpoint) {
         (Err(error), _) | (_, Err(error)) => return fail_all(due.iter().map(|due| due.position), &error),
         (Ok(None), _) => return handle_each(due, |due| erase(store, due.delivery)).await,
         (_, Ok(None)) => return handle_each(due, |due| cancel(store, due.delivery)).await,
@@ -127,11 +117,24 @@ async fn send_to_endpoint(batch: &Batch<'_>, mut due: Vec<Due>) -> Vec<Handled> 
         let misplaced = due.extract_if(.., |due| !due.is_in_slow_queue);
         handled.extend(misplaced.map(|due| Handled { position: due.position, result: Ok(Next::Again(store.now())) }));
     }
-    handled.extend(match make_room(batch, &due, &mut to).await {
+    let mut groups = Vec::new();
+    // Paced ones stay together, since only a few of them get a turn.
+    while due.len() > LARGEST_GROUP && to.endpoint.rate_limit.is_none() {
+        let to = Destination::with_suspension(to.endpoint.clone(), to.suspended);
+        groups.push(send_group(batch, due.split_off(due.len() - LARGEST_GROUP), to));
+    }
+    groups.push(send_group(batch, due, to));
+    handled.extend(concurrently(groups.len(), groups).await.into_iter().flatten());
+    handled
+}
+
+async fn send_group(batch: &Batch<'_>, due: Vec<Due>, mut to: Destination) -> Vec<Handled> {
+    let store = batch.store();
+    let handled = match make_room(batch, &due, &mut to).await {
         Ok(_room) if to.endpoint.rate_limit.is_some() => rare(send_paced(batch, due, &to)).await,
         Ok(_room) => handle_each(due, |due| send(batch, due, &to)).await,
         Err(error) => fail_all(due.iter().map(|due| due.position), &error),
-    });
+    };
     if to.speed.slow_since(&to.endpoint, store.now()) != to.endpoint.slow_since {
         rare(save_speed(store, &to)).await;
     }

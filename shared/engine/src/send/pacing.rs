@@ -10,15 +10,17 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 use tracing::Instrument;
 use watchpost_domain::delivery::Delivery;
-use watchpost_domain::rate::{TURN_SLACK, Turn, Turnstile};
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::rate::{TURN_SLACK, Turn, Turnstile, turnstiles_for};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::cache::Memo;
+use watchpost_store::ports::Key;
 use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::delivery::save_delivery;
 use watchpost_store::records::endpoint::load_endpoint;
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::concurrently;
-use watchpost_store::{Error, Result, Stored, keys};
+use watchpost_store::{Error, Result, Seen, Store, Stored, keys};
 
 use super::attempt::{claim, fail_without_payload, send_request};
 use super::batch::{Batch, Due, fail_all};
@@ -28,12 +30,16 @@ use super::triage::{Triage, triage};
 use crate::destination::Destination;
 use crate::queues::{Handled, Next};
 
-/// At a high limit, a small Lambda could not start more in a row on time.
+/// A small Lambda could not claim and start more on time.
 const MOST_TURNS_AT_ONCE: usize = 50;
 /// The attempts whose turns fall within this share a read of the endpoint.
 const SHARED_READ: Duration = Duration::from_millis(100);
 const FIRST_LEAD: Duration = Duration::from_millis(100);
-const LONGEST_LEAD: Duration = Duration::from_secs(5);
+/// The turns before the lead's end may go unused, so one slow claim must not make it long.
+const LONGEST_LEAD: Duration = Duration::from_millis(750);
+/// Under a high limit, a delivery that is due this soon after its alarm waits in the queue alone. Writing each of so
+/// many into the backlog would treble their write units. It is too soon for repair or the alarm on lateness.
+const LONGEST_UNWRITTEN_WAIT: Duration = Duration::from_secs(45);
 
 /// How long this process has lately needed between asking for a turn and being ready for it.
 pub struct Lead(Mutex<Duration>);
@@ -105,11 +111,19 @@ pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> V
     match batch.store().retrying(|| take_turns(batch, to, &ready, lead)).await {
         Ok((asked_at, taken)) => {
             let turns = Turns { batch, to, asked_at, lead, reads: Memo::default() };
-            let sends = taken.into_iter().map(|(ready, turn)| {
-                let position = ready.due.position;
-                turns.follow(ready, turn).instrument(ready.due.span()).map(move |result| Handled { position, result })
-            });
-            handled.extend(concurrently(count, sends).await);
+            // Putting the others in line takes the processor too, so it waits until the turns have been used.
+            let (to_send, others): (Vec<_>, _) =
+                taken.into_iter().partition(|(_, turn)| matches!(turn, Some(Turn::At(_))));
+            for part in [to_send, others] {
+                let follows = part.into_iter().map(|(ready, turn)| {
+                    let position = ready.due.position;
+                    turns
+                        .follow(ready, turn)
+                        .instrument(ready.due.span())
+                        .map(move |result| Handled { position, result })
+                });
+                handled.extend(concurrently(count, follows).await);
+            }
         }
         Err(error) => handled.extend(fail_all(ready.iter().map(|ready| ready.due.position), &error)),
     }
@@ -135,19 +149,19 @@ async fn take_turns<'a>(
     lead: Duration,
 ) -> Result<(Timestamp, Vec<(&'a Ready, Option<Turn>)>)> {
     let store = batch.store();
-    let key = keys::turnstile(&to.endpoint.id);
-    let (turnstile, seen) = store.load_for_write::<Turnstile>(&key).await?;
-    let mut turnstile = turnstile.unwrap_or_default();
+    let Chosen { key, mut turnstile, seen, another_has_room } = choose_turnstile(store, &to.endpoint).await?;
     let now = store.now();
     let mut turns = Vec::new();
-    let mut to_use = 0;
-    for ready in ready {
+    for (position, ready) in ready.iter().enumerate() {
         let delivery = &ready.due.delivery;
         let goes_first = delivery.jumps_cooldown() || to.endpoint.is_probed_by(delivery, now);
         let mut after = turnstile.clone();
         let turn = after.take(&to.endpoint, goes_first, now + lead);
-        to_use += usize::from(matches!(turn, Some(Turn::At(_))));
-        if to_use > MOST_TURNS_AT_ONCE || batch.is_too_late_to_start() {
+        let asks_again = match turn {
+            Some(Turn::At(_)) => position >= MOST_TURNS_AT_ONCE || batch.is_too_late_to_start(),
+            Some(Turn::ComeBack(_)) | None => another_has_room,
+        };
+        if asks_again {
             turns.push((ready, None));
         } else {
             turnstile = after;
@@ -162,11 +176,41 @@ async fn take_turns<'a>(
     Ok((now, turns))
 }
 
+struct Chosen {
+    key: Key,
+    turnstile: Turnstile,
+    seen: Seen,
+    another_has_room: bool,
+}
+
+/// About the least busy of an endpoint's turnstiles. If all chose the very least, they would race for it.
+async fn choose_turnstile(store: &Store, endpoint: &Endpoint) -> Result<Chosen> {
+    const ABOUT: Duration = Duration::from_millis(500);
+    let count = turnstiles_for(endpoint.rate_limit.unwrap_or_default());
+    let keys: Vec<_> = (0..count).map(|number| keys::turnstile(&endpoint.id, number)).collect();
+    let items = store.items(&keys).await?;
+    let now = store.now();
+    let mut all = Vec::new();
+    for (key, item) in keys.into_iter().zip(items) {
+        let turnstile = store.open::<Turnstile>(item.as_ref())?.map(|stored| stored.row).unwrap_or_default();
+        all.push(Chosen {
+            key,
+            turnstile,
+            seen: item.as_ref().map_or(Seen::ABSENT, Seen::of),
+            another_has_room: false,
+        });
+    }
+    all.sort_by_cached_key(|each| each.turnstile.busy_until(now) + ABOUT.mul_f64(store.random().fraction()));
+    let chosen = all.swap_remove(0);
+    Ok(Chosen { another_has_room: all.iter().any(|other| other.turnstile.has_room(now)), ..chosen })
+}
+
 impl Turns<'_> {
     async fn follow(&self, ready: &Ready, turn: Option<Turn>) -> Result<Next> {
         let delivery = &ready.due.delivery;
         match turn {
             Some(Turn::At(turn)) => self.attempt_at(delivery, &ready.event, turn).await,
+            Some(Turn::ComeBack(later)) if self.may_wait_unwritten(delivery, later) => Ok(Next::Again(later)),
             Some(Turn::ComeBack(later)) => {
                 let mut waiting = delivery.row.clone();
                 waiting.stand_in_line(&self.to.endpoint, later);
@@ -175,6 +219,11 @@ impl Turns<'_> {
             }
             None => Ok(Next::Again(self.batch.store().now())),
         }
+    }
+
+    fn may_wait_unwritten(&self, delivery: &Delivery, until: Timestamp) -> bool {
+        let is_high = self.to.endpoint.rate_limit.is_some_and(|limit| turnstiles_for(limit) > 1);
+        is_high && until < delivery.alarm.unwrap_or(delivery.id.created_at()) + LONGEST_UNWRITTEN_WAIT
     }
 
     /// The stages of an ordinary attempt, with the wait for its turn between the claim and the sending.

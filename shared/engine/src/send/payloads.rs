@@ -81,6 +81,8 @@ impl Payloads {
     }
 
     pub(super) async fn room_for(&self, workspace: &WorkspaceUid, bytes: u32) -> Room {
+        // More than there is would never be granted.
+        let bytes = bytes.min(BYTES_IN_FLIGHT_PER_WORKSPACE as u32);
         let new = || Ok::<_, Infallible>(Arc::new(Semaphore::new(BYTES_IN_FLIGHT_PER_WORKSPACE)));
         let Ok(own) = self.room_by_workspace.get_or_insert_with(workspace, new);
         // Its own comes first, so that one workspace's waiting attempts do not stand in everyone's line.

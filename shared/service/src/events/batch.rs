@@ -88,7 +88,7 @@ impl Service {
         }
         let events: Vec<_> = input.events.into_iter().map(|json| parse_json(json.get().as_bytes())).collect();
         let change = || async {
-            let results = accept_each(self, &events, idempotency).await?;
+            let results = store.bulk_step(events.len(), accept_each(self, &events, idempotency)).await?;
             Ok(Change::new(store.tx(), entries(results, idempotency.is_some(), store.now())?))
         };
         command(store, caller, change).await

@@ -59,6 +59,10 @@ impl Summary {
         }
     }
 
+    pub fn total(&self) -> u64 {
+        self.by_kind.iter().flat_map(|tally| tally.by_status.values()).sum()
+    }
+
     /// Whether every delivery in it has ended.
     pub fn is_final(&self) -> bool {
         let mut statuses = self.by_kind.iter().flat_map(|tally| tally.by_status.keys());

@@ -14,6 +14,7 @@ use watchpost_domain::time::{DAY, SECOND, Timestamp};
 
 use crate::cache::Expiring;
 use crate::row::stored;
+use crate::tasks::rare;
 use crate::{Result, Seen, Store, keys};
 
 stored!(Settings);
@@ -78,11 +79,15 @@ pub async fn load_settings(store: &Store) -> Result<(Settings, Seen)> {
     Ok((settings.unwrap_or_default(), seen))
 }
 
-pub(crate) struct SettingsCache(Expiring<(), Arc<Settings>>);
+pub(crate) struct SettingsCache {
+    kept: Expiring<(), Arc<Settings>>,
+    /// Every delivery of a batch asks at once, and they share one read.
+    reading: tokio::sync::Mutex<()>,
+}
 
 impl Default for SettingsCache {
     fn default() -> Self {
-        Self(Expiring::new(4, 10 * SECOND))
+        Self { kept: Expiring::new(4, 10 * SECOND), reading: Default::default() }
     }
 }
 
@@ -90,11 +95,16 @@ impl Store {
     /// At most ten seconds old.
     pub async fn settings(&self) -> Result<Arc<Settings>> {
         let load = || async { load_settings(self).await.map(|(settings, _)| Arc::new(settings)) };
-        self.settings_cache.0.get((), self.now(), load).await
+        let SettingsCache { kept, reading } = &self.settings_cache;
+        if let Some(settings) = kept.peek(&(), self.now()) {
+            return Ok(settings);
+        }
+        let _reading = rare(reading.lock()).await;
+        kept.get((), self.now(), load).await
     }
 
     /// Makes this process see a change of them at once.
     pub fn forget_settings(&self) {
-        self.settings_cache.0.forget(&());
+        self.settings_cache.kept.forget(&());
     }
 }
