@@ -1,4 +1,4 @@
-"""The runbook's procedures, for a stack on AWS or the data folder of `watchpost serve`. See docs/runbook.md."""
+"""The check before a deploy, and the runbook's procedures. See docs/deploy.md and docs/runbook.md."""
 
 import argparse
 import sys
@@ -10,11 +10,16 @@ from deployment import DataFolder, Deployment, Refusal
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 infra/ops", description=__doc__)
-    where = parser.add_mutually_exclusive_group(required=True)
+    where = parser.add_mutually_exclusive_group()
     where.add_argument("--stack", metavar="NAME", help="a stack on AWS; needs boto3 and your usual AWS credentials")
     where.add_argument("--data", metavar="DIR", type=Path, help="the data folder of a running `watchpost serve`")
     parser.add_argument("--url", help="the API's address (default: the stack's, or http://127.0.0.1:8080)")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    check = commands.add_parser("preflight", help="say whether the next `sam deploy` fits the account's Lambda quota")
+    # Without SUPPRESS, this one's default would replace a --stack given before the command.
+    check.add_argument("--stack", metavar="NAME", default=argparse.SUPPRESS, help="default: the one in samconfig.toml")
+    check.add_argument("--config-file", metavar="FILE", type=Path, help="in place of samconfig.toml, as for SAM")
+    check.add_argument("--config-env", metavar="NAME", default="default", help="the file's environment, as for SAM")
     commands.add_parser("show-operator-key", help="print the first operator key")
     commands.add_parser("replace-operator-key", help="make a new first operator key and revoke the old one")
     commands.add_parser("rotate-keyring", help="add a key, make it current and reseal every stored secret")
@@ -25,7 +30,29 @@ def parse_options() -> argparse.Namespace:
     prepare.add_argument("table")
     adopt = commands.add_parser("adopt-keyring", help="give a new stack the keyring of a deleted one (AWS only)")
     adopt.add_argument("secret", help="the retained keyring's ARN")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.command == "preflight" and options.data:
+        parser.error("preflight is for AWS, and takes no --data")
+    if options.command != "preflight" and not (options.stack or options.data):
+        parser.error(f"{options.command} needs --stack or --data before it")
+    return options
+
+
+def preflight(options: argparse.Namespace) -> bool:
+    """Prints its report, and returns whether the parameters fit."""
+    from account import read_account
+    from aws_stack import explaining_errors
+    from preflight import Preflight
+    from sam_project import SamProject
+
+    project = SamProject(options.config_file, options.config_env)
+    if not (stack := options.stack or project.settings.get("stack_name")):
+        raise Refusal(f"{project.file} has no stack_name; give --stack")
+    with explaining_errors():
+        account = read_account(stack, project.settings.get("region"), project.settings.get("profile"))
+    check = Preflight(project, account)
+    print(check.report())
+    return check.fits
 
 
 def on_stack(options: argparse.Namespace) -> str:
@@ -62,8 +89,12 @@ def anywhere(command: str, deployment: Deployment) -> str:
 if __name__ == "__main__":
     given = parse_options()
     try:
+        if given.command == "preflight":
+            sys.exit(0 if preflight(given) else 1)
         print(on_stack(given) if given.stack else anywhere(given.command, DataFolder(given.data, given.url)))
     except (Refusal, OSError) as error:
         sys.exit(f"error: {error}")
     except ModuleNotFoundError:
+        if given.command == "preflight":
+            sys.exit("error: preflight needs SAM's Python package: pip install -r infra/local/requirements-sam.txt")
         sys.exit("error: --stack needs boto3: pip install boto3")
