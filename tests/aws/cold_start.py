@@ -51,6 +51,7 @@ def work(runtime: Runtime, functions: dict[str, Function]) -> None:
             assert time.monotonic() < deadline, "the deliveries did not arrive"
             functions["Dispatcher"].failures(runtime.stream_records())
             functions["Sender"].failures(runtime.take_messages("SENDS"))
+            functions["Sender"].failures(runtime.take_messages("SLOW_SENDS"))
             functions["Worker"].failures(runtime.take_messages("JOBS"))
     assert len(shop.deliveries()) == 100
 

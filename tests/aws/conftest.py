@@ -4,7 +4,7 @@ import pytest
 from emulator import ministack
 from harness.receiver import Receiver
 from processes import free_port
-from stack import Stack
+from stack import ACCOUNT, Stack
 from workspace import Workspace
 
 
@@ -16,7 +16,7 @@ def receiver():
 
 @pytest.fixture(scope="session")
 def deployed(tmp_path_factory, receiver):
-    with ministack(free_port(), tmp_path_factory.mktemp("deployed") / "ministack.log", AUTH="true") as url:
+    with ministack(free_port(), tmp_path_factory.mktemp("deployed") / "ministack.log", **ACCOUNT) as url:
         yield Stack(url)
 
 
@@ -24,7 +24,7 @@ def deployed(tmp_path_factory, receiver):
 def stack(deployed):
     """The one deployment, with the default policy and no timers left over from an earlier test."""
     deployed.advance(60)  # A queue can be purged once a minute.
-    deployed.purge("Sends")
+    deployed.purge_sends()
     policy = deployed.operator.get("/v1/admin/settings")["subscription_policy"]
     started = time.time()
     yield deployed

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,20 +18,28 @@ from samcli.yamlhelper import yaml_parse
 STRIPE_SECRET = "whsec_for_tests_only"
 # Longer than any process keeps settings, a key or a secret.
 CACHE_SECONDS = 31
+# Left alone, MiniStack derives the quota from the machine's memory.
+ACCOUNT = {"AUTH": "true", "LAMBDA_ACCOUNT_CONCURRENCY": "1000"}
+# The triggers, by the names that SAM gives them.
+DISPATCHER, SENDER, SLOW_SENDER, WORKER = "DispatcherStream", "SenderQueue", "SenderSlowQueue", "WorkerQueue"
+
+
+def built_template() -> Path:
+    return Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml")
 
 
 class Stack:
-    def __init__(self, emulator_url: str) -> None:
+    def __init__(self, emulator_url: str, template: Path | None = None) -> None:
         self.emulator_url = emulator_url
         self.sqs, self.lambdas = self.aws("sqs"), self.aws("lambda")
         stripe = self.aws("secretsmanager").create_secret(Name="stripe", SecretString=f"{STRIPE_SECRET}\n")
         self.parameters = {"AllowReceivers": "127.0.0.1/32", "StripeSecretArn": stripe["ARN"]}
         self.parameters["Architecture"] = os.uname().machine.replace("aarch64", "arm64")
-        self.create("watchpost")
+        self.create("watchpost", template)
 
-    def create(self, name: str) -> None:
+    def create(self, name: str, template: Path | None = None) -> None:
         self.name = name
-        self.deploy(Path(os.environ["WATCHPOST_SAM_BUILD"], "template.yaml"))
+        self.deploy(template or built_template())
         self.url = f"{self.emulator_url}/_aws/execute-api/{self.id_of('Gateway')}/$default"
         self.operator = Client(Http(self.url, clock.REQUEST_SECONDS), self.ops("show-operator-key").strip())
 
@@ -69,6 +77,8 @@ class Stack:
 
     def deploy(self, template: Path) -> None:
         self.sam_deploy(self.name, template)
+        resources = self.aws("cloudformation").describe_stack_resources(StackName=self.name)["StackResources"]
+        self.ids = {each["LogicalResourceId"]: each["PhysicalResourceId"] for each in resources}
         self.count_as_cloudformation_does()
         self.allow_batches_as_sqs_does()
         # Left on, the repair job would make up for a broken stream or timer, and hide it.
@@ -94,36 +104,46 @@ class Stack:
         self.parameters.pop("RestoredTableStreamArn", None)
 
     def id_of(self, resource: str) -> str:
-        detail = self.aws("cloudformation").describe_stack_resource(StackName=self.name, LogicalResourceId=resource)
-        return str(detail["StackResourceDetail"]["PhysicalResourceId"])
+        return str(self.ids[resource])
+
+    def output(self, name: str) -> str:
+        [stack] = self.aws("cloudformation").describe_stacks(StackName=self.name)["Stacks"]
+        return str({each["OutputKey"]: each["OutputValue"] for each in stack["Outputs"]}[name])
 
     def count(self, queue: str, kind: str = "") -> int:
         """A queue's messages that are ready, or those that are `Delayed` or `NotVisible`."""
         name = f"ApproximateNumberOfMessages{kind}"
         return int(self.sqs.get_queue_attributes(QueueUrl=self.id_of(queue), AttributeNames=[name])["Attributes"][name])
 
-    def peek(self, queue: str) -> list[Json]:
+    def peek(self, queue: str) -> list[list[Json]]:
+        """The wake-ups of each of the first ten messages. This counts as a failed receive."""
         reply = self.sqs.receive_message(QueueUrl=self.id_of(queue), MaxNumberOfMessages=10, VisibilityTimeout=0)
-        return [json.loads(message["Body"]) for message in reply.get("Messages", [])]
+        bodies = [json.loads(message["Body"]) for message in reply.get("Messages", [])]
+        return [body if isinstance(body, list) else [body] for body in bodies]
 
-    def purge(self, queue: str) -> None:
-        self.sqs.purge_queue(QueueUrl=self.id_of(queue))
+    def purge_sends(self) -> None:
+        for queue in ("Sends", "SlowSends"):
+            self.sqs.purge_queue(QueueUrl=self.id_of(queue))
 
     def advance(self, seconds: float) -> None:
         """Moves the clock once nothing is in flight, which a jump would make look abandoned."""
-        clock.until(lambda: self.count("Sends", "NotVisible") + self.count("Jobs", "NotVisible") == 0)
+        queues = self.ids.keys() & {"Sends", "SlowSends", "Jobs"}
+        clock.until(lambda: not any(self.count(queue, "NotVisible") for queue in queues))
         clock.advance(seconds)
 
+    def advance_until(self, condition: Callable[[], object], step: float, show: Callable[[], object] = str) -> None:
+        def met_after_a_step() -> object:
+            return condition() or self.advance(step)
+
+        clock.until(met_after_a_step, show, seconds=120)
+
     @contextmanager
-    def stopped(self, function: str) -> Iterator[None]:
-        """Turns off the trigger that feeds a function."""
-        name = f"{self.name}-{function}"
-        [mapping] = self.lambdas.list_event_source_mappings(FunctionName=name)["EventSourceMappings"]
-        self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], Enabled=False)
+    def stopped(self, trigger: str) -> Iterator[None]:
+        self.lambdas.update_event_source_mapping(UUID=self.id_of(trigger), Enabled=False)
         try:
             yield
         finally:
-            self.lambdas.update_event_source_mapping(UUID=mapping["UUID"], Enabled=True)
+            self.lambdas.update_event_source_mapping(UUID=self.id_of(trigger), Enabled=True)
 
     @contextmanager
     def repairing(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from clock import until
 from signatures import signed_at, signed_with
+from stack import SLOW_SENDER
 
 
 def test_an_event_arrives_signed_after_a_500_and_a_real_delay_timer(stack, shop, receiver):
@@ -16,7 +17,7 @@ def test_an_event_arrives_signed_after_a_500_and_a_real_delay_timer(stack, shop,
     event_id = shop.publish(data)
 
     hook.received(1)
-    until(lambda: stack.count("Sends", "Delayed"))
+    until(lambda: stack.count("SlowSends", "Delayed"))
     first, second = hook.received(2)
     assert first.body == second.body
     assert second.json["id"] == event_id
@@ -38,11 +39,11 @@ def test_a_long_wait_is_a_chain_of_timers_that_sqs_would_take(stack, shop, recei
     shop.settled(("pending", 1))
 
     for hops in range(3):
-        until(lambda: stack.count("Sends", "Delayed"))
+        until(lambda: stack.count("SlowSends", "Delayed"))
         assert len(hook.requests) == 1
-        with stack.stopped("sender"):
+        with stack.stopped(SLOW_SENDER):
             stack.advance(900)
-            assert max(wake["hops"] for wake in stack.peek("Sends")) == hops
+            assert max(wake["hops"] for message in stack.peek("SlowSends") for wake in message) == hops
     hook.received(2)
     shop.settled(("delivered", 2))
 

@@ -11,13 +11,14 @@ from aws_stack import AwsStack
 from clock import until
 from deployment import Refusal
 from signatures import signed_with
+from stack import DISPATCHER, SENDER, SLOW_SENDER
 from workspace import Workspace
 
 HOUR = 3600
-# Fails late, since the dashboard waits for every function.
+# Fails late, since it waits for the functions.
 FAILING_RESOURCE = {
     "Type": "Custom::Failure",
-    "DependsOn": "Dashboard",
+    "DependsOn": ["Api", "Admin", "Dispatcher", "Sender", "Worker"],
     "Properties": {"ServiceToken": "arn:aws:lambda:us-east-1:000000000000:function:missing"},
 }
 
@@ -43,15 +44,19 @@ def test_a_leaked_operator_key_is_replaced(stack, deployment):
     procedures.replace_the_operator_key(deployment, stack.operator, stack.advance)
 
 
-def test_dead_letters_are_redriven(stack, shop, hook):
-    with stack.stopped("sender"):
+@pytest.mark.parametrize(
+    ("queue", "trigger", "fields"), [("Sends", SENDER, {}), ("SlowSends", SLOW_SENDER, {"rate_limit_per_second": 5})]
+)
+def test_dead_letters_are_redriven_to_their_own_queue(stack, shop, receiver, queue, trigger, fields):
+    hook = receiver.hook()
+    shop.subscribe(hook.url, **fields)
+    with stack.stopped(trigger):
         shop.publish()
-        until(lambda: stack.count("Sends"))
+        until(lambda: stack.count(queue))
         # Each receive that is not followed by a delete counts as a failure.
-        until(lambda: not stack.peek("Sends") and stack.count("DeadLetters"))
-    assert hook.requests == []
-
-    stack.ops("redrive")
+        until(lambda: not stack.peek(queue) and stack.count("DeadLetters"))
+        stack.ops("redrive")
+        assert stack.count(queue) and hook.requests == []
     shop.settled(("delivered", 1))
     assert stack.count("DeadLetters") == 0
 
@@ -61,28 +66,23 @@ def test_a_purged_queue_is_refilled_on_request(stack, shop, hook):
     hook.next_statuses.append(500)
     shop.publish()
     shop.settled(("pending", 1))
-    until(lambda: stack.count("Sends", "Delayed"))
+    until(lambda: stack.count("SlowSends", "Delayed"))
     stack.advance(60)
-    stack.purge("Sends")
+    stack.purge_sends()
 
     stack.ops("repair")
-    until(lambda: stack.count("Sends", "Delayed"))
+    until(lambda: stack.count("SlowSends", "Delayed"))
     stack.advance(600)
     shop.settled(("delivered", 2))
 
 
 def test_the_schedule_delivers_what_the_stream_never_carried(stack, shop, hook):
-    with stack.stopped("dispatcher"):
+    with stack.stopped(DISPATCHER):
         event_id = shop.publish()
         stack.advance(25 * HOUR)
         assert shop.deliveries() == []
         with stack.repairing():
-
-            def delivered_after_another_minute():
-                stack.advance(60)
-                return hook.requests
-
-            until(delivered_after_another_minute, seconds=120)
+            stack.advance_until(lambda: hook.requests, step=60)
         shop.settled(("delivered", 1))
     assert [request.json["id"] for request in hook.requests] == [event_id]
 
@@ -122,7 +122,7 @@ def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment,
     )
     assert stack.operator.call("DELETE", f"/v1/admin/workspaces/{shop.id}").status == 204
     stack.advance(60)
-    stack.purge("Sends")
+    stack.purge_sends()
 
     name, _, stream = stack.ops("prepare-table", "restored").strip().partition("=")
     stack.update(**{name: stream})

@@ -42,7 +42,7 @@ def shop(runtime, operator, api):
     shop = Workspace(operator)
     shop.transport = api
     runtime.stream_records()
-    while runtime.take_messages():
+    while runtime.take_messages() or runtime.take_messages("SLOW_SENDS"):
         pass
     return shop
 
@@ -82,7 +82,7 @@ def test_a_failed_stream_record_is_handed_back_by_its_sequence_number(runtime, s
     ]
     assert 0 < len(signalled) < len(records)
 
-    missing = {"WATCHPOST_TABLE": "missing", "WATCHPOST_SENDS_QUEUE": "missing", "WATCHPOST_JOBS_QUEUE": "missing"}
+    missing = {f"WATCHPOST_{name}": "missing" for name in ("TABLE", "SENDS_QUEUE", "SLOW_SENDS_QUEUE", "JOBS_QUEUE")}
     with runtime.function("Dispatcher", **missing) as broken:
         assert sorted(broken.failures(records)) == signalled
         assert "handed records back to be tried again" in errors(broken)
@@ -132,6 +132,26 @@ def test_our_failure_is_handed_back_and_a_receivers_is_not(runtime, shop, receiv
         assert sender.failures(messages) == []
         assert errors(sender) == []
     shop.settled(("pending", 1))
+
+
+def test_a_failed_member_of_a_pack_goes_on_as_a_message_of_its_own(runtime, shop, receiver):
+    hook = receiver.hook()
+    shop.subscribe(hook.url)
+    published = {shop.publish() for _ in range(3)}
+    dispatch_all(runtime)
+    [message] = runtime.take_messages()
+    poison = {"row": {"partition": "nothing", "sort": "-"}, "alarm": None, "hops": 0}
+    pack = message | {"body": json.dumps([poison, *json.loads(message["body"])])}
+
+    with runtime.function("Sender", WATCHPOST_TABLE="missing") as broken:
+        assert broken.failures([pack]) == [pack["messageId"]]
+    with runtime.function("Sender") as sender:
+        assert sender.failures([pack]) == []
+        assert {request.json["id"] for request in hook.received(3)} == published
+        clock.advance(10)
+        [alone] = runtime.take_messages("JOBS")
+        assert json.loads(alone["body"])["row"] == poison["row"]
+        assert sender.failures([alone]) == [alone["messageId"]]
 
 
 def test_the_sender_reports_lateness_as_the_metric_that_the_alarm_reads(runtime, shop, receiver):

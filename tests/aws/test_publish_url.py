@@ -1,0 +1,61 @@
+"""The function URL at which events can also be published."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from clock import REQUEST_SECONDS
+from harness.client import Client, Http
+
+
+@pytest.fixture(scope="module")
+def url(deployed):
+    deployed.update(PublishUrl="true", AdminReservedConcurrency="5")
+    url_id = urlsplit(deployed.output("PublishUrl")).hostname.partition(".")[0]
+    yield Http(f"{deployed.emulator_url}/_aws/lambda-url/{url_id}", REQUEST_SECONDS)
+    deployed.update(PublishUrl="false", AdminReservedConcurrency="0")
+    assert deployed.lambdas.list_function_url_configs(FunctionName=deployed.id_of("Admin"))["FunctionUrlConfigs"] == []
+
+
+def test_events_published_there_arrive(url, stack, shop, receiver):
+    hook, event = receiver.hook(), {"type": "invoice.paid", "workspace_id": shop.id, "data": "Łódź"}
+    shop.subscribe(hook.url)
+    publisher = Client(url, stack.operator.post("/v1/admin/keys", {"scopes": ["publish"]})["key"])
+    publisher.post("/v1/admin/events", event)
+    publisher.post("/v1/admin/events/batch", {"events": [event] * 2})
+    assert [request.json["data"] for request in hook.received(3)] == ["Łódź"] * 3
+
+
+def test_it_asks_for_an_operators_key(url, shop):
+    event = {"type": "invoice.paid", "workspace_id": shop.id, "data": 1}
+    assert [Client(url, key).call("POST", "/v1/admin/events", event).status for key in ("", shop.key)] == [401, 403]
+
+
+def test_it_answers_nothing_else(url, stack, shop):
+    operator = Client(url, stack.operator.key)
+    for method, path in [
+        ("DELETE", f"/v1/admin/workspaces/{shop.id}"),
+        ("POST", "/v1/admin/keys"),
+        ("GET", "/v1/admin/events"),
+        ("POST", "/v1/billing/stripe"),
+        ("GET", "/healthz"),
+    ]:
+        reply = operator.call(method, path)
+        assert reply.status == 400 and "/v1/admin/events" in reply.json["detail"], (method, path)
+    assert stack.operator.get(f"/v1/admin/workspaces/{shop.id}")["id"] == shop.id
+
+
+def test_preflight_does_not_count_the_stacks_own_reservation_as_anothers(url, stack):
+    # MiniStack leaves a template's reservations out of the account's total.
+    admin = {"FunctionName": stack.id_of("Admin")}
+    stack.lambdas.put_function_concurrency(**admin, ReservedConcurrentExecutions=5)
+    try:
+        assert stack.lambdas.get_account_settings()["AccountLimit"]["UnreservedConcurrentExecutions"] == 995
+        report = stack.ops("preflight")
+    finally:
+        stack.lambdas.delete_function_concurrency(**admin)
+    assert "AdminReservedConcurrency=5 (kept from the stack)" in report and "at most, of 1,000" in report
+
+
+def test_it_cannot_be_deployed_without_a_reservation(url, stack):
+    with pytest.raises(AssertionError, match=r"PublishUrl\s+needs\s+AdminReservedConcurrency"):
+        stack.update(AdminReservedConcurrency="0")
