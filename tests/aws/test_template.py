@@ -9,6 +9,7 @@ import tomllib
 from importlib.resources import files
 
 import botocore.session
+import capacity
 import pytest
 from emulator import ROOT
 from resources import functions
@@ -17,7 +18,8 @@ from samcli.yamlhelper import yaml_parse
 TEMPLATE = yaml_parse((ROOT / "template.yaml").read_text())
 RESOURCES = TEMPLATE["Resources"]
 FUNCTIONS = functions(TEMPLATE)
-CONSUMERS = {"Sends": "Sender", "Jobs": "Worker"}
+# Each queue, with the function and the trigger that read it.
+CONSUMERS = {"Sends": ("Sender", "Queue"), "SlowSends": ("Sender", "SlowQueue"), "Jobs": ("Worker", "Queue")}
 # What Lambda's guide lists for a function in a VPC.
 NETWORK_INTERFACE_ACTIONS = {
     "ec2:CreateNetworkInterface",
@@ -62,8 +64,9 @@ def listed(value):
     return value if isinstance(value, list) else [value]
 
 
-@pytest.mark.parametrize(("queue", "function"), CONSUMERS.items())
-def test_an_attempt_fits_a_handler_which_fits_a_lease_which_fits_the_visibility_timeout(queue, function):
+@pytest.mark.parametrize("queue", CONSUMERS)
+def test_an_attempt_fits_a_handler_which_fits_a_lease_which_fits_the_visibility_timeout(queue):
+    function, _ = CONSUMERS[queue]
     timeout, visibility = FUNCTIONS[function]["Timeout"], properties(queue)["VisibilityTimeout"]
     assert (timeout, visibility) == (limit("HANDLER_TIMEOUT"), limit("VISIBILITY_TIMEOUT"))
     assert limit("ATTEMPT_DEADLINE") < timeout < limit("LEASE") < visibility
@@ -71,7 +74,7 @@ def test_an_attempt_fits_a_handler_which_fits_a_lease_which_fits_the_visibility_
 
 def test_the_other_timeouts_and_sizes_are_the_codes():
     assert FUNCTIONS["Dispatcher"]["Timeout"] == limit("HANDLER_TIMEOUT")
-    assert trigger("Sender", "Queue")["BatchSize"] == limit("SEND_BATCH")
+    assert trigger("Sender", "Queue")["BatchSize"] == trigger("Sender", "SlowQueue")["BatchSize"] == limit("SEND_BATCH")
     assert trigger("Worker", "Queue")["BatchSize"] == 1
     assert trigger("Worker", "Repair")["Schedule"] == f"rate({limit('REPAIR_INTERVAL') // 60} minute)"
     [overdue] = properties("OverdueMetric")["MetricTransformations"]
@@ -83,9 +86,10 @@ def test_a_request_ends_before_the_gateway_gives_up_and_before_repair_moves_past
     assert FUNCTIONS[function]["Timeout"] < min(30, limit("REPAIR_GRACE"))
 
 
-@pytest.mark.parametrize(("queue", "function"), CONSUMERS.items())
-def test_a_queue_is_read_at_once_fails_per_message_and_may_loop(queue, function):
-    source = trigger(function, "Queue")
+@pytest.mark.parametrize("queue", CONSUMERS)
+def test_a_queue_is_read_at_once_fails_per_message_and_may_loop(queue):
+    function, name = CONSUMERS[queue]
+    source = trigger(function, name)
     assert source["Queue"] == {"Fn::GetAtt": [queue, "Arn"]}
     assert source["FunctionResponseTypes"] == ["ReportBatchItemFailures"]
     # A window delays a quiet queue, and a filter deletes what it does not match.
@@ -109,9 +113,12 @@ def test_the_stream_is_read_from_its_start_and_no_record_stalls_it():
     assert source["DestinationConfig"]["OnFailure"]["Destination"] == {"Fn::GetAtt": ["StreamDeadLetters", "Arn"]}
 
 
-def test_the_defaults_fit_an_account_with_a_concurrency_of_ten():
-    caps = [trigger(function, "Queue")["ScalingConfig"]["MaximumConcurrency"] for function in CONSUMERS.values()]
-    assert sum(map(default, caps)) <= 6
+def test_preflight_counts_every_trigger_and_reservation():
+    events = [(function, name) for function in FUNCTIONS for name in FUNCTIONS[function].get("Events", {})]
+    assert set(events) == {*CONSUMERS.values(), ("Dispatcher", "Stream"), ("Worker", "Repair")}
+    caps = [trigger(*consumer)["ScalingConfig"]["MaximumConcurrency"]["Ref"] for consumer in CONSUMERS.values()]
+    assert tuple(caps) == capacity.TRIGGER_CAPS
+    assert trigger("Dispatcher", "Stream")["ParallelizationFactor"] == {"Ref": "DispatchersPerShard"}
     reserving = [name for name, function in FUNCTIONS.items() if "ReservedConcurrentExecutions" in function]
     assert (reserving, default({"Ref": "AdminReservedConcurrency"})) == (["Admin"], 0)
 
@@ -119,6 +126,52 @@ def test_the_defaults_fit_an_account_with_a_concurrency_of_ten():
 def test_the_defaults_are_arm64_and_no_private_receivers():
     assert list(map(default, TEMPLATE["Globals"]["Function"]["Architectures"])) == ["arm64"]
     assert default({"Ref": "AllowReceivers"}) == ""
+
+
+def switch(condition):
+    """The parameter that turns a condition on by being "true"."""
+    parameter, value = TEMPLATE["Conditions"][condition]["Fn::Equals"]
+    assert (value, default(parameter)) == ("true", "false")
+    return parameter["Ref"]
+
+
+def test_the_dashboard_is_off_by_default_and_nothing_needs_it():
+    assert switch(RESOURCES["Dashboard"]["Condition"]) == "CloudWatchDashboard"
+    assert not re.search(r'"Dashboard"|{Dashboard', json.dumps([list(RESOURCES.values()), TEMPLATE["Outputs"]]))
+
+
+def test_the_public_may_invoke_only_admin_and_only_through_its_function_url():
+    public = [name for name in of_type("AWS::Lambda::Permission") if properties(name)["Principal"] == "*"]
+    anyone = {"FunctionName": {"Ref": "Admin"}, "Principal": "*"}
+    assert list(map(properties, public)) == [
+        anyone | {"Action": "lambda:InvokeFunctionUrl", "FunctionUrlAuthType": "NONE"},
+        anyone | {"Action": "lambda:InvokeFunction", "InvokedViaFunctionUrl": True},
+    ]
+    [url] = of_type("AWS::Lambda::Url")
+    assert properties(url) == {"TargetFunctionArn": {"Fn::GetAtt": ["Admin", "Arn"]}, "AuthType": "NONE"}
+    assert {switch(RESOURCES[name]["Condition"]) for name in [url, *public]} == {"PublishUrl"}
+
+
+def test_the_function_url_needs_the_reservation_that_bounds_it():
+    rule, reserved = TEMPLATE["Rules"]["PublishUrlNeedsReservation"], TEMPLATE["Conditions"]["HasAdminReservation"]
+    assert rule["RuleCondition"] == TEMPLATE["Conditions"][RESOURCES["PublishFunctionUrl"]["Condition"]]
+    assert [each["Assert"] for each in rule["Assertions"]] == [reserved]
+    chosen = FUNCTIONS["Admin"]["ReservedConcurrentExecutions"]["Fn::If"]
+    assert chosen[:2] == ["HasAdminReservation", {"Ref": "AdminReservedConcurrency"}]
+
+
+def test_warming_is_off_by_default_and_covers_every_index():
+    """A throttled index throttles the table's writes."""
+    warmed = {"Fn::If": ["IsWarmed", {"WriteUnitsPerSecond": {"Ref": "WarmWriteUnits"}}, {"Ref": "AWS::NoValue"}]}
+    for part in (properties("Table"), *properties("Table")["GlobalSecondaryIndexes"]):
+        assert part["WarmThroughput"] == warmed
+    off, *steps = TEMPLATE["Parameters"]["WarmWriteUnits"]["AllowedValues"]
+    # DynamoDB refuses less than a new table has, and more than the usual quota.
+    assert off == default({"Ref": "WarmWriteUnits"}) == 0 and all(4000 < step <= 40000 for step in steps)
+
+
+def test_an_upgrade_changes_the_sender_before_the_functions_that_write_to_it():
+    assert all("Sender" in listed(RESOURCES[function]["DependsOn"]) for function in ("Dispatcher", "Worker"))
 
 
 def test_the_table_and_the_keyring_outlive_the_stack():
@@ -222,6 +275,7 @@ def test_every_range_that_the_template_accepts_is_a_range():
     ("parameter", "shape"),
     [
         ("SenderConcurrency", "MaximumConcurrency"),
+        ("SlowSenderConcurrency", "MaximumConcurrency"),
         ("WorkerConcurrency", "MaximumConcurrency"),
         ("DispatchersPerShard", "ParallelizationFactor"),
     ],
@@ -303,10 +357,41 @@ def test_only_the_functions_that_need_them_reach_the_queues_and_each_secret():
     def reaching(resource):
         return {function for function in FUNCTIONS if f'"{resource}"' in json.dumps(statements(function))}
 
-    assert reaching("Sends") == reaching("Jobs") == {"Dispatcher", "Sender", "Worker"}
+    assert reaching("Sends") == reaching("SlowSends") == reaching("Jobs") == {"Dispatcher", "Sender", "Worker"}
     assert reaching("Keyring") == {"Api", "Admin", "Sender", "Worker"}
     assert reaching("OperatorKey") == {"Api", "Admin"}
     assert reaching("StripeSecretArn") == {"Admin"}
+
+
+@pytest.mark.parametrize("queue", CONSUMERS)
+def test_three_functions_may_write_to_a_queue_and_one_may_read_it(queue):
+    def allowed(action):
+        return {
+            function
+            for function in FUNCTIONS
+            for each in statements(function)
+            if action in listed(each["Action"]) and {"Fn::GetAtt": [queue, "Arn"]} in listed(each["Resource"])
+        }
+
+    assert allowed("sqs:SendMessage") == {"Dispatcher", "Sender", "Worker"}
+    for action in ("sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"):
+        assert allowed(action) == {CONSUMERS[queue][0]}
+
+
+def test_each_queue_that_nothing_reads_has_an_alarm_on_its_first_message():
+    alarms = [each for each in map(properties, of_type("AWS::CloudWatch::Alarm")) if each["Namespace"] == "AWS/SQS"]
+    watched = {alarm["Dimensions"][0]["Value"]["Fn::GetAtt"][0] for alarm in alarms}
+    assert watched == of_type("AWS::SQS::Queue").keys() - CONSUMERS.keys()
+    assert {(each["ComparisonOperator"], each["Threshold"]) for each in alarms} == {("GreaterThanThreshold", 0)}
+
+
+def test_the_guides_name_every_parameter_and_alarm():
+    guide, runbook = ((ROOT / "docs" / page).read_text() for page in ("deploy.md", "runbook.md"))
+    for name, rules in TEMPLATE["Parameters"].items():
+        shown = re.search(rf"^\| [^|]*`{name}`[^|]* \| `?([^|`]+)`? \|", guide, re.MULTILINE)
+        assert shown and shown[1] == (str(rules["Default"]) or "None"), name
+    for name in of_type("AWS::CloudWatch::Alarm"):
+        assert f"| `{name.removesuffix('Alarm')}` |" in runbook
 
 
 def test_every_alarm_notifies_the_topic_and_is_on_the_dashboard():
