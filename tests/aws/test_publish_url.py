@@ -35,12 +35,13 @@ def test_it_answers_nothing_else(url, stack, shop):
     for method, path in [
         ("DELETE", f"/v1/admin/workspaces/{shop.id}"),
         ("POST", "/v1/admin/keys"),
-        ("GET", "/v1/admin/events"),
+        ("POST", "/v1/admin/events/other"),
         ("POST", "/v1/billing/stripe"),
         ("GET", "/healthz"),
     ]:
         reply = operator.call(method, path)
         assert reply.status == 400 and "/v1/admin/events" in reply.json["detail"], (method, path)
+    assert operator.call("GET", "/v1/admin/events").status == 405
     assert stack.operator.get(f"/v1/admin/workspaces/{shop.id}")["id"] == shop.id
 
 

@@ -4,7 +4,7 @@ import clock
 import pytest
 from clock import until
 from signatures import signed_with
-from stack import DISPATCHER, SENDER, SLOW_SENDER
+from stack import DISPATCHER, SENDER, SLOW_SENDER, WORKER
 from workspace import Workspace
 
 # A sender marks an endpoint as slow after an attempt of over two seconds.
@@ -88,20 +88,39 @@ def test_a_sender_forwards_what_was_queued_before_its_endpoint_got_a_rate_limit(
     shop.settled(("delivered", 1))
 
 
-def test_many_deliveries_travel_in_few_messages_each_of_one_workspace(stack, receiver):
-    counts, endpoints = (30, 3), []
+def test_many_deliveries_travel_in_few_messages_each_of_one_workspace(stack, shop, receiver):
+    neighbour = Workspace(stack.operator)
+    hooks = [receiver.hook() for _ in range(11)]
+    secrets = [
+        owner.subscribe(hook.url)["secret"] for owner, hook in zip([shop] * 10 + [neighbour], hooks, strict=True)
+    ]
     with stack.stopped(SENDER):
         with stack.stopped(DISPATCHER):
-            for count in counts:
-                shop, hook = Workspace(stack.operator), receiver.hook()
-                endpoints.append((shop, hook, shop.subscribe(hook.url)["secret"]))
-                publish_many(shop, count)
-        until(lambda: tuple(len(shop.deliveries()) for shop, _, _ in endpoints) == counts and stack.count("Sends") >= 3)
+            publish_many(shop, 3)
+            publish_many(neighbour, 3)
+        until(lambda: len(shop.deliveries() + neighbour.deliveries()) == 33 and stack.count("Sends") >= 3)
         packs = [message for message in stack.peek("Sends") if message[0]["row"]["partition"].startswith("d#")]
         assert sorted(map(len, packs)) == [3, 5, 25]
 
-    for count, (shop, hook, secret) in zip(counts, endpoints, strict=True):
-        shop.settled(*[("delivered", 1)] * count)
-        requests = hook.received(count)
-        assert len({request.json["id"] for request in requests}) == count
+    shop.settled(*[("delivered", 1)] * 30)
+    for hook, secret in zip(hooks, secrets, strict=True):
+        requests = hook.received(3)
+        assert len({request.json["id"] for request in requests}) == 3
         assert all(signed_with(request, secret) for request in requests)
+
+
+def test_a_flood_is_left_to_the_worker_and_a_neighbour_behind_it_is_not(stack, shop, receiver):
+    neighbour, flooded, quiet = Workspace(stack.operator), receiver.hook(), receiver.hook()
+    shop.subscribe(flooded.url)
+    neighbour.subscribe(quiet.url)
+    with stack.stopped(WORKER):
+        with stack.stopped(DISPATCHER):
+            publish_many(shop, 40)
+            neighbour.publish()
+            # A dispatcher that is behind does only each workspace's share itself.
+            stack.advance(5)
+        quiet.received(1)
+        until(lambda: stack.count("Jobs"))
+        assert len(shop.deliveries()) < 40
+    shop.settled(*[("delivered", 1)] * 40)
+    assert len({request.json["id"] for request in flooded.received(40)}) == 40
