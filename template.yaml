@@ -437,7 +437,7 @@ Resources:
   Dispatcher:
     Type: AWS::Serverless::Function
     # In an upgrade, the function that reads a message changes before those that write it.
-    DependsOn: Sender
+    DependsOn: [Sender, Worker]
     Metadata: { BuildMethod: rust-cargolambda }
     Properties:
       FunctionName: !Sub ${AWS::StackName}-dispatcher

@@ -170,8 +170,9 @@ def test_warming_is_off_by_default_and_covers_every_index():
     assert off == default({"Ref": "WarmWriteUnits"}) == 0 and all(4000 < step <= 40000 for step in steps)
 
 
-def test_an_upgrade_changes_the_sender_before_the_functions_that_write_to_it():
-    assert all("Sender" in listed(RESOURCES[function]["DependsOn"]) for function in ("Dispatcher", "Worker"))
+def test_an_upgrade_changes_a_reader_before_the_functions_that_write_to_it():
+    assert {"Sender", "Worker"} <= set(listed(RESOURCES["Dispatcher"]["DependsOn"]))
+    assert "Sender" in listed(RESOURCES["Worker"]["DependsOn"])
 
 
 def test_the_table_and_the_keyring_outlive_the_stack():
