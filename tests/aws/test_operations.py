@@ -111,6 +111,16 @@ def test_cargo_lambda_deploy_changes_a_functions_code_and_nothing_else(stack, sh
     shop.settled(("delivered", 1))
 
 
+def test_the_dashboard_comes_and_goes_with_its_parameter(stack):
+    cloudwatch = stack.aws("cloudwatch")
+    # MiniStack's change sets overlook conditions, so each update changes a property too.
+    stack.update(CloudWatchDashboard="true", LogRetentionDays="60")
+    body = cloudwatch.get_dashboard(DashboardName=f"{stack.name}-us-east-1")["DashboardBody"]
+    assert json.loads(body)["widgets"] and stack.id_of("SlowSends").rpartition("/")[2] in body
+    stack.update(CloudWatchDashboard="false", LogRetentionDays="30")
+    assert cloudwatch.list_dashboards().get("DashboardEntries", []) == []
+
+
 def test_a_restored_table_takes_over_with_its_unfinished_work(stack, deployment, shop, receiver):
     hook = receiver.hook(500)
     secret = shop.subscribe(hook.url)["secret"]
