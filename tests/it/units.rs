@@ -4,7 +4,7 @@ use serde_json::json;
 use tokio::time::sleep;
 use watchpost_domain::time::{HOUR, MINUTE, SECOND};
 use watchpost_tests::cost::loads::{BATCHES, KEYED, Load, SINGLE, watch_deliveries};
-use watchpost_tests::cost::neighbours::{Neighbour, SLOW, burst};
+use watchpost_tests::cost::neighbours::{Neighbour, SLOW};
 use watchpost_tests::cost::{Report, bill, troubles};
 use watchpost_tests::model::assumed::HEALTHY_RECEIVER;
 use watchpost_tests::model::{self, Behaviour, Publishing, Stack, Template};
@@ -47,7 +47,7 @@ fn a_delivery_takes_these_write_units() {
 }
 
 #[test]
-fn a_load_holds_its_limit_and_breaks_it_on_batches_of_one() {
+fn a_busy_load_holds_its_limit_and_a_trickle_breaks_it() {
     let short = Load { lasts: 15 * SECOND, ..SINGLE };
     assert_holds(short.report(&Template::default()));
     assert_breaks(Load { deliveries_per_second: 5.0, ..short }.report(&Template::default()), "Dollars a million");
@@ -77,8 +77,18 @@ fn a_slow_endpoint_takes_none_of_the_prompt_ones_senders() {
 
 #[test]
 fn a_burst_leaves_the_stream_to_the_others() {
-    let report = burst(&Template::default(), 20_000);
-    assert!(report.broken.iter().all(|broken| broken.starts_with("Dollars")), "{}", report.text);
+    let longest_wait = model::run(async {
+        let stack = Stack::deploy(&Template::default()).await;
+        stack.subscribe(SINGLE.publishing, 1, json!({})).await;
+        let flood = Publishing { kind: "flood", ..BATCHES.publishing };
+        stack.subscribe(flood, 10, json!({})).await;
+        futures::join!(stack.import(flood, 1000, 2), stack.publish_for(10 * SECOND, SINGLE.publishing, 5.0));
+        stack.until_attempted(flood.kind, 10_000).await;
+        assert_eq!(stack.arrivals(flood.kind).count(), 10_000);
+        stack.arrivals(SINGLE.publishing.kind).wait(1.0, Default::default())
+    });
+    // Done in the stream, the flood's rows alone would take each dispatcher over five seconds.
+    assert!(longest_wait < 3 * SECOND, "{longest_wait:?}");
 }
 
 #[test]

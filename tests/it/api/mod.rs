@@ -17,6 +17,7 @@ mod metrics;
 mod openapi;
 mod outages;
 mod publishing;
+mod queues;
 mod recovery;
 mod repair;
 mod rotation;

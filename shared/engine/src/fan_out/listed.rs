@@ -11,7 +11,7 @@ use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::Event;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::tasks::all;
-use watchpost_store::{Error, ROWS_PER_STEP, Result, Row, Seen, Store};
+use watchpost_store::{Error, ROWS_PER_STEP, Result, Seen, Store, keys};
 
 use super::handover::fan_out_job_name;
 use super::routing::Target;
@@ -71,14 +71,19 @@ pub async fn create_last(engine: &Engine, event: &Event, targets: &[Target]) -> 
     job.extras.rows = keys_of(event, targets).into_iter().collect();
     match store.put(&job, Seen::ABSENT).await {
         Ok(_) => create_rows(engine, event, targets).await,
-        // An earlier run may have died, and may have had other targets.
         Err(Error::Race) => {
-            let earlier = store.load::<Job>(&job.key()).await?.map(|job| job.extras.rows.keys().collect::<Vec<_>>());
-            start_row_checks(store, &earlier.unwrap_or_default()).await?;
+            check_earlier_run(store, event).await?;
             create_checked(engine, event, targets).await
         }
         Err(error) => Err(error),
     }
+}
+
+/// For a feed event's first page that may have been run before. That run may have died before it woke its deliveries,
+/// and may have had other targets than this one has.
+pub async fn check_earlier_run(store: &Store, event: &Event) -> Result<()> {
+    let Some(earlier) = store.load::<Job>(&keys::job(&fan_out_job_name(&event.id))).await? else { return Ok(()) };
+    start_row_checks(store, &earlier.extras.rows.keys().collect::<Vec<_>>()).await
 }
 
 async fn start_row_checks(store: &Store, keys: &[Key]) -> Result<()> {

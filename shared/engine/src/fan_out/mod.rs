@@ -23,7 +23,7 @@ pub use self::feed::next_feed_page;
 pub use self::handover::{
     HANDOVER_SPAN, fan_out_job_name, hand_over, handed_over, leave_to_job, repeat_in_a_job, repeat_job_name,
 };
-pub use self::listed::{ROW_CHECK, create_in_steps};
+pub use self::listed::{ROW_CHECK, check_earlier_run, create_in_steps};
 use self::listed::{create_checked, create_last};
 pub use self::matcher::{EventMatcher, Filters};
 pub use self::routing::{Action, EventRouter, Reach, Target, audience};

@@ -3,15 +3,15 @@
 
 use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
 use watchpost_domain::limits::HANDLER_TIMEOUT;
-use watchpost_store::records::cursors::{FanOutCursor, ItemTests};
+use watchpost_store::records::cursors::{FanOutCursor, FeedCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
 use watchpost_store::tasks::all;
 use watchpost_store::{Error, Result};
 
 use crate::Engine;
 use crate::fan_out::{
-    Allowance, EventRouter, FirstPage, Target, WatchMatch, WatchMatcher, audience, create_in_steps, first_page,
-    leave_to_job, next_feed_page, repeat_in_a_job,
+    Allowance, EventRouter, FirstPage, Target, WatchMatch, WatchMatcher, audience, check_earlier_run, create_in_steps,
+    first_page, leave_to_job, next_feed_page, repeat_in_a_job,
 };
 use crate::progress::Progress;
 
@@ -31,6 +31,9 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
     let audience = audience(&event);
     // A feed event has no audience: it goes to the watches that match.
     let Some(tenant) = audience.get(cursor.tenant) else {
+        if cursor.feed == FeedCursor::default() {
+            check_earlier_run(store, &event).await?;
+        }
         let page = next_feed_page(&router, &event, &mut cursor.feed).await?;
         create_and_wake(engine, &event, &page.targets).await?;
         return Ok(Progress::more_if(page.has_more));
@@ -121,6 +124,9 @@ async fn route_or_leave_to_job(router: &EventRouter<'_>, id: &EventId) -> Result
     let store = &router.engine.store;
     let routing = async {
         let Some(event) = load_event(store, id).await? else { return Ok(None) };
+        if event.is_of_the_feed() {
+            check_earlier_run(store, &event).await?;
+        }
         first_page(router, &event).await.map(|page| Some((event, page)))
     };
     match routing.await {

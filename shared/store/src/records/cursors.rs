@@ -18,7 +18,7 @@ pub struct FanOutCursor {
     pub feed: FeedCursor,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FeedCursor {
     /// Under how many of its terms the event is in the history.
     pub terms_filed: usize,
