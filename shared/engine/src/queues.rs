@@ -102,6 +102,8 @@ fn place_of_job(wake: &Wake) -> (QueueName, &str, &str) {
         // The deliveries that it lists may be in either queue, so it goes through one and then the other.
         [QUEUE_CHECK, tenant, lane, ..] if wake.hops == 0 => (QueueName::Sends, tenant, lane),
         [QUEUE_CHECK, tenant, lane, ..] => (QueueName::SlowSends, tenant, lane),
+        // A late fan-out to many workspaces starts one for each, and together they must not hold up its next page.
+        ["count", tenant, ..] => (QueueName::Jobs, "count", tenant),
         [kind, tenant, ..] if tenant.parse::<Tenant>().is_ok() => (QueueName::Jobs, tenant, kind),
         // Those named by an id share one group.
         [name, ..] => (QueueName::Jobs, name.split('_').next().unwrap_or(name), "job"),

@@ -105,7 +105,7 @@ impl QueueTrigger {
         for (position, message) in messages.into_iter().enumerate() {
             queue.end_flight(&message);
             if failed.as_ref().is_none_or(|failed| failed.contains(&position)) {
-                usage.errors_logged += 1;
+                tracing::error!(row = message.wakes[0].row.partition, "a message is handed back");
                 if message.receives < self.settings.most_receives {
                     queue.send(message, shows_again_at);
                 } else {

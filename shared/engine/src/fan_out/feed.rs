@@ -18,8 +18,9 @@ use super::subjects::FeedSubject;
 use super::watch_match::{Allowance, WatchMatch, WatchMatcher};
 
 const LOOKUPS_PER_PAGE: usize = 128;
-/// Small, since the dispatcher does the first page while other events wait.
-const WATCHES_PER_PAGE: usize = 200;
+pub const WATCHES_PER_PAGE: usize = 200;
+/// The dispatcher's page is small, since other events wait for it.
+pub const WATCHES_PER_FIRST_PAGE: usize = 40;
 /// A watch has an entry for each of its items, so a page reads on for this many rounds while it has found few watches.
 const ROUNDS_PER_PAGE: usize = 10;
 
@@ -32,7 +33,13 @@ pub struct FeedPage {
     pub has_more: bool,
 }
 
-pub async fn next_feed_page(router: &EventRouter<'_>, event: &Event, cursor: &mut FeedCursor) -> Result<FeedPage> {
+/// It ends once it has found about this many `watches` to test.
+pub async fn next_feed_page(
+    router: &EventRouter<'_>,
+    event: &Event,
+    cursor: &mut FeedCursor,
+    watches: usize,
+) -> Result<FeedPage> {
     let store = &router.engine.store;
     let Route::Feed { mode, subject, notify } = &event.route else { return Ok(FeedPage::default()) };
     let feed = router.engine.subjects.of(store, event, subject).await?;
@@ -43,8 +50,8 @@ pub async fn next_feed_page(router: &EventRouter<'_>, event: &Event, cursor: &mu
     let matching = async {
         let mut candidates = Candidates::new();
         for _ in 0..ROUNDS_PER_PAGE {
-            add_candidates(store, *mode, &feed.subject, lookups, cursor, &mut candidates).await?;
-            if cursor.lookups_done >= lookups.len() || candidates.len() >= WATCHES_PER_PAGE {
+            add_candidates(store, *mode, &feed.subject, lookups, cursor, watches, &mut candidates).await?;
+            if cursor.lookups_done >= lookups.len() || candidates.len() >= watches {
                 break;
             }
         }
@@ -76,14 +83,15 @@ async fn add_candidates(
     subject: &Subject,
     lookups: &[Place],
     cursor: &mut FeedCursor,
+    enough: usize,
     candidates: &mut Candidates,
 ) -> Result<()> {
     // A lookup that has already filled a page is likely to fill the next alone.
     let count = if cursor.after.is_empty() { LOOKUPS_PER_PAGE } else { 1 };
     let look_up = |place: &Place| {
         let range = Range::prefix(&place.slot).after(&cursor.after);
-        let mut entries = store.scan(vec![keys::item_index(mode, place)], range, WATCHES_PER_PAGE);
-        async move { entries.rows::<IndexedItem>(WATCHES_PER_PAGE).await }
+        let mut entries = store.scan(vec![keys::item_index(mode, place)], range, enough);
+        async move { entries.rows::<IndexedItem>(enough).await }
     };
     let pages = all(lookups.iter().skip(cursor.lookups_done).take(count).map(look_up)).await?;
 
@@ -95,7 +103,7 @@ async fn add_candidates(
             cursor.lookups_done += 1;
         }
         cursor.after = after.unwrap_or_default();
-        if !cursor.after.is_empty() || candidates.len() >= WATCHES_PER_PAGE {
+        if !cursor.after.is_empty() || candidates.len() >= enough {
             break;
         }
     }

@@ -19,7 +19,8 @@ use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::rare;
 
-pub use self::feed::next_feed_page;
+use self::feed::WATCHES_PER_FIRST_PAGE;
+pub use self::feed::{WATCHES_PER_PAGE, next_feed_page};
 pub use self::handover::{
     HANDOVER_SPAN, fan_out_job_name, hand_over, handed_over, leave_to_job, repeat_in_a_job, repeat_job_name,
 };
@@ -49,7 +50,7 @@ pub async fn first_page(router: &EventRouter<'_>, event: &Event) -> Result<First
         return Ok(FirstPage { targets, rest });
     }
     let mut cursor = FanOutCursor::default();
-    let page = rare(next_feed_page(router, event, &mut cursor.feed)).await?;
+    let page = rare(next_feed_page(router, event, &mut cursor.feed, WATCHES_PER_FIRST_PAGE)).await?;
     Ok(FirstPage { targets: page.targets, rest: page.has_more.then_some(cursor) })
 }
 

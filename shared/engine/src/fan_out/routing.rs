@@ -24,12 +24,13 @@ use watchpost_store::records::workspace::standing_at;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, keys};
 
+use super::feed::WATCHES_PER_FIRST_PAGE;
 use super::handover::put_off;
 use super::matcher::EventMatcher;
 use crate::Engine;
 
-/// A feed event's history and lookups take about as long as this many deliveries. Its matches are not known ahead.
-const FEED_WIDTH: usize = 10;
+/// A feed event's matches are not known ahead, so it counts as a full first page and its entries in the history.
+const FEED_WIDTH: usize = WATCHES_PER_FIRST_PAGE + 10;
 
 /// An endpoint that an event's fan-out has something to do for.
 #[derive(Clone, Debug)]

@@ -2,7 +2,6 @@
 //! or events that it had no time for.
 
 use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
-use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_store::records::cursors::{FanOutCursor, FeedCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
 use watchpost_store::tasks::all;
@@ -10,13 +9,10 @@ use watchpost_store::{Error, Result};
 
 use crate::Engine;
 use crate::fan_out::{
-    Allowance, EventRouter, FirstPage, Target, WatchMatch, WatchMatcher, audience, check_earlier_run, create_in_steps,
-    first_page, leave_to_job, next_feed_page, repeat_in_a_job,
+    Allowance, EventRouter, FirstPage, Target, WATCHES_PER_PAGE, WatchMatch, WatchMatcher, audience, check_earlier_run,
+    create_in_steps, first_page, leave_to_job, next_feed_page, repeat_in_a_job,
 };
 use crate::progress::Progress;
-
-/// Each may match hundreds of watches. The dispatcher has bounded what a workspace's events come to.
-const FEED_EVENTS_AT_ONCE: usize = 10;
 
 pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) -> Result<Progress> {
     let store = &engine.store;
@@ -34,7 +30,7 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
         if cursor.feed == FeedCursor::default() {
             check_earlier_run(store, &event).await?;
         }
-        let page = next_feed_page(&router, &event, &mut cursor.feed).await?;
+        let page = next_feed_page(&router, &event, &mut cursor.feed, WATCHES_PER_PAGE).await?;
         create_and_wake(engine, &event, &page.targets).await?;
         return Ok(Progress::more_if(page.has_more));
     };
@@ -94,20 +90,8 @@ pub async fn run_for_watches(
     Ok(Progress::more_if(!watches.is_empty()))
 }
 
-/// Takes each event off the list once its first page is done.
-pub async fn run_for_many(engine: &Engine, source: &str, events: &mut Vec<EventId>) -> Result<Progress> {
-    let stop_at = engine.store.now() + HANDLER_TIMEOUT / 12;
-    let at_once = if source.parse::<Tenant>().is_ok() { events.len() } else { FEED_EVENTS_AT_ONCE };
-    while !events.is_empty() && engine.store.now() < stop_at {
-        let mut later = events.split_off(at_once.min(events.len()));
-        *events = fan_out_together(engine, events).await?;
-        events.append(&mut later);
-    }
-    Ok(Progress::more_if(!events.is_empty()))
-}
-
-/// Returns those that it had no time for.
-async fn fan_out_together(engine: &Engine, ids: &[EventId]) -> Result<Vec<EventId>> {
+/// Takes each event off the list once its first page is done. The dispatcher has bounded what they come to.
+pub async fn run_for_many(engine: &Engine, ids: &mut Vec<EventId>) -> Result<Progress> {
     let router = EventRouter::new(engine, ids[0].created_at());
     let pages = all(ids.iter().map(|id| route_or_leave_to_job(&router, id))).await?;
     let pages: Vec<_> = pages.into_iter().flatten().collect();
@@ -117,7 +101,8 @@ async fn fan_out_together(engine: &Engine, ids: &[EventId]) -> Result<Vec<EventI
     // Even when a feed event has no more pages, its job's row tells repair so.
     let with_jobs = done.iter().filter(|(event, page)| page.rest.is_some() || event.is_of_the_feed());
     all(with_jobs.map(|(event, page)| leave_to_job(&engine.store, &event.id, page.rest.clone()))).await?;
-    Ok(left.iter().map(|(event, _)| event.id.clone()).collect())
+    *ids = left.iter().map(|(event, _)| event.id.clone()).collect();
+    Ok(Progress::more_if(!ids.is_empty()))
 }
 
 async fn route_or_leave_to_job(router: &EventRouter<'_>, id: &EventId) -> Result<Option<(Event, FirstPage)>> {

@@ -70,8 +70,8 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::MatchWatches(event, tenant, watches) => {
             fan_out::run_for_watches(engine, event, tenant, watches, &mut job.extras.item_tests).await
         }
-        Work::FanOutMany(source, events) => fan_out::run_for_many(engine, source, events).await,
-        Work::Recount(recounting) => recount::run_page(store, recounting).await,
+        Work::FanOutMany(_, events) => fan_out::run_for_many(engine, events).await,
+        Work::Recount(recounting) => recount::run_page(store, recounting, job.alarm.unwrap_or_default()).await,
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,
         Work::Resume(cursor) => resume::run_page(store, cursor).await,

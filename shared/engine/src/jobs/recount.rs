@@ -22,11 +22,11 @@ use crate::progress::Progress;
 /// A slow write may end a delivery after a count, and its worker may die before it asks for another. By this much
 /// later it has landed.
 const SECOND_LOOK: Duration = REPAIR_GRACE.saturating_add(REPAIR_INTERVAL);
-const RECOUNTED_PER_PERIOD: u64 = 20_000;
+const RECOUNTED_PER_PERIOD: u64 = 10_000;
 const PERIODS_PER_PAGE: usize = 200;
 const DELIVERIES_PER_PAGE: usize = 20 * PAGE;
 
-pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Progress> {
+pub async fn run_page(store: &Store, recounting: &mut Recounting, alarm: Timestamp) -> Result<Progress> {
     let tenant = &recounting.tenant;
     if !workspace_exists(store, &tenant.workspace).await? {
         return Ok(Progress::Done);
@@ -34,10 +34,8 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Prog
     if !count_earlier_periods(store, tenant, recounting.period).await? {
         return Ok(Progress::More);
     }
-    if !recounting.is_second_look
-        && let Some(later) = turn_of_a_large_period(store, recounting).await?
-    {
-        ensure_recount(store, Recounting { is_second_look: true, ..recounting.clone() }, later).await?;
+    if let Some(later) = turn_of_a_large_period(store, recounting, alarm).await? {
+        ensure_recount(store, recounting.clone(), later).await?;
         return Ok(Progress::Done);
     }
     let summary = store.retrying(|| count_period(store, tenant, recounting.period)).await?;
@@ -51,11 +49,12 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting) -> Result<Prog
 
 /// A burst that takes minutes to send asks for a recount every period, and each would read all of it. So a large period
 /// is counted again only at times of its own, which are the further apart the larger it is.
-async fn turn_of_a_large_period(store: &Store, recounting: &Recounting) -> Result<Option<Timestamp>> {
+async fn turn_of_a_large_period(store: &Store, recounting: &Recounting, alarm: Timestamp) -> Result<Option<Timestamp>> {
     let summary = store.load::<Summary>(&period_key(&recounting.tenant, recounting.period)).await?;
     let periods = summary.map_or(0, |summary| summary.total()) / RECOUNTED_PER_PERIOD;
-    let apart = PERIOD * (periods as u32).next_power_of_two();
-    Ok((periods > 0).then(|| (store.now() + SECOND_LOOK).floor(apart) + apart))
+    let apart = PERIOD * (periods as u32 + 1).next_power_of_two();
+    let is_its_turn = periods == 0 || alarm.floor(apart) == alarm;
+    Ok((!is_its_turn).then(|| store.now().max(alarm).floor(apart) + apart))
 }
 
 fn may_yet_change(tenant: &Tenant, summary: &Summary) -> bool {
