@@ -78,11 +78,17 @@ impl Queues {
         (wake.hops < MAX_HOPS).then(|| self.later_message(Wake { hops: wake.hops + 1, ..wake }, at))
     }
 
-    /// Only a delivery's first message is made with its endpoint at hand. All the others count as slow.
+    /// Only a delivery's first message is made with its endpoint at hand. All the others take the slow queue.
     fn later_message(&self, wake: Wake, at: Timestamp) -> Message {
         let is_slow = keys::kind_of(&wake.row) == Some(Kind::Delivery);
         address(Wake { is_slow, ..wake }, at.min(self.clock.now() + MAX_QUEUE_DELAY))
     }
+}
+
+/// For the wake-up of a delivery that a job has made. In a batch with hundreds of those, a prompt one would wait for the
+/// processor.
+pub fn as_bulk(message: Message) -> Message {
+    address(Wake { is_slow: true, ..message.wake }, message.not_before)
 }
 
 fn address(wake: Wake, not_before: Timestamp) -> Message {

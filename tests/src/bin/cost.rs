@@ -11,7 +11,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Scenario = (&'static str, &'static str, fn(&Template) -> Report);
 
-const SCENARIOS: [Scenario; 15] = [
+const SCENARIOS: [Scenario; 16] = [
     ("idle", "an idle month", bill::idle_month),
     ("single", "one busy workspace, single publishes", |template| loads::SINGLE.report(template)),
     ("keyed", "the same with an idempotency key", |template| loads::KEYED.report(template)),
@@ -24,6 +24,7 @@ const SCENARIOS: [Scenario; 15] = [
     ("hanging", "beside 200 endpoints that hang", |template| neighbours::HANGING.report(template)),
     ("many", "beside 2,000 active workspaces", |template| neighbours::MANY.report(template)),
     ("burst", "beside a burst of 1,000,000 deliveries", |template| neighbours::burst(template, 1_000_000)),
+    ("feed", "beside a burst of 200,000 deliveries to watches", |template| neighbours::feed_burst(template, 400)),
     ("throttle", "the table takes no write for 90 s", |template| {
         troubles::throttled_table(template, 100.0, 90 * SECOND)
     }),

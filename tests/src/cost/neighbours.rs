@@ -95,6 +95,26 @@ impl Neighbour {
     }
 }
 
+/// Feed events that each match the watches of 500 workspaces.
+pub fn feed_burst(template: &Template, events: usize) -> Report {
+    const WATCHES: usize = 500;
+    let mut report = Report::default();
+    model::run(async {
+        let feed = Publishing { kind: "feed", ..BATCHES.publishing };
+        let stack = stack_for(template, Publishing { workspaces: 0, ..feed }, 0).await;
+        stack.watch(WATCHES).await;
+        let burst = async {
+            stack.import(feed, events, IMPORTERS).await;
+            stack.until_attempted(feed.kind, events * WATCHES).await;
+        };
+        beside(&stack, Duration::ZERO, burst, &mut report).await;
+        let arrivals = stack.arrivals(feed.kind);
+        report.line("The burst's deliveries a second", format!("{:.0}", arrivals.per_second()));
+        report.each_arrived_once(&arrivals, events * WATCHES);
+    });
+    report
+}
+
 /// An import of events for ten endpoints, as fast as a new table takes it.
 pub fn burst(template: &Template, deliveries: usize) -> Report {
     let mut report = Report::default();

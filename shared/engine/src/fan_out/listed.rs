@@ -17,6 +17,7 @@ use super::handover::fan_out_job_name;
 use super::routing::Target;
 use super::rows::{create_row, create_rows};
 use crate::Engine;
+use crate::queues::as_bulk;
 
 /// Starts the name of a job that checks a list of rows.
 pub const ROW_CHECK: &str = "rows";
@@ -40,7 +41,8 @@ pub async fn create_in_steps(engine: &Engine, events: &[(&Event, &[Target])]) ->
             done += 1;
         }
         let rows = creations.len();
-        let step = async { engine.queues.send(all(creations).await?.into_iter().flatten().collect()).await };
+        let step =
+            async { engine.queues.send(all(creations).await?.into_iter().flatten().map(as_bulk).collect()).await };
         store.bulk_step(rows, step).await?;
     }
     check_again_if_late(store, &keys, began).await?;

@@ -38,7 +38,8 @@ pub async fn run_page(store: &Store, recounting: &mut Recounting, alarm: Timesta
         ensure_recount(store, recounting.clone(), later).await?;
         return Ok(Progress::Done);
     }
-    let summary = store.retrying(|| count_period(store, tenant, recounting.period)).await?;
+    // After a lost race the whole page runs again, since the period may have turned out to be large.
+    let summary = count_period(store, tenant, recounting.period).await?;
     sum_hour(store, tenant, recounting.period.floor(HOUR)).await?;
     if !may_yet_change(tenant, &summary) || recounting.is_second_look {
         return Ok(Progress::Done);

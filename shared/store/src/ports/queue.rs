@@ -13,7 +13,7 @@ use crate::keys::{self, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum QueueName {
-    /// First attempts to endpoints that answer promptly, and endpoints' timers, for the sender.
+    /// The dispatcher's deliveries to endpoints that answer promptly, and endpoints' timers, for the sender.
     Sends,
     /// All other attempts, for senders of their own.
     SlowSends,
@@ -89,25 +89,28 @@ const FEW_WAKES: usize = 4;
 #[derive(Debug)]
 pub struct Pack {
     pub queue: QueueName,
-    /// Empty if it mixes workspaces.
+    /// Empty for none.
     pub group: String,
     /// Rounded up: a message that came a fraction early would have to go round again.
     pub delay_seconds: u32,
     pub wakes: Vec<Wake>,
 }
 
-/// In order of queue. One workspace's deliveries that are due in the same second share a pack. So do those of all the
-/// workspaces that have only a few for prompt endpoints, since fairness is not needed against them.
+/// In order of queue. One workspace's deliveries that are due in the same second share a pack. So do the new deliveries
+/// of all the workspaces that have only a few.
 pub fn pack(mut messages: Vec<Message>, now: Timestamp) -> Vec<Pack> {
     let delay = |message: &Message| message.not_before.since(now).min(MAX_QUEUE_DELAY).as_secs_f64().ceil() as u32;
     let is_delivery = |wake: &Wake| keys::kind_of(&wake.row) == Some(Kind::Delivery);
-    let is_prompt = |message: &Message| message.queue == QueueName::Sends && is_delivery(&message.wake);
+    let is_new = |message: &Message| is_delivery(&message.wake) && message.wake.alarm.is_none();
     let mut counts = BTreeMap::<String, usize>::new();
-    for message in messages.iter().filter(|message| is_prompt(message)) {
+    for message in messages.iter().filter(|message| is_new(message)) {
         *counts.entry(message.group.clone()).or_default() += 1;
     }
-    let few = |message: &&mut Message| is_prompt(message) && counts.len() > 1 && counts[&message.group] <= FEW_WAKES;
-    messages.iter_mut().filter(few).for_each(|message| message.group.clear());
+    let is_of_few = |message: &&mut Message| is_new(message) && counts.len() > 1 && counts[&message.group] <= FEW_WAKES;
+    for message in messages.iter_mut().filter(is_of_few) {
+        // In the slow queue they may be one event's to thousands of workspaces, and need a group to count as noisy.
+        message.group = if message.queue == QueueName::SlowSends { "mixed".into() } else { String::new() };
+    }
 
     messages.sort_by_cached_key(|message| (message.queue, message.group.clone(), delay(message)));
     let mut packs: Vec<Pack> = Vec::new();
@@ -159,13 +162,13 @@ mod tests {
     }
 
     #[test]
-    fn workspaces_with_a_few_prompt_deliveries_share_a_pack_without_a_group() {
+    fn workspaces_with_a_few_new_deliveries_share_a_pack() {
         let groups = ["a", "b", "b", "c", "c", "c", "c", "c"];
         let mut messages = groups.map(|group| message("d#a", group, NOW)).to_vec();
         messages.push(Message { queue: QueueName::SlowSends, ..message("d#a", "a", NOW) });
         let packs = pack(messages, Timestamp::EPOCH + NOW);
         let sizes: Vec<_> = packs.iter().map(|pack| (&pack.group[..], pack.wakes.len())).collect();
-        assert_eq!(sizes, [("", 3), ("c", 5), ("a", 1)]);
+        assert_eq!(sizes, [("", 3), ("c", 5), ("mixed", 1)]);
     }
 
     #[test]
