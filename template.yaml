@@ -37,7 +37,7 @@ Parameters:
   DispatchersPerShard:
     Description: Batches taken at once from each shard of the table's stream.
     Type: Number
-    Default: 1
+    Default: 2
     MinValue: 1
     MaxValue: 10
   AdminReservedConcurrency:

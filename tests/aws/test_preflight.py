@@ -64,10 +64,10 @@ def test_the_defaults_fit_the_usual_quota_and_need_no_advice():
     ("overrides", "executions"),
     [
         # Senders, slow senders, workers, repair, dispatchers, customers and the operator.
-        ("", 200 + 200 + 20 + 1 + 4 + 10 + 100),
-        ("SenderConcurrency=7 SlowSenderConcurrency=5 WorkerConcurrency=3", 7 + 5 + 3 + 1 + 4 + 10 + 100),
-        ("DispatchersPerShard=3", 421 + 12 + 110),
-        ("DispatchersPerShard=2 WarmWriteUnits=20000", 421 + 40 + 110),
+        ("", 200 + 200 + 10 + 1 + 8 + 10 + 100),
+        ("SenderConcurrency=7 SlowSenderConcurrency=5 WorkerConcurrency=3", 7 + 5 + 3 + 1 + 8 + 10 + 100),
+        ("DispatchersPerShard=3", 411 + 12 + 110),
+        ("DispatchersPerShard=2 WarmWriteUnits=20000", 411 + 40 + 110),
         ("CustomerRequestsPerSecond=101 OperatorRequestsPerSecond=1", 425 + 11 + 1),
         ("AdminReservedConcurrency=30", 425 + 10 + 30),
     ],

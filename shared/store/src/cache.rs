@@ -81,6 +81,11 @@ impl<K: Ord + Clone, V: Clone> Memo<K, V> {
         }
     }
 
+    /// Unless it has been asked for already.
+    pub fn set(&self, key: K, value: V) {
+        self.0.lock().entry(key).or_insert_with(|| Arc::new(value.into()));
+    }
+
     pub fn contains(&self, key: &K) -> bool {
         self.0.lock().contains_key(key)
     }

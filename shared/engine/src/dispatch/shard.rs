@@ -53,7 +53,8 @@ pub async fn fan_out_fairly(router: &EventRouter<'_>, events: &[NewEvent], oldes
 
 /// Sources take turns, by the rows that their events make.
 async fn in_fair_order<'a>(router: &EventRouter<'_>, events: &'a [NewEvent]) -> Vec<Waiting<'a>> {
-    let widths = concurrently(EVENTS_AT_ONCE, events.iter().map(|new| router.width(&new.event))).await;
+    let widths = concurrently(EVENTS_AT_ONCE, events.iter().map(|new| router.width(&new.event)));
+    let (widths, ()) = futures::join!(widths, router.preload_workspaces(events.iter().map(|new| &*new.event)));
     let mut rows_by_source = BTreeMap::<String, usize>::new();
     let mut line = Vec::new();
     for (new, width) in events.iter().zip(widths) {

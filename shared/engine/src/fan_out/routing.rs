@@ -145,6 +145,10 @@ impl<'a> EventRouter<'a> {
         self.lookups.rows_held()
     }
 
+    pub async fn preload_workspaces(&self, events: impl Iterator<Item = &Event>) {
+        self.lookups.workspaces.preload(events.filter_map(Event::tenant).map(|tenant| &tenant.workspace)).await;
+    }
+
     /// About how many rows the first page of an event's fan-out makes, without running a filter.
     pub async fn width(&self, event: &Event) -> Result<usize> {
         let Some(tenant) = event.tenant() else { return Ok(FEED_WIDTH) };

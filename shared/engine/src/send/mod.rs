@@ -22,11 +22,11 @@ use watchpost_domain::delivery::{Delivery, State};
 use watchpost_domain::endpoint::{Endpoint, Gate};
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::time::Timestamp;
-use watchpost_store::ports::Wake;
+use watchpost_store::ports::{Item, Wake};
 use watchpost_store::records::endpoint::{load_endpoint, update_endpoint};
 use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::tasks::{concurrently, rare};
-use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
+use watchpost_store::{Error, Result, Row, Seen, Store, Stored, keys};
 
 use self::attempt::attempt;
 use self::batch::{Batch, Due, fail_all};
@@ -75,13 +75,25 @@ pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
             Err(error) => handled.push(Handled { position, result: Err(error) }),
         }
     }
-    // The fewest first, so that a lone delivery does not wait for the processor behind another's burst.
-    let mut by_endpoint: Vec<_> = due_by_endpoint.into_values().collect();
-    by_endpoint.sort_by_key(Vec::len);
-    let sends = by_endpoint.into_iter().map(|due| send_to_endpoint(&batch, due));
-    let (recorded, sent) = futures::join!(concurrently(wakes.len(), unrecorded), concurrently(wakes.len(), sends));
-    handled.extend(recorded.into_iter().chain(sent.into_iter().flatten()));
+    let sends = send_to_endpoints(&batch, due_by_endpoint.into_values().collect());
+    let (recorded, sent) = futures::join!(concurrently(wakes.len(), unrecorded), sends);
+    handled.extend(recorded.into_iter().chain(sent));
     handled
+}
+
+/// Reads all the endpoints and their workspaces in a few calls, since each call takes the processor.
+async fn send_to_endpoints(batch: &Batch<'_>, mut by_endpoint: Vec<Vec<Due>>) -> Vec<Handled> {
+    // The fewest first, so that a lone delivery does not wait for the processor behind another's many.
+    by_endpoint.sort_by_key(Vec::len);
+    let firsts = || by_endpoint.iter().map(|due| &due[0].delivery);
+    let keys: Vec<_> = firsts().map(|first| keys::endpoint(&first.tenant, &first.endpoint)).collect();
+    let workspaces = batch.workspaces.preload(firsts().map(|first| &first.tenant.workspace));
+    let endpoints = match futures::join!(batch.store().items(&keys), workspaces) {
+        (Ok(endpoints), ()) => endpoints,
+        (Err(error), ()) => return fail_all(by_endpoint.iter().flatten().map(|due| due.position), &error),
+    };
+    let sends = by_endpoint.into_iter().zip(endpoints).map(|(due, endpoint)| send_to_endpoint(batch, due, endpoint));
+    concurrently(keys.len(), sends).await.into_iter().flatten().collect()
 }
 
 /// `None` means that it is due.
@@ -98,14 +110,10 @@ fn unless_delivery_is_due(wake: &Wake, delivery: &Delivery, now: Timestamp) -> O
     unless_due(wake, delivery.alarm, now).or(lease_until.map(Next::Again))
 }
 
-async fn send_to_endpoint(batch: &Batch<'_>, mut due: Vec<Due>) -> Vec<Handled> {
+async fn send_to_endpoint(batch: &Batch<'_>, mut due: Vec<Due>, endpoint: Option<Item>) -> Vec<Handled> {
     let store = batch.store();
-    let first = &due[0].delivery;
-    let (workspace, endpoint) = futures::join!(
-        batch.workspaces.get(&first.tenant.workspace),
-        load_endpoint(store, &first.tenant, &first.endpoint)
-    );
-    let to = match (workspace, endpoint) {
+    let workspace = batch.workspaces.get(&due[0].delivery.tenant.workspace).await;
+    let to = match (workspace, store.open::<Endpoint>(endpoint.as_ref())) {
         (Err(error), _) | (_, Err(error)) => return fail_all(due.iter().map(|due| due.position), &error),
         (Ok(None), _) => return handle_each(due, |due| erase(store, due.delivery)).await,
         (_, Ok(None)) => return handle_each(due, |due| cancel(store, due.delivery)).await,

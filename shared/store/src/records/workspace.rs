@@ -1,5 +1,6 @@
 //! Workspaces: the operator's customers, with their plans.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -109,6 +110,15 @@ impl<'a> WorkspaceLookups<'a> {
     pub async fn get(&self, uid: &WorkspaceUid) -> Result<Option<Arc<Workspace>>> {
         let load = || async { Ok(load_workspace(self.store, uid).await?.map(|stored| Arc::new(stored.row))) };
         self.workspaces.get(uid, load).await
+    }
+
+    /// Reads these in a few calls instead of one each. Whatever fails here is met again by `get`.
+    pub async fn preload(&self, uids: impl Iterator<Item = &WorkspaceUid>) {
+        let keys: Vec<_> = BTreeSet::from_iter(uids).into_iter().map(keys::workspace).collect();
+        let items = self.store.items(&keys).await.unwrap_or_default();
+        for workspace in items.iter().filter_map(|item| self.store.open::<Workspace>(item.as_ref()).ok()?) {
+            self.workspaces.set(workspace.uid.clone(), Some(Arc::new(workspace.row)));
+        }
     }
 }
 
