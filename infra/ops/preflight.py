@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import capacity
 from account import Account
 from capacity import OPERATOR_RATE, RESERVATION, Sizes
+from deployment import Refusal
 from sam_project import SamProject
 
 USUAL_QUOTA = 1000
@@ -16,6 +17,8 @@ class Preflight:
         self.project, self.account = project, account
         # `sam deploy` keeps a stack's earlier value unless it is given another.
         self.values = project.defaults | account.deployed | project.overrides
+        if self.values["DomainName"] and not self.values["CertificateArn"]:
+            raise Refusal("DomainName needs CertificateArn")
         self.sizes = {name: project.number(name, self.values[name]) for name in capacity.PARAMETERS}
         self.defaults = {name: int(project.defaults[name]) for name in capacity.PARAMETERS}
         self.url_is_unbounded = self.values["PublishUrl"] == "true" and not self.sizes[RESERVATION]
@@ -51,7 +54,7 @@ class Preflight:
                 f"{RESERVATION}={reserved} also limits the operator to {reserved * capacity.REQUESTS_PER_EXECUTION:,} "
                 f"requests a second, which is less than {OPERATOR_RATE}."
             )
-        kept = [name for name in capacity.TRIGGER_CAPS if name not in self.project.overrides]
+        kept = [name for name in (*capacity.TRIGGER_CAPS, "DispatchersPerShard") if name not in self.project.overrides]
         raised = self.sizes | {name: max(self.sizes[name], self.defaults[name]) for name in kept}
         if raised != self.sizes and capacity.fits(raised, self.account.available):
             yield from self.proposal("The stack keeps values below the template's defaults, which fit too.", raised)

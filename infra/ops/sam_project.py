@@ -1,6 +1,7 @@
 """What `sam deploy` reads, template.yaml and samconfig.toml, parsed by SAM's own code."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -33,14 +34,22 @@ class SamProject:
         self.section = f"[{config_env}.{'deploy' if 'parameter_overrides' in own else 'global'}.parameters]"
         if unknown := sorted(self.overrides.keys() - self.declared.keys()):
             raise Refusal(f"{self.file} sets {', '.join(unknown)}, which the template lacks and SAM would ignore")
+        for name, text in self.overrides.items():
+            self.check_text(name, text)
+
+    def check_text(self, name: str, text: str) -> None:
+        rules = self.declared[name]
+        allowed = [str(value) for value in rules.get("AllowedValues", [text])]
+        if text not in allowed:
+            raise Refusal(f"{name}={text} is not one of {', '.join(allowed)}")
+        if not re.fullmatch(rules.get("AllowedPattern", ".*"), text):
+            raise Refusal(f"{name} {rules['ConstraintDescription']}")
 
     def number(self, name: str, text: str) -> int:
         rules = self.declared[name]
         if not text.isdecimal():
             raise Refusal(f"{name}={text} is not a whole number")
         value = int(text)
-        if value not in rules.get("AllowedValues", [value]):
-            raise Refusal(f"{name}={text} is not one of {rules['AllowedValues']}")
         if value < rules.get("MinValue", value):
             raise Refusal(f"{name}={text} is under the template's minimum of {rules['MinValue']}")
         if value > rules.get("MaxValue", value):

@@ -117,7 +117,9 @@ def test_a_first_release_stack_keeps_its_values_and_gets_the_new_default(check, 
 
     roomy = check(1000, deployed=FIRST_RELEASE)
     assert roomy.fits and caps(roomy) == [4, 200, 2]
-    assert caps(following_advice(roomy)) == [200, 200, 20]
+    assert caps(following_advice(roomy)) == [200, 200, 10]
+    one_dispatcher = check(1000, deployed=FIRST_RELEASE | {"DispatchersPerShard": "1"})
+    assert following_advice(one_dispatcher).sizes["DispatchersPerShard"] == 2
     assert caps(following_advice(check(50, deployed=FIRST_RELEASE)))[::2] == [4, 2]
     chosen = check(1000, "SenderConcurrency=9 WorkerConcurrency=2", deployed=FIRST_RELEASE)
     assert caps(chosen) == [9, 200, 2] and not SETTING.search(chosen.report())
@@ -155,6 +157,9 @@ def test_a_guided_deploys_overrides_hide_the_shared_ones(config):
         ("SenderConcurrency=1", "minimum of 2"),
         ("DispatchersPerShard=11", "maximum of 10"),
         ("WarmWriteUnits=5000", "not one of"),
+        ("PublishUrl=True", "not one of true, false"),
+        ("DomainName=https://a.example", "must be a host name"),
+        ("DomainName=a.example", "needs CertificateArn"),
         ("SenderConcurrency", "cannot read"),
         ("'", "cannot read"),
     ],

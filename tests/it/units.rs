@@ -60,6 +60,13 @@ fn an_idle_month_holds_its_limit_and_breaks_it_with_the_dashboard() {
 }
 
 #[test]
+fn a_parameter_that_the_model_would_ignore_or_the_template_refuse_is_refused() {
+    for (name, value) in [("FixedOutboundAddress", "true"), ("SenderConcurrency", "1"), ("FairQueues", "True")] {
+        assert!(Template::default().with(name, value).is_err(), "{name}={value}");
+    }
+}
+
+#[test]
 fn a_watchs_delivery_crosses_the_stream_once_and_takes_few_write_units() {
     assert_holds(watch_deliveries(&Template::default(), 1, 100));
     assert_holds(watch_deliveries(&Template::default(), 500, 2));

@@ -51,6 +51,7 @@ impl Store {
     pub async fn bulk_step<T>(&self, rows: usize, step: impl Future<Output = T>) -> T {
         let Throttling { times_throttled, pause, .. } = &self.throttling;
         let before = times_throttled.load(Relaxed);
+        let began = self.now();
         let result = step.await;
         let was_throttled = times_throttled.load(Relaxed) > before;
         let pause = {
@@ -58,7 +59,8 @@ impl Store {
             *pause = next_pause(*pause, was_throttled);
             *pause
         };
-        if pause > SHORTEST_PAUSE / 20 {
+        // A step that has taken so long has slowed its writer enough, whose time may be running out.
+        if pause > SHORTEST_PAUSE / 20 && self.now().since(began) < PATIENCE {
             let share = rows.min(ROWS_PER_STEP) as f64 / ROWS_PER_STEP as f64;
             self.clock.sleep(pause.mul_f64(share * (0.5 + self.random.fraction()))).await;
         }

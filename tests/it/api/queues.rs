@@ -150,3 +150,25 @@ async fn a_restart_wakes_the_deliveries_of_watches_at_once() {
         assert_eq!(rig.hook.received().len(), watches);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_limit_that_is_lifted_while_a_sender_fills_its_line_holds_nothing_back() {
+    let rig = Rig::start().await;
+    let customer = rig.customer().await;
+    let endpoint = format!("/v1/webhooks/{}", text(&customer.get("/v1/webhooks").await[0]["id"]));
+    customer.patch(&endpoint, json!({"rate_limit_per_second": 1})).await;
+    for _ in 0..10 {
+        rig.publish("acme", "a").await;
+    }
+    let wakes: Vec<_> = rig.take_sends().await.into_iter().map(|(_, wake)| wake).collect();
+    let held = rig.hook.hold().await;
+    let change = async {
+        rig.hook.wait_for(1).await;
+        customer.patch(&endpoint, json!({"rate_limit_per_second": null})).await;
+        rig.settle().await;
+        drop(held);
+    };
+    futures::join!(rig.engine.wake(&wakes), change);
+    rig.settle().await;
+    assert_eq!(rig.hook.received().len(), 10);
+}

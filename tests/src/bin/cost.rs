@@ -41,7 +41,10 @@ fn main() -> anyhow::Result<()> {
         } else {
             let names = SCENARIOS.map(|(name, ..)| name).join(", ");
             let scenario = SCENARIOS.iter().find(|(name, ..)| *name == argument);
-            chosen.push(*scenario.with_context(|| format!("{argument} is no scenario; choose from {names}"))?);
+            chosen.push(
+                *scenario
+                    .with_context(|| format!("give any of {names}, and parameters as NAME=VALUE, not {argument}"))?,
+            );
         }
     }
     if chosen.is_empty() {

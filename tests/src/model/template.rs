@@ -2,8 +2,19 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::ensure;
 use serde_norway::Value;
+
+/// With any other, the model would go on as if it had its default.
+const MODELLED: [&str; 7] = [
+    "SenderConcurrency",
+    "SlowSenderConcurrency",
+    "WorkerConcurrency",
+    "DispatchersPerShard",
+    "FairQueues",
+    "WarmWriteUnits",
+    "CloudWatchDashboard",
+];
 
 #[derive(Clone)]
 pub struct Template(Value);
@@ -37,10 +48,18 @@ impl Default for Template {
 
 impl Template {
     /// With a parameter's value in place of its default.
-    pub fn with(mut self, parameter: &str, value: impl ToString) -> anyhow::Result<Self> {
-        let found = self.0["Parameters"].get_mut(parameter);
-        found.with_context(|| format!("the template has no parameter {parameter}"))?["Default"] =
-            value.to_string().into();
+    pub fn with(mut self, name: &str, value: impl ToString) -> anyhow::Result<Self> {
+        ensure!(MODELLED.contains(&name), "the model takes only these parameters: {}", MODELLED.join(", "));
+        let value = value.to_string();
+        let parameter = &mut self.0["Parameters"][name];
+        if let Some(allowed) = parameter["AllowedValues"].as_sequence() {
+            let allowed: Vec<_> = allowed.iter().map(text).collect();
+            ensure!(allowed.contains(&value), "{name} must be one of {}", allowed.join(", "));
+        } else {
+            let [least, most] = ["MinValue", "MaxValue"].map(|bound| parameter[bound].as_u64().unwrap_or_default());
+            ensure!(value.parse().is_ok_and(|n| (least..=most).contains(&n)), "{name} must be from {least} to {most}");
+        }
+        parameter["Default"] = value.into();
         Ok(self)
     }
 

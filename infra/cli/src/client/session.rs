@@ -29,14 +29,22 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(&self) -> Result<Session> {
-        let base = web_url("WATCHPOST_URL", &self.server)?;
+        let base = web_url("--server or WATCHPOST_URL", &self.server)?;
+        if base.query().is_some() {
+            return Err(Failure::usage("--server or WATCHPOST_URL: give the deployment's address with no query"));
+        }
         let key = match &self.key_file {
             Some(path) => text::read_small(path)?,
             None => std::env::var("WATCHPOST_KEY").unwrap_or_default(),
         };
         let key = key.trim().to_owned();
-        if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+        if key.is_empty() {
             return Err(Failure::usage("set WATCHPOST_KEY to an API key (wp_…), or give --key-file"));
+        }
+        if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(Failure::usage(
+                "WATCHPOST_KEY or --key-file: give the key (wp_…) alone, with no spaces or `Bearer`",
+            ));
         }
         let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());

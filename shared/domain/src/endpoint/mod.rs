@@ -19,6 +19,7 @@ use crate::delivery::Delivery;
 use crate::event_type::pattern_matches;
 use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
+use crate::limits::LEASE;
 use crate::stored::Sealed;
 use crate::time::{HOUR, INSTANT, Timestamp};
 
@@ -267,9 +268,10 @@ impl Endpoint {
         self.make_backlog_due(now);
     }
 
-    /// Those waiting in line under the old limit ask for a turn again.
+    /// Those waiting in line under the old limit ask for a turn again, now and after the senders that read it have ended.
     pub fn limit_rate(&mut self, per_second: Option<u32>, now: Timestamp) {
         if std::mem::replace(&mut self.rate_limit, per_second).is_some_and(|old| Some(old) != per_second) {
+            self.timer.next_sweep_at = Some(now + LEASE);
             self.timer.sweep_at(now);
         }
     }

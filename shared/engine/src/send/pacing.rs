@@ -17,10 +17,10 @@ use watchpost_store::cache::Memo;
 use watchpost_store::ports::Key;
 use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::delivery::save_delivery;
-use watchpost_store::records::endpoint::load_endpoint;
+use watchpost_store::records::endpoint::{load_endpoint, update_endpoint};
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::concurrently;
-use watchpost_store::{Error, Result, Seen, Store, Stored, keys};
+use watchpost_store::{Error, Result, Row, Seen, Store, Stored, keys};
 
 use super::attempt::{claim, fail_without_payload, send_request};
 use super::batch::{Batch, Due, fail_all};
@@ -114,6 +114,7 @@ pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> V
             // Putting the others in line takes the processor too, so it waits until the turns have been used.
             let (to_send, others): (Vec<_>, _) =
                 taken.into_iter().partition(|(_, turn)| matches!(turn, Some(Turn::At(_))));
+            let has_line = others.iter().any(|(_, turn)| turn.is_some());
             for part in [to_send, others] {
                 let follows = part.into_iter().map(|(ready, turn)| {
                     let position = ready.due.position;
@@ -124,10 +125,26 @@ pub async fn send_paced(batch: &Batch<'_>, due: Vec<Due>, to: &Destination) -> V
                 });
                 handled.extend(concurrently(count, follows).await);
             }
+            if has_line {
+                sweep_if_limit_has_changed(batch.store(), &to.endpoint).await;
+            }
         }
         Err(error) => handled.extend(fail_all(ready.iter().map(|ready| ready.due.position), &error)),
     }
     handled
+}
+
+/// A change of the limit sweeps the line, but may have done so before we put our deliveries in it. If this fails, the
+/// change's second sweep finds them.
+async fn sweep_if_limit_has_changed(store: &Store, as_read: &Endpoint) {
+    let sweep = |endpoint: &mut Endpoint| {
+        if endpoint.rate_limit != as_read.rate_limit {
+            endpoint.timer.sweep_at(store.now());
+        }
+    };
+    if let Err(error) = update_endpoint(store, &as_read.key(), sweep).await {
+        tracing::warn!(endpoint = %as_read.id, %error, "cannot look at a rate limit again");
+    }
 }
 
 async fn prepare(batch: &Batch<'_>, due: Due, to: &Destination) -> Result<Prepared> {
@@ -264,7 +281,8 @@ impl Turns<'_> {
         };
         let Some(to) = self.reads.get(&moment, read).await? else { return Ok(None) };
         let cancellation = CancellationLookups::new(store).cancellation(delivery, Some(&to.endpoint)).await?;
-        if cancellation.is_some() || !to.admits(delivery, store.now()) {
+        let is_lowered = to.endpoint.rate_limit.is_some_and(|limit| Some(limit) < self.to.endpoint.rate_limit);
+        if cancellation.is_some() || is_lowered || !to.admits(delivery, store.now()) {
             return Ok(None);
         }
         let request = build_request(store, delivery, event, &to).await?;
