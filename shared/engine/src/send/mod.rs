@@ -10,6 +10,7 @@ mod recent;
 mod record;
 mod request;
 mod triage;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::pin::pin;
@@ -30,13 +31,13 @@ use watchpost_store::{Error, Result, Row, Seen, Store, Stored, keys};
 
 use self::attempt::attempt;
 use self::batch::{Batch, Due, fail_all};
-pub use self::pacing::Lead;
 use self::pacing::send_paced;
 pub use self::payloads::Payloads;
 use self::payloads::Room;
 pub use self::recent::RecentOutcomes;
 use self::record::record_late;
 use self::triage::{Triage, triage};
+pub use self::turns::Lead;
 use crate::Engine;
 use crate::destination::Destination;
 use crate::outcome::catch_up;
