@@ -68,8 +68,8 @@ def test_the_defaults_fit_the_usual_quota_and_need_no_advice():
         ("SenderConcurrency=7 SlowSenderConcurrency=5 WorkerConcurrency=3", 7 + 5 + 3 + 1 + 8 + 10 + 100),
         ("DispatchersPerShard=3", 411 + 12 + 110),
         ("DispatchersPerShard=2 WarmWriteUnits=20000", 411 + 40 + 110),
-        ("CustomerRequestsPerSecond=101 OperatorRequestsPerSecond=1", 425 + 11 + 1),
-        ("AdminReservedConcurrency=30", 425 + 10 + 30),
+        ("CustomerRequestsPerSecond=101 OperatorRequestsPerSecond=1", 419 + 11 + 1),
+        ("AdminReservedConcurrency=30", 419 + 10 + 30),
     ],
 )
 def test_everything_that_runs_is_counted(check, overrides, executions):
@@ -85,7 +85,7 @@ def test_a_reservation_must_leave_a_hundred(check):
         assert not refused.fits and "100 executions must stay unreserved" in said(refused)
 
 
-@pytest.mark.parametrize("quota", [13, 14, 50, 100, 101, 400, 534])
+@pytest.mark.parametrize("quota", [13, 14, 50, 100, 101, 400, 528])
 @pytest.mark.parametrize("overrides", ["", "AdminReservedConcurrency=450 PublishUrl=true DispatchersPerShard=10"])
 def test_the_advice_fits_and_wastes_little(check, following_advice, quota, overrides):
     first = check(quota, overrides)
@@ -97,8 +97,8 @@ def test_the_advice_fits_and_wastes_little(check, following_advice, quota, overr
 
 def test_what_is_largest_beside_its_default_gives_way_first(check, following_advice):
     first = check(1000, "SenderConcurrency=1000")
-    assert following_advice(first).sizes == first.sizes | {"SenderConcurrency": 665}
-    assert "--desired-value 1335" in said(first)
+    assert following_advice(first).sizes == first.sizes | {"SenderConcurrency": 671}
+    assert "--desired-value 1329" in said(first)
 
 
 def test_nothing_fits_a_quota_of_ten(check, following_advice):

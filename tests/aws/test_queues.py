@@ -115,12 +115,12 @@ def test_a_flood_is_left_to_the_worker_and_a_neighbour_behind_it_is_not(stack, s
     neighbour.subscribe(quiet.url)
     with stack.stopped(WORKER):
         with stack.stopped(DISPATCHER):
-            publish_many(shop, 40)
+            publish_many(shop, 60)
+            publish_many(shop, 60)
             neighbour.publish()
-            # A dispatcher that is behind does only each workspace's share itself.
+            # A dispatcher that is behind leaves a workspace with over 100 deliveries in its batch to the worker.
             stack.advance(5)
         quiet.received(1)
         until(lambda: stack.count("Jobs"))
-        assert len(shop.deliveries()) < 40
-    shop.settled(*[("delivered", 1)] * 40)
-    assert len({request.json["id"] for request in flooded.received(40)}) == 40
+        assert not shop.deliveries()
+    assert len({request.json["id"] for request in flooded.received(120)}) == 120
