@@ -1,5 +1,6 @@
 //! Reading the feed's history, which is the one metered thing.
 
+pub mod export;
 mod query;
 mod search;
 
