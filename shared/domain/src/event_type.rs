@@ -13,12 +13,15 @@ pub const INCIDENT_REMINDER: &str = "incident.reminder";
 pub const INCIDENT_RESOLVED: &str = "incident.resolved";
 pub const ENDPOINT_DISABLED: &str = "endpoint.disabled";
 pub const EMAIL_REQUESTED: &str = "email.requested";
+pub const SOURCE_EXPIRED: &str = "watchpost.source.expired";
+pub const WORKSPACE_SUSPENDED: &str = "watchpost.workspace.suspended";
+pub const WORKSPACE_RESUMED: &str = "watchpost.workspace.resumed";
 
 /// Starts the names of the notices that Watchpost sends about itself.
 pub const RESERVED_PREFIX: &str = "watchpost.";
 
 /// Names and descriptions.
-pub const BUILT_IN: [(&str, &str); 7] = [
+pub const BUILT_IN: [(&str, &str); 10] = [
     (TEST, "Sent to one endpoint when its owner asks for a test."),
     (WATCHLIST_TRIGGERED, "A watched price fell below its target."),
     (INCIDENT_OPENED, "An endpoint began to fail."),
@@ -26,7 +29,15 @@ pub const BUILT_IN: [(&str, &str); 7] = [
     (INCIDENT_RESOLVED, "A failing endpoint acknowledged a delivery."),
     (ENDPOINT_DISABLED, "A watch's webhook was disabled after failures."),
     (EMAIL_REQUESTED, "Asks the operator's e-mail bridge to send a mail. For the workspace `operator` only."),
+    (SOURCE_EXPIRED, "A source's current version has expired. For the workspace `operator` only."),
+    (WORKSPACE_SUSPENDED, "A workspace's plan has stopped its deliveries. For the workspace `operator` only."),
+    (WORKSPACE_RESUMED, "A workspace's suspension has ended. For the workspace `operator` only."),
 ];
+
+/// Whether only the workspace `operator` can subscribe to it.
+pub fn is_for_the_operator(name: &str) -> bool {
+    [EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_SUSPENDED, WORKSPACE_RESUMED].contains(&name)
+}
 
 pub fn is_built_in(name: &str) -> bool {
     BUILT_IN.iter().any(|(built_in, _)| *built_in == name)

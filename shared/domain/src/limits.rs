@@ -14,6 +14,8 @@ pub const VISIBILITY_TIMEOUT: Duration = Duration::from_secs(120);
 pub const MAX_QUEUE_DELAY: Duration = Duration::from_secs(900);
 /// A chain of timers stops here, after about five days, and the repair job starts a new one when the work is due.
 pub const MAX_HOPS: u16 = 500;
+/// The longest wait that one chain covers, for work that must not be left to the repair job.
+pub const LONGEST_TIMER: Duration = Duration::from_secs(MAX_QUEUE_DELAY.as_secs() * (MAX_HOPS as u64 - 100));
 /// How often the repair job runs.
 pub const REPAIR_INTERVAL: Duration = Duration::from_secs(60);
 /// How late work must be for the repair job to step in. Above the longest request plus any clock skew.
@@ -35,5 +37,9 @@ pub const MAX_BATCH_EVENTS: usize = 100;
 pub const MAX_URL_BYTES: usize = 2048;
 pub const MAX_WATCH_ITEMS: usize = 1000;
 pub const MAX_VERTICES: usize = 20_000;
+pub const MAX_OUTLINE_VERTICES: usize = 100_000;
+pub const MAX_PLACES: usize = 1000;
 pub const MAX_SUBJECT_IDS: usize = 10_000;
 pub const MAX_OBSERVATIONS: usize = 1000;
+pub const MAX_RECORDS: usize = 1000;
+pub const MAX_RECORDS_IN_A_VERSION: u64 = 3_000_000;

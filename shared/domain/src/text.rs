@@ -11,6 +11,11 @@ pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'
     Ok(text)
 }
 
+/// A name or a label for people, on one line. A blank one is none.
+pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, Invalid> {
+    text.filter(|text| !text.trim().is_empty()).map(|text| line(field, text, 200).map(str::to_owned)).transpose()
+}
+
 /// Free text, which may be empty or span lines.
 pub fn description(text: Option<String>) -> Result<Option<String>, Invalid> {
     match text {

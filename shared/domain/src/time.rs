@@ -59,6 +59,12 @@ impl Timestamp {
     pub fn month(self) -> String {
         self.to_string()[.."2026-12".len()].to_owned()
     }
+
+    /// Its month, and then each one before that.
+    pub fn months_back(self) -> impl Iterator<Item = String> {
+        let month_before = |time: &Self| Some(format!("{}-01T00:00:00Z", time.month()).parse::<Self>().ok()? - INSTANT);
+        std::iter::successors(Some(self), month_before).map(Self::month)
+    }
 }
 
 fn micros(duration: Duration) -> u64 {
@@ -96,9 +102,8 @@ impl fmt::Debug for Timestamp {
 impl FromStr for Timestamp {
     type Err = String;
 
-    /// A time before 1970 reads as 1970, which is the same for every bound and expiry.
     fn from_str(text: &str) -> Result<Self, String> {
-        Ok(Self::from_micros(text.parse::<Moment>()?.0.try_into().unwrap_or(0)))
+        text.parse::<Moment>().map(Self::from)
     }
 }
 
@@ -119,9 +124,33 @@ impl<'de> Deserialize<'de> for Timestamp {
 }
 
 /// When something happened in the world, which unlike our own times may be before 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, utoipa::ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, utoipa::ToSchema)]
 #[schema(value_type = String, format = DateTime)]
 pub struct Moment(i64);
+
+impl Moment {
+    /// Reads the start of a range: a time, or a plain date as the start of that UTC day.
+    pub fn parse_start(text: &str) -> Result<Self, String> {
+        Self::parse_with_date(text, "T00:00:00Z")
+    }
+
+    /// Reads the end of a range: a time, or a plain date as the end of that UTC day.
+    pub fn parse_end(text: &str) -> Result<Self, String> {
+        Self::parse_with_date(text, "T23:59:59.999999Z")
+    }
+
+    fn parse_with_date(text: &str, time_of_day: &str) -> Result<Self, String> {
+        let on_that_day = || [text.trim(), time_of_day].concat().parse().ok();
+        text.parse().or_else(|why| on_that_day().ok_or(format!("{why}, or a date like 2026-03-01")))
+    }
+}
+
+/// A time before 1970 reads as 1970, which is the same for every bound and expiry.
+impl From<Moment> for Timestamp {
+    fn from(moment: Moment) -> Self {
+        Self::from_micros(moment.0.try_into().unwrap_or(0))
+    }
+}
 
 impl From<Timestamp> for Moment {
     fn from(time: Timestamp) -> Self {

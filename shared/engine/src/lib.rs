@@ -21,6 +21,7 @@ mod stats;
 mod wake;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use watchpost_domain::time::Timestamp;
@@ -45,6 +46,7 @@ pub struct Engine {
     recent: RecentOutcomes,
     lead: Lead,
     stats: Stats,
+    is_upgraded: AtomicBool,
 }
 
 impl Engine {
@@ -59,6 +61,7 @@ impl Engine {
             recent: RecentOutcomes::default(),
             lead: Lead::default(),
             stats: Stats::default(),
+            is_upgraded: false.into(),
         }
     }
 
@@ -86,12 +89,22 @@ impl Engine {
 
     /// The scheduled run of repair. It stops in good time, and the next goes on from its watermark.
     pub async fn repair(&self) -> Result<()> {
-        repair::run(self).await
+        repair::run(self).await?;
+        self.upgrade().await
+    }
+
+    /// Has a job bring up to date what an earlier release stored, if there is any.
+    async fn upgrade(&self) -> Result<()> {
+        if !self.is_upgraded.load(Relaxed) {
+            self.is_upgraded.store(jobs::start_upgrade(&self.store).await?, Relaxed);
+        }
+        Ok(())
     }
 
     /// Starts a full repair, for a host whose queues live in memory.
     pub async fn rebuild_queues(&self) -> Result<()> {
-        repair::start_full_repair(&self.store).await
+        repair::start_full_repair(&self.store).await?;
+        self.upgrade().await
     }
 
     /// When the oldest work that is still undone was due, or now. It may need any row that has expired since.

@@ -1,9 +1,9 @@
-//! The events that tell an endpoint's owner, and the operator, of an incident.
+//! The events that Watchpost publishes itself: of incidents, and of whatever else stops alerts.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use watchpost_domain::endpoint::{Endpoint, Notice};
 use watchpost_domain::event_type::EMAIL_REQUESTED;
-use watchpost_domain::ids::{EventId, Tenant};
+use watchpost_domain::ids::{EventId, Mode, Tenant};
 use watchpost_store::records::event::{Event, Recipients, Route, add_event};
 use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::{Result, Store, Tx};
@@ -44,5 +44,13 @@ pub async fn add_notices(store: &Store, tx: &mut Tx, endpoint: &Endpoint, notice
             publish(EMAIL_REQUESTED, mail.to_string(), Tenant::operator(endpoint.tenant.mode));
         }
     }
+    Ok(())
+}
+
+/// Adds an event for the subscriptions of the workspace `operator`.
+pub async fn add_operator_notice(store: &Store, tx: &mut Tx, event_type: &str, data: &Value) -> Result<()> {
+    let route = Route::Workspace(Tenant::operator(Mode::Live), Recipients::All);
+    let event = Event::new(store.new_id(EventId::new), event_type, data.to_string(), route);
+    add_event(tx, &event, &*store.settings().await?);
     Ok(())
 }

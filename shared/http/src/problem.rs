@@ -82,6 +82,7 @@ impl From<Error> for Problem {
         };
         let retry_after_seconds = match refusal.kind {
             RefusalKind::RateLimited(wait) => Some(wait.as_secs_f64().ceil() as u64),
+            RefusalKind::Unfinished => Some(1),
             _ => None,
         };
         Self { retry_after_seconds, ..Self::new(status_of(&refusal), refusal.code, &refusal.detail.to_string()) }
@@ -99,6 +100,7 @@ pub fn status_of(refusal: &Refusal) -> StatusCode {
         RefusalKind::Gone => StatusCode::GONE,
         RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
         RefusalKind::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
+        RefusalKind::Unfinished => StatusCode::SERVICE_UNAVAILABLE,
     }
 }
 

@@ -41,6 +41,8 @@ pub enum RefusalKind {
     Gone,
     TooLarge,
     RateLimited(Duration),
+    /// It has got some way, and the same request goes on from there.
+    Unfinished,
 }
 
 impl Error {

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
 use watchpost_store::records::job::{Job, JobOwner, Work};
+use watchpost_store::records::snapshot::{ChangeCounts, load_snapshot};
 use watchpost_store::{Seen, Store, Tx, keys};
 
 use crate::{Caller, Error, Result, Service};
@@ -26,10 +27,24 @@ pub enum JobStatus {
 pub struct JobView {
     pub id: JobId,
     pub status: JobStatus,
-    /// What it has set going so far: deliveries, alerts or timers. For a reseal, the endpoints resealed.
+    /// What it has set going so far: deliveries, alerts, events or timers. For a reseal, the endpoints resealed.
     pub queued: u64,
     /// What a rule kept it from queuing.
     pub skipped: u64,
+    /// For a version of records.
+    #[serde(flatten)]
+    pub changes: Option<Changes>,
+}
+
+/// How a version's records differ from those of the one before, as far as the job has come.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Changes {
+    pub added: u64,
+    pub changed: u64,
+    pub removed: u64,
+    pub unchanged: u64,
+    /// A source's first version publishes nothing, and all its records count as unchanged.
+    pub baseline: bool,
 }
 
 /// Adds a job that the caller may ask after, with a key that has `scope`.
@@ -52,6 +67,13 @@ impl Service {
             caller.operator(owner.scope)?;
         }
         let status = if job.is_running() { JobStatus::Running } else { JobStatus::Done };
-        Ok(JobView { id, status, queued: job.counts.queued, skipped: job.counts.skipped })
+        let mut view = JobView { id, status, queued: job.counts.queued, skipped: job.counts.skipped, changes: None };
+        if let Work::PublishChanges(source, version) = &job.work {
+            let snapshot = load_snapshot(&self.store, source, *version).await?;
+            let ChangeCounts { added, changed, removed, unchanged } = snapshot.counts;
+            view.queued = added + changed + removed;
+            view.changes = Some(Changes { added, changed, removed, unchanged, baseline: snapshot.previous.is_none() });
+        }
+        Ok(view)
     }
 }

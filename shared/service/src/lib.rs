@@ -12,9 +12,11 @@ pub mod history;
 pub mod jobs;
 pub mod listing;
 pub mod metrics;
+pub mod places;
 pub mod prices;
 pub mod settings;
 pub mod sink;
+pub mod sources;
 pub mod watches;
 pub mod workspaces;
 

@@ -50,7 +50,7 @@ impl<T: Serialize> Pager<T> {
             limit => limit.map_or(DEFAULT_LIMIT, |limit| limit.min(MAX_LIMIT as u64) as usize),
         };
         let after = match paging.offset.as_deref().map(str::trim) {
-            None | Some("") => String::new(),
+            None | Some("" | "0") => String::new(),
             Some(offset) => read_cursor(offset)
                 .ok_or_else(|| Error::invalid_field("offset", "send a page's next_offset as it is"))?,
         };

@@ -24,7 +24,19 @@ pub(crate) fn chunk_keys(blob: &Blob) -> Vec<Key> {
 impl Store {
     /// `name` must be new, or stand for these same bytes.
     pub async fn stage(&self, partition: String, name: &str, bytes: Bytes, until: Option<Timestamp>) -> Result<Blob> {
-        if bytes.len() <= LARGEST_INLINE {
+        self.stage_above(LARGEST_INLINE, partition, name, bytes, until).await
+    }
+
+    /// The same for a row that has less room.
+    pub(crate) async fn stage_above(
+        &self,
+        largest_inline: usize,
+        partition: String,
+        name: &str,
+        bytes: Bytes,
+        until: Option<Timestamp>,
+    ) -> Result<Blob> {
+        if bytes.len() <= largest_inline {
             return Ok(Blob::Inline(bytes));
         }
         let writes = bytes.chunks(CHUNK_BYTES).zip(0..).map(|(chunk, number)| {

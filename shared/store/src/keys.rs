@@ -4,7 +4,8 @@
 //! the counts keep each below that at 5,000 deliveries a second for one workspace.
 
 use watchpost_domain::ids::*;
-use watchpost_domain::matching::terms::{self, Place};
+use watchpost_domain::matching::Place;
+use watchpost_domain::matching::terms::{self, IndexSlot};
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
@@ -36,7 +37,7 @@ impl Sharded {
         Key { partition: self.partition(shard_of(id, self.shards)), sort }
     }
 
-    fn partition(&self, shard: usize) -> String {
+    pub fn partition(&self, shard: usize) -> String {
         [&self.name, "#", &SHARD_NAMES[shard..=shard]].concat()
     }
 }
@@ -118,6 +119,11 @@ pub fn watermark() -> Key {
     Key::new("watermark", ONLY)
 }
 
+/// Exists once nothing that an earlier release stored is left to bring up to date.
+pub fn upgraded() -> Key {
+    Key::new("upgraded", ONLY)
+}
+
 // Workspaces and access.
 
 pub fn workspace(uid: &WorkspaceUid) -> Key {
@@ -144,6 +150,10 @@ pub fn usage(uid: &WorkspaceUid) -> String {
 /// Counts the bytes that a workspace's requests have left in the table on this day.
 pub fn bytes_stored(uid: &WorkspaceUid, day: Timestamp) -> Key {
     Key::new(usage(uid), format!("stored#{}", sortable(day)))
+}
+
+pub fn suspensions(uid: &WorkspaceUid) -> Key {
+    Key::new(usage(uid), "suspensions")
 }
 
 pub fn credential(hash: &[u8; 32]) -> Key {
@@ -275,15 +285,42 @@ pub fn watch_parts(watch: &WatchId) -> String {
     format!("item#{watch}")
 }
 
-pub fn item_index(mode: Mode, place: &Place) -> String {
-    format!("idx#{}#{}", mode.as_str(), place.partition)
+/// The bounds of those of a watch's items that have outlines.
+pub fn item_extents(watch: &WatchId) -> String {
+    format!("extent#{watch}")
 }
 
-pub fn indexed_item(mode: Mode, place: &Place, watch: &WatchId, item: &ItemId) -> Key {
-    Key::new(item_index(mode, place), format!("{}{watch}#{item}", place.slot))
+pub fn item_index(mode: Mode, at: &IndexSlot) -> String {
+    format!("idx#{}#{}", mode.as_str(), at.partition)
 }
 
-// Prices.
+pub fn indexed_item(mode: Mode, at: &IndexSlot, watch: &WatchId, item: &ItemId) -> Key {
+    Key::new(item_index(mode, at), format!("{}{watch}#{item}", at.slot))
+}
+
+// Places.
+
+/// A line for each municipality that has an outline or parcels.
+pub const PLACE_DIRECTORY: &str = "places";
+
+/// Changes whenever the directory does.
+pub fn directory_revision() -> Key {
+    Key::new("places#revision", ONLY)
+}
+
+/// All spellings of a place share a row.
+pub fn place(place: &Place) -> Key {
+    match place {
+        Place::Parcel(parcel) => Key::new(format!("place#{}", parcel.common_id()), ONLY),
+        Place::Gmina(gmina) => gmina_outlines(gmina.code()),
+    }
+}
+
+pub fn gmina_outlines(code: u32) -> Key {
+    Key::new(format!("place#{code:06}"), ONLY)
+}
+
+// Sources.
 
 pub fn versions(source: &str) -> String {
     format!("ver#{source}")
@@ -296,6 +333,28 @@ pub fn version(source: &str, name: &str) -> Key {
 pub fn observations(source: &str, begun_at: Timestamp) -> Sharded {
     Sharded::new(format!("obs#{source}#{}", sortable(begun_at)), 16)
 }
+
+pub fn snapshot(source: &str, begun_at: Timestamp) -> Key {
+    Key::new(format!("snap#{source}"), sortable(begun_at))
+}
+
+/// The calls that have loaded records into a version.
+pub fn segments(source: &str, begun_at: Timestamp) -> String {
+    format!("seg#{source}#{}", sortable(begun_at))
+}
+
+pub fn record_blocks(source: &str, begun_at: Timestamp) -> Sharded {
+    Sharded::new(format!("blk#{source}#{}", sortable(begun_at)), 16)
+}
+
+pub const RECORD_BUCKETS: usize = 16;
+
+/// Each shard lists the records of one bucket.
+pub fn record_lists(source: &str, begun_at: Timestamp) -> Sharded {
+    Sharded::new(format!("ids#{source}#{}", sortable(begun_at)), RECORD_BUCKETS)
+}
+
+// Price watchlists.
 
 pub fn watchlists(tenant: &Tenant) -> String {
     format!("wl#{tenant}")

@@ -6,6 +6,7 @@
 pub mod body;
 pub mod cache;
 pub mod keys;
+pub mod matching;
 pub mod ports;
 pub mod records;
 pub mod tasks;
@@ -45,6 +46,9 @@ pub struct Store {
     type_cache: records::event_type::TypeCache,
     name_cache: records::workspace::NameCache,
     scheduled_recounts: records::metrics::ScheduledRecounts,
+    directory_cache: records::place_directory::DirectoryCache,
+    shape_cache: matching::ShapeCache,
+    summary_cache: body::SummaryCache,
 }
 
 impl Store {
@@ -60,6 +64,9 @@ impl Store {
             type_cache: Default::default(),
             name_cache: Default::default(),
             scheduled_recounts: Default::default(),
+            directory_cache: Default::default(),
+            shape_cache: Default::default(),
+            summary_cache: Default::default(),
         })
     }
 

@@ -46,16 +46,32 @@ pub fn all<T, E, F: Future<Output = Result<T, E>>, I: IntoIterator<Item = F>>(
 /// Does one step of work on this many bytes of JSON, such as reading and testing a shape, without holding up requests
 /// and attempts. Large steps take turns on half of the cores, so whoever waits for each step has no more than a share.
 pub async fn compute<T: Send + 'static>(json_bytes: usize, step: impl FnOnce() -> T + Send + 'static) -> T {
-    static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
-        Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2)))
-    });
+    static TURNS: LazyLock<Semaphore> = LazyLock::new(half_of_the_cores);
+    compute_in_turn(&TURNS, json_bytes, step).await
+}
+
+/// The same for the operator's loads. They have a line of their own, so that no customer's step waits behind them.
+pub async fn compute_in_bulk<T: Send + 'static>(json_bytes: usize, step: impl FnOnce() -> T + Send + 'static) -> T {
+    static TURNS: LazyLock<Semaphore> = LazyLock::new(half_of_the_cores);
+    compute_in_turn(&TURNS, json_bytes, step).await
+}
+
+fn half_of_the_cores() -> Semaphore {
+    Semaphore::new(std::thread::available_parallelism().map_or(1, |cores| cores.get().div_ceil(2)))
+}
+
+async fn compute_in_turn<T: Send + 'static>(
+    turns: &'static Semaphore,
+    json_bytes: usize,
+    step: impl FnOnce() -> T + Send + 'static,
+) -> T {
     if json_bytes < LARGE_JSON_BYTES {
         for _ in 0..json_bytes / JSON_BYTES_PER_TOKIO_UNIT {
             consume_budget().await;
         }
         return step();
     }
-    let turn = TURNS.acquire().await;
+    let turn = turns.acquire().await;
     let done = tokio::task::spawn_blocking(move || {
         let _turn = turn;
         step()

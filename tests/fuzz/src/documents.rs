@@ -46,9 +46,9 @@ pub fn json(text: &str) {
 
 /// An item that matches must also be found through the index.
 fn assert_found(selector: &Selector, subject: &Subject) {
-    let places = terms::item_places(selector);
-    let lookups = terms::item_lookups(subject);
-    let is_found = |place: &terms::Place| {
+    let places = terms::item_slots(selector);
+    let lookups = terms::item_lookups(std::slice::from_ref(subject));
+    let is_found = |place: &terms::IndexSlot| {
         lookups.iter().any(|lookup| lookup.partition == place.partition && place.slot.starts_with(&lookup.slot))
     };
     assert!(selector.matches(subject) && places.iter().any(is_found), "{selector:?}");
@@ -65,7 +65,7 @@ pub fn shape(text: &str) {
 
 pub fn subject(text: &str) {
     let Ok(subject) = Subject::parse_stored(text) else { return };
-    if Subject::parse(text, &[], &Bounds::WORLD).is_ok() {
+    if Subject::parse(text, &Bounds::WORLD).is_ok() {
         let parcels = subject.parcels.iter().cloned().map(Selector::Parcel);
         let gminas = subject.gminas.iter().copied().map(Selector::Gmina);
         let keys = subject.keys.iter().cloned().map(Selector::Key);

@@ -10,7 +10,8 @@ use watchpost_service::events::{Accepted, BatchEntry, EventTypeView};
 use watchpost_service::history::FeedEvent;
 use watchpost_service::jobs::QueuedJob;
 use watchpost_service::listing::Listing;
-use watchpost_service::prices::{Loaded, WatchlistView};
+use watchpost_service::prices::WatchlistView;
+use watchpost_service::sources::Loaded;
 use watchpost_service::watches::WatchView;
 use watchpost_service::workspaces::WorkspaceView;
 

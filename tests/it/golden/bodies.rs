@@ -11,24 +11,30 @@ use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentSta
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::{EventId, Mode, WorkspaceUid};
-use watchpost_domain::matching::{Selector, SubjectField};
+use watchpost_domain::matching::{Place, Polygons, Selector, SubjectField};
 use watchpost_domain::plan::Standing;
 use watchpost_domain::price::Quote;
 use watchpost_domain::rate::Turnstile;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::stripe::{Billing, Payment, Stage};
+use watchpost_domain::suspension::{SuspensionLog, SuspensionReason};
 use watchpost_store::ports::Key;
 use watchpost_store::records::access::{ApiKey, Credential};
 use watchpost_store::records::audit::AuditEntry;
-use watchpost_store::records::cursors::Undelivered;
+use watchpost_store::records::cursors::{Undelivered, UpgradeStage};
 use watchpost_store::records::event::{Event, Recipients, Route};
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::idempotency::{Created, IdempotencyRecord};
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::markers::{BacklogMarker, LoggedAttempt, Missed};
 use watchpost_store::records::metrics::Summary;
+use watchpost_store::records::place::PlaceRow;
+use watchpost_store::records::place_directory::LoadedGmina;
+use watchpost_store::records::segment::{Segment, SourceRecord};
 use watchpost_store::records::settings::Settings;
+use watchpost_store::records::snapshot::Snapshot;
 use watchpost_store::records::source::{Source, Version};
+use watchpost_store::records::subject::Side;
 use watchpost_store::records::watch::{Watch, WatchItem};
 use watchpost_store::records::watch_parts::{IndexedItem, WatchPart};
 use watchpost_store::records::watchlist::Watchlist;
@@ -103,7 +109,9 @@ fn rows_are_stored_as_they_were() {
     endpoints(&mut pins);
     deliveries(&mut pins);
     watches(&mut pins);
+    places(&mut pins);
     prices(&mut pins);
+    records(&mut pins);
     jobs(&mut pins);
     pins.finish();
 }
@@ -258,6 +266,58 @@ fn watches(pins: &mut Pins) {
     pins.body::<WatchPart>("Part", json!({"index_entries": [key()], "polygon": inline("{}")}));
 }
 
+fn places(pins: &mut Pins) {
+    let bounds = json!([21.0, 52.0, 21.5, 52.5]);
+    let gmina = json!({"code": 146_510, "kind": 8});
+    let place = json!({"Gmina": gmina});
+    pins.variants::<Place>("Place", json!({"Parcel": {"id": "146510_8.0502.1/3", "gmina": gmina}, "Gmina": gmina}));
+    pins.body::<Polygons>("Polygons", json!([[[[21.0, 52.0], [21.5, 52.0], [21.5, 52.5]]]]));
+    let outline = json!({"place": place, "name": "Wola", "bounds": bounds, "polygons": inline("polygons"),
+        "sketch": [[[21.0, 52.0]]]});
+    pins.body::<PlaceRow>("PlaceRow", json!({"outlines": [outline], "since": time(1)}));
+    pins.body::<LoadedGmina>(
+        "LoadedGmina",
+        json!({"code": 146_510, "outlines": [[gmina, bounds]], "outlines_since": time(1), "has_parcels": true}),
+    );
+    pins.body::<Vec<Side>>("sides", json!([{"json": "{}", "stand_ins": [{"place": place, "bounds": bounds}]}]));
+    pins.body::<Event>(
+        "Event with sides",
+        json!({"id": EVENT, "event_type": "flood.changed", "occurred_at": time(1), "data": "1",
+            "route": {"Direct": tenant()}, "source": null, "crossing": null, "notice_depth": 0,
+            "extras": {"sides": inline("sides")}}),
+    );
+    pins.body::<Vec<WatchItem>>(
+        "items with labels",
+        json!([{"id": ITEM, "types": null, "selector": {"Key": "k"}, "extras": {"label": "the meadow"}}]),
+    );
+    pins.body::<Watch>(
+        "Watch with a name",
+        json!({"tenant": tenant(), "id": WATCH, "items": inline("items"), "items_since": time(1),
+            "extras": {"name": "Plots"}}),
+    );
+    let suspension = json!({"from": time(1), "until": time(2), "reason": "plan_expired"});
+    pins.variants::<SuspensionReason>("SuspensionReason", json!({}));
+    pins.body::<SuspensionLog>(
+        "SuspensionLog",
+        json!({"suspensions": [suspension], "settled_to": time(3), "announced": suspension}),
+    );
+}
+
+fn records(pins: &mut Pins) {
+    pins.body::<Version>(
+        "Version of records",
+        json!({"source": "zones", "name": "monday", "begun_at": time(1), "count": 2, "extras": {"has_records": true}}),
+    );
+    pins.body::<Vec<SourceRecord>>("block", json!([{"id": "7", "subject": "{}", "data": "1"}]));
+    pins.body::<Segment>("Segment", json!({"name": "first", "blocks": 2, "checked_by": "0a1b"}));
+    pins.body::<Snapshot>(
+        "Snapshot",
+        json!({"source": "zones", "begun_at": time(1), "segments": inline("names"), "event_type": "mpzp.changed",
+            "activated_at": time(2), "previous": time(3), "buckets_done": 4, "changes_done": 5,
+            "counts": {"added": 6, "changed": 7, "removed": 8, "unchanged": 9}}),
+    );
+}
+
 fn prices(pins: &mut Pins) {
     let quote = json!({"price": "249.90", "currency": "EUR"});
     let current = json!({"name": "monday", "begun_at": time(1), "expires_at": time(2)});
@@ -292,9 +352,15 @@ fn jobs(pins: &mut Pins) {
         "ClearVersions": "shop",
         "MatchWatches": [EVENT, tenant(), [WATCH]],
         "FanOutMany": ["feed.live", [EVENT]],
+        "FilePlaces": {"places": [{"Gmina": {"code": 146_510, "kind": 8}}], "ranges_done": 2, "after": "after"},
+        "PublishChanges": ["zones", time(1)],
+        "ClearRecords": ["zones", time(1)],
+        "AnnounceSuspensions": WORKSPACE,
+        "Upgrade": {"stage": "Sources", "began_at": time(1), "is_second_pass": true},
         "CheckRows": {"d#a": [DELIVERY]},
         "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });
+    pins.variants::<UpgradeStage>("UpgradeStage", json!({"Workspaces": endpoint_cursor, "History": EVENT}));
     pins.variants::<Work>("Work", cursors);
     pins.variants::<Undelivered>("RecoverKind", json!({}));
     pins.body::<Job>(

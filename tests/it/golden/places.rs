@@ -2,10 +2,12 @@
 
 use serde_json::json;
 use watchpost_domain::ids::*;
-use watchpost_domain::matching::{Bounds, Parcel, Selector, Subject, terms};
+use watchpost_domain::matching::{Bounds, Parcel, Place, Selector, Subject, terms};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::keys::{self, Sharded};
 use watchpost_store::ports::{Key, Wake};
+use watchpost_store::records::place_directory::LoadedGmina;
+use watchpost_store::records::segment::{bucket_of, id_hash};
 
 use super::*;
 
@@ -86,6 +88,29 @@ fn rows_live_where_they_did() {
 }
 
 #[test]
+fn places_and_records_live_where_they_did() {
+    let now: Timestamp = time(1).parse().unwrap();
+    let parcel = Parcel::parse("066301_1.0021.AR_10.5/1").unwrap();
+    let mut pins = Pins::of("data key ");
+    for (name, place) in [
+        ("upgraded", shown(keys::upgraded())),
+        ("suspensions", shown(keys::suspensions(&WorkspaceUid::parse(WORKSPACE).unwrap()))),
+        ("item extents", keys::item_extents(&WatchId::parse(WATCH).unwrap())),
+        ("directory", [shown(LoadedGmina::key_of(66_301)), shown(keys::directory_revision())].join(", ")),
+        ("municipality", shown(keys::place(&Place::Gmina(parcel.gmina())))),
+        ("parcel", shown(keys::place(&Place::Parcel(parcel)))),
+        ("snapshot", shown(keys::snapshot("zones", now))),
+        ("segments", keys::segments("zones", now)),
+        ("record blocks", spread(keys::record_blocks("zones", now))),
+        ("record lists", spread(keys::record_lists("zones", now))),
+        ("record id", format!("{} in {}", hex::encode(id_hash("7")), bucket_of(&id_hash("7")))),
+    ] {
+        pins.check(name, &place);
+    }
+    pins.finish();
+}
+
+#[test]
 fn items_and_events_are_indexed_where_they_were() {
     let mut pins = Pins::of("index ");
     let watch = WatchId::parse(WATCH).unwrap();
@@ -98,15 +123,19 @@ fn items_and_events_are_indexed_where_they_were() {
         ("small area", Selector::Area(Bounds([21.0, 52.0, 21.001, 52.001]))),
         ("large area", Selector::Area(Bounds([14.0, 49.0, 24.0, 55.0]))),
     ] {
-        let places = terms::item_places(&selector);
-        let keys = places.iter().map(|place| shown(keys::indexed_item(Mode::Live, place, &watch, &item)));
-        pins.check(name, &Vec::from_iter(keys).join(", "));
+        let slots = terms::item_slots(&selector);
+        let mut keys = Vec::from_iter(slots.iter().map(|at| shown(keys::indexed_item(Mode::Live, at, &watch, &item))));
+        if name == "parcel" {
+            pins.check("parcel's common id", &keys.remove(0));
+        }
+        pins.check(name, &keys.join(", "));
     }
 
     let subject = json!({"parcel_ids": ["146510_8.0502.1/3"], "gmina_teryts": ["0663011"], "whole_gmina": true,
         "geometry": {"type": "Point", "coordinates": [21.001, 52.001]}, "keys": ["k"], "label": "Łódź Wola"});
-    let terms = terms::event_terms("flood.changed", &Subject::parse_stored(&subject.to_string()).unwrap());
-    let partitions = terms.iter().map(|term| spread(keys::history(Mode::Live, term)));
-    pins.check("history", &Vec::from_iter(partitions).join(", "));
+    let terms = terms::event_terms("flood.changed", &[Subject::parse_stored(&subject.to_string()).unwrap()]);
+    let mut partitions = Vec::from_iter(terms.iter().map(|term| spread(keys::history(Mode::Live, term))));
+    pins.check("history by a common id", &partitions.pop().unwrap());
+    pins.check("history", &partitions.join(", "));
     pins.finish();
 }

@@ -9,7 +9,7 @@ use crate::ui::parts::Tone;
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
-    let usage = visit.service.usage(&visit.caller).await?;
+    let usage = visit.service.usage(&visit.caller, None).await?;
     let reads = format!("Events read from the history in {}. The count starts again each month, by UTC.", usage.period);
     let body = html! {
         div.meters {

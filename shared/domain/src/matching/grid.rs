@@ -69,6 +69,6 @@ pub fn cover(shape: &Shape) -> Vec<Cell> {
 }
 
 /// The names of all the coarser cells that hold any of these.
-pub fn ancestors(cells: &[Cell]) -> BTreeSet<String> {
-    cells.iter().map(|cell| cell.name()).flat_map(|name| (0..name.len()).map(move |n| name[..n].to_owned())).collect()
+pub fn ancestors<'a>(names: impl IntoIterator<Item = &'a String>) -> BTreeSet<String> {
+    names.into_iter().flat_map(|name| (0..name.len()).map(move |n| name[..n].to_owned())).collect()
 }

@@ -119,10 +119,19 @@ impl Gmina {
         Some(self.code / 100 * 100 + 1).filter(|city| district && *city != self.code)
     }
 
+    /// 4 for the town of a municipality that has one, and 5 for its rural part.
+    pub fn part(self) -> Option<u8> {
+        self.kind.filter(|kind| matches!(kind, 4 | 5))
+    }
+
+    /// The kind does not count, except that a town is not the rural part around it.
+    pub fn is_same_as(self, other: Self) -> bool {
+        self.code == other.code && self.part().zip(other.part()).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+
     /// Whether `place` is this municipality or one of its districts.
     pub fn holds(self, place: Self) -> bool {
-        let other_part = matches!((self.kind, place.kind), (Some(4), Some(5)) | (Some(5), Some(4)));
-        self.code == place.code && !other_part || place.city() == Some(self.code)
+        self.is_same_as(place) || place.city() == Some(self.code)
     }
 }
 
@@ -174,5 +183,87 @@ impl Parcel {
 
     pub fn gmina(&self) -> Gmina {
         self.gmina
+    }
+
+    /// Its precinct, its map sheet if it names one, and its number.
+    fn fields(&self) -> (&str, Option<&str>, &str) {
+        let (_, rest) = self.id.split_once('.').unwrap_or_default();
+        let (precinct, rest) = rest.split_once('.').unwrap_or_default();
+        match rest.strip_prefix("AR_").and_then(|rest| rest.split_once('.')) {
+            Some((sheet, number)) => (precinct, Some(sheet.trim_start_matches('0')), number),
+            None => (precinct, None, rest),
+        }
+    }
+
+    pub fn sheet(&self) -> Option<&str> {
+        self.fields().1
+    }
+
+    /// The one id that all spellings of it share: with no sheet, and with the kind 2, which most parcels have anyway.
+    pub fn common_id(&self) -> String {
+        let (precinct, _, number) = self.fields();
+        format!("{:06}_2.{precinct}.{number}", self.gmina.code)
+    }
+
+    /// An id with no sheet means that parcel on any sheet.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let (precinct, sheet, number) = self.fields();
+        let (other_precinct, other_sheet, other_number) = other.fields();
+        self.gmina.is_same_as(other.gmina)
+            && (precinct, number) == (other_precinct, other_number)
+            && sheet.zip(other_sheet).is_none_or(|(ours, theirs)| ours == theirs)
+    }
+}
+
+/// What can have an outline.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Place {
+    Parcel(Parcel),
+    Gmina(Gmina),
+}
+
+impl Place {
+    /// From the two fields of a request, of which one must be given.
+    pub fn from_json(parcel_id: Option<&str>, gmina_teryt: Option<&GminaInput>) -> Result<Self, Invalid> {
+        match (parcel_id, gmina_teryt) {
+            (Some(id), None) => Parcel::parse(id).map(Self::Parcel).map_err(|invalid| invalid.at("parcel_id")),
+            (None, Some(code)) => Gmina::from_json(code).map(Self::Gmina).map_err(|invalid| invalid.at("gmina_teryt")),
+            _ => Err(Invalid::request("give exactly one of parcel_id and gmina_teryt")),
+        }
+    }
+
+    /// The one that it is, or lies in.
+    pub fn gmina(&self) -> Gmina {
+        match self {
+            Self::Parcel(parcel) => parcel.gmina,
+            Self::Gmina(gmina) => *gmina,
+        }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Parcel(ours), Self::Parcel(theirs)) => ours.is_same_as(theirs),
+            (Self::Gmina(ours), Self::Gmina(theirs)) => ours.is_same_as(*theirs),
+            _ => false,
+        }
+    }
+
+    /// Whether a new outline of it takes the place of the other's. Each sheet's parcel has its own, and so have a
+    /// municipality, its town and its rural part.
+    pub fn replaces(&self, other: &Self) -> bool {
+        self.is_same_as(other)
+            && match (self, other) {
+                (Self::Parcel(ours), Self::Parcel(theirs)) => ours.sheet() == theirs.sheet(),
+                _ => self.gmina().part() == other.gmina().part(),
+            }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Parcel(parcel) => f.write_str(&parcel.id),
+            Self::Gmina(gmina) => gmina.fmt(f),
+        }
     }
 }

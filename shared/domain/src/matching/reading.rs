@@ -10,10 +10,9 @@ use super::export::check_crs;
 use super::part::{Figure, Part};
 use super::shape::{invalid, too_many_vertices};
 use crate::Invalid;
-use crate::limits::MAX_VERTICES;
 
 /// A vertex takes one bracket, and its ring and polygon at most a few more.
-const MAX_BRACKETS: usize = 4 * MAX_VERTICES;
+const BRACKETS_PER_VERTEX: usize = 4;
 
 #[derive(Deserialize)]
 enum Kind {
@@ -65,8 +64,8 @@ pub enum Strays {
 }
 
 /// The points, lines and polygons that are not empty, whatever held them.
-pub fn parts(json: &str, strays: Strays) -> Result<Vec<Part>, Invalid> {
-    let mut reader = Reader { strays, parts: Vec::new(), brackets: 0 };
+pub fn parts(json: &str, strays: Strays, most_vertices: usize) -> Result<Vec<Part>, Invalid> {
+    let mut reader = Reader { strays, most_vertices, parts: Vec::new(), brackets: 0 };
     reader.visit(&serde_json::from_str(json).map_err(not_geojson)?)?;
     Ok(reader.parts)
 }
@@ -102,6 +101,7 @@ fn is_empty(coordinates: &RawValue) -> bool {
 
 struct Reader {
     strays: Strays,
+    most_vertices: usize,
     parts: Vec<Part>,
     brackets: usize,
 }
@@ -147,8 +147,8 @@ impl Reader {
     fn coordinates<T: DeserializeOwned>(&mut self, object: &Object) -> Result<T, Invalid> {
         let json = object.coordinates.ok_or_else(|| not_geojson("a geometry needs `coordinates`"))?.get();
         self.brackets += json.bytes().filter(|byte| *byte == b'[').count();
-        if self.brackets > MAX_BRACKETS {
-            return Err(too_many_vertices());
+        if self.brackets > BRACKETS_PER_VERTEX * self.most_vertices {
+            return Err(too_many_vertices(self.most_vertices));
         }
         serde_json::from_str(json).map_err(|error| not_geojson(format!("in `coordinates`, {error}")))
     }

@@ -2,16 +2,16 @@
 
 use std::sync::OnceLock;
 
-use geo::{Intersects, Polygon, Rect};
+use geo::{Coord, Intersects, Line, LineString, Polygon, Rect};
 use geojson::GeometryValue;
 use serde::{Deserialize, Serialize};
 
-use super::outline::Outline;
+use super::edge_tree::{EdgeTree, passes_by};
 use super::part::{Figure, Part, bounds_of, is_hollow, rings};
 use super::reading::{self, Strays};
-use super::{export, soundness};
+use super::{export, overlap, soundness};
 use crate::Invalid;
-use crate::limits::MAX_VERTICES;
+use crate::limits::{MAX_OUTLINE_VERTICES, MAX_VERTICES};
 
 /// `[west, south, east, north]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -35,6 +35,16 @@ impl Bounds {
         self.rect().intersects(&other.rect())
     }
 
+    /// `None` if there are none.
+    pub fn around(boxes: impl IntoIterator<Item = Self>) -> Option<Self> {
+        bounds_of(boxes.into_iter().flat_map(|bounds| [bounds.rect().min(), bounds.rect().max()])).map(Self::of)
+    }
+
+    /// Its longer side, in degrees.
+    pub fn span(&self) -> f64 {
+        self.rect().width().max(self.rect().height())
+    }
+
     fn rect(&self) -> Rect {
         let [west, south, east, north] = self.0;
         Rect::new((west, south), (east, north))
@@ -52,8 +62,14 @@ pub struct Shape {
     parts: Vec<Part>,
     bounds: Bounds,
     /// Made when it is first needed, and kept, since an event meets many watches.
-    outline: OnceLock<Outline>,
+    edges: OnceLock<EdgeTree>,
+    /// The same, for an outline: a point in each of its pieces.
+    inner_points: OnceLock<Vec<Coord>>,
 }
+
+/// An outline as it is stored: polygons of rings of vertices. It reads many times faster than GeoJSON.
+#[derive(Serialize, Deserialize)]
+pub struct Polygons(Vec<Vec<Vec<[f64; 2]>>>);
 
 pub(super) fn invalid(why: impl Into<String>) -> Invalid {
     Invalid::new("invalid_geometry", why)
@@ -62,19 +78,28 @@ pub(super) fn invalid(why: impl Into<String>) -> Invalid {
 impl Shape {
     /// Reads GeoJSON that was accepted before.
     pub fn parse_stored(json: &str) -> Result<Self, Invalid> {
-        Self::of(reading::parts(json, Strays::Keep)?)
+        Self::of(reading::parts(json, Strays::Keep, MAX_VERTICES)?)
     }
 
     /// Reads new GeoJSON of any geometry.
     pub fn parse(json: &str, coverage: &Bounds) -> Result<Self, Invalid> {
         export::check_is_whole(json)?;
-        Self::parse_stored(json)?.check(coverage)
+        Self::parse_stored(json)?.check(coverage, MAX_VERTICES)
     }
 
     /// Reads a watch's new GeoJSON, which must enclose something.
     pub fn parse_area(json: &str, coverage: &Bounds) -> Result<Self, Invalid> {
+        Self::parse_polygons(json, coverage, MAX_VERTICES)
+    }
+
+    /// The same for the outline of a place, which may be larger.
+    pub fn parse_outline(json: &str, coverage: &Bounds) -> Result<Self, Invalid> {
+        Self::parse_polygons(json, coverage, MAX_OUTLINE_VERTICES)
+    }
+
+    fn parse_polygons(json: &str, coverage: &Bounds, most_vertices: usize) -> Result<Self, Invalid> {
         export::check_is_whole(json)?;
-        let shape = Self::of(reading::parts(json, Strays::Drop)?)?.check(coverage)?;
+        let shape = Self::of(reading::parts(json, Strays::Drop, most_vertices)?)?.check(coverage, most_vertices)?;
         if shape.polygons().count() < shape.parts.len() {
             return Err(invalid("give a Polygon or a MultiPolygon; buffer a point or a line into one"));
         }
@@ -87,22 +112,49 @@ impl Shape {
     /// Whether it is well-formed GeoJSON with no vertex, as GIS tools write `POLYGON EMPTY`.
     pub fn is_empty(json: &str) -> bool {
         // An empty one is short, so this spares reading each large geometry twice.
-        json.len() < 512 && reading::parts(json, Strays::Keep).is_ok_and(|parts| parts.is_empty())
+        json.len() < 512 && reading::parts(json, Strays::Keep, MAX_VERTICES).is_ok_and(|parts| parts.is_empty())
     }
 
     /// A box, or a point, to search by.
     pub fn of_bounds(bounds: [f64; 4], coverage: &Bounds) -> Result<Self, Invalid> {
-        let bounds = Bounds(bounds).check()?;
-        let rect = bounds.rect();
-        let figure =
-            if rect.min() == rect.max() { Figure::Point(rect.min()) } else { Figure::Polygon(rect.to_polygon()) };
-        Self { parts: vec![Part { figure, bounds: rect }], bounds, outline: OnceLock::new() }.check_within(coverage)
+        Self::of_boxes([Bounds(bounds).check()?])?.check_within(coverage)
+    }
+
+    pub(super) fn of_boxes(boxes: impl IntoIterator<Item = Bounds>) -> Result<Self, Invalid> {
+        let part = |bounds: Bounds| {
+            let rect = bounds.rect();
+            let is_a_point = rect.min() == rect.max();
+            let figure = if is_a_point { Figure::Point(rect.min()) } else { Figure::Polygon(rect.to_polygon()) };
+            Part { figure, bounds: rect }
+        };
+        Self::of(boxes.into_iter().map(part).collect())
+    }
+
+    pub fn of_polygons(Polygons(polygons): Polygons) -> Result<Self, Invalid> {
+        let part = |rings: Vec<Vec<[f64; 2]>>| {
+            let mut rings = rings.into_iter().map(LineString::from);
+            Part::new(Figure::Polygon(Polygon::new(rings.next()?, rings.collect())))
+        };
+        Self::of(polygons.into_iter().filter_map(part).collect())
+    }
+
+    pub fn joined<'a>(shapes: impl IntoIterator<Item = &'a Self>) -> Result<Self, Invalid> {
+        Self::of(shapes.into_iter().flat_map(|shape| shape.parts.clone()).collect())
+    }
+
+    pub fn to_polygons(&self) -> Polygons {
+        let vertices = |ring: &LineString| ring.coords().map(|at| [at.x, at.y]).collect();
+        Polygons(self.polygons().map(|polygon| rings(polygon).map(vertices).collect()).collect())
     }
 
     fn of(parts: Vec<Part>) -> Result<Self, Invalid> {
         let corners = parts.iter().flat_map(|part| [part.bounds.min(), part.bounds.max()]);
         let bounds = bounds_of(corners).ok_or_else(|| invalid("it is empty; give at least one geometry"))?;
-        Ok(Self { parts, bounds: Bounds::of(bounds), outline: OnceLock::new() })
+        Ok(Self { parts, bounds: Bounds::of(bounds), edges: OnceLock::new(), inner_points: OnceLock::new() })
+    }
+
+    pub fn vertices(&self) -> usize {
+        self.figures().flat_map(Figure::paths).map(<[_]>::len).sum()
     }
 
     fn figures(&self) -> impl Iterator<Item = &Figure> {
@@ -110,18 +162,18 @@ impl Shape {
     }
 
     /// Refuses a shape that is too large or could never match what its sender meant.
-    fn check(self, coverage: &Bounds) -> Result<Self, Invalid> {
+    fn check(self, coverage: &Bounds, most_vertices: usize) -> Result<Self, Invalid> {
         // A ring's closing vertex repeats its first, and may have been added by us.
         let closing = self.polygons().flat_map(rings).count();
-        if self.figures().flat_map(Figure::paths).map(<[_]>::len).sum::<usize>() > MAX_VERTICES + closing {
-            return Err(too_many_vertices());
+        if self.vertices() > most_vertices + closing {
+            return Err(too_many_vertices(most_vertices));
         }
         self.figures().try_for_each(soundness::check)?;
         self.check_within(coverage)
     }
 
     fn check_within(self, coverage: &Bounds) -> Result<Self, Invalid> {
-        if !self.meets(coverage) {
+        if !self.parts.iter().any(|part| part.meets(coverage.rect())) {
             let remedy = "the axes may be swapped: GeoJSON has longitude first, then latitude";
             return Err(invalid(format!("it lies wholly outside the coverage {:?}; {remedy}", coverage.0)));
         }
@@ -145,21 +197,65 @@ impl Shape {
         geojson::Geometry::new(value).to_string()
     }
 
+    /// All their figures as one GeoJSON geometry.
+    pub(super) fn geometry_of(shapes: &[&Self]) -> geojson::Geometry {
+        let geometry = |figure: &Figure| {
+            geojson::Geometry::new(match figure {
+                Figure::Point(point) => GeometryValue::from(&geo::Point(*point)),
+                Figure::Line(line) => GeometryValue::from(line),
+                Figure::Polygon(polygon) => GeometryValue::from(polygon),
+            })
+        };
+        let geometries: Vec<_> = shapes.iter().flat_map(|shape| shape.figures()).map(geometry).collect();
+        match <[_; 1]>::try_from(geometries) {
+            Ok([only]) => only,
+            Err(geometries) => geojson::Geometry::new(GeometryValue::GeometryCollection { geometries }),
+        }
+    }
+
     pub fn meets(&self, bounds: &Bounds) -> bool {
         let rect = bounds.rect();
-        self.parts.iter().any(|part| part.meets(rect))
+        // If none of its edges is in the box, the box is wholly inside or outside, so one corner tells.
+        self.bounds.meets(bounds)
+            && (self.edges().any_edge(|near| near.intersects(&rect), |edge| !passes_by(edge, rect))
+                || self.edges().encloses(rect.min()))
+    }
+
+    /// Whether it reaches inside a place's outline. A shared border or corner is not enough.
+    pub fn overlaps(&self, outline: &Self) -> bool {
+        let rect = outline.bounds.rect();
+        let reaches_inside = |edge| overlap::reaches_inside(edge, outline.edges());
+        self.bounds.meets(&outline.bounds)
+            && (self.edges().any_edge(|near| near.intersects(&rect), reaches_inside)
+                || outline.inner_points().iter().any(|point| self.edges().encloses(*point)))
+    }
+
+    /// Does now the work that its first test as an outline would.
+    pub fn prepare_as_outline(&self) {
+        self.inner_points();
+    }
+
+    fn inner_points(&self) -> &[Coord] {
+        self.inner_points.get_or_init(|| {
+            let edges = self.edges();
+            let points = self.polygons().flat_map(rings).flat_map(|ring| overlap::inner_points(ring, edges));
+            let (clear, in_border): (Vec<_>, _) =
+                points.partition(|point| overlap::reaches_inside(Line::new(*point, *point), edges));
+            // A sliver that is all border is still found by a shape that covers it.
+            if clear.is_empty() { in_border } else { clear }
+        })
     }
 
     /// Boundaries included.
     pub fn intersects(&self, other: &Self) -> bool {
         self.bounds.meets(&other.bounds)
-            && (self.outline().touches(other.outline())
-                || self.outline().encloses_a_path_of(&other.parts)
-                || other.outline().encloses_a_path_of(&self.parts))
+            && (self.edges().touches(other.edges())
+                || self.edges().encloses_a_path_of(&other.parts)
+                || other.edges().encloses_a_path_of(&self.parts))
     }
 
-    fn outline(&self) -> &Outline {
-        self.outline.get_or_init(|| Outline::new(&self.parts))
+    fn edges(&self) -> &EdgeTree {
+        self.edges.get_or_init(|| EdgeTree::new(&self.parts))
     }
 }
 
@@ -169,6 +265,6 @@ impl PartialEq for Shape {
     }
 }
 
-pub(super) fn too_many_vertices() -> Invalid {
-    invalid(format!("it has more than {MAX_VERTICES} vertices; simplify it"))
+pub(super) fn too_many_vertices(most: usize) -> Invalid {
+    invalid(format!("it has more than {most} vertices; simplify it"))
 }

@@ -1,12 +1,12 @@
 //! What a feed event is about.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
-use super::{Bounds, Gmina, GminaInput, Parcel, Shape};
+use super::{Bounds, Gmina, GminaInput, Parcel, Place, Shape};
 use crate::Invalid;
 use crate::json::optional_at_most;
 use crate::limits::MAX_SUBJECT_IDS;
@@ -51,13 +51,25 @@ pub struct SubjectInput {
 #[derive(Clone, Debug, Default)]
 pub struct Subject {
     pub parcels: BTreeSet<Parcel>,
+    /// The same, by their common ids.
+    spellings: BTreeMap<String, Vec<Parcel>>,
     pub named_gminas: BTreeSet<Gmina>,
     /// Those named and those of its parcels.
     pub gminas: BTreeSet<Gmina>,
     pub whole_gmina: Option<bool>,
     pub shape: Option<Shape>,
     pub keys: BTreeSet<String>,
+    pub label: Option<String>,
     pub words: BTreeSet<String>,
+    /// If it has no geometry: the outlines that were known for its places when it was accepted.
+    pub stand_ins: Vec<StandIn>,
+}
+
+/// A listed parcel or a whole municipality whose outline stands in for a geometry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StandIn {
+    pub place: Place,
+    pub bounds: Bounds,
 }
 
 pub fn check_key(key: &str) -> Result<String, Invalid> {
@@ -88,13 +100,12 @@ impl Subject {
         Self::read(json, |code| Gmina::parse(code.text()?), Shape::parse_stored)
     }
 
-    /// Reads a new subject, which must have the `required` fields.
-    pub fn parse(json: &str, required: &[SubjectField], coverage: &Bounds) -> Result<Self, Invalid> {
-        let subject = Self::read(json, Gmina::from_json, |geometry| Shape::parse(geometry, coverage))?;
-        if !required.iter().all(|field| subject.has(*field)) {
-            let required: Vec<_> = required.iter().map(SubjectField::to_string).collect();
-            return Err(Invalid::field("subject", format!("events of this type must carry {}", required.join(", "))));
+    /// Reads a new subject.
+    pub fn parse(json: &str, coverage: &Bounds) -> Result<Self, Invalid> {
+        if !json.starts_with('{') {
+            return Err(Invalid::field("subject", "give an object"));
         }
+        let subject = Self::read(json, Gmina::from_json, |geometry| Shape::parse(geometry, coverage))?;
         if subject.whole_gmina == Some(true) && subject.named_gminas.is_empty() {
             return Err(Invalid::field("subject.whole_gmina", "name the municipalities in gmina_teryts"));
         }
@@ -106,7 +117,9 @@ impl Subject {
         read_gmina: impl Fn(&GminaInput) -> Result<Gmina, Invalid>,
         read_shape: impl Fn(&str) -> Result<Shape, Invalid>,
     ) -> Result<Self, Invalid> {
-        let input: SubjectInput = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
+        // Tracking the path is slow, so only input that has already failed is read that way.
+        let input: SubjectInput = serde_json::from_str(json)
+            .or_else(|_| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)))
             .map_err(|error| Invalid::request(error.inner().to_string()).at(format!("subject.{}", error.path())))?;
         let count = |list: &Option<Vec<String>>| list.as_ref().map_or(0, Vec::len);
         if count(&input.parcel_ids) + count(&input.keys) + input.gmina_teryts.iter().flatten().count() > MAX_SUBJECT_IDS
@@ -119,7 +132,12 @@ impl Subject {
         let parcels = each("parcel_ids", input.parcel_ids, |id| Parcel::parse(id))?;
         let named_gminas = each("gmina_teryts", input.gmina_teryts, read_gmina)?;
         let shape = input.geometry.map(|geometry| read_shape(geometry.get())).transpose();
+        let mut spellings = BTreeMap::<_, Vec<_>>::new();
+        for parcel in &parcels {
+            spellings.entry(parcel.common_id()).or_default().push(parcel.clone());
+        }
         Ok(Self {
+            spellings,
             gminas: parcels.iter().map(Parcel::gmina).chain(named_gminas.iter().copied()).collect(),
             parcels,
             named_gminas,
@@ -127,10 +145,38 @@ impl Subject {
             shape: shape.map_err(|invalid| invalid.at("subject.geometry"))?,
             keys: each("keys", input.keys, |key| check_key(key))?,
             words: words(input.label.as_deref().unwrap_or_default()),
+            label: input.label,
+            stand_ins: Vec::new(),
         })
     }
 
-    fn has(&self, field: SubjectField) -> bool {
+    /// Whether no watch could ever match it.
+    pub fn is_empty(&self) -> bool {
+        self.gminas.is_empty() && self.shape.is_none() && self.keys.is_empty()
+    }
+
+    pub fn lists(&self, parcel: &Parcel) -> bool {
+        let is_among = |listed: &Vec<Parcel>| listed.iter().any(|other| other.is_same_as(parcel));
+        !self.parcels.is_empty() && self.spellings.get(&parcel.common_id()).is_some_and(is_among)
+    }
+
+    /// Its parcels and whole municipalities, whose outlines can stand in for a geometry.
+    pub fn places(&self) -> impl Iterator<Item = Place> {
+        self.parcels.iter().cloned().map(Place::Parcel).chain(self.whole_gminas().map(Place::Gmina))
+    }
+
+    /// Around its geometry, or the outlines that stand in for one.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Bounds::around(self.shape.iter().map(Shape::bounds).chain(self.stand_ins.iter().map(|place| place.bounds)))
+    }
+
+    /// Whether an area or an outline within these bounds may match it.
+    pub fn is_near(&self, bounds: &Bounds) -> bool {
+        self.shape.as_ref().is_some_and(|shape| shape.meets(bounds))
+            || self.stand_ins.iter().any(|place| place.bounds.meets(bounds))
+    }
+
+    pub fn has(&self, field: SubjectField) -> bool {
         match field {
             SubjectField::ParcelIds => !self.parcels.is_empty(),
             SubjectField::GminaTeryts => !self.named_gminas.is_empty(),

@@ -1,24 +1,27 @@
 //! The terms that watch items and history are filed under, and the terms to look them up by.
 //!
-//! A lookup finds every match and few others. Terms are stored, so changing one needs a migration.
+//! A lookup finds every match and few others. Terms are stored, so changing one needs a migration. A parcel is filed
+//! under its own id and under its common one, and looked up by both: the first release knows only the former.
 
 use std::collections::BTreeSet;
 
-use super::{Gmina, Selector, Subject, grid};
+use super::{Bounds, Gmina, Parcel, Place, Selector, Shape, Subject, grid};
 use crate::ids::digest;
 
 /// Cells down to this level, of 5.6 degrees, each have a partition; finer ones share their ancestor's.
 const PARTITION_LEVEL: usize = 3;
+/// A search of the history by more cells than this takes coarser ones.
+const MAX_SEARCHED_CELLS: usize = 64;
 
-/// A place in the index of watch items. A lookup finds the slots of its partition that start with its `slot`.
+/// A position in the index of watch items. A lookup finds the slots of its partition that start with its `slot`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct IndexSlot {
     pub partition: String,
     pub slot: String,
 }
 
-fn place(partition: String, slot: impl Into<String>) -> Place {
-    Place { partition, slot: slot.into() }
+fn slot(partition: String, slot: impl Into<String>) -> IndexSlot {
+    IndexSlot { partition, slot: slot.into() }
 }
 
 fn hashed(text: &str) -> String {
@@ -31,55 +34,86 @@ fn root(gmina: Gmina) -> u32 {
 }
 
 /// Coarser cells than a partition's are few, and share one.
-fn cell_place(name: &str, slot_end: &str) -> Place {
-    place(format!("cell:{}", name.get(..PARTITION_LEVEL).unwrap_or_default()), [name, slot_end].concat())
+fn cell_slot(name: &str, slot_end: &str) -> IndexSlot {
+    slot(format!("cell:{}", name.get(..PARTITION_LEVEL).unwrap_or_default()), [name, slot_end].concat())
 }
 
-pub fn item_places(selector: &Selector) -> Vec<Place> {
+fn parcel_slot(parcel: &Parcel, id: &str) -> IndexSlot {
+    slot(format!("parcel:{}", root(parcel.gmina())), [id, "#"].concat())
+}
+
+/// Where all the items about a place are filed, however they spell it.
+pub fn place_slot(place: &Place) -> IndexSlot {
+    match place {
+        Place::Parcel(parcel) => parcel_slot(parcel, &parcel.common_id()),
+        Place::Gmina(gmina) => slot(format!("gmina:{}", gmina.code() / 100), format!("{:06}#", gmina.code())),
+    }
+}
+
+/// Where an item is filed. One that has an outline is also filed as the area of its bounds.
+pub fn item_slots(selector: &Selector) -> BTreeSet<IndexSlot> {
     match selector {
-        Selector::Parcel(parcel) => {
-            vec![place(format!("parcel:{}", root(parcel.gmina())), [parcel.as_str(), "#"].concat())]
-        }
-        Selector::Gmina(gmina) => vec![place(format!("gmina:{}", gmina.code() / 100), format!("{:06}#", gmina.code()))],
-        Selector::Key(key) => vec![place(format!("key:{}", hashed(key)), "#")],
-        Selector::Area(bounds) => grid::home(*bounds).iter().map(|cell| cell_place(&cell.name(), "#")).collect(),
+        Selector::Parcel(parcel) => [parcel.as_str(), &parcel.common_id()].map(|id| parcel_slot(parcel, id)).into(),
+        Selector::Gmina(gmina) => [place_slot(&Place::Gmina(*gmina))].into(),
+        Selector::Key(key) => [slot(format!("key:{}", hashed(key)), "#")].into(),
+        Selector::Area(bounds) => grid::home(*bounds).iter().map(|cell| cell_slot(&cell.name(), "#")).collect(),
     }
 }
 
-/// Where to look for the items that a subject may match, in a fixed order.
-pub fn item_lookups(subject: &Subject) -> Vec<Place> {
-    let mut lookups = BTreeSet::new();
-    for parcel in subject.parcels.iter().filter(|parcel| !subject.covers_whole(parcel.gmina())) {
-        lookups.extend(item_places(&Selector::Parcel(parcel.clone())));
-    }
+/// A fan-out stores how far it has come in its lists, and a release of either age may go on from there. So what the
+/// first release did not list comes last.
+fn in_stored_order<T: Ord>(first: BTreeSet<T>, mut later: BTreeSet<T>) -> Vec<T> {
+    later.retain(|entry| !first.contains(entry));
+    first.into_iter().chain(later).collect()
+}
+
+/// The parcels that no whole municipality takes in.
+fn single_parcels(subject: &Subject) -> impl Iterator<Item = &Parcel> {
+    subject.parcels.iter().filter(|parcel| !subject.covers_whole(parcel.gmina()))
+}
+
+/// Where to look for the items that any of an event's subjects may match, in a fixed order.
+pub fn item_lookups(subjects: &[Subject]) -> Vec<IndexSlot> {
+    let common = subjects.iter().flat_map(single_parcels).map(|parcel| parcel_slot(parcel, &parcel.common_id()));
+    let stand_ins = Shape::of_boxes(subjects.iter().flat_map(|subject| &subject.stand_ins).map(|place| place.bounds));
+    let later = common.chain(stand_ins.iter().flat_map(cell_lookups)).collect();
+    in_stored_order(subjects.iter().flat_map(lookups_as_published).collect(), later)
+}
+
+fn lookups_as_published(subject: &Subject) -> BTreeSet<IndexSlot> {
+    let mut lookups: BTreeSet<_> = single_parcels(subject).map(|parcel| parcel_slot(parcel, parcel.as_str())).collect();
     for code in subject.gminas.iter().flat_map(|gmina| [gmina.code(), root(*gmina)]) {
-        lookups.insert(place(format!("gmina:{}", code / 100), format!("{code:06}#")));
+        lookups.insert(slot(format!("gmina:{}", code / 100), format!("{code:06}#")));
     }
     for whole in subject.whole_gminas() {
         let code = whole.code();
         let city = whole.code() / 100 * 100 + 1;
-        lookups.insert(place(format!("parcel:{code}"), ""));
+        lookups.insert(slot(format!("parcel:{code}"), ""));
         if code == city {
-            lookups.insert(place(format!("gmina:{}", code / 100), ""));
+            lookups.insert(slot(format!("gmina:{}", code / 100), ""));
         } else {
-            lookups.insert(place(format!("parcel:{city}"), format!("{code:06}")));
+            lookups.insert(slot(format!("parcel:{city}"), format!("{code:06}")));
         }
     }
-    lookups.extend(subject.keys.iter().map(|key| place(format!("key:{}", hashed(key)), "#")));
-    if let Some(shape) = &subject.shape {
-        let cells = grid::cover(shape);
-        lookups.extend(grid::ancestors(&cells).iter().map(|name| cell_place(name, "#")));
-        for name in cells.iter().map(|cell| cell.name()) {
-            lookups.insert(cell_place(&name, ""));
-            // What lies inside a coarse cell is spread over all the partitions below it.
-            let missing = PARTITION_LEVEL.saturating_sub(name.len());
-            if missing > 0 {
-                let partitions = 0..16_usize.pow(missing as u32);
-                lookups.extend(partitions.map(|n| cell_place(&format!("{name}{n:0missing$x}"), "")));
-            }
+    lookups.extend(subject.keys.iter().map(|key| slot(format!("key:{}", hashed(key)), "#")));
+    lookups.extend(subject.shape.iter().flat_map(cell_lookups));
+    lookups
+}
+
+fn cell_lookups(shape: &Shape) -> Vec<IndexSlot> {
+    let cells = grid::cover(shape);
+    let names: Vec<_> = cells.iter().map(|cell| cell.name()).collect();
+    let mut lookups: Vec<_> = grid::ancestors(&names).iter().map(|name| cell_slot(name, "#")).collect();
+    for name in names {
+        lookups.push(cell_slot(&name, ""));
+        // What lies inside a coarse cell is spread over all the partitions below it.
+        let missing = PARTITION_LEVEL.saturating_sub(name.len());
+        if missing > 0 {
+            let partitions = 0..16_usize.pow(missing as u32);
+            lookups.extend(partitions.map(|n| cell_slot(&format!("{name}{n:0missing$x}"), "")));
         }
     }
-    lookups.into_iter().collect()
+    lookups
 }
 
 pub const ALL_EVENTS: &str = "all";
@@ -101,46 +135,69 @@ pub fn is_broad(term: &str) -> bool {
     }
 }
 
-/// The terms that an event enters the history under.
-pub fn event_terms(event_type: &str, subject: &Subject) -> BTreeSet<String> {
-    let mut terms = BTreeSet::from([ALL_EVENTS.to_owned(), type_term(event_type)]);
-    terms.extend(subject.parcels.iter().map(|parcel| format!("parcel:{}", parcel.as_str())));
-    terms.extend(
-        subject.gminas.iter().flat_map(|gmina| [gmina.code(), root(*gmina)]).map(|code| format!("gmina:{code}")),
-    );
-    terms.extend(subject.whole_gminas().map(|gmina| format!("whole:{}", gmina.code())));
-    terms.extend(subject.keys.iter().map(|key| format!("key:{}", hashed(key))));
-    terms.extend(subject.words.iter().map(|word| word_term(word)));
-    if let Some(shape) = &subject.shape {
-        let cells = grid::home(shape.bounds());
-        terms.extend(cells.iter().map(|cell| format!("at:{}", cell.name())));
-        terms.extend(
-            grid::ancestors(&cells)
-                .iter()
-                .filter(|name| name.len() >= PARTITION_LEVEL)
-                .map(|name| format!("in:{name}")),
-        );
-    }
-    terms
+fn parcel_term(id: &str) -> String {
+    format!("parcel:{id}")
 }
 
-/// Every event that the selector matches is under at least one of these.
-pub fn history_lookups(selector: &Selector) -> BTreeSet<String> {
-    let wholes = |gmina: Gmina| [gmina.code(), root(gmina)].map(|code| format!("whole:{code}"));
-    match selector {
-        Selector::Parcel(parcel) => {
-            wholes(parcel.gmina()).into_iter().chain([format!("parcel:{}", parcel.as_str())]).collect()
-        }
-        Selector::Gmina(gmina) => [format!("gmina:{}", gmina.code()), format!("whole:{}", root(*gmina))].into(),
-        Selector::Key(key) => [format!("key:{}", hashed(key))].into(),
-        Selector::Area(bounds) => {
-            let cells = grid::home(*bounds);
-            let names: Vec<_> = cells.iter().map(|cell| cell.name()).collect();
-            if names[0].len() < PARTITION_LEVEL {
-                return [ALL_EVENTS.to_owned()].into();
+/// The terms that an event enters the history under, in a fixed order.
+pub fn event_terms(event_type: &str, subjects: &[Subject]) -> Vec<String> {
+    let mut first = BTreeSet::from([ALL_EVENTS.to_owned(), type_term(event_type)]);
+    let mut later = BTreeSet::new();
+    for subject in subjects {
+        let gminas = subject.gminas.iter().flat_map(|gmina| [gmina.code(), root(*gmina)]);
+        first.extend(subject.parcels.iter().map(|parcel| parcel_term(parcel.as_str())));
+        first.extend(gminas.map(|code| format!("gmina:{code}")));
+        first.extend(subject.whole_gminas().map(|gmina| format!("whole:{}", gmina.code())));
+        first.extend(subject.keys.iter().map(|key| format!("key:{}", hashed(key))));
+        first.extend(subject.words.iter().map(|word| word_term(word)));
+        first.extend(subject.bounds().into_iter().flat_map(cell_terms));
+        later.extend(common_parcel_terms(subject));
+    }
+    in_stored_order(first, later)
+}
+
+/// Those that the first release left out.
+pub fn common_parcel_terms(subject: &Subject) -> impl Iterator<Item = String> {
+    let differing = subject.parcels.iter().map(|parcel| (parcel.common_id(), parcel.as_str()));
+    differing.filter(|(common, own)| common != own).map(|(common, _)| parcel_term(&common))
+}
+
+fn home_names(bounds: Bounds) -> Vec<String> {
+    grid::home(bounds).iter().map(|cell| cell.name()).collect()
+}
+
+fn cell_terms(bounds: Bounds) -> Vec<String> {
+    let names = home_names(bounds);
+    let around = grid::ancestors(&names).into_iter().filter(|name| name.len() >= PARTITION_LEVEL);
+    names.iter().map(|name| format!("at:{name}")).chain(around.map(|name| format!("in:{name}"))).collect()
+}
+
+/// Every event that one of the selectors matches is under at least one of these. A place that has an outline is given
+/// a second time, as the area of its bounds.
+pub fn history_lookups<'a>(selectors: impl IntoIterator<Item = &'a Selector>) -> BTreeSet<String> {
+    let mut terms = BTreeSet::new();
+    let mut cells = BTreeSet::new();
+    for selector in selectors {
+        match selector {
+            Selector::Parcel(parcel) => {
+                terms.extend([parcel.gmina().code(), root(parcel.gmina())].map(|code| format!("whole:{code}")));
+                terms.extend([parcel.as_str(), &parcel.common_id()].map(parcel_term));
             }
-            let around = grid::ancestors(&cells).into_iter().chain(names.clone()).map(|name| format!("at:{name}"));
-            around.chain(names.iter().map(|name| format!("in:{name}"))).collect()
+            Selector::Gmina(gmina) => {
+                terms.extend([format!("gmina:{}", gmina.code()), format!("whole:{}", root(*gmina))])
+            }
+            Selector::Key(key) => terms.extend([format!("key:{}", hashed(key))]),
+            Selector::Area(bounds) => cells.extend(home_names(*bounds)),
         }
     }
+    while cells.len() > MAX_SEARCHED_CELLS {
+        let coarser = cells.iter().map(String::len).max().unwrap_or(1) - 1;
+        cells = cells.into_iter().map(|name| name.chars().take(coarser).collect()).collect();
+    }
+    if cells.iter().any(|name| name.len() < PARTITION_LEVEL) {
+        return [ALL_EVENTS.to_owned()].into();
+    }
+    terms.extend(grid::ancestors(&cells).iter().chain(&cells).map(|name| format!("at:{name}")));
+    terms.extend(cells.iter().map(|name| format!("in:{name}")));
+    terms
 }

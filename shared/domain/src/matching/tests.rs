@@ -10,11 +10,13 @@ const POLAND: Bounds = Bounds([14.0, 49.0, 24.2, 55.0]);
 
 /// Whether it matches, having checked that both indexes would find it if it does.
 fn found(selector: &Selector, subject: &Subject, matches: bool) -> bool {
-    let places = terms::item_places(selector);
-    let lookups = terms::item_lookups(subject);
+    let places = terms::item_slots(selector);
+    let lookups = terms::item_lookups(std::slice::from_ref(subject));
     let in_items =
         places.iter().any(|p| lookups.iter().any(|l| l.partition == p.partition && p.slot.starts_with(&l.slot)));
-    let in_history = !terms::history_lookups(selector).is_disjoint(&terms::event_terms("a.b", subject));
+    let in_history = terms::event_terms("a.b", std::slice::from_ref(subject))
+        .iter()
+        .any(|term| terms::history_lookups([selector]).contains(term));
     assert!(!matches || in_items && in_history, "{selector:?} misses {subject:?}: {in_items} {in_history}");
     matches
 }
@@ -31,6 +33,23 @@ fn a_municipality_matches_on_six_digits_but_not_across_its_two_parts() {
     assert!(matches("0602062", named("0602063")) && matches(" 060206_3 ", named("060206")));
     assert!(matches("0602063", named("0602064")) && matches("0602064", named("0602063")));
     assert!(!matches("0602064", named("0602065")) && !matches("0602062", named("0602072")));
+}
+
+#[test]
+fn a_parcel_keeps_its_watch_when_its_kind_changes_and_needs_no_sheet() {
+    for (item, listed, expected) in [
+        ("141803_2.0001.7", "141803_5.0001.7", true),
+        ("141803_4.0001.7", "141803_3.0001.7", true),
+        ("141803_4.0001.7", "141803_5.0001.7", false),
+        ("066301_1.0021.5/1", "066301_1.0021.AR_10.5/1", true),
+        ("066301_1.0021.AR_10.5/1", "066301_1.0021.5/1", true),
+        ("066301_1.0021.AR_07.5/1", "066301_1.0021.AR_7.5/1", true),
+        ("066301_1.0021.AR_10.5/1", "066301_1.0021.AR_1.5/1", false),
+        ("141803_2.0001.7", "141803_2.0002.7", false),
+        ("141803_2.0001.7", "141803_2.0001.7/1", false),
+    ] {
+        assert_eq!(matches(item, json!({"parcel_ids": [listed]})), expected, "{item} {listed}");
+    }
 }
 
 #[test]
@@ -77,7 +96,7 @@ fn a_new_code_that_would_match_the_wrong_place_is_refused_and_a_stored_one_still
         ("1465101", "8 or 9"),
     ] {
         let subject = json!({"gmina_teryts": ["1465011", code]});
-        let refusal = Subject::parse(&subject.to_string(), &[], &POLAND).unwrap_err().to_string();
+        let refusal = Subject::parse(&subject.to_string(), &POLAND).unwrap_err().to_string();
         assert!(refusal.starts_with("subject.gmina_teryts[1]: ") && refusal.contains(cause), "{refusal}");
         assert!(Gmina::from_json(&code.into()).is_err() && matches(code, subject), "{code}");
     }

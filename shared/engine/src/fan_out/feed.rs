@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use watchpost_domain::ids::{Mode, Tenant, WatchId};
-use watchpost_domain::matching::terms::Place;
-use watchpost_domain::matching::{Selector, Subject};
+use watchpost_domain::matching::terms::IndexSlot;
+use watchpost_store::matching::Allowance;
 use watchpost_store::records::cursors::{FeedCursor, ItemTests};
 use watchpost_store::records::event::{Event, Route};
+use watchpost_store::records::subject::EventSubject;
 use watchpost_store::records::watch_parts::IndexedItem;
 use watchpost_store::tasks::all;
 use watchpost_store::{Error, Mark, PAGE, Range, Result, Seen, Store, keys};
@@ -15,7 +16,7 @@ use watchpost_store::{Error, Mark, PAGE, Range, Result, Seen, Store, keys};
 use super::handover::put_off_watches;
 use super::routing::{EventRouter, Target};
 use super::subjects::FeedSubject;
-use super::watch_match::{Allowance, WatchMatch, WatchMatcher};
+use super::watch_match::{WatchMatch, WatchMatcher};
 
 const LOOKUPS_PER_PAGE: usize = 128;
 pub const WATCHES_PER_PAGE: usize = 200;
@@ -41,8 +42,8 @@ pub async fn next_feed_page(
     watches: usize,
 ) -> Result<FeedPage> {
     let store = &router.engine.store;
-    let Route::Feed { mode, subject, notify } = &event.route else { return Ok(FeedPage::default()) };
-    let feed = router.engine.subjects.of(store, event, subject).await?;
+    let Route::Feed { mode, notify, .. } = &event.route else { return Ok(FeedPage::default()) };
+    let feed = router.engine.subjects.of(store, event).await?;
     let terms = &feed.terms;
     let lookups = if *notify { &feed.lookups[..] } else { &[] };
 
@@ -66,7 +67,7 @@ pub async fn next_feed_page(
 }
 
 /// Returns under how many terms it filed the event.
-async fn file_in_history(store: &Store, event: &Event, mode: Mode, terms: Vec<&String>) -> Result<usize> {
+pub async fn file_in_history(store: &Store, event: &Event, mode: Mode, terms: Vec<&String>) -> Result<usize> {
     let until = event.kept_until(&*store.settings().await?);
     let filings = terms.iter().map(|term| {
         let mut tx = store.tx();
@@ -80,22 +81,23 @@ async fn file_in_history(store: &Store, event: &Event, mode: Mode, terms: Vec<&S
 async fn add_candidates(
     store: &Store,
     mode: Mode,
-    subject: &Subject,
-    lookups: &[Place],
+    subject: &EventSubject,
+    lookups: &[IndexSlot],
     cursor: &mut FeedCursor,
     enough: usize,
     candidates: &mut Candidates,
 ) -> Result<()> {
     // A lookup that has already filled a page is likely to fill the next alone.
     let count = if cursor.after.is_empty() { LOOKUPS_PER_PAGE } else { 1 };
-    let look_up = |place: &Place| {
-        let range = Range::prefix(&place.slot).after(&cursor.after);
-        let mut entries = store.scan(vec![keys::item_index(mode, place)], range, enough);
+    let look_up = |at: &IndexSlot| {
+        let range = Range::prefix(&at.slot).after(&cursor.after);
+        let mut entries = store.scan(vec![keys::item_index(mode, at)], range, enough);
         async move { entries.rows::<IndexedItem>(enough).await }
     };
     let pages = all(lookups.iter().skip(cursor.lookups_done).take(count).map(look_up)).await?;
 
-    let is_near = |entry: &IndexedItem| entry.bounds.is_none_or(|bounds| Selector::Area(bounds).matches(subject));
+    let is_near =
+        |entry: &IndexedItem| entry.bounds.is_none_or(|bounds| subject.sides.iter().any(|side| side.is_near(&bounds)));
     for (entries, after) in pages {
         let near = entries.into_iter().map(|entry| entry.row).filter(is_near);
         candidates.extend(near.map(|entry| (entry.tenant, entry.watch)));

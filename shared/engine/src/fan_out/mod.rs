@@ -20,7 +20,7 @@ use watchpost_store::records::event::Event;
 use watchpost_store::tasks::rare;
 
 use self::feed::WATCHES_PER_FIRST_PAGE;
-pub use self::feed::{WATCHES_PER_PAGE, next_feed_page};
+pub use self::feed::{WATCHES_PER_PAGE, file_in_history, next_feed_page};
 pub use self::handover::{
     HANDOVER_SPAN, fan_out_job_name, hand_over, handed_over, leave_to_job, repeat_in_a_job, repeat_job_name,
 };
@@ -31,7 +31,7 @@ pub use self::routing::{Action, EventRouter, Reach, Target, audience};
 use self::rows::create_rows;
 pub use self::rows::{create_row, ensure_alarm};
 pub use self::subjects::Subjects;
-pub use self::watch_match::{Allowance, WatchMatch, WatchMatcher};
+pub use self::watch_match::{WatchMatch, WatchMatcher};
 
 /// The first page of an event's fan-out, which for most events is all.
 pub struct FirstPage {

@@ -117,8 +117,7 @@ pub fn audience(event: &Event) -> Vec<Tenant> {
 
 fn is_addressed_to(event: &Event, endpoint: &EndpointId) -> bool {
     match &event.route {
-        Route::Workspace(_, Recipients::Only(ids)) => ids.contains(endpoint),
-        Route::Workspace(_, Recipients::About(id)) => id != endpoint,
+        Route::Workspace(_, recipients) => recipients.include(endpoint),
         _ => true,
     }
 }

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{Tenant, WatchId};
-use watchpost_domain::matching::{Selector, Shape};
 use watchpost_domain::stored::Blob;
+use watchpost_store::body::stored_matches;
+use watchpost_store::matching::{Allowance, Outlines, Tested, WatchTester};
 use watchpost_store::records::cursors::ItemTests;
-use watchpost_store::records::event::{Event, Route};
-use watchpost_store::records::watch::{Watch, WatchItem};
-use watchpost_store::records::watch_parts::load_polygon;
+use watchpost_store::records::event::Event;
+use watchpost_store::records::watch::{MatchedBy, Watch, WatchItem, item_list_at};
 use watchpost_store::tasks::compute;
-use watchpost_store::{Error, Result, Stored, decode, keys, unless_unreadable};
+use watchpost_store::{Result, Stored, decode, keys, unless_unreadable};
 
 use super::handover::put_off;
 use super::matcher::EventMatcher;
@@ -30,46 +29,26 @@ pub enum WatchMatch {
     Unfinished,
 }
 
-/// How many more bytes of item lists and polygons may be read. The time that matching takes follows them.
-pub struct Allowance(AtomicUsize);
-
-impl Allowance {
-    /// For all of a workspace's watches on a page that other workspaces wait for: a millisecond or two.
-    pub fn of_a_shared_page() -> Self {
-        Self((128 * 1024).into())
-    }
-
-    /// More than a list and the largest polygon together, so that every page gets on.
-    pub fn of_a_job() -> Self {
-        Self((8 * 1024 * 1024).into())
-    }
-
-    /// Returns whether there was that much. If not, none is left.
-    fn spend(&self, bytes: usize) -> bool {
-        self.0.fetch_update(Relaxed, Relaxed, |left| Some(left.saturating_sub(bytes))).is_ok_and(|left| bytes <= left)
-    }
-
-    fn is_spent(&self) -> bool {
-        self.0.load(Relaxed) == 0
-    }
-}
-
 /// One event, as it is tested against watches.
 pub struct WatchMatcher<'a> {
     router: &'a EventRouter<'a>,
     filters: EventMatcher<'a>,
     feed: Arc<FeedSubject>,
+    outlines: Outlines<'a>,
 }
 
 impl<'a> WatchMatcher<'a> {
     pub fn new(router: &'a EventRouter<'a>, event: &'a Event, feed: Arc<FeedSubject>) -> Self {
-        Self { router, filters: EventMatcher::new(router.engine, event), feed }
+        let outlines = Outlines::new(&router.engine.store);
+        Self { router, filters: EventMatcher::new(router.engine, event), feed, outlines }
     }
 
     /// For a job. `None` unless it is a feed event.
     pub async fn of(router: &'a EventRouter<'a>, event: &'a Event) -> Result<Option<Self>> {
-        let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
-        let feed = router.engine.subjects.of(&router.engine.store, event, subject).await?;
+        if !event.is_of_the_feed() {
+            return Ok(None);
+        }
+        let feed = router.engine.subjects.of(&router.engine.store, event).await?;
         Ok(Some(Self::new(router, event, feed)))
     }
 
@@ -107,11 +86,10 @@ impl<'a> WatchMatcher<'a> {
         let Decision::Wanted(target) = self.router.decide(&self.filters, &endpoint).await? else {
             return Ok(WatchMatch::Unmatched);
         };
-        let list = match store.open::<Watch>(watch_row.as_ref())? {
-            Some(watch) if watch.items_since <= event.accepted_at() => Some(watch.row.items),
-            _ => store.recall(id.as_str(), event.accepted_at()).await?,
+        let watch = store.open::<Watch>(watch_row.as_ref())?.map(|watch| watch.row);
+        let Some(list) = item_list_at(store, id, watch, event.accepted_at()).await? else {
+            return Ok(WatchMatch::Unmatched);
         };
-        let Some(list) = list else { return Ok(WatchMatch::Unmatched) };
         let list_bytes = if let Blob::Inline(bytes) = &list { bytes.len() } else { LONG_LIST_BYTES };
         if !allowance.spend(list_bytes) {
             return Ok(WatchMatch::Unfinished);
@@ -119,36 +97,32 @@ impl<'a> WatchMatcher<'a> {
         let list = store.fetch(&list).await?;
         // A list is far quicker to read than JSON, so only a long one is worth a turn on another thread.
         let items: Vec<WatchItem> = compute(list.len() / 8, move || decode(&list)).await?;
+        let tester = WatchTester::new(id.clone());
+        tester.preload(items.get(tests.done..).unwrap_or_default(), &self.feed.subject, &self.outlines).await?;
         for item in items.iter().skip(tests.done) {
-            let mut matches = item.takes(&event.event_type) && item.selector.matches(&self.feed.subject);
-            // An area's selector is only its bounding box, so the polygon itself decides.
-            if matches && let Selector::Area(_) = item.selector {
-                let polygon = load_polygon(store, id, &item.id).await?;
-                if !allowance.spend(polygon.len()) {
-                    return Ok(WatchMatch::Unfinished);
+            match tester.test(item, &self.feed.subject, &self.outlines, allowance).await? {
+                Tested::Matches(by) => {
+                    tests.matched.push(item.id.clone());
+                    tests.by_outline.extend((by == MatchedBy::Outline).then(|| item.id.clone()));
                 }
-                matches = self.touches(item, polygon).await?;
+                Tested::Misses => {}
+                Tested::Unfinished => return Ok(WatchMatch::Unfinished),
             }
-            tests.matched.extend(matches.then(|| item.id.clone()));
             tests.done += 1;
         }
-        naming_the_matched(target, &items, tests)
-    }
-
-    async fn touches(&self, item: &WatchItem, polygon: String) -> Result<bool> {
-        let feed = self.feed.clone();
-        let test =
-            compute(polygon.len(), move || Shape::parse_stored(&polygon).map(|area| feed.subject.touches(&area)));
-        test.await.map_err(|_| Error::Unreadable(format!("the polygon of {} is damaged", item.id)))
+        Ok(naming_the_matched(target, &items, tests))
     }
 }
 
-fn naming_the_matched(target: Target, items: &[WatchItem], tests: &ItemTests) -> Result<WatchMatch> {
+fn naming_the_matched(target: Target, items: &[WatchItem], tests: &ItemTests) -> WatchMatch {
     let ids: BTreeSet<_> = tests.matched.iter().collect();
-    let matched: Vec<_> = items.iter().filter(|item| ids.contains(&item.id)).map(WatchItem::as_matched).collect();
+    let by_outline: BTreeSet<_> = tests.by_outline.iter().collect();
+    let name = |item: &WatchItem| {
+        item.as_matched(if by_outline.contains(&item.id) { MatchedBy::Outline } else { MatchedBy::OwnForm })
+    };
+    let matched: Vec<_> = items.iter().filter(|item| ids.contains(&item.id)).map(name).collect();
     if matched.is_empty() {
-        return Ok(WatchMatch::Unmatched);
+        return WatchMatch::Unmatched;
     }
-    let json = serde_json::to_vec(&matched).map_err(|error| Error::Unreadable(error.to_string()))?;
-    Ok(WatchMatch::Matched(Target { matched: Some(json.into()), ..target }))
+    WatchMatch::Matched(Target { matched: Some(stored_matches(&matched)), ..target })
 }

@@ -1,6 +1,8 @@
-//! Deletes the prices of a source's versions that were begun before the current one. A version's own row stays a
+//! Deletes the contents of a source's versions that were begun before the current one. A version's own row stays a
 //! while, so that its name is known to be stale.
 
+use watchpost_domain::time::Timestamp;
+use watchpost_store::records::segment::VersionRecords;
 use watchpost_store::records::source::{Version, current_version};
 use watchpost_store::{HISTORY_LIFETIME, PAGE, Range, Result, Store, Stored, keys};
 
@@ -15,7 +17,14 @@ pub async fn run_page(store: &Store, source: &str, wiped_to: &mut String) -> Res
         if is_cleared || current.begun_at <= version.begun_at {
             continue;
         }
-        if store.wipe(keys::observations(source, version.begun_at).partitions(), wiped_to, 4 * PAGE).await? {
+        let begun_at = version.begun_at;
+        let is_empty = if !version.extras.has_records {
+            store.wipe(keys::observations(source, begun_at).partitions(), wiped_to, 4 * PAGE).await?
+        } else {
+            // One that was activated is needed until the next has been compared with it, and is cleared then.
+            version.count.is_some() || wipe_records(store, source, begun_at, wiped_to).await?
+        };
+        if is_empty {
             let mut tx = store.tx();
             tx.expire(&item, store.now() + HISTORY_LIFETIME);
             store.commit(tx).await?;
@@ -23,4 +32,17 @@ pub async fn run_page(store: &Store, source: &str, wiped_to: &mut String) -> Res
         return Ok(Progress::More);
     }
     Ok(Progress::Done)
+}
+
+pub async fn clear_records(
+    store: &Store,
+    source: &str,
+    begun_at: Timestamp,
+    wiped_to: &mut String,
+) -> Result<Progress> {
+    Ok(Progress::more_if(!wipe_records(store, source, begun_at, wiped_to).await?))
+}
+
+async fn wipe_records(store: &Store, source: &str, begun_at: Timestamp, wiped_to: &mut String) -> Result<bool> {
+    store.wipe(VersionRecords { store, source, begun_at }.partitions(), wiped_to, PAGE).await
 }

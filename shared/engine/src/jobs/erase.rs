@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::event_type::EMAIL_REQUESTED;
+use watchpost_domain::event_type::{EMAIL_REQUESTED, RESERVED_PREFIX};
 use watchpost_domain::ids::{EndpointId, EndpointKind, EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_store::keys::{self, Sharded};
@@ -126,11 +126,15 @@ async fn erase_event_if_theirs(store: &Store, workspace: &WorkspaceUid, item: &I
 
 /// A request for a mail is the operator's event, but holds an address of the workspace that it is about.
 async fn is_mail_for_the_erased(store: &Store, event: &Event) -> Result<bool> {
-    let is_notice = matches!(event.route, Route::Workspace(_, Recipients::About(_)));
-    if event.event_type != EMAIL_REQUESTED || !(is_notice || event.crossing.is_some()) {
+    if event.event_type != EMAIL_REQUESTED {
         return Ok(false);
     }
     let mail: Value = serde_json::from_slice(&event.data).unwrap_or_default();
+    let is_notice = matches!(event.route, Route::Workspace(_, Recipients::About(_)))
+        || mail["template"].as_str().is_some_and(|template| template.starts_with(RESERVED_PREFIX));
+    if !is_notice && event.crossing.is_none() {
+        return Ok(false);
+    }
     let about = &mail["data"];
     if let Some(id) = about["workspace_id"].as_str() {
         // The id may have been given to a new workspace since.

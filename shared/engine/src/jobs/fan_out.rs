@@ -2,6 +2,7 @@
 //! or events that it had no time for.
 
 use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
+use watchpost_store::matching::Allowance;
 use watchpost_store::records::cursors::{FanOutCursor, FeedCursor, ItemTests};
 use watchpost_store::records::event::{Event, load_event};
 use watchpost_store::tasks::all;
@@ -9,7 +10,7 @@ use watchpost_store::{Error, Result};
 
 use crate::Engine;
 use crate::fan_out::{
-    Allowance, EventRouter, FirstPage, Target, WATCHES_PER_PAGE, WatchMatch, WatchMatcher, audience, check_earlier_run,
+    EventRouter, FirstPage, Target, WATCHES_PER_PAGE, WatchMatch, WatchMatcher, audience, check_earlier_run,
     create_in_steps, first_page, leave_to_job, next_feed_page, repeat_in_a_job,
 };
 use crate::progress::Progress;

@@ -2,17 +2,21 @@
 //!
 //! A page ends by saving the job's cursor with a new alarm, which brings the next page.
 
+mod announce;
+mod changes;
 mod clear_versions;
 mod endpoints;
 mod erase;
 mod evaluate;
 mod fan_out;
+mod file_places;
 mod recount;
 mod recover;
 mod reseal;
 mod resume;
 mod tidy_source;
 mod tidy_watch;
+mod upgrade;
 
 use watchpost_domain::limits::{HANDLER_TIMEOUT, LEASE, REPAIR_GRACE, UNREADABLE_RETRY};
 use watchpost_domain::time::INSTANT;
@@ -20,6 +24,7 @@ use watchpost_store::ports::Wake;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
 
+pub use self::upgrade::start_upgrade;
 use crate::Engine;
 use crate::progress::Progress;
 use crate::queues::{Next, unless_due};
@@ -52,7 +57,8 @@ pub async fn run_job(engine: &Engine, wake: &Wake) -> Result<Next> {
 async fn claim_if_late(store: &Store, job: &Stored<Job>) -> Result<Seen> {
     let now = store.now();
     let may_be_doubled = job.alarm.is_some_and(|alarm| alarm + REPAIR_GRACE < now + HANDLER_TIMEOUT);
-    let makes_deliveries = matches!(job.work, Work::FanOut(..) | Work::FanOutMany(..) | Work::MatchWatches(..));
+    let makes_deliveries =
+        matches!(job.work, Work::FanOut(..) | Work::FanOutTo(..) | Work::FanOutMany(..) | Work::MatchWatches(..));
     if !may_be_doubled || !makes_deliveries {
         return Ok(job.seen);
     }
@@ -83,6 +89,13 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::ClearVersions(source) => clear_versions::run_page(store, source, &mut job.extras.wiped_to).await,
         Work::CheckRows(rows) => check_rows(engine, rows).await,
         Work::CheckQueue(check) => check_queue(engine, check, wake).await,
+        Work::FilePlaces(filing) => file_places::run_page(store, filing).await,
+        Work::PublishChanges(source, version) => changes::run_page(store, source, *version).await,
+        Work::ClearRecords(source, version) => {
+            clear_versions::clear_records(store, source, *version, &mut job.extras.wiped_to).await
+        }
+        Work::AnnounceSuspensions(workspace) => announce::run_page(store, workspace).await,
+        Work::Upgrade(upgrade) => upgrade::run_page(store, upgrade).await,
     }
 }
 

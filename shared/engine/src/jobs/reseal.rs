@@ -1,15 +1,14 @@
 //! Moves every endpoint's sealed values to the keyring's current key, one workspace after another.
 
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::ids::WorkspaceUid;
-use watchpost_store::ports::{Index, Key};
+use watchpost_store::ports::Key;
 use watchpost_store::records::cursors::EndpointCursor;
 use watchpost_store::records::endpoint_secrets::reseal_endpoint;
 use watchpost_store::records::job::Counts;
 use watchpost_store::tasks::all;
-use watchpost_store::{Range, Result, Store, keys};
+use watchpost_store::{Result, Store};
 
-use super::endpoints::next_endpoints;
+use super::endpoints::{next_endpoints, next_workspace};
 use crate::progress::{Progress, RowOutcome, count, skip_if_unreadable};
 
 /// `queued` counts the endpoints resealed, and `skipped` those that cannot be read or that no key opens.
@@ -39,10 +38,4 @@ async fn reseal(store: &Store, key: &Key) -> Result<RowOutcome> {
     }
     store.put(&after, before.seen).await?;
     Ok(RowOutcome::Queued)
-}
-
-async fn next_workspace(store: &Store, after: &WorkspaceUid) -> Result<Option<WorkspaceUid>> {
-    let later = Range::all().after(after.as_str());
-    let next = store.scan_index(Index::Listed, vec![keys::WORKSPACE_LIST.to_owned()], later, 1).next().await?;
-    Ok(next.and_then(|entry| WorkspaceUid::parse(&entry.sort)))
 }

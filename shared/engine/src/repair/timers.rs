@@ -52,7 +52,8 @@ pub async fn replace_timers(engine: &Engine, range: Range) -> Result<Repaired> {
     let row_check = keys::job(ROW_CHECK).partition;
     let mut unwoken = Vec::new();
     for timer in timers.iter().filter(|timer| timer.item.partition.starts_with(&row_check)) {
-        if let Some(Work::CheckRows(rows)) = store.load::<Job>(&timer.item).await?.map(|job| job.row.work) {
+        let job = unless_unreadable(store.load::<Job>(&timer.item).await)?.flatten();
+        if let Some(Work::CheckRows(rows)) = job.map(|job| job.row.work) {
             unwoken.extend(unless_unreadable(unwoken_among(store, &rows).await)?.unwrap_or_default());
         }
     }

@@ -9,7 +9,7 @@ use watchpost_service::endpoints::*;
 use watchpost_service::jobs::QueuedJob;
 use watchpost_service::listing::{Listing, Paging};
 
-use crate::call::{Call, ListCall, Path};
+use crate::call::{Call, ListCall, Nothing, Path};
 use crate::permission::AnyKey;
 use crate::reply::{Reply, Success};
 
@@ -18,6 +18,7 @@ pub fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(create_subscription, list_subscriptions))
         .routes(routes!(get_endpoint, update_endpoint, delete_endpoint))
         .routes(routes!(send_test))
+        .routes(routes!(explain))
         .routes(routes!(recover))
         .routes(routes!(list_incidents))
         .routes(routes!(acknowledge_incident))
@@ -53,6 +54,16 @@ async fn list_subscriptions(call: ListCall<AnyKey>) -> Reply {
 )]
 async fn get_endpoint(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::ok(call.service.get_endpoint(&call.caller, &id).await)
+}
+
+/// Says why an endpoint did or did not get an event, as things stood when that was accepted.
+#[utoipa::path(
+    get, path = "/v1/webhooks/{id}/explain", tag = "endpoints",
+    params(ExplainQuery),
+    responses((status = 200, body = Success<Explanation>))
+)]
+async fn explain(Path(id): Path, call: Call<AnyKey, Nothing, ExplainQuery>) -> Reply {
+    Reply::ok(call.service.explain(&call.caller, &id, &call.query.event_id).await)
 }
 
 /// Changes, pauses or resumes an endpoint.

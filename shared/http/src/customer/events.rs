@@ -4,12 +4,12 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Service;
 use watchpost_service::events::EventTypeView;
-use watchpost_service::history::{FeedEvent, HistoryParams, HistoryQuery};
+use watchpost_service::history::{EventCount, FeedEvent, HistoryParams, HistoryQuery};
 use watchpost_service::jobs::JobView;
 use watchpost_service::listing::{Listing, Paging};
-use watchpost_service::workspaces::Usage;
+use watchpost_service::workspaces::{Usage, UsageQuery};
 
-use crate::call::{BulkCall, Call, ListCall, Path};
+use crate::call::{BulkCall, Call, ListCall, Nothing, Path};
 use crate::permission::AnyKey;
 use crate::reply::{Reply, Success, in_turn};
 
@@ -18,6 +18,7 @@ pub fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(list_event_types))
         .routes(routes!(list_events))
         .routes(routes!(query_events))
+        .routes(routes!(count_events))
         .routes(routes!(get_usage))
         .routes(routes!(get_job))
 }
@@ -53,10 +54,24 @@ async fn query_events(call: BulkCall<AnyKey, HistoryQuery>) -> Reply {
     Reply::found(in_turn(call.service.read_history(&call.caller, &call.body)).await)
 }
 
-/// Shows this month's use of the plan.
-#[utoipa::path(get, path = "/v1/usage", tag = "account", responses((status = 200, body = Success<Usage>)))]
-async fn get_usage(call: Call<AnyKey>) -> Reply {
-    Reply::ok(call.service.usage(&call.caller).await)
+/// Counts the events that a query would return, up to 10,000. It costs one read.
+#[utoipa::path(
+    post, path = "/v1/events/count", tag = "events",
+    request_body = HistoryQuery,
+    responses((status = 200, body = Success<EventCount>))
+)]
+async fn count_events(call: BulkCall<AnyKey, HistoryQuery>) -> Reply {
+    Reply::done(in_turn(call.service.count_history(&call.caller, &call.body)).await)
+}
+
+/// Shows a month's use of the plan, and the latest suspensions.
+#[utoipa::path(
+    get, path = "/v1/usage", tag = "account",
+    params(UsageQuery),
+    responses((status = 200, body = Success<Usage>))
+)]
+async fn get_usage(call: Call<AnyKey, Nothing, UsageQuery>) -> Reply {
+    Reply::ok(call.service.usage(&call.caller, call.query.period.as_deref()).await)
 }
 
 /// Shows a job's progress to whoever started it.

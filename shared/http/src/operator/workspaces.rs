@@ -7,7 +7,7 @@ use utoipa_axum::routes;
 use watchpost_service::Service;
 use watchpost_service::access::{NewPortalLink, PortalLink};
 use watchpost_service::listing::{Listing, Paging};
-use watchpost_service::workspaces::{NewWorkspace, StripeReceipt, Usage, WorkspacePatch, WorkspaceView};
+use watchpost_service::workspaces::{NewWorkspace, StripeReceipt, Usage, UsageQuery, WorkspacePatch, WorkspaceView};
 
 use crate::call::{Call, ListCall, Path, read_body};
 use crate::permission::Admin;
@@ -67,14 +67,14 @@ async fn delete_workspace(Path(id): Path, call: Call<Admin>) -> Reply {
     Reply::deleted(call.service.delete_workspace(&call.caller, &id).await)
 }
 
-/// Lists every workspace's use of its plan this month.
+/// Lists every workspace's use of its plan in a month.
 #[utoipa::path(
     get, path = "/v1/admin/usage", tag = "workspaces",
-    params(Paging),
+    params(UsageQuery, Paging),
     responses((status = 200, body = Listing<Usage>))
 )]
-async fn list_usage(call: ListCall<Admin>) -> Reply {
-    Reply::list(call.service.list_usage(&call.caller, &call.paging).await)
+async fn list_usage(call: ListCall<Admin, UsageQuery>) -> Reply {
+    Reply::list(call.service.list_usage(&call.caller, call.filter.period.as_deref(), &call.paging).await)
 }
 
 /// Makes a link that signs in to the dashboard once, within ten minutes.

@@ -2,6 +2,7 @@
 
 mod controls;
 mod editing;
+mod explain;
 mod incidents;
 mod patterns;
 mod rotation;
@@ -11,6 +12,7 @@ mod view;
 
 pub(crate) use self::controls::{Controls, check_url, point_at, set_controls, set_secret};
 pub(crate) use self::editing::{Editing, attached_endpoint, check_active, edit_endpoint};
+pub use self::explain::{ExplainQuery, Explanation, Reason};
 pub use self::incidents::Acknowledgement;
 pub use self::rotation::{ActivateRotation, CancelRotation, StagedRotation};
 pub use self::subscriptions::{EndpointPatch, NewSubscription};

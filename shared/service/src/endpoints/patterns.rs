@@ -1,7 +1,7 @@
 //! Checking a subscription's choice of event types.
 
 use watchpost_domain::Invalid;
-use watchpost_domain::event_type::{self, Audience, EMAIL_REQUESTED};
+use watchpost_domain::event_type::{self, Audience};
 use watchpost_domain::ids::Tenant;
 use watchpost_store::Store;
 use watchpost_store::tasks::all;
@@ -34,7 +34,7 @@ async fn check_pattern(store: &Store, tenant: &Tenant, pattern: &str) -> Result<
     if pattern == "*" || pattern.strip_suffix(".*").is_some_and(is_prefix) {
         return Ok(());
     }
-    if pattern == EMAIL_REQUESTED && !tenant.is_operator() {
+    if event_type::is_for_the_operator(pattern) && !tenant.is_operator() {
         return Err(unknown_type(pattern).into());
     }
     let event_type = registered_type(store, pattern).await?;

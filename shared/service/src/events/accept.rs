@@ -4,13 +4,14 @@
 //! takes no read, and half of what a transaction would cost. A publisher that dies between the two leaves a key that
 //! names no event. The next to bring that key voids the missing event and takes the key over, in one transaction.
 
+use bytes::Bytes;
 use watchpost_domain::ids::EventId;
 use watchpost_domain::time::DAY;
 use watchpost_store::ports::Key;
 use watchpost_store::records::event::{Event, Recipients, Route, add_event, void_event, was_written};
 use watchpost_store::records::settings::Settings;
 use watchpost_store::tasks::rare;
-use watchpost_store::{LARGEST_INLINE, Seen, Store, Tx, keys};
+use watchpost_store::{Seen, Store, Tx};
 
 use super::draft::{Addressee, Draft};
 use crate::idempotency::IdempotentRequest;
@@ -57,7 +58,7 @@ pub async fn accept_if_key_is_new(
     settings: &Settings,
 ) -> Result<Option<EventId>> {
     // A repeat is answered even on a full disk, and must not stage a large subject for nothing.
-    let needs_staging = matches!(&draft.addressee, Addressee::Feed { subject } if subject.len() > LARGEST_INLINE);
+    let needs_staging = matches!(&draft.addressee, Addressee::Feed { subject } if subject.needs_staging());
     if needs_staging || store.check_room().is_err() {
         return Ok(None);
     }
@@ -108,16 +109,18 @@ pub async fn accept(
 
 async fn new_event(store: &Store, draft: &Draft<'_>, settings: &Settings) -> Result<Event> {
     let input = draft.input;
-    let id = store.new_id(EventId::new);
-    let route = match &draft.addressee {
-        Addressee::Workspace(tenant) => Route::Workspace(tenant.clone(), Recipients::All),
+    let event_type = input.event_type.trim();
+    let data = Bytes::from(input.data.get().to_owned());
+    let mut event = match &draft.addressee {
+        Addressee::Workspace(tenant) => {
+            Event::new(store.new_id(EventId::new), event_type, data, Route::Workspace(tenant.clone(), Recipients::All))
+        }
         Addressee::Feed { subject } => {
-            let until = settings.feed_event_kept_until(id.created_at());
-            let subject = rare(store.stage(keys::chunks(id.as_str()), "subject", subject.clone(), until)).await?;
-            Route::Feed { mode: input.mode.unwrap_or_default(), subject, notify: input.notify.unwrap_or(true) }
+            let staging =
+                subject.stage(store, event_type, input.mode.unwrap_or_default(), input.notify != Some(false), settings);
+            Event { data, ..rare(staging).await? }
         }
     };
-    let mut event = Event::new(id, input.event_type.trim(), input.data.get().to_owned(), route);
     event.occurred_at = input.occurred_at.unwrap_or(event.occurred_at);
     event.source.clone_from(&draft.source);
     Ok(event)

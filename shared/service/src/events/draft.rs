@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -15,13 +14,17 @@ use watchpost_domain::price::SourceTie;
 use watchpost_domain::time::Moment;
 use watchpost_store::cache::Memo;
 use watchpost_store::keys;
+use watchpost_store::matching::Outlines;
 use watchpost_store::ports::Key;
 use watchpost_store::records::event::stream_source;
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::settings::Settings;
+use watchpost_store::records::subject::NewSubject;
+use watchpost_store::tasks::rare;
 
+use super::subject::{check_carries, check_not_empty};
 use super::types::registered_type;
-use crate::prices::tie_to_version;
+use crate::sources::tie_to_version;
 use crate::workspaces::workspace_uid;
 use crate::{Error, Result, Service};
 
@@ -70,7 +73,7 @@ pub struct Draft<'a> {
 
 pub enum Addressee {
     Workspace(Tenant),
-    Feed { subject: Bytes },
+    Feed { subject: NewSubject },
 }
 
 impl Draft<'_> {
@@ -98,11 +101,20 @@ pub struct Drafter<'a> {
     types: Memo<String, Arc<EventType>>,
     workspaces: Memo<String, WorkspaceUid>,
     sources: Memo<SourceVersion, SourceTie>,
+    outlines: Outlines<'a>,
 }
 
 impl<'a> Drafter<'a> {
     pub fn new(service: &'a Service, settings: &'a Settings) -> Self {
-        Self { service, settings, types: Memo::default(), workspaces: Memo::default(), sources: Memo::default() }
+        let outlines = Outlines::new(&service.store);
+        Self {
+            service,
+            settings,
+            types: Memo::default(),
+            workspaces: Memo::default(),
+            sources: Memo::default(),
+            outlines,
+        }
     }
 
     pub async fn draft<'i>(&self, input: &'i NewEvent) -> Result<Draft<'i>> {
@@ -115,7 +127,7 @@ impl<'a> Drafter<'a> {
         self.service.schemas.check(&event_type, input.data.get())?;
         let addressee = match event_type.audience {
             Audience::Workspace => self.workspace_addressee(input, &event_type).await?,
-            Audience::Feed => self.feed_addressee(input, &event_type)?,
+            Audience::Feed => rare(self.feed_addressee(input, &event_type)).await?,
         };
         let source = match &input.source {
             Some(source) => {
@@ -143,13 +155,24 @@ impl<'a> Drafter<'a> {
         Ok(Addressee::Workspace(Tenant { workspace, mode: input.mode.unwrap_or_default() }))
     }
 
-    fn feed_addressee(&self, input: &NewEvent, event_type: &EventType) -> Result<Addressee> {
+    async fn feed_addressee(&self, input: &NewEvent, event_type: &EventType) -> Result<Addressee> {
         let refuse = |field, remedy| Error::invalid_field(field, format!("{} is a feed type{remedy}", event_type.name));
         if input.workspace_id.is_some() {
             return Err(refuse("workspace_id", " and reaches all watches, so leave it out"));
         }
-        let subject = input.subject.as_ref().ok_or_else(|| refuse("subject", ", so say what the event is about"))?;
-        Ok(Addressee::Feed { subject: check_subject(subject, event_type, self.settings)? })
+        let json = input.subject.as_ref().ok_or_else(|| refuse("subject", ", so say what the event is about"))?;
+        let subject = Subject::parse(json.get(), &self.settings.coverage)?;
+        // GIS tools add much spacing.
+        let compact = minified(json.get());
+        if compact.len() > MAX_SUBJECT_BYTES {
+            return Err(Error::too_large("give at most 2 MiB; leave out the features' properties").at("subject"));
+        }
+        let stand_ins = self.outlines.stand_ins(&subject).await?;
+        check_carries(&self.outlines, event_type, &subject, &stand_ins).await?;
+        if input.notify != Some(false) {
+            check_not_empty(&subject)?;
+        }
+        Ok(Addressee::Feed { subject: NewSubject::plain(compact.into(), stand_ins) })
     }
 }
 
@@ -163,17 +186,4 @@ fn dedupe_row(input: &NewEvent, event_type: &EventType, addressee: &Addressee) -
         Addressee::Feed { .. } => input.mode.unwrap_or_default().as_str().to_owned(),
     };
     Ok(Some(keys::dedupe(&[&within, &event_type.name, key])))
-}
-
-/// Returns it without the spacing that GIS tools add.
-fn check_subject(subject: &RawValue, event_type: &EventType, settings: &Settings) -> Result<Bytes> {
-    if !subject.get().starts_with('{') {
-        return Err(Error::invalid_field("subject", "give an object"));
-    }
-    Subject::parse(subject.get(), &event_type.subject_fields, &settings.coverage)?;
-    let compact = minified(subject.get());
-    if compact.len() > MAX_SUBJECT_BYTES {
-        return Err(Error::too_large("give at most 2 MiB; leave out the features' properties").at("subject"));
-    }
-    Ok(compact.into())
 }

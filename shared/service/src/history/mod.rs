@@ -1,33 +1,35 @@
 //! Reading the feed's history, which is the one metered thing.
 
+mod count;
+mod criteria;
 pub mod export;
+mod finder;
+mod meter;
 mod query;
 mod search;
-
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::ids::{EventId, Mode};
-use watchpost_domain::time::{DAY, Moment, Timestamp};
-use watchpost_store::ports::Item;
-use watchpost_store::records::event::{Event, Route, parse_subject};
-use watchpost_store::records::workspace::Workspace;
+use watchpost_domain::ids::EventId;
+use watchpost_domain::time::{Moment, Timestamp};
+use watchpost_store::records::event::{Event, Route};
 use watchpost_store::tasks::compute;
-use watchpost_store::{Store, Tx, keys, unless_unreadable};
+use watchpost_store::{Store, keys, unless_unreadable};
 
-use self::query::{Criteria, read_criteria};
+pub use self::count::EventCount;
+use self::finder::Finder;
+use self::meter::Meter;
 pub use self::query::{HistoryParams, HistoryQuery};
-use self::search::Search;
 use crate::command::{Change, command};
 use crate::listing::{Listing, Pager, Paging};
-use crate::workspaces::{plan_required, workspace_of};
-use crate::{Answer, Caller, Error, RefusalKind, Result, Service, StoreError};
+use crate::{Answer, Caller, Error, Result, Service};
 
-/// A page ends short once it has read this much, so that large shapes that miss cannot make a request slow.
-const MAX_BYTES_READ: usize = 8 * 1024 * 1024;
+/// A page ends short after this much, so that selectors that rarely agree and large shapes that miss cannot make a
+/// request slow.
+const MAX_STEPS: usize = 1000;
+const MAX_BYTES_READ: usize = 16 * 1024 * 1024;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FeedEvent {
@@ -66,10 +68,8 @@ impl KeptPage {
 
     async fn read_again(&mut self, store: &Store) -> Result<()> {
         let keys: Vec<_> = self.result.iter().map(|event| keys::event(&event.id)).collect();
-        for item in store.items(&keys).await? {
-            if let Some(candidate) = Candidate::of(store, item).await? {
-                self.events.push(candidate.show()?);
-            }
+        for event in store.load_many::<Event>(&keys).await?.into_iter().flatten() {
+            self.events.push(show(store, event.row).await?);
         }
         Ok(())
     }
@@ -85,14 +85,12 @@ impl Service {
                 // The page is stored for a replay.
                 store.check_room()?;
             }
-            let criteria = Arc::new(read_criteria(store, query).await?);
-            let pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
-            let workspace = workspace_of(store, tenant).await?;
-            let mut tx = store.tx();
-            let page = match tenant.mode {
-                Mode::Test => search_history(store, Mode::Test, &criteria, pager).await?,
-                Mode::Live => search_and_meter(store, &mut tx, &workspace, &criteria, pager).await?,
-            };
+            let finder = Finder::new(store, caller, query).await?;
+            let mut pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
+            let meter = Meter::of(store, tenant).await?;
+            pager.limit = meter.reads_left.min(pager.limit as u64) as usize;
+            let page = read_page(store, &finder, pager).await?;
+            let tx = meter.charge(store, page.result.len() as u64).await?;
             Ok(Change::new(tx, KeptPage::of(page)))
         };
         let Answer { value: mut page, replayed } = command(store, caller, change).await?;
@@ -103,48 +101,8 @@ impl Service {
     }
 }
 
-async fn search_and_meter(
-    store: &Store,
-    tx: &mut Tx,
-    workspace: &Workspace,
-    criteria: &Arc<Criteria>,
-    mut pager: Pager<FeedEvent>,
-) -> Result<Listing<FeedEvent>> {
-    if workspace.plan.is_expired(store.now()) {
-        return Err(plan_required("the plan has expired; renew it to read the history"));
-    }
-    let limit = workspace.plan.event_read_limit.unwrap_or(u64::MAX);
-    let key = workspace.reads_key(store.now());
-    let read = store.load::<u64>(&key).await?.map_or(0, |count| count.row);
-    if read >= limit {
-        let reason = "the plan's event_read_limit for this month is used up; ask for an upgrade";
-        return Err(Error::refused(RefusalKind::OverReadLimit, "read_limit_exceeded", reason));
-    }
-    pager.limit = (limit - read).min(pager.limit as u64) as usize;
-    let page = search_history(store, Mode::Live, criteria, pager).await?;
-
-    // Read again after the search, so that racing readers contend only for a moment.
-    let (read, seen) = store.load_for_write::<u64>(&key).await?;
-    if !page.result.is_empty() {
-        let total = read.unwrap_or(0) + page.result.len() as u64;
-        if total > limit {
-            return Err(StoreError::Race.into());
-        }
-        tx.put_at(key, &total, seen, None);
-    }
-    Ok(page)
-}
-
-async fn search_history(
-    store: &Store,
-    mode: Mode,
-    criteria: &Arc<Criteria>,
-    mut pager: Pager<FeedEvent>,
-) -> Result<Listing<FeedEvent>> {
-    let oldest = store.settings().await?.retention.history_days.map(|days| store.now() - DAY * days);
-    let range = pager.rest_of(criteria.range(oldest));
-    let mut search = Search::new(store, mode, &criteria.lookups(), &range, pager.limit);
-    let mut bytes_read = 0;
+async fn read_page(store: &Store, finder: &Finder<'_>, mut pager: Pager<FeedEvent>) -> Result<Listing<FeedEvent>> {
+    let mut search = finder.search(&pager.rest_of(finder.range().await?), pager.limit, MAX_STEPS);
     loop {
         let ids = search.next_ids((pager.limit + 1 - pager.len()).min(32)).await?;
         if ids.is_empty() {
@@ -152,13 +110,15 @@ async fn search_history(
             pager.pass(stopped_at);
             return Ok(pager.finish(true));
         }
-        let keys: Vec<_> = ids.iter().map(|id| keys::events().key(id)).collect();
-        for (id, item) in ids.iter().zip(store.items(&keys).await?) {
-            if bytes_read >= MAX_BYTES_READ {
+        for (id, row) in ids.iter().zip(finder.rows_of(&ids).await?) {
+            if finder.bytes_read() >= MAX_BYTES_READ {
                 return Ok(pager.finish(true));
             }
-            let wanted = unless_unreadable(show_if_wanted(store, item, criteria, &mut bytes_read).await)?;
-            let Some(event) = wanted.flatten() else {
+            let shown = match finder.if_wanted(row).await? {
+                Some(event) => unless_unreadable(show(store, event).await)?,
+                None => None,
+            };
+            let Some(event) = shown else {
                 pager.pass(id);
                 continue;
             };
@@ -169,46 +129,20 @@ async fn search_history(
     }
 }
 
-async fn show_if_wanted(
-    store: &Store,
-    item: Option<Item>,
-    criteria: &Arc<Criteria>,
-    bytes_read: &mut usize,
-) -> Result<Option<FeedEvent>> {
-    let Some(candidate) = Candidate::of(store, item).await? else { return Ok(None) };
-    let bytes = candidate.subject.len() + candidate.event.data.len();
-    *bytes_read += bytes;
-    let criteria = criteria.clone();
-    let test = move || {
-        let is_wanted = criteria.matches(&candidate.event, &parse_subject(&candidate.subject)?);
-        is_wanted.then(|| candidate.show()).transpose()
-    };
-    compute(bytes, test).await
-}
-
-/// A feed event with its subject as JSON.
-struct Candidate {
-    event: Event,
-    subject: String,
-}
-
-impl Candidate {
-    async fn of(store: &Store, item: Option<Item>) -> Result<Option<Self>> {
-        let Some(event) = store.open::<Event>(item.as_ref())?.map(|stored| stored.row) else { return Ok(None) };
-        let Route::Feed { subject, .. } = &event.route else { return Ok(None) };
-        Ok(Some(Self { subject: store.fetch_text(subject).await?, event }))
-    }
-
-    fn show(self) -> Result<FeedEvent> {
-        let Self { event, subject } = self;
-        let damaged = |_| Error::unreadable(format!("the JSON of {} is damaged", event.id));
-        Ok(FeedEvent {
-            subject: RawValue::from_string(subject).map_err(damaged)?,
-            data: serde_json::from_slice(&event.data).map_err(damaged)?,
+async fn show(store: &Store, event: Event) -> Result<FeedEvent> {
+    let damaged = Error::unreadable(format!("the JSON of {} is damaged", event.id));
+    let Route::Feed { subject, .. } = &event.route else { return Err(damaged) };
+    let subject = store.fetch_text(subject).await?;
+    let bytes = subject.len() + event.data.len();
+    let check = move || {
+        Some(FeedEvent {
+            subject: RawValue::from_string(subject).ok()?,
+            data: serde_json::from_slice(&event.data).ok()?,
             detected_at: event.accepted_at(),
             timestamp: event.occurred_at,
             id: event.id,
             event_type: event.event_type,
         })
-    }
+    };
+    compute(bytes, check).await.ok_or(damaged)
 }

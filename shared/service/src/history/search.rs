@@ -7,35 +7,40 @@ use watchpost_domain::ids::Mode;
 use watchpost_store::ports::Item;
 use watchpost_store::{Range, Result, Scan, Store, keys};
 
-/// A page ends short after this many steps, so that selectors that rarely agree cannot make a request slow.
-const MAX_STEPS: usize = 1000;
-
-pub(super) struct Search<'a> {
+pub struct Search<'a> {
     groups: Vec<Scan<'a, Item>>,
     /// Every id from this one up has been dealt with.
     passed: Option<String>,
-    steps: usize,
+    /// It gives up when there are none, so that selectors that rarely agree cannot make a request slow.
+    steps_left: usize,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(store: &'a Store, mode: Mode, groups: &[BTreeSet<String>], range: &Range, expected: usize) -> Self {
+    pub fn new(
+        store: &'a Store,
+        mode: Mode,
+        groups: &[BTreeSet<String>],
+        range: &Range,
+        expected: usize,
+        most_steps: usize,
+    ) -> Self {
         let scan = |terms: &BTreeSet<String>| {
             let partitions = terms.iter().flat_map(|term| keys::history(mode, term).partitions()).collect();
             store.scan(partitions, range.clone(), expected)
         };
-        Self { groups: groups.iter().map(scan).collect(), passed: None, steps: 0 }
+        Self { groups: groups.iter().map(scan).collect(), passed: None, steps_left: most_steps }
     }
 
     pub async fn next_ids(&mut self, count: usize) -> Result<Vec<String>> {
         let mut ids = Vec::new();
-        while ids.len() < count && self.steps < MAX_STEPS {
+        while ids.len() < count && self.steps_left > 0 {
             let mut heads = Vec::new();
             for group in &mut self.groups {
                 let Some(head) = group.peek().await? else { return Ok(ids) };
                 heads.push(head.key.sort.clone());
             }
             let Some(oldest) = heads.iter().min().cloned() else { break };
-            self.steps += 1;
+            self.steps_left -= 1;
             if heads.iter().all(|head| *head == oldest) {
                 for group in &mut self.groups {
                     // An event may be under several terms of one group.
@@ -56,6 +61,6 @@ impl<'a> Search<'a> {
 
     /// Where a later page must go on, if this search gave up before the end.
     pub fn stopped_at(&self) -> Option<&str> {
-        if self.steps == MAX_STEPS { self.passed.as_deref() } else { None }
+        if self.steps_left == 0 { self.passed.as_deref() } else { None }
     }
 }

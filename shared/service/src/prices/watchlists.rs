@@ -17,9 +17,9 @@ use watchpost_store::records::watchlist::{Watchlist, add_watchlist, remove_watch
 use watchpost_store::tasks::all;
 use watchpost_store::{Range, Row, Store, Stored, keys};
 
-use super::names::product_id;
 use crate::command::{Change, command};
 use crate::listing::{Listing, Paging, list_rows};
+use crate::sources::product_id;
 use crate::workspaces::{Slot, use_slots};
 use crate::{Answer, Caller, Error, Result, Service};
 

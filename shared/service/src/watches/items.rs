@@ -1,21 +1,26 @@
 //! Checking new watch items. One that could never match is refused, since a silent watch is the worst.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
-use watchpost_domain::Invalid;
+use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::ItemId;
 use watchpost_domain::json::optional_at_most;
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
-use watchpost_domain::matching::{Bounds, Gmina, GminaInput, Parcel, Selector, Shape, check_key};
+use watchpost_domain::matching::{Bounds, Gmina, GminaInput, Parcel, Place, Selector, Shape, check_key};
+use watchpost_domain::{Invalid, text};
 use watchpost_store::Store;
-use watchpost_store::records::event_type::{EventType, event_types_after};
+use watchpost_store::records::event_type::EventType;
+use watchpost_store::records::place::load_places;
 use watchpost_store::records::watch::WatchItem;
 use watchpost_store::tasks::compute;
 
+use super::reach::Reach;
 use crate::events::{check_has_producer, unknown_type};
-use crate::{Error, Result};
+use crate::{Caller, Error, Result, Service};
 
 const MAX_TYPES: usize = 200;
 
@@ -35,6 +40,8 @@ pub struct ItemInput {
     #[schema(value_type = Option<Object>)]
     pub polygon: Option<Box<RawValue>>,
     pub key: Option<String>,
+    /// Your own words for it, which a delivery's `matched` repeats.
+    pub label: Option<String>,
 }
 
 /// An item that has passed every check, with its polygon as GeoJSON.
@@ -50,23 +57,71 @@ pub fn check_count(field: &str, count: usize) -> Result<()> {
     Err(Error::invalid_field(field, format!("a watch has 1 to {MAX_WATCH_ITEMS} items, and this would have {count}")))
 }
 
+impl Service {
+    /// Every item that would be refused, with its position. It stores nothing.
+    pub async fn check_watch_items(&self, caller: &Caller, inputs: &[ItemInput]) -> Result<Vec<(usize, Invalid)>> {
+        caller.customer(Scope::WatchesWrite)?;
+        let checked = check_each(&self.store, inputs).await?.into_iter().enumerate();
+        Ok(checked.filter_map(|(position, item)| Some((position, item.err()?))).collect())
+    }
+}
+
 pub async fn check_items(store: &Store, field: &str, inputs: &[ItemInput]) -> Result<Vec<NewItem>> {
     if inputs.is_empty() {
         return Ok(Vec::new());
     }
     check_count(field, inputs.len())?;
-    let types = event_types_after(store, "", usize::MAX).await?;
+    let checked = check_each(store, inputs).await?.into_iter().enumerate();
+    checked.map(|(position, item)| item.map_err(|invalid| invalid.at(format!("{field}[{position}]")).into())).collect()
+}
+
+async fn check_each(store: &Store, inputs: &[ItemInput]) -> Result<Vec<Result<NewItem, Invalid>>> {
+    let reach = Reach::load(store).await?;
     let coverage = store.settings().await?.coverage;
     let mut items = Vec::new();
-    for (position, input) in inputs.iter().enumerate() {
+    for input in inputs {
         let area = match &input.polygon {
             Some(json) => Some(read_area(json.get().to_owned(), coverage).await),
             None => None,
         };
-        let item = check_item(store.new_id(ItemId::new), input, area, &types);
-        items.push(item.map_err(|invalid| invalid.at(format!("{field}[{position}]")))?);
+        items.push(read_item(store.new_id(ItemId::new), input, area, &reach.types));
     }
-    Ok(items)
+
+    let places = items.iter().flatten().filter_map(|new| new.item.selector.place());
+    let places: Vec<_> = places.filter(|place| reach.directory.may_have(place)).collect();
+    let rows = load_places(store, &places).await?;
+    let outlined = places.into_iter().zip(rows).filter(|(place, row)| row.extent_of(place).is_some());
+    let outlined: BTreeSet<_> = outlined.map(|(place, _)| place).collect();
+    let check = |new: NewItem| {
+        let has_outline = new.item.selector.place().is_some_and(|place| outlined.contains(&place));
+        check_reach(&reach, &new.item, has_outline).map(|()| new)
+    };
+    Ok(items.into_iter().map(|item| item.and_then(check)).collect())
+}
+
+fn check_reach(reach: &Reach, item: &WatchItem, has_outline: bool) -> Result<(), Invalid> {
+    if let Some(place) = item.selector.place().filter(|_| reach.is_unknown(&item.selector, has_outline)) {
+        let (field, reason) = match place {
+            Place::Parcel(_) => {
+                ("parcel_id", "parcels; check the id, which changes when a parcel is divided or merged")
+            }
+            Place::Gmina(gmina) if gmina.city().is_some() => {
+                ("gmina_teryt", "municipalities; watch its city, or an area")
+            }
+            Place::Gmina(_) => ("gmina_teryt", "municipalities; check the code"),
+        };
+        return Err(Invalid::new("unknown_place", format!("{place} is not among the known {reason}")).at(field));
+    }
+    let reach = reach.of(item, has_outline);
+    if reach.is_nil() || (item.types.is_some() && !reach.unreached.is_empty()) {
+        let reason = format!(
+            "the events of {} carry nothing that this selector could match; see their subject_fields, \
+             and leave them out or use another selector",
+            reach.unreached[..reach.unreached.len().min(10)].join(", ")
+        );
+        return Err(Invalid::new("selector_not_supplied", reason));
+    }
+    Ok(())
 }
 
 /// A polygon that has passed its checks.
@@ -80,7 +135,7 @@ async fn read_area(json: String, coverage: Bounds) -> Result<Area, Invalid> {
     compute(json.len(), move || Shape::parse_area(&json, &coverage).map(area_of)).await
 }
 
-fn check_item(
+fn read_item(
     id: ItemId,
     input: &ItemInput,
     area: Option<Result<Area, Invalid>>,
@@ -99,17 +154,8 @@ fn check_item(
         _ => return Err(Invalid::request("give exactly one of parcel_id, gmina_teryt, polygon and key")),
     };
     let types = input.types.as_ref().map(|names| check_types(names, known)).transpose().map_err(|e| e.at("types"))?;
-    let item = WatchItem { id, types, selector, extras: Default::default() };
-
-    let is_watched = |event_type: &&EventType| {
-        event_type.audience == Audience::Feed && event_type.has_producer && item.takes(&event_type.name)
-    };
-    let watched: Vec<_> = known.iter().filter(is_watched).collect();
-    let can_match = watched.iter().any(|event_type| item.selector.is_supplied_by(&event_type.subject_fields));
-    if !watched.is_empty() && !can_match {
-        let reason = "the events of its types carry nothing that this selector could match; see their subject_fields";
-        return Err(Invalid::new("selector_not_supplied", reason));
-    }
+    let mut item = WatchItem { id, types, selector, extras: Default::default() };
+    item.extras.label = text::optional_line("label", input.label.as_deref())?;
     Ok(NewItem { item, polygon })
 }
 

@@ -8,10 +8,10 @@ use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::WatchId;
-use watchpost_domain::json::{at_most, optional_at_most};
+use watchpost_domain::json::{at_most, optional_at_most, present};
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::stored::Blob;
-use watchpost_domain::text::quoted;
+use watchpost_domain::text::{optional_line, quoted};
 use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::records::endpoint::{load_endpoint, save_endpoint};
 use watchpost_store::records::idempotency::Created;
@@ -23,7 +23,7 @@ use watchpost_store::{Range, Row, Seen, Store, Stored, Tx, keys};
 use super::find::{endpoint_of, own_watch};
 use super::items::{ItemInput, check_count, check_items};
 use super::staging::{StagedItems, stage_items, stage_list, tidy_job};
-use super::view::{WatchView, show_watch};
+use super::view::{Viewer, WatchView};
 use crate::command::{Change, command};
 use crate::listing::{Listing, Paging, list_rows};
 use crate::workspaces::{Slot, SlotChange, use_slots, workspace_of};
@@ -32,6 +32,7 @@ use crate::{Answer, Caller, Error, Result, Service};
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewWatch {
+    pub name: Option<String>,
     #[serde(deserialize_with = "at_most::<MAX_WATCH_ITEMS, _, _>")]
     pub items: Vec<ItemInput>,
 }
@@ -40,6 +41,9 @@ pub struct NewWatch {
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WatchPatch {
+    /// `null` removes it.
+    #[serde(default, deserialize_with = "present")]
+    pub name: Option<Option<String>>,
     pub enabled: Option<bool>,
     #[serde(default, deserialize_with = "optional_at_most::<MAX_WATCH_ITEMS, _, _>")]
     pub add_items: Option<Vec<ItemInput>>,
@@ -69,14 +73,16 @@ impl Service {
             || async { stage_items(store, caller, &id, check_items(store, "items", &input.items).await?, 0).await };
         let change = || async {
             check_count("items", input.items.len())?;
+            let name = optional_line("name", input.name.as_deref())?;
             let staged = staged.get_or_try_init(stage).await?;
-            let watch = Watch {
+            let mut watch = Watch {
                 tenant: tenant.clone(),
                 id: id.clone(),
                 items: stage_list(store, caller, &id, &staged.items).await?,
                 items_since: store.now(),
                 extras: Default::default(),
             };
+            watch.extras.name = name;
             let endpoint = Endpoint::new(tenant.clone(), id.webhook());
             let mut tx = store.tx();
             let workspace = use_slots(store, &mut tx, tenant, Slot::WatchItem.take(staged.items.len())).await?;
@@ -85,7 +91,7 @@ impl Service {
             }
             tx.put(&watch, Seen::ABSENT);
             tx.put(&endpoint, Seen::ABSENT);
-            let view = show_watch(store, &id, &staged.items, &endpoint, &workspace).await?;
+            let view = Viewer::new(store, workspace).await?.show(&watch, &staged.items, &endpoint).await?;
             Ok(Change::new(tx, view).audited("watch.created", &id).creating(Created::Row(watch.key())))
         };
         command(store, caller, change).await
@@ -96,10 +102,16 @@ impl Service {
         let store = &self.store;
         let staged = OnceCell::new();
         let change = || async {
-            let watch = own_watch(store, caller, id, Scope::WatchesWrite).await?;
+            let mut watch = own_watch(store, caller, id, Scope::WatchesWrite).await?;
             let mut items = load_watch_items(store, &watch.items).await?;
             let mut tx = store.tx();
+            if let Some(name) = &patch.name {
+                watch.row.extras.name = optional_line("name", name.as_deref())?;
+            }
             let workspace = if patch.additions().is_empty() && patch.removals().is_empty() {
+                if patch.name.is_some() {
+                    tx.put(&watch.row, watch.seen);
+                }
                 workspace_of(store, tenant).await?.row
             } else {
                 change_items(store, caller, &mut tx, &watch, &mut items, patch, &staged).await?
@@ -114,7 +126,7 @@ impl Service {
             }
             backdate_trouble_on_edit(store, &before, &mut endpoint).await?;
             save_endpoint(&mut tx, &before, &endpoint);
-            let view = show_watch(store, &watch.id, &items, &endpoint, &workspace).await?;
+            let view = Viewer::new(store, workspace).await?.show(&watch, &items, &endpoint).await?;
             let only_stops = patch.additions().is_empty() && patch.enabled != Some(true);
             Ok(Change::new(tx, view).audited("watch.updated", &watch.id).stopping_if(only_stops))
         };
@@ -142,25 +154,45 @@ impl Service {
     }
 
     pub async fn get_watch(&self, caller: &Caller, id: &str) -> Result<WatchView> {
-        let watch = own_watch(&self.store, caller, id, Scope::WatchesRead).await?.row;
-        let workspace = workspace_of(&self.store, &watch.tenant).await?;
-        read_watch(&self.store, watch, &workspace).await
+        let store = &self.store;
+        let watch = own_watch(store, caller, id, Scope::WatchesRead).await?.row;
+        let (items, endpoint) = items_and_endpoint(store, &watch).await?;
+        Viewer::new(store, workspace_of(store, &watch.tenant).await?.row).await?.show(&watch, &items, &endpoint).await
     }
 
     pub async fn list_watches(&self, caller: &Caller, paging: &Paging) -> Result<Listing<WatchView>> {
-        let tenant = caller.customer(Scope::WatchesRead)?;
-        let store = &self.store;
-        let workspace = workspace_of(store, tenant).await?;
-        let view = |watch| read_watch(store, watch, &workspace);
-        list_rows(store, vec![keys::watches(tenant)], Range::all(), paging, view).await
+        list(&self.store, caller, paging, Polygons::Shown).await
+    }
+
+    /// For a list of names and problems, which need not wait for megabytes of polygons.
+    pub async fn list_watches_without_polygons(&self, caller: &Caller, paging: &Paging) -> Result<Listing<WatchView>> {
+        list(&self.store, caller, paging, Polygons::LeftOut).await
     }
 }
 
-async fn read_watch(store: &Store, watch: Watch, workspace: &Workspace) -> Result<WatchView> {
+#[derive(Clone, Copy)]
+enum Polygons {
+    Shown,
+    LeftOut,
+}
+
+async fn list(store: &Store, caller: &Caller, paging: &Paging, polygons: Polygons) -> Result<Listing<WatchView>> {
+    let tenant = caller.customer(Scope::WatchesRead)?;
+    let viewer = &Viewer::new(store, workspace_of(store, tenant).await?.row).await?;
+    let view = |watch: Watch| async move {
+        let (items, endpoint) = items_and_endpoint(store, &watch).await?;
+        match polygons {
+            Polygons::Shown => viewer.show(&watch, &items, &endpoint).await,
+            Polygons::LeftOut => viewer.show_without_polygons(&watch, &items, &endpoint).await,
+        }
+    };
+    list_rows(store, vec![keys::watches(tenant)], Range::all(), paging, view).await
+}
+
+async fn items_and_endpoint(store: &Store, watch: &Watch) -> Result<(Vec<WatchItem>, Endpoint)> {
     let endpoint = load_endpoint(store, &watch.tenant, &watch.id.webhook()).await?;
     let endpoint = endpoint.ok_or_else(|| Error::not_found("watch"))?;
-    let items = load_watch_items(store, &watch.items).await?;
-    show_watch(store, &watch.id, &items, &endpoint, workspace).await
+    Ok((load_watch_items(store, &watch.items).await?, endpoint.row))
 }
 
 /// Applies the patch to `items`, and adds the writes to `tx`. Returns the workspace as it will be.

@@ -3,11 +3,15 @@
 mod find;
 mod items;
 mod manage;
+mod reach;
+mod sketches;
 mod staging;
 mod view;
 mod webhook;
 
+pub(crate) use self::find::own_watch;
 pub use self::items::ItemInput;
 pub use self::manage::{NewWatch, WatchPatch};
+pub use self::reach::ItemProblem;
 pub use self::view::{ItemView, WatchView};
 pub use self::webhook::{WebhookInput, webhook_id};

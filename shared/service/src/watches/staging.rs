@@ -5,8 +5,9 @@ use watchpost_domain::ids::{Tenant, WatchId};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::stored::Blob;
 use watchpost_store::records::job::{Job, Work};
+use watchpost_store::records::place::load_places;
 use watchpost_store::records::watch::{WatchItem, stage_item_list};
-use watchpost_store::records::watch_parts::stage_watch_item;
+use watchpost_store::records::watch_parts::{refile_item, stage_watch_item};
 use watchpost_store::tasks::all;
 use watchpost_store::{Row, Seen, Store, Stored, Tx, encode};
 
@@ -57,7 +58,18 @@ pub async fn stage_items(
     let job = tidy_job(store, tenant, watch);
     let seen = store.put(&job, Seen::ABSENT).await?;
     all(items.iter().map(|new| stage_watch_item(store, tenant, watch, &new.item, new.polygon.as_deref()))).await?;
-    Ok(StagedItems { items: items.into_iter().map(|new| new.item).collect(), tidy_job: Stored { row: job, seen } })
+    let items: Vec<_> = items.into_iter().map(|new| new.item).collect();
+    file_by_outline(store, tenant, watch, &items).await?;
+    Ok(StagedItems { items, tidy_job: Stored { row: job, seen } })
+}
+
+/// The places are read only now that the items are in the index, where the job of a later outline will find them.
+async fn file_by_outline(store: &Store, tenant: &Tenant, watch: &WatchId, items: &[WatchItem]) -> Result<()> {
+    let (places, items): (Vec<_>, Vec<_>) = items.iter().filter_map(|it| Some((it.selector.place()?, &it.id))).unzip();
+    let rows = load_places(store, &places).await?;
+    let outlined = items.into_iter().zip(rows).filter(|(_, row)| !row.outlines.is_empty());
+    all(outlined.map(|(item, _)| refile_item(store, tenant, watch, item))).await?;
+    Ok(())
 }
 
 /// Returns the list for the watch's row to name. Every change stores it anew.

@@ -14,7 +14,7 @@ use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::workspace::{
     Workspace, add_workspace, remove_workspace, save_workspace, wait_until_forgotten,
 };
-use watchpost_store::{Row, Seen, Store, keys};
+use watchpost_store::{Mark, Row, Seen, Store, keys};
 
 use super::find::{list_workspaces, workspace_named};
 use super::plan::PlanView;
@@ -31,7 +31,7 @@ pub struct NewWorkspace {
     pub name: String,
     /// The operator's own id for this customer. One is made if it is left out.
     pub id: Option<String>,
-    /// Where notices about failing endpoints are mailed.
+    /// Where notices about failing endpoints and suspensions are mailed.
     pub contact_email: Option<String>,
     #[schema(value_type = Option<PlanView>)]
     pub plan: Option<Map<String, Value>>,
@@ -84,6 +84,8 @@ impl WorkspacePatch {
 pub async fn create_operator_workspace(store: &Store) -> Result<()> {
     let mut tx = store.tx();
     add_workspace(&mut tx, &Workspace::new(WorkspaceUid::operator(), OPERATOR, store.now()));
+    // The table is new, so no earlier release has stored anything in it.
+    tx.put_at(keys::upgraded(), &Mark, Seen::ANYTHING, None);
     Ok(store.commit_unless_present(tx).await?)
 }
 

@@ -12,4 +12,4 @@ pub(crate) use self::manage::create_operator_workspace;
 pub use self::manage::{NewWorkspace, WorkspacePatch, WorkspaceView};
 pub use self::plan::PlanView;
 pub(crate) use self::plan::{Slot, SlotChange, check_may_manage, plan_required, use_slots};
-pub use self::usage::Usage;
+pub use self::usage::{SuspensionView, Usage, UsageQuery};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::ids::{DeliveryId, EndpointId, ItemId, JobId, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
+use watchpost_domain::matching::Place;
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
@@ -51,6 +52,9 @@ impl FromIterator<Key> for RowList {
 pub struct ItemTests {
     pub done: usize,
     pub matched: Vec<ItemId>,
+    /// Those of them that matched by an outline.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub by_outline: Vec<ItemId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -162,4 +166,32 @@ impl SourceTidying {
     pub fn new(source: &str) -> Self {
         Self { source: source.to_owned(), after: String::new(), walk_began_at: Timestamp::EPOCH, is_second_walk: false }
     }
+}
+
+/// Files the watch items about newly loaded places by their outlines, and then enters the places in the directory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct PlaceFiling {
+    pub places: Vec<Place>,
+    /// How many ranges of the index of watch items are done.
+    pub ranges_done: usize,
+    /// Within the next range.
+    pub after: String,
+}
+
+/// Brings up to date what an earlier release stored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Upgrade {
+    pub stage: UpgradeStage,
+    pub began_at: Timestamp,
+    /// The earlier release may have gone on writing during the first.
+    pub is_second_pass: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum UpgradeStage {
+    Sources,
+    /// Its `after` is among that workspace's watches.
+    Workspaces(EndpointCursor),
+    /// The event to go on after.
+    History(String),
 }

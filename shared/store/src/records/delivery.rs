@@ -4,6 +4,7 @@
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::time::{DAY, Timestamp};
 
+use super::event::{Route, load_event};
 use super::markers::{mark_attempt, mark_backlog, mark_failure};
 use super::metrics::{ScheduledRecount, schedule_recount};
 use crate::blob::chunk_keys;
@@ -108,6 +109,11 @@ pub fn save_delivery<'a>(
 async fn keep_payload(store: &Store, delivery: &Delivery, until: Timestamp) -> Result<()> {
     let mut keys = vec![keys::event(&delivery.event.id)];
     keys.extend(delivery.event.matched.iter().flat_map(chunk_keys));
+    if let Some(event) = load_event(store, &delivery.event.id).await?
+        && let Route::Feed { subject, .. } = &event.route
+    {
+        keys.extend(event.extras.sides.iter().chain([subject]).flat_map(chunk_keys));
+    }
     // In whole days, so that an event's other deliveries find it done.
     store.retrying(|| store.prolong(&keys, until.floor(DAY) + DAY)).await
 }

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::EventRef;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{CrossingId, EndpointId, EventId, Mode, Tenant};
-use watchpost_domain::matching::Subject;
 use watchpost_domain::price::SourceTie;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::time::{DAY, Moment, Timestamp};
@@ -32,7 +31,14 @@ pub struct Event {
     pub crossing: Option<CrossingId>,
     pub notice_depth: u8,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<EventExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EventExtras {
+    /// An encoded list of [`Side`](super::subject::Side), if a feed event is matched by more than the subject it shows.
+    pub sides: Option<Blob>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,6 +69,16 @@ pub enum Recipients {
     Only(Vec<EndpointId>),
     /// A notice about this endpoint, which goes to all the others and to the operator's.
     About(EndpointId),
+}
+
+impl Recipients {
+    pub fn include(&self, endpoint: &EndpointId) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(ids) => ids.contains(endpoint),
+            Self::About(id) => id != endpoint,
+        }
+    }
 }
 
 impl Row for Event {
@@ -173,10 +189,6 @@ pub fn void_event(tx: &mut Tx, id: EventId, now: Timestamp) {
 pub async fn load_event(store: &Store, id: &EventId) -> Result<Option<Event>> {
     let items = store.items_cheaply(&[keys::event(id)], |_| true).await?;
     items.iter().flatten().next().map(|item| Ok(Stored::of(item)?.row)).transpose()
-}
-
-pub fn parse_subject(json: &str) -> Result<Subject> {
-    Subject::parse_stored(json).map_err(|_| Error::Unreadable("a stored subject is damaged".into()))
 }
 
 /// A page of everyone's events, bounded in bytes too, and the key to go on after.

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::extras::Extras;
-use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId};
+use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId, WorkspaceUid};
 use watchpost_domain::time::Timestamp;
 
 use super::cursors::{
-    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, QueueCheck, Recounting, Recovery,
-    RowList, SourceTidying,
+    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, PlaceFiling, QueueCheck, Recounting,
+    Recovery, RowList, SourceTidying, Upgrade,
 };
 use crate::ports::Key;
 use crate::row::stored;
@@ -41,6 +41,13 @@ pub enum Work {
     FanOutMany(String, Vec<EventId>),
     /// Makes sure that these new deliveries, which have no alarms, were woken.
     CheckRows(RowList),
+    FilePlaces(PlaceFiling),
+    /// A source, and when the version was begun whose changes these are.
+    PublishChanges(String, Timestamp),
+    /// The same, for a version whose records nothing needs any more.
+    ClearRecords(String, Timestamp),
+    AnnounceSuspensions(WorkspaceUid),
+    Upgrade(Upgrade),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! Sources of prices, which the operator replaces in versions.
+//! Sources of prices or of records, which the operator replaces in versions.
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::extras::Extras;
@@ -6,6 +6,8 @@ use watchpost_domain::ids::JobId;
 use watchpost_domain::price::{CurrentVersion, Quote};
 use watchpost_domain::time::Timestamp;
 
+use super::cursors::SourceTidying;
+use super::job::{Job, Work};
 use crate::ports::Key;
 use crate::row::stored;
 use crate::{Range, Result, Row, Store, Stored, keys};
@@ -18,10 +20,17 @@ stored!(Source, Version, Quote);
 pub struct Source {
     pub id: String,
     pub current: CurrentVersion,
-    /// Evaluates the current version.
+    /// Evaluates the current version, or publishes its changes. It was made when that version was activated.
     pub job: JobId,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<Contents>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Contents {
+    /// And not prices.
+    pub has_records: bool,
 }
 
 impl Row for Source {
@@ -36,16 +45,21 @@ pub struct Version {
     pub name: String,
     /// Versions are ordered by this.
     pub begun_at: Timestamp,
-    /// Its number of products, from its activation on.
+    /// Its number of products or records, from its activation on.
     pub count: Option<u64>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<Contents>,
 }
 
 impl Row for Version {
     fn key(&self) -> Key {
         keys::version(&self.source, &self.name)
     }
+}
+
+/// Looks after a source until its version expires. There is one to a source, so a new one takes the place of the last.
+pub fn tidying_job(source: &str, now: Timestamp) -> Job {
+    Job::new(format!("source#{source}"), Work::TidySource(SourceTidying::new(source)), now)
 }
 
 pub async fn load_source(store: &Store, id: &str) -> Result<Option<Stored<Source>>> {

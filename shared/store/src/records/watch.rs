@@ -22,7 +22,13 @@ pub struct Watch {
     pub items: Blob,
     pub items_since: Timestamp,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<WatchExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WatchExtras {
+    pub name: Option<String>,
 }
 
 impl Row for Watch {
@@ -38,7 +44,13 @@ pub struct WatchItem {
     pub types: Option<Vec<String>>,
     pub selector: Selector,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<ItemExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ItemExtras {
+    pub label: Option<String>,
 }
 
 impl WatchItem {
@@ -46,8 +58,9 @@ impl WatchItem {
         self.types.as_ref().is_none_or(|types| types.iter().any(|name| name == event_type))
     }
 
-    pub fn as_matched(&self) -> MatchedItem {
-        let mut matched = MatchedItem { id: self.id.clone(), parcel_id: None, gmina_teryt: None, key: None };
+    pub fn as_matched(&self, by: MatchedBy) -> MatchedItem {
+        let label = self.extras.label.clone();
+        let mut matched = MatchedItem { id: self.id.clone(), parcel_id: None, gmina_teryt: None, key: None, label, by };
         match &self.selector {
             Selector::Parcel(parcel) => matched.parcel_id = Some(parcel.as_str().to_owned()),
             Selector::Gmina(gmina) => matched.gmina_teryt = Some(gmina.to_string()),
@@ -68,10 +81,36 @@ pub struct MatchedItem {
     pub gmina_teryt: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "MatchedBy::is_own_form")]
+    pub by: MatchedBy,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MatchedBy {
+    #[default]
+    OwnForm,
+    Outline,
+}
+
+impl MatchedBy {
+    fn is_own_form(&self) -> bool {
+        *self == Self::OwnForm
+    }
 }
 
 pub async fn load_watch(store: &Store, tenant: &Tenant, id: &WatchId) -> Result<Option<Stored<Watch>>> {
     store.load(&keys::watch(tenant, id)).await
+}
+
+/// The list of items that a watch had at a time, if it existed. `watch` is its row now, unless it has been deleted.
+pub async fn item_list_at(store: &Store, id: &WatchId, watch: Option<Watch>, at: Timestamp) -> Result<Option<Blob>> {
+    match watch {
+        Some(watch) if watch.items_since <= at => Ok(Some(watch.items)),
+        _ => store.recall(id.as_str(), at).await,
+    }
 }
 
 pub async fn load_watch_items(store: &Store, list: &Blob) -> Result<Vec<WatchItem>> {

@@ -1,17 +1,21 @@
 //! The rows around a watch: each item's shape and index entries. They are staged before the watch names the item,
 //! and expire some time after it stops doing so.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use watchpost_domain::ids::{ItemId, Tenant, WatchId};
-use watchpost_domain::matching::{Bounds, Selector, terms};
+use watchpost_domain::matching::{Bounds, Gmina, Parcel, Place, Selector, terms};
 use watchpost_domain::stored::Blob;
 
+use super::place::load_place;
 use super::watch::WatchItem;
 use crate::ports::{Item, Key};
 use crate::row::stored;
-use crate::{Error, Result, Seen, Store, decode, keys};
+use crate::{Error, Range, Result, Seen, Store, Stored, decode, keys};
 
-stored!(IndexedItem, WatchPart);
+// The row of an item's extent holds the bounds of its outline.
+stored!(IndexedItem, WatchPart, Bounds);
 
 /// Parts may hold large shapes, so a page of them is small.
 pub const PARTS_PER_PAGE: usize = 50;
@@ -27,12 +31,86 @@ pub struct IndexedItem {
 /// What belongs to one item.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct WatchPart {
+    /// All its rows elsewhere, which go when it does.
     index_entries: Vec<Key>,
     polygon: Option<Blob>,
 }
 
 fn part_key(watch: &WatchId, item: &ItemId) -> Key {
     Key::new(keys::watch_parts(watch), item.as_str())
+}
+
+fn index_keys(selector: &Selector, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Vec<Key> {
+    terms::item_slots(selector).iter().map(|slot| keys::indexed_item(tenant.mode, slot, watch, item)).collect()
+}
+
+impl WatchPart {
+    /// The place that its item is about, as far as its index entries tell: they lack a municipality's kind. The watch's
+    /// list cannot be asked, since an item is staged before that names it.
+    fn place(&self) -> Option<Place> {
+        let slots = |kind: &'static str| {
+            let entries = self.index_entries.iter().filter(move |key| key.partition.contains(kind));
+            entries.filter_map(|key| key.sort.split('#').next())
+        };
+        let parcels = slots("#parcel:").filter_map(|id| Parcel::parse(id).ok());
+        let own = parcels.min_by_key(|parcel| parcel.as_str() == parcel.common_id()).map(Place::Parcel);
+        own.or_else(|| slots("#gmina:").find_map(|code| Gmina::parse(code).ok()).map(Place::Gmina))
+    }
+}
+
+/// Files an item about a place as it should be now: under its ids, and under the bounds of its outline if it has one.
+///
+/// Whoever writes an item calls this afterwards, and whoever writes an outline has it called for the items that exist
+/// by then. So one of them sees both. It ends only on a look that finds nothing to do, since the outline may have changed
+/// while it wrote.
+pub async fn refile_item(store: &Store, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Result<()> {
+    while store.retrying(|| refile_once(store, tenant, watch, item)).await? {}
+    Ok(())
+}
+
+/// Returns whether it wrote anything.
+async fn refile_once(store: &Store, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Result<bool> {
+    let extent_key = Key::new(keys::item_extents(watch), item.as_str());
+    let rows = store.items(&[part_key(watch, item), extent_key.clone()]).await?;
+    let [Some(row), filed_extent] = &rows[..] else { return Ok(false) };
+    let part = Stored::<WatchPart>::of(row)?;
+    let Some(place) = part.place() else { return Ok(false) };
+    let outlines = load_place(store, &place).await?;
+    let extent = match place {
+        Place::Parcel(_) => outlines.extent_of(&place),
+        Place::Gmina(_) => Bounds::around(outlines.outlines.iter().map(|outline| outline.bounds)),
+    };
+
+    let by_id = index_keys(&place.into(), tenant, watch, item);
+    let by_cell = extent.map(|extent| index_keys(&Selector::Area(extent), tenant, watch, item)).unwrap_or_default();
+    let extent_key = extent.map(|_| extent_key);
+    let index_entries: Vec<_> = by_id.iter().chain(&by_cell).chain(&extent_key).cloned().collect();
+    let filed_extent = filed_extent.as_ref().map(|row| decode::<Bounds>(&row.body)).transpose()?;
+    if index_entries == part.index_entries && filed_extent == extent {
+        return Ok(false);
+    }
+
+    let mut tx = store.tx();
+    for stale in part.index_entries.iter().filter(|key| !index_entries.contains(key)) {
+        tx.delete(stale.clone(), Seen::ANYTHING);
+    }
+    let missing_ids = by_id.into_iter().filter(|key| !part.index_entries.contains(key));
+    for (key, bounds) in missing_ids.map(|key| (key, None)).chain(by_cell.into_iter().map(|key| (key, extent))) {
+        let entry = IndexedItem { tenant: tenant.clone(), watch: watch.clone(), bounds };
+        tx.put_at(key, &entry, Seen::ANYTHING, row.expires_at);
+    }
+    if let Some((key, extent)) = extent_key.zip(extent) {
+        tx.put_at(key, &extent, Seen::ANYTHING, row.expires_at);
+    }
+    tx.put_at(row.key.clone(), &WatchPart { index_entries, polygon: None }, part.seen, row.expires_at);
+    store.commit(tx).await.map(|()| true)
+}
+
+/// The bounds of the outlines of a watch's items, for those that have one.
+pub async fn load_item_extents(store: &Store, watch: &WatchId) -> Result<BTreeMap<ItemId, Bounds>> {
+    let rows = store.scan(vec![keys::item_extents(watch)], Range::all(), 1000).take(usize::MAX).await?;
+    let read = |row: &Item| ItemId::parse(&row.key.sort).map(|id| Ok((id, decode(&row.body)?)));
+    rows.iter().filter_map(read).collect()
 }
 
 /// `polygon` is an area's GeoJSON.
@@ -51,9 +129,7 @@ pub async fn stage_watch_item(
     };
     let bounds = if let Selector::Area(bounds) = item.selector { Some(bounds) } else { None };
     let entry = IndexedItem { tenant: tenant.clone(), watch: watch.clone(), bounds };
-    let places = terms::item_places(&item.selector);
-    let index_entries: Vec<_> =
-        places.iter().map(|place| keys::indexed_item(tenant.mode, place, watch, &item.id)).collect();
+    let index_entries = index_keys(&item.selector, tenant, watch, &item.id);
 
     let mut tx = store.tx();
     for key in &index_entries {

@@ -14,6 +14,7 @@ use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::cursors::EndpointCursor;
 use super::job::{Job, Work};
+use super::suspension::announcing_job;
 use crate::cache::{Expiring, Memo};
 use crate::ports::Key;
 use crate::row::stored;
@@ -68,7 +69,7 @@ impl Workspace {
         }
     }
 
-    fn standing(&self) -> Standing {
+    pub(super) fn standing(&self) -> Standing {
         Standing::of(&self.plan, &self.slots)
     }
 
@@ -86,9 +87,9 @@ impl Workspace {
         endpoint.routing.attached && self.status_of(endpoint, now) == Status::Active
     }
 
-    /// The row that counts the events that it has read from the history this month.
-    pub fn reads_key(&self, now: Timestamp) -> Key {
-        Key::new(keys::usage(&self.uid), now.month())
+    /// The row that counts the events that it has read from the history in a month.
+    pub fn reads_key(&self, month: &str) -> Key {
+        Key::new(keys::usage(&self.uid), month)
     }
 }
 
@@ -173,15 +174,19 @@ pub async fn wait_until_forgotten(store: &Store, id: &str) -> Result<()> {
 pub fn add_workspace(tx: &mut Tx, workspace: &Workspace) {
     tx.put_at(keys::workspace_name(&workspace.id), &workspace.uid, Seen::ABSENT, None);
     tx.put(workspace, Seen::ABSENT);
+    if workspace.plan.expires_at.is_some() {
+        tx.put(&announcing_job(&workspace.uid, workspace.created_at), Seen::ANYTHING);
+    }
 }
 
-/// Also keeps the standing that it replaces, and starts the job that releases what a suspension may have held.
+/// Also keeps the standing that it replaces, and starts the jobs that announce a suspension and release what one held.
 pub fn save_workspace(store: &Store, tx: &mut Tx, before: &Stored<Workspace>, mut after: Workspace) {
     if after.standing() != before.standing() {
         after.standing_since = store.now().max(before.standing_since + INSTANT);
         tx.remember(after.uid.as_str(), &before.standing(), after.standing_since);
         let work = Work::Resume(EndpointCursor::new(after.uid.clone()));
         tx.put(&Job::new(store.new_id(JobId::new), work, store.now()), Seen::ABSENT);
+        tx.put(&announcing_job(&after.uid, store.now()), Seen::ANYTHING);
     }
     tx.put(&after, before.seen);
 }

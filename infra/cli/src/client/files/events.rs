@@ -186,7 +186,7 @@ fn check(json: &str) -> Result<NewEvent, Invalid> {
         return Err(Invalid::field("data", "give at most 256 KiB; send a link to anything larger"));
     }
     if let Some(subject) = &event.subject {
-        Subject::parse(subject.get(), &[], &Bounds::WORLD)?;
+        Subject::parse(subject.get(), &Bounds::WORLD)?;
     }
     Ok(event)
 }

@@ -20,7 +20,7 @@ pub async fn change(visit: Visit) -> Page {
     if enabled.is_none() && removed.is_empty() {
         return detail::show(visit.refused(Error::invalid("tick the items to remove first"))?).await;
     }
-    let patch = WatchPatch { enabled, remove_items: Some(removed), add_items: None };
+    let patch = WatchPatch { name: None, enabled, remove_items: Some(removed), add_items: None };
     match visit.service.update_watch(&visit.caller, &visit.id, &patch).await {
         Ok(watch) => {
             done(&path(watch.id), enabled.map_or(Done::SAVED, |on| if on { Done::RESUMED } else { Done::PAUSED }))

@@ -31,7 +31,7 @@ pub async fn form(visit: Visit) -> Page {
         }
     };
     let types = catalogue::event_types(&visit, Audience::Feed).await?;
-    let usage = visit.service.usage(&visit.caller).await?;
+    let usage = visit.service.usage(&visit.caller, None).await?;
     let body = html! {
         @if !visit.posted && usage.watch_item_limit.is_some_and(|limit| usage.watch_items >= limit) {
             (banner(Tone::Warn, "Your plan has no free slot for a watch item", "Remove an item, or ask for a larger plan.",
@@ -123,7 +123,7 @@ async fn store(visit: &Visit) -> Result<(WatchView, Done)> {
     let items = read_items(visit).await?;
     let service = &visit.service;
     if visit.id.is_empty() {
-        return Ok((service.create_watch(&visit.caller, &NewWatch { items }).await?.value, Done::CREATED));
+        return Ok((service.create_watch(&visit.caller, &NewWatch { name: None, items }).await?.value, Done::CREATED));
     }
     let patch = WatchPatch { add_items: Some(items), ..Default::default() };
     Ok((service.update_watch(&visit.caller, &visit.id, &patch).await?, Done::SAVED))

@@ -12,7 +12,7 @@ use super::part::{Figure, Part, bounds_of};
 const BRANCHING: usize = 8;
 
 #[derive(Clone, Debug)]
-pub struct Outline {
+pub struct EdgeTree {
     /// In the order in which they are drawn, so that neighbours in the list lie close together.
     edges: Vec<Edge>,
     /// The first level has a box for each edge, and the last has one for all.
@@ -28,12 +28,12 @@ struct Edge {
 
 #[derive(Clone, Copy)]
 struct Node<'a> {
-    outline: &'a Outline,
+    tree: &'a EdgeTree,
     level: usize,
     index: usize,
 }
 
-impl Outline {
+impl EdgeTree {
     /// There is at least one part.
     pub fn new(parts: &[Part]) -> Self {
         let mut edges = Vec::new();
@@ -53,7 +53,7 @@ impl Outline {
     }
 
     fn root(&self) -> Node<'_> {
-        Node { outline: self, level: self.levels.len() - 1, index: 0 }
+        Node { tree: self, level: self.levels.len() - 1, index: 0 }
     }
 
     /// Whether any of its edges touches one of the other's.
@@ -67,8 +67,22 @@ impl Outline {
         vertices.any(|vertex| self.root().rect().intersects(vertex) && self.encloses(*vertex))
     }
 
+    /// Whether `test` holds for an edge. Only those are tried whose boxes, and the boxes around them, are `near`.
+    pub fn any_edge(&self, near: impl Fn(Rect) -> bool, mut test: impl FnMut(Line) -> bool) -> bool {
+        self.root().any_edge(&near, &mut test)
+    }
+
+    pub fn edges_near(&self, near: impl Fn(Rect) -> bool) -> Vec<Line> {
+        let mut edges = Vec::new();
+        self.any_edge(near, |edge| {
+            edges.push(edge);
+            false
+        });
+        edges
+    }
+
     /// A polygon encloses a vertex if an odd number of its edges pass east of it.
-    fn encloses(&self, vertex: Coord) -> bool {
+    pub fn encloses(&self, vertex: Coord) -> bool {
         let mut passing = Vec::new();
         self.root().polygons_passing_east_of(vertex, &mut passing);
         passing.chunk_by(|a, b| a == b).any(|edges| edges.len() % 2 == 1)
@@ -77,16 +91,16 @@ impl Outline {
 
 impl Node<'_> {
     fn rect(&self) -> Rect {
-        self.outline.levels[self.level][self.index]
+        self.tree.levels[self.level][self.index]
     }
 
     fn edge(&self) -> Option<&Edge> {
-        (self.level == 0).then(|| &self.outline.edges[self.index])
+        (self.level == 0).then(|| &self.tree.edges[self.index])
     }
 
     fn children(self) -> impl Iterator<Item = Self> {
         let level = self.level - 1;
-        let indexes = self.index * BRANCHING..self.outline.levels[level].len().min((self.index + 1) * BRANCHING);
+        let indexes = self.index * BRANCHING..self.tree.levels[level].len().min((self.index + 1) * BRANCHING);
         indexes.map(move |index| Self { level, index, ..self })
     }
 
@@ -103,6 +117,14 @@ impl Node<'_> {
             (None, None) if extent(&self) >= extent(&other) => self.children().any(|part| part.touches(other)),
             (None, _) => other.touches(self),
         }
+    }
+
+    fn any_edge(self, near: &impl Fn(Rect) -> bool, test: &mut impl FnMut(Line) -> bool) -> bool {
+        near(self.rect())
+            && match self.edge() {
+                Some(edge) => test(edge.line),
+                None => self.children().any(|child| child.any_edge(near, test)),
+            }
     }
 
     /// Adds a polygon's number for each such edge, in the order of the edges.
@@ -123,7 +145,7 @@ impl Node<'_> {
 }
 
 /// Whether the whole box lies to one side of the line.
-fn passes_by(line: Line, rect: Rect) -> bool {
+pub fn passes_by(line: Line, rect: Rect) -> bool {
     let (Coord { x: west, y: south }, Coord { x: east, y: north }) = (rect.min(), rect.max());
     let rises = (line.dx() > 0.0) == (line.dy() > 0.0);
     let furthest_corners = if rises { [(west, north), (east, south)] } else { [(west, south), (east, north)] };
@@ -169,7 +191,7 @@ mod tests {
 
         #[test]
         fn the_boxes_find_what_testing_every_pair_does(a in parts(), b in parts()) {
-            let [ours, theirs] = [&a, &b].map(|parts| Outline::new(parts));
+            let [ours, theirs] = [&a, &b].map(|parts| EdgeTree::new(parts));
             let found = ours.touches(&theirs) || ours.encloses_a_path_of(&b) || theirs.encloses_a_path_of(&a);
             prop_assert_eq!(found, a.iter().any(|a| b.iter().any(|b| meet_pair_by_pair(a, b))));
         }

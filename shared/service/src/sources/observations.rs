@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::Invalid;
@@ -10,15 +10,14 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_OBSERVATIONS;
 use watchpost_domain::price::{self, Price, Quote};
 use watchpost_domain::text::quoted;
-use watchpost_domain::time::INSTANT;
-use watchpost_store::records::source::{Version, current_version};
 use watchpost_store::tasks::concurrently;
-use watchpost_store::{Seen, Store, keys};
+use watchpost_store::{Seen, keys};
 
+use super::list::Holds;
+use super::loading::{Loaded, loading_version};
 use super::names::{check_names, product_id};
-use super::versions::stale_version;
 use crate::command::{Change, command};
-use crate::{Answer, Caller, Error, Result, Service};
+use crate::{Answer, Caller, Result, Service};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,12 +35,6 @@ pub struct Observation {
     pub price: Box<RawValue>,
     /// An ISO 4217 code.
     pub currency: String,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Loaded {
-    /// The distinct products of this call.
-    pub accepted: usize,
 }
 
 impl Observation {
@@ -81,7 +74,7 @@ impl Service {
             let (source, name) = check_names(source, name)?;
             let quotes = read_all(&input.observations)?;
             store.check_room()?;
-            let version = loading_version(store, source, name).await?;
+            let version = loading_version(store, source, name, Holds::Observations).await?;
             let partition = keys::observations(source, version.begun_at);
             let writes = quotes.iter().map(|(product, quote)| {
                 let mut tx = store.tx();
@@ -92,38 +85,9 @@ impl Service {
                 written?;
             }
             // An activation that raced with this call did not count these rows, and the caller must know.
-            loading_version(store, source, name).await?;
+            loading_version(store, source, name, Holds::Observations).await?;
             Ok(Change::new(store.tx(), Loaded { accepted: quotes.len() }))
         };
         command(store, caller, change).await
     }
-}
-
-/// The version, if it can still be loaded. A new one is begun.
-async fn loading_version(store: &Store, source: &str, name: &str) -> Result<Version> {
-    let current = current_version(store, source).await?;
-    let (version, seen) = store.load_for_write::<Version>(&keys::version(source, name)).await?;
-    let Some(version) = version else {
-        // Later than the current one even on a clock that lags, since this time is what orders versions.
-        let earliest = current.map(|current| current.begun_at + INSTANT).unwrap_or_default();
-        let version = Version {
-            source: source.to_owned(),
-            name: name.to_owned(),
-            begun_at: earliest.max(store.now()),
-            count: None,
-            extras: Default::default(),
-        };
-        store.put(&version, seen).await?;
-        return Ok(version);
-    };
-    if let Some(current) = current
-        && version.begun_at < current.begun_at
-    {
-        return Err(stale_version(name, &current));
-    }
-    if version.count.is_some() {
-        let reason = format!("the version {name} is active and cannot change; load a new one");
-        return Err(Error::conflict("version_active", reason));
-    }
-    Ok(version)
 }

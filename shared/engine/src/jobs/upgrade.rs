@@ -1,0 +1,147 @@
+//! Brings up to date what the first release stored. It files parcels under their common ids, in watches and in the
+//! history, and starts the timers that announce an expiry. Until then those work as they did in that release.
+//!
+//! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first.
+
+use watchpost_domain::ids::{EventId, Mode, Tenant, WorkspaceUid};
+use watchpost_domain::limits::REPAIR_GRACE;
+use watchpost_domain::matching::Selector;
+use watchpost_domain::matching::terms::{ALL_EVENTS, common_parcel_terms};
+use watchpost_domain::time::{HOUR, SECOND};
+use watchpost_store::ports::Item;
+use watchpost_store::records::cursors::{EndpointCursor, Upgrade, UpgradeStage};
+use watchpost_store::records::event::{Event, Route};
+use watchpost_store::records::job::{Job, Work, ensure_job};
+use watchpost_store::records::source::{all_sources, tidying_job};
+use watchpost_store::records::subject::load_subject;
+use watchpost_store::records::suspension::{announcing_job, current_suspensions};
+use watchpost_store::records::watch::{Watch, WatchItem, load_watch_items};
+use watchpost_store::records::watch_parts::refile_item;
+use watchpost_store::records::workspace::{load_workspace, workspace_exists};
+use watchpost_store::tasks::all;
+use watchpost_store::{Mark, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
+
+use super::endpoints::next_workspace;
+use crate::fan_out::file_in_history;
+use crate::progress::Progress;
+
+const TIME_FOR_A_PAGE: std::time::Duration = SECOND.saturating_mul(5);
+const STEPS_PER_PAGE: usize = 200;
+const WATCHES_PER_STEP: usize = 4;
+const EVENTS_PER_STEP: usize = 8;
+
+/// Starts the job if it is needed. Returns whether the table is known to be up to date.
+pub async fn start_upgrade(store: &Store) -> Result<bool> {
+    if store.item(&keys::upgraded()).await?.is_some() {
+        return Ok(true);
+    }
+    // A new table gets the mark together with this workspace.
+    if workspace_exists(store, &WorkspaceUid::operator()).await? && store.item(&keys::upgraded()).await?.is_none() {
+        let upgrade = Upgrade { stage: UpgradeStage::Sources, began_at: store.now(), is_second_pass: false };
+        ensure_job(store, &Job::new("upgrade", Work::Upgrade(upgrade), store.now())).await?;
+    }
+    Ok(false)
+}
+
+pub async fn run_page(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> {
+    let began = store.now();
+    for _ in 0..STEPS_PER_PAGE {
+        let Some(next) = store.bulk_step(EVENTS_PER_STEP, step(store, upgrade)).await? else {
+            return end_pass(store, upgrade).await;
+        };
+        upgrade.stage = next;
+        if began + TIME_FOR_A_PAGE < store.now() {
+            break;
+        }
+    }
+    Ok(Progress::More)
+}
+
+async fn end_pass(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> {
+    if !upgrade.is_second_pass {
+        *upgrade = Upgrade { stage: UpgradeStage::Sources, is_second_pass: true, ..*upgrade };
+        return Ok(Progress::Until(upgrade.began_at + HOUR));
+    }
+    let mut tx = store.tx();
+    tx.put_at(keys::upgraded(), &Mark, Seen::ANYTHING, None);
+    store.commit(tx).await?;
+    tracing::info!("what an earlier release stored is up to date");
+    Ok(Progress::Done)
+}
+
+/// Returns the stage to go on from, unless this pass has ended.
+async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> {
+    match &upgrade.stage {
+        UpgradeStage::Sources => {
+            let sources = all_sources(store).await?;
+            let jobs = Vec::from_iter(
+                sources
+                    .iter()
+                    .filter(|it| store.now() < it.current.expires_at)
+                    .map(|it| tidying_job(&it.id, store.now())),
+            );
+            all(jobs.iter().map(|job| store.put(job, Seen::ANYTHING))).await?;
+            // The operator's workspace sorts first.
+            Ok(Some(UpgradeStage::Workspaces(EndpointCursor::new(WorkspaceUid::operator()))))
+        }
+        UpgradeStage::Workspaces(cursor) => {
+            let already_seen = upgrade.is_second_pass.then(|| EventId::first_at(upgrade.began_at - REPAIR_GRACE));
+            let history = || UpgradeStage::History(already_seen.unwrap_or_default());
+            Ok(Some(upgrade_workspace(store, cursor).await?.map_or_else(history, UpgradeStage::Workspaces)))
+        }
+        UpgradeStage::History(after) => {
+            let partitions = Mode::ALL.iter().flat_map(|mode| keys::history(*mode, ALL_EVENTS).partitions());
+            let range = Range::all().after(after).to(&EventId::first_at(upgrade.began_at + HOUR));
+            let (entries, after) =
+                store.scan(partitions.collect(), range, EVENTS_PER_STEP).page(EVENTS_PER_STEP).await?;
+            all(entries.iter().map(|entry| async { unless_unreadable(refile_event(store, entry).await) })).await?;
+            Ok(after.map(UpgradeStage::History))
+        }
+    }
+}
+
+async fn upgrade_workspace(store: &Store, cursor: &EndpointCursor) -> Result<Option<EndpointCursor>> {
+    let uid = &cursor.workspace;
+    if cursor.after.is_empty() {
+        unless_unreadable(start_announcing(store, uid).await)?;
+    }
+    let partitions = Mode::ALL.map(|mode| keys::watches(&Tenant { workspace: uid.clone(), mode }));
+    let mut watches = store.scan(partitions.into(), Range::all().after(&cursor.after), WATCHES_PER_STEP);
+    let (watches, after) = watches.page(WATCHES_PER_STEP).await?;
+    all(watches.iter().map(|watch| async { unless_unreadable(refile_watch(store, watch).await) })).await?;
+    match after {
+        Some(after) => Ok(Some(EndpointCursor { workspace: uid.clone(), after })),
+        None => Ok(next_workspace(store, uid).await?.map(EndpointCursor::new)),
+    }
+}
+
+async fn start_announcing(store: &Store, uid: &WorkspaceUid) -> Result<()> {
+    let Some(workspace) = load_workspace(store, uid).await? else { return Ok(()) };
+    let (mut log, _) = current_suspensions(store, &workspace).await?;
+    if log.suspensions.is_empty() && workspace.plan.expires_at.is_none() {
+        return Ok(());
+    }
+    // What happened before the upgrade is shown, but is no news.
+    while log.next_announcement(store.now()).is_some() {}
+    let mut tx = store.tx();
+    tx.put_at(keys::suspensions(uid), &log, Seen::ABSENT, None);
+    store.commit_unless_present(tx).await?;
+    store.put(&announcing_job(uid, store.now()), Seen::ANYTHING).await.map(drop)
+}
+
+async fn refile_watch(store: &Store, row: &Item) -> Result<()> {
+    let watch = Stored::<Watch>::of(row)?;
+    let items = load_watch_items(store, &watch.items).await?;
+    let places =
+        items.iter().filter(|item: &&WatchItem| matches!(item.selector, Selector::Parcel(_) | Selector::Gmina(_)));
+    all(places.map(|item| refile_item(store, &watch.tenant, &watch.id, &item.id))).await.map(drop)
+}
+
+async fn refile_event(store: &Store, entry: &Item) -> Result<()> {
+    let Some(event) = store.load::<Event>(&keys::events().key(&entry.key.sort)).await? else { return Ok(()) };
+    let (Route::Feed { mode, .. }, Some(subject)) = (&event.route, load_subject(store, &event).await?) else {
+        return Ok(());
+    };
+    let terms: Vec<_> = subject.sides.iter().flat_map(common_parcel_terms).collect();
+    file_in_history(store, &event, *mode, terms.iter().collect()).await.map(drop)
+}

@@ -1,0 +1,64 @@
+//! The version that a load goes into.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use watchpost_domain::price::CurrentVersion;
+use watchpost_domain::time::INSTANT;
+use watchpost_store::records::source::{Contents, Version, load_source};
+use watchpost_store::{Store, keys};
+
+use super::list::Holds;
+use crate::{Error, Result};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Loaded {
+    /// The distinct products or records of this call.
+    pub accepted: usize,
+}
+
+pub fn stale_version(name: &str, current: &CurrentVersion) -> Error {
+    let reason = format!("{name} was begun before the current version, {}; load a new one", current.name);
+    Error::conflict("stale_version", reason)
+}
+
+pub fn check_holds(source: &str, contents: &Contents, wanted: Holds) -> Result<()> {
+    let held = Holds::of(contents);
+    if held == wanted {
+        return Ok(());
+    }
+    let (held, wanted) = (held.name(), wanted.name());
+    Err(Error::invalid(format!("the source {source} holds {held}; load {wanted} into another")))
+}
+
+/// The version, if it can still be loaded. A new one is begun.
+pub async fn loading_version(store: &Store, source: &str, name: &str, holds: Holds) -> Result<Version> {
+    let stored = load_source(store, source).await?;
+    stored.iter().try_for_each(|stored| check_holds(source, &stored.extras, holds))?;
+    let current = stored.map(|stored| stored.row.current);
+    let (version, seen) = store.load_for_write::<Version>(&keys::version(source, name)).await?;
+    let Some(version) = version else {
+        // Later than the current one even on a clock that lags, since this time is what orders versions.
+        let earliest = current.map(|current| current.begun_at + INSTANT).unwrap_or_default();
+        let mut version = Version {
+            source: source.to_owned(),
+            name: name.to_owned(),
+            begun_at: earliest.max(store.now()),
+            count: None,
+            extras: Default::default(),
+        };
+        version.extras.has_records = holds == Holds::Records;
+        store.put(&version, seen).await?;
+        return Ok(version);
+    };
+    check_holds(source, &version.extras, holds)?;
+    if let Some(current) = current
+        && version.begun_at < current.begun_at
+    {
+        return Err(stale_version(name, &current));
+    }
+    if version.count.is_some() {
+        let reason = format!("the version {name} is active and cannot change; load a new one");
+        return Err(Error::conflict("version_active", reason));
+    }
+    Ok(version)
+}
