@@ -66,6 +66,21 @@ def test_each_notice_of_one_incident_is_a_mail_of_its_own(port, mailbox):
     assert len({mail["Message-ID"] for mail in mailbox.messages}) == 5
 
 
+@pytest.mark.parametrize(
+    ("reason", "cause", "remedy"),
+    [("plan_expired", "plan expired", "Renew"), ("watch_item_limit", "more items", "Remove"), ("new", "suspended", "")],
+)
+def test_mails_the_start_and_the_end_of_a_suspension(port, mailbox, reason, cause, remedy):
+    gap = {"workspace_id": "acme", "reason": reason, "from": "2026-03-01T12:00:00Z", "until": None}
+    assert request(port, "evt_1", template="watchpost.workspace.suspended", data=gap) == SENT
+    gap["until"] = "2026-03-04T08:00:00Z"
+    assert request(port, "evt_2", template="watchpost.workspace.resumed", data=gap) == SENT
+    assert [mail["Subject"] for mail in mailbox.messages] == ["Your watches have stopped", "Your watches work again"]
+    start, end = (mail.get_content() for mail in mailbox.messages)
+    assert all(text in start for text in (gap["from"], cause, remedy, "acme"))
+    assert all(text in end for text in (gap["from"], gap["until"], cause, "acme"))
+
+
 def test_mails_once_per_event_and_per_crossing_across_a_restart(start, mailbox):
     for alert_id, answer in (("evt_1", SENT), ("evt_2", DUPLICATE)):
         with start(mailbox) as port:

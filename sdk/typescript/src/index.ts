@@ -1,4 +1,4 @@
-/** A delivery's body. Only a watch's webhook gets `event_id`, `watch_id` and `matched`. */
+/** A delivery's body. Only a watch's webhook gets `event_id`, `watch_id`, `matched` and `subject`. */
 export interface WebhookEvent<Data = unknown> {
   id: string;
   type: string;
@@ -6,7 +6,30 @@ export interface WebhookEvent<Data = unknown> {
   data: Data;
   event_id?: string;
   watch_id?: string;
-  matched?: Record<string, unknown>[];
+  matched?: MatchedItem[];
+  subject?: Subject;
+}
+
+/** An item of a watch that an event matched. It also has its selector, unless that is a polygon. */
+export interface MatchedItem extends Record<string, unknown> {
+  id: string;
+  label?: string;
+  /** Present if the outline of a parcel or a municipality stood in for its id. */
+  by?: "outline";
+}
+
+/** What a feed event is about. Above 64 KiB it is only `label`, `bbox` and `truncated`. */
+export interface Subject {
+  parcel_ids?: string[] | null;
+  gmina_teryts?: string[] | null;
+  whole_gmina?: boolean | null;
+  /** GeoJSON in WGS 84. */
+  geometry?: Record<string, unknown> | null;
+  keys?: string[] | null;
+  label?: string | null;
+  /** West, south, east and north. */
+  bbox?: [number, number, number, number] | null;
+  truncated?: true;
 }
 
 export interface VerifyOptions {

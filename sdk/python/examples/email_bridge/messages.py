@@ -38,7 +38,29 @@ TEMPLATES = {
         "Your endpoint {endpoint_id} was disabled and gets no new events.\n"
         "Repair the receiver, enable the endpoint, and recover the events that it missed." + _DETAILS,
     ),
+    "watchpost.workspace.suspended": (
+        "Your watches have stopped",
+        "Your watches have sent no alerts since {from}, because {cause}.\n"
+        "{remedy} Until then, no notice does not mean that nothing has changed.\n\n"
+        "Workspace: {workspace_id}\n",
+    ),
+    "watchpost.workspace.resumed": (
+        "Your watches work again",
+        "Your watches send alerts again. They sent none from {from} until {until}, because {cause}.\n"
+        "Search the history for that time to see what you missed.\n\n"
+        "Workspace: {workspace_id}\n",
+    ),
 }
+
+# What `{cause}` and `{remedy}` say for each `reason` of a suspension.
+SUSPENSIONS = {
+    "plan_expired": {"cause": "your plan expired", "remedy": "Renew it to start them again."},
+    "watch_item_limit": {
+        "cause": "they had more items than your plan allows",
+        "remedy": "Remove some items, or move to a larger plan, to start them again.",
+    },
+}
+_OTHER_SUSPENSION = {"cause": "your workspace was suspended", "remedy": "Your dashboard says how to start them again."}
 
 # One bare address. `=?` would start an encoded word, which a mail program decodes into something else.
 _ADDRESS = re.compile(r"(?!.*=\?)([\w!#$%&'*+/=?^`{|}~-]+(?:\.[\w!#$%&'*+/=?^`{|}~-]+)*)@([\w.-]+)")
@@ -70,6 +92,7 @@ def compose(event: WebhookEvent, sender: Address) -> EmailMessage:
         recipient = parse_address(request["to"])
         # Each value stays on one line, so that a product's name cannot add a header or a paragraph.
         values = {name: _one_line(value) for name, value in {"error_code": None, **request["data"]}.items()}
+        values |= SUSPENSIONS.get(values.get("reason", ""), _OTHER_SUSPENSION)
         subject, text = (part.format_map(values) for part in TEMPLATES[request["template"]])
     except (KeyError, TypeError, AttributeError) as error:
         raise Unsendable(f"unknown template, or missing data: {error}") from error

@@ -32,11 +32,14 @@ ErrorCode = Literal[
 class _WatchFields(TypedDict, total=False):
     event_id: str
     watch_id: str
+    # The items that matched: each one's `id`, selector and `label`, and `"by": "outline"` if an outline decided it.
     matched: list[dict[str, Any]]
+    # What the event is about. Above 64 KiB it is only `label`, `bbox` and `"truncated": true`.
+    subject: dict[str, Any]
 
 
 class WebhookEvent(_WatchFields):
-    """A delivery's body. Only a watch's webhook gets `event_id`, `watch_id` and `matched`."""
+    """A delivery's body. Only a watch's webhook gets `event_id`, `watch_id`, `matched` and `subject`."""
 
     id: str
     type: str
