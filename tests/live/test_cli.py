@@ -168,6 +168,7 @@ def test_the_operators_jobs(admin, command):
 
 def test_a_watch(server, admin, receiver, tmp_path):
     admin.run("apply", "land-parcels")
+    server.admin.put("/v1/admin/event-types/river.changed", {"audience": "feed", "subject_fields": ["keys"]})
     cli = Cli(server.workspace("builder", plan={"watch_item_limit": 5}))
     area = tmp_path / "area.geojson"
     area.write_text(json.dumps({"type": "Polygon", "coordinates": [[[21, 52], [22, 52], [22, 53]]]}))
@@ -175,6 +176,10 @@ def test_a_watch(server, admin, receiver, tmp_path):
     cli.run("watches", "remove", watch["id"], next(item["id"] for item in watch["items"] if "gmina_teryt" in item))
     out = cli.text("watches", "add", watch["id"], "--key", "river:1")
     assert "river:1" in out and "21.0, 52.0, 22.0, 53.0" in out and "0602062" not in out
+    cli.run("watches", "add", watch["id"], "--gmina", "0602062", "--label", "Łąka\u202e")
+    out = cli.text("watches", "rename", watch["id"], "Our sites")
+    assert "Our sites" in out and "Łąka\\u202e" in out and "river.changed" in out
+    assert "has no webhook" in cli.error(1, "watches", "explain", watch["id"], "evt_1")
     assert cli.json("watches", "webhook", watch["id"], receiver.url, "--rate-limit", 2)["rate_limit_per_second"] == 2
     assert "cancels" in cli.error(2, "watches", "webhook", watch["id"], receiver.url + "/other")
     assert cli.text("watches", "list").split()[-1] == receiver.url

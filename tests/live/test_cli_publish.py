@@ -15,6 +15,9 @@ POINT = {"type": "Point", "coordinates": [21.0, 52.0]}
 def admin(server):
     admin = Cli(server.admin)
     admin.run("apply", "land-parcels")
+    # These tests are about files, so their types take any subject.
+    for name in ["flood.changed", "wz.changed"]:
+        server.admin.put(f"/v1/admin/event-types/{name}", {"audience": "feed"})
     return admin
 
 
@@ -212,6 +215,12 @@ def test_geojson_that_could_not_match_is_refused(admin, file):
     assert '"Id"' in admin.error(2, *publish, "--map", "parcel_ids=Id")
     file.write_text(collection({}, {})[:-5])
     assert "nothing was published" in admin.error(3, *publish)
+
+
+def test_an_event_that_a_watch_could_miss_points_to_the_places(admin: Cli, file: Path) -> None:
+    file.write_text(collection({}))
+    error = admin.error(3, "publish", file, "--type", "mpzp.changed")
+    assert "subject_incomplete" in error and "`watchpost places load`" in error
 
 
 def feature(properties: dict[str, Any], geometry: Any = POINT, **members: Any) -> dict[str, Any]:

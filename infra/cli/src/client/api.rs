@@ -96,6 +96,12 @@ impl Api {
         decode(&self.send(request.query(&[("limit", limit.min(MAX_PAGE))]), Patience::BRIEF).await?)
     }
 
+    /// A page of a metered search. Under its idempotency key, a try whose answer is lost is not counted again.
+    pub async fn post_for_page<T: DeserializeOwned>(&self, path: &[&str], body: &Value) -> Result<Page<T>> {
+        let request = with_idempotency_key(self.request(Method::POST, path)?.json(body));
+        decode(&self.send(request, Patience::LONG).await?)
+    }
+
     pub async fn post(&self, path: &[&str], body: &Value) -> Result<Value> {
         self.once(self.request(Method::POST, path)?.json(body)).await
     }
@@ -134,8 +140,7 @@ impl Api {
     }
 
     async fn once(&self, request: RequestBuilder) -> Result<Value> {
-        let key = hex::encode(rand::random::<[u8; 16]>());
-        result(&self.send(request.header("Idempotency-Key", key), Patience::BRIEF).await?)
+        result(&self.send(with_idempotency_key(request), Patience::BRIEF).await?)
     }
 
     /// Each part of `path` stays one segment, whatever the user typed in it.
@@ -206,6 +211,10 @@ impl Api {
         let is_passing = matches!(status, 429 | 502..=504) || code == "idempotency_in_progress";
         (Failure::Refused { status, code, detail }, is_passing)
     }
+}
+
+fn with_idempotency_key(request: RequestBuilder) -> RequestBuilder {
+    request.header("Idempotency-Key", hex::encode(rand::random::<[u8; 16]>()))
 }
 
 /// Encoding is not enough: a URL parser drops tabs and line breaks, and API Gateway decodes a path before it is routed.

@@ -6,6 +6,7 @@ mod failure;
 mod files;
 mod output;
 mod session;
+mod upload;
 mod when;
 
 use std::process::ExitCode;
@@ -14,7 +15,8 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::commands::{
-    apply, deliveries, doctor, endpoints, jobs, keys, listen, publish, settings, source, watches, workspaces,
+    apply, deliveries, doctor, endpoints, events, jobs, keys, layer, listen, places, publish, settings, source,
+    watches, workspaces,
 };
 use self::session::Connection;
 
@@ -36,7 +38,11 @@ pub enum Command {
     Usage(Single<workspaces::Usage>),
     /// Publish the events in a JSON Lines or GeoJSON file
     Publish(Single<publish::Publish>),
-    /// Load prices for watchlists
+    /// Load the outlines of municipalities and parcels
+    Places(Group<places::Action>),
+    /// Load a layer's latest export, and publish what changed in it
+    Layer(Group<layer::Action>),
+    /// Load prices for watchlists, and list the sources
     Source(Group<source::Action>),
     /// Manage a workspace's endpoints
     Endpoints(Group<endpoints::Action>),
@@ -44,9 +50,11 @@ pub enum Command {
     Deliveries(Group<deliveries::Action>),
     /// Manage a workspace's watches
     Watches(Group<watches::Action>),
+    /// Search and export the feed's history
+    Events(Group<events::Action>),
     /// Forward test-mode deliveries, signed, to a receiver on this machine
     Listen(Single<listen::Listen>),
-    /// Follow a recovery, an evaluation, a repair or a reseal
+    /// Follow a recovery, a load, a repair or a reseal
     Jobs(Group<jobs::Action>),
     /// Check a deployment by following one event through it, with one failure and its retry
     Doctor(Single<doctor::Doctor>),
@@ -89,10 +97,13 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Keys(it) => it.action.run(&it.connection.open()?).await,
         Command::Usage(it) => it.args.run(&it.connection.open()?).await,
         Command::Publish(it) => it.args.run(&it.connection.open()?).await,
+        Command::Places(it) => it.action.run(&it.connection.open()?).await,
+        Command::Layer(it) => it.action.run(&it.connection.open()?).await,
         Command::Source(it) => it.action.run(&it.connection.open()?).await,
         Command::Endpoints(it) => it.action.run(&it.connection.open()?).await,
         Command::Deliveries(it) => it.action.run(&it.connection.open()?).await,
         Command::Watches(it) => it.action.run(&it.connection.open()?).await,
+        Command::Events(it) => it.action.run(&it.connection.open()?).await,
         Command::Listen(it) => it.args.run(&it.connection.open()?).await,
         Command::Jobs(it) => it.action.run(&it.connection.open()?).await,
         Command::Doctor(it) => it.args.run(&it.connection.open()?).await,

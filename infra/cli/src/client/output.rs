@@ -52,6 +52,24 @@ pub fn payload(body: &[u8]) -> Result<()> {
     }
 }
 
+/// Standard output for a file that is written piece by piece: exact for a pipe or a file, and inert on a terminal.
+pub fn document() -> Box<dyn Write> {
+    struct Terminal;
+
+    impl Write for Terminal {
+        fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+            let text = String::from_utf8_lossy(piece).replace("\r\n", "\n");
+            io::stdout().write_all(inert(&text, &['\n']).as_bytes()).map(|()| piece.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            io::stdout().flush()
+        }
+    }
+
+    if io::stdout().is_terminal() { Box::new(Terminal) } else { Box::new(io::BufWriter::new(io::stdout())) }
+}
+
 pub fn cell(value: &Value) -> String {
     match value {
         Value::Null => "-".to_owned(),
@@ -64,7 +82,7 @@ pub fn cell(value: &Value) -> String {
 
 /// As [`cell`], but a time stops at seconds, and a missing limit says what it means.
 fn named_cell(name: &str, value: &Value) -> String {
-    let is_time = ["_at", "_since", "_until"].iter().any(|ending| name.ends_with(ending));
+    let is_time = ["timestamp", "_at", "_since", "_until"].iter().any(|ending| name.ends_with(ending));
     match (value, value.as_str().and_then(|time| time.split_once('.'))) {
         (_, Some((seconds, _))) if is_time => inert(seconds, &[]) + "Z",
         (Value::Null, _) if name.ends_with("_limit") => "unlimited".to_owned(),

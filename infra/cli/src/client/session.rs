@@ -75,6 +75,11 @@ pub struct Rows {
 
 impl Rows {
     pub const ALL: Self = Self { limit: u32::MAX, all: true };
+    pub const MORE: &str = "There may be more; add --limit N or --all.";
+
+    pub fn wanted(&self) -> usize {
+        if self.all { usize::MAX } else { self.limit as usize }
+    }
 }
 
 #[derive(Args)]
@@ -132,7 +137,7 @@ impl Session {
         rows: &Rows,
         columns: &[Column],
     ) -> Result<()> {
-        let wanted = if rows.all { usize::MAX } else { rows.limit as usize };
+        let wanted = rows.wanted();
         let mut found = Vec::new();
         let mut offset = None;
         loop {
@@ -149,7 +154,7 @@ impl Session {
             (false, false) => output::table(columns, &found)?,
         }
         if offset.is_some() {
-            output::note("There may be more; add --limit N or --all.");
+            output::note(Rows::MORE);
         }
         Ok(())
     }

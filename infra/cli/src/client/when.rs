@@ -1,10 +1,10 @@
-//! Times as people type them: RFC 3339, or a distance from now.
+//! Times as people type them: RFC 3339, a distance from now, or in a search a date.
 
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
 use jiff::{Span, SpanRelativeTo};
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{Moment, Timestamp};
 
 #[derive(Clone, Copy)]
 pub enum When {
@@ -41,4 +41,18 @@ impl FromStr for When {
             .or_else(|| text.parse().ok().map(Self::At))
             .ok_or("give a distance like 30m, 12h or 7d, or a time with its offset like 2026-03-01T12:00:00Z")
     }
+}
+
+/// One end of a search, as the API takes it. A date stays one, since it means a day's start or its end.
+pub fn search_bound(text: &str) -> Result<String, &'static str> {
+    let text = text.trim();
+    if text.len() == "2026-03-01".len() && text.parse::<jiff::civil::Date>().is_ok() {
+        return Ok(text.to_owned());
+    }
+    // Unlike our own times, an event's may be before 1970.
+    if text.parse::<Moment>().is_ok() {
+        return Ok(text.to_owned());
+    }
+    let forms = "give a date like 2026-03-01, a distance back like 12h or 30d, or a time like 2026-03-01T12:00:00Z";
+    text.parse().map(|when: When| when.past().to_string()).map_err(|_| forms)
 }

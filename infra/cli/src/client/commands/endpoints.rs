@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::controls::{Controls, SecretFile};
 use super::jobs::Waiting;
 use super::{given, text};
+use crate::client::api::Api;
 use crate::client::failure::Failure;
 use crate::client::output::Column;
 use crate::client::session::{Consent, Rows, Session};
@@ -50,6 +51,8 @@ pub enum Action {
     },
     /// Send a webhook.test event, even during a cooldown
     Test { id: String },
+    /// Say why an event did or did not come to an endpoint
+    Explain { id: String, event_id: String },
     /// Stage a new secret; then activate or cancel it
     Rotate {
         id: String,
@@ -92,6 +95,7 @@ impl Action {
             Self::Pause { id } => api.patch(&["webhooks", &id], &json!({"enabled": false})).await?,
             Self::Resume { id } => api.patch(&["webhooks", &id], &json!({"enabled": true})).await?,
             Self::Test { id } => api.post(&["webhooks", &id, "test"], &json!({"confirm": true})).await?,
+            Self::Explain { id, event_id } => explain(api, &id, &event_id).await?,
             Self::Rotate { id, activate: Some(rotation), .. } => {
                 let body = json!({"rotation_id": rotation, "confirm": true});
                 api.post(&["webhooks", &id, "secret-rotation", "activate"], &body).await?
@@ -109,6 +113,10 @@ impl Action {
         };
         session.show(&result)
     }
+}
+
+pub async fn explain(api: &Api, id: &str, event_id: &str) -> Result<Value> {
+    api.query(&["webhooks", id, "explain"], &[("event_id", Some(event_id.trim()))]).await
 }
 
 #[derive(Args)]

@@ -5,16 +5,26 @@ mod controls;
 pub mod deliveries;
 pub mod doctor;
 pub mod endpoints;
+pub mod events;
 pub mod jobs;
 pub mod keys;
+pub mod layer;
 pub mod listen;
+pub mod places;
 pub mod publish;
+mod selectors;
 pub mod settings;
 pub mod source;
+mod versions;
 pub mod watches;
 pub mod workspaces;
 
 use serde_json::Value;
+
+/// What to do about the API's `subject_incomplete`, in the command line's terms.
+const INCOMPLETE_SUBJECT_HINT: &str = "An event that a watch could miss is refused. Load the outlines of its \
+    municipalities and parcels with `watchpost places load`, or give its subject the missing field, as with \
+    --map parcel_ids=PROPERTY.";
 
 /// Leaves out the fields that no option set, since to the API `null` means "remove".
 fn given(mut body: Value) -> Value {

@@ -12,6 +12,7 @@ use serde_json::json;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
 use watchpost_service::events::{BatchEntry, EntryError};
 
+use super::INCOMPLETE_SUBJECT_HINT;
 use crate::client::api::{Api, Patience};
 use crate::client::failure::Failure;
 use crate::client::files::dedupe::MadeKeys;
@@ -67,6 +68,7 @@ impl Publish {
         let keyed = events.rows()?.map(|row| keys.add_to(row?));
         let send = |batch: io::Result<Vec<Row>>| async { send(&session.api, batch?).await };
         let mut answers = stream::iter(spool::batches(keyed, MAX_BATCH_EVENTS)).map(send).buffered(IN_FLIGHT);
+        let mut has_incomplete_subjects = false;
         let stopped = "the import stopped; run the same command again, and no event will be repeated";
         while let Some(outcomes) = answers.try_next().await.context(stopped)? {
             bar.inc(outcomes.len() as u64);
@@ -78,12 +80,16 @@ impl Publish {
                     }
                     Outcome::Known => summary.accepted += 1,
                     Outcome::Refused { place, error: EntryError { code, detail } } => {
+                        has_incomplete_subjects |= code == "subject_incomplete";
                         bar.suspend(|| faults.add(place, format!("{detail} ({code})")));
                     }
                 }
             }
         }
         bar.finish_and_clear();
+        if has_incomplete_subjects {
+            output::note(INCOMPLETE_SUBJECT_HINT);
+        }
         summary.refused = faults.len();
         summary.report(session, faults)
     }

@@ -1,29 +1,41 @@
-//! `source load`: check the whole file, load it into a version named after its prices, and activate that if complete.
+//! `source`. A load checks the whole file, sends it to a version named after its prices, and activates that if complete.
 
 use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use watchpost_domain::limits::MAX_OBSERVATIONS;
-use watchpost_domain::text;
 
 use super::jobs::Waiting;
+use super::versions::{Activation, name};
 use crate::client::api::Api;
 use crate::client::failure::Failure;
 use crate::client::files::faults::Tolerance;
 use crate::client::files::prices::{self, Layout, PriceList};
 use crate::client::files::spool::{self, IN_FLIGHT, Row, Spool};
-use crate::client::output::count;
-use crate::client::session::Session;
-use crate::client::when::{When, now};
+use crate::client::output::{Column, count};
+use crate::client::session::{Rows, Session};
+use crate::client::when::now;
+
+const SOURCES: &[Column] = &[
+    ("ID", "/id"),
+    ("HOLDS", "/holds"),
+    ("STATUS", "/status"),
+    ("COUNT", "/count"),
+    ("ACTIVATED", "/activated_at"),
+    ("EXPIRES", "/expires_at"),
+    ("VERSION", "/current_version"),
+];
 
 #[derive(Subcommand)]
 pub enum Action {
+    /// List the sources of prices and of layers, and whether each is current
+    List,
     /// Replace a source's prices with those in a file
-    Load(Load),
+    Load(Box<Load>),
 }
 
 #[derive(Args)]
@@ -33,9 +45,8 @@ pub struct Load {
     /// The source that it replaces
     #[arg(long, value_name = "ID", value_parser = name)]
     source: String,
-    /// When the prices stop being current: a time, or a distance like 12h
-    #[arg(long, value_name = "WHEN", default_value = "2d")]
-    expires: When,
+    #[command(flatten)]
+    activation: Activation,
     /// Begin the version's name with this. A new label makes a new version of unchanged prices
     #[arg(long, value_parser = name)]
     label: Option<String>,
@@ -50,22 +61,18 @@ pub struct Load {
     layout: Layout,
 }
 
-fn name(text: &str) -> Result<String, watchpost_domain::Invalid> {
-    text::name("name", text).map(str::to_owned)
-}
-
 impl Action {
     pub async fn run(self, session: &Session) -> Result<()> {
-        let Self::Load(load) = self;
-        load.run(session).await
+        match self {
+            Self::List => session.list(&["admin", "sources"], &[], &Rows::ALL, SOURCES).await,
+            Self::Load(load) => load.run(session).await,
+        }
     }
 }
 
 impl Load {
     async fn run(self, session: &Session) -> Result<()> {
-        if self.expires.future() <= now() {
-            return Err(Failure::usage("--expires: give a time in the future"));
-        }
+        self.activation.check()?;
         let PriceList { mut spool, digest, columns, skipped } = prices::read(&self.file, &self.layout, self.tolerance)?;
         // Other prices make another name, so they can never be mixed into a version that was left half loaded.
         let digest = hex::encode(&digest[..12]);
@@ -105,9 +112,8 @@ impl Load {
 
     /// Returns the queued job, and whether the version was not current before.
     async fn load_and_activate(&self, api: &Api, version: &str, spool: &mut Spool) -> Result<(Value, bool)> {
-        let path = |last| ["admin", "sources", &self.source, "versions", version, last];
         let bar = spool.progress();
-        let observations = path("observations");
+        let observations = ["admin", "sources", &self.source, "versions", version, "observations"];
         let send = |batch: io::Result<Vec<Row>>| async {
             let batch = batch?;
             api.post_repeatable::<Value>(&observations, spool::body("observations", &batch)).await?;
@@ -120,8 +126,6 @@ impl Load {
             Err(error) if Failure::code_of(&error) == Some("version_active") => false,
             Err(error) => return Err(error.context("the load stopped and the current prices stand; run it again")),
         };
-        let body = json!({"expires_at": self.expires.future(), "expected_count": spool.len()});
-        let queued = api.post_repeatable(&path("activate"), body.to_string()).await;
-        Ok((queued.context("the activation was not confirmed")?, is_new))
+        Ok((self.activation.run(api, &self.source, version, spool.len(), None).await?, is_new))
     }
 }

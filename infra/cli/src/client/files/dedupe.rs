@@ -12,10 +12,10 @@ use watchpost_service::events::NewEvent;
 use super::layer::Position;
 use super::spool::Row;
 
-/// The start of a digest, since one is held for each event.
-type ShortDigest = [u8; 12];
+/// The start of a digest, since one is held for each row.
+pub type ShortDigest = [u8; 12];
 
-fn shortened(digest: &[u8; 32]) -> ShortDigest {
+pub fn shortened(digest: &[u8; 32]) -> ShortDigest {
     std::array::from_fn(|position| digest[position])
 }
 

@@ -11,22 +11,19 @@ use watchpost_domain::Invalid;
 use watchpost_domain::ids::digest;
 use watchpost_domain::json::{check_nesting, fingerprint};
 use watchpost_domain::limits::MAX_DATA_BYTES;
-use watchpost_domain::matching::export::PageMarks;
 use watchpost_domain::matching::{Bounds, Subject};
-use watchpost_domain::text::quoted;
 use watchpost_service::events::NewEvent;
 
 use super::dates;
 use super::dedupe::{self, GivenKeys, Occurrence};
 use super::faults::{Faults, Line, Tolerance};
 use super::json_text::without_position;
-use super::layer::{self, Feature, Position};
+use super::layer::{self, Feature, Pages, Position};
 use super::mapping::{self, Mapper, Mapping, raw};
 use super::records::{self, Fields, Record, Role};
 use super::spool::{MAX_ROW_BYTES, Spool};
 use super::text::Input;
 use crate::client::failure::Failure;
-use crate::client::output;
 
 #[derive(Args)]
 pub struct Options {
@@ -82,16 +79,13 @@ pub fn read(path: &Path, options: &Options) -> Result<Checked> {
     bar.finish_and_clear();
     broken.into_iter().for_each(|(line, why)| faults.refuse_file(Line(line), why));
     let skipped = faults.finish("nothing was published")?;
-    if let used @ [_, ..] = &mapper.used()[..] {
-        output::note(format!("Fields from properties: {}", used.join(", ")));
+    mapper.note_used();
+    match events.len() {
+        0 if skipped > 0 => return Err(Failure::bad_file("every row is bad; nothing was published")),
+        0 => {}
+        _ => mapper.check_all_seen()?,
     }
-    match mapper.unseen_property() {
-        _ if events.len() == 0 && skipped > 0 => Err(Failure::bad_file("every row is bad; nothing was published")),
-        Some(property) if events.len() > 0 => {
-            Err(Failure::usage(format!("--map: no feature has the property {}", quoted(property))))
-        }
-        _ => Ok(Checked { events, name: hex::encode(&content[..8]), repeats, skipped }),
-    }
+    Ok(Checked { events, name: hex::encode(&content[..8]), repeats, skipped })
 }
 
 struct Reader<'a> {
@@ -110,7 +104,8 @@ impl Reader<'_> {
     fn take(&mut self, record: Record) -> Result<()> {
         let position = Position::of(&record);
         if let Role::Collection { members } = record.role {
-            if let Err(why) = record.fields.and_then(|fields| self.options.check_collection(&fields, members)) {
+            let pages = Pages::on_request(self.options.partial);
+            if let Err(why) = record.fields.and_then(|fields| layer::check_collection(&fields, members, pages)) {
                 self.bar.suspend(|| self.faults.refuse_file(position, why));
             }
             return Ok(());
@@ -146,16 +141,6 @@ impl Reader<'_> {
 }
 
 impl Options {
-    fn check_collection(&self, fields: &Fields, features: u64) -> Result<(), Invalid> {
-        layer::check_collection(fields)?;
-        match PageMarks::of(fields).cut_short(features) {
-            Some(why) if !self.partial => Err(Invalid::request(format!(
-                "{why}; export the whole layer, or give --partial if you publish each of its pages"
-            ))),
-            _ => Ok(()),
-        }
-    }
-
     fn complete(&self, mut event: Fields) -> Result<Fields, Invalid> {
         event.retain(|name, value| name == "data" || value.get() != "null");
         for (field, value) in [("type", &self.event_type), ("workspace_id", &self.workspace)] {

@@ -9,7 +9,7 @@ use crate::client::failure::Failure;
 use crate::client::output::{self, count};
 
 /// Of rows that refuse the file. Every skipped row is shown, since nothing else records it.
-const MAX_SHOWN: u64 = 20;
+pub const MAX_SHOWN: u64 = 20;
 
 /// The usual place of a fault.
 pub struct Line(pub u64);

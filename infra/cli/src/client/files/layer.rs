@@ -1,4 +1,4 @@
-//! The features of a GeoJSON file, for `publish` and for a watch's polygon.
+//! The features of a GeoJSON file, for every command that reads one.
 
 use std::fmt;
 use std::path::Path;
@@ -45,11 +45,21 @@ impl Feature {
         Self { id: take("id"), properties: take("properties"), geometry: take("geometry"), crs: take("crs") }
     }
 
-    /// `None` if it is null or empty.
-    pub fn geometry(&self) -> Result<Option<Value>, Invalid> {
+    pub fn properties(&self) -> Result<Fields, Invalid> {
+        let json = self.properties.as_deref().map_or("{}", RawValue::get);
+        serde_json::from_str(json).map_err(|_| Invalid::request("properties: give an object"))
+    }
+
+    /// As it is written, and unchecked. `None` if it is null or empty.
+    pub fn raw_geometry(&self) -> Result<Option<&str>, Invalid> {
         self.crs.as_deref().map(check_crs).transpose()?;
-        let Some(json) = self.geometry.as_deref().filter(|json| !Shape::is_empty(json.get())) else { return Ok(None) };
-        json.get().parse().map(Some).map_err(|error| Invalid::field("geometry", format!("{error}")))
+        let json = self.geometry.as_deref().map(RawValue::get);
+        Ok(json.filter(|json| plainly_has_a_vertex(json) || !Shape::is_empty(json)))
+    }
+
+    pub fn geometry(&self) -> Result<Option<Value>, Invalid> {
+        let parsed = self.raw_geometry()?.map(str::parse).transpose();
+        parsed.map_err(|error| Invalid::field("geometry", format!("{error}")))
     }
 
     /// What a person can find it by in their GIS tool.
@@ -68,6 +78,13 @@ impl Feature {
             show(label, id)
         })
     }
+}
+
+/// Spares parsing nearly every geometry of a large layer.
+fn plainly_has_a_vertex(json: &str) -> bool {
+    let after_name = json.split_once("\"coordinates\"").map_or("", |(_, rest)| rest);
+    let first = after_name.bytes().find(|byte| !byte.is_ascii_whitespace() && !b":[-".contains(byte));
+    first.is_some_and(|byte| byte.is_ascii_digit())
 }
 
 fn is_geometry(fields: &Fields) -> bool {
@@ -99,6 +116,11 @@ impl Position {
         Self { line: record.line, number: record.number, counted_as }
     }
 
+    /// Among the file's records, from 1.
+    pub fn number(self) -> u64 {
+        self.number
+    }
+
     pub fn named(self, name: Option<String>) -> String {
         let Self { line, number, counted_as } = self;
         let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
@@ -116,12 +138,33 @@ impl fmt::Display for Position {
     }
 }
 
+/// What becomes of an export that says it is one page of several.
+#[derive(Clone, Copy)]
+pub enum Pages {
+    Refused,
+    RefusedWithoutPartial,
+    Taken,
+}
+
+impl Pages {
+    /// For a command that has the option `--partial`.
+    pub fn on_request(partial: bool) -> Self {
+        if partial { Self::Taken } else { Self::RefusedWithoutPartial }
+    }
+}
+
 /// What refuses all of a collection. `fields` are its members other than `features`.
-pub fn check_collection(fields: &Fields) -> Result<(), Invalid> {
+pub fn check_collection(fields: &Fields, features: u64, pages: Pages) -> Result<(), Invalid> {
     if fields.contains_key("data") {
         return Err(Invalid::request("an event has no field `features`; put it inside `data`"));
     }
-    fields.get("crs").map_or(Ok(()), |crs| check_crs(crs))
+    fields.get("crs").map_or(Ok(()), |crs| check_crs(crs))?;
+    let remedy = match pages {
+        Pages::Refused => "export the whole layer",
+        Pages::RefusedWithoutPartial => "export the whole layer, or give --partial with each of its pages",
+        Pages::Taken => return Ok(()),
+    };
+    PageMarks::of(fields).cut_short(features).map_or(Ok(()), |why| Err(Invalid::request(format!("{why}; {remedy}"))))
 }
 
 /// Says so if the record is a feature in ArcGIS's own format, which looks much like GeoJSON.
@@ -132,51 +175,99 @@ pub fn check_not_esri_json(fields: &Fields) -> Result<(), Invalid> {
     Ok(())
 }
 
-/// All of a file's polygons as one GeoJSON value, without the properties, which a watch has no use for.
-pub fn read_area(path: &Path) -> Result<Value> {
+/// A feature, and where it is in its file.
+pub struct Found {
+    pub feature: Feature,
+    pub position: Position,
+    /// Its id, once the command has read it.
+    pub name: Option<String>,
+    /// Whether the file has had a bad row before it.
+    pub follows_a_fault: bool,
+}
+
+impl Found {
+    pub fn place(&self) -> String {
+        self.position.named(self.name.clone().or_else(|| self.feature.name()))
+    }
+}
+
+/// Why a command did not take a feature.
+pub enum Rejection {
+    /// The feature is bad, and the reading goes on.
+    Bad(Invalid),
+    Stop(anyhow::Error),
+}
+
+impl From<Invalid> for Rejection {
+    fn from(invalid: Invalid) -> Self {
+        Self::Bad(invalid)
+    }
+}
+
+impl From<anyhow::Error> for Rejection {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Stop(error)
+    }
+}
+
+/// Gives `each` the features of a file that should hold nothing else, and adds what is wrong with it to `faults`.
+pub fn read_features(
+    path: &Path,
+    pages: Pages,
+    faults: &mut Faults,
+    each: &mut dyn FnMut(&mut Found) -> Result<(), Rejection>,
+) -> Result<()> {
     let Input { text, bar } = Input::open(path, None)?;
-    bar.finish_and_clear();
-    let mut faults = Faults::new(path, Tolerance::default());
-    let mut features = Vec::new();
-    let mut bytes = 0;
     let broken = records::read(text, Some("features"), &mut |record| {
         let position = Position::of(&record);
-        match (record.fields, record.role) {
-            (Err(invalid), _) => faults.add(position, invalid),
-            (Ok(fields), Role::Collection { members }) => {
-                let page = PageMarks::of(&fields).cut_short(members).map(|why| why + "; export the whole layer");
-                let refusal = check_collection(&fields).err().map(|invalid| invalid.to_string()).or(page);
-                refusal.into_iter().for_each(|why| faults.refuse_file(position, why));
+        let (place, invalid) = match (record.fields, record.role) {
+            (fields, Role::Collection { members }) => {
+                if let Err(why) = fields.and_then(|fields| check_collection(&fields, members, pages)) {
+                    bar.suspend(|| faults.refuse_file(position, why));
+                }
+                return Ok(());
             }
+            (Err(invalid), _) => (position.to_string(), invalid),
             (Ok(fields), _) if !Feature::is_one(&fields) => {
                 let not_geojson = Invalid::request("it is not a GeoJSON feature or geometry");
-                faults.add(position, check_not_esri_json(&fields).err().unwrap_or(not_geojson));
+                (position.to_string(), check_not_esri_json(&fields).err().unwrap_or(not_geojson))
             }
             (Ok(fields), _) => {
                 let feature = Feature::new(fields);
-                match area_of(&feature) {
-                    Ok(Some(area)) => {
-                        bytes += area.len();
-                        features.push(area);
-                    }
-                    Ok(None) => {}
-                    Err(invalid) => faults.add(position.named(feature.name()), without_position(&invalid.to_string())),
+                let mut found = Found { feature, position, name: None, follows_a_fault: faults.len() > 0 };
+                match each(&mut found) {
+                    Ok(()) => return Ok(()),
+                    Err(Rejection::Bad(invalid)) => (found.place(), invalid),
+                    Err(Rejection::Stop(error)) => return Err(error),
                 }
             }
-        }
-        match bytes {
-            ..=MAX_REQUEST_BYTES => Ok(()),
-            _ => Err(Failure::bad_file(format!("{}: its polygons are too detailed; simplify them", path.display()))),
-        }
-    })?;
-    broken.into_iter().for_each(|(line, why)| faults.refuse_file(Line(line), why));
-    faults.finish("no watch was changed")?;
-    let geometries = features.iter().map(|area| area.parse()).collect::<Result<Vec<Value>, _>>()?;
-    Ok(json!({"type": "GeometryCollection", "geometries": geometries}))
+        };
+        bar.suspend(|| faults.add(place, without_position(&invalid.to_string())));
+        Ok(())
+    });
+    bar.finish_and_clear();
+    broken?.into_iter().for_each(|(line, why)| faults.refuse_file(Line(line), why));
+    Ok(())
 }
 
-/// As GeoJSON. The deployment checks its coverage.
-fn area_of(feature: &Feature) -> Result<Option<String>, Invalid> {
-    let Some(geometry) = feature.geometry()? else { return Ok(None) };
-    Ok(Some(Shape::parse_area(&geometry.to_string(), &Bounds::WORLD)?.area_as_geojson()))
+/// All of a file's polygons as one GeoJSON value, without the properties, which a watch or a search has no use for.
+pub fn read_area(path: &Path, consequence: &str) -> Result<Value> {
+    let mut faults = Faults::new(path, Tolerance::default());
+    let mut areas = Vec::new();
+    let mut bytes = 0;
+    read_features(path, Pages::Refused, &mut faults, &mut |found| {
+        let Some(geometry) = found.feature.raw_geometry()? else { return Ok(()) };
+        // The deployment checks its coverage.
+        let area = Shape::parse_area(geometry, &Bounds::WORLD)?.area_as_geojson();
+        bytes += area.len();
+        areas.push(area);
+        if bytes > MAX_REQUEST_BYTES {
+            let why = format!("{}: its polygons are too detailed; simplify them", path.display());
+            return Err(Failure::bad_file(why).into());
+        }
+        Ok(())
+    })?;
+    faults.finish(consequence)?;
+    let geometries = areas.iter().map(|area| area.parse()).collect::<Result<Vec<Value>, _>>()?;
+    Ok(json!({"type": "GeometryCollection", "geometries": geometries}))
 }

@@ -1,4 +1,4 @@
-//! The event that a GeoJSON feature becomes, and which of its properties fill which fields.
+//! The event or the subject that a GeoJSON feature becomes, and which of its properties fill which fields.
 
 use std::collections::BTreeSet;
 
@@ -7,9 +7,12 @@ use serde_json::{Map, Value, json};
 use watchpost_domain::Invalid;
 use watchpost_domain::text::quoted;
 
+use super::columns::{self, is_named};
 use super::id_lists::{self, Ids};
 use super::layer::Feature;
 use super::records::Fields;
+use crate::client::failure::Failure;
+use crate::client::output;
 
 /// What a feature's property can fill, and the singular name that a property may have for a list.
 const MAPPABLE: [(&str, Option<&str>); 7] = [
@@ -22,9 +25,8 @@ const MAPPABLE: [(&str, Option<&str>); 7] = [
     ("dedupe_key", None),
 ];
 
-/// What `--map` calls a feature's own id, and its property `id`.
-const FEATURE_ID: &str = "feature.id";
-const PROPERTY_ID: &str = "properties.id";
+/// Those that are an event's own, and not its subject's.
+const EVENT_FIELDS: [&str; 2] = ["occurred_at", "dedupe_key"];
 
 /// One `--map`.
 #[derive(Clone)]
@@ -42,6 +44,18 @@ pub fn parse(text: &str) -> Result<Mapping, String> {
     let fields = MAPPABLE.map(|(field, _)| field).join(", ");
     let (field, _) = known.ok_or(format!("write it as FIELD=PROPERTY, where the field is one of {fields}"))?;
     Ok(Mapping { field, property: property.trim().to_owned(), is_singular: *field != name.trim() })
+}
+
+/// For a record, which has a subject and none of an event's own fields.
+pub fn parse_for_subject(text: &str) -> Result<Mapping, String> {
+    parse(text).ok().filter(|mapping| !EVENT_FIELDS.contains(&mapping.field)).ok_or_else(|| {
+        let fields: Vec<_> = subject_fields().map(|(field, _)| field).collect();
+        format!("write it as FIELD=PROPERTY, where the field is one of {}", fields.join(", "))
+    })
+}
+
+fn subject_fields() -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
+    MAPPABLE.into_iter().filter(|(field, _)| !EVENT_FIELDS.contains(field))
 }
 
 pub fn raw(value: &Value) -> Box<RawValue> {
@@ -62,47 +76,73 @@ impl<'a> Mapper<'a> {
         Self { mappings, unseen: properties.filter(|name| !name.is_empty()).collect(), used: BTreeSet::new() }
     }
 
-    /// As `--map` takes them.
-    pub fn used(&self) -> Vec<String> {
-        self.used.iter().cloned().collect()
+    pub fn note_used(&self) {
+        if !self.used.is_empty() {
+            let used: Vec<_> = self.used.iter().map(String::as_str).collect();
+            output::note(format!("Fields from properties: {}", used.join(", ")));
+        }
     }
 
-    pub fn unseen_property(&self) -> Option<&str> {
-        self.unseen.first().copied()
+    pub fn check_all_seen(&self) -> anyhow::Result<()> {
+        match self.unseen.first() {
+            Some(property) => Err(Failure::usage(format!("--map: no feature has the property {}", quoted(property)))),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether a `--map` names the property.
+    pub fn names(&self, property: &str) -> bool {
+        self.mappings.iter().any(|mapping| mapping.property == property)
     }
 
     /// Its properties are the event's `data`, and its geometry is in the subject.
     pub fn event_of(&mut self, feature: &Feature) -> Result<Fields, Invalid> {
+        let mut properties = feature.properties()?;
+        let is_id_in_doubt = columns::add_ids(&mut properties, feature);
+        self.see(&properties, is_id_in_doubt)?;
+        let geometry = feature.geometry()?;
+        let mut subject = self.subject_of(&properties, geometry.is_some())?;
+        subject.extend(geometry.map(|geometry| ("geometry".to_owned(), geometry)));
         let data = feature.properties.clone().unwrap_or_else(|| raw(&json!({})));
-        let mut properties: Fields =
-            serde_json::from_str(data.get()).map_err(|_| Invalid::request("properties: give an object"))?;
-        let is_id_in_doubt = add_ids(&mut properties, feature);
+        let mut event = Fields::from([("data".to_owned(), data), ("subject".to_owned(), raw(&subject.into()))]);
+        for field in EVENT_FIELDS {
+            event.extend(self.fill(&properties, field, None)?.map(|value| (field.to_owned(), raw(&value))));
+        }
+        Ok(event)
+    }
+
+    /// Notes which of the mapped properties a feature has, and refuses it if one of them is in doubt.
+    pub fn see(&mut self, properties: &Fields, is_id_in_doubt: bool) -> Result<(), Invalid> {
         self.unseen.retain(|property| !properties.contains_key(*property));
-        if is_id_in_doubt && let Some(Mapping { field, .. }) = self.mappings.iter().find(|each| each.property == "id") {
-            return Err(Invalid::request(format!(
-                "its id and its property \"id\" differ; give --map {field}={FEATURE_ID} or --map {field}={PROPERTY_ID}"
-            )));
+        match self.mappings.iter().find(|mapping| is_id_in_doubt && mapping.property == "id") {
+            Some(Mapping { field, .. }) => Err(columns::id_in_doubt(&format!("--map {field}="))),
+            None => Ok(()),
         }
-        let mut event = Fields::from([("data".to_owned(), data)]);
+    }
+
+    /// All of a subject but its geometry.
+    pub fn subject_of(&mut self, properties: &Fields, has_geometry: bool) -> Result<Map<String, Value>, Invalid> {
         let mut subject = Map::new();
-        subject.extend(feature.geometry()?.map(|geometry| ("geometry".to_owned(), geometry)));
-        for (field, singular) in MAPPABLE {
-            let sources = self.sources(&properties, field, singular);
-            let value = if singular.is_some() { self.list(field, &sources) } else { self.single(field, &sources) };
-            let Some(value) = value.map_err(|why| Invalid::request(why).at(field))? else { continue };
-            match field {
-                "occurred_at" | "dedupe_key" => drop(event.insert(field.to_owned(), raw(&value))),
-                _ => drop(subject.insert(field.to_owned(), value)),
-            }
+        for (field, singular) in subject_fields() {
+            subject.extend(self.fill(properties, field, singular)?.map(|value| (field.to_owned(), value)));
         }
-        let is_given = |field: &&str| subject.contains_key(*field);
-        if !["geometry", "parcel_ids", "gmina_teryts", "keys"].iter().any(is_given) {
+        if !has_geometry && !["parcel_ids", "gmina_teryts", "keys"].iter().any(|field| subject.contains_key(*field)) {
             return Err(Invalid::request(
                 "its geometry is null or empty, and it has no parcel, municipality or key for a watch to match",
             ));
         }
-        event.insert("subject".to_owned(), raw(&subject.into()));
-        Ok(event)
+        Ok(subject)
+    }
+
+    fn fill(
+        &mut self,
+        properties: &Fields,
+        field: &'static str,
+        singular: Option<&str>,
+    ) -> Result<Option<Value>, Invalid> {
+        let sources = self.sources(properties, field, singular);
+        let value = if singular.is_some() { self.list(field, &sources) } else { self.single(field, &sources) };
+        value.map_err(|why| Invalid::request(why).at(field))
     }
 
     /// The properties that `--map` names for the field, or else all that are named like it.
@@ -161,39 +201,8 @@ struct Source<'a> {
     is_singular: bool,
 }
 
-/// Tools move a layer's id out of the properties, where the user saw it, so `id` stands for either. Returns whether the
-/// feature has two that differ. Neither is a safe guess: one may be a row number, which the next layer has too.
-fn add_ids(properties: &mut Fields, feature: &Feature) -> bool {
-    let is_filled = |id: &RawValue| !id.get().parse().is_ok_and(|id: Value| id_lists::is_empty(&id));
-    let as_text = |id: &RawValue| {
-        serde_json::from_str::<String>(id.get()).unwrap_or_else(|_| id_lists::number_as_text(id).to_owned())
-    };
-    let property = properties.get("id").cloned();
-    for (name, id) in [(FEATURE_ID, &feature.id), (PROPERTY_ID, &property)] {
-        if let Some(id) = id {
-            properties.entry(name.to_owned()).or_insert_with(|| id.clone());
-        }
-    }
-    let Some(own) = feature.id.as_deref().filter(|id| is_filled(id)) else { return false };
-    match property.filter(|id| is_filled(id)) {
-        Some(property) => as_text(own).trim() != as_text(&property).trim(),
-        None => {
-            properties.insert("id".to_owned(), own.to_owned());
-            false
-        }
-    }
-}
-
-/// A layer may have its names in capitals or camel case, and cut to ten characters if it has been a shapefile.
-fn is_named(property: &str, name: &str) -> bool {
-    let property = property.trim();
-    let spellings = [name, name.get(..10).unwrap_or(name)];
-    spellings.iter().any(|spelling| property.eq_ignore_ascii_case(spelling))
-        || property.bytes().map(|byte| byte.to_ascii_lowercase()).eq(name.bytes().filter(|byte| *byte != b'_'))
-}
-
 /// `None` for an empty attribute.
-fn value_for(field: &str, json: &RawValue) -> Result<Option<Value>, String> {
+pub fn value_for(field: &str, json: &RawValue) -> Result<Option<Value>, String> {
     let value = json.get().parse::<Value>().map_err(|error| error.to_string())?;
     if field == "dedupe_key" {
         // Two ids that were rounded to one would make the second event a repeat.
