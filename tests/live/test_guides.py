@@ -323,23 +323,29 @@ def test_serve(guide, customer, server, receiver):
 
 @pytest.mark.parametrize("guide", ["land-parcels.md"], indirect=True)
 def test_land_parcels(guide, server, receiver):
-    guide.run("Set up")
-    [webhook] = guide.run("Watch")
-    guide.run("Publish")
+    def alert(number):
+        return verified(receiver.request(number), guide.variable("SECRET"), "X-Landfeed-Signature")
 
-    receiver.request(3)
-    bodies = [verified(request, guide.variable("SECRET"), "X-Landfeed-Signature") for request in receiver.requests]
-    assert {body["type"]: (body["data"], [sorted(item) for item in body["matched"]]) for body in bodies} == {
-        "mpzp.changed": ({"zone": "MW"}, [["id", "parcel_id"]]),
-        "pog.changed": ({"stage": "draft"}, [["gmina_teryt", "id"]]),
-        "flood.changed": ({"river": "Wisła"}, [["id"]]),
+    guide.run("Set up")
+    assert guide.output("Load the places") == "Loaded 1 place.\nLoaded 2 places.\n"
+    [webhook] = guide.run("Watch")
+    assert guide.output("Load two daily exports") == blocks(guide.text, "text")
+    flood, shown = alert(1), json.loads(blocks(guide.text, "json"))
+    shown["matched"][0]["id"] = flood["matched"][0]["id"]
+    assert flood.items() >= shown.items()
+
+    guide.run("Publish")
+    assert {body["type"]: sorted(item["label"] for item in body["matched"]) for body in (alert(2), alert(3))} == {
+        "wz.changed": ["The warehouse site"],
+        "pog.changed": ["The general plan", "The meadow", "The warehouse site"],
     }
 
     observer = server.workspace("observer", plan={"event_read_limit": None})
-    until(lambda: len(observer.get("/v1/events")) == 4)
+    until(lambda: len(observer.get("/v1/events")) == 3)
     *pages, usage = guide.run("Read the history")
-    assert [[event["data"] for event in page] for page in pages] == [[{"zone": "MW"}]] * 2 + [[{"river": "Odra"}]]
-    assert (usage["events_read"], usage["watch_items"]) == (3, 3)
+    assert [[event["type"] for event in page] for page in pages] == [["flood.changed"], ["wz.changed"]]
+    assert len((guide.folder / "alerts.csv").read_text().splitlines()) == 1 + 3
+    assert (usage["events_read"], usage["watch_items"]) == (5, 3)
 
     until(lambda: len(server.client("developer").get(f"/v1/watches/{webhook['watch_id']}/attempts")) == 3)
     watch, attempts = guide.run("Change a watch")

@@ -41,6 +41,21 @@ impl Deployment {
         self.call(Method::POST, path, body).await
     }
 
+    /// Starts one of the operator's jobs, and returns it when it is done.
+    pub async fn run_job(&self, path: &str, body: Value) -> anyhow::Result<Value> {
+        let url = format!("{}/v1/jobs/{}", self.url, text(&self.post(path, body).await?, "job_id")?);
+        let finished = async {
+            loop {
+                let mut answer: Value = self.http.get(&url).bearer_auth(&self.admin_key).send().await?.json().await?;
+                if text(&answer["result"], "status")? == "done" {
+                    return Ok(answer["result"].take());
+                }
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+        };
+        tokio::time::timeout(PATIENCE, finished).await.context("a job did not finish")?
+    }
+
     /// Moves the clock between two spells of work, since a jump would make an attempt in flight look abandoned.
     pub async fn advance(&self, time: Duration) -> anyhow::Result<()> {
         self.settle().await?;

@@ -1,6 +1,7 @@
 //! `watchpost demo`: a real server in a throwaway folder, a receiver, and a tour through its own API.
 
 mod deployment;
+mod land;
 mod receiver;
 mod tour;
 mod traffic;

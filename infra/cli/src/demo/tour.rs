@@ -8,7 +8,7 @@ use watchpost_store::ports::{Clock, SystemClock};
 
 use super::deployment::{Deployment, PATIENCE, text};
 use super::receiver::{Arrival, Receiver};
-use super::traffic;
+use super::{land, traffic};
 
 pub struct Tour {
     pub deployment: Deployment,
@@ -35,6 +35,7 @@ impl Tour {
         self.deliver().await?;
         self.retry().await?;
         self.watch().await?;
+        self.flood_alert().await?;
         self.price_alert().await?;
         self.busy_day().await?;
         self.suggest().await
@@ -80,28 +81,41 @@ impl Tour {
     }
 
     async fn watch(&mut self) -> anyhow::Result<()> {
-        println!("\n3. Acme watches an area of Warsaw, and a flood zone inside it changes.");
-        self.deployment.call(Method::PUT, "/v1/admin/event-types/flood.changed", json!({"audience": "feed"})).await?;
-        let ring = [[21.00, 52.22], [21.05, 52.21], [21.06, 52.25], [21.02, 52.27], [21.00, 52.22]];
-        let watch = self
-            .deployment
-            .post("/v1/watches", json!({"items": [{"polygon": {"type": "Polygon", "coordinates": [ring]}}]}))
-            .await?;
+        println!("\n3. The operator loads its parcels' outlines, and Acme watches one parcel and an area of Warsaw.");
+        let flood = json!({"audience": "feed", "subject_fields": ["parcel_ids", "geometry"]});
+        self.deployment.call(Method::PUT, "/v1/admin/event-types/flood.changed", flood).await?;
+        self.deployment.run_job("/v1/admin/places", json!({"places": land::places()})).await?;
+        let watch = json!({"name": "Warsaw sites", "items": land::watch_items()});
+        let watch = self.deployment.post("/v1/watches", watch).await?;
         let path = format!("/v1/watches/{}/webhook", text(&watch, "id")?);
         let endpoint = self.deployment.call(Method::PUT, &path, json!({"url": self.receiver.url("floods")})).await?;
         self.receiver.trust(&endpoint)?;
         let path = format!("/v1/webhooks/{}", text(&endpoint, "id")?);
         self.deployment.call(Method::PATCH, &path, json!({"description": "Flood alerts"})).await?;
-        let subject =
-            json!({"geometry": {"type": "Point", "coordinates": [21.03, 52.24]}, "label": "Powiśle, Warszawa"});
-        self.deployment
-            .post("/v1/admin/events", json!({"type": "flood.changed", "subject": subject, "data": {"zone": "Q100"}}))
-            .await?;
+        Ok(())
+    }
+
+    async fn flood_alert(&mut self) -> anyhow::Result<()> {
+        println!(
+            "\n4. Two daily exports of a flood layer are loaded. It names no parcel, but Tuesday's reaches Acme's."
+        );
+        for (day, records) in land::flood_exports() {
+            let path = format!("/v1/admin/sources/floods/versions/{day}");
+            self.deployment
+                .post(&format!("{path}/records"), json!({"type": "flood.changed", "records": records}))
+                .await?;
+            let activation = json!({"type": "flood.changed", "expires_at": SystemClock.now() + 30 * DAY});
+            let job = self.deployment.run_job(&format!("{path}/activate"), activation).await?;
+            match job["baseline"] == true {
+                true => println!("   {day}: the baseline, which publishes nothing"),
+                false => println!("   {day}: {} changed, {} unchanged", job["changed"], job["unchanged"]),
+            }
+        }
         self.expect_delivery().await
     }
 
     async fn price_alert(&mut self) -> anyhow::Result<()> {
-        println!("\n4. Acme wants headphones below 250 EUR, and their price falls from 279.00 to 239.90.");
+        println!("\n5. Acme wants headphones below 250 EUR, and their price falls from 279.00 to 239.90.");
         self.set_price("monday", "279.00").await?;
         let watchlist = json!({
             "canonical_product_id": "headphones",
@@ -122,7 +136,7 @@ impl Tour {
     }
 
     async fn busy_day(&mut self) -> anyhow::Result<()> {
-        println!("\n5. The clock runs through a day of made-up events, and at its end Acme's CRM is down for a while.");
+        println!("\n6. The clock runs through a day of made-up events, and at its end Acme's CRM is down for a while.");
         traffic::play_a_day(&self.deployment, &self.receiver).await?;
         let arrivals: Vec<_> = std::iter::from_fn(|| self.receiver.arrivals.try_recv().ok()).collect();
         ensure!(arrivals.iter().all(|arrival| arrival.verified), "a delivery's signature was wrong");
