@@ -11,8 +11,6 @@ use super::api::Api;
 use super::failure::Failure;
 use super::files::spool::{self, Row};
 
-/// The most rows that these routes take in a call.
-pub const BATCH_ROWS: usize = 1000;
 /// Enough to keep two cores busy. Each more is another batch in the deployment's memory.
 const IN_FLIGHT: usize = 3;
 

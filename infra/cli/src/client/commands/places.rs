@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
 use futures::stream;
 use serde_json::{Value, json};
+use watchpost_domain::limits::MAX_PLACES;
 
 use super::jobs::Waiting;
 use crate::client::api::Api;
@@ -15,7 +16,7 @@ use crate::client::files::outlines::{self, Checked};
 use crate::client::files::spool::{self, Spool};
 use crate::client::output::count;
 use crate::client::session::Session;
-use crate::client::upload::{BATCH_ROWS, Ending, Refusal, Upload};
+use crate::client::upload::{Ending, Refusal, Upload};
 
 const PATH: &[&str] = &["admin", "places"];
 
@@ -95,7 +96,7 @@ impl Load {
         let bar = places.progress();
         let mut loaded = 0;
         let mut jobs = Vec::new();
-        let batches = stream::iter(spool::batches(places.rows()?, BATCH_ROWS));
+        let batches = stream::iter(spool::batches(places.rows()?, MAX_PLACES));
         let ending = upload.run(batches, |receipt| {
             bar.inc(receipt.accepted + receipt.refusals.len() as u64);
             loaded += receipt.accepted;

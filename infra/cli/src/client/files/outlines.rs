@@ -7,11 +7,12 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use watchpost_domain::Invalid;
 use watchpost_domain::ids::digest;
-use watchpost_domain::matching::{Bounds, Gmina, Parcel, Shape};
-use watchpost_domain::text::quoted;
+use watchpost_domain::matching::{Bounds, GminaInput, Place, Shape};
+use watchpost_domain::text::{optional_line, quoted};
 
 use super::columns::{self, IdColumn, is_named};
 use super::dedupe::{ShortDigest, shortened};
@@ -111,32 +112,30 @@ impl Columns {
         Ok(())
     }
 
-    fn read_id(&self, json: &RawValue) -> Result<String, Invalid> {
-        let not_text = |_| Invalid::request(format!("{} is not a whole parcel id", quoted(json.get())));
-        let id = match self.field {
-            PARCEL => serde_json::from_str::<String>(json.get())
-                .map_err(not_text)
-                .and_then(|id| Ok(Parcel::parse(&id)?.as_str().to_owned())),
-            _ => {
-                Gmina::from_json(&serde_json::from_str(json.get()).expect("any JSON is taken")).map(|id| id.to_string())
-            }
-        };
-        id.map_err(|invalid| invalid.at(self.field))
+    fn read_id(&self, json: &RawValue) -> Result<Place, Invalid> {
+        if self.field == PARCEL {
+            let id: Option<String> = serde_json::from_str(json.get()).ok();
+            return Place::from_json(Some(id.as_deref().unwrap_or(json.get())), None);
+        }
+        let code: GminaInput = serde_json::from_str(json.get()).expect("any JSON is taken");
+        Place::from_json(None, Some(&code))
     }
 
     fn read_name(&mut self, properties: &Fields) -> Result<Option<String>, Invalid> {
         let Some(json) = self.name.as_ref().and_then(|name| properties.get(name)) else { return Ok(None) };
         self.has_seen_name = true;
         // It is read as a label is, so a number will do.
-        let name = mapping::value_for("label", json).map_err(|why| Invalid::field(NAME, why))?;
-        let as_text = |name: serde_json::Value| name.as_str().map(|name| name.trim().to_owned());
-        name.map(|name| as_text(name).ok_or_else(|| Invalid::field(NAME, "give a text"))).transpose()
+        match mapping::value_for("label", json).map_err(|why| Invalid::field(NAME, why))? {
+            Some(Value::String(name)) => optional_line(NAME, Some(&name)),
+            Some(_) => Err(Invalid::field(NAME, "give a text")),
+            None => Ok(None),
+        }
     }
 }
 
 /// As the API takes it.
 #[derive(Serialize, Deserialize)]
-struct Place {
+struct Outline {
     #[serde(skip_serializing_if = "Option::is_none")]
     parcel_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -146,7 +145,7 @@ struct Place {
     geometry: Box<RawValue>,
 }
 
-impl Place {
+impl Outline {
     fn to_row(&self) -> Result<String, Invalid> {
         let json = serde_json::to_string(self).expect("JSON can be written");
         if json.len() > MAX_ROW_BYTES {
@@ -158,7 +157,7 @@ impl Place {
 
 /// In two dimensions and without spacing, so that the largest outline fits a request. The deployment checks its coverage.
 fn outline_of(geometry: &str) -> Result<Box<RawValue>, Invalid> {
-    let outline = Shape::parse_area(geometry, &Bounds::WORLD)?.area_as_geojson();
+    let outline = Shape::parse_outline(geometry, &Bounds::WORLD)?.area_as_geojson();
     Ok(RawValue::from_string(outline).expect("GeoJSON is JSON"))
 }
 
@@ -167,12 +166,14 @@ struct Reader<'a> {
     columns: Option<Columns>,
     places: Spool,
     /// Where in the spool each id first is. `None` once it has had a bad feature.
-    firsts: BTreeMap<ShortDigest, Option<Offset>>,
+    firsts: BTreeMap<PlaceKey, Option<Offset>>,
     /// For each id that several features have, where all of them are.
-    parts: BTreeMap<ShortDigest, Vec<Option<Offset>>>,
+    parts: BTreeMap<PlaceKey, Vec<Option<Offset>>>,
 }
 
 type Offset = u64;
+/// What all spellings of a place's id share, and whether it names the town or the rural part of its municipality.
+type PlaceKey = (ShortDigest, Option<u8>);
 
 impl Reader<'_> {
     fn take(&mut self, found: &mut Found) -> Result<(), Rejection> {
@@ -182,23 +183,39 @@ impl Reader<'_> {
             Some(columns) => columns,
             unchosen => unchosen.insert(Columns::choose(&self.options.mappings, &properties)?),
         };
-        let id = columns.read_id(columns.id.of(&properties, is_id_in_doubt, found.position)?)?;
+        let place = columns.read_id(columns.id.of(&properties, is_id_in_doubt, found.position)?)?;
+        let id = place.to_string();
         found.name = Some(format!("{} {}", columns.id.name, quoted(&id)));
         let row = columns.read_name(&properties).and_then(|name| {
             let geometry = found.feature.raw_geometry()?;
             let geometry = outline_of(geometry.ok_or_else(|| Invalid::request("its geometry is null or empty"))?)?;
             let id_as = |field| (columns.field == field).then(|| id.clone());
-            Place { parcel_id: id_as(PARCEL), gmina_teryt: id_as(GMINA), name, geometry }.to_row()
+            Outline { parcel_id: id_as(PARCEL), gmina_teryt: id_as(GMINA), name, geometry }.to_row()
         });
-        self.note_part(&id, row.is_ok().then(|| self.places.next_offset()));
+        self.note_part(&place, row.is_ok().then(|| self.places.next_offset()))?;
         Ok(self.places.push(found.place(), &row?)?)
     }
 
-    fn note_part(&mut self, id: &str, offset: Option<Offset>) {
-        match self.firsts.entry(shortened(&digest(&[id.as_bytes()]))) {
+    /// Tells places apart as [`Place::replaces`] does, so that no feature takes the place of another in silence.
+    fn note_part(&mut self, place: &Place, offset: Option<Offset>) -> Result<(), Invalid> {
+        let part = place.gmina().part();
+        let id = match place {
+            Place::Parcel(parcel) => digest(&[parcel.common_id().as_bytes(), parcel.sheet().unwrap_or("-").as_bytes()]),
+            Place::Gmina(gmina) => digest(&[&gmina.code().to_le_bytes()]),
+        };
+        let id = shortened(&id);
+        let mut namesakes = self.firsts.range((id, None)..=(id, Some(u8::MAX)));
+        if matches!(place, Place::Parcel(_)) && namesakes.any(|((_, other), _)| other.is_some() != part.is_some()) {
+            return Err(Invalid::request(
+                "an earlier parcel has this id with another kind digit, and one would replace the other; \
+                 give both the kind 4 or 5",
+            ));
+        }
+        match self.firsts.entry((id, part)) {
             Entry::Vacant(entry) => drop(entry.insert(offset)),
             Entry::Occupied(first) => self.parts.entry(*first.key()).or_insert_with(|| vec![*first.get()]).push(offset),
         }
+        Ok(())
     }
 }
 
@@ -229,7 +246,8 @@ fn join_parts(places: &mut Spool, offsets: &[Option<Offset>], faults: &mut Fault
 }
 
 fn joined(rows: &[Row]) -> Result<String, Invalid> {
-    let mut parts: Vec<Place> = rows.iter().map(|row| serde_json::from_str(&row.json).expect("we wrote it")).collect();
+    let mut parts: Vec<Outline> =
+        rows.iter().map(|row| serde_json::from_str(&row.json).expect("we wrote it")).collect();
     let names: Vec<_> = parts.iter().filter_map(|part| part.name.clone()).collect();
     if let Some(other) = names.iter().find(|name| **name != names[0]) {
         return Err(Invalid::request(format!(
@@ -243,5 +261,5 @@ fn joined(rows: &[Row]) -> Result<String, Invalid> {
     geometries.sort_unstable();
     geometries.dedup();
     let geometry = outline_of(&format!(r#"{{"type":"GeometryCollection","geometries":[{}]}}"#, geometries.join(",")))?;
-    Place { name: names.into_iter().next(), geometry, ..parts.swap_remove(0) }.to_row()
+    Outline { name: names.into_iter().next(), geometry, ..parts.swap_remove(0) }.to_row()
 }

@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use watchpost_domain::Invalid;
 use watchpost_domain::ids::digest;
 use watchpost_domain::json::{check_nesting, minified};
+use watchpost_domain::limits::MAX_RECORDS;
 use watchpost_domain::text::{composed, quoted};
 
 use super::columns::{self, IdColumn};
@@ -23,7 +24,6 @@ use super::layer::{self, Found, Pages, Rejection};
 use super::mapping::{self, Mapper, Mapping};
 use super::spool::{Batcher, MAX_ROW_BYTES, Row};
 use crate::client::failure::Failure;
-use crate::client::upload::BATCH_ROWS;
 
 pub const NOT_ACTIVATED: &str = "the source is as it was";
 
@@ -52,7 +52,7 @@ pub fn read(path: &Path, columns: &Columns, send: &mut dyn FnMut(Vec<Row>) -> Re
         ids: BTreeMap::new(),
     };
     let mut faults = Faults::new(path, Tolerance::default());
-    let mut batcher = Batcher::new(BATCH_ROWS);
+    let mut batcher = Batcher::new(MAX_RECORDS);
     layer::read_features(path, Pages::Refused, &mut faults, &mut |found| {
         let json = reader.record_of(found)?;
         if !found.follows_a_fault
