@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use geo::orient::{Direction, Orient};
 use geo::{Coord, Intersects, Line, LineString, Polygon, Rect};
 use geojson::GeometryValue;
 use serde::{Deserialize, Serialize};
@@ -197,6 +198,27 @@ impl Shape {
         geojson::Geometry::new(value).to_string()
     }
 
+    /// All of it as one bare geometry that keeps to RFC 7946. Only a mix of kinds is a GeometryCollection, which GIS
+    /// tools handle poorly.
+    pub fn as_geojson(&self) -> String {
+        let mut points = geo::MultiPoint(Vec::new());
+        let mut lines = geo::MultiLineString(Vec::new());
+        let mut polygons = geo::MultiPolygon(Vec::new());
+        for figure in self.figures() {
+            match figure {
+                Figure::Point(vertex) => points.0.push((*vertex).into()),
+                Figure::Line(line) => lines.0.push(line.clone()),
+                Figure::Polygon(polygon) => polygons.0.push(polygon.orient(Direction::Default)),
+            }
+        }
+        let kinds = [one_kind(&points.0, &points), one_kind(&lines.0, &lines), one_kind(&polygons.0, &polygons)];
+        let geometries: Vec<_> = kinds.into_iter().flatten().map(geojson::Geometry::new).collect();
+        match &geometries[..] {
+            [only] => only.to_string(),
+            _ => geojson::Geometry::new(GeometryValue::GeometryCollection { geometries }).to_string(),
+        }
+    }
+
     /// All their figures as one GeoJSON geometry.
     pub(super) fn geometry_of(shapes: &[&Self]) -> geojson::Geometry {
         let geometry = |figure: &Figure| {
@@ -262,6 +284,18 @@ impl Shape {
 impl PartialEq for Shape {
     fn eq(&self, other: &Self) -> bool {
         self.parts == other.parts
+    }
+}
+
+/// The single form for one figure, and the Multi form, `all`, for several.
+fn one_kind<'a, One, All>(figures: &'a [One], all: &'a All) -> Option<GeometryValue>
+where
+    GeometryValue: From<&'a One> + From<&'a All>,
+{
+    match figures {
+        [] => None,
+        [only] => Some(only.into()),
+        _ => Some(all.into()),
     }
 }
 

@@ -57,7 +57,7 @@ impl<W: Write> Exporter<W> {
             Format::Csv => write!(self.out, "{}\r\n", row.cells().map(|text| quoted_cell(&text)).join(","))?,
             Format::GeoJson => {
                 let separator = if self.is_empty { "" } else { "," };
-                let geometry = bare_geometry(event, row.shape.as_ref())?;
+                let geometry = row.shape.as_ref().map_or_else(|| "null".to_owned(), Shape::as_geojson);
                 let properties = serde_json::to_string(&row)?;
                 write!(
                     self.out,
@@ -76,13 +76,6 @@ impl<W: Write> Exporter<W> {
         self.out.flush()?;
         Ok(self.out)
     }
-}
-
-fn bare_geometry(event: &FeedEvent, shape: Option<&Shape>) -> io::Result<String> {
-    if let Some(area) = shape.filter(|shape| shape.polygons().next().is_some()) {
-        return Ok(area.area_as_geojson());
-    }
-    Ok(serde_json::from_str::<serde_json::Value>(event.subject.get())?["geometry"].to_string())
 }
 
 /// A subject's fields other than its geometry, as they were published.
@@ -261,11 +254,11 @@ mod tests {
     }
 
     #[test]
-    fn any_accepted_geometry_comes_out_bare_and_closed() {
+    fn any_accepted_geometry_comes_out_bare_closed_and_anticlockwise() {
         let open = json!({"type": "Polygon", "coordinates": [[[21, 52, null], [21, 53, null], [22, 52, null]]]});
         let feature = json!({"type": "Feature", "properties": {"a": 1}, "geometry": open});
         let collection = json!({"type": "FeatureCollection", "features": [feature]});
-        let ring = json!([[21.0, 52.0], [21.0, 53.0], [22.0, 52.0], [21.0, 52.0]]);
+        let ring = json!([[21.0, 52.0], [22.0, 52.0], [21.0, 53.0], [21.0, 52.0]]);
         for geometry in [open, feature, collection] {
             let features = features(&[event(&json!({"geometry": geometry}), &json!(1))]);
             assert_eq!(features[0]["geometry"], json!({"type": "Polygon", "coordinates": [ring]}));
@@ -275,7 +268,7 @@ mod tests {
     #[test]
     fn a_feature_keeps_all_of_its_event_with_or_without_a_geometry() {
         let mixed = json!({"type": "GeometryCollection", "geometries": [
-            {"type": "Point", "coordinates": [21, 52]},
+            {"type": "Feature", "geometry": {"type": "MultiPoint", "coordinates": [[21, 52], [22, 52]]}},
             {"type": "LineString", "coordinates": [[21, 52], [22, 53]]},
         ]});
         let data = json!({"long": "x".repeat(40_000)});
@@ -284,6 +277,7 @@ mod tests {
         assert_eq!(found[0]["geometry"], Value::Null);
         assert_eq!(found[0]["properties"]["gmina_teryts"], json!(["0602062"]));
         assert_eq!(found[0]["properties"]["data"], data);
+        assert_eq!(found[1]["geometry"]["geometries"][0]["type"], "MultiPoint");
         assert_eq!(found[1]["geometry"]["geometries"][1]["type"], "LineString");
         assert_eq!(features(&[]), json!([]));
     }
