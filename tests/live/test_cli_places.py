@@ -93,7 +93,11 @@ def test_what_only_the_deployment_refuses_is_named_too(admin: Cli) -> None:
     out = load(admin, layer(parcel(2, swapped), parcel(1), parcel(3, swapped)), code=3)
     assert "feature 1 (" in out and "feature 3 (" in out and "swapped" in out and "the rest were loaded" in out
     admin.run("places", "get", PARCEL)
-    assert "stopped there" in load(admin, layer(*(parcel(number, swapped) for number in range(1, 60))), code=3)
+    text = layer(*(parcel(number, swapped if number <= 30 else None) for number in range(1, 101)))
+    assert "stopped there" in load(admin, text, code=3)
+    with Relay(admin.client, lambda _, body, forward: forward(body)) as relay:
+        assert "Loaded 70 places (30 bad rows left out)" in load(relay.cli, text, "--skip-bad-rows")
+    assert sum(len(json.loads(body)["places"]) for body in relay.bodies) < 300
 
 
 def test_a_slip_in_an_option_or_a_part_of_a_layer_loads_nothing(admin: Cli) -> None:

@@ -352,7 +352,7 @@ def test_an_interrupted_load_changes_nothing_and_mixes_with_no_other_file(admin,
     assert price(api, "p0") == price(api, "p2099") == ("20", "EUR")
 
     interrupt(catalogue(30))
-    admin.run(*load(catalogue(40, range(1, 3))))
+    admin.run(*load(catalogue(40, range(1, 3)), "--allow-shrink"))
     assert (price(api, "p0"), price(api, "p1"), price(api, "p3")) == (None, ("40", "EUR"), None)
 
 

@@ -13,6 +13,8 @@ use super::files::spool::{self, Row};
 
 /// Enough to keep two cores busy. Each more is another batch in the deployment's memory.
 const IN_FLIGHT: usize = 3;
+/// Bad rows come in runs, and the deployment reads a whole call to name one. So calls start small again, and double.
+const ROWS_AFTER_A_REFUSAL: usize = 4;
 
 pub struct Upload<'a> {
     pub api: &'a Api,
@@ -35,8 +37,8 @@ pub struct Refusal {
 #[derive(Default)]
 pub struct Receipt {
     pub accepted: u64,
-    /// The answer to the call that was accepted, if one was.
-    pub answer: Option<Value>,
+    /// Of the calls that were accepted.
+    pub answers: Vec<Value>,
     pub refusals: Vec<Refusal>,
 }
 
@@ -67,22 +69,35 @@ impl Upload<'_> {
 
     /// Sends the batch again without each row that is refused, so that all the bad ones are named.
     async fn send(&self, mut rows: Vec<Row>) -> Result<Receipt> {
-        let mut refusals = Vec::new();
-        while !rows.is_empty() && refusals.len() < self.most_refusals {
-            let error = match self.api.post_repeatable(self.path, self.body(&rows)).await {
-                Ok(answer) => return Ok(Receipt { accepted: rows.len() as u64, answer: Some(answer), refusals }),
-                Err(error) => error,
-            };
-            let Some(Failure::Refused { status: 400..500, code, detail }) = error.downcast_ref() else {
-                return Err(error);
-            };
-            let Some((position, why)) = blamed_row(self.field, detail).filter(|(position, _)| *position < rows.len())
-            else {
-                return Err(error);
-            };
-            refusals.push(Refusal { place: rows.remove(position).place, code: code.clone(), detail: why.to_owned() });
+        let mut receipt = Receipt::default();
+        let mut most_rows = rows.len();
+        while !rows.is_empty() && receipt.refusals.len() < self.most_refusals {
+            let sent = most_rows.min(rows.len());
+            match self.api.post_repeatable(self.path, self.body(&rows[..sent])).await {
+                Ok(answer) => {
+                    rows.drain(..sent);
+                    receipt.accepted += sent as u64;
+                    receipt.answers.push(answer);
+                    most_rows = 2 * sent;
+                }
+                Err(error) => {
+                    let (position, refusal) = self.blame(&error, &rows[..sent]).ok_or(error)?;
+                    rows.remove(position);
+                    receipt.refusals.push(refusal);
+                    most_rows = ROWS_AFTER_A_REFUSAL;
+                }
+            }
         }
-        Ok(Receipt { refusals, ..Receipt::default() })
+        Ok(receipt)
+    }
+
+    /// The row that a call was refused for, and its position. `None` if it failed for another reason.
+    fn blame(&self, error: &anyhow::Error, rows: &[Row]) -> Option<(usize, Refusal)> {
+        let Failure::Refused { status: 400..500, code, detail } = error.downcast_ref()? else { return None };
+        let (position, why) = detail.strip_prefix(self.field)?.strip_prefix('[')?.split_once(']')?;
+        let position: usize = position.parse().ok()?;
+        let detail = why.trim_start_matches([':', '.', ' ']).to_owned();
+        Some((position, Refusal { place: rows.get(position)?.place.clone(), code: code.clone(), detail }))
     }
 
     fn body(&self, rows: &[Row]) -> String {
@@ -92,10 +107,4 @@ impl Upload<'_> {
         }
         body
     }
-}
-
-/// The row's position in its batch, and the rest of the message.
-fn blamed_row<'a>(field: &str, detail: &'a str) -> Option<(usize, &'a str)> {
-    let (position, why) = detail.strip_prefix(field)?.strip_prefix('[')?.split_once(']')?;
-    Some((position.parse().ok()?, why.trim_start_matches([':', '.', ' '])))
 }

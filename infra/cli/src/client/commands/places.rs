@@ -100,7 +100,7 @@ impl Load {
         let ending = upload.run(batches, |receipt| {
             bar.inc(receipt.accepted + receipt.refusals.len() as u64);
             loaded += receipt.accepted;
-            jobs.extend(receipt.answer);
+            jobs.extend(receipt.answers);
             for Refusal { place, code, detail } in receipt.refusals {
                 bar.suspend(|| faults.add(place, format!("{detail} ({code})")));
             }
