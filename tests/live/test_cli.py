@@ -187,6 +187,15 @@ def test_a_watch(server, admin, receiver, tmp_path):
     assert cli.json("watches", "list") == []
 
 
+def test_usage_shows_a_suspension_and_takes_a_month(server, admin):
+    cli = Cli(server.workspace("lapsed", plan={"watch_item_limit": 1}))
+    admin.run("plans", "set", "lapsed", "--expires", "1m")
+    server.advance(300)
+    assert "plan_expired" in cli.text("usage")
+    for client in (cli, admin):
+        assert "period" in client.error(1, "usage", "--period", "1999-01")
+
+
 def test_presets_apply_again_and_keep_other_settings(admin):
     admin.run("settings", "set", "retention.history_days=30", "retention.delivery_days=9", "header_brand=Old")
     for preset in ["land-parcels", "prices", "land-parcels"]:

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::keys::Grant;
 use super::{given, text};
 use crate::client::failure::Failure;
-use crate::client::output::Column;
+use crate::client::output::{self, Column};
 use crate::client::session::{Consent, Rows, Session};
 use crate::client::when::When;
 
@@ -30,6 +30,7 @@ const USAGE: &[Column] = &[
     ("WATCHLISTS", "/watchlists"),
     ("OF", "/watchlist_limit"),
 ];
+const SUSPENSIONS: &[Column] = &[("SUSPENDED FROM", "/from"), ("UNTIL", "/until"), ("REASON", "/reason")];
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -183,13 +184,20 @@ impl PlanAction {
 }
 
 #[derive(Args)]
-pub struct Usage {}
+pub struct Usage {
+    /// The UTC month whose reads to show, up to twelve back
+    #[arg(long, value_name = "YYYY-MM")]
+    period: Option<String>,
+}
 
 impl Usage {
     pub async fn run(self, session: &Session) -> Result<()> {
-        match session.key.starts_with("wp_admin_") {
-            true => session.list(&["admin", "usage"], &[], &Rows::ALL, USAGE).await,
-            false => session.show(&session.api.get(&["usage"]).await?),
+        let period = [("period", self.period.as_deref())];
+        if session.key.starts_with("wp_admin_") {
+            return session.list(&["admin", "usage"], &period, &Rows::ALL, USAGE).await;
         }
+        let usage = session.api.query(&["usage"], &period).await?;
+        session.show(&usage)?;
+        if session.json { Ok(()) } else { output::nested_table(SUSPENSIONS, &usage["suspensions"]) }
     }
 }
