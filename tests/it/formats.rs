@@ -66,7 +66,10 @@ async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
     let (app, notes) = open_the_archive(receivers);
     let api = app.admin.with_key(&text(&notes["key"]));
     for (path, then) in notes["answers"].as_object().unwrap() {
-        let now = if path.starts_with("/v1/admin") { app.admin.get(path).await } else { api.get(path).await };
+        let mut now = if path.starts_with("/v1/admin") { app.admin.get(path).await } else { api.get(path).await };
+        if let (Value::Array(types), "/v1/event-types") = (&mut now, path.as_str()) {
+            types.retain(|event_type| !text(&event_type["name"]).starts_with("watchpost."));
+        }
         assert!(holds(&now, then), "{path} was {then} and is {now}");
     }
     let replay = api.idempotent("first").post("/v1/webhooks", notes["request"].clone()).await;
@@ -87,6 +90,34 @@ async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
     assert!(down.received().len() == 4 && down.received().iter().all(is_intact));
     assert_eq!(paused.data().iter().filter(|data| data.is_number() || data["price"].is_string()).count(), 5);
     assert_eq!(watched.received()[0].json()["matched"].as_array().unwrap().len(), 4);
+}
+
+#[tokio::test]
+async fn parcels_of_format_1_are_found_by_any_spelling_and_by_outline_and_its_deliveries_keep_their_bodies() {
+    let receivers = Arc::new(Receivers::default());
+    let [_, _, watched] = [(); 3].map(|()| receivers.hook(&[]));
+    let (app, notes) = open_the_archive(receivers);
+    app.settle().await;
+    let api = app.admin.with_key(&text(&notes["key"]));
+    let respelled = "146510_9.0502.AR_3.1/3";
+    assert_eq!(api.all(&format!("/v1/events?parcel_ids={respelled}")).await.len(), 1);
+    let webhook = text(&api.all("/v1/watches").await[0]["webhook"]["id"]);
+    let earlier = text(&api.all(&format!("/v1/webhook-deliveries?subscription_id={webhook}")).await[0]["id"]);
+    let body = api.call("GET", &format!("/v1/webhook-deliveries/{earlier}/payload"), "").await.json();
+    assert!(body["matched"].is_array() && body.get("subject").is_none(), "{body}");
+
+    let outline = json!({"type": "Polygon", "coordinates": [[[20, 52], [20.01, 52], [20.01, 52.01]]]});
+    for (is_loaded, subject) in [(false, json!({"parcel_ids": [respelled]})), (true, json!({"geometry": outline}))] {
+        if is_loaded {
+            app.admin
+                .post("/v1/admin/places", json!({"places": [{"parcel_id": respelled, "geometry": outline}]}))
+                .await;
+            app.settle().await;
+        }
+        app.admin.post("/v1/admin/events", json!({"type": "land.changed", "subject": subject, "data": "new"})).await;
+        app.settle().await;
+        assert_eq!(watched.received().last().map(|request| request.json()["subject"].take()), Some(subject));
+    }
 }
 
 #[tokio::test]

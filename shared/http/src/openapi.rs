@@ -96,7 +96,21 @@ fn webhook_body() -> Value {
             "data": {"description": "The publisher's bytes, untouched."},
             "event_id": {"type": "string", "description": "For a watch."},
             "watch_id": {"type": "string", "description": "For a watch."},
-            "matched": {"type": "array", "items": {"$ref": "#/components/schemas/WatchItem"}, "description": "For a watch."},
+            "matched": {"type": "array", "items": matched_item(), "description": "For a watch."},
+            "subject": {
+                "type": "object",
+                "description": "For a watch: the event's subject. Above 64 KiB it is `{label, bbox, truncated: true}`.",
+            },
         },
+    })
+}
+
+fn matched_item() -> Value {
+    let text = json!({"type": "string"});
+    let by = json!({"const": "outline", "description": "Present if an outline stood in for an id or a geometry."});
+    json!({
+        "type": "object",
+        "required": ["id"],
+        "properties": {"id": text, "parcel_id": text, "gmina_teryt": text, "key": text, "label": text, "by": by},
     })
 }

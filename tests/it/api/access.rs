@@ -138,7 +138,7 @@ async fn a_shared_list_shows_only_the_kinds_that_the_key_may_read() {
 }
 
 #[tokio::test]
-async fn a_publish_key_reaches_events_sources_and_their_jobs_only() {
+async fn a_publish_key_reaches_events_sources_places_and_their_jobs_only() {
     let app = App::start().await;
     let publisher =
         app.admin.with_key(&text(&app.admin.post("/v1/admin/keys", json!({"scopes": ["publish"]})).await["key"]));
@@ -153,7 +153,8 @@ async fn a_publish_key_reaches_events_sources_and_their_jobs_only() {
     app.api.call("GET", &job, "").await.assert_refused(404, "not_found");
 
     let repair = format!("/v1/jobs/{}", text(&app.admin.post("/v1/admin/repair", json!({})).await["job_id"]));
-    let is_open = |route: &str| route.starts_with("/v1/admin/events") || route.starts_with("/v1/admin/sources");
+    let is_open =
+        |route: &str| ["events", "sources", "places"].iter().any(|it| route.starts_with(&format!("/v1/admin/{it}")));
     let closed = routes().into_iter().filter(|(_, route)| route.starts_with("/v1/admin/") && !is_open(route));
     for (method, route) in closed.chain([repair, "/v1/webhooks".into()].map(|route| ("GET".into(), route))) {
         publisher.call(&method, &route, "").await.assert_refused(403, "insufficient_scope");

@@ -79,7 +79,7 @@ async fn an_unknown_or_unreadable_query_parameter_is_never_ignored() {
     let app = App::start().await;
     for (route, words) in [
         ("/v1/webhooks?status=active", "status"),
-        ("/v1/usage?period=2026-01", "period"),
+        ("/v1/usage?month=2026-01", "month"),
         ("/v1/webhook-deliveries?state=failed", "state"),
         ("/v1/webhook-deliveries?status=broken", "status"),
         ("/v1/webhook-deliveries?status=failed&status=pending", "status"),

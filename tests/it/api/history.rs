@@ -82,7 +82,9 @@ async fn a_selector_that_cannot_be_read_is_refused_and_costs_nothing() {
         ("q=--", "invalid_request", "q"),
         ("types=flood", "unknown_event_type", "types"),
         ("types=invoice.paid", "invalid_request", "workspace type"),
-        ("since=2026-01-01", "invalid_request", "since"),
+        ("since=2026-02-30", "invalid_request", "since"),
+        ("occurred_until=1.12.2026", "invalid_request", "occurred_until"),
+        ("occurred_since=2026-01-02&occurred_until=2026-01-01", "invalid_request", "occurred_until"),
         ("since=2026-01-01T00:00:00+01:00", "invalid_request", "%2B"),
         ("since=2026-01-02T00:00:00Z&until=2026-01-01T00:00:00Z", "invalid_request", "until"),
     ] {

@@ -106,7 +106,7 @@ async fn a_types_schema_and_subject_fields_bind_as_soon_as_they_are_answered() {
 
     app.admin.put("/v1/admin/event-types/mapped", json!({"audience": "feed", "subject_fields": ["geometry"]})).await;
     let unmapped = json!({"type": "mapped", "data": 1, "subject": {"keys": ["k"]}});
-    app.admin.call("POST", EVENTS, unmapped).await.assert_invalid("geometry");
+    app.admin.call("POST", EVENTS, unmapped).await.assert_refused(400, "subject_incomplete");
 }
 
 #[tokio::test]

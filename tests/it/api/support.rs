@@ -110,6 +110,8 @@ pub trait Steps {
     /// Publishes a `flood.changed`, settles, and returns its id.
     async fn detect(&self, data: &str, subject: Value) -> String;
     async fn detect_with(&self, fields: Value) -> String;
+    /// Loads outlines by id, and settles. An id with a dot is a parcel's.
+    async fn places(&self, outlines: &[(&str, Value)]);
     /// Loads prices into a version of the source `shop`.
     async fn load(&self, version: &str, observations: Value) -> Reply;
     async fn activate(&self, version: &str, valid_for: Duration) -> Reply;
@@ -167,6 +169,12 @@ impl Steps for App {
         self.publish_with(merged(json!({"type": "flood.changed", "workspace_id": null}), fields)).await
     }
 
+    async fn places(&self, outlines: &[(&str, Value)]) {
+        let places = outlines.iter().map(|(id, geometry)| merged(place(id), json!({"geometry": geometry})));
+        self.admin.post("/v1/admin/places", json!({"places": Vec::from_iter(places)})).await;
+        self.settle().await;
+    }
+
     async fn load(&self, version: &str, observations: Value) -> Reply {
         let route = format!("/v1/admin/sources/shop/versions/{version}/observations");
         self.admin.call("POST", &route, json!({"observations": observations})).await
@@ -189,6 +197,11 @@ impl Steps for App {
     async fn watchlist(&self, fields: Value) -> Reply {
         self.api.call("POST", "/v1/watchlists", merged(tv_below_250(), fields)).await
     }
+}
+
+/// As a watch item, or as the start of an outline.
+pub fn place(id: &str) -> Value {
+    json!({if id.contains('.') { "parcel_id" } else { "gmina_teryt" }: id})
 }
 
 pub fn observation(product: &str, price: impl Into<Value>) -> Value {

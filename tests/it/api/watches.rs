@@ -213,7 +213,8 @@ async fn the_largest_watch_meets_the_largest_event_in_one_delivery() {
     let subject = json!({"keys": (0..1000).map(key).collect::<Vec<_>>(), "parcel_ids": parcels});
     let event = app.detect(&"x".repeat(250_000), subject).await;
     let [body] = &bodies(&hook)[..] else { panic!("{} deliveries", hook.received().len()) };
-    assert!(body["matched"] == watch["items"]);
+    assert!(["id", "key"].iter().all(|field| each(&body["matched"], field) == each(&watch["items"], field)));
+    assert_eq!(body["subject"], json!({"label": null, "bbox": null, "truncated": true}));
     assert_eq!(each(&app.api.get("/v1/events?id=146510_8.0502.8999").await, "id"), [event]);
 }
 

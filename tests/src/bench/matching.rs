@@ -27,7 +27,7 @@ fn item(number: usize) -> Value {
     }
 }
 
-async fn watch(client: &Client, items: Vec<Value>, url: &str) {
+pub async fn watch(client: &Client, items: Vec<Value>, url: &str) {
     let id = text(&client.post("/v1/watches", json!({"items": items})).await["id"]);
     client.put(&format!("/v1/watches/{id}/webhook"), json!({"url": url})).await;
 }

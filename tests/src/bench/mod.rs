@@ -3,8 +3,10 @@
 
 mod growth;
 mod history;
+mod layer;
 mod load;
 mod matching;
+mod places;
 mod prices;
 mod receiver;
 mod scaling;
@@ -15,7 +17,8 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 
-pub const NAMES: [&str; 8] = ["speed", "growth", "backlog", "watches", "crowd", "history", "prices", "scaling"];
+pub const NAMES: [&str; 10] =
+    ["speed", "growth", "backlog", "watches", "crowd", "places", "layer", "history", "prices", "scaling"];
 
 /// `scale` multiplies the amount of data.
 pub async fn run(name: &str, scale: f64) {
@@ -26,6 +29,8 @@ pub async fn run(name: &str, scale: f64) {
         "backlog" => growth::held(scaled(1_000_000)).await,
         "watches" => matching::among_items(scaled(1_000_000)).await,
         "crowd" => matching::crowd(scaled(50_000)).await,
+        "places" => places::run(scaled(1_000_000)).await,
+        "layer" => layer::run(scaled(1_000_000)).await,
         "history" => history::run(scaled(1_000_000)).await,
         "prices" => prices::run(scaled(1_000_000)).await,
         _ => scaling::run(scale).await,

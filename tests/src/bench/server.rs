@@ -22,6 +22,17 @@ pub struct Server {
     process: Child,
 }
 
+pub fn watchpost() -> Command {
+    Command::new(std::env::var_os("WATCHPOST_BIN").unwrap_or("target/release/watchpost".into()))
+}
+
+/// `field` is `VmRSS` for now, or `VmHWM` for the most so far. `None` once the process has ended.
+pub fn megabytes(process: &Child, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
+    let kilobytes = status.lines().find(|line| line.starts_with(field))?.split_whitespace().nth(1)?;
+    Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
 /// Lets the tests' client reach a real server.
 fn forward_to(address: SocketAddr) -> Router {
     let _ = watchpost_outbound::tls_provider().install_default();
@@ -52,7 +63,7 @@ impl Server {
     }
 
     fn open(folder: Arc<TempDir>, key: &str, roots: Option<&Path>) -> Self {
-        let mut command = Command::new(std::env::var_os("WATCHPOST_BIN").unwrap_or("target/release/watchpost".into()));
+        let mut command = watchpost();
         command.args("serve --listen 127.0.0.1:0 --allow-receiver 127.0.0.0/8 --test-clock --log warn".split(' '));
         // The benchmarks create their data as fast as they can.
         command.args(["--request-limit", "0"]).envs(roots.map(|roots| ("SSL_CERT_FILE", roots)));
@@ -92,11 +103,8 @@ impl Server {
         String::from_utf8_lossy(&metrics).lines().filter(is_failure).map(str::to_owned).collect()
     }
 
-    /// `field` is `VmRSS` for now, or `VmHWM` for the most so far.
     pub fn megabytes(&self, field: &str) -> f64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).expect("this is Linux");
-        let line = status.lines().find(|line| line.starts_with(field)).and_then(|line| line.split_whitespace().nth(1));
-        line.and_then(|kilobytes| kilobytes.parse::<f64>().ok()).expect("a number") * 1024.0 / 1e6
+        megabytes(&self.process, field).expect("this is Linux")
     }
 
     /// The blocks in use, since the journal's file is sparse.

@@ -33,7 +33,8 @@ impl Bounds {
     }
 
     pub fn meets(&self, other: &Self) -> bool {
-        self.rect().intersects(&other.rect())
+        let ([west, south, east, north], [other_west, other_south, other_east, other_north]) = (self.0, other.0);
+        west <= other_east && other_west <= east && south <= other_north && other_south <= north
     }
 
     /// `None` if there are none.

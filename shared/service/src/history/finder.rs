@@ -55,14 +55,16 @@ impl<'a> Finder<'a> {
     }
 
     async fn test(&self, row: Option<Item>) -> Result<Option<Event>> {
-        self.work.spend(row.as_ref().map_or(0, Item::size));
+        let row_bytes = row.as_ref().map_or(0, Item::size);
+        self.work.spend(row_bytes);
         let event = self.store.open::<Event>(row.as_ref())?.map(|stored| stored.row);
         let Some(event) = event.filter(|event| self.criteria.takes(event)) else { return Ok(None) };
         if !self.criteria.needs_subject() {
             return Ok(Some(event));
         }
         let Some(subject) = load_subject(self.store, &event).await? else { return Ok(None) };
-        self.work.spend(subject.bytes);
+        // A small subject came with the row.
+        self.work.spend(subject.bytes.saturating_sub(row_bytes));
         Ok(self.criteria.matches(&subject, &self.outlines, &self.work).await?.then_some(event))
     }
 }

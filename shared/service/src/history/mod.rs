@@ -29,7 +29,7 @@ use crate::{Answer, Caller, Error, Result, Service};
 /// A page ends short after this much, so that selectors that rarely agree and large shapes that miss cannot make a
 /// request slow.
 const MAX_STEPS: usize = 1000;
-const MAX_BYTES_READ: usize = 16 * 1024 * 1024;
+const MAX_BYTES_READ: usize = 8 * 1024 * 1024;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct FeedEvent {
