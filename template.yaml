@@ -109,6 +109,14 @@ Parameters:
     Default: ""
     AllowedPattern: "^[A-Z0-9]{0,32}$"
     ConstraintDescription: must be a zone's id, like Z0123456789ABCDEFGHIJ, and not its name or /hostedzone/ path
+  TileUrl:
+    Description: Map tiles for the dashboard, like https://tiles.example.com/{z}/{x}/{y}.png#Credit.
+    Type: String
+    Default: ""
+    MaxLength: 512
+    # Strict, because a URL that the api function cannot read would deploy and then stop it.
+    AllowedPattern: "^(https://[A-Za-z0-9.-]+(:[0-9]+)?/(?=[^#]*[{]z[}])(?=[^#]*[{]x[}])(?=[^#]*[{]y[}]).*)?$"
+    ConstraintDescription: must be an HTTPS URL with {z}, {x} and {y} after its host
   FixedOutboundAddress:
     Description: Whether every attempt comes from one IPv4 address, by a NAT gateway at about $37 a month.
     Type: String
@@ -418,6 +426,7 @@ Resources:
         Variables:
           WATCHPOST_KEYRING_ID: !GetAtt Keyring.Id
           WATCHPOST_OPERATOR_KEY_ID: !GetAtt OperatorKey.Id
+          WATCHPOST_TILE_URL: !Ref TileUrl
 
   Admin:
     Type: AWS::Serverless::Function

@@ -14,8 +14,10 @@ use watchpost_store::ports::{Ports, SystemClock, SystemRandom};
 /// Makes no request, so a cold start waits for nothing.
 pub async fn start_service() -> Result<Service, Error> {
     let (ports, guard) = start(|_| Ok(())).await?;
+    let tile_url = optional("WATCHPOST_TILE_URL").map(|url| url.parse()).transpose();
+    let tile_url = tile_url.map_err(|error| format!("WATCHPOST_TILE_URL: {error}"))?;
     // An instance sees only a part of a workspace's requests, so their rate is left to the gateway.
-    let options = Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL"), requests_per_second: None };
+    let options = Options { guard, public_url: optional("WATCHPOST_PUBLIC_URL"), requests_per_second: None, tile_url };
     Ok(Service::new(Store::new(&ports), &ports, options))
 }
 

@@ -27,6 +27,7 @@ mod error;
 mod idempotency;
 mod input;
 mod mirror;
+mod tile_url;
 mod upkeep;
 
 use std::num::NonZeroU32;
@@ -47,6 +48,7 @@ pub use self::command::Answer;
 pub use self::error::{Error, Refusal, RefusalKind, Result};
 pub use self::idempotency::Idempotency;
 pub use self::input::{Confirmation, parse_json};
+pub use self::tile_url::TileUrl;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -55,6 +57,8 @@ pub struct Options {
     pub public_url: Option<String>,
     /// For each workspace, as counted by this process.
     pub requests_per_second: Option<NonZeroU32>,
+    /// The background of the dashboard's maps.
+    pub tile_url: Option<TileUrl>,
 }
 
 /// One process's handle on the use cases. Cheap to clone.

@@ -38,6 +38,7 @@ pub async fn run(options: Options) -> anyhow::Result<()> {
         allow_receiver: vec!["127.0.0.0/8".parse()?],
         test_clock: true,
         public_url: None,
+        tile_url: None,
         request_limit: serve::DEFAULT_REQUEST_LIMIT,
         log: tracing::Level::ERROR,
     })

@@ -42,6 +42,9 @@ pub struct Options {
     /// Where customers reach this server, for links to the dashboard
     #[arg(long, env = "WATCHPOST_PUBLIC_URL", value_name = "URL")]
     pub public_url: Option<String>,
+    /// Map tiles for the dashboard, like https://tiles.example.com/{z}/{x}/{y}.png#Credit
+    #[arg(long, env = "WATCHPOST_TILE_URL", value_name = "URL")]
+    pub tile_url: Option<watchpost_service::TileUrl>,
     /// How many requests a second each workspace may make, or 0 for any number
     #[arg(long, env = "WATCHPOST_REQUEST_LIMIT", default_value_t = DEFAULT_REQUEST_LIMIT, value_name = "COUNT")]
     pub request_limit: u32,
@@ -109,7 +112,8 @@ impl Server {
         let store = Store::new(&ports);
         let public_url = options.public_url.clone();
         let requests_per_second = NonZeroU32::new(options.request_limit);
-        let service_options = watchpost_service::Options { guard, public_url, requests_per_second };
+        let tile_url = options.tile_url.clone();
+        let service_options = watchpost_service::Options { guard, public_url, requests_per_second, tile_url };
         let service = Service::new(store.clone(), &ports, service_options);
         let made_admin_key = embedded.made_admin_key;
         let workers = Arc::new(embedded.start(Engine::new(store, &ports)));
