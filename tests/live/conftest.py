@@ -1,4 +1,5 @@
 import pytest
+from dashboard_support import browser_page, sign_in
 from harness.receiver import Receiver
 from harness.server import Server
 
@@ -21,3 +22,11 @@ def api(server):
 def receiver():
     with Receiver() as receiver:
         yield receiver
+
+
+@pytest.fixture
+def page(server, api):
+    """A browser that is signed in to `acme` with its key."""
+    with browser_page(server.port) as page:
+        sign_in(page, api.key)
+        yield page

@@ -3,65 +3,15 @@
 import json
 import os
 import re
-import shutil
 import subprocess
-from contextlib import contextmanager
 
-import pytest
-from harness.receiver import Receiver
+from dashboard_support import browser_page, follow, press, sees
 from harness.waiting import until
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from processes import free_port
 from watchpost_sdk import verify_webhook
 
-expect.set_options(timeout=20_000)
-
-
-@contextmanager
-def browser_page(port, **options):
-    """A page that can reach only this port. All else goes to a proxy of our own, which refuses it."""
-    with Receiver() as dead_end, sync_playwright() as playwright:
-        flags = [
-            f"--proxy-server={dead_end.listener.url}",
-            f"--proxy-bypass-list=<-loopback>;127.0.0.1:{port}",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page, complaints = browser.new_page(base_url=f"http://127.0.0.1:{port}", **options), []
-
-        def hear(line):
-            """Whatever the content security policy blocks is an error here, and so is a refused form's status."""
-            if line.type == "error" and "status of 4" not in line.text:
-                complaints.append(line.text)
-
-        page.on("console", hear)
-        page.on("pageerror", lambda error: complaints.append(error.message))
-        yield page
-        browser.close()
-    assert not complaints, complaints
-
-
-@pytest.fixture
-def page(server, api):
-    """Signed in to `acme` with its key."""
-    with browser_page(server.port) as page:
-        page.goto("/dashboard")
-        page.get_by_label("API key").fill(api.key)
-        page.keyboard.press("Enter")
-        expect(page.get_by_text("Receive your first webhook")).to_be_visible()
-        yield page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-
-
-def sees(page, text):
-    expect(page.get_by_role("main")).to_contain_text(text)
+SECTIONS = ("Overview", "Endpoints", "Deliveries", "Watches", "History", "Watchlists", "Usage", "Audit log")
 
 
 def data_of(request, secret):
@@ -155,9 +105,10 @@ def test_an_uploaded_area_is_drawn_and_watched(page, server, receiver):
     saved = json.dumps({"type": "Feature", "properties": {"name": "Śródmieście"}, "geometry": area}).encode("utf-16")
     follow(page, "Watches")
     follow(page, "New watch")
+    page.get_by_text("Paste or upload an area").click()
     page.get_by_label("GeoJSON file").set_input_files({"name": "area.geojson", "mimeType": "", "buffer": saved})
     press(page, "Preview the outline")
-    expect(page.get_by_role("img", name="The outline")).to_be_visible()
+    expect(page.locator(".map g.item")).to_be_visible()
     press(page, "Create the watch")
     sees(page, "About 6.8 km by 11.1 km")
 
@@ -181,7 +132,7 @@ def test_the_demos_link_opens_on_real_data_and_every_section_fits_a_phone(tmp_pa
                 press(page, "Open the dashboard")
                 expect(page.get_by_role("img", name=re.compile(r"[\d,]{3,} deliveries over time"))).to_be_visible()
                 sees(page, "CRM sync is failing")
-                for section in ("Overview", "Endpoints", "Deliveries", "Watches", "Watchlists", "Usage", "Audit log"):
+                for section in SECTIONS:
                     follow(page, section)
                     expect(page.get_by_role("heading", level=1)).to_have_text(section)
                     expect(page.locator(".empty")).to_have_count(0)

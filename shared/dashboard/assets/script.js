@@ -48,10 +48,10 @@ document.addEventListener("click", ({ target }) => {
 
 // A second click on a sign-in link's button would find the link used up.
 document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if ("sent" in form.dataset) return event.preventDefault();
-  form.dataset.sent = "";
-  setTimeout(() => delete form.dataset.sent, 2000);
+  const { dataset } = event.submitter ?? event.target;
+  if ("sent" in dataset) return event.preventDefault();
+  dataset.sent = "";
+  setTimeout(() => delete dataset.sent, 2000);
 });
 
 document.addEventListener("DOMContentLoaded", () => {

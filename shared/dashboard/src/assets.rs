@@ -1,4 +1,4 @@
-//! The style sheets, script and icon, compiled into the binary.
+//! The style sheets, scripts and icon, compiled into the binary.
 
 use std::sync::LazyLock;
 
@@ -16,12 +16,26 @@ const STYLE: &str = concat!(
     include_str!("../assets/parts.css"),
     include_str!("../assets/forms.css"),
     include_str!("../assets/figures.css"),
+    include_str!("../assets/map.css"),
+);
+
+/// One block, so that its names stay its own.
+const MAP_SCRIPT: &str = concat!(
+    "\"use strict\";\n{\n",
+    include_str!("../assets/map/view.js"),
+    include_str!("../assets/map/shapes.js"),
+    include_str!("../assets/map/background.js"),
+    include_str!("../assets/map/gestures.js"),
+    include_str!("../assets/map/draft.js"),
+    include_str!("../assets/map/map.js"),
+    "}\n",
 );
 
 /// Name, media type and text.
-const ASSETS: [(&str, &str, &str); 3] = [
+const ASSETS: [(&str, &str, &str); 4] = [
     ("style.css", "text/css; charset=utf-8", STYLE),
     ("script.js", "text/javascript; charset=utf-8", include_str!("../assets/script.js")),
+    ("map.js", "text/javascript; charset=utf-8", MAP_SCRIPT),
     ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
 ];
 

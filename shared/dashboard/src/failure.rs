@@ -36,6 +36,9 @@ pub fn refusal(error: Error) -> Result<Refusal, Failure> {
 pub fn wording(refusal: &Refusal) -> Detail {
     match refusal.code {
         "resource_deleted" => Detail::new("this form was sent before, and what it concerned has been deleted since"),
+        "read_limit_exceeded" => {
+            Detail::new("your plan has no history reads left this month; ask your provider for more")
+        }
         _ => refusal.detail.clone(),
     }
 }

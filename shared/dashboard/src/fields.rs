@@ -1,6 +1,6 @@
 //! The fields of a query string or a posted form.
 
-use axum::body::{Body, to_bytes};
+use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::Request;
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
@@ -12,8 +12,15 @@ const MAX_FIELDS: usize = 2000;
 /// For all but GeoJSON. Lists are split into many small strings, which take far more memory than their text.
 const MAX_FIELD_BYTES: usize = 256 * 1024;
 
+/// The one field whose file is kept as bytes.
+pub const SPREADSHEET: &str = "spreadsheet";
+
 #[derive(Clone, Debug, Default)]
-pub struct Fields(Vec<(String, String)>);
+pub struct Fields {
+    pairs: Vec<(String, String)>,
+    /// Set if a file was chosen, even an empty one.
+    pub spreadsheet: Option<Bytes>,
+}
 
 impl Fields {
     pub fn of_query(uri: &Uri) -> Self {
@@ -35,11 +42,11 @@ impl Fields {
                 .map_err(|_| Error::invalid("the form arrived damaged; go back and send it again"))?,
         };
         let is_too_long = |(name, value): &&(String, String)| {
-            value.len() > MAX_FIELD_BYTES && !matches!(name.as_str(), "polygon" | "file")
+            value.len() > MAX_FIELD_BYTES && !matches!(name.as_str(), "polygon" | "area" | "file")
         };
-        match fields.0.iter().find(is_too_long) {
+        match fields.pairs.iter().find(is_too_long) {
             Some(_) => Err(Error::too_large("a field holds at most 256 KiB; go back and send it in parts")),
-            None if fields.0.len() > MAX_FIELDS => Err(Error::too_large("a form has at most 2,000 fields")),
+            None if fields.pairs.len() > MAX_FIELDS => Err(Error::too_large("a form has at most 2,000 fields")),
             None => Ok(fields),
         }
     }
@@ -50,31 +57,38 @@ impl Fields {
         fields
     }
 
-    /// A file is read as text, in the encoding that its byte-order mark names.
+    /// Any other file than the spreadsheet is read as text, in the encoding that its byte-order mark names.
     async fn multipart(body: Body, boundary: String) -> multer::Result<Self> {
         let mut parts = multer::Multipart::new(body.into_data_stream(), boundary);
         let mut fields = Self::default();
-        while fields.0.len() <= MAX_FIELDS
+        while fields.pairs.len() <= MAX_FIELDS
             && let Some(part) = parts.next_field().await?
         {
             let name = part.name().unwrap_or_default().to_owned();
-            fields.add(&name, &part.text().await?);
+            if name != SPREADSHEET {
+                fields.add(&name, &part.text().await?);
+            } else if part.file_name().is_some_and(|name| !name.is_empty()) {
+                fields.spreadsheet = Some(part.bytes().await?);
+            }
         }
         Ok(fields)
     }
 
     pub fn add(&mut self, name: &str, value: &str) {
-        self.0.push((name.to_owned(), tidy(value)));
+        self.pairs.push((name.to_owned(), tidy(value)));
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
-        self.0.retain(|(other, _)| other != name);
+        self.pairs.retain(|(other, _)| other != name);
         self.add(name, value);
     }
 
     /// Every value that is not blank.
     pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(move |(other, value)| other == name && !value.is_empty()).map(|(_, value)| value.as_str())
+        self.pairs
+            .iter()
+            .filter(move |(other, value)| other == name && !value.is_empty())
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -99,7 +113,8 @@ impl Fields {
     }
 
     pub fn fingerprint(&self) -> String {
-        let parts: Vec<_> = self.0.iter().flat_map(|(name, value)| [name.as_bytes(), value.as_bytes()]).collect();
+        let texts = self.pairs.iter().flat_map(|(name, value)| [name.as_bytes(), value.as_bytes()]);
+        let parts: Vec<_> = texts.chain(self.spreadsheet.as_deref()).collect();
         hex::encode(digest(&parts))
     }
 }

@@ -17,7 +17,9 @@ use axum::{Router, middleware};
 use watchpost_service::{Error, Service};
 
 use self::failure::Failure;
-use self::pages::{audit, deliveries, endpoints, overview, sign_in, usage, watches, watchlists};
+use self::pages::{
+    audit, deliveries, endpoints, history, municipalities, overview, sign_in, usage, watches, watchlists,
+};
 
 /// Serves everything under `/dashboard`.
 pub fn router(service: Service) -> Router {
@@ -30,14 +32,16 @@ pub fn router(service: Service) -> Router {
         .route("/dashboard/sign-out", post(sign_in::sign_out))
         .route("/dashboard/usage", get(usage::show))
         .route("/dashboard/audit", get(audit::show))
+        .route("/dashboard/map/municipalities", get(municipalities::within))
         .merge(endpoints::routes())
         .merge(deliveries::routes())
         .merge(watches::routes())
+        .merge(history::routes())
         .merge(watchlists::routes())
         .method_not_allowed_fallback(back_to_page)
         .route("/dashboard/{*rest}", any(|| async { Failure(Error::not_found("page")) }))
         .route_layer(middleware::from_fn_with_state(service.clone(), failure::report))
-        .route_layer(middleware::from_fn(security::guard))
+        .route_layer(middleware::from_fn_with_state(security::policy(service.options()), security::guard))
         .with_state(service)
 }
 

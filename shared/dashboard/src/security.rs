@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::header::{self, AsHeaderName};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue};
@@ -11,21 +11,29 @@ use axum::response::{IntoResponse, Response};
 use cookie::{Cookie, SameSite};
 use watchpost_domain::guard::is_public;
 use watchpost_service::access::SESSION_LIFETIME;
-use watchpost_service::{Error, RefusalKind};
+use watchpost_service::{Error, Options, RefusalKind};
 
 use crate::failure::Failure;
 
 const COOKIE: &str = "watchpost_session";
-const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; \
-                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-pub async fn guard(request: Request, next: Next) -> Response {
+/// The content security policy. The only other origin that it can allow is that of the operator's map tiles.
+pub fn policy(options: &Options) -> HeaderValue {
+    let tiles = options.tile_url.as_ref().map(|url| format!(" {}", url.origin)).unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'{tiles}; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    );
+    HeaderValue::try_from(policy).expect("a tile URL's origin is plain ASCII")
+}
+
+pub async fn guard(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
     let mut response = match request.method().is_safe() || is_from_our_page(request.headers()) {
         true => next.run(request).await,
         false => forged("this form was sent from another site, so nothing was done").into_response(),
     };
+    response.headers_mut().entry(header::CONTENT_SECURITY_POLICY).or_insert(policy);
     for (name, value) in [
-        (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         // `no-referrer` would also blank the `Origin` of our own forms.
         (header::REFERRER_POLICY, "same-origin"),

@@ -7,6 +7,7 @@ use watchpost_service::Result;
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::events::EventTypeView;
 use watchpost_service::listing::{Listing, Paging};
+use watchpost_service::watches::WatchView;
 
 use crate::visit::Visit;
 
@@ -34,19 +35,18 @@ pub async fn subscriptions(visit: &Visit) -> Result<Listing<EndpointView>> {
     gather(|paging| async move { visit.service.list_subscriptions(&visit.caller, &paging).await }).await
 }
 
-/// Subscriptions, and then watches' webhooks.
-pub async fn endpoints(visit: &Visit) -> Result<Listing<EndpointView>> {
-    let mut all = subscriptions(visit).await?;
-    if visit.can(Scope::WatchesRead) {
-        let page = |paging| async move {
-            let Listing { result, next_offset } = visit.service.list_watches(&visit.caller, &paging).await?;
-            Ok(Listing { result: result.into_iter().filter_map(|watch| watch.webhook).collect(), next_offset })
-        };
-        let webhooks = gather(page).await?;
-        all.result.extend(webhooks.result);
-        all.next_offset = all.next_offset.or(webhooks.next_offset);
+/// What `keep` takes from each watch. Whole watches, of up to 1,000 items each, would be too much to hold.
+pub async fn watches<T>(visit: &Visit, keep: impl Fn(WatchView) -> T) -> Result<Listing<T>> {
+    if !visit.can(Scope::WatchesRead) {
+        return Ok(Listing { result: Vec::new(), next_offset: None });
     }
-    Ok(all)
+    let keep = &keep;
+    gather(|paging| async move {
+        let Listing { result, next_offset } =
+            visit.service.list_watches_without_polygons(&visit.caller, &paging).await?;
+        Ok(Listing { result: result.into_iter().map(keep).collect(), next_offset })
+    })
+    .await
 }
 
 /// The types that something publishes, the operator's own first.

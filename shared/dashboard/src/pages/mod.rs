@@ -3,6 +3,8 @@
 pub mod audit;
 pub mod deliveries;
 pub mod endpoints;
+pub mod history;
+pub mod municipalities;
 pub mod overview;
 pub mod sign_in;
 pub mod usage;
@@ -10,4 +12,5 @@ pub mod watches;
 pub mod watchlists;
 
 mod catalogue;
+mod standing;
 mod traffic;

@@ -6,17 +6,19 @@ use watchpost_domain::endpoint::IncidentStatus;
 use watchpost_service::endpoints::EndpointView;
 
 use super::traffic::Traffic;
-use super::{catalogue, deliveries, endpoints};
+use super::watches::warnings;
+use super::{catalogue, deliveries, endpoints, standing};
 use crate::failure::Page;
 use crate::ui::explain::explain;
-use crate::ui::format::relative;
+use crate::ui::format::{count, relative};
 use crate::ui::icons::Icon;
-use crate::ui::layout::{DELIVERIES, ENDPOINTS, OVERVIEW, USAGE, WATCHLISTS};
+use crate::ui::layout::{DELIVERIES, ENDPOINTS, OVERVIEW, USAGE, WATCHES, WATCHLISTS};
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, card, empty, new_button, tile};
 use crate::visit::{Visit, go_to};
 
 const SHOWN_INCIDENTS: usize = 3;
+const SHOWN_WARNINGS: usize = 4;
 const SHOWN_ENDPOINTS: usize = 6;
 
 pub async fn show(visit: Visit) -> Page {
@@ -24,23 +26,32 @@ pub async fn show(visit: Visit) -> Page {
         return go_to(if visit.can(Scope::WatchlistsRead) { WATCHLISTS.path } else { USAGE.path });
     }
     let traffic = Traffic::load(&visit, None).await?;
-    let all = catalogue::endpoints(&visit).await?;
-    let is_partial = all.next_offset.is_some();
-    let mut all = all.result;
+    let usage = visit.service.usage(&visit.caller, None).await?;
+    let subscriptions = catalogue::subscriptions(&visit).await?;
+    let watches = catalogue::watches(&visit, |watch| (warnings::elsewhere(&visit, &watch), watch.webhook)).await?;
+    let is_partial = subscriptions.next_offset.is_some() || watches.next_offset.is_some();
+    let (warnings, webhooks): (Vec<_>, Vec<_>) = watches.result.into_iter().unzip();
+    let warnings = warnings.concat();
+    let attention = html! { (standing::banners(&visit, &usage)) (watch_warnings(&warnings)) };
+    let mut all = subscriptions.result;
+    all.extend(webhooks.into_iter().flatten());
     let screen = OVERVIEW.screen().about("How your webhooks are doing.");
     if all.is_empty() && traffic.latest.is_empty() {
-        return visit.show(screen, first_steps(&visit));
+        return visit.show(screen, html! { (attention) (first_steps(&visit)) });
     }
     all.sort_by_key(|endpoint| endpoints::unresolved(endpoint).is_none());
     let incidents: Vec<_> = all.iter().filter_map(endpoints::unresolved).collect();
     let unseen = incidents.iter().filter(|incident| incident.status == IncidentStatus::Open).count();
     let incident_note = match (incidents.len(), unseen) {
         _ if is_partial => "Among your newest endpoints".to_owned(),
+        (0, _) if !warnings.is_empty() => "But a watch needs attention".to_owned(),
         (0, _) => "No endpoint is failing".to_owned(),
         (_, 0) => "All acknowledged".to_owned(),
         _ => format!("{unseen} not acknowledged"),
     };
+    let incident_note = standing::stoppage(&visit, &usage).map_or(incident_note, str::to_owned);
     let body = html! {
+        (attention)
         div.tiles { (traffic.tiles(&visit)) (tile("Open incidents", incidents.len(), incident_note)) }
         @for endpoint in all.iter().take(SHOWN_INCIDENTS) { (incident(&visit, endpoint)) }
         (traffic.chart(&visit, OVERVIEW.path))
@@ -55,6 +66,15 @@ pub async fn show(visit: Visit) -> Page {
     };
     let create = html! { @if visit.can(Scope::WebhooksWrite) { (new_button("New endpoint", endpoints::NEW)) } };
     visit.show(screen.actions(create).live_if(traffic.is_fresh(&visit)), body)
+}
+
+fn watch_warnings(warnings: &[Markup]) -> Markup {
+    html! {
+        @for warning in warnings.iter().take(SHOWN_WARNINGS) { (warning) }
+        @if let more @ 1.. = warnings.len().saturating_sub(SHOWN_WARNINGS) {
+            p { a href=(WATCHES.path) { (count(more as u64, "more warning", "more warnings")) " about your watches" } }
+        }
+    }
 }
 
 fn incident(visit: &Visit, endpoint: &EndpointView) -> Markup {

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::standing;
 use crate::failure::Page;
 use crate::ui::format::number;
 use crate::ui::layout::USAGE;
@@ -12,6 +13,7 @@ pub async fn show(visit: Visit) -> Page {
     let usage = visit.service.usage(&visit.caller, None).await?;
     let reads = format!("Events read from the history in {}. The count starts again each month, by UTC.", usage.period);
     let body = html! {
+        (standing::banners(&visit, &usage))
         div.meters {
             (meter("Endpoints", usage.endpoints, usage.endpoint_limit, "The webhooks of watches do not count."))
             (meter("Watch items", usage.watch_items, usage.watch_item_limit, "An item takes one slot, however large its area."))

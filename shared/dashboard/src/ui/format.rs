@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use maud::{Markup, html};
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{Moment, Timestamp};
 
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
@@ -37,8 +37,8 @@ fn span(duration: Duration) -> String {
 }
 
 /// As `31 Dec`.
-pub fn day(time: Timestamp) -> String {
-    let text = time.to_string();
+pub fn day(time: impl Into<Moment>) -> String {
+    let text = time.into().to_string();
     let month = text[5..7].parse().map_or("", |month: usize| MONTHS[month - 1]);
     format!("{} {month}", text[8..10].trim_start_matches('0'))
 }
@@ -48,9 +48,20 @@ pub fn clock(time: Timestamp) -> String {
     time.to_string()[11..16].to_owned()
 }
 
-pub fn exact(time: Timestamp) -> String {
-    let text = time.to_string();
-    format!("{} {}, {} UTC", day(time), &text[..4], &text[11..19])
+/// As `31 Dec 2026`.
+pub fn date(time: impl Into<Moment>) -> String {
+    let time = time.into();
+    format!("{} {}", day(time), &time.to_string()[..4])
+}
+
+/// As `2026-12-31`, which is what a date field holds.
+pub fn iso_date(time: Timestamp) -> String {
+    time.to_string()[..10].to_owned()
+}
+
+pub fn exact(time: impl Into<Moment>) -> String {
+    let time = time.into();
+    format!("{}, {} UTC", date(time), &time.to_string()[11..19])
 }
 
 /// As `5 min ago` or `in 2 h`, with the exact time on hover.
@@ -62,6 +73,11 @@ pub fn relative(time: Timestamp, now: Timestamp) -> Markup {
             @else { (span(now.since(time))) " ago" }
         }
     }
+}
+
+/// In lower case and without diacritics, for comparing what people type.
+pub fn folded(text: &str) -> String {
+    deunicode::deunicode_with_tofu(text, " ").to_ascii_lowercase()
 }
 
 /// Makes a sentence of one of the service's details, leaving a leading name or id as it is.
@@ -85,6 +101,6 @@ mod tests {
     #[test]
     fn numbers_and_times_read_well() {
         assert_eq!([999, 1000, 12_003_040].map(number), ["999", "1,000", "12,003,040"]);
-        assert_eq!(exact("2026-03-01T07:05:09.25Z".parse().unwrap()), "1 Mar 2026, 07:05:09 UTC");
+        assert_eq!(exact("2026-03-01T07:05:09.25Z".parse::<Moment>().unwrap()), "1 Mar 2026, 07:05:09 UTC");
     }
 }

@@ -71,6 +71,16 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// A list to choose one from, each with its value and label.
+    pub fn select(self, options: &[(String, String)]) -> Markup {
+        let name = self.name;
+        self.around(html! {
+            select id=(name) name=(name) aria-describedby={ (name) "-note" } {
+                @for (value, label) in options { option value=(value) selected[self.visit.form.has(name, value)] { (label) } }
+            }
+        })
+    }
+
     /// Checkboxes, each with its value, label and description.
     pub fn choices<'c>(self, choices: impl IntoIterator<Item = (&'c str, Markup, &'c str)>) -> Markup {
         html! {

@@ -13,11 +13,16 @@ impl Icon {
     pub const CLOCK: Self = Self("M12 3a9 9 0 1 0 .01 0ZM12 7.5V12l3 2");
     pub const COPY: Self = Self("M9 9h11v11H9ZM5 15H4V4h11v1");
     pub const CROSS: Self = Self("M7 7l10 10M17 7 7 17");
+    pub const DOWNLOAD: Self = Self("M12 4v11M7.5 10.5 12 15l4.5-4.5M5 20h14");
     pub const EXIT: Self = Self("M10 4H5v16h5M10 12h10M16 8l4 4-4 4");
+    pub const FRAME: Self = Self("M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5");
     pub const GAUGE: Self = Self("M5 19a9 9 0 1 1 14 0ZM12 14l3.5-4.5");
     pub const INFO: Self = Self("M12 3a9 9 0 1 0 .01 0ZM12 11v5M12 8v.01");
     pub const LIST: Self = Self("M9 6h11M9 12h11M9 18h11M4.5 6v.01M4.5 12v.01M4.5 18v.01");
+    pub const MINUS: Self = Self("M5 12h14");
     pub const PAUSE: Self = Self("M9 6v12M15 6v12");
+    pub const PIN: Self =
+        Self("M12 21c-2-3-6.5-7-6.5-11.5a6.5 6.5 0 0 1 13 0C18.5 14 14 18 12 21ZM12 7.5a2 2 0 1 0 .01 0Z");
     pub const PLUG: Self = Self("M9 3v5M15 3v5M6 8h12v3a6 6 0 0 1-12 0ZM12 17v4");
     pub const PLUS: Self = Self("M12 5v14M5 12h14");
     pub const REDO: Self = Self("M19.5 13A7.5 7.5 0 1 1 18 7.5M19 3.5V8h-4.5");

@@ -21,6 +21,7 @@ pub const OVERVIEW: Section = Section { name: "Overview", path: "/dashboard", ic
 pub const ENDPOINTS: Section = Section { name: "Endpoints", path: "/dashboard/endpoints", icon: Icon::PLUG };
 pub const DELIVERIES: Section = Section { name: "Deliveries", path: "/dashboard/deliveries", icon: Icon::SEND };
 pub const WATCHES: Section = Section { name: "Watches", path: "/dashboard/watches", icon: Icon::AREA };
+pub const HISTORY: Section = Section { name: "History", path: "/dashboard/history", icon: Icon::CLOCK };
 pub const WATCHLISTS: Section = Section { name: "Watchlists", path: "/dashboard/watchlists", icon: Icon::TAG };
 pub const USAGE: Section = Section { name: "Usage", path: "/dashboard/usage", icon: Icon::GAUGE };
 pub const AUDIT: Section = Section { name: "Audit log", path: "/dashboard/audit", icon: Icon::LIST };
@@ -131,6 +132,7 @@ fn sidebar(visit: &Visit, current: Section) -> Markup {
         (ENDPOINTS, visit.can(Scope::WebhooksRead)),
         (DELIVERIES, visit.sees_deliveries()),
         (WATCHES, visit.can(Scope::WatchesRead)),
+        (HISTORY, visit.can(Scope::EventsRead)),
         (WATCHLISTS, visit.can(Scope::WatchlistsRead)),
         (USAGE, true),
         (AUDIT, visit.sees_deliveries()),

@@ -7,6 +7,6 @@ pub mod forms;
 pub mod icons;
 pub mod json;
 pub mod layout;
+pub mod map;
 pub mod notice;
-pub mod outline;
 pub mod parts;

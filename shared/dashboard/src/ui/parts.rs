@@ -91,6 +91,16 @@ pub fn copyable(text: impl std::fmt::Display, what: &str) -> Markup {
     }
 }
 
+/// Said wherever silence could be taken for an answer.
+pub fn silence_caveat() -> Markup {
+    html! {
+        p.caveat {
+            "No notice does not prove that nothing changed. You hear only of what your provider's sources published, "
+            "and they can be late or incomplete. Before you decide, check the official record."
+        }
+    }
+}
+
 pub fn new_button(label: &str, path: &str) -> Markup {
     html! { a.button.primary href=(path) { (Icon::PLUS) (label) } }
 }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use watchpost_domain::endpoint::{IncidentStatus, Status};
 use watchpost_service::endpoints::{EndpointView, IncidentView};
 
-use super::{health, load, may_change, name, path, recovery, secret, section, subpath, trouble};
+use super::{ask_why, health, load, may_change, name, path, recovery, secret, section, subpath, trouble};
 use crate::failure::Page;
 use crate::pages::traffic::Traffic;
 use crate::pages::{deliveries, watches};
@@ -37,6 +37,7 @@ pub async fn show(visit: Visit) -> Page {
             }
             div.stack {
                 (settings(&visit, &endpoint))
+                (ask_why(&endpoint.id))
                 @if may_change(&visit, &endpoint) { (upkeep(&visit, &endpoint)) }
             }
         }

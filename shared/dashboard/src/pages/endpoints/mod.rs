@@ -4,6 +4,7 @@ mod actions;
 mod detail;
 mod edit;
 mod list;
+mod missed;
 mod recovery;
 mod secret;
 mod settings;
@@ -20,6 +21,7 @@ use watchpost_domain::guard::host_of;
 use watchpost_service::endpoints::{EndpointView, IncidentView};
 use watchpost_service::{Result, Service};
 
+pub use self::missed::{ask_why, why_path};
 pub use self::secret::show_first as show_secret;
 pub use self::settings::{Controls, controls, url_field};
 use crate::ui::layout::{ENDPOINTS, Screen, Section, WATCHES};
@@ -34,6 +36,7 @@ pub fn routes() -> Router<Service> {
         .route(NEW, get(edit::new_form).post(edit::create))
         .route("/dashboard/endpoints/{id}", get(detail::show))
         .route("/dashboard/endpoints/{id}/edit", get(edit::edit_form).post(edit::save))
+        .route("/dashboard/endpoints/{id}/explain", get(missed::show))
         .route("/dashboard/endpoints/{id}/pause", post(actions::pause))
         .route("/dashboard/endpoints/{id}/resume", post(actions::resume))
         .route("/dashboard/endpoints/{id}/test", post(actions::test))

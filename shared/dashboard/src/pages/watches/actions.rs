@@ -1,11 +1,11 @@
-//! Pausing a watch, removing items, giving it a webhook, and deleting it.
+//! Renaming or pausing a watch, removing items, giving it a webhook, and deleting it.
 
 use maud::html;
 use watchpost_domain::access::Scope;
 use watchpost_service::Error;
 use watchpost_service::watches::{WatchPatch, WebhookInput};
 
-use super::{detail, load, path, subpath, subscreen};
+use super::{detail, load, name_field, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::pages::deliveries;
 use crate::pages::endpoints::{self, Controls};
@@ -20,12 +20,31 @@ pub async fn change(visit: Visit) -> Page {
     if enabled.is_none() && removed.is_empty() {
         return detail::show(visit.refused(Error::invalid("tick the items to remove first"))?).await;
     }
-    let patch = WatchPatch { name: None, enabled, remove_items: Some(removed), add_items: None };
+    let patch = WatchPatch { enabled, remove_items: Some(removed), ..Default::default() };
     match visit.service.update_watch(&visit.caller, &visit.id, &patch).await {
         Ok(watch) => {
             done(&path(watch.id), enabled.map_or(Done::SAVED, |on| if on { Done::RESUMED } else { Done::PAUSED }))
         }
         Err(error) => detail::show(visit.refused(error)?).await,
+    }
+}
+
+pub async fn rename_form(mut visit: Visit) -> Page {
+    visit.require(Scope::WatchesWrite)?;
+    let watch = load(&visit).await?;
+    if !visit.posted {
+        visit.form.set("name", watch.name.as_deref().unwrap_or_default());
+    }
+    let submit = html! { button.button.primary { "Save" } };
+    let form = sheet(&visit, &subpath(&watch, "rename"), &path(&watch.id), name_field(&visit), submit);
+    visit.show(subscreen(&watch, "Rename the watch"), form)
+}
+
+pub async fn rename(visit: Visit) -> Page {
+    let patch = WatchPatch { name: Some(visit.form.owned("name")), ..Default::default() };
+    match visit.service.update_watch(&visit.caller, &visit.id, &patch).await {
+        Ok(watch) => done(&path(watch.id), Done::SAVED),
+        Err(error) => rename_form(visit.refused(error)?).await,
     }
 }
 

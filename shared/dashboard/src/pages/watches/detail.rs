@@ -1,73 +1,92 @@
-//! One watch: its outline, its items and its webhook.
+//! One watch: its map, its matches, its items and its webhook.
 
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
+use watchpost_service::endpoints::EndpointView;
 use watchpost_service::watches::WatchView;
 
-use super::{describe, load, name, subpath};
+use super::{adding, features, items, load, matches, name, subpath, warnings};
 use crate::failure::Page;
-use crate::pages::{deliveries, endpoints};
+use crate::pages::{deliveries, endpoints, history, standing};
+use crate::ui::format::count;
 use crate::ui::forms::post;
 use crate::ui::icons::Icon;
 use crate::ui::layout::WATCHES;
-use crate::ui::notice::banner;
-use crate::ui::outline::Outline;
-use crate::ui::parts::{Tone, card, chips, copyable, status_badge};
+use crate::ui::map::Map;
+use crate::ui::parts::{card, copyable, silence_caveat, status_badge};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
     let watch = load(&visit).await?;
+    let (usage, matches, shapes) = futures::try_join!(
+        visit.service.usage(&visit.caller, None),
+        matches::recent(&visit, &watch),
+        features::of_items(&visit, &watch),
+    )?;
     let may_change = visit.can(Scope::WatchesWrite);
-    let buttons = html! {
-        @if may_change {
-            (post(&visit, &subpath(&watch, "change"), html! {
-                button.button name="enabled" value=(!watch.enabled) {
-                    @if watch.enabled { (Icon::PAUSE) "Pause" } @else { "Resume" }
-                }
-            }))
-            a.button.risky href=(subpath(&watch, "delete")) { "Delete" }
-        }
-    };
-    let add = html! { @if may_change { a href=(subpath(&watch, "add")) { "Add items" } } };
+    let on_land = watch.items.iter().filter(|item| item.key.is_none()).count();
+    let undrawn = on_land.saturating_sub(shapes.len()) as u64;
+    let mut map = Map::load(&visit, shapes, features::of_matches(&matches, &watch)).await?;
+    if may_change {
+        map = map.drawing_into("polygon");
+    }
     let body = html! {
-        (webhook(&watch, may_change))
-        @if let Some(outline) = Outline::of_items(&watch.items) { section.card { (outline.figure()) } }
-        (card("Items", add, items(&visit, &watch, may_change && watch.items.len() > 1)))
+        (adding::summary(&visit.query))
+        (standing::suspension(&visit, &usage))
+        @for warning in warnings::here(&visit, &watch) { (warning) }
+        div.columns.watch {
+            @if on_land > 0 || map.has_events() {
+                section.card {
+                    (map.figure())
+                    @if may_change { (drawn_area(&visit, &watch)) }
+                    @if undrawn > 0 {
+                        footer { small { "Not on the map, for lack of an outline: " (count(undrawn, "item", "items")) "." } }
+                    }
+                }
+            }
+            div.stack {
+                (matches::list(&visit, &watch, &matches, &map))
+                @if let Some(webhook) = &watch.webhook { (webhook_card(webhook)) }
+                (history::look_back(&visit, &watch))
+                (endpoints::ask_why(&watch.id.webhook()))
+            }
+            (items::list(&visit, &watch, &map))
+        }
+        (silence_caveat())
     };
     let about = html! { (status_badge(watch.status)) (copyable(&watch.id, "watch's id")) };
+    let buttons = html! { @if may_change { (buttons(&visit, &watch)) } };
     visit.show(WATCHES.titled(&name(&watch)).about(about).actions(buttons), body)
 }
 
-fn webhook(watch: &WatchView, may_change: bool) -> Markup {
-    let Some(webhook) = &watch.webhook else {
-        let add = html! { @if may_change { a.button.primary href=(subpath(watch, "webhook")) { "Add a webhook" } } };
-        return banner(Tone::Warn, "This watch has no webhook", "Nothing is sent until you give it a URL.", add);
-    };
+fn buttons(visit: &Visit, watch: &WatchView) -> Markup {
+    html! {
+        a.button href=(subpath(watch, "rename")) { "Rename" }
+        (post(visit, &subpath(watch, "change"), html! {
+            button.button name="enabled" value=(!watch.enabled) {
+                @if watch.enabled { (Icon::PAUSE) "Pause" } @else { "Resume" }
+            }
+        }))
+        a.button.risky href=(subpath(watch, "delete")) { "Delete" }
+    }
+}
+
+/// The map's script shows it once an area has been drawn.
+fn drawn_area(visit: &Visit, watch: &WatchView) -> Markup {
+    html! {
+        form.drawn method="post" action=(subpath(watch, "add")) data-when-drawn hidden {
+            (visit.tokens())
+            input #polygon type="hidden" name="polygon";
+            input name="label" placeholder="A label for this area" aria-label="Label" maxlength="200" autocomplete="off";
+            button.button.primary { "Add the area" }
+        }
+    }
+}
+
+fn webhook_card(webhook: &EndpointView) -> Markup {
     card(
         "Webhook",
         html! { a href=(deliveries::of_endpoint(&webhook.id)) { "View its deliveries" } },
         html! { ul.rows { li.linked { (endpoints::summary(webhook)) (endpoints::health(webhook)) } } },
     )
-}
-
-fn items(visit: &Visit, watch: &WatchView, removable: bool) -> Markup {
-    let table = html! {
-        table {
-            thead { tr { @if removable { th { span.unseen { "Remove" } } } th { "Item" } th { "Events" } } }
-            tbody {
-                @for item in &watch.items {
-                    @let (kind, what) = describe(item);
-                    tr {
-                        @if removable {
-                            td { input type="checkbox" name="remove" value=(item.id) aria-label={ "Remove " (what) }; }
-                        }
-                        td.main { strong { (what) } small { (kind) } }
-                        td { @match &item.types { Some(types) => (chips(types, 3)), None => span.muted { "All types" } } }
-                    }
-                }
-            }
-        }
-        @if removable { footer { button.button.risky { "Remove the ticked items" } } }
-    };
-    if removable { post(visit, &subpath(watch, "change"), table) } else { table }
 }

@@ -6,19 +6,18 @@ use watchpost_domain::access::Scope;
 use super::{NEW, name, path};
 use crate::failure::Page;
 use crate::pages::endpoints;
-use crate::ui::format::relative;
+use crate::ui::format::{count, relative};
+use crate::ui::icons::Icon;
 use crate::ui::layout::WATCHES;
-use crate::ui::outline::Outline;
 use crate::ui::parts::{Tone, badge, empty, new_button, pager};
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
-    let page = visit.service.list_watches(&visit.caller, &visit.paging()).await?;
+    let page = visit.service.list_watches_without_polygons(&visit.caller, &visit.paging()).await?;
     let create = html! { @if visit.can(Scope::WatchesWrite) { (new_button("New watch", NEW)) } };
     let screen = WATCHES.screen().about("Be told when something changes in the places that you follow.");
     if page.result.is_empty() {
-        let advice =
-            "Name parcels, municipalities or keys, or upload an area, and get a webhook when an event concerns them.";
+        let advice = "Import your parcels or draw an area, and get a webhook when an event concerns them.";
         return visit.show(screen, html! { section.card { (empty(WATCHES.icon, "No watches yet", advice, create)) } });
     }
     let body = html! {
@@ -30,15 +29,13 @@ pub async fn show(visit: Visit) -> Page {
                         tr.linked {
                             td.main {
                                 div.with-thumbnail {
-                                    span.thumbnail {
-                                        @match Outline::of_items(&watch.items) {
-                                            Some(outline) => (outline.drawing(48.0)),
-                                            None => (crate::ui::icons::Icon::LIST),
-                                        }
-                                    }
+                                    span.thumbnail { @if watch.items.iter().all(|item| item.key.is_some()) { (Icon::LIST) } @else { (Icon::AREA) } }
                                     div {
                                         a.row-link href=(path(&watch.id)) { (name(watch)) }
-                                        small.clipped { (watch.webhook.as_ref().map_or(watch.id.as_str(), |hook| &hook.url)) }
+                                        small.clipped {
+                                            (count(watch.items.len() as u64, "item", "items"))
+                                            @if let Some(webhook) = &watch.webhook { " · " (webhook.url) }
+                                        }
                                     }
                                 }
                             }
@@ -46,6 +43,9 @@ pub async fn show(visit: Visit) -> Page {
                                 @match &watch.webhook {
                                     Some(webhook) => (endpoints::health(webhook)),
                                     None => (badge(Tone::Warn, "No webhook")),
+                                }
+                                @if let silent @ 1.. = watch.items.iter().filter(|item| item.problem.is_some()).count() {
+                                    small.fault { (count(silent as u64, "item", "items")) " cannot fire" }
                                 }
                             }
                             td.end.optional { (relative(watch.created_at, visit.now)) }

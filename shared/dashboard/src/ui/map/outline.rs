@@ -1,31 +1,24 @@
-//! Draws areas as outlines, north up. There is no base map, since the dashboard loads nothing from elsewhere.
+//! Areas as a still drawing, north up, for a browser without JavaScript.
 
 use std::fmt::Write;
 
 use maud::{Markup, html};
-use watchpost_domain::matching::{Bounds, Shape};
-use watchpost_service::watches::ItemView;
+use watchpost_domain::matching::Bounds;
+
+use super::figure::{Figure, around};
 
 const KM_PER_DEGREE: f64 = 111.2;
+/// Vertices snap to a grid of this size, which keeps a detailed shape's markup small.
+const GRID: f64 = 1000.0;
 
-pub struct Outline {
-    shapes: Vec<Shape>,
+pub struct Outline<'a> {
+    figures: Vec<&'a Figure>,
     bounds: [f64; 4],
 }
 
-impl Outline {
-    pub fn of(shapes: Vec<Shape>) -> Option<Self> {
-        let union = |a: [f64; 4], b: [f64; 4]| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])];
-        Some(Self { bounds: shapes.iter().map(|shape| shape.bounds().0).reduce(union)?, shapes })
-    }
-
-    /// The polygons of a very large watch come as their boxes.
-    pub fn of_items(items: &[ItemView]) -> Option<Self> {
-        let shape = |item: &ItemView| match &item.polygon {
-            Some(polygon) => Shape::parse_stored(polygon.get()).ok(),
-            None => Shape::of_bounds(item.bbox?.0, &Bounds::WORLD).ok(),
-        };
-        Self::of(items.iter().filter_map(shape).collect())
+impl<'a> Outline<'a> {
+    pub fn of(figures: Vec<&'a Figure>) -> Option<Self> {
+        Some(Self { bounds: around(figures.iter().filter_map(|figure| figure.bounds()))?.0, figures })
     }
 
     /// How much shorter a degree of longitude is here than one of latitude.
@@ -38,18 +31,17 @@ impl Outline {
         ((self.bounds[2] - self.bounds[0]) * self.squeeze(), self.bounds[3] - self.bounds[1])
     }
 
-    /// Vertices snap to a grid of `size`, which keeps a detailed shape's markup small.
-    pub fn drawing(&self, size: f64) -> Markup {
+    pub fn drawing(&self) -> Markup {
         let (width, height) = self.extent();
         let [west, .., north] = self.bounds;
         let squeeze = self.squeeze();
-        let scale = size / width.max(height).max(f64::EPSILON);
-        let paths = self.shapes.iter().flat_map(Shape::polygons).map(|polygon| {
+        let scale = GRID / width.max(height).max(f64::EPSILON);
+        let paths = self.figures.iter().flat_map(|figure| &figure.polygons).map(|rings| {
             let mut path = String::new();
-            for ring in [polygon.exterior()].into_iter().chain(polygon.interiors()) {
+            for ring in rings {
                 let on_grid = |degrees: f64| (degrees * scale).round() as i32;
                 let mut points: Vec<_> =
-                    ring.coords().map(|c| (on_grid((c.x - west) * squeeze), on_grid(north - c.y))).collect();
+                    ring.iter().map(|[x, y]| (on_grid((x - west) * squeeze), on_grid(north - y))).collect();
                 points.dedup();
                 path.push('M');
                 points.iter().for_each(|(x, y)| _ = write!(path, "{x} {y} "));
@@ -65,17 +57,9 @@ impl Outline {
         }
     }
 
-    pub fn figure(&self) -> Markup {
+    pub fn caption(&self) -> String {
         let (width, height) = self.extent();
-        html! {
-            figure.map {
-                div { (self.drawing(1000.0)) }
-                figcaption {
-                    span { "Around " (place(&Bounds(self.bounds))) }
-                    span { "About " (length(width)) " by " (length(height)) }
-                }
-            }
-        }
+        format!("About {} by {}", length(width), length(height))
     }
 }
 

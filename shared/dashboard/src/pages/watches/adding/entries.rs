@@ -1,0 +1,146 @@
+//! What was typed, drawn or imported, on its way to becoming items.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
+
+use serde_json::value::RawValue;
+use watchpost_domain::json::check_nesting;
+use watchpost_domain::matching::{Gmina, Parcel};
+use watchpost_domain::text;
+use watchpost_service::watches::{ItemInput, ItemView};
+use watchpost_service::{Error, Result};
+use watchpost_sheets::MAX_ROWS;
+
+use crate::fields::Fields;
+
+/// The service's limit, checked here before the label is copied to every entry.
+const MAX_LABEL_CHARACTERS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Parcel,
+    Municipality,
+    Key,
+    Area,
+}
+
+impl Kind {
+    /// The same for every way to write one id.
+    fn identity(self, value: &str) -> Option<(Self, String)> {
+        let canonical = match self {
+            Self::Parcel => Parcel::parse(value).ok()?.as_str().to_owned(),
+            Self::Municipality => Gmina::parse(value).ok()?.to_string(),
+            Self::Key => value.to_owned(),
+            Self::Area => return None,
+        };
+        Some((self, canonical))
+    }
+}
+
+pub struct Entry {
+    /// Where the visitor finds it, like `Row 7`.
+    pub origin: String,
+    pub kind: Kind,
+    pub value: String,
+    pub label: Option<String>,
+    /// Why it cannot be an item.
+    pub fault: Option<String>,
+}
+
+impl Entry {
+    pub fn new(origin: impl Into<String>, kind: Kind, value: &str, label: Option<String>) -> Self {
+        Self { origin: origin.into(), kind, value: value.to_owned(), label, fault: None }
+    }
+
+    pub fn as_input(&self, types: Option<&Vec<String>>) -> Result<ItemInput> {
+        let item = ItemInput { types: types.cloned(), label: self.label.clone(), ..Default::default() };
+        let value = self.value.clone();
+        Ok(match self.kind {
+            Kind::Parcel => ItemInput { parcel_id: Some(value), ..item },
+            Kind::Municipality => ItemInput { gmina_teryt: Some(value.into()), ..item },
+            Kind::Key => ItemInput { key: Some(value), ..item },
+            Kind::Area => ItemInput { polygon: Some(read_json(&value)?), ..item },
+        })
+    }
+}
+
+pub fn read_json(text: &str) -> Result<Box<RawValue>> {
+    check_nesting(text.as_bytes()).map_err(|invalid| invalid.at("polygon"))?;
+    RawValue::from_string(text.to_owned()).map_err(|error| {
+        Error::invalid_field(
+            "polygon",
+            match text.starts_with('{') {
+                true => format!("it is not valid JSON ({error})"),
+                false => "it is not GeoJSON; export a shapefile, KML or WKT as GeoJSON in EPSG:4326".to_owned(),
+            },
+        )
+    })
+}
+
+/// The form's own fields, which share its one label.
+pub fn typed(form: &Fields) -> Result<Vec<Entry>> {
+    let label = form.get("label").map(|label| text::line("label", label, MAX_LABEL_CHARACTERS)).transpose()?;
+    let entry = |origin, kind, value| Entry::new(origin, kind, value, label.map(str::to_owned));
+    let keys = form.text("key").lines().map(str::trim).filter(|key| !key.is_empty());
+    let entries: Vec<_> = (form.get("polygon").into_iter().map(|json| entry("Area", Kind::Area, json)))
+        .chain(form.words("parcel_id").map(|id| entry("Parcels", Kind::Parcel, id)))
+        .chain(form.words("gmina_teryt").map(|code| entry("Municipalities", Kind::Municipality, code)))
+        .chain(keys.map(|key| entry("Keys", Kind::Key, key)))
+        .take(MAX_ROWS + 1)
+        .collect();
+    if entries.len() > MAX_ROWS {
+        return Err(Error::invalid("a watch has at most 1,000 items; share these out among several"));
+    }
+    Ok(entries)
+}
+
+/// Entries sorted by whether they would take a slot.
+#[derive(Default)]
+pub struct Sifted {
+    pub fresh: Vec<Entry>,
+    /// Each with the position in `fresh` of the entry that it repeats.
+    pub repeats: Vec<(usize, Entry)>,
+    /// How many the watch has already, for all the types that are asked for.
+    pub already_watched: usize,
+}
+
+pub fn sift(entries: Vec<Entry>, types: Option<&Vec<String>>, items: &[ItemView]) -> Sifted {
+    let takes_the_types = |item: &&ItemView| match (&item.types, types) {
+        (None, _) => true,
+        (Some(has), Some(wanted)) => wanted.iter().all(|name| has.contains(name)),
+        (Some(_), None) => false,
+    };
+    let identity = |item: &ItemView| {
+        let ids = [(Kind::Parcel, &item.parcel_id), (Kind::Municipality, &item.gmina_teryt), (Kind::Key, &item.key)];
+        ids.into_iter().find_map(|(kind, id)| kind.identity(id.as_ref()?))
+    };
+    let mut seen: HashMap<_, _> =
+        items.iter().filter(takes_the_types).filter_map(identity).map(|id| (id, None)).collect();
+    let mut sifted = Sifted::default();
+    for entry in entries {
+        let identity = entry.kind.identity(&entry.value).filter(|_| entry.fault.is_none());
+        match identity.map(|identity| seen.entry(identity)) {
+            Some(Slot::Occupied(earlier)) => match *earlier.get() {
+                Some(position) => sifted.repeat(position, entry),
+                None => sifted.already_watched += 1,
+            },
+            Some(Slot::Vacant(slot)) => {
+                slot.insert(Some(sifted.fresh.len()));
+                sifted.fresh.push(entry);
+            }
+            None => sifted.fresh.push(entry),
+        }
+    }
+    sifted
+}
+
+impl Sifted {
+    /// The first label that an id is given is kept.
+    fn repeat(&mut self, position: usize, entry: Entry) {
+        let first = &mut self.fresh[position];
+        if first.label.is_none() {
+            first.label.clone_from(&entry.label);
+        }
+        self.repeats.push((position, entry));
+    }
+}

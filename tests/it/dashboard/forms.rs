@@ -1,0 +1,147 @@
+//! Endpoints, deliveries and watchlists.
+
+use super::*;
+
+#[tokio::test]
+async fn a_form_that_is_sent_twice_has_one_effect() {
+    let app = App::start().await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let path = "/dashboard/endpoints/new";
+    let form = browser.get(path).await;
+    let csrf = form.field("csrf");
+    let once = form.field("once");
+    let fields = [&[("csrf", &*csrf), ("once", &*once)], FILLED_IN].concat();
+    for _ in 0..2 {
+        browser.post(path, &fields, &[]).await.assert_shows(200, "whsec_");
+    }
+    assert_eq!(app.api.all("/v1/webhooks").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_change_that_cancels_the_queue_is_saved_only_after_a_warning() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[500]).await;
+    let api_path = format!("/v1/webhooks/{}", text(&endpoint["id"]));
+    app.api.patch(&api_path, json!({"headers": {"X-Team": "billing"}})).await;
+    app.publish_many(2).await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let edit = page_of(&endpoint, "/edit");
+    let same = [("url", hook.url.as_str()), ("events", "invoice.paid")];
+    browser.submit(&edit, &[same[0], same[1], ("description", "Billing")]).await.assert_shows(200, "Saved.");
+    assert_eq!(app.api.get(&api_path).await["header_names"].as_array().unwrap().len(), 1);
+
+    let changes: [Pairs; 3] = [
+        &[("url", "https://moved.example/"), same[1]],
+        &[same[0], ("patterns", "invoice.*")],
+        &[same[0], same[1], ("filter", "event.data > 0")],
+    ];
+    for change in changes {
+        browser.submit(&edit, change).await.assert_shows(200, "2 queued deliveries will be cancelled");
+    }
+    browser.get(&page_of(&endpoint, "/delete")).await.assert_shows(200, "2 queued deliveries will be cancelled");
+    assert_eq!(app.deliveries(&endpoint).await[0]["status"], "pending");
+    browser.submit(&edit, &[changes[0], &[("confirm", "yes")]].concat()).await.assert_shows(200, "moved.example");
+    assert_eq!(app.deliveries(&endpoint).await[0]["last_error_code"], "endpoint_changed");
+    browser.submit(&page_of(&endpoint, "/delete"), &[]).await.assert_shows(200, "No endpoints yet");
+}
+
+#[tokio::test]
+async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
+    const OFFER: &str = "Recover what it missed";
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[404, 200]).await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let page = page_of(&endpoint, "");
+    app.publish("lost").await;
+    assert!(!browser.get(&page).await.html.contains(OFFER));
+    browser.submit(&page_of(&endpoint, "/test"), &[]).await.assert_shows(200, "A test event has been queued");
+    app.settle().await;
+    browser.get(&page).await.assert_shows(200, OFFER);
+
+    let since = browser.get(&page_of(&endpoint, "/recover")).await.values("type=\"datetime-local\" value=\"").remove(0);
+    browser.submit(&page_of(&endpoint, "/recover"), &[("since", &since), ("include", "failed")]).await;
+    app.settle().await;
+    assert_eq!(hook.data(), [json!("lost"), json!({"test": true}), json!("lost")]);
+    assert!(!browser.get(&page).await.html.contains(OFFER));
+}
+
+#[tokio::test]
+async fn the_offered_recovery_sends_what_failed_to_a_corrected_url_and_owns_up_to_what_it_skips() {
+    let app = App::start().await;
+    let (_, endpoint) = app.subscribe(&[404]).await;
+    let corrected = app.receivers.hook(&[]);
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let page = page_of(&endpoint, "");
+    app.publish("wanted").await;
+    app.publish("no longer wanted").await;
+    let change = json!({"url": corrected.url, "filter": "event.data == 'wanted'"});
+    app.api.patch(&format!("/v1/webhooks/{}", text(&endpoint["id"])), change).await;
+    let link = browser.get(&page).await.values("href=\"").into_iter().find(|link| link.contains("/recover?since="));
+
+    let since = browser.get(&link.unwrap()).await.values("type=\"datetime-local\" value=\"").remove(0);
+    let form = [("since", since.as_str()), ("include", "failed"), ("include", "missed")];
+    browser.submit(&page_of(&endpoint, "/recover"), &form).await;
+    app.settle().await;
+    assert_eq!(corrected.data(), ["wanted"]);
+
+    let again = json!({"since": "2020-01-01T00:00:00Z", "include": ["missed"], "confirm": true});
+    let job = app.api.post(&format!("/v1/webhooks/{}/recover", text(&endpoint["id"])), again).await;
+    app.settle().await;
+    let progress = browser.get(&page_of(&endpoint, &format!("/recovery?job={}", text(&job["job_id"])))).await;
+    progress.assert_shows(200, "1 could not be sent again");
+}
+
+#[tokio::test]
+async fn the_list_of_deliveries_pages_and_keeps_its_filter() {
+    let app = App::start().await;
+    let (_, wanted) = app.subscribe(&[]).await;
+    let _ = app.subscribe(&[]).await;
+    app.publish_many(30).await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let first = browser.get(&format!("/dashboard/deliveries?status=delivered&endpoint={}", text(&wanted["id"]))).await;
+    let second = browser.get(&first.values("rel=\"next\" href=\"")[0]).await;
+    let shown = [first, second].map(|page| page.values("href=\"/dashboard/deliveries/")).concat();
+    assert_eq!(shown, app.deliveries(&wanted).await.iter().map(|row| text(&row["id"])).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn a_watchlist_is_created_changed_and_deleted() {
+    let app = App::start().await;
+    load_price(&app, "headphones").await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let new = "/dashboard/watchlists/new";
+    let product = ("canonical_product_id", " headphones ");
+    browser.submit(new, &[product, ("target_price", "cheap")]).await.assert_shows(400, "aria-invalid");
+    browser.submit(new, &[product, ("target_price", "7.50")]).await.assert_shows(200, "Watching");
+    let page = format!("/dashboard/watchlists/{}", text(&app.api.get("/v1/watchlists").await[0]["id"]));
+    browser.submit(&page, &[("target_price", "6.25")]).await.assert_shows(200, "6.25 EUR");
+    browser.submit(&page, &[("enabled", "false")]).await.assert_shows(200, "Paused");
+    browser.submit(&format!("{page}/delete"), &[]).await.assert_shows(200, "No watchlists yet");
+}
+
+#[tokio::test]
+async fn a_typed_target_means_what_was_meant_or_is_questioned() {
+    let app = App::start().await;
+    load_price(&app, "tv").await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let create = async |target| {
+        browser.submit("/dashboard/watchlists/new", &[("canonical_product_id", "tv"), ("target_price", target)]).await
+    };
+    create("1.249").await.assert_shows(400, "write 1249, or 1.2490");
+    create("249,90 zł").await.assert_shows(400, "is in EUR, not in PLN");
+    create("249,90 €").await.assert_shows(200, "249.90 EUR");
+
+    let id = text(&app.api.get("/v1/watchlists").await[0]["id"]).to_owned();
+    let page = format!("/dashboard/watchlists/{id}");
+    for (typed, saved) in [("1 249", "1249 EUR"), ("1.299,-", "1299 EUR"), ("1,249.50", "1249.50 EUR")] {
+        browser.submit(&page, &[("target_price", typed)]).await.assert_shows(200, saved);
+    }
+    browser.submit(&page, &[("target_price", "1,249")]).await.assert_shows(400, "write 1249, or 1,2490");
+    browser.submit(&page, &[("target_price", "$5")]).await.assert_shows(400, "is in EUR, not in USD");
+
+    for target in ["1.249", "19.989999999999998"] {
+        app.api.patch(&format!("/v1/watchlists/{id}"), json!({"target_price": target})).await;
+        let filled_in = browser.get(&page).await.values("name=\"target_price\" type=\"text\" value=\"").remove(0);
+        browser.submit(&page, &[("target_price", &filled_in)]).await.assert_shows(200, &format!("{target} EUR"));
+    }
+}

@@ -1,0 +1,108 @@
+//! The dashboard through the real router. Forms are taken from the pages and sent as a browser would send them.
+
+mod access;
+mod browser;
+mod explain;
+mod forms;
+mod history;
+mod import;
+mod overview;
+mod watches;
+
+use serde_json::{Value, json};
+use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND};
+use watchpost_tests::app::App;
+use watchpost_tests::client::text;
+
+use self::browser::{Browser, Page, Pairs};
+
+/// Enough for any form to reach the service.
+const FILLED_IN: Pairs = &[
+    ("url", "https://receiver.example/"),
+    ("events", "*"),
+    ("confirm", "yes"),
+    ("enabled", "false"),
+    ("key", "a"),
+    ("canonical_product_id", "plain"),
+    ("target_price", "1"),
+    ("since", "2020-01-01T00:00"),
+    ("include", "failed"),
+];
+
+fn page_of(endpoint: &Value, page: &str) -> String {
+    format!("/dashboard/endpoints/{}{page}", text(&endpoint["id"]))
+}
+
+/// Gives `acme` one of everything, with `words` wherever text is taken, and a failed delivery with its incident.
+async fn furnish(app: &App, words: &str) {
+    let admin = &app.admin;
+    let api = &app.api;
+    admin.patch("/v1/admin/workspaces/acme", json!({"name": words, "plan": {"watch_item_limit": 9}})).await;
+    admin.put("/v1/admin/event-types/flood.changed", json!({"audience": "feed", "description": words})).await;
+    let url = format!("{}?{words}", app.receivers.hook(&[200, 404]).url);
+    let filter = format!("event.type != r'''{words}'''");
+    let subscription = json!({"url": url, "events": ["*"], "description": words, "filter": filter});
+    let endpoint = api.post("/v1/webhooks", subscription).await;
+    api.post(&format!("/v1/webhooks/{}/secret-rotation", text(&endpoint["id"])), json!({})).await;
+    app.publish(1).await;
+    app.publish(json!({words: [words]})).await;
+
+    let polygon = json!({"type": "Polygon", "coordinates": [[[21, 52], [22, 52], [22, 53], [21, 52]]]});
+    let items = json!([{"key": words}, {"polygon": polygon, "label": words}]);
+    let watch = api.post("/v1/watches", json!({"name": words, "items": items})).await;
+    let url = format!("{}?{words}", app.receivers.hook(&[]).url);
+    api.put(&format!("/v1/watches/{}/webhook", text(&watch["id"])), json!({"url": url})).await;
+    api.post("/v1/watches", json!({"items": [{"gmina_teryt": "146501_1"}]})).await;
+    announce(app, json!({"keys": [words], "label": words, "geometry": polygon})).await;
+
+    load_price(app, words).await;
+    let watchlist =
+        json!({"canonical_product_id": words, "condition": "target_price", "target_price": 5, "channel": "webhook"});
+    api.post("/v1/watchlists", watchlist).await;
+    app.advance(MINUTE).await;
+}
+
+async fn load_price(app: &App, product: &str) {
+    let prices = json!({"observations": [{"canonical_product_id": product, "price": 9, "currency": "EUR"}]});
+    app.admin.post("/v1/admin/sources/shops/versions/1/observations", prices).await;
+    app.admin.post("/v1/admin/sources/shops/versions/1/activate", json!({"expires_at": "2100-01-01T00:00:00Z"})).await;
+    app.settle().await;
+}
+
+/// An app with the feed type `flood.changed` and a plan with room for watches, and a browser signed in to `acme`.
+async fn on_land() -> (App, Browser) {
+    let app = App::start().await;
+    app.admin.put("/v1/admin/event-types/flood.changed", json!({"audience": "feed"})).await;
+    app.plan(json!({"watch_item_limit": 2000, "event_read_limit": 1000})).await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    (app, browser)
+}
+
+fn square(west: f64, south: f64, side: f64) -> Value {
+    let (east, north) = (west + side, south + side);
+    json!({"type": "Polygon", "coordinates": [[[west, south], [east, south], [east, north], [west, north], [west, south]]]})
+}
+
+async fn load_places(app: &App, places: Value) {
+    app.admin.post("/v1/admin/places", json!({"places": places})).await;
+    app.settle().await;
+}
+
+/// Publishes a `flood.changed`, settles, and returns its id.
+async fn announce(app: &App, subject: Value) -> String {
+    let event =
+        app.admin.post("/v1/admin/events", json!({"type": "flood.changed", "subject": subject, "data": 1})).await;
+    app.settle().await;
+    text(&event["id"])
+}
+
+/// Creates a watch with a webhook, and returns the address of its page and the webhook.
+async fn watch(app: &App, items: Value) -> (String, Value) {
+    let id = text(&app.api.post("/v1/watches", json!({"name": "Land bank", "items": items})).await["id"]);
+    let webhook = app.api.put(&format!("/v1/watches/{id}/webhook"), json!({"url": app.receivers.hook(&[]).url})).await;
+    (format!("/dashboard/watches/{id}"), webhook)
+}
+
+async fn reads(app: &App) -> u64 {
+    app.api.get("/v1/usage").await["events_read"].as_u64().unwrap()
+}

@@ -1,0 +1,56 @@
+"""Headless Chromium, and the few things that the dashboard's tests do with it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from harness.receiver import Receiver
+from playwright.sync_api import ConsoleMessage, Page, expect, sync_playwright
+
+expect.set_options(timeout=20_000)
+
+
+@contextmanager
+def browser_page(port: int, *other_ports: int, **options: Any) -> Iterator[Page]:
+    """A page that can reach only these ports. All else goes to a proxy of our own, which refuses it."""
+    with Receiver() as dead_end, sync_playwright() as playwright:
+        reachable = ";".join(f"127.0.0.1:{each}" for each in (port, *other_ports))
+        flags = [
+            f"--proxy-server={dead_end.listener.url}",
+            f"--proxy-bypass-list=<-loopback>;{reachable}",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        ]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        page = browser.new_page(base_url=f"http://127.0.0.1:{port}", **options)
+        complaints: list[str] = []
+
+        def note_error(line: ConsoleMessage) -> None:
+            """Whatever the content security policy blocks is an error here, and so is a refused form's status."""
+            if line.type == "error" and "status of 4" not in line.text:
+                complaints.append(line.text)
+
+        page.on("console", note_error)
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        yield page
+        browser.close()
+    assert not complaints, complaints
+
+
+def sign_in(page: Page, key: str) -> None:
+    page.goto("/dashboard")
+    page.get_by_label("API key").fill(key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
+
+
+def press(page: Page, name: str) -> None:
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def follow(page: Page, name: str) -> None:
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def sees(page: Page, text: str) -> None:
+    expect(page.get_by_role("main")).to_contain_text(text)
