@@ -233,6 +233,14 @@ def test_watches(guide, receiver):
     assert [item["key"] for item in body["matched"]] == ["company:1234"]
 
 
+@pytest.mark.parametrize("guide", ["snapshots.md"], indirect=True)
+def test_snapshots(guide, receiver):
+    Guide((DOCS / "watches.md").read_text(), guide.folder, guide.environment).run("An example")
+    receiver.request(1)
+    guide.run("An example")
+    assert verified(receiver.request(2), guide.variable("SECRET"))["data"] == json.loads(blocks(guide.text, "json"))
+
+
 @pytest.mark.parametrize("guide", ["outages.md"], indirect=True)
 def test_outages(guide, customer, server, receiver):
     endpoint, receiver.status = {"id": guide.variable("ENDPOINT")}, 400

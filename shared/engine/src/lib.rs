@@ -89,8 +89,9 @@ impl Engine {
 
     /// The scheduled run of repair. It stops in good time, and the next goes on from its watermark.
     pub async fn repair(&self) -> Result<()> {
-        repair::run(self).await?;
-        self.upgrade().await
+        // First, since it goes by the watermark as the last release left it.
+        self.upgrade().await?;
+        repair::run(self).await
     }
 
     /// Has a job bring up to date what an earlier release stored, if there is any.

@@ -34,6 +34,7 @@ mod subscriptions;
 mod support;
 mod suspensions;
 mod unreadable;
+mod upgrade;
 mod watch_webhooks;
 mod watches;
 mod watchlists;

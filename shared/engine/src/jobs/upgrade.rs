@@ -17,6 +17,7 @@ use watchpost_store::records::subject::load_subject;
 use watchpost_store::records::suspension::{announcing_job, current_suspensions};
 use watchpost_store::records::watch::{Watch, WatchItem, load_watch_items};
 use watchpost_store::records::watch_parts::refile_item;
+use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::{load_workspace, workspace_exists};
 use watchpost_store::tasks::all;
 use watchpost_store::{Mark, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
@@ -32,15 +33,23 @@ const EVENTS_PER_STEP: usize = 8;
 
 /// Starts the job if it is needed. Returns whether the table is known to be up to date.
 pub async fn start_upgrade(store: &Store) -> Result<bool> {
-    if store.item(&keys::upgraded()).await?.is_some() {
-        return Ok(true);
+    let upgrade = Upgrade { stage: UpgradeStage::Sources, began_at: store.now(), is_second_pass: false };
+    let job = Job::new("upgrade", Work::Upgrade(upgrade), store.now());
+    // A new table gets its mark together with this workspace, so the workspace is read first.
+    let has_data = workspace_exists(store, &WorkspaceUid::operator()).await?;
+    let is_marked = store.item(&keys::upgraded()).await?.is_some();
+    if let Some(watermark) = store.load::<Watermark>(&keys::watermark()).await?.filter(|it| it.is_from_first_release) {
+        // After a rollback, whatever was done before is not enough.
+        let mut tx = store.tx();
+        tx.put(&watermark.row, watermark.seen);
+        tx.delete(keys::upgraded(), Seen::ANYTHING);
+        tx.put(&job, Seen::ANYTHING);
+        return store.commit_unless_present(tx).await.map(|()| false);
     }
-    // A new table gets the mark together with this workspace.
-    if workspace_exists(store, &WorkspaceUid::operator()).await? && store.item(&keys::upgraded()).await?.is_none() {
-        let upgrade = Upgrade { stage: UpgradeStage::Sources, began_at: store.now(), is_second_pass: false };
-        ensure_job(store, &Job::new("upgrade", Work::Upgrade(upgrade), store.now())).await?;
+    if has_data && !is_marked {
+        ensure_job(store, &job).await?;
     }
-    Ok(false)
+    Ok(is_marked)
 }
 
 pub async fn run_page(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> {
