@@ -35,6 +35,8 @@ pub const MAX_DATA_BYTES: usize = 256 * 1024;
 pub const MAX_NESTING: usize = 120;
 pub const MAX_BATCH_EVENTS: usize = 100;
 pub const MAX_URL_BYTES: usize = 2048;
+/// Of a watch's name, an item's label and a place's name.
+pub const MAX_NAME_CHARACTERS: usize = 200;
 pub const MAX_WATCH_ITEMS: usize = 1000;
 pub const MAX_VERTICES: usize = 20_000;
 pub const MAX_OUTLINE_VERTICES: usize = 100_000;

@@ -1,6 +1,7 @@
 //! Checks for the short texts that people type.
 
 use crate::Invalid;
+use crate::limits::MAX_NAME_CHARACTERS;
 
 /// Trims it, and refuses it if it is then empty, too long or holds control characters.
 pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'a str, Invalid> {
@@ -13,7 +14,7 @@ pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'
 
 /// A name or a label for people, on one line. A blank one is none.
 pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, Invalid> {
-    text.filter(|text| !text.trim().is_empty()).map(|text| line(field, text, 200).map(str::to_owned)).transpose()
+    text.filter(|text| !text.trim().is_empty()).map(|text| line(field, text, MAX_NAME_CHARACTERS).map(str::to_owned)).transpose()
 }
 
 /// Free text, which may be empty or span lines.

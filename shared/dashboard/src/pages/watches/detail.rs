@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
+use watchpost_domain::limits::MAX_NAME_CHARACTERS;
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::watches::WatchView;
 
@@ -77,7 +78,7 @@ fn drawn_area(visit: &Visit, watch: &WatchView) -> Markup {
         form.drawn method="post" action=(subpath(watch, "add")) data-when-drawn hidden {
             (visit.tokens())
             input #polygon type="hidden" name="polygon";
-            input name="label" placeholder="A label for this area" aria-label="Label" maxlength="200" autocomplete="off";
+            input name="label" placeholder="A label for this area" aria-label="Label" maxlength=(MAX_NAME_CHARACTERS) autocomplete="off";
             button.button.primary { "Add the area" }
         }
     }

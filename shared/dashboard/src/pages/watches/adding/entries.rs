@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry as Slot;
 
 use serde_json::value::RawValue;
 use watchpost_domain::json::check_nesting;
+use watchpost_domain::limits::MAX_NAME_CHARACTERS;
 use watchpost_domain::matching::{Gmina, Parcel};
 use watchpost_domain::text;
 use watchpost_service::watches::{ItemInput, ItemView};
@@ -12,9 +13,6 @@ use watchpost_service::{Error, Result};
 use watchpost_sheets::MAX_ROWS;
 
 use crate::fields::Fields;
-
-/// The service's limit, checked here before the label is copied to every entry.
-const MAX_LABEL_CHARACTERS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -79,7 +77,8 @@ pub fn read_json(text: &str) -> Result<Box<RawValue>> {
 
 /// The form's own fields, which share its one label.
 pub fn typed(form: &Fields) -> Result<Vec<Entry>> {
-    let label = form.get("label").map(|label| text::line("label", label, MAX_LABEL_CHARACTERS)).transpose()?;
+    // Checked before it is copied to every entry.
+    let label = form.get("label").map(|label| text::line("label", label, MAX_NAME_CHARACTERS)).transpose()?;
     let entry = |origin, kind, value| Entry::new(origin, kind, value, label.map(str::to_owned));
     let keys = form.text("key").lines().map(str::trim).filter(|key| !key.is_empty());
     let entries: Vec<_> = (form.get("polygon").into_iter().map(|json| entry("Area", Kind::Area, json)))
