@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::price::CurrentVersion;
-use watchpost_domain::time::INSTANT;
+use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::records::source::{Contents, Version, load_source};
-use watchpost_store::{Store, keys};
+use watchpost_store::{PAGE, Range, Store, keys};
 
 use super::list::Holds;
 use crate::{Error, Result};
@@ -30,6 +30,16 @@ pub fn check_holds(source: &str, contents: &Contents, wanted: Holds) -> Result<(
     Err(Error::invalid(format!("the source {source} holds {held}; load {wanted} into another")))
 }
 
+/// This time orders versions and names their rows. So on a clock that lags it is later than the current version's, and
+/// than that of any other which was put after it.
+async fn time_to_begin(store: &Store, source: &str, current: Option<&CurrentVersion>) -> Result<Timestamp> {
+    let now = store.now();
+    let Some(current) = current.filter(|current| now <= current.begun_at) else { return Ok(now) };
+    let (versions, _) =
+        store.scan(vec![keys::versions(source)], Range::all(), PAGE).rows::<Version>(usize::MAX).await?;
+    Ok(versions.iter().map(|version| version.begun_at).fold(current.begun_at, Ord::max) + INSTANT)
+}
+
 /// The version, if it can still be loaded. A new one is begun.
 pub async fn loading_version(store: &Store, source: &str, name: &str, holds: Holds) -> Result<Version> {
     let stored = load_source(store, source).await?;
@@ -37,12 +47,10 @@ pub async fn loading_version(store: &Store, source: &str, name: &str, holds: Hol
     let current = stored.map(|stored| stored.row.current);
     let (version, seen) = store.load_for_write::<Version>(&keys::version(source, name)).await?;
     let Some(version) = version else {
-        // Later than the current one even on a clock that lags, since this time is what orders versions.
-        let earliest = current.map(|current| current.begun_at + INSTANT).unwrap_or_default();
         let mut version = Version {
             source: source.to_owned(),
             name: name.to_owned(),
-            begun_at: earliest.max(store.now()),
+            begun_at: time_to_begin(store, source, current.as_ref()).await?,
             count: None,
             extras: Default::default(),
         };
