@@ -10,7 +10,9 @@ fn nothing_is_lost_and_no_rule_is_broken() {
         manual retry, recovered, disabling, out of time, cancelled by its source, price alert, to a watch, \
         wait for a turn, change of cooldown, change of plan, step of the clock, repair with a wrong clock, downtime, \
         delivered after its first deadline, replaced after it failed, claimed attempt, unclaimed attempt, \
-        queue check, voided event, outdated read, result in a queue, handover of events";
+        queue check, voided event, outdated read, result in a queue, handover of events, hasty version, \
+        abandoned version, replaced record, removed record, moved record, change back, crowded bucket, \
+        shape on an outline, watchpost.workspace.resumed, watchpost.source.expired, email.requested";
     for situation in reached.split(", ") {
         assert!(tally.contains_key(situation), "no run reached: {situation}");
     }

@@ -19,7 +19,8 @@ use crate::receivers::{Mood, url};
 use crate::world::World;
 
 const STEPS: u32 = 8;
-const FILTER: &str = "event.data[1]";
+/// Only what is urgent, as every change of a record is.
+const FILTER: &str = "event.type == 'zone.changed' || event.data[1]";
 pub const ALERTS: &str = "watchlist.triggered";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,14 +43,25 @@ pub struct Customer {
 }
 
 impl Customer {
+    fn new(world: &Arc<World>, tenants: &[Tenant], tenant: usize, role: Role, host: String) -> Self {
+        let api = Api::new(world, &tenants[tenant].key);
+        Self { api, tenant, role, host, urls: 0, endpoint: None, items: BTreeMap::new() }
+    }
+
+    /// A newcomer, who then leaves the watch alone.
+    pub async fn watch_the_parcel(world: &Arc<World>, tenants: &[Tenant], tenant: usize) {
+        let mut customer = Self::new(world, tenants, tenant, Role::Watcher, format!("new{tenant}.example"));
+        if customer.create_watch(&["parcel"]).await {
+            customer.put_webhook(world).await;
+        }
+    }
+
     pub async fn set_up(world: &Arc<World>, tenants: &[Tenant]) -> Vec<Self> {
         use Role::*;
         let cast = [(0, Subscriber), (0, Subscriber), (0, Watcher), (0, Listener), (1, Subscriber), (1, Watcher)];
         let mut customers = Vec::new();
         for (tenant, role) in cast.into_iter().chain([(2, world.pick(&[Subscriber, Watcher]))]) {
-            let api = Api::new(world, &tenants[tenant].key);
-            let host = format!("r{}.example", customers.len());
-            let mut customer = Self { api, tenant, role, host, urls: 0, endpoint: None, items: BTreeMap::new() };
+            let mut customer = Self::new(world, tenants, tenant, role, format!("r{}.example", customers.len()));
             customer.create().await;
             customers.push(customer);
         }
@@ -132,7 +144,7 @@ impl Customer {
     async fn create(&mut self) {
         let world = self.api.world.clone();
         if self.role == Role::Watcher {
-            if self.endpoint.is_some() || self.create_watch(&world).await {
+            if self.endpoint.is_some() || self.create_watch(&PLACES[world.below(PLACES.len())..]).await {
                 self.put_webhook(&world).await;
             }
             return;
@@ -157,8 +169,7 @@ impl Customer {
         }
     }
 
-    async fn create_watch(&mut self, world: &World) -> bool {
-        let places = &PLACES[world.below(PLACES.len())..];
+    async fn create_watch(&mut self, places: &[&'static str]) -> bool {
         let body = json!({"items": places.iter().map(|place| item_for(place)).collect::<Vec<_>>()});
         let Ok(watch) = self.api.try_call(async |s, c| s.create_watch(c, &input(body.clone())).await).await else {
             return false;

@@ -9,9 +9,11 @@ pub mod received;
 mod api;
 mod checks;
 mod customers;
+mod layer;
 mod mailbox;
 mod notes;
 mod operator;
+mod places;
 mod platform;
 mod process;
 mod receivers;
@@ -102,15 +104,17 @@ async fn live_through(world: &Arc<World>) -> Operator {
     operator
 }
 
-/// Waits until no job is due, and no delivery is unfinished or has changed lately. Nothing here helps the work along.
+/// Waits until no job is due, no delivery is unfinished, and nothing has happened lately. Nothing here helps the work
+/// along.
 async fn calm_down(world: &World) {
     let began = world.now();
     let mut step = 6 * MINUTE;
     loop {
         tokio::time::sleep(step).await;
         let waited = world.now().since(began);
-        let unchanged = world.now().since(world.notes.lock().last_delivery_write);
-        let is_caught_up = !world.has_overdue_job() && !world.has_unchecked_event();
+        let unchanged = world.now().since(world.notes.lock().last_activity);
+        let is_caught_up =
+            !world.has_overdue_job() && !world.has_unchecked_event() && world.unpublished_versions() == 0;
         let ended = is_caught_up && world.deliveries().iter().all(|delivery| delivery.ended_at().is_some());
         if waited > LONGEST_CALM || ended && waited.min(unchanged) > 5 * MINUTE + world.weather.repair_interval {
             return;

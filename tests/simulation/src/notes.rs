@@ -6,14 +6,17 @@ use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
+use serde_json::Value;
 use watchpost_domain::attempt::Reply;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::event_type::{EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_RESUMED, WORKSPACE_SUSPENDED};
 use watchpost_domain::ids::{EndpointId, EventId};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Item;
 use watchpost_store::records::event::Event;
 
+use crate::layer::{Activated, CHANGES};
 use crate::received::Received;
 use crate::receivers::Mood;
 use crate::world::row;
@@ -98,12 +101,20 @@ pub struct Version {
 
 #[derive(Debug)]
 pub struct Published {
-    pub number: u32,
+    pub data: Value,
     /// `None` for a feed event, which is live and goes to every workspace's watches.
     pub tenant: Option<usize>,
     pub topics: Vec<&'static str>,
     pub urgent: bool,
     pub version: Option<u32>,
+}
+
+/// A change of a record, or a notice to the operator. Nobody was given its id, so it is noted as it is written.
+#[derive(Debug)]
+pub struct OwnEvent {
+    pub id: EventId,
+    pub event_type: String,
+    pub data: Value,
 }
 
 #[derive(Debug)]
@@ -128,13 +139,18 @@ pub struct Notes {
     pub standings: BTreeMap<&'static str, Timeline<Standing>>,
     pub versions: Timeline<Version>,
     pub published: BTreeMap<EventId, Published>,
+    /// Oldest first.
+    pub layer: Vec<Activated>,
+    /// In the order of their commits, which skewed clocks cannot upset.
+    pub own_events: Vec<OwnEvent>,
     /// The endpoints whose owners asked for everything to be recovered, once all was calm, and when.
     pub fully_recovered: BTreeMap<EndpointId, Timestamp>,
     pub moods: BTreeMap<String, Mood>,
     pub arrivals: Vec<Arrival>,
     /// By the sort key of their row: how many wake-ups for its creation left a queue with no sign of being repeats.
     pub first_wake_ups: BTreeMap<String, usize>,
-    pub last_delivery_write: Timestamp,
+    /// The last write of a delivery or of a change, which more work may follow.
+    pub last_activity: Timestamp,
     pub fingerprint: u64,
     pub tally: Tally,
 }
@@ -152,7 +168,7 @@ impl Notes {
         self.fingerprint = hasher.finish();
         let decoded: Box<dyn Debug> = match item.key.partition.split('#').next() {
             Some("d") => {
-                self.last_delivery_write = now;
+                self.last_activity = now;
                 let delivery: Delivery = row(item);
                 delivery.in_line_at.inspect(|_| self.count("wait for a turn"));
                 Box::new(delivery)
@@ -166,8 +182,8 @@ impl Notes {
                 self.count("queue check");
                 Box::new(&item.key)
             }
-            Some("ev") if row::<Event>(item).data.is_empty() => {
-                self.count("voided event");
+            Some("ev") => {
+                self.see_event(row(item), now);
                 Box::new(&item.key)
             }
             _ => Box::new(&item.key),
@@ -175,6 +191,19 @@ impl Notes {
         if TRACE.as_ref().is_some_and(|text| item.key.partition.contains(text) || item.key.sort.contains(text)) {
             println!("{now} {decoded:?}");
         }
+    }
+
+    fn see_event(&mut self, Event { id, event_type, data, .. }: Event, now: Timestamp) {
+        if data.is_empty() {
+            return self.count("voided event");
+        }
+        let noted = [CHANGES, WORKSPACE_SUSPENDED, WORKSPACE_RESUMED, SOURCE_EXPIRED, EMAIL_REQUESTED];
+        let Some(name) = noted.into_iter().find(|name| *name == event_type) else { return };
+        self.count(name);
+        if name == CHANGES {
+            self.last_activity = now;
+        }
+        self.own_events.push(OwnEvent { id, event_type, data: serde_json::from_slice(&data).expect("data is JSON") });
     }
 
     fn see_endpoint(&mut self, endpoint: &Endpoint, now: Timestamp) {

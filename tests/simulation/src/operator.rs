@@ -6,14 +6,16 @@ use serde_json::{Value, json};
 use watchpost_domain::time::{DAY, MINUTE, SECOND};
 
 use crate::api::{Api, input};
+use crate::layer::{CHANGES, load_versions};
 use crate::memory::OPERATOR_KEY;
 use crate::notes::{Published, Span, Version};
+use crate::places::load_an_outline;
 use crate::world::World;
 
 pub const TYPES: [&str; 2] = ["order.paid", "order.sent"];
 pub const PLACES: [&str; 3] = ["key", "parcel", "area"];
 pub const TARGET_PRICE: u32 = 10;
-const PARCEL: &str = "146510_8.0502.1/3";
+pub const PARCEL: &str = "146510_8.0502.1/3";
 const WORKSPACES: [&str; 2] = ["north", "south"];
 
 pub struct Tenant {
@@ -26,17 +28,25 @@ pub struct Operator {
     pub tenants: Vec<Tenant>,
 }
 
+pub fn contact_of(workspace: &str) -> Option<&'static str> {
+    (workspace == "south").then_some("owner@south.example")
+}
+
+pub fn square(west: f64, east: f64) -> Value {
+    let ring = [[west, 52.0], [east, 52.0], [east, 52.01], [west, 52.01], [west, 52.0]];
+    json!({"type": "Polygon", "coordinates": [ring]})
+}
+
 /// The watch item for a place.
 pub fn item_for(place: &str) -> Value {
-    let square = json!([[[21.0, 52.0], [21.01, 52.0], [21.01, 52.01], [21.0, 52.01], [21.0, 52.0]]]);
     match place {
         "key" => json!({"key": "k"}),
         "parcel" => json!({"parcel_id": PARCEL}),
-        _ => json!({"polygon": {"type": "Polygon", "coordinates": square}}),
+        _ => json!({"polygon": square(21.0, 21.01)}),
     }
 }
 
-fn subject_for(places: &[&str]) -> Value {
+pub fn subject_for(places: &[&str]) -> Value {
     let mut subject = json!({"keys": [if places.contains(&"key") { "k" } else { "other" }]});
     if places.contains(&"parcel") {
         subject["parcel_ids"] = json!([PARCEL]);
@@ -51,11 +61,13 @@ impl Operator {
     pub async fn set_up(world: &Arc<World>) -> Self {
         let mut api = Api::new(world, OPERATOR_KEY);
         let mut tenants = Vec::new();
-        for (name, audience) in [(TYPES[0], "workspace"), (TYPES[1], "workspace"), ("land.changed", "feed")] {
+        let feed = ["land.changed", CHANGES].map(|name| (name, "feed"));
+        for (name, audience) in TYPES.map(|name| (name, "workspace")).into_iter().chain(feed) {
             api.call(async |s, c| s.put_event_type(c, name, &input(json!({"audience": audience}))).await).await;
         }
         for id in WORKSPACES {
-            let workspace = json!({"id": id, "name": id, "plan": {"watch_item_limit": 100}});
+            let workspace =
+                json!({"id": id, "name": id, "contact_email": contact_of(id), "plan": {"watch_item_limit": 100}});
             api.call(async |s, c| s.create_workspace(c, input(workspace.clone())).await).await;
             world.notes.lock().standings.entry(id).or_default();
         }
@@ -76,7 +88,8 @@ impl Operator {
                 activate_version(&mut api, world.chance(0.7)).await;
             }
         };
-        futures::join!(self.publish(world, 0), self.publish(world, 1000), versions, lapse(world));
+        let land = async { futures::join!(load_versions(world), load_an_outline(world, &self.tenants)) };
+        futures::join!(self.publish(world, 0), self.publish(world, 1000), versions, lapse(world), Box::pin(land));
     }
 
     async fn publish(&self, world: &Arc<World>, mut number: u32) {
@@ -120,7 +133,8 @@ impl Operator {
         if let Some(version) = version {
             event["source"] = json!({"id": "shop", "version": version.to_string()});
         }
-        (event, Published { number, tenant, topics, urgent, version })
+        let data = event["data"].clone();
+        (event, Published { data, tenant, topics, urgent, version })
     }
 }
 

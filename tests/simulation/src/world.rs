@@ -13,6 +13,7 @@ use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::sortable;
 use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
 use watchpost_store::ports::{Index, Item, Key, Wake};
+use watchpost_store::records::snapshot::Snapshot;
 
 use crate::mailbox::Mailbox;
 use crate::memory::{IndexContents, MemoryTable};
@@ -114,6 +115,11 @@ impl World {
         }
     }
 
+    /// After this, every clock agrees that what has happened so far is past.
+    pub async fn outwait_skew(&self) {
+        self.sleep_until(self.now() + 2 * self.weather.skew + MILLISECOND).await;
+    }
+
     pub fn crash_everything(&self) {
         self.power_cut.notify_waiters();
     }
@@ -185,6 +191,13 @@ impl World {
         jobs.any(|(key, job)| {
             job.timer.as_ref().is_some_and(|timer| timer.sort < now || key.partition.starts_with("job#count#"))
         })
+    }
+
+    /// Those of the layer whose changes are not all out. One that waits for its turn has no overdue job.
+    pub fn unpublished_versions(&self) -> usize {
+        let table = self.table.0.lock();
+        let snapshots = table.items.range(Key::new("snap#", "")..Key::new("snap$", ""));
+        snapshots.filter(|(_, item)| !row::<Snapshot>(item).is_published()).count()
     }
 
     /// Whether the repair job, in a run that has one, has yet to come to an event.

@@ -1,6 +1,5 @@
 //! No attempt started after a cancellation, on an endpoint that was shut, with a replaced secret or above a limit.
 
-use serde_json::json;
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::time::SECOND;
 
@@ -13,7 +12,7 @@ impl Evidence<'_> {
         let (id, start, data) = (&delivery.endpoint, arrival.start(), arrival.request.json()["data"].take());
         ensure!(self.tenant(id).is_live && arrival.is_to(id), "an attempt in test mode or for another endpoint");
         if let Some(event) = self.notes.published.get(&delivery.event.id) {
-            ensure!(data == json!([event.number, event.urgent]), "an attempt with another event's data");
+            ensure!(data == event.data, "an attempt with another event's data");
         } else if let Some(workspace) = data["workspace_id"].as_str() {
             ensure!(workspace == self.tenant(id).workspace, "a notice about another workspace");
         }

@@ -1,7 +1,9 @@
 //! The contract, held against a finished run. Each check gives the service the benefit of any doubt about timing.
 
 mod attempts;
+mod changes;
 mod endings;
+mod notices;
 mod reports;
 mod routing;
 
@@ -46,8 +48,11 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
     for (position, tenant) in operator.tenants.iter().enumerate() {
         checks.push(reports::lists_and_metrics_agree(world, (position, tenant), &deliveries).await);
     }
+    checks.push(changes::jobs_show_the_counts(world).await);
+    checks.push(changes::only_current_records_are_kept(world));
     let ended_at = world.now();
     let mut notes = world.notes.lock();
+    checks.push(changes::events_are_the_differences(&mut notes));
     deliveries.iter().flat_map(endings::situations).for_each(|situation| notes.count(situation));
     let mut evidence = Evidence {
         notes: &notes,
@@ -71,6 +76,8 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
         checks.push(check.map_err(|why| format!("{why}, for {id}")));
     }
     checks.push(evidence.alerts_follow_prices());
+    checks.extend(notes.standings.keys().map(|workspace| evidence.suspensions_were_announced(workspace)));
+    checks.push(evidence.expiries_were_announced());
     checks.into_iter().filter_map(Result::err).collect()
 }
 
