@@ -14,7 +14,9 @@ pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'
 
 /// A name or a label for people, on one line. A blank one is none.
 pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, Invalid> {
-    text.filter(|text| !text.trim().is_empty()).map(|text| line(field, text, MAX_NAME_CHARACTERS).map(str::to_owned)).transpose()
+    text.filter(|text| !text.trim().is_empty())
+        .map(|text| line(field, text, MAX_NAME_CHARACTERS).map(str::to_owned))
+        .transpose()
 }
 
 /// Free text, which may be empty or span lines.

@@ -4,8 +4,8 @@
 //! the counts keep each below that at 5,000 deliveries a second for one workspace.
 
 use watchpost_domain::ids::*;
-use watchpost_domain::matching::Place;
 use watchpost_domain::matching::terms::{self, IndexSlot};
+use watchpost_domain::matching::{Parcel, Place};
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
@@ -308,10 +308,13 @@ pub fn directory_revision() -> Key {
     Key::new("places#revision", ONLY)
 }
 
-/// All spellings of a place share a row.
+/// All spellings of a place share a row, and the parcels of one family a partition.
 pub fn place(place: &Place) -> Key {
     match place {
-        Place::Parcel(parcel) => Key::new(format!("place#{}", parcel.common_id()), ONLY),
+        Place::Parcel(parcel) => {
+            let id = parcel.common_id();
+            Key::new(format!("place#{}", Parcel::family_of(&id)), id)
+        }
         Place::Gmina(gmina) => gmina_outlines(gmina.code()),
     }
 }

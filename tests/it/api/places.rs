@@ -193,6 +193,34 @@ async fn an_item_that_cannot_fire_is_refused_or_says_so() {
 }
 
 #[tokio::test]
+async fn a_parcel_that_was_divided_or_merged_says_so_and_still_matches_its_ground() {
+    let app = feed_app().await;
+    let [divided, merged_away, kept, west, east, merger] =
+        ["801", "80/1", "80/2", "801/1", "801/2", "80/5"].map(|number| format!("141803_5.0001.{number}"));
+    let plot = |id, west: f64, side| (String::as_str(id), square(west, 52.0, side));
+    app.places(&[plot(&divided, 21.0, 0.25), plot(&merged_away, 21.25, 0.125), plot(&kept, 21.5, 0.25)]).await;
+    let items = json!([place(&divided), place(&merged_away), place(&kept)]);
+    let (hook, watch, _) = app.watch(items.clone(), &[]).await;
+    assert_eq!(each(&watch["items"], "problem"), vec![Value::Null; 3]);
+    app.places(&[plot(&west, 21.0, 0.2), plot(&east, 21.2, 0.05), plot(&merger, 21.25, 0.2501)]).await;
+    for watch in [app.read(&watch).await, app.api.post("/v1/watches", json!({"items": items})).await] {
+        assert_eq!(json!(each(&watch["items"], "problem")), json!(["unknown_place", "unknown_place", null]));
+    }
+    app.detect("flood", json!({"geometry": point(21.1, 52.1)})).await;
+    assert_eq!(hook.data(), ["flood"]);
+}
+
+#[tokio::test]
+async fn a_parcel_in_no_loaded_municipality_or_in_a_half_loaded_city_says_so() {
+    let app = feed_app().await;
+    app.places(&[(GMINA, square(20.0, 52.0, 0.5)), ("1465011", square(21.0, 52.0, 0.5))]).await;
+    let (_, watch, _) = app.watch(json!([place("141830_2.0001.1"), place(FIELD), place("146505_8.0101.7")]), &[]).await;
+    assert_eq!(json!(each(&watch["items"], "problem")), json!(["unknown_place", null, null]));
+    app.places(&[(PARCEL, square(21.0, 52.0, 0.1))]).await;
+    assert_eq!(app.read(&watch).await["items"][2]["problem"], "unknown_place");
+}
+
+#[tokio::test]
 async fn a_flood_over_a_thousand_watched_parcels_is_one_delivery_that_names_them_all() {
     let app = feed_app().await;
     let ids = Vec::from_iter((0..1000).map(|n| format!("141803_5.0001.{n}")));

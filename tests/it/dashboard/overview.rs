@@ -79,3 +79,35 @@ async fn an_item_that_cannot_fire_is_named_with_its_remedy() {
     only.assert_lacks("Remove Centre");
     browser.get("/dashboard/watches").await.assert_shows(200, "1 item cannot fire");
 }
+
+#[tokio::test]
+async fn late_data_is_shown_to_those_who_watch_its_type_until_it_arrives() {
+    let (app, _) = on_land().await;
+    app.admin.put("/v1/admin/event-types/zone.changed", json!({"audience": "feed"})).await;
+    let load = async |version: &str| {
+        let path = format!("/v1/admin/sources/zones/versions/{version}");
+        let records = json!({"records": [{"id": "1", "subject": {"keys": ["k"]}, "data": 1}]});
+        app.admin.post(&format!("{path}/records"), records).await;
+        let activation = json!({"type": "zone.changed", "expires_at": app.service.now() + DAY});
+        app.admin.post(&format!("{path}/activate"), activation).await;
+    };
+    load("1").await;
+    app.advance(2 * DAY).await;
+    overview(&app).await.assert_lacks("data is late");
+    let (path, _) = watch(&app, json!([{"key": "k"}])).await;
+    overview(&app).await.assert_shows(200, "data is late");
+    Browser::with_key(&app, &app.api.key).await.get(&path).await.assert_shows(200, "has been overdue since");
+    load("2").await;
+    overview(&app).await.assert_lacks("data is late");
+}
+
+#[tokio::test]
+async fn a_paused_watch_is_named_and_its_page_offers_what_it_missed() {
+    let (app, browser) = on_land().await;
+    let (path, _) = watch(&app, json!([{"key": "k"}])).await;
+    let route = path.replace("/dashboard", "/v1");
+    app.api.patch(&route, json!({"enabled": false})).await;
+    overview(&app).await.assert_shows(200, "“Land bank” is paused");
+    app.api.patch(&route, json!({"enabled": true})).await;
+    browser.get(&path).await.assert_shows(200, "Recover what it missed");
+}

@@ -36,7 +36,7 @@ use watchpost_store::records::snapshot::Snapshot;
 use watchpost_store::records::source::{Source, Version};
 use watchpost_store::records::subject::Side;
 use watchpost_store::records::watch::{Watch, WatchItem};
-use watchpost_store::records::watch_parts::{IndexedItem, WatchPart};
+use watchpost_store::records::watch_parts::{Extent, IndexedItem, WatchPart};
 use watchpost_store::records::watchlist::Watchlist;
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::Workspace;
@@ -271,6 +271,7 @@ fn places(pins: &mut Pins) {
     let gmina = json!({"code": 146_510, "kind": 8});
     let place = json!({"Gmina": gmina});
     pins.variants::<Place>("Place", json!({"Parcel": {"id": "146510_8.0502.1/3", "gmina": gmina}, "Gmina": gmina}));
+    pins.body::<Extent>("Extent", json!({"bounds": bounds, "is_superseded": true}));
     pins.body::<Polygons>("Polygons", json!([[[[21.0, 52.0], [21.5, 52.0], [21.5, 52.5]]]]));
     let outline = json!({"place": place, "name": "Wola", "bounds": bounds, "polygons": inline("polygons"),
         "sketch": [[[21.0, 52.0]]]});
@@ -307,6 +308,11 @@ fn records(pins: &mut Pins) {
     pins.body::<Version>(
         "Version of records",
         json!({"source": "zones", "name": "monday", "begun_at": time(1), "count": 2, "extras": {"has_records": true}}),
+    );
+    pins.body::<Source>(
+        "Source of records",
+        json!({"id": "zones", "current": ["monday", time(1), time(2)], "job": JOB,
+            "extras": {"has_records": true, "event_type": "mpzp.changed"}}),
     );
     pins.body::<Vec<SourceRecord>>("block", json!([{"id": "7", "subject": "{}", "data": "1"}]));
     pins.body::<Segment>("Segment", json!({"name": "first", "blocks": 2, "checked_by": "0a1b"}));

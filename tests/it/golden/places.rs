@@ -91,6 +91,8 @@ fn rows_live_where_they_did() {
 fn places_and_records_live_where_they_did() {
     let now: Timestamp = time(1).parse().unwrap();
     let parcel = Parcel::parse("066301_1.0021.AR_10.5/1").unwrap();
+    let subject = json!({"parcel_ids": [parcel.as_str()], "gmina_teryts": ["0663011"], "keys": ["k"], "label": "Wola",
+        "geometry": {"type": "Polygon", "coordinates": [[[21, 52], [22, 52], [22, 53]]]}});
     let mut pins = Pins::of("data key ");
     for (name, place) in [
         ("upgraded", shown(keys::upgraded())),
@@ -103,6 +105,7 @@ fn places_and_records_live_where_they_did() {
         ("segments", keys::segments("zones", now)),
         ("record blocks", spread(keys::record_blocks("zones", now))),
         ("record lists", spread(keys::record_lists("zones", now))),
+        ("subject", hex::encode(Subject::parse_stored(&subject.to_string()).unwrap().fingerprint())),
         ("record id", format!("{} in {}", hex::encode(id_hash("7")), bucket_of(&id_hash("7")))),
     ] {
         pins.check(name, &place);

@@ -28,10 +28,13 @@ pub async fn show(visit: Visit) -> Page {
     let traffic = Traffic::load(&visit, None).await?;
     let usage = visit.service.usage(&visit.caller, None).await?;
     let subscriptions = catalogue::subscriptions(&visit).await?;
-    let watches = catalogue::watches(&visit, |watch| (warnings::elsewhere(&visit, &watch), watch.webhook)).await?;
+    let late = visit.service.late_types(&visit.caller).await?;
+    let sum_up = |watch| (warnings::late_for(&watch, &late), (warnings::elsewhere(&visit, &watch), watch.webhook));
+    let watches = catalogue::watches(&visit, sum_up).await?;
     let is_partial = subscriptions.next_offset.is_some() || watches.next_offset.is_some();
-    let (warnings, webhooks): (Vec<_>, Vec<_>) = watches.result.into_iter().unzip();
-    let warnings = warnings.concat();
+    let (late, (warnings, webhooks)): (Vec<_>, (Vec<_>, Vec<_>)) = watches.result.into_iter().unzip();
+    let late = warnings::late_data(&late.into_iter().flatten().collect());
+    let warnings = Vec::from_iter(late.into_iter().chain(warnings.concat()));
     let attention = html! { (standing::banners(&visit, &usage)) (watch_warnings(&warnings)) };
     let mut all = subscriptions.result;
     all.extend(webhooks.into_iter().flatten());

@@ -6,6 +6,7 @@
 mod crossing;
 mod edge_tree;
 pub mod export;
+mod fingerprint;
 pub mod grid;
 mod merge;
 mod overlap;

@@ -205,6 +205,12 @@ impl Parcel {
         format!("{:06}_2.{precinct}.{number}", self.gmina.code)
     }
 
+    /// The part of a common id that a division keeps: the halves of 801 are numbered 801/1 and 801/2, and those of
+    /// 801/1 perhaps 801/3 and 801/4.
+    pub fn family_of(common_id: &str) -> &str {
+        common_id.split('/').next().unwrap_or_default()
+    }
+
     /// An id with no sheet means that parcel on any sheet.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let (precinct, sheet, number) = self.fields();

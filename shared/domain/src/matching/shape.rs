@@ -159,7 +159,7 @@ impl Shape {
         self.figures().flat_map(Figure::paths).map(<[_]>::len).sum()
     }
 
-    fn figures(&self) -> impl Iterator<Item = &Figure> {
+    pub(super) fn figures(&self) -> impl Iterator<Item = &Figure> {
         self.parts.iter().map(|part| &part.figure)
     }
 
@@ -251,6 +251,12 @@ impl Shape {
         self.bounds.meets(&outline.bounds)
             && (self.edges().any_edge(|near| near.intersects(&rect), reaches_inside)
                 || outline.inner_points().iter().any(|point| self.edges().encloses(*point)))
+    }
+
+    /// Whether two outlines lie one on the other, and do not only overlap at their edges.
+    pub fn shares_ground_with(&self, other: &Self) -> bool {
+        let lies_on = |one: &Self, other: &Self| one.inner_points().iter().any(|point| other.edges().encloses(*point));
+        lies_on(self, other) || lies_on(other, self)
     }
 
     /// Does now the work that its first test as an outline would.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use watchpost_domain::ids::{ItemId, Mode};
 use watchpost_domain::matching::terms::{IndexSlot, place_slot};
-use watchpost_domain::matching::{Bounds, Gmina, Place};
+use watchpost_domain::matching::{Bounds, Gmina, Parcel, Place};
+use watchpost_store::matching::Families;
 use watchpost_store::ports::Item;
 use watchpost_store::records::cursors::PlaceFiling;
 use watchpost_store::records::place::{PlaceRow, load_place};
@@ -18,14 +19,20 @@ use crate::progress::Progress;
 const RANGES_AT_ONCE: usize = 32;
 const GMINAS_PER_TRANSACTION: usize = 50;
 
-/// The slots of one partition of the index that the places' items are filed under.
+/// Where in one partition of the index the places' items are filed, with those of the parcels that they may supersede.
 struct SlotRange {
     partition: IndexSlot,
-    slots: BTreeSet<String>,
+    families: BTreeSet<String>,
+}
+
+/// Of an index entry's key, or the start of one. A municipality is a family of its own.
+fn family_in(key: &str) -> &str {
+    Parcel::family_of(key.split('#').next().unwrap_or_default())
 }
 
 pub async fn run_page(store: &Store, filing: &mut PlaceFiling) -> Result<Progress> {
     let ranges = slot_ranges(&filing.places);
+    let families = Families::new(store);
     let mut entries_read = 0;
     while filing.ranges_done < ranges.len() {
         if entries_read >= PAGE {
@@ -37,7 +44,7 @@ pub async fn run_page(store: &Store, filing: &mut PlaceFiling) -> Result<Progres
         let pages = all(next.iter().map(|range| range.read(store, &filing.after))).await?;
         for (range, (entries, after)) in next.into_iter().zip(pages) {
             entries_read += entries.len();
-            all(entries.iter().filter(|entry| range.lists(entry)).map(|entry| refile(store, entry))).await?;
+            all(entries.iter().filter(|entry| range.lists(entry)).map(|entry| refile(&families, entry))).await?;
             filing.ranges_done += usize::from(after.is_none());
             filing.after = after.unwrap_or_default();
             if !filing.after.is_empty() || entries_read >= PAGE {
@@ -56,29 +63,31 @@ fn slot_ranges(places: &[Place]) -> Vec<SlotRange> {
     let mut ranges = BTreeMap::<_, BTreeSet<_>>::new();
     for IndexSlot { partition, slot } in places.iter().map(place_slot) {
         let precinct = slot.splitn(3, '.').take(2).collect::<String>();
-        ranges.entry(IndexSlot { partition, slot: precinct }).or_default().insert(slot);
+        ranges.entry(IndexSlot { partition, slot: precinct }).or_default().insert(family_in(&slot).to_owned());
     }
-    ranges.into_iter().map(|(partition, slots)| SlotRange { partition, slots }).collect()
+    ranges.into_iter().map(|(partition, families)| SlotRange { partition, families }).collect()
 }
 
 impl SlotRange {
     async fn read(&self, store: &Store, after: &str) -> Result<(Vec<Item>, Option<String>)> {
-        let (Some(first), Some(last)) = (self.slots.first(), self.slots.last()) else { return Ok(Default::default()) };
+        let (Some(first), Some(last)) = (self.families.first(), self.families.last()) else {
+            return Ok(Default::default());
+        };
         let range = Range::all().from(first).to(&format!("{last}~")).after(after);
         let partitions = Mode::ALL.map(|mode| keys::item_index(mode, &self.partition));
         store.scan(partitions.into(), range, PAGE / 5).page(PAGE).await
     }
 
     fn lists(&self, entry: &Item) -> bool {
-        entry.key.sort.split_inclusive('#').next().is_some_and(|slot| self.slots.contains(slot))
+        self.families.contains(family_in(&entry.key.sort))
     }
 }
 
-async fn refile(store: &Store, entry: &Item) -> Result<()> {
+async fn refile(families: &Families<'_>, entry: &Item) -> Result<()> {
     let Some(item) = entry.key.sort.rsplit('#').next().and_then(ItemId::parse) else { return Ok(()) };
     let refiling = async {
         let IndexedItem { tenant, watch, .. } = Stored::of(entry)?.row;
-        refile_item(store, &tenant, &watch, &item).await
+        refile_item(families, &tenant, &watch, &item).await
     };
     unless_unreadable(refiling.await).map(drop)
 }

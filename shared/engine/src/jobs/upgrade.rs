@@ -8,6 +8,7 @@ use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::matching::Selector;
 use watchpost_domain::matching::terms::{ALL_EVENTS, common_parcel_terms};
 use watchpost_domain::time::{HOUR, SECOND};
+use watchpost_store::matching::Families;
 use watchpost_store::ports::Item;
 use watchpost_store::records::cursors::{EndpointCursor, Upgrade, UpgradeStage};
 use watchpost_store::records::event::{Event, Route};
@@ -143,7 +144,8 @@ async fn refile_watch(store: &Store, row: &Item) -> Result<()> {
     let items = load_watch_items(store, &watch.items).await?;
     let places =
         items.iter().filter(|item: &&WatchItem| matches!(item.selector, Selector::Parcel(_) | Selector::Gmina(_)));
-    all(places.map(|item| refile_item(store, &watch.tenant, &watch.id, &item.id))).await.map(drop)
+    let families = Families::new(store);
+    all(places.map(|item| refile_item(&families, &watch.tenant, &watch.id, &item.id))).await.map(drop)
 }
 
 async fn refile_event(store: &Store, entry: &Item) -> Result<()> {

@@ -245,7 +245,7 @@ async fn read_watch(store: &Store, caller: &Caller, id: &str) -> Result<WantedWa
     let items = load_watch_items(store, &watch.items).await?;
     let tester = WatchTester::new(watch.id);
     let extents = tester.extents(store).await?;
-    let lookups = lookups_of(items.iter().map(|item| (&item.selector, extents.get(&item.id).copied())));
+    let lookups = lookups_of(items.iter().map(|item| (&item.selector, extents.get(&item.id).map(|it| it.bounds))));
     Ok(WantedWatch { items, tester, lookups })
 }
 

@@ -98,7 +98,10 @@ async fn activate(
     let current = CurrentVersion { name: name.to_owned(), begun_at: version.begun_at, expires_at: input.expires_at };
     let seen = source.as_ref().map_or(Seen::ABSENT, |source| source.seen);
     let mut extras = source.map(|source| source.row.extras).unwrap_or_default();
-    extras.has_records = version.extras.has_records;
+    if version.count.is_none() {
+        extras.has_records = version.extras.has_records;
+        extras.event_type = input.event_type.as_ref().map(|name| name.trim().to_owned());
+    }
     tx.put(&Source { id: id.to_owned(), current, job: job.clone(), extras }, seen);
     Ok(Change::new(tx, QueuedJob { job_id: job }))
 }

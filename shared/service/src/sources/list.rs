@@ -1,14 +1,19 @@
 //! The sources, and whether each is still current.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::time::Timestamp;
-use watchpost_store::records::source::{Contents, Source, load_version};
+use watchpost_domain::time::{DAY, Timestamp};
+use watchpost_store::records::source::{Contents, Source, all_sources, load_version};
 use watchpost_store::{Range, Store, keys};
 
 use crate::listing::{Listing, Pager, Paging};
 use crate::{Caller, Result, Service};
+
+const LATE_FOR: Duration = DAY.saturating_mul(30);
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Source)]
@@ -63,6 +68,22 @@ impl Service {
             }
         }
         Ok(pager.finish(false))
+    }
+
+    /// For customers: the feed types of which some export is overdue, and since when.
+    pub async fn late_types(&self, caller: &Caller) -> Result<BTreeMap<String, Timestamp>> {
+        caller.any_customer()?;
+        let now = self.now();
+        let mut types = BTreeMap::<_, Vec<_>>::new();
+        for source in all_sources(&self.store).await? {
+            types.entry(source.extras.event_type.clone()).or_default().push(source.current.expires_at);
+        }
+        let late_since = |expiries: Vec<Timestamp>| {
+            let is_fed = expiries.iter().any(|expiry| now < *expiry);
+            // A source that has long been silent beside live ones was given up, and cannot be deleted.
+            expiries.into_iter().filter(|expiry| *expiry <= now && (!is_fed || now < *expiry + LATE_FOR)).min()
+        };
+        Ok(types.into_iter().filter_map(|(name, expiries)| name.zip(late_since(expiries))).collect())
     }
 }
 

@@ -73,10 +73,10 @@ impl NewRecord {
         }
         Ok((SourceRecord { id, subject: compact, data: self.data.get().to_owned() }, subject))
     }
+}
 
-    fn contents(&self) -> [u8; 32] {
-        digest(&[&fingerprint(&self.subject), &fingerprint(&self.data)])
-    }
+fn contents_of(subject: &Subject, data: &RawValue) -> [u8; 32] {
+    digest(&[&subject.fingerprint(), &fingerprint(data)])
 }
 
 fn read_all(inputs: &[NewRecord], coverage: &Bounds) -> Result<Read> {
@@ -87,7 +87,8 @@ fn read_all(inputs: &[NewRecord], coverage: &Bounds) -> Result<Read> {
     let records =
         inputs.iter().enumerate().map(|(position, input)| input.read(coverage).map_err(|it| at(position, it)));
     let records: Vec<_> = records.collect::<Result<_>>()?;
-    let contents: Vec<_> = inputs.iter().map(NewRecord::contents).collect();
+    let contents: Vec<_> =
+        inputs.iter().zip(&records).map(|(input, (_, subject))| contents_of(subject, &input.data)).collect();
     let mut by_id = BTreeMap::new();
     for (position, ((record, _), contents)) in records.iter().zip(&contents).enumerate() {
         if by_id.insert(&record.id, contents).is_some_and(|earlier| earlier != contents) {

@@ -40,10 +40,16 @@ impl Reach {
     /// `has_outline` is for a parcel.
     pub fn is_unknown(&self, selector: &Selector, has_outline: bool) -> bool {
         match selector {
-            Selector::Parcel(parcel) => !has_outline && self.directory.has_parcels_in(parcel.gmina()),
+            Selector::Parcel(parcel) => !has_outline && self.directory.takes_parcels_as_loaded(parcel.gmina()),
             Selector::Gmina(gmina) => self.directory.has_any_gmina() && !self.directory.has_outline_of(*gmina),
             Selector::Key(_) | Selector::Area(_) => false,
         }
+    }
+
+    /// Whether it is a parcel in none of the loaded municipalities. It is accepted, and most likely mistyped.
+    pub fn is_off_the_map(&self, selector: &Selector, has_outline: bool) -> bool {
+        let Selector::Parcel(parcel) = selector else { return false };
+        !has_outline && self.directory.has_any_gmina() && !self.directory.has_outline_around(parcel.gmina())
     }
 
     fn loaded_for(&self, selector: &Selector, has_outline: bool) -> LoadedOutlines {

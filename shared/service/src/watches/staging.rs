@@ -4,6 +4,7 @@
 use watchpost_domain::ids::{Tenant, WatchId};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::stored::Blob;
+use watchpost_store::matching::Families;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::place::load_places;
 use watchpost_store::records::watch::{WatchItem, stage_item_list};
@@ -68,7 +69,8 @@ async fn file_by_outline(store: &Store, tenant: &Tenant, watch: &WatchId, items:
     let (places, items): (Vec<_>, Vec<_>) = items.iter().filter_map(|it| Some((it.selector.place()?, &it.id))).unzip();
     let rows = load_places(store, &places).await?;
     let outlined = items.into_iter().zip(rows).filter(|(_, row)| !row.outlines.is_empty());
-    all(outlined.map(|(item, _)| refile_item(store, tenant, watch, item))).await?;
+    let families = Families::new(store);
+    all(outlined.map(|(item, _)| refile_item(&families, tenant, watch, item))).await?;
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use watchpost_domain::matching::{Bounds, Selector};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::Store;
 use watchpost_store::records::watch::{MatchedBy, MatchedItem, Watch, WatchItem};
-use watchpost_store::records::watch_parts::{load_item_extents, load_polygon};
+use watchpost_store::records::watch_parts::{Extent, load_item_extents, load_polygon};
 use watchpost_store::records::workspace::Workspace;
 use watchpost_store::tasks::all;
 
@@ -63,11 +63,16 @@ pub struct ItemView {
 }
 
 impl ItemView {
-    /// `extent` is that of its outline.
-    fn without_polygon(item: &WatchItem, extent: Option<Bounds>, reach: &Reach) -> Self {
+    fn without_polygon(item: &WatchItem, extent: Option<Extent>, reach: &Reach) -> Self {
         let MatchedItem { id, parcel_id, gmina_teryt, key, label, .. } = item.as_matched(MatchedBy::OwnForm);
-        let bbox = if let Selector::Area(bounds) = item.selector { Some(bounds) } else { extent };
-        let is_unknown = reach.is_unknown(&item.selector, extent.is_some());
+        let bbox = if let Selector::Area(bounds) = item.selector { Some(bounds) } else { extent.map(|it| it.bounds) };
+        let is_unknown = match extent {
+            Some(extent) if extent.is_superseded => true,
+            _ => {
+                reach.is_unknown(&item.selector, extent.is_some())
+                    || reach.is_off_the_map(&item.selector, extent.is_some())
+            }
+        };
         let reach = reach.of(item, extent.is_some());
         let unreachable = reach.is_nil().then_some(ItemProblem::Unreachable);
         Self {

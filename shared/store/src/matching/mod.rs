@@ -2,6 +2,7 @@
 //! history and an explanation all decide here, so they cannot disagree.
 
 mod allowance;
+mod families;
 mod outlines;
 mod shapes;
 mod watch;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use watchpost_domain::matching::{Bounds, Selector, Shape};
 
 pub use self::allowance::Allowance;
+pub use self::families::Families;
 pub use self::outlines::Outlines;
 pub(crate) use self::shapes::ShapeCache;
 use self::shapes::json_bytes;

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 use watchpost_domain::ids::{ItemId, WatchId};
-use watchpost_domain::matching::{Bounds, Selector, Shape};
+use watchpost_domain::matching::{Selector, Shape};
 
 use super::{Allowance, Outlines, Tested, is_near, needs_outline, test_area, test_id};
 use crate::records::subject::EventSubject;
 use crate::records::watch::WatchItem;
-use crate::records::watch_parts::{load_item_extents, load_polygon};
+use crate::records::watch_parts::{Extent, load_item_extents, load_polygon};
 use crate::tasks::compute;
 use crate::{Error, Result, Store};
 
 pub struct WatchTester {
     watch: WatchId,
     /// Read when an item first needs them.
-    extents: OnceCell<BTreeMap<ItemId, Bounds>>,
+    extents: OnceCell<BTreeMap<ItemId, Extent>>,
 }
 
 impl WatchTester {
@@ -25,7 +25,7 @@ impl WatchTester {
         Self { watch, extents: OnceCell::new() }
     }
 
-    pub async fn extents(&self, store: &Store) -> Result<&BTreeMap<ItemId, Bounds>> {
+    pub async fn extents(&self, store: &Store) -> Result<&BTreeMap<ItemId, Extent>> {
         self.extents.get_or_try_init(|| load_item_extents(store, &self.watch)).await
     }
 
@@ -35,7 +35,8 @@ impl WatchTester {
             return Ok(());
         }
         let extents = self.extents(outlines.store).await?;
-        let is_near = |item: &&WatchItem| extents.get(&item.id).is_some_and(|it| is_near(&item.selector, it, subject));
+        let is_near =
+            |item: &&WatchItem| extents.get(&item.id).is_some_and(|it| is_near(&item.selector, &it.bounds, subject));
         outlines.preload(Vec::from_iter(items.iter().filter(is_near).filter_map(|item| item.selector.place()))).await
     }
 
@@ -52,7 +53,7 @@ impl WatchTester {
         let Selector::Area(bounds) = &item.selector else {
             let mut extent = None;
             if needs_outline(&item.selector, subject) {
-                extent = self.extents(outlines.store).await?.get(&item.id).copied();
+                extent = self.extents(outlines.store).await?.get(&item.id).map(|extent| extent.bounds);
             }
             return test_id(outlines, subject, &item.selector, extent, allowance).await;
         };

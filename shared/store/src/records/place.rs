@@ -100,6 +100,11 @@ impl PlaceRow {
     }
 }
 
+/// What a row's earlier values are kept under.
+fn owner_of(key: &Key) -> String {
+    [&key.partition, "#", &key.sort].concat()
+}
+
 /// Adds outlines that share the row `key`, which was `before`. That is kept for good, as events are.
 pub async fn save_outlines(
     store: &Store,
@@ -115,7 +120,7 @@ pub async fn save_outlines(
     row.since = store.now().max(row.since + INSTANT);
     let mut tx = store.tx();
     if let Some(before) = before {
-        tx.put_at(Key::new(keys::past(&key.partition), sortable(row.since)), &before.row, Seen::ANYTHING, None);
+        tx.put_at(Key::new(keys::past(&owner_of(key)), sortable(row.since)), &before.row, Seen::ANYTHING, None);
     }
     tx.put_at(key.clone(), &row, before.map_or(Seen::ABSENT, |before| before.seen), None);
     store.commit(tx).await
@@ -133,5 +138,5 @@ pub async fn load_places(store: &Store, places: &[Place]) -> Result<Vec<PlaceRow
 
 /// The row that was in force at a time before the current one, if there was one then.
 pub async fn earlier_place(store: &Store, place: &Place, at: Timestamp) -> Result<Option<PlaceRow>> {
-    Ok(store.recall::<PlaceRow>(&keys::place(place).partition, at).await?.filter(|row| row.since <= at))
+    Ok(store.recall::<PlaceRow>(&owner_of(&keys::place(place)), at).await?.filter(|row| row.since <= at))
 }

@@ -68,13 +68,24 @@ impl Directory {
         self.gminas.get(&gmina.code()).is_some_and(|loaded| loaded.has_parcels)
     }
 
+    /// The entries of a municipality and, if it is a district, of its city.
+    fn around(&self, gmina: Gmina) -> impl Iterator<Item = &LoadedGmina> {
+        gmina.city().into_iter().chain([gmina.code()]).filter_map(|code| self.gminas.get(&code))
+    }
+
+    /// Whether a shape there can be accepted on the strength of loaded parcels. One district's are enough for a city.
+    pub fn takes_parcels_as_loaded(&self, gmina: Gmina) -> bool {
+        self.around(gmina).any(|loaded| loaded.has_parcels)
+    }
+
+    pub fn has_outline_around(&self, gmina: Gmina) -> bool {
+        self.around(gmina).any(|loaded| !loaded.outlines.is_empty())
+    }
+
     /// Whether some parcels are loaded whose municipality is not, so that they might lie anywhere.
     pub fn has_unplaced_parcels(&self) -> bool {
-        let is_a_placed_district = |code: u32| {
-            let city = Gmina::parse(&format!("{code:06}")).ok().and_then(Gmina::city);
-            city.and_then(|city| self.gminas.get(&city)).is_some_and(|city| !city.outlines.is_empty())
-        };
-        self.gminas.values().any(|loaded| loaded.outlines.is_empty() && !is_a_placed_district(loaded.code))
+        let is_placed = |code: u32| Gmina::parse(&format!("{code:06}")).is_ok_and(|it| self.has_outline_around(it));
+        self.gminas.values().any(|loaded| loaded.outlines.is_empty() && !is_placed(loaded.code))
     }
 
     pub fn has_outline_of(&self, gmina: Gmina) -> bool {

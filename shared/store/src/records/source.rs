@@ -31,6 +31,8 @@ pub struct Source {
 pub struct Contents {
     /// And not prices.
     pub has_records: bool,
+    /// For a source of records: what the changes of its current version were published as.
+    pub event_type: Option<String>,
 }
 
 impl Row for Source {

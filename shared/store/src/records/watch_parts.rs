@@ -10,12 +10,12 @@ use watchpost_domain::stored::Blob;
 
 use super::place::load_place;
 use super::watch::WatchItem;
+use crate::matching::Families;
 use crate::ports::{Item, Key};
 use crate::row::stored;
 use crate::{Error, Range, Result, Seen, Store, Stored, decode, keys};
 
-// The row of an item's extent holds the bounds of its outline.
-stored!(IndexedItem, WatchPart, Bounds);
+stored!(IndexedItem, WatchPart, Extent);
 
 /// Parts may hold large shapes, so a page of them is small.
 pub const PARTS_PER_PAGE: usize = 50;
@@ -26,6 +26,14 @@ pub struct IndexedItem {
     pub tenant: Tenant,
     pub watch: WatchId,
     pub bounds: Option<Bounds>,
+}
+
+/// The bounds of an item's outline.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extent {
+    pub bounds: Bounds,
+    /// Newer parcels have taken its place.
+    pub is_superseded: bool,
 }
 
 /// What belongs to one item.
@@ -63,29 +71,32 @@ impl WatchPart {
 /// Whoever writes an item calls this afterwards, and whoever writes an outline has it called for the items that exist
 /// by then. So one of them sees both. It ends only on a look that finds nothing to do, since the outline may have changed
 /// while it wrote.
-pub async fn refile_item(store: &Store, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Result<()> {
-    while store.retrying(|| refile_once(store, tenant, watch, item)).await? {}
+pub async fn refile_item(families: &Families<'_>, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Result<()> {
+    while families.store.retrying(|| refile_once(families, tenant, watch, item)).await? {}
     Ok(())
 }
 
 /// Returns whether it wrote anything.
-async fn refile_once(store: &Store, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Result<bool> {
+async fn refile_once(families: &Families<'_>, tenant: &Tenant, watch: &WatchId, item: &ItemId) -> Result<bool> {
+    let store = families.store;
     let extent_key = Key::new(keys::item_extents(watch), item.as_str());
     let rows = store.items(&[part_key(watch, item), extent_key.clone()]).await?;
     let [Some(row), filed_extent] = &rows[..] else { return Ok(false) };
     let part = Stored::<WatchPart>::of(row)?;
     let Some(place) = part.place() else { return Ok(false) };
     let outlines = load_place(store, &place).await?;
-    let extent = match place {
+    let bounds = match place {
         Place::Parcel(_) => outlines.extent_of(&place),
         Place::Gmina(_) => Bounds::around(outlines.outlines.iter().map(|outline| outline.bounds)),
     };
+    let is_superseded = families.is_superseded(&place, &outlines).await?;
+    let extent = bounds.map(|bounds| Extent { bounds, is_superseded });
 
     let by_id = index_keys(&place.into(), tenant, watch, item);
-    let by_cell = extent.map(|extent| index_keys(&Selector::Area(extent), tenant, watch, item)).unwrap_or_default();
+    let by_cell = bounds.map(|bounds| index_keys(&Selector::Area(bounds), tenant, watch, item)).unwrap_or_default();
     let extent_key = extent.map(|_| extent_key);
     let index_entries: Vec<_> = by_id.iter().chain(&by_cell).chain(&extent_key).cloned().collect();
-    let filed_extent = filed_extent.as_ref().map(|row| decode::<Bounds>(&row.body)).transpose()?;
+    let filed_extent = filed_extent.as_ref().map(|row| decode::<Extent>(&row.body)).transpose()?;
     if index_entries == part.index_entries && filed_extent == extent {
         return Ok(false);
     }
@@ -95,7 +106,7 @@ async fn refile_once(store: &Store, tenant: &Tenant, watch: &WatchId, item: &Ite
         tx.delete(stale.clone(), Seen::ANYTHING);
     }
     let missing_ids = by_id.into_iter().filter(|key| !part.index_entries.contains(key));
-    for (key, bounds) in missing_ids.map(|key| (key, None)).chain(by_cell.into_iter().map(|key| (key, extent))) {
+    for (key, bounds) in missing_ids.map(|key| (key, None)).chain(by_cell.into_iter().map(|key| (key, bounds))) {
         let entry = IndexedItem { tenant: tenant.clone(), watch: watch.clone(), bounds };
         tx.put_at(key, &entry, Seen::ANYTHING, row.expires_at);
     }
@@ -106,8 +117,8 @@ async fn refile_once(store: &Store, tenant: &Tenant, watch: &WatchId, item: &Ite
     store.commit(tx).await.map(|()| true)
 }
 
-/// The bounds of the outlines of a watch's items, for those that have one.
-pub async fn load_item_extents(store: &Store, watch: &WatchId) -> Result<BTreeMap<ItemId, Bounds>> {
+/// For those of its items that have an outline.
+pub async fn load_item_extents(store: &Store, watch: &WatchId) -> Result<BTreeMap<ItemId, Extent>> {
     let rows = store.scan(vec![keys::item_extents(watch)], Range::all(), 1000).take(usize::MAX).await?;
     let read = |row: &Item| ItemId::parse(&row.key.sort).map(|id| Ok((id, decode(&row.body)?)));
     rows.iter().filter_map(read).collect()

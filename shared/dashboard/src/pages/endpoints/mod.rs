@@ -22,6 +22,7 @@ use watchpost_service::endpoints::{EndpointView, IncidentView};
 use watchpost_service::{Result, Service};
 
 pub use self::missed::{ask_why, why_path};
+pub use self::recovery::offer as offer_recovery;
 pub use self::secret::show_first as show_secret;
 pub use self::settings::{Controls, controls, url_field};
 use crate::ui::layout::{ENDPOINTS, Screen, Section, WATCHES};

@@ -24,6 +24,11 @@ pub async fn show(visit: Visit) -> Page {
         matches::recent(&visit, &watch),
         features::of_items(&visit, &watch),
     )?;
+    let late = warnings::late_for(&watch, &visit.service.late_types(&visit.caller).await?);
+    let recovery = match &watch.webhook {
+        Some(webhook) => endpoints::offer_recovery(&visit, webhook).await?,
+        None => html! {},
+    };
     let may_change = visit.can(Scope::WatchesWrite);
     let on_land = watch.items.iter().filter(|item| item.key.is_none()).count();
     let undrawn = on_land.saturating_sub(shapes.len()) as u64;
@@ -34,7 +39,8 @@ pub async fn show(visit: Visit) -> Page {
     let body = html! {
         (adding::summary(&visit.query))
         (standing::suspension(&visit, &usage))
-        @for warning in warnings::here(&visit, &watch) { (warning) }
+        @for warning in warnings::here(&visit, &watch).into_iter().chain(warnings::late_data(&late)) { (warning) }
+        (recovery)
         div.columns.watch {
             @if on_land > 0 || map.has_events() {
                 section.card {

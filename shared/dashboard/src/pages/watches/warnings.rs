@@ -1,21 +1,27 @@
 //! What keeps a watch from telling of an event, and the remedy.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Status;
-use watchpost_service::watches::{ItemProblem, WatchView};
+use watchpost_domain::time::Timestamp;
+use watchpost_service::watches::{ItemProblem, ItemView, WatchView};
 
 use super::{item_title, items, name, subpath};
 use crate::pages::endpoints;
-use crate::ui::format::count;
+use crate::ui::format::{count, exact};
 use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
 use crate::visit::Visit;
 
+/// Each with since when.
+pub type LateTypes = BTreeMap<String, Timestamp>;
+
 pub fn reason_and_remedy(problem: &ItemProblem) -> &'static str {
     match problem {
         ItemProblem::UnknownPlace => {
-            "Your provider's map has no such place. It may be mistyped, or have been divided or renumbered. \
+            "Your provider's map has no such place. It may be mistyped, or have been divided, merged or renumbered. \
              Look up its current id, add that, and remove this one."
         }
         ItemProblem::Unreachable => {
@@ -68,7 +74,30 @@ fn banners(visit: &Visit, watch: &WatchView, subject: &str, object: &str) -> Vec
                 look,
             ));
         }
+        Some(webhook) if webhook.status == Status::Paused => {
+            let detail = "Nothing is sent until you resume it. You can then recover the last seven days.";
+            banners.push(banner(Tone::Warn, &format!("{subject} is paused"), detail, html! {}));
+        }
         Some(_) => {}
     }
     banners
+}
+
+/// Those of the provider's late types that can reach one of its items.
+pub fn late_for(watch: &WatchView, late: &LateTypes) -> LateTypes {
+    let takes = |item: &ItemView, name: &String| {
+        item.types.as_ref().is_none_or(|types| types.contains(name))
+            && item.unreached_types.as_ref().is_none_or(|types| !types.contains(name))
+    };
+    let mut late = late.clone();
+    late.retain(|name, _| watch.items.iter().any(|item| takes(item, name)));
+    late
+}
+
+pub fn late_data(late: &LateTypes) -> Option<Markup> {
+    let detail = html! {
+        @for (name, since) in late { p { "New data for " code { (name) } " has been overdue since " (exact(*since)) "." } }
+        p { "Changes will be sent when it arrives. Until then, check the official source or ask your provider." }
+    };
+    (!late.is_empty()).then(|| banner(Tone::Warn, "Some of your provider's data is late", detail, html! {}))
 }
