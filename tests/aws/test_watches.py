@@ -1,4 +1,4 @@
-"""Watches, price watchlists and billing, on DynamoDB and through the worker."""
+"""Watches, layers, price watchlists and billing, on DynamoDB and through the worker."""
 
 import json
 import time
@@ -28,6 +28,44 @@ def test_a_polygon_watch_hears_only_what_touches_it(stack, receiver):
     [request] = hook.received(1)
     assert signed_with(request, secret)
     assert (request.json["event_id"], request.json["watch_id"]) == (inside, watch["id"])
+
+
+def rectangle(west, east):
+    return {"type": "Polygon", "coordinates": [[[west, 51], [east, 51], [east, 51.01], [west, 51.01], [west, 51]]]}
+
+
+def test_a_change_between_snapshots_reaches_a_parcel_by_its_outline(stack, receiver):
+    operator, parcel = stack.operator, "066301_1.0021.5/1"
+
+    def load(version, **zones):
+        """Returns the job's counts. A zone is a shape and a depth."""
+        path = f"/v1/admin/sources/floods/versions/{version}"
+        records = [{"id": id, "subject": {"geometry": shape}, "data": depth} for id, (shape, depth) in zones.items()]
+        operator.post(f"{path}/records", {"records": records})
+        next_year = datetime.now(UTC) + timedelta(days=365)
+        job = operator.post(f"{path}/activate", {"type": "flood.changed", "expires_at": next_year.isoformat()})
+        operator.wait_for_job(job, WAIT_SECONDS)
+        counts = operator.get(f"/v1/jobs/{job['job_id']}")
+        return [counts[name] for name in ("added", "changed", "removed", "unchanged")]
+
+    operator.put("/v1/admin/event-types/flood.changed", {"audience": "feed"})
+    owner, hook = Workspace(operator, watch_item_limit=1), receiver.hook()
+    # The watch comes first, so it is the worker that files it under the outline.
+    watch = owner.post("/v1/watches", {"items": [{"parcel_id": parcel}]})
+    secret = owner.put(f"/v1/watches/{watch['id']}/webhook", {"url": hook.url})["secret"]
+    places = [{"parcel_id": parcel, "geometry": rectangle(22.50, 22.51)}]
+    operator.wait_for_job(operator.post("/v1/admin/places", {"places": places}), WAIT_SECONDS)
+
+    across, beside = rectangle(22.505, 22.52), rectangle(22.49, 22.50)
+    assert load("monday", river=(across, 1), pond=(across, 1)) == [0, 0, 0, 2]
+    assert load("tuesday", river=(across, 2), pond=(across, 1), ditch=(beside, 1)) == [1, 1, 0, 1]
+
+    owner.settled(("delivered", 1))
+    [request] = hook.received(1)
+    assert signed_with(request, secret)
+    assert request.json["data"] == {"change": "changed", "record_id": "river", "before": 1, "after": 2}
+    assert request.json["matched"] == [{"id": watch["items"][0]["id"], "parcel_id": parcel, "by": "outline"}]
+    assert request.json["subject"] == {"geometry": across}
 
 
 def test_a_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
