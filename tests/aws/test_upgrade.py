@@ -17,6 +17,9 @@ from workspace import Workspace
 FIRST_RELEASE = "567ebd1f359993f1c332a8942ec9558ccf1cfb65"
 # Longer than one SQS timer, so that the first release starts a chain which today's code must go on with.
 RETRY_SECONDS = 1200
+PLOT = {"keys": ["plot-1"]}
+# One parcel with another kind digit and no map sheet, which the first release took for another parcel.
+STORED_PARCEL, RESPELT_PARCEL = "066301_4.0021.AR_10.5/1", "066301_1.0021.5/1"
 
 
 @pytest.fixture
@@ -47,19 +50,22 @@ class Customer(Workspace):
 
 
 class Watcher(Workspace):
-    def __init__(self, stack, receiver):
-        super().__init__(stack.operator, watch_item_limit=1)
+    def __init__(self, stack, receiver, **item):
+        super().__init__(stack.operator, watch_item_limit=1, event_read_limit=1000)
         stack.operator.put("/v1/admin/event-types/plot.changed", {"audience": "feed"})
         self.hook, self.sent = receiver.hook(), []
-        watch = self.post("/v1/watches", {"items": [{"key": "plot-1"}]})
+        watch = self.post("/v1/watches", {"items": [item]})
         self.endpoint = self.put(f"/v1/watches/{watch['id']}/webhook", {"url": self.hook.url})
 
-    def send(self):
-        event = {"type": "plot.changed", "data": 1, "subject": {"keys": ["plot-1"]}}
+    def send(self, **subject):
+        event = {"type": "plot.changed", "data": 1, "subject": subject or PLOT}
         self.sent.append(self.operator.post("/v1/admin/events", event)["id"])
 
     def accepted(self):
         return [request.json["event_id"] for request in self.hook.requests]
+
+    def history(self, parcel):
+        return [event["id"] for event in self.post("/v1/events/query", {"parcel_ids": [parcel]})]
 
 
 def state(stack):
@@ -82,16 +88,31 @@ def start_a_cooldown(cooling):
     cooling.settled(("pending", 0), *[("pending", 1)] * 3)
 
 
+def check_that_parcels_are_refiled(stack, landowner):
+    """The schedule starts the job, which comes to the history after the watches."""
+    assert landowner.history(STORED_PARCEL) == landowner.sent and landowner.history(RESPELT_PARCEL) == []
+    with stack.repairing():
+        stack.advance_until(lambda: landowner.history(RESPELT_PARCEL), step=60)
+    assert landowner.history(STORED_PARCEL) == landowner.history(RESPELT_PARCEL) == landowner.sent
+    landowner.send(parcel_ids=[RESPELT_PARCEL])
+    landowner.settled(*[("delivered", 1)] * 2)
+    assert landowner.accepted() == landowner.sent
+
+
 def test_the_first_release_upgrades_in_place_and_loses_nothing(old_stack, receiver):
     stack = old_stack
     stack.configure(subscription_policy={"first_wait_seconds": RETRY_SECONDS, "jitter_percent": 0})
-    healthy, watcher = Customer(stack, receiver), Watcher(stack, receiver)
+    healthy, watcher = Customer(stack, receiver), Watcher(stack, receiver, key="plot-1")
     retrying, cooling = Customer(stack, receiver, 500), Customer(stack, receiver, 500, 500, 500)
     customers = [healthy, watcher, retrying, cooling]
 
     def deliveries():
         return [len(customer.deliveries()) for customer in customers]
 
+    landowner = Watcher(stack, receiver, parcel_id=STORED_PARCEL)
+    landowner.send(parcel_ids=[STORED_PARCEL])
+    landowner.settled(("delivered", 1))
+    until(lambda: landowner.history(STORED_PARCEL))
     retrying.send()
     retrying.settled(("pending", 1))
     start_a_cooldown(cooling)
@@ -137,6 +158,10 @@ def test_the_first_release_upgrades_in_place_and_loses_nothing(old_stack, receiv
         assert all(signed_with(request, customer.endpoint["secret"]) for request in customer.hook.requests)
     failure, retry = retrying.hook.requests
     assert signed_at(retry) - signed_at(failure) >= RETRY_SECONDS
+    # Only the first was queued by the first release, and a delivery's body never changes.
+    bodies = {request.json["event_id"]: request.json for request in watcher.hook.requests}
+    assert [bodies[event].get("subject", "absent") for event in watcher.sent] == ["absent", PLOT, PLOT]
+    check_that_parcels_are_refiled(stack, landowner)
     assert stack.count("DeadLetters") == stack.count("StreamDeadLetters") == 0
     assert [line for line in stack.log_lines(upgraded_at) if '"ERROR"' in line] == []
     mappings = [
