@@ -18,7 +18,7 @@ use super::routing::{EventRouter, Target};
 use super::subjects::FeedSubject;
 use super::watch_match::{WatchMatch, WatchMatcher};
 
-const LOOKUPS_PER_PAGE: usize = 128;
+const LOOKUPS_AT_ONCE: usize = 128;
 pub const WATCHES_PER_PAGE: usize = 200;
 /// The dispatcher's page is small, since other events wait for it.
 pub const WATCHES_PER_FIRST_PAGE: usize = 40;
@@ -50,8 +50,14 @@ pub async fn next_feed_page(
     let filing = file_in_history(store, event, *mode, terms.iter().skip(cursor.terms_filed).take(PAGE).collect());
     let matching = async {
         let mut candidates = Candidates::new();
+        // What is read beyond a full lookup is read again later, so a dense event's are made a few at a time.
+        let mut width = if *cursor == FeedCursor::default() { LOOKUPS_AT_ONCE } else { 4 };
         for _ in 0..ROUNDS_PER_PAGE {
-            add_candidates(store, *mode, &feed.subject, lookups, cursor, watches, &mut candidates).await?;
+            let done = cursor.lookups_done.min(lookups.len());
+            let next = &lookups[done..lookups.len().min(done + width)];
+            add_candidates(store, *mode, &feed.subject, next, cursor, watches, &mut candidates).await?;
+            let were_sparse = cursor.lookups_done == done + next.len();
+            width = if were_sparse { LOOKUPS_AT_ONCE.min(width * 3) } else { 1 };
             if cursor.lookups_done >= lookups.len() || candidates.len() >= watches {
                 break;
             }
@@ -77,7 +83,7 @@ pub async fn file_in_history(store: &Store, event: &Event, mode: Mode, terms: Ve
     Ok(all(filings).await?.len())
 }
 
-/// Adds the watches that the next lookups point to.
+/// Adds the watches that these lookups point to, as far as the first that has more than a page. They are the next to do.
 async fn add_candidates(
     store: &Store,
     mode: Mode,
@@ -87,14 +93,14 @@ async fn add_candidates(
     enough: usize,
     candidates: &mut Candidates,
 ) -> Result<()> {
-    // A lookup that has already filled a page is likely to fill the next alone.
-    let count = if cursor.after.is_empty() { LOOKUPS_PER_PAGE } else { 1 };
+    // The cursor is within the first, and means nothing in the others.
+    let count = if cursor.after.is_empty() { lookups.len() } else { 1 };
     let look_up = |at: &IndexSlot| {
         let range = Range::prefix(&at.slot).after(&cursor.after);
         let mut entries = store.scan(vec![keys::item_index(mode, at)], range, enough);
         async move { entries.rows::<IndexedItem>(enough).await }
     };
-    let pages = all(lookups.iter().skip(cursor.lookups_done).take(count).map(look_up)).await?;
+    let pages = all(lookups.iter().take(count).map(look_up)).await?;
 
     let is_near =
         |entry: &IndexedItem| entry.bounds.is_none_or(|bounds| subject.sides.iter().any(|side| side.is_near(&bounds)));
