@@ -47,6 +47,8 @@ class Deployment:
         # A real value for each path parameter, by the segment before it.
         self.ids = {"event-types": "invoice.paid", "workspaces": "acme", "sources": "shops", "versions": "monday"}
         self.succeeded, self.good_bodies = set(), {}
+        # For the operations that need one.
+        self.good_queries = {}
 
     def real_parameters(self, path):
         pairs = itertools.pairwise(path.split("/"))
@@ -64,7 +66,8 @@ class Deployment:
     def call(self, label, body=None, **headers):
         method, path = label.split()
         content = {} if body is None else {"body": body, "media_type": "application/json"}
-        case = self.schema[path][method].Case(path_parameters=self.real_parameters(path), **content)
+        query = self.good_queries.get(label, {})
+        case = self.schema[path][method].Case(path_parameters=self.real_parameters(path), query=query, **content)
         reply = self.send(case, **headers)
         assert reply.status_code < 300, f"{label}: {reply.text}"
         self.good_bodies[label] = body
@@ -136,6 +139,22 @@ def watch_places_and_prices(it):
     it.ids["versions"] = "tuesday"  # An active version takes no more prices.
 
 
+def load_places_and_records(it):
+    it.call("POST /v1/admin/places", {"places": [{"gmina_teryt": "1465011", "name": "Warszawa", "geometry": SQUARE}]})
+    it.good_queries["GET /v1/admin/places"] = {"gmina_teryt": "1465011"}
+    version = "POST /v1/admin/sources/{id}/versions/{version}"
+    it.ids["sources"] = "zones"
+    it.call(f"{version}/records", {"records": [{"id": "7", "subject": {"geometry": SQUARE}, "data": 1}]})
+    activation = {"type": "flood.changed", "expires_at": "2100-01-01T00:00:00Z"}
+    job = it.server.admin.post("/v1/admin/sources/zones/versions/tuesday/activate", activation)["job_id"]
+    it.schema["/v1/jobs/{id}"]["GET"].Case(path_parameters={"id": job}).call_and_validate(
+        it.server.url, it.session, {"Authorization": f"Bearer {it.server.admin.key}"}, checks=CHECKS
+    )
+    it.ids["versions"] = "wednesday"
+    it.call("POST /v1/events/count", {"watch_id": it.ids["watches"], "occurred_since": "2026-01-01"})
+    it.good_queries["GET /v1/webhooks/{id}/explain"] = {"event_id": it.call("GET /v1/events")[0]["id"]}
+
+
 @pytest.fixture
 def deployment(tmp_path, monkeypatch):
     """A server with one of everything."""
@@ -143,7 +162,7 @@ def deployment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # Hypothesis keeps its caches in the working folder.
     with Server(tmp_path / "data", "--log", "error") as server, Receiver() as receiver:
         deployment = Deployment(server, receiver)
-        for story in (set_up_workspace, fail_and_recover, watch_places_and_prices):
+        for story in (set_up_workspace, fail_and_recover, watch_places_and_prices, load_places_and_records):
             story(deployment)
         server.advance(60)
         until(lambda: deployment.call("GET /v1/webhook-metrics")["series"])
@@ -205,7 +224,7 @@ def test_generated_requests_get_no_5xx_and_no_reply_outside_the_document(deploym
             # A wholly made-up request is refused at its first id or field, so most are good in all but one field.
             if dice.random() < 0.7:
                 case.path_parameters, case.headers = deployment.real_parameters(case.path), {}
-                case.query = blend({}, case.query, dice)
+                case.query = blend(deployment.good_queries.get(operation.label, {}), case.query, dice)
                 case.body = blend(deployment.good_bodies.get(operation.label), case.body, dice)
             case.body = pinned(case.body, deployment.receiver.url)
             try:

@@ -33,17 +33,23 @@ pub struct JobView {
     pub skipped: u64,
     /// For a version of records.
     #[serde(flatten)]
+    #[schema(value_type = Changes)]
     pub changes: Option<Changes>,
 }
 
 /// How a version's records differ from those of the one before, as far as the job has come.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Changes {
+    #[schema(required = false)]
     pub added: u64,
+    #[schema(required = false)]
     pub changed: u64,
+    #[schema(required = false)]
     pub removed: u64,
+    #[schema(required = false)]
     pub unchanged: u64,
     /// A source's first version publishes nothing, and all its records count as unchanged.
+    #[schema(required = false)]
     pub baseline: bool,
 }
 
