@@ -5,7 +5,6 @@
 
 use watchpost_domain::ids::{EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
-use watchpost_domain::matching::Selector;
 use watchpost_domain::matching::terms::{ALL_EVENTS, common_parcel_terms};
 use watchpost_domain::time::{HOUR, SECOND};
 use watchpost_store::matching::Families;
@@ -16,7 +15,7 @@ use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::records::source::{all_sources, tidying_job};
 use watchpost_store::records::subject::load_subject;
 use watchpost_store::records::suspension::{announcing_job, current_suspensions};
-use watchpost_store::records::watch::{Watch, WatchItem, load_watch_items};
+use watchpost_store::records::watch::{Watch, load_watch_items};
 use watchpost_store::records::watch_parts::refile_item;
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::{load_workspace, workspace_exists};
@@ -142,8 +141,7 @@ async fn start_announcing(store: &Store, uid: &WorkspaceUid) -> Result<()> {
 async fn refile_watch(store: &Store, row: &Item) -> Result<()> {
     let watch = Stored::<Watch>::of(row)?;
     let items = load_watch_items(store, &watch.items).await?;
-    let places =
-        items.iter().filter(|item: &&WatchItem| matches!(item.selector, Selector::Parcel(_) | Selector::Gmina(_)));
+    let places = items.iter().filter(|item| item.selector.place().is_some());
     let families = Families::new(store);
     all(places.map(|item| refile_item(&families, &watch.tenant, &watch.id, &item.id))).await.map(drop)
 }

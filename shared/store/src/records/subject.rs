@@ -78,8 +78,6 @@ pub struct EventSubject {
     pub event_type: String,
     /// What matches any of them matches the event.
     pub sides: Vec<Subject>,
-    /// As the event shows it.
-    pub json: String,
     /// How much was read for it.
     pub bytes: usize,
 }
@@ -99,7 +97,7 @@ pub async fn load_subject(store: &Store, event: &Event) -> Result<Option<Arc<Eve
             Ok(subject)
         };
         let sides = sides.into_iter().map(read_side).collect::<Result<_>>()?;
-        Ok(Some(Arc::new(EventSubject { event, event_type, sides, json, bytes })))
+        Ok(Some(Arc::new(EventSubject { event, event_type, sides, bytes })))
     };
     compute(bytes, read).await
 }
