@@ -16,6 +16,7 @@ use crate::client::{Client, merged, text};
 use crate::meter::Meter;
 use crate::receivers::{Hook, Receivers};
 
+pub const PUBLIC_URL: &str = "https://hooks.example";
 pub const STRIPE_SECRET: &str = "whsec_stripe_secret_for_tests";
 /// Only so that a test whose work never ends fails instead of hanging.
 const LONGEST_SETTLING: Duration = Duration::from_secs(600);
@@ -65,7 +66,7 @@ impl App {
         Self {
             api: admin.with_key(""),
             admin,
-            workers: embedded.start(Engine::new(store, &ports)),
+            workers: embedded.start(Engine::new(store, &ports, PUBLIC_URL)),
             service,
             receivers,
             meter,

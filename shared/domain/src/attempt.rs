@@ -28,6 +28,8 @@ pub enum ErrorCode {
     SourceExpired,
     PayloadExpired,
     TestMode,
+    AlreadyAcknowledged,
+    WatchlistStopped,
 }
 
 crate::json::display_as_serialized!(ErrorCode);

@@ -34,8 +34,9 @@ pub const MAX_DATA_BYTES: usize = 256 * 1024;
 /// Levels of arrays and objects in a request.
 pub const MAX_NESTING: usize = 120;
 pub const MAX_BATCH_EVENTS: usize = 100;
+pub const MAX_BATCH_WATCHLISTS: usize = 100;
 pub const MAX_URL_BYTES: usize = 2048;
-/// Of a watch's name, an item's label and a place's name.
+/// Of a watch's name, a label, a place's name and a seller.
 pub const MAX_NAME_CHARACTERS: usize = 200;
 pub const MAX_WATCH_ITEMS: usize = 1000;
 pub const MAX_VERTICES: usize = 20_000;

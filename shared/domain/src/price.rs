@@ -1,4 +1,4 @@
-//! Exact prices, source versions, and when a watchlist fires.
+//! Exact prices and percentages, and the source versions that prices come from.
 
 use std::fmt;
 
@@ -29,9 +29,11 @@ mod as_text {
 }
 
 impl Price {
+    pub const ZERO: Self = Self(Decimal::ZERO);
+
     /// Reads a JSON number or string from its own digits, never through a float.
     pub fn from_json(value: &RawValue) -> Result<Self, Invalid> {
-        Self::parse(&serde_json::from_str::<String>(value.get()).unwrap_or_else(|_| value.get().to_owned()))
+        Self::parse(&digits_of(value))
     }
 
     pub fn parse(text: &str) -> Result<Self, Invalid> {
@@ -57,6 +59,46 @@ impl Price {
     pub fn is_zero(self) -> bool {
         self.0.is_zero()
     }
+
+    /// `None` if the sum has too many digits.
+    pub fn plus(self, other: Self) -> Option<Self> {
+        self.0.checked_add(other.0).map(Self)
+    }
+
+    pub fn less(self, Percent(percent): Percent) -> Self {
+        Self((self.0 * (Decimal::ONE - percent / Decimal::ONE_HUNDRED)).normalize())
+    }
+}
+
+fn digits_of(value: &RawValue) -> String {
+    serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned())
+}
+
+/// Above 0 and below 100. Like a price, it is written as a decimal string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[schema(value_type = String, examples("10"))]
+pub struct Percent(#[serde(with = "as_text")] Decimal);
+
+impl Percent {
+    pub fn from_json(value: &RawValue) -> Result<Self, Invalid> {
+        Self::parse(&digits_of(value))
+    }
+
+    pub fn parse(text: &str) -> Result<Self, Invalid> {
+        match Price::parse(text.trim().trim_end_matches('%')) {
+            Ok(Price(percent)) if Decimal::ZERO < percent && percent < Decimal::ONE_HUNDRED => Ok(Self(percent)),
+            _ => Err(Invalid::request(format!(
+                "{} is not a percentage; give a number above 0 and below 100, like 10 or 7.5",
+                quoted(text)
+            ))),
+        }
+    }
+}
+
+impl fmt::Display for Percent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 impl fmt::Display for Price {
@@ -76,13 +118,6 @@ pub fn currency(text: &str) -> Result<String, Invalid> {
 pub struct Quote {
     pub price: Price,
     pub currency: String,
-}
-
-impl Quote {
-    /// Feeds write zero for "sold out" or "ask us", so zero is no price.
-    pub fn is_priced(&self) -> bool {
-        !self.price.is_zero()
-    }
 }
 
 /// The source version that an event came from. Versions are told apart, and ordered, by when they were begun.
@@ -111,25 +146,6 @@ impl SourceTie {
     }
 }
 
-/// What a new version's quote means for a watchlist.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Movement {
-    Below,
-    AtOrAbove,
-    /// The version lacks the product, has no price for it, or has it in another currency.
-    Unknown,
-}
-
-impl Movement {
-    pub fn of(quote: Option<&Quote>, target: &Quote) -> Self {
-        match quote.filter(|quote| quote.is_priced() && quote.currency == target.currency) {
-            None => Self::Unknown,
-            Some(quote) if quote.price < target.price => Self::Below,
-            Some(_) => Self::AtOrAbove,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -145,6 +161,14 @@ mod tests {
             [read("\" 249.90 \""), read("2.5e2"), read("15E-3")].map(Result::unwrap),
             ["249.90", "250", "0.015"]
         );
+    }
+
+    #[test]
+    fn a_percentage_comes_off_exactly() {
+        let less = |price, percent| Price::parse(price).unwrap().less(Percent::parse(percent).unwrap()).to_string();
+        assert_eq!([less("100", "10"), less("0.30", "10 %"), less("19.99", "7.5")], ["90", "0.27", "18.49075"]);
+        assert_eq!(less("7e28", "50"), format!("35{}", "0".repeat(27)));
+        assert!(["0", "100", "-5", "7,5", "ten"].into_iter().all(|text| Percent::parse(text).is_err()));
     }
 
     #[test]

@@ -54,6 +54,11 @@ pub fn composed(text: &str) -> String {
     icu_normalizer::ComposingNormalizerBorrowed::new_nfc().normalize(text).into_owned()
 }
 
+/// Without case or diacritics, for a search.
+pub fn folded(text: &str) -> String {
+    deunicode::deunicode_with_tofu(text, " ").to_ascii_lowercase()
+}
+
 /// The start of a user's text, quoted for an error message.
 pub fn quoted(text: &str) -> String {
     format!("{:?}", text.chars().take(80).collect::<String>())

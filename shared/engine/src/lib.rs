@@ -40,6 +40,7 @@ pub struct Engine {
     store: Arc<Store>,
     queues: Queues,
     network: Arc<dyn Network>,
+    public_url: String,
     filters: Filters,
     subjects: Subjects,
     payloads: Payloads,
@@ -50,11 +51,13 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(store: Arc<Store>, ports: &Ports) -> Self {
+    /// `public_url` is where a mail's reader reaches this deployment, to unsubscribe.
+    pub fn new(store: Arc<Store>, ports: &Ports, public_url: &str) -> Self {
         Self {
             store,
             queues: Queues::new(ports),
             network: ports.network.clone(),
+            public_url: public_url.to_owned(),
             filters: Filters::default(),
             subjects: Subjects::default(),
             payloads: Payloads::default(),

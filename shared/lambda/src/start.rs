@@ -24,13 +24,17 @@ pub async fn start_service() -> Result<Service, Error> {
 /// Makes no request either.
 pub async fn start_engine() -> Result<Engine, Error> {
     let (ports, _) = start(|_| Ok(())).await?;
-    Ok(Engine::new(Store::new(&ports), &ports))
+    engine(&ports)
 }
 
 /// Also reads the root certificates, and fails if there are none.
 pub async fn start_sender() -> Result<Engine, Error> {
     let (ports, _) = start(Outbound::check_roots).await?;
-    Ok(Engine::new(Store::new(&ports), &ports))
+    engine(&ports)
+}
+
+fn engine(ports: &Ports) -> Result<Engine, Error> {
+    Ok(Engine::new(Store::new(ports), ports, &required("WATCHPOST_PUBLIC_URL")?))
 }
 
 type NetworkCheck = fn(&Outbound) -> Result<(), RootsError>;

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
+use watchpost_store::records::cursors::Evaluation;
 use watchpost_store::records::job::{Job, JobOwner, Work};
-use watchpost_store::records::snapshot::{ChangeCounts, load_snapshot};
+use watchpost_store::records::snapshot::{ChangeCounts, find_snapshot};
 use watchpost_store::{Seen, Store, Tx, keys};
 
 use crate::{Caller, Error, Result, Service};
@@ -31,13 +32,13 @@ pub struct JobView {
     pub queued: u64,
     /// What a rule kept it from queuing.
     pub skipped: u64,
-    /// For a version of records.
+    /// For a version that was activated with a type.
     #[serde(flatten)]
     #[schema(value_type = Changes)]
     pub changes: Option<Changes>,
 }
 
-/// How a version's records differ from those of the one before, as far as the job has come.
+/// How a version's records, or its best offers, differ from those of the one before, as far as the job has come.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Changes {
     #[schema(required = false)]
@@ -53,11 +54,13 @@ pub struct Changes {
     pub baseline: bool,
 }
 
-/// Adds a job that the caller may ask after, with a key that has `scope`.
+/// A job that the caller may ask after, with a key that has `scope`.
+pub(crate) fn callers_job(store: &Store, id: &JobId, caller: &Caller, scope: Scope, work: Work) -> Job {
+    Job { owner: Some(JobOwner { tenant: caller.tenant.clone(), scope }), ..Job::new(id, work, store.now()) }
+}
+
 pub(crate) fn add_job(store: &Store, tx: &mut Tx, id: JobId, caller: &Caller, scope: Scope, work: Work) -> QueuedJob {
-    let mut job = Job::new(&id, work, store.now());
-    job.owner = Some(JobOwner { tenant: caller.tenant.clone(), scope });
-    tx.put(&job, Seen::ABSENT);
+    tx.put(&callers_job(store, &id, caller, scope, work), Seen::ABSENT);
     QueuedJob { job_id: id }
 }
 
@@ -74,10 +77,13 @@ impl Service {
         }
         let status = if job.is_running() { JobStatus::Running } else { JobStatus::Done };
         let mut view = JobView { id, status, queued: job.counts.queued, skipped: job.counts.skipped, changes: None };
-        if let Work::PublishChanges(source, version) = &job.work {
-            let snapshot = load_snapshot(&self.store, source, *version).await?;
+        if let Work::PublishChanges(source, version) | Work::Evaluate(Evaluation { source, version, .. }) = &job.work
+            && let Some(snapshot) = find_snapshot(&self.store, source, *version).await?
+        {
             let ChangeCounts { added, changed, removed, unchanged } = snapshot.counts;
-            view.queued = added + changed + removed;
+            if let Work::PublishChanges(..) = job.work {
+                view.queued = added + changed + removed;
+            }
             view.changes = Some(Changes { added, changed, removed, unchanged, baseline: snapshot.previous.is_none() });
         }
         Ok(view)

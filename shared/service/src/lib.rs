@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod audit;
+pub mod batch;
 pub mod deliveries;
 pub mod endpoints;
 pub mod events;

@@ -119,9 +119,10 @@ pub fn watermark() -> Key {
     Key::new("watermark", ONLY)
 }
 
-/// Exists once nothing that an earlier release stored is left to bring up to date.
+/// Exists once nothing that an earlier release stored is left to bring up to date. Its number grows whenever the
+/// upgrade gains a step, so that it runs again.
 pub fn upgraded() -> Key {
-    Key::new("upgraded", ONLY)
+    Key::new("upgraded", "2")
 }
 
 // Workspaces and access.
@@ -333,12 +334,35 @@ pub fn version(source: &str, name: &str) -> Key {
     Key::new(versions(source), name)
 }
 
+/// Offers and watched products are spread alike, by product, so that one shard of each can be read side by side.
+pub const PRODUCT_SHARDS: usize = 16;
+
 pub fn observations(source: &str, begun_at: Timestamp) -> Sharded {
-    Sharded::new(format!("obs#{source}#{}", sortable(begun_at)), 16)
+    Sharded::new(format!("obs#{source}#{}", sortable(begun_at)), PRODUCT_SHARDS)
+}
+
+/// A product's id holds no control character, so its offers sort together and in the order of products.
+pub fn offer(version: &Sharded, product: &str, seller: Option<&str>) -> Key {
+    let sort = seller.map_or(product.to_owned(), |seller| [product, "\u{1}", &hashed(&[seller])[..16]].concat());
+    version.key_by(product, sort)
+}
+
+/// The product in the sort key of an offer.
+pub fn product_of(sort: &str) -> &str {
+    sort.split_once('\u{1}').map_or(sort, |(product, _)| product)
+}
+
+/// Sorts after all of a product's offers, and before the next product.
+pub fn past_product(product: &str) -> String {
+    [product, "\u{2}"].concat()
+}
+
+pub fn snapshots(source: &str) -> String {
+    format!("snap#{source}")
 }
 
 pub fn snapshot(source: &str, begun_at: Timestamp) -> Key {
-    Key::new(format!("snap#{source}"), sortable(begun_at))
+    Key::new(snapshots(source), sortable(begun_at))
 }
 
 /// The calls that have loaded records into a version.
@@ -367,10 +391,41 @@ pub fn watchlists_of_source(source: &str) -> Sharded {
     Sharded::new(format!("swl#{source}"), 4)
 }
 
+pub fn watchlists_of_product(mode: Mode, product: &str) -> String {
+    format!("pwl#{}", hashed(&[mode.as_str(), product]))
+}
+
+/// The watchlists that mail one address, however it is capitalised.
+pub fn watchlists_of_address(tenant: &Tenant, address: &str) -> String {
+    format!("awl#{}", hashed(&[&tenant.to_string(), &address.to_lowercase()]))
+}
+
+pub fn watched_products() -> Sharded {
+    Sharded::new("watched".into(), PRODUCT_SHARDS)
+}
+
+/// The watched products that a source lists, or has listed until its last version.
+pub fn listed_by(source: &str) -> Sharded {
+    Sharded::new(format!("lists#{source}"), PRODUCT_SHARDS)
+}
+
+pub fn price_history(product: &str) -> String {
+    format!("chart#{}", hashed(&[product]))
+}
+
+pub fn unsubscribe_token(token: &str) -> Key {
+    Key::new(format!("unsub#{}", hashed(&[token])), ONLY)
+}
+
 pub fn acknowledgements(crossing: &CrossingId) -> String {
     format!("ack#{crossing}")
 }
 
 pub fn acknowledgement(crossing: &CrossingId, endpoint: &EndpointId) -> Key {
     Key::new(acknowledgements(crossing), endpoint.as_str())
+}
+
+/// Says that a crossing's watchlist was paused or deleted.
+pub fn stop_mark(crossing: &CrossingId) -> Key {
+    Key::new(acknowledgements(crossing), "stopped")
 }

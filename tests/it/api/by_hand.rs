@@ -103,7 +103,7 @@ impl Rig {
         };
         let store = Store::new(&ports);
         let admin = operator_of(Service::new(store.clone(), &ports, Options::default()));
-        let engine = Engine::new(store, &ports);
+        let engine = Engine::new(store, &ports, watchpost_tests::app::PUBLIC_URL);
         admin.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         for id in ["acme", "other"] {
             admin.post("/v1/admin/workspaces", json!({"id": id, "name": id})).await;

@@ -147,7 +147,7 @@ async fn a_batch_marks_its_duplicates_with_their_age_and_a_replay_marks_the_same
 #[test]
 fn a_batchs_answer_that_was_stored_without_the_mark_is_replayed_as_it_was() {
     let stored = r#"[{"id":"evt_1"},{"error":{"code":"not_found","detail":"no"}}]"#;
-    let entries: Vec<watchpost_service::events::BatchEntry> = serde_json::from_str(stored).unwrap();
+    let entries: Vec<watchpost_service::batch::BatchEntry> = serde_json::from_str(stored).unwrap();
     assert_eq!(serde_json::to_string(&entries).unwrap(), stored);
 }
 

@@ -117,6 +117,11 @@ pub trait Steps {
     async fn activate(&self, version: &str, valid_for: Duration) -> Reply;
     /// Makes current a new version in which the product `tv` has this price in euros, and returns its name.
     async fn price(&self, price: impl Into<Value>) -> String;
+    /// Makes current a new version of a source, and returns its job. Each offer is of `tv` in euros, unless it says
+    /// otherwise. It does not settle.
+    async fn begin_offers(&self, source: &str, offers: Value, activation: Value) -> String;
+    /// The same for a day, and settles.
+    async fn offers(&self, source: &str, offers: Value);
     /// Asks for a webhook when `tv` falls below 250, with these fields added or replaced.
     async fn watchlist(&self, fields: Value) -> Reply;
 }
@@ -194,6 +199,21 @@ impl Steps for App {
         version
     }
 
+    async fn begin_offers(&self, source: &str, offers: Value, activation: Value) -> String {
+        let version = format!("/v1/admin/sources/{source}/versions/{}", self.service.now().micros());
+        let offers = offers.as_array().unwrap().iter().map(|offer| merged(observation("tv", 0), offer.clone()));
+        for offers in Vec::from_iter(offers).chunks(1000) {
+            self.admin.post(&format!("{version}/observations"), json!({"observations": offers})).await;
+        }
+        let activation = merged(json!({"expires_at": self.service.now() + DAY, "allow_shrink": true}), activation);
+        format!("/v1/jobs/{}", text(&self.admin.post(&format!("{version}/activate"), activation).await["job_id"]))
+    }
+
+    async fn offers(&self, source: &str, offers: Value) {
+        self.begin_offers(source, offers, json!({})).await;
+        self.settle().await;
+    }
+
     async fn watchlist(&self, fields: Value) -> Reply {
         self.api.call("POST", "/v1/watchlists", merged(tv_below_250(), fields)).await
     }
@@ -210,6 +230,16 @@ pub fn observation(product: &str, price: impl Into<Value>) -> Value {
 
 pub fn tv_below_250() -> Value {
     json!({"canonical_product_id": "tv", "condition": "target_price", "target_price": 250, "channel": "webhook"})
+}
+
+pub async fn listen(app: &App, statuses: &[u16]) -> (Hook, Value) {
+    app.subscribe_with(&app.api, json!({"events": ["watchlist.triggered"]}), statuses).await
+}
+
+pub async fn bridge(app: &App, statuses: &[u16]) -> (Hook, Value, Client) {
+    let operator = app.client("operator", json!({"mode": "live"})).await;
+    let (hook, endpoint) = app.subscribe_with(&operator, json!({"events": ["email.requested"]}), statuses).await;
+    (hook, endpoint, operator)
 }
 
 /// A table that remembers everything that was ever put in it.

@@ -3,6 +3,8 @@
 use watchpost_domain::ids::Mode;
 use watchpost_store::keys;
 use watchpost_store::ports::{Expect, Table, Write};
+use watchpost_store::records::watchlist::Watchlist;
+use watchpost_store::{decode, encode};
 
 use super::support::*;
 
@@ -21,4 +23,37 @@ async fn what_the_first_release_stored_during_a_rollback_is_upgraded_too() {
     let respelled = "/v1/events?id=146510_8.0502.AR_2.1/3";
     assert_eq!(app.api.all(respelled).await, NONE);
     assert_eq!(each(&app.restart().await.api.all(respelled).await, "id"), [event]);
+}
+
+#[tokio::test]
+async fn watchlists_of_the_first_release_stay_armed_or_fired_and_follow_every_source() {
+    let (app, recorder) = recorded_app().await;
+    let (hook, _) = listen(&app, &[]).await;
+    app.price(300).await;
+    let fired = app.watchlist(json!({})).await.result();
+    let armed = app.watchlist(json!({"target_price": 150})).await.result();
+    app.price(200).await;
+    app.advance(2 * MINUTE).await;
+
+    // As that release leaves them: with no trailer, and with nothing filed under their product.
+    let table = app.workers.table.clone();
+    let mut writes = Vec::new();
+    for partition in ["\"pwl#", "\"watched#", "\"lists#", "\"chart#"] {
+        writes.extend(recorder.holding(partition).await.into_iter().map(|key| Write::Delete(key, Expect::Anything)));
+    }
+    for mut row in table.get(&recorder.holding("partition: \"wl#").await).await.unwrap().into_iter().flatten() {
+        row.body = encode(&decode::<Watchlist>(&row.body).unwrap());
+        writes.push(Write::Put(row, Expect::Anything));
+    }
+    let mut watermark = table.get(&[keys::watermark()]).await.unwrap().remove(0).unwrap();
+    watermark.body.truncate(watermark.body.len() - 1);
+    writes.push(Write::Put(watermark, Expect::Anything));
+    assert_eq!(writes.len(), 8);
+    table.write(&writes).await.unwrap();
+    drop((table, recorder));
+
+    let app = app.restart().await;
+    assert_eq!(each(&app.api.all("/v1/watchlists?canonical_product_id=tv").await, "armed"), [true, false]);
+    app.offers("another", json!([{"price": 100}])).await;
+    assert_eq!(each(&hook.data(), "watchlist_id"), [fired["id"].clone(), armed["id"].clone()]);
 }

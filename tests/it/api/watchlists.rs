@@ -2,16 +2,6 @@
 
 use super::support::*;
 
-async fn listen(app: &App, statuses: &[u16]) -> (Hook, Value) {
-    app.subscribe_with(&app.api, json!({"events": ["watchlist.triggered"]}), statuses).await
-}
-
-async fn bridge(app: &App, statuses: &[u16]) -> (Hook, Value, Client) {
-    let operator = app.client("operator", json!({"mode": "live"})).await;
-    let (hook, endpoint) = app.subscribe_with(&operator, json!({"events": ["email.requested"]}), statuses).await;
-    (hook, endpoint, operator)
-}
-
 #[tokio::test]
 async fn it_starts_armed_fires_strictly_below_and_is_armed_again_at_the_target() {
     let app = App::start().await;

@@ -11,9 +11,11 @@ use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentSta
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::{EventId, Mode, WorkspaceUid};
+use watchpost_domain::language::Language;
 use watchpost_domain::matching::{Place, Polygons, Selector, SubjectField};
+use watchpost_domain::offer::Offer;
 use watchpost_domain::plan::Standing;
-use watchpost_domain::price::Quote;
+use watchpost_domain::price_rule::Rule;
 use watchpost_domain::rate::Turnstile;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::stripe::{Billing, Payment, Stage};
@@ -35,9 +37,11 @@ use watchpost_store::records::settings::Settings;
 use watchpost_store::records::snapshot::Snapshot;
 use watchpost_store::records::source::{Source, Version};
 use watchpost_store::records::subject::Side;
+use watchpost_store::records::unsubscribe::Addressee;
 use watchpost_store::records::watch::{Watch, WatchItem};
 use watchpost_store::records::watch_parts::{Extent, IndexedItem, WatchPart};
-use watchpost_store::records::watchlist::Watchlist;
+use watchpost_store::records::watched_product::WatchedProduct;
+use watchpost_store::records::watchlist::{Hints, Watchlist};
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::Workspace;
 use watchpost_store::{Mark, decode, encode};
@@ -327,14 +331,46 @@ fn records(pins: &mut Pins) {
 fn prices(pins: &mut Pins) {
     let quote = json!({"price": "249.90", "currency": "EUR"});
     let current = json!({"name": "monday", "begun_at": time(1), "expires_at": time(2)});
-    pins.body::<Quote>("Quote", quote.clone());
+    pins.body::<Offer>("Quote", quote.clone());
     pins.body::<Source>("Source", json!({"id": "shop", "current": current, "job": JOB}));
     pins.body::<Version>("Version", json!({"source": "shop", "name": "monday", "begun_at": time(1), "count": 2}));
     pins.body::<Watchlist>(
         "Watchlist",
         json!({"tenant": tenant(), "id": WATCHLIST, "source": "shop", "product": "tea", "target": quote,
-            "email": "buyer@example.com", "enabled": true, "seen_version": time(1),
+            "email": "buyer@example.com", "enabled": true, "seen_revision": time(1),
             "crossing": {"id": CROSSING, "owed": [ENDPOINT]}}),
+    );
+    let details =
+        json!({"seller": "Teashop", "is_sold_out": true, "shipping": "4.90", "name": "Tea", "url": "http://t"});
+    pins.body::<Offer>("Offer with details", json!({"price": "249.90", "currency": "EUR", "details": details}));
+    let drop = json!({"percent": "10", "reference": "80", "fell_from": "100"});
+    pins.variants::<Rule>("Rule", json!({"TargetPrice": "250", "PercentDrop": drop}));
+    pins.variants::<Language>("Language", json!({}));
+    pins.body::<Watchlist>(
+        "Watchlist with extras",
+        json!({"tenant": tenant(), "id": WATCHLIST, "source": "shop", "product": "tea", "target": quote, "email": null,
+            "enabled": true, "seen_revision": time(1), "crossing": null,
+            "extras": {"other_rule": {"PercentDrop": drop}, "label": "Gift", "language": "fi"}}),
+    );
+    let trigger = json!({"crossing": CROSSING, "event": EVENT, "tie": source_tie(), "to": [ENDPOINT]});
+    pins.body::<Hints>("Watchlist's trailer", json!({"product_name": "Tea", "triggers": [trigger]}));
+    pins.body::<WatchedProduct>(
+        "WatchedProduct",
+        json!({"id": "tea", "name": "Tea", "listings": {"shop": {"version": time(1), "totals": {"EUR": "5", "PLN": null}}},
+            "revision": time(2), "best": {"since": time(3), "totals": {"EUR": "5"}}}),
+    );
+    pins.body::<Addressee>("Addressee", json!({"watchlists": "partition", "language": "pl"}));
+    pins.body::<Snapshot>(
+        "Snapshot of offers",
+        json!({"source": "shop", "begun_at": time(1), "segments": inline(""), "event_type": "price.changed",
+            "activated_at": time(2), "previous": time(3), "buckets_done": 4, "changes_done": 0, "counts": [6, 7, 8, 9],
+            "extras": {"offers_done": ["tea", "EUR"]}}),
+    );
+    let cursor = json!({"start": "milk", "from": "tea", "after": "after", "has_wrapped": true, "is_done": false});
+    pins.body::<Job>(
+        "Job among products",
+        json!({"name": JOB, "owner": null, "work": {"ClearVersions": "shop"}, "counts": [0, 0], "alarm": null,
+            "finished_at": null, "extras": {"products": [cursor]}}),
     );
 }
 
@@ -353,7 +389,7 @@ fn jobs(pins: &mut Pins) {
         "Reseal": endpoint_cursor,
         "Erase": {"workspace": WORKSPACE, "settles_at": time(1), "events_after": EVENT},
         "TidyWatch": [tenant(), WATCH, "after"],
-        "Evaluate": {"source": "shop", "version": time(1), "start": "start", "after": "after", "wrapped": true},
+        "Evaluate": {"source": "shop", "version": time(1), "_start": "start", "_after": "after", "_wrapped": true},
         "TidySource": {"source": "shop", "after": "after", "walk_began_at": time(1), "is_second_walk": true},
         "ClearVersions": "shop",
         "MatchWatches": [EVENT, tenant(), [WATCH]],
@@ -366,7 +402,10 @@ fn jobs(pins: &mut Pins) {
         "CheckRows": {"d#a": [DELIVERY]},
         "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });
-    pins.variants::<UpgradeStage>("UpgradeStage", json!({"Workspaces": endpoint_cursor, "History": EVENT}));
+    pins.variants::<UpgradeStage>(
+        "UpgradeStage",
+        json!({"Watchlists": endpoint_cursor, "Workspaces": endpoint_cursor, "History": EVENT}),
+    );
     pins.variants::<Work>("Work", cursors);
     pins.variants::<Undelivered>("RecoverKind", json!({}));
     pins.body::<Job>(

@@ -95,7 +95,7 @@ fn places_and_records_live_where_they_did() {
         "geometry": {"type": "Polygon", "coordinates": [[[21, 52], [22, 52], [22, 53]]]}});
     let mut pins = Pins::of("data key ");
     for (name, place) in [
-        ("upgraded", shown(keys::upgraded())),
+        ("upgraded 2", shown(keys::upgraded())),
         ("suspensions", shown(keys::suspensions(&WorkspaceUid::parse(WORKSPACE).unwrap()))),
         ("item extents", keys::item_extents(&WatchId::parse(WATCH).unwrap())),
         ("directory", [shown(LoadedGmina::key_of(66_301)), shown(keys::directory_revision())].join(", ")),
@@ -107,6 +107,27 @@ fn places_and_records_live_where_they_did() {
         ("record lists", spread(keys::record_lists("zones", now))),
         ("subject", hex::encode(Subject::parse_stored(&subject.to_string()).unwrap().fingerprint())),
         ("record id", format!("{} in {}", hex::encode(id_hash("7")), bucket_of(&id_hash("7")))),
+    ] {
+        pins.check(name, &place);
+    }
+    pins.finish();
+}
+
+#[test]
+fn offers_and_watched_products_live_where_they_did() {
+    let tenant = Tenant { workspace: WorkspaceUid::parse(WORKSPACE).unwrap(), mode: Mode::Live };
+    let version = keys::observations("shop", time(1).parse().unwrap());
+    let mut pins = Pins::of("price key ");
+    for (name, place) in [
+        ("offer", shown(keys::offer(&version, "tea", None))),
+        ("seller's offer", shown(keys::offer(&version, "tea", Some("Teashop"))).escape_debug().to_string()),
+        ("watched products", spread(keys::watched_products())),
+        ("listed by", spread(keys::listed_by("shop"))),
+        ("history", keys::price_history("tea")),
+        ("watchlists of product", keys::watchlists_of_product(Mode::Live, "tea")),
+        ("watchlists of address", keys::watchlists_of_address(&tenant, "Buyer@example.com")),
+        ("stop mark", shown(keys::stop_mark(&CrossingId::parse(CROSSING).unwrap()))),
+        ("unsubscribe token", shown(keys::unsubscribe_token("token"))),
     ] {
         pins.check(name, &place);
     }

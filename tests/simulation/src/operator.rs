@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use watchpost_domain::ids::EventId;
 use watchpost_domain::time::{DAY, MINUTE, SECOND};
 
 use crate::api::{Api, input};
@@ -104,7 +105,7 @@ impl Operator {
                 vec![Some(api.call(async |s, c| s.publish(c, &input(event.clone())).await).await.value.id)]
             } else {
                 let entries = api.call(async |s, c| s.publish_batch(c, input(json!({"events": events}))).await).await;
-                entries.value.into_iter().map(|entry| entry.id).collect()
+                entries.value.into_iter().map(|entry| entry.id.as_deref().and_then(EventId::parse)).collect()
             };
             world.notes.lock().published.extend(ids.into_iter().map(|id| id.expect("it is accepted")).zip(notes));
         }

@@ -59,7 +59,7 @@ impl Process {
         let store = Store::new(&ports);
         Self {
             service: Service::new(store.clone(), &ports, Options::default()),
-            engine: Engine::new(store, &ports),
+            engine: Engine::new(store, &ports, "https://hooks.example"),
             host,
         }
     }

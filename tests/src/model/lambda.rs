@@ -15,6 +15,7 @@ use super::cloud::Cloud;
 use super::instance::Instance;
 use super::logs::BYTES_PER_LINE;
 use super::template::{FunctionSettings, Template};
+use crate::app::PUBLIC_URL;
 use crate::client::Client;
 
 /// The line with which a sender reports its lateness.
@@ -38,7 +39,7 @@ pub struct Process {
 impl Process {
     pub fn engine(&self) -> &Engine {
         let ports = || self.instance.ports();
-        self.engine.get_or_init(|| Engine::new(Store::new(&ports()), &ports()))
+        self.engine.get_or_init(|| Engine::new(Store::new(&ports()), &ports(), PUBLIC_URL))
     }
 
     pub fn operator(&self) -> &Client {

@@ -116,17 +116,12 @@ impl Server {
         let service_options = watchpost_service::Options { guard, public_url, requests_per_second, tile_url };
         let service = Service::new(store.clone(), &ports, service_options);
         let made_admin_key = embedded.made_admin_key;
-        let workers = Arc::new(embedded.start(Engine::new(store, &ports)));
+        let address = listener.local_addr()?;
+        let public_url = options.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
+        let workers = Arc::new(embedded.start(Engine::new(store, &ports, &public_url)));
         let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
         let router = api.merge(watchpost_dashboard::router(service));
-        Ok(Self {
-            address: listener.local_addr()?,
-            made_admin_key,
-            listener,
-            router,
-            workers,
-            most_clients: sockets.clients,
-        })
+        Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients })
     }
 
     /// After `stop`, it finishes the requests and the attempts that are under way.

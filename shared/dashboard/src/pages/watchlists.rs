@@ -45,7 +45,7 @@ fn current_price(watchlist: &WatchlistView) -> String {
 }
 
 async fn list(visit: Visit) -> Page {
-    let page = visit.service.list_watchlists(&visit.caller, &visit.paging()).await?;
+    let page = visit.service.list_watchlists(&visit.caller, &Default::default(), &visit.paging()).await?;
     let may_change = visit.can(Scope::WatchlistsWrite);
     let create = html! { @if may_change { (new_button("New watchlist", NEW)) } };
     let screen = WATCHLISTS.screen().about("Be told when a product's price falls below your target.");
@@ -66,7 +66,7 @@ async fn list(visit: Visit) -> Page {
                                 small.clipped { (watchlist.email.as_deref().unwrap_or("By webhook")) }
                             }
                             td.end.optional { (current_price(watchlist)) }
-                            td.end { strong { (watchlist.target_price) " " (watchlist.currency) } }
+                            td.end { strong { (watchlist.threshold().unwrap_or(Price::ZERO)) " " (watchlist.currency) } }
                             td { (state(watchlist)) }
                         }
                     }
@@ -119,12 +119,16 @@ async fn create(visit: Visit) -> Page {
 
 async fn create_from_form(visit: &Visit) -> Result<()> {
     let product = visit.form.text("canonical_product_id");
-    let currency = visit.service.product_currency(&visit.caller, product).await?;
+    let currency = visit.service.product_currencies(&visit.caller, product).await?.remove(0);
     let email = visit.form.owned("email");
     let input = NewWatchlist {
         canonical_product_id: product.to_owned(),
         condition: Condition::TargetPrice,
-        target_price: as_json(read_target(visit, &currency)?),
+        target_price: Some(as_json(read_target(visit, &currency)?)),
+        percent: None,
+        currency: Some(currency),
+        label: None,
+        language: None,
         channel: if email.is_some() { Channel::Email } else { Channel::Webhook },
         email,
     };
@@ -135,7 +139,7 @@ async fn edit_form(mut visit: Visit) -> Page {
     visit.require(Scope::WatchlistsWrite)?;
     let watchlist = visit.service.get_watchlist(&visit.caller, &visit.id).await?;
     if visit.form.get("target_price").is_none() {
-        visit.form.set("target_price", &amount::unambiguous(watchlist.target_price));
+        visit.form.set("target_price", &amount::unambiguous(watchlist.target_price.unwrap_or(Price::ZERO)));
     }
     let buttons = html! {
         (forms::post(&visit, &path(&watchlist), html! {
@@ -161,14 +165,18 @@ async fn save(visit: Visit) -> Page {
 async fn save_form(visit: &Visit) -> Result<()> {
     let enabled = visit.form.text("enabled").parse().ok();
     let target_price = if enabled.is_none() { Some(as_json(edited_target(visit).await?)) } else { None };
-    visit.service.update_watchlist(&visit.caller, &visit.id, &WatchlistPatch { enabled, target_price }).await.map(drop)
+    visit
+        .service
+        .update_watchlist(&visit.caller, &visit.id, &WatchlistPatch { enabled, target_price, ..Default::default() })
+        .await
+        .map(drop)
 }
 
 async fn edited_target(visit: &Visit) -> Result<Price> {
     let watchlist = visit.service.get_watchlist(&visit.caller, &visit.id).await?;
     // What the form itself filled in keeps its very digits.
-    if visit.form.text("target_price") == amount::unambiguous(watchlist.target_price) {
-        return Ok(watchlist.target_price);
+    if visit.form.text("target_price") == amount::unambiguous(watchlist.target_price.unwrap_or(Price::ZERO)) {
+        return Ok(watchlist.target_price.unwrap_or(Price::ZERO));
     }
     read_target(visit, &watchlist.currency)
 }

@@ -76,6 +76,16 @@ pub fn explain(code: ErrorCode, http_status: Option<u16>) -> Explanation {
             "The event is no longer kept, so there was nothing to send.",
             "Ask for the event to be published again if you still need it.",
         ),
+        ErrorCode::AlreadyAcknowledged => (
+            "Already told",
+            "Another delivery of the same price alert had reached this endpoint.",
+            "There is nothing to do.",
+        ),
+        ErrorCode::WatchlistStopped => (
+            "Watchlist stopped",
+            "Its watchlist was paused, unsubscribed from or deleted before the mail was sent.",
+            "There is nothing to do. If the watchlist is resumed, an alert that still holds is sent afresh.",
+        ),
         ErrorCode::TestMode => (
             "Test mode",
             "Deliveries in test mode are recorded and never sent.",

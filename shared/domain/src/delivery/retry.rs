@@ -11,6 +11,7 @@ pub enum RetryRefusal {
     EndpointInactive,
     EndpointChanged,
     SourceInvalid,
+    AlertWithdrawn,
     RetryLimit,
 }
 
@@ -50,6 +51,8 @@ impl Delivery {
             Err(RetryRefusal::EndpointInactive)
         } else if is_about_the_source(cancellation) {
             Err(RetryRefusal::SourceInvalid)
+        } else if matches!(cancellation, Some(ErrorCode::AlreadyAcknowledged | ErrorCode::WatchlistStopped)) {
+            Err(RetryRefusal::AlertWithdrawn)
         } else if cancellation.is_some() {
             Err(RetryRefusal::EndpointChanged)
         } else if self.manual_retries >= MAX_MANUAL_RETRIES || now.since(self.id.created_at()) > RETRY_WINDOW {

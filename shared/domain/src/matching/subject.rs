@@ -10,7 +10,7 @@ use super::{Bounds, Gmina, GminaInput, Parcel, Place, Shape};
 use crate::Invalid;
 use crate::json::optional_at_most;
 use crate::limits::MAX_SUBJECT_IDS;
-use crate::text::composed;
+use crate::text::{composed, folded};
 
 const MAX_KEY_BYTES: usize = 2048;
 const MAX_LABEL_CHARACTERS: usize = 1000;
@@ -81,8 +81,11 @@ pub fn check_key(key: &str) -> Result<String, Invalid> {
 
 /// The words of a label or a search, without case or diacritics.
 pub fn words(text: &str) -> BTreeSet<String> {
-    let folded = deunicode::deunicode_with_tofu(text, " ").to_ascii_lowercase();
-    folded.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    folded(text)
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn each<T, U: Ord>(

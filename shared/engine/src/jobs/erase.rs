@@ -41,12 +41,12 @@ pub async fn run_page(store: &Store, erasure: &mut Erasure, wiped_to: &mut Strin
 /// Returns whether none was left.
 async fn erase_own_rows(store: &Store, uid: &WorkspaceUid, wiped_to: &mut String) -> Result<bool> {
     let credential = |key: &Item| Ok(vec![keys::credential(&decode::<ApiKey>(&key.body)?.hash)]);
-    let pointer = |watchlist: &Item| Ok(vec![decode::<Watchlist>(&watchlist.body)?.pointer()]);
+    let pointers = |watchlist: &Item| Ok(Stored::<Watchlist>::of(watchlist)?.pointers());
     let mut erased = erase_with_dependants(store, keys::api_keys(Some(uid)), PAGE, credential).await?;
     let mut endpoints = Vec::new();
     let mut plain = vec![keys::usage(uid), keys::past(uid.as_str()), keys::billing(uid).partition];
     for tenant in Mode::ALL.map(|mode| Tenant { workspace: uid.clone(), mode }) {
-        erased += erase_with_dependants(store, keys::watchlists(&tenant), PAGE, pointer).await?;
+        erased += erase_with_dependants(store, keys::watchlists(&tenant), PAGE, pointers).await?;
         endpoints.extend([EndpointKind::Subscription, EndpointKind::Watch].map(|kind| keys::endpoints(&tenant, kind)));
         plain.extend([
             keys::audit(&tenant),

@@ -84,13 +84,13 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::Reseal(cursor) => reseal::run_page(store, cursor, counts).await,
         Work::Erase(erasure) => erase::run_page(store, erasure, &mut job.extras.wiped_to).await,
         Work::TidyWatch(tenant, watch, after) => tidy_watch::run_page(store, tenant, watch, after).await,
-        Work::Evaluate(evaluation) => evaluate::run_page(store, evaluation, counts).await,
+        Work::Evaluate(evaluation) => evaluate::run_page(engine, evaluation, &mut job.extras.products, counts).await,
         Work::TidySource(tidying) => tidy_source::run_page(store, tidying).await,
         Work::ClearVersions(source) => clear_versions::run_page(store, source, &mut job.extras.wiped_to).await,
         Work::CheckRows(rows) => check_rows(engine, rows).await,
         Work::CheckQueue(check) => check_queue(engine, check, wake).await,
         Work::FilePlaces(filing) => file_places::run_page(store, filing).await,
-        Work::PublishChanges(source, version) => changes::run_page(store, source, *version).await,
+        Work::PublishChanges(source, version) => changes::run_for_records(store, source, *version).await,
         Work::ClearRecords(source, version) => {
             clear_versions::clear_records(store, source, *version, &mut job.extras.wiped_to).await
         }

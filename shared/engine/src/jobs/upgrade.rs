@@ -1,5 +1,6 @@
-//! Brings up to date what the first release stored. It files parcels under their common ids, in watches and in the
-//! history, and starts the timers that announce an expiry. Until then those work as they did in that release.
+//! Brings up to date what the first release stored. It files watchlists under their products, which evaluations wait
+//! for. Then it files parcels under their common ids, in watches and in the history, and starts the timers that
+//! announce an expiry. Until then those work as they did in that release.
 //!
 //! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first.
 
@@ -8,15 +9,17 @@ use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::matching::terms::{ALL_EVENTS, common_parcel_terms};
 use watchpost_domain::time::{HOUR, SECOND};
 use watchpost_store::matching::Families;
-use watchpost_store::ports::Item;
+use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::cursors::{EndpointCursor, Upgrade, UpgradeStage};
 use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::job::{Job, Work, ensure_job};
+use watchpost_store::records::market::Market;
 use watchpost_store::records::source::{all_sources, tidying_job};
 use watchpost_store::records::subject::load_subject;
 use watchpost_store::records::suspension::{announcing_job, current_suspensions};
 use watchpost_store::records::watch::{Watch, load_watch_items};
 use watchpost_store::records::watch_parts::refile_item;
+use watchpost_store::records::watchlist::{Watchlist, file_watchlist};
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::{load_workspace, workspace_exists};
 use watchpost_store::tasks::all;
@@ -26,15 +29,17 @@ use super::endpoints::next_workspace;
 use crate::fan_out::file_in_history;
 use crate::progress::Progress;
 
+const JOB: &str = "upgrade";
 const TIME_FOR_A_PAGE: std::time::Duration = SECOND.saturating_mul(5);
 const STEPS_PER_PAGE: usize = 200;
+const WATCHLISTS_PER_STEP: usize = 32;
 const WATCHES_PER_STEP: usize = 4;
 const EVENTS_PER_STEP: usize = 8;
 
 /// Starts the job if it is needed. Returns whether the table is known to be up to date.
 pub async fn start_upgrade(store: &Store) -> Result<bool> {
-    let upgrade = Upgrade { stage: UpgradeStage::Sources, began_at: store.now(), is_second_pass: false };
-    let job = Job::new("upgrade", Work::Upgrade(upgrade), store.now());
+    let upgrade = Upgrade { stage: first_stage(), began_at: store.now(), is_second_pass: false };
+    let job = Job::new(JOB, Work::Upgrade(upgrade), store.now());
     // A new table gets its mark together with this workspace, so the workspace is read first.
     let has_data = workspace_exists(store, &WorkspaceUid::operator()).await?;
     let is_marked = store.item(&keys::upgraded()).await?.is_some();
@@ -50,6 +55,26 @@ pub async fn start_upgrade(store: &Store) -> Result<bool> {
         ensure_job(store, &job).await?;
     }
     Ok(is_marked)
+}
+
+/// The operator's workspace sorts first.
+fn first_workspace() -> EndpointCursor {
+    EndpointCursor::new(WorkspaceUid::operator())
+}
+
+fn first_stage() -> UpgradeStage {
+    UpgradeStage::Watchlists(first_workspace())
+}
+
+pub async fn are_watchlists_filed(store: &Store) -> Result<bool> {
+    if start_upgrade(store).await? {
+        return Ok(true);
+    }
+    Ok(match store.load::<Job>(&keys::job(JOB)).await?.map(|job| job.row.work) {
+        Some(Work::Upgrade(upgrade)) => upgrade.is_second_pass || !matches!(upgrade.stage, UpgradeStage::Watchlists(_)),
+        // Without this workspace there is no other.
+        _ => !workspace_exists(store, &WorkspaceUid::operator()).await?,
+    })
 }
 
 pub async fn run_page(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> {
@@ -68,7 +93,7 @@ pub async fn run_page(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> 
 
 async fn end_pass(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> {
     if !upgrade.is_second_pass {
-        *upgrade = Upgrade { stage: UpgradeStage::Sources, is_second_pass: true, ..*upgrade };
+        *upgrade = Upgrade { stage: first_stage(), is_second_pass: true, ..*upgrade };
         return Ok(Progress::Until(upgrade.began_at + HOUR));
     }
     let mut tx = store.tx();
@@ -81,6 +106,12 @@ async fn end_pass(store: &Store, upgrade: &mut Upgrade) -> Result<Progress> {
 /// Returns the stage to go on from, unless this pass has ended.
 async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> {
     match &upgrade.stage {
+        UpgradeStage::Watchlists(cursor) => {
+            let (watchlists, next) = next_rows(store, cursor, keys::watchlists, WATCHLISTS_PER_STEP).await?;
+            let file = async |row: &Item| unless_unreadable(store.retrying(|| refile_watchlist(store, &row.key)).await);
+            all(watchlists.iter().map(file)).await?;
+            Ok(Some(next.map_or(UpgradeStage::Sources, UpgradeStage::Watchlists)))
+        }
         UpgradeStage::Sources => {
             let sources = all_sources(store).await?;
             let jobs = Vec::from_iter(
@@ -90,8 +121,7 @@ async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> 
                     .map(|it| tidying_job(&it.id, store.now())),
             );
             all(jobs.iter().map(|job| store.put(job, Seen::ANYTHING))).await?;
-            // The operator's workspace sorts first.
-            Ok(Some(UpgradeStage::Workspaces(EndpointCursor::new(WorkspaceUid::operator()))))
+            Ok(Some(UpgradeStage::Workspaces(first_workspace())))
         }
         UpgradeStage::Workspaces(cursor) => {
             let already_seen = upgrade.is_second_pass.then(|| EventId::first_at(upgrade.began_at - REPAIR_GRACE));
@@ -109,19 +139,44 @@ async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> 
     }
 }
 
-async fn upgrade_workspace(store: &Store, cursor: &EndpointCursor) -> Result<Option<EndpointCursor>> {
+/// The next few of a workspace's rows of one kind, and where to go on unless that was the last workspace.
+async fn next_rows(
+    store: &Store,
+    cursor: &EndpointCursor,
+    partition: fn(&Tenant) -> String,
+    count: usize,
+) -> Result<(Vec<Item>, Option<EndpointCursor>)> {
     let uid = &cursor.workspace;
+    let partitions = Mode::ALL.map(|mode| partition(&Tenant { workspace: uid.clone(), mode }));
+    let (rows, after) = store.scan(partitions.into(), Range::all().after(&cursor.after), count).page(count).await?;
+    let next = match after {
+        Some(after) => Some(EndpointCursor { workspace: uid.clone(), after }),
+        None => next_workspace(store, uid).await?.map(EndpointCursor::new),
+    };
+    Ok((rows, next))
+}
+
+async fn upgrade_workspace(store: &Store, cursor: &EndpointCursor) -> Result<Option<EndpointCursor>> {
     if cursor.after.is_empty() {
-        unless_unreadable(start_announcing(store, uid).await)?;
+        unless_unreadable(start_announcing(store, &cursor.workspace).await)?;
     }
-    let partitions = Mode::ALL.map(|mode| keys::watches(&Tenant { workspace: uid.clone(), mode }));
-    let mut watches = store.scan(partitions.into(), Range::all().after(&cursor.after), WATCHES_PER_STEP);
-    let (watches, after) = watches.page(WATCHES_PER_STEP).await?;
+    let (watches, next) = next_rows(store, cursor, keys::watches, WATCHES_PER_STEP).await?;
     all(watches.iter().map(|watch| async { unless_unreadable(refile_watch(store, watch).await) })).await?;
-    match after {
-        Some(after) => Ok(Some(EndpointCursor { workspace: uid.clone(), after })),
-        None => Ok(next_workspace(store, uid).await?.map(EndpointCursor::new)),
+    Ok(next)
+}
+
+/// It stays armed or fired as it was.
+async fn refile_watchlist(store: &Store, key: &Key) -> Result<()> {
+    let Some(watchlist) = store.load::<Watchlist>(key).await? else { return Ok(()) };
+    let mut tx = store.tx();
+    file_watchlist(&mut tx, &watchlist, watchlist.seen);
+    if watchlist.tenant.mode == Mode::Live {
+        let (market, mut draft) = Market::survey_one(store, &watchlist.product).await?;
+        market.secure(vec![&mut draft]).await?;
+        draft.product.revision = draft.product.revision.max(watchlist.seen_revision);
+        market.save(&mut tx, &mut draft);
     }
+    store.commit(tx).await
 }
 
 async fn start_announcing(store: &Store, uid: &WorkspaceUid) -> Result<()> {

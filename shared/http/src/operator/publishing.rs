@@ -3,7 +3,8 @@
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Service;
-use watchpost_service::events::{Accepted, BatchEntry, NewEvent, NewEvents};
+use watchpost_service::batch::BatchEntry;
+use watchpost_service::events::{Accepted, NewEvent, NewEvents};
 use watchpost_service::jobs::QueuedJob;
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::places::{NewPlaces, PlaceQuery, PlaceView};
@@ -44,7 +45,7 @@ async fn publish_events(call: BulkCall<Publisher, NewEvents>) -> Reply {
     Reply::queued(call.service.publish_batch(&call.caller, call.body).await)
 }
 
-/// Loads up to 1,000 prices into a version that is not active yet.
+/// Loads up to 1,000 offers into a version that is not active yet.
 #[utoipa::path(
     post, path = "/v1/admin/sources/{id}/versions/{version}/observations", tag = "publishing",
     request_body = Observations,

@@ -50,6 +50,9 @@ fn refusal(refusal: RetryRefusal) -> Error {
         RetryRefusal::SourceInvalid => {
             ("source_invalid", "the source version that it came from was replaced or has expired")
         }
+        RetryRefusal::AlertWithdrawn => {
+            ("alert_withdrawn", "another delivery has brought this alert, or its watchlist was paused or deleted")
+        }
         RetryRefusal::RetryLimit => {
             ("retry_limit", "a delivery can be retried three times, within seven days of its creation")
         }

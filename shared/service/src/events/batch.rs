@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
@@ -18,6 +18,7 @@ use watchpost_store::tasks::{concurrently, rare};
 
 use super::accept::{Dedupe, EventKey, accept, accept_if_key_is_new};
 use super::draft::{Draft, Drafter, NewEvent};
+use crate::batch::BatchEntry;
 use crate::command::{Change, command};
 use crate::idempotency::IdempotentRequest;
 use crate::{Answer, Caller, Error, Idempotency, Result, Service, parse_json};
@@ -30,49 +31,10 @@ pub struct NewEvents {
     pub events: Vec<Box<RawValue>>,
 }
 
-/// Has either `id` or `error`.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct BatchEntry {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<EventId>,
-    /// Present if an earlier event had this `dedupe_key`, and `id` is that event's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub duplicate: Option<Duplicate>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<EntryError>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Duplicate {
-    /// How long ago the earlier event was accepted. It tells whether that was by your own try whose answer was lost.
-    pub age_ms: u64,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct EntryError {
-    pub code: String,
-    pub detail: String,
-}
-
 #[derive(Clone)]
 struct Acceptance {
     id: EventId,
     is_duplicate: bool,
-}
-
-impl BatchEntry {
-    fn accepted(Acceptance { id, is_duplicate }: Acceptance, now: Timestamp) -> Self {
-        let age_ms = now.since(id.created_at()).as_millis() as u64;
-        Self { id: Some(id), duplicate: is_duplicate.then_some(Duplicate { age_ms }), error: None }
-    }
-
-    fn failed(code: &str, detail: impl ToString) -> Self {
-        Self {
-            id: None,
-            duplicate: None,
-            error: Some(EntryError { code: code.to_owned(), detail: detail.to_string() }),
-        }
-    }
 }
 
 impl Service {
@@ -99,7 +61,8 @@ fn entries(results: Vec<Result<Acceptance>>, has_idempotency_key: bool, now: Tim
     // With a key, a retry resumes. Without one it would repeat those accepted, so the rest fail singly.
     let can_be_sent_again = has_idempotency_key || !results.iter().any(Result::is_ok);
     let entry = |result| match result {
-        Ok(acceptance) => Ok(BatchEntry::accepted(acceptance, now)),
+        Ok(Acceptance { id, is_duplicate: true }) => Ok(BatchEntry::duplicate(&id, now.since(id.created_at()))),
+        Ok(Acceptance { id, .. }) => Ok(BatchEntry::accepted(id)),
         Err(Error::Refused(refusal)) => Ok(BatchEntry::failed(refusal.code, refusal.detail)),
         Err(ours) if can_be_sent_again => Err(ours),
         Err(Error::Outrun) => Ok(BatchEntry::failed("unavailable", Error::Outrun)),

@@ -8,7 +8,7 @@ mod schema;
 mod subject;
 mod types;
 
-pub use self::batch::{BatchEntry, Duplicate, EntryError, NewEvents};
+pub use self::batch::NewEvents;
 pub use self::draft::{NewEvent, SourceVersion};
 pub use self::publish::Accepted;
 pub(crate) use self::schema::SchemaCache;

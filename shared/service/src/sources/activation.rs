@@ -6,10 +6,12 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::price::{CurrentVersion, SourceTie};
+use watchpost_domain::stored::Blob;
 use watchpost_domain::time::Timestamp;
-use watchpost_store::records::cursors::Evaluation;
+use watchpost_store::records::cursors::{Evaluation, ProductCursor};
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::segment::VersionRecords;
+use watchpost_store::records::snapshot::{SNAPSHOT_LIFETIME, Snapshot};
 use watchpost_store::records::source::{Source, Version, load_source, load_version, tidying_job};
 use watchpost_store::tasks::all;
 use watchpost_store::{Seen, Store, Stored, Tx, keys};
@@ -17,10 +19,11 @@ use watchpost_store::{Seen, Store, Stored, Tx, keys};
 use super::list::{Holds, current_count};
 use super::loading::{check_holds, stale_version};
 use super::names::check_names;
+use super::offer_rules::check_offers;
 use super::record_rules::RecordRules;
 use super::snapshots::LoadedRecords;
 use crate::command::{Change, command};
-use crate::jobs::{QueuedJob, add_job};
+use crate::jobs::{QueuedJob, callers_job};
 use crate::{Answer, Caller, Error, Result, Service, StoreError};
 
 /// A version may have this many entries fewer than the last, whatever share that is.
@@ -29,13 +32,13 @@ const HARMLESS_SHRINKAGE: u64 = 10;
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Activation {
-    /// Needed for records: the feed type that their changes are published as.
+    /// The feed type that its changes are published as. Records need one.
     #[serde(rename = "type")]
     pub event_type: Option<String>,
     /// The operator is told if no newer version has come by then. Prices are no longer shown, and their unsent alerts
     /// are cancelled.
     pub expires_at: Timestamp,
-    /// The number of products or records that a complete load has.
+    /// The number of offers or records that a complete load has.
     pub expected_count: Option<u64>,
     /// Lets a version through that has over a fifth fewer entries than the current one, and over ten fewer.
     pub allow_shrink: Option<bool>,
@@ -91,7 +94,11 @@ async fn activate(
         (None, Some(_)) => return Err(StoreError::Race.into()),
         (_, None) => {
             let work = begin_version(service, &mut tx, source.as_deref(), &version, input).await?;
-            add_job(store, &mut tx, store.new_id(JobId::new), caller, Scope::Publish, work).job_id
+            let id = store.new_id(JobId::new);
+            let mut job = callers_job(store, &id, caller, Scope::Publish, work);
+            job.extras.products = place_of_last_evaluation(store, source.as_deref()).await?;
+            tx.put(&job, Seen::ABSENT);
+            id
         }
     };
     tx.put(&tidying_job(id, store.now()), Seen::ANYTHING);
@@ -117,22 +124,29 @@ async fn begin_version(
     let store = &service.store;
     let Version { source: id, begun_at, .. } = &version.row;
     let (count, work) = match (Holds::of(&version.extras), &input.event_type) {
-        (Holds::Observations, None) => {
+        (Holds::Observations, event_type) => {
             let shards = keys::observations(id, *begun_at).partitions();
             let count = all(shards.into_iter().map(|shard| store.count(shard))).await?.into_iter().sum();
             check_size(store, source, version, count, input).await?;
-            let start = end_running_evaluation(store, tx, source).await?;
-            (count, Work::Evaluate(Evaluation::new(id, *begun_at, start)))
+            if let Some(event_type) = event_type {
+                let rules = RecordRules::of(service, event_type).await?;
+                check_offers(store, version, count, &rules).await?;
+                let no_segments = Blob::Inline(Default::default());
+                let snapshot = Snapshot::new(version, source, &rules.event_type.name, no_segments, count, store.now());
+                tx.put_until(&snapshot, Seen::ABSENT, snapshot.is_published().then(|| store.now() + SNAPSHOT_LIFETIME));
+            }
+            (count, Work::Evaluate(Evaluation::new(id, *begun_at)))
         }
         (Holds::Records, Some(event_type)) => {
             let rules = RecordRules::of(service, event_type).await?;
             let records = LoadedRecords::of(VersionRecords { store, source: id, begun_at: *begun_at }).await?;
             check_size(store, source, version, records.count, input).await?;
             records.check(&rules).await?;
-            tx.put(&records.snapshot(source, &rules.event_type.name).await?, Seen::ABSENT);
+            let segments = records.stage_names().await?;
+            let snapshot = Snapshot::new(version, source, &rules.event_type.name, segments, records.count, store.now());
+            tx.put(&snapshot, Seen::ABSENT);
             (records.count, Work::PublishChanges(id.clone(), *begun_at))
         }
-        (Holds::Observations, Some(_)) => return Err(Error::invalid_field("type", "it holds prices, so leave it out")),
         (Holds::Records, None) => {
             return Err(Error::invalid_field("type", "give the feed type of the records' changes"));
         }
@@ -149,7 +163,7 @@ fn incomplete(name: &str, why: &str) -> Error {
 }
 
 fn entries_of(version: &Version) -> &'static str {
-    if version.extras.has_records { "records" } else { "products" }
+    if version.extras.has_records { "records" } else { "offers" }
 }
 
 fn check_count(version: &Version, count: u64, input: &Activation) -> Result<()> {
@@ -186,19 +200,11 @@ async fn check_size(
     Ok(())
 }
 
-/// Returns where it had come to. The next goes on from there, so frequent versions never starve the last watchlists.
-async fn end_running_evaluation(store: &Store, tx: &mut Tx, source: Option<&Source>) -> Result<String> {
-    if let Some(source) = source
-        && let Some(Stored { row: mut job, seen }) = store.load::<Job>(&keys::job(source.job.as_str())).await?
-        && job.is_running()
-        && let Work::Evaluate(evaluation) = &job.work
-    {
-        let place = evaluation.after.clone();
-        job.finish(store.now());
-        tx.put(&job, seen);
-        return Ok(place);
-    }
-    Ok(String::new())
+/// Nothing, unless it is still running. It ends by itself once it is replaced.
+async fn place_of_last_evaluation(store: &Store, source: Option<&Source>) -> Result<Vec<ProductCursor>> {
+    let Some(source) = source else { return Ok(Vec::new()) };
+    let job = store.load::<Job>(&keys::job(source.job.as_str())).await?;
+    Ok(job.iter().flat_map(|job| &job.extras.products).map(ProductCursor::handed_on).collect())
 }
 
 /// For an event that names a version. That may have been replaced, and its deliveries are then cancelled at once.

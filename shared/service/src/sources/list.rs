@@ -21,7 +21,7 @@ pub struct SourceView {
     pub id: String,
     pub holds: Holds,
     pub current_version: String,
-    /// Of its products or records.
+    /// Of its offers or records.
     pub count: u64,
     pub activated_at: Timestamp,
     pub expires_at: Timestamp,

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Loaded {
-    /// The distinct products or records of this call.
+    /// The distinct offers or records of this call.
     pub accepted: usize,
 }
 

@@ -1,10 +1,11 @@
-//! Sources, which the operator replaces in versions. One holds either prices or records.
+//! Sources, which the operator replaces in versions. One holds either offers or records.
 
 mod activation;
 mod list;
 mod loading;
 mod names;
 mod observations;
+mod offer_rules;
 mod record_rules;
 mod records;
 mod snapshots;

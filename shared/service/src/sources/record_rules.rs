@@ -1,5 +1,7 @@
 //! Holding records to the event type that their changes are published as.
 
+use std::time::Duration;
+
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::digest;
 use watchpost_domain::matching::Subject;
@@ -10,6 +12,9 @@ use watchpost_store::records::segment::SourceRecord;
 
 use crate::events::{check_carries, registered_type};
 use crate::{Error, Result, Service};
+
+/// Well within the 29 seconds that a request has on AWS.
+pub const TIME_FOR_CHECKS: Duration = Duration::from_secs(12);
 
 pub struct RecordRules<'a> {
     service: &'a Service,

@@ -1,21 +1,18 @@
 //! What activating a version of records takes: counting them, holding them to their type, and fixing which they are.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use watchpost_domain::limits::MAX_RECORDS_IN_A_VERSION;
+use watchpost_domain::stored::Blob;
 use watchpost_store::keys::RECORD_BUCKETS;
 use watchpost_store::records::segment::{Position, Segment, VersionRecords, bucket_of, id_hash};
-use watchpost_store::records::snapshot::{ChangeCounts, Snapshot, stage_segment_names};
-use watchpost_store::records::source::Source;
+use watchpost_store::records::snapshot::stage_segment_names;
 use watchpost_store::records::subject::parse_subject;
 use watchpost_store::tasks::{all, compute_in_bulk, concurrently};
 
-use super::record_rules::RecordRules;
+use super::record_rules::{RecordRules, TIME_FOR_CHECKS};
 use crate::{Error, RefusalKind, Result};
 
-/// Well within the 29 seconds that a request has on AWS.
-const TIME_FOR_CHECKS: Duration = Duration::from_secs(12);
 const BUCKETS_AT_ONCE: usize = 4;
 const SEGMENTS_AT_ONCE: usize = 4;
 
@@ -92,25 +89,8 @@ impl<'a> LoadedRecords<'a> {
         Ok(self.version.save_segment(&Segment { checked_by: rules.hash(), ..segment.clone() }).await?)
     }
 
-    /// `source` is as it is now, or `None` at its first activation.
-    pub async fn snapshot(&self, source: Option<&Source>, event_type: &str) -> Result<Snapshot> {
-        let VersionRecords { store, source: id, begun_at } = self.version;
-        let mut snapshot = Snapshot {
-            source: id.to_owned(),
-            begun_at,
-            segments: stage_segment_names(store, id, begun_at, &self.names).await?,
-            event_type: event_type.to_owned(),
-            activated_at: store.now(),
-            previous: source.map(|source| source.current.begun_at),
-            buckets_done: 0,
-            changes_done: 0,
-            counts: ChangeCounts::default(),
-            extras: Default::default(),
-        };
-        if source.is_none() {
-            snapshot.buckets_done = RECORD_BUCKETS;
-            snapshot.counts.unchanged = self.count;
-        }
-        Ok(snapshot)
+    pub async fn stage_names(&self) -> Result<Blob> {
+        let VersionRecords { store, source, begun_at } = self.version;
+        Ok(stage_segment_names(store, source, begun_at, &self.names).await?)
     }
 }

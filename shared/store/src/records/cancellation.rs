@@ -1,6 +1,6 @@
 //! Whether a delivery is cancelled.
 //!
-//! Cancelling is one write, to an endpoint or a source, however many deliveries wait. So the answer is read from those
+//! Cancelling is one write, to an endpoint, a source or a crossing, however many deliveries wait. So the answer is read from those
 //! rows, and a delivery's own row catches up later.
 
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::price::{CurrentVersion, SourceTie};
 
+use super::crossing::withdrawal;
 use super::endpoint::load_endpoint;
 use super::source::current_version;
 use crate::cache::Memo;
@@ -33,7 +34,7 @@ impl<'a> CancellationLookups<'a> {
     pub async fn cancellation(&self, delivery: &Delivery, endpoint: Option<&Endpoint>) -> Result<Option<ErrorCode>> {
         let Some(endpoint) = endpoint else { return Ok(Some(ErrorCode::EndpointDeleted)) };
         match (endpoint.cancels(delivery), &delivery.event.source) {
-            (None, Some(tie)) => rare(self.cancellation_by_source(tie)).await,
+            (None, Some(tie)) => rare(self.cancellation_by_source(delivery, tie)).await,
             (by_endpoint, _) => Ok(by_endpoint),
         }
     }
@@ -52,13 +53,16 @@ impl<'a> CancellationLookups<'a> {
         self.cancellation(delivery, endpoint.as_deref()).await
     }
 
-    async fn cancellation_by_source(&self, tie: &SourceTie) -> Result<Option<ErrorCode>> {
+    async fn cancellation_by_source(&self, delivery: &Delivery, tie: &SourceTie) -> Result<Option<ErrorCode>> {
         let load = || current_version(self.store, &tie.source);
         let mut current = self.sources.get(&tie.source, load).await?;
         // As above, what was remembered may be older than the delivery.
         if current.as_ref().is_none_or(|current| current.begun_at < tie.begun_at) {
             current = load().await?;
         }
-        Ok(tie.cancellation(current.as_ref(), self.store.now()))
+        match (tie.cancellation(current.as_ref(), self.store.now()), &delivery.event.crossing) {
+            (None, Some(crossing)) => withdrawal(self.store, delivery, crossing).await,
+            (by_source, _) => Ok(by_source),
+        }
     }
 }

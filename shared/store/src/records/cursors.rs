@@ -137,20 +137,43 @@ impl Erasure {
     }
 }
 
-/// Walks a source's watchlists from `start` to the end, and then from the beginning to `start`.
+/// Tests the watchlists against a version of offers. How far it has come is in its job's extras.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Evaluation {
     pub source: String,
-    /// When the version that it tests was begun.
+    /// When the version was begun.
     pub version: Timestamp,
-    pub start: String,
-    pub after: String,
-    pub wrapped: bool,
+    // The stored format has these three places, which nothing reads.
+    _start: String,
+    _after: String,
+    _wrapped: bool,
 }
 
 impl Evaluation {
-    pub fn new(source: &str, version: Timestamp, start: String) -> Self {
-        Self { source: source.to_owned(), version, after: start.clone(), start, wrapped: false }
+    pub fn new(source: &str, version: Timestamp) -> Self {
+        Self { source: source.to_owned(), version, _start: String::new(), _after: String::new(), _wrapped: false }
+    }
+}
+
+/// Walks one shard of products from `start` to the end, and then from the beginning to `start`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProductCursor {
+    pub start: String,
+    /// The next product is this one or a later.
+    pub from: String,
+    /// Among the watchlists of the product `from`.
+    pub after: String,
+    pub has_wrapped: bool,
+    pub is_done: bool,
+}
+
+impl ProductCursor {
+    /// For the next version. It goes on from here, so frequent versions never starve the last watchlists.
+    pub fn handed_on(&self) -> Self {
+        if self.is_done {
+            return Self::default();
+        }
+        Self { start: self.from.clone(), has_wrapped: false, ..self.clone() }
     }
 }
 
@@ -189,6 +212,8 @@ pub struct Upgrade {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum UpgradeStage {
+    /// Its `after` is among that workspace's watchlists.
+    Watchlists(EndpointCursor),
     Sources,
     /// Its `after` is among that workspace's watches.
     Workspaces(EndpointCursor),

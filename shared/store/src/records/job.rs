@@ -7,8 +7,8 @@ use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId, WorkspaceUid};
 use watchpost_domain::time::Timestamp;
 
 use super::cursors::{
-    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, PlaceFiling, QueueCheck, Recounting,
-    Recovery, RowList, SourceTidying, Upgrade,
+    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, PlaceFiling, ProductCursor, QueueCheck,
+    Recounting, Recovery, RowList, SourceTidying, Upgrade,
 };
 use crate::ports::Key;
 use crate::row::stored;
@@ -72,6 +72,8 @@ pub struct JobExtras {
     pub item_tests: ItemTests,
     /// For a feed event that the dispatcher did alone: the rows that repair is to check.
     pub rows: RowList,
+    /// For an evaluation that is under way: where it is in each shard.
+    pub products: Vec<ProductCursor>,
 }
 
 /// Who started a job, and may ask after it.

@@ -5,16 +5,14 @@ use watchpost_domain::attempt::{Attempt, ErrorCode, Outcome};
 use watchpost_domain::delivery::{Delivery, EventRef, RETRY_WINDOW, Status};
 use watchpost_domain::event_type::EMAIL_REQUESTED;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EndpointKind, EventId, JobId, Tenant, sortable};
-use watchpost_domain::time::{DAY, Timestamp};
+use watchpost_domain::time::Timestamp;
 
+use super::crossing::MARK_LIFETIME;
 use crate::ports::Key;
 use crate::row::stored;
 use crate::{Mark, Row, Seen, Tx, keys};
 
 stored!(BacklogMarker, LoggedAttempt, Missed);
-
-/// Outlasts the gap between two versions of any source that is still in use.
-const ACKNOWLEDGEMENT_DAYS: u32 = 400;
 
 /// Stands for a pending delivery in the backlog of its endpoint, and in that of its source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -136,7 +134,7 @@ pub(super) fn mark_attempt(tx: &mut Tx, delivery: &Delivery, shown_until: Timest
         _ => false,
     };
     if is_acknowledged {
-        let until = attempt.finished_at + DAY * ACKNOWLEDGEMENT_DAYS;
+        let until = attempt.finished_at + MARK_LIFETIME;
         tx.put_at(keys::acknowledgement(crossing, &delivery.endpoint), &Mark, Seen::ANYTHING, Some(until));
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::JobId;
-use watchpost_domain::price::{CurrentVersion, Quote};
+use watchpost_domain::price::CurrentVersion;
 use watchpost_domain::time::Timestamp;
 
 use super::cursors::SourceTidying;
@@ -12,8 +12,7 @@ use crate::ports::Key;
 use crate::row::stored;
 use crate::{Range, Result, Row, Store, Stored, keys};
 
-// Each product of a version is one row, which holds its quote.
-stored!(Source, Version, Quote);
+stored!(Source, Version);
 
 /// Exists from a source's first activation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,7 +30,7 @@ pub struct Source {
 pub struct Contents {
     /// And not prices.
     pub has_records: bool,
-    /// For a source of records: what the changes of its current version were published as.
+    /// What the changes of its current version were published as.
     pub event_type: Option<String>,
 }
 
@@ -47,7 +46,7 @@ pub struct Version {
     pub name: String,
     /// Versions are ordered by this.
     pub begun_at: Timestamp,
-    /// Its number of products or records, from its activation on.
+    /// Its number of offers or records, from its activation on.
     pub count: Option<u64>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras<Contents>,
@@ -80,13 +79,4 @@ pub async fn load_version(store: &Store, source: &str, name: &str) -> Result<Opt
 
 pub async fn current_version(store: &Store, source: &str) -> Result<Option<CurrentVersion>> {
     Ok(load_source(store, source).await?.map(|source| source.row.current))
-}
-
-/// A product's price in a version, unless that has expired.
-pub async fn load_quote(store: &Store, source: &str, version: &CurrentVersion, product: &str) -> Result<Option<Quote>> {
-    let quote = store.load::<Quote>(&keys::observations(source, version.begun_at).key(product)).await?;
-    if version.expires_at <= store.now() {
-        return Ok(None);
-    }
-    Ok(quote.map(|stored| stored.row).filter(Quote::is_priced))
 }

@@ -87,12 +87,21 @@ impl<'a> SubscriptionLookups<'a> {
         Ok(subscribers)
     }
 
+    pub async fn has_active_subscriber(&self, tenant: &Tenant, event_type: &str) -> Result<bool> {
+        let workspace = self.workspaces.get(&tenant.workspace).await?;
+        let subscribers = self.subscribers(tenant, event_type).await?;
+        let now = self.store.now();
+        Ok(workspace.is_some_and(|workspace| subscribers.iter().any(|endpoint| workspace.is_active(endpoint, now))))
+    }
+
     /// Whether the operator has an active endpoint that turns requests for mail into mail.
     pub async fn has_mail_bridge(&self) -> Result<bool> {
-        let operator = Tenant::operator(Mode::Live);
-        let workspace = self.workspaces.get(&operator.workspace).await?;
-        let bridges = self.subscribers(&operator, EMAIL_REQUESTED).await?;
-        let now = self.store.now();
-        Ok(workspace.is_some_and(|workspace| bridges.iter().any(|bridge| workspace.is_active(bridge, now))))
+        self.has_active_subscriber(&Tenant::operator(Mode::Live), EMAIL_REQUESTED).await
+    }
+
+    /// Whether its workspace exists, with a plan that is in force.
+    pub async fn is_paid_up(&self, tenant: &Tenant) -> Result<bool> {
+        let workspace = self.workspaces.get(&tenant.workspace).await?;
+        Ok(workspace.is_some_and(|workspace| !workspace.plan.is_expired(self.store.now())))
     }
 }

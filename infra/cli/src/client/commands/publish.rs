@@ -10,7 +10,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 use serde_json::json;
 use watchpost_domain::limits::MAX_BATCH_EVENTS;
-use watchpost_service::events::{BatchEntry, EntryError};
+use watchpost_service::batch::{BatchEntry, EntryError};
 
 use super::INCOMPLETE_SUBJECT_HINT;
 use crate::client::api::{Api, Patience};
