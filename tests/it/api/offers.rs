@@ -85,7 +85,7 @@ async fn another_sources_version_does_not_repeat_an_alert_that_is_on_its_way() {
     app.advance(HOUR).await;
     app.offers("a", at(170)).await;
     let prices = [slow, rejecting, prompt].map(|hook| each(&hook.data(), "price"));
-    assert_eq!(prices, [&["200", "200"][..], &["200", "190"], &["200"]]);
+    assert_eq!(prices, [&["200", "200"][..], &["200", "180"], &["200"]]);
 }
 
 #[tokio::test]
@@ -111,6 +111,7 @@ async fn a_failed_alert_is_not_retried_once_another_has_told_it() {
     app.offers("a", at(200)).await;
     let failed = app.latest(&endpoint).await;
     app.offers("b", at(190)).await;
+    app.advance(HOUR).await;
     app.api.call("POST", &under(&failed, "retry"), "").await.assert_refused(409, "alert_withdrawn");
     assert_eq!(hook.received().len(), 2);
 }

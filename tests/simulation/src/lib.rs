@@ -11,6 +11,7 @@ mod checks;
 mod customers;
 mod layer;
 mod mailbox;
+mod market;
 mod notes;
 mod operator;
 mod places;

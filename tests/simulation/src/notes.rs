@@ -13,10 +13,12 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::{EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_RESUMED, WORKSPACE_SUSPENDED};
 use watchpost_domain::ids::{EndpointId, EventId};
 use watchpost_domain::time::Timestamp;
-use watchpost_store::ports::Item;
+use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::event::Event;
 
+use crate::customers::ALERTS;
 use crate::layer::{Activated, CHANGES};
+use crate::market::{MarketNotes, PRICE_CHANGES, PRODUCT};
 use crate::received::Received;
 use crate::receivers::Mood;
 use crate::world::row;
@@ -109,7 +111,7 @@ pub struct Published {
     pub version: Option<u32>,
 }
 
-/// A change of a record, or a notice to the operator. Nobody was given its id, so it is noted as it is written.
+/// A change, an alert, or a notice to the operator. Nobody was given its id, so it is noted as it is written.
 #[derive(Debug)]
 pub struct OwnEvent {
     pub id: EventId,
@@ -138,6 +140,9 @@ pub struct Notes {
     pub generations: BTreeMap<EndpointId, u32>,
     pub standings: BTreeMap<&'static str, Timeline<Standing>>,
     pub versions: Timeline<Version>,
+    pub market: MarketNotes,
+    /// When each crossing's mark for an endpoint was first written.
+    pub acknowledgements: BTreeMap<Key, Timestamp>,
     pub published: BTreeMap<EventId, Published>,
     /// Oldest first.
     pub layer: Vec<Activated>,
@@ -182,6 +187,10 @@ impl Notes {
                 self.count("queue check");
                 Box::new(&item.key)
             }
+            Some("ack") => {
+                self.acknowledgements.entry(item.key.clone()).or_insert(now);
+                Box::new(&item.key)
+            }
             Some("ev") => {
                 self.see_event(row(item), now);
                 Box::new(&item.key)
@@ -197,13 +206,18 @@ impl Notes {
         if data.is_empty() {
             return self.count("voided event");
         }
-        let noted = [CHANGES, WORKSPACE_SUSPENDED, WORKSPACE_RESUMED, SOURCE_EXPIRED, EMAIL_REQUESTED];
+        let noted =
+            [CHANGES, PRICE_CHANGES, ALERTS, WORKSPACE_SUSPENDED, WORKSPACE_RESUMED, SOURCE_EXPIRED, EMAIL_REQUESTED];
         let Some(name) = noted.into_iter().find(|name| *name == event_type) else { return };
         self.count(name);
         if name == CHANGES {
             self.last_activity = now;
         }
-        self.own_events.push(OwnEvent { id, event_type, data: serde_json::from_slice(&data).expect("data is JSON") });
+        let data: Value = serde_json::from_slice(&data).expect("data is JSON");
+        if name == ALERTS && data["canonical_product_id"] == PRODUCT {
+            self.market.triggers.insert(id.clone(), data.clone());
+        }
+        self.own_events.push(OwnEvent { id, event_type, data });
     }
 
     fn see_endpoint(&mut self, endpoint: &Endpoint, now: Timestamp) {

@@ -1,4 +1,4 @@
-//! The operator: publishes in bursts, replaces a source, and lets plans lapse.
+//! The operator: publishes in bursts, replaces sources, and lets plans lapse.
 
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use watchpost_domain::time::{DAY, MINUTE, SECOND};
 
 use crate::api::{Api, input};
 use crate::layer::{CHANGES, load_versions};
+use crate::market::{PRICE_CHANGES, trade};
 use crate::memory::OPERATOR_KEY;
 use crate::notes::{Published, Span, Version};
 use crate::places::load_an_outline;
@@ -62,7 +63,7 @@ impl Operator {
     pub async fn set_up(world: &Arc<World>) -> Self {
         let mut api = Api::new(world, OPERATOR_KEY);
         let mut tenants = Vec::new();
-        let feed = ["land.changed", CHANGES].map(|name| (name, "feed"));
+        let feed = ["land.changed", CHANGES, PRICE_CHANGES].map(|name| (name, "feed"));
         for (name, audience) in TYPES.map(|name| (name, "workspace")).into_iter().chain(feed) {
             api.call(async |s, c| s.put_event_type(c, name, &input(json!({"audience": audience}))).await).await;
         }
@@ -90,7 +91,8 @@ impl Operator {
             }
         };
         let land = async { futures::join!(load_versions(world), load_an_outline(world, &self.tenants)) };
-        futures::join!(self.publish(world, 0), self.publish(world, 1000), versions, lapse(world), Box::pin(land));
+        let prices = Box::pin(async { futures::join!(versions, trade(world, &self.tenants[0])) });
+        futures::join!(self.publish(world, 0), self.publish(world, 1000), prices, lapse(world), Box::pin(land));
     }
 
     async fn publish(&self, world: &Arc<World>, mut number: u32) {

@@ -32,7 +32,7 @@ pub async fn run(name: &str, scale: f64) {
         "places" => places::run(scaled(1_000_000)).await,
         "layer" => layer::run(scaled(1_000_000)).await,
         "history" => history::run(scaled(1_000_000)).await,
-        "prices" => prices::run(scaled(1_000_000)).await,
+        "prices" => prices::run(scaled(200_000)).await,
         _ => scaling::run(scale).await,
     }
 }

@@ -1,59 +1,100 @@
-//! A large source against many watchlists, a tenth of which fire.
+//! A price comparison: twenty sources, each product in five of them, and one source's new version.
 
+use std::ops::Range;
 use std::time::Instant;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::receiver::Receiver;
 use super::server::Server;
-use super::{for_each, until};
+use super::{for_each, median_time, until};
 use crate::client::text;
 
-async fn load(server: &Server, version: &str, products: usize, price: impl Fn(usize) -> u32) {
-    let path = format!("/v1/admin/sources/shop/versions/{version}/observations");
-    let row =
-        |number| json!({"canonical_product_id": format!("sku-{number}"), "price": price(number), "currency": "EUR"});
-    for_each(0..products / 1000, 4, async |call| {
-        let rows: Vec<_> = (call * 1000..(call + 1) * 1000).map(row).collect();
+const SOURCES: usize = 20;
+/// Each source has a quarter of the products.
+const QUARTERS: usize = 4;
+const TARGET: usize = 100;
+
+/// Ids in no order, as barcodes are.
+fn product(number: usize) -> String {
+    format!("{:013}", number.wrapping_mul(7_919_000_017) % 10_000_000_000_000)
+}
+
+/// In a new version every price moves, and one in ten falls below the target.
+fn offer(source: usize, number: usize, is_new: bool) -> Value {
+    let price =
+        if is_new && number % 70 < 7 { TARGET - 20 } else { TARGET + (number + source + usize::from(is_new)) % 50 };
+    let id = product(number * QUARTERS + source % QUARTERS);
+    json!({"price": format!("{price}.90"), "currency": "EUR", "seller": format!("Shop {source}"), "shipping": "4.90",
+        "name": format!("Wireless headphones with noise cancelling, model {number}"),
+        "url": format!("https://shop-{source}.example/products/{id}"), "canonical_product_id": id})
+}
+
+async fn load(server: &Server, source: usize, version: &str, offers: usize) {
+    let path = format!("/v1/admin/sources/shop-{source}/versions/{version}/observations");
+    for_each(0..offers / 1000, 4, async |call| {
+        let rows: Vec<_> = (call * 1000..(call + 1) * 1000).map(|it| offer(source, it, version != "1")).collect();
         server.admin.post(&path, json!({"observations": rows})).await;
     })
     .await;
 }
 
-async fn activate(server: &Server, version: &str, products: usize) {
-    let body = json!({"expires_at": "2100-01-01T00:00:00Z", "expected_count": products});
-    let job = server.admin.post(&format!("/v1/admin/sources/shop/versions/{version}/activate"), body).await;
-    until(async || server.admin.get(&format!("/v1/jobs/{}", text(&job["job_id"]))).await["status"] == "done").await;
+/// Returns how many alerts it queued.
+async fn activate(server: &Server, source: usize, version: &str) -> usize {
+    let path = format!("/v1/admin/sources/shop-{source}/versions/{version}/activate");
+    let job = server.admin.post(&path, json!({"expires_at": "2100-01-01T00:00:00Z"})).await;
+    let job = format!("/v1/jobs/{}", text(&job["job_id"]));
+    until(async || server.admin.get(&job).await["status"] == "done").await;
+    server.admin.get(&job).await["queued"].as_u64().expect("a count") as usize
 }
 
-pub async fn run(products: usize) {
-    for products in [products / 10, products] {
+/// One on every eighth product, spread evenly over the quarters.
+async fn watch(server: &Server, numbers: Range<usize>) {
+    let watchlist = |number: usize| {
+        json!({"canonical_product_id": product(number / QUARTERS * 8 * QUARTERS + number % QUARTERS),
+            "condition": "target_price", "target_price": TARGET, "channel": "webhook"})
+    };
+    for batch in Vec::from_iter(numbers.map(watchlist)).chunks(100) {
+        let entries = server.api.post("/v1/watchlists/batch", json!({"watchlists": batch})).await;
+        assert!(entries.as_array().is_some_and(|all| all.iter().all(|it| it["id"].is_string())), "{entries}");
+    }
+}
+
+pub async fn run(offers: usize) {
+    for offers in [offers / 10, offers] {
         let server = Server::start().await;
         let receiver = Receiver::start();
-        let watchlists = products / 10;
         server.subscribe(&receiver.url(0), "watchlist.triggered").await;
-        load(&server, "1", products, |_| 10).await;
-        activate(&server, "1", products).await;
-        // One workspace's creations take turns at its count of slots, so more at a time would only race.
-        for_each(0..watchlists, 1, async |number| {
-            let watchlist = json!({"canonical_product_id": format!("sku-{}", number * 10), "condition": "target_price",
-                "target_price": 10, "channel": "webhook"});
-            server.api.post("/v1/watchlists", watchlist).await;
-        })
-        .await;
-
         let began = Instant::now();
-        load(&server, "2", products, |number| if number % 100 == 0 { 9 } else { 10 }).await;
+        for source in 0..SOURCES {
+            load(&server, source, "1", offers).await;
+            activate(&server, source, "1").await;
+        }
+        println!("{SOURCES} sources of {offers} offers loaded in {:.1?}", began.elapsed());
+        let began = Instant::now();
+        watch(&server, 0..offers / 2).await;
+        println!("{} watchlists created in {:.1?}", offers / 2, began.elapsed());
+
+        // So that the peak of memory is the new version's.
+        server.rest().await;
+        let server = server.restart();
+        server.rest().await;
+        let began = Instant::now();
+        load(&server, 0, "2", offers).await;
         let loading = began.elapsed();
         let began = Instant::now();
-        activate(&server, "2", products).await;
-        until(async || receiver.others() == watchlists / 10).await;
+        let alerts = activate(&server, 0, "2").await;
         let evaluating = began.elapsed();
-        let memory = server.megabytes("VmHWM");
+        until(async || receiver.others() == alerts).await;
         println!(
-            "{products} products loaded in {loading:.1?}; {watchlists} watchlists evaluated and {} alerts delivered \
-            in {evaluating:.1?}; peak memory {memory:.0} MB",
-            receiver.others()
+            "a new version loaded in {loading:.1?} and evaluated in {evaluating:.1?}; its {alerts} alerts delivered \
+            after {:.1?}; peak memory {:.0} MB",
+            began.elapsed(),
+            server.megabytes("VmHWM")
         );
+        for query in ["limit=100", "q=no+such+thing"] {
+            let time = median_time(9, async |_| drop(server.api.get(&format!("/v1/watchlists?{query}")).await)).await;
+            println!("a page of watchlists with {query} in {time:.1?}");
+        }
     }
 }

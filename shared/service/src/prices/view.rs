@@ -70,9 +70,9 @@ impl WatchlistView {
 pub(super) async fn current_products<'a>(store: &'a Store, ids: &[&str]) -> Result<(Market<'a>, Vec<WatchedProduct>)> {
     let mut drafts = all(ids.iter().map(|id| ProductDraft::load(store, id))).await?;
     let market = Market::load(store).await?;
-    let update = async |draft: &mut ProductDraft| match draft.is_stored() {
-        true => market.refresh(&mut draft.product).await,
-        false => market.survey(&mut draft.product).await,
+    // A row with no listings may be one whose survey is still under way.
+    let update = async |ProductDraft { product, .. }: &mut ProductDraft| {
+        if product.listings.is_empty() { market.survey(product).await } else { market.refresh(product).await }
     };
     all(drafts.iter_mut().map(update)).await?;
     Ok((market, drafts.into_iter().map(|draft| draft.product).collect()))

@@ -30,6 +30,8 @@ impl Evidence<'_> {
             let is_valid = versions.any(|version| version.number == tied && by_any_clock.from < version.expires_at);
             ensure!(is_valid, "an attempt from a version that was replaced or had expired");
         }
+        let was_current = self.shop_was_current(delivery, start).is_none_or(|was| was.contains(&true));
+        ensure!(was_current, "an attempt from a shop's version that was replaced");
 
         let conditions: Vec<_> = self.notes.conditions[id].during(start).collect();
         let is_cool = conditions.iter().all(|condition| condition.cooldown_until > Some(arrival.at + self.skew));

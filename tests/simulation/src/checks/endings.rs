@@ -7,6 +7,7 @@ use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::EndpointKind;
 use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_domain::time::HOUR;
+use watchpost_store::keys;
 
 use super::{Check, Evidence, ensure};
 use crate::notes::{Arrival, Setup, Span};
@@ -21,6 +22,7 @@ pub(super) fn situations(delivery: &Delivery) -> impl Iterator<Item = &'static s
         (Status::Failed, _) if delivery.round_attempts as usize == ATTEMPTS_IN_A_ROUND => "out of attempts",
         (Status::Failed, _) => "rejected",
         (_, Some(SourceSuperseded | SourceExpired)) => "cancelled by its source",
+        (_, Some(AlreadyAcknowledged)) => "told by another delivery",
         _ => "cancelled",
     };
     let is_late = ending == "delivered"
@@ -101,6 +103,12 @@ impl Evidence<'_> {
             Some(TestMode) => !self.tenant(id).is_live,
             Some(EndpointChanged) => changed(|setup| setup.cancellations - setup.deletions),
             Some(EndpointDeleted) => changed(|setup| setup.deletions),
+            Some(SourceSuperseded) if let Some(was) = self.shop_was_current(delivery, ended) => was.contains(&false),
+            Some(AlreadyAcknowledged) => {
+                delivery.event.crossing.as_ref().is_some_and(|crossing| {
+                    self.notes.acknowledgements.contains_key(&keys::acknowledgement(crossing, id))
+                })
+            }
             Some(SourceSuperseded) => version.is_some_and(|tied| current.any(|current| tied < current.number)),
             Some(SourceExpired) => {
                 version.is_some() && self.notes.versions.0[1..].iter().any(|(_, v)| v.expires_at <= ended.to)

@@ -2,6 +2,7 @@
 
 mod attempts;
 mod changes;
+mod crossings;
 mod endings;
 mod notices;
 mod reports;
@@ -75,7 +76,13 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
         let check = evidence.got_its_events(id).and(evidence.had_one_probe(id)).and(evidence.kept_its_limit(id));
         checks.push(check.map_err(|why| format!("{why}, for {id}")));
     }
-    checks.push(evidence.alerts_follow_prices());
+    checks.extend([
+        evidence.alerts_follow_prices(),
+        evidence.watchlists_follow_the_shops(),
+        evidence.last_crossings_arrived(),
+        evidence.no_crossing_was_told_again(),
+        evidence.price_changes_are_the_differences(),
+    ]);
     checks.extend(notes.standings.keys().map(|workspace| evidence.suspensions_were_announced(workspace)));
     checks.push(evidence.expiries_were_announced());
     checks.into_iter().filter_map(Result::err).collect()
@@ -137,9 +144,9 @@ impl Evidence<'_> {
         self.setups(&delivery.endpoint).during(span).filter(|setup| setup.attached)
     }
 
-    /// The number of the source version that a delivery is tied to.
+    /// The number of the version of the source `shop` that a delivery is tied to.
     fn version_of(&self, delivery: &Delivery) -> Option<u32> {
-        let tie = delivery.event.source.as_ref()?;
+        let tie = delivery.event.source.as_ref().filter(|tie| tie.source == "shop")?;
         let earlier = |(activation, _): &&(Span, _)| activation.to + self.skew < tie.begun_at;
         let published = self.notes.published.get(&delivery.event.id).and_then(|event| event.version);
         let alert = || self.arrivals.get(delivery.id.as_str()).map(|arrivals| routing::alert_of(arrivals[0]).1);

@@ -90,7 +90,8 @@ impl Evidence<'_> {
     /// Only a fall below the target makes a crossing, and a price that stays there is not kept from the listener.
     pub(super) fn alerts_follow_prices(&self) -> Check {
         let versions: Vec<_> = self.notes.versions.0.iter().map(|(_, version)| version).collect();
-        let alerts: Vec<_> = self.deliveries.values().filter(|delivery| delivery.event.crossing.is_some()).collect();
+        let is_alert = |delivery: &&&Delivery| delivery.event.crossing.is_some() && self.version_of(delivery).is_some();
+        let alerts: Vec<_> = self.deliveries.values().filter(is_alert).collect();
         let crossings: BTreeSet<_> = alerts.iter().map(|alert| &alert.event.crossing).collect();
         let falls = versions.windows(2).filter(|pair| !pair[0].is_cheap && pair[1].is_cheap).count();
         ensure!(crossings.len() <= falls, "{} crossings for {falls} falls of the price", crossings.len());
@@ -100,14 +101,16 @@ impl Evidence<'_> {
             ensure!(versions[alert_of(arrival).1 as usize].is_cheap, "an alert for a price at the target");
         }
         let last = self.notes.versions.latest();
-        let never_lapsed = self.notes.standings[self.tenants[0].workspace].0.iter().all(|(_, plan)| !plan.expired);
         let lasts = self.ended_at < last.expires_at;
         let reached = |alert: &&&Delivery| {
             let acknowledged =
                 self.arrivals.get(alert.id.as_str()).is_some_and(|all| all.iter().any(|a| a.succeeded()));
             acknowledged || alert.status() == Status::Failed && self.version_of(alert) == Some(last.number)
         };
-        ensure!(!(last.is_cheap && lasts && never_lapsed) || alerts.iter().any(reached), "an alert was swallowed");
+        ensure!(
+            !(last.is_cheap && lasts && self.never_lapsed()) || alerts.iter().any(reached),
+            "an alert was swallowed"
+        );
         Ok(())
     }
 }

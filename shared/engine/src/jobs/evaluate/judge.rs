@@ -3,7 +3,6 @@
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{CrossingId, EndpointId};
-use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::offer::Offer;
 use watchpost_domain::price_rule::Verdict;
 use watchpost_store::cache::Memo;
@@ -11,6 +10,7 @@ use watchpost_store::records::crossing::{Crossing, Reception, Trigger};
 use watchpost_store::records::market::{Best, Market};
 use watchpost_store::records::watched_product::WatchedProduct;
 use watchpost_store::records::watchlist::Watchlist;
+use watchpost_store::records::watermark::Watermark;
 use watchpost_store::tasks::all;
 use watchpost_store::{Result, Seen, Stored, Tx, keys};
 
@@ -183,9 +183,10 @@ impl<'a> Judge<'a> {
         Ok(match store.load::<Delivery>(&key).await? {
             Some(delivery) if delivery.status() == Status::Pending => endpoint.cancels(&delivery).is_none(),
             Some(delivery) => matches!(delivery.status(), Status::Sending | Status::Delivered),
-            // Its fan-out is still to come, unless that has passed the endpoint over.
+            // Its fan-out is still to come, unless repair has seen that done or it has passed the endpoint over.
             None => {
-                store.now() < trigger.event.created_at() + REPAIR_GRACE
+                let watermark = store.load::<Watermark>(&keys::watermark()).await?;
+                watermark.is_none_or(|checked| checked.event.as_str() < trigger.event.as_str())
                     && store.item(&keys::missed(&endpoint.id).key(trigger.event.as_str())).await?.is_none()
             }
         })
