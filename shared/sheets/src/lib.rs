@@ -3,6 +3,8 @@
 //! Everything is held in memory, so a file past any of the limits is refused whole.
 
 mod delimited;
+pub mod place;
+pub mod watchlists;
 mod workbook;
 
 /// Of all the sheets of a file, not counting blank ones.

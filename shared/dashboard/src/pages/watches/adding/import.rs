@@ -1,7 +1,8 @@
 //! A spreadsheet's rows as entries. No row below the headings is passed over in silence.
 
 use watchpost_service::{Error, Result};
-use watchpost_sheets::{Row, Sheet};
+use watchpost_sheets::Row;
+use watchpost_sheets::place::{column_letters, of_sheet};
 
 use super::columns::{Columns, Unclear, is_a_parcel};
 use super::entries::{Entry, Kind};
@@ -20,13 +21,14 @@ fn refuse(reason: impl ToString) -> Error {
 pub fn read(bytes: &[u8]) -> Result<Import> {
     let sheets = watchpost_sheets::read(bytes).map_err(|error| refuse(format!("the file cannot be read: {error}")))?;
     let mut import = Import { entries: Vec::new(), unused_sheets: 0 };
-    for Sheet { name, rows } in &sheets {
-        let sheet = name.as_ref().filter(|_| sheets.len() > 1).map(|name| format!(" of {name}")).unwrap_or_default();
-        match Columns::find(rows) {
+    for sheet in &sheets {
+        let columns = Columns::find(&sheet.rows);
+        let sheet = of_sheet(sheet, &sheets);
+        match columns {
             Ok(columns) => import.entries.extend(columns.rows.iter().map(|row| entry(&columns, row, &sheet))),
             Err(Unclear::NoIds) => import.unused_sheets += 1,
             Err(Unclear::TwoParcelColumns(first, second)) => {
-                let columns = format!("columns {} and {}{sheet}", letters(first), letters(second));
+                let columns = format!("columns {} and {}{sheet}", column_letters(first), column_letters(second));
                 return Err(refuse(format!("{columns} both hold parcel ids; put those to watch in one column")));
             }
         }
@@ -44,7 +46,7 @@ fn entry(columns: &Columns, row: &Row, sheet: &str) -> Entry {
     let origin = format!("Row {}{sheet}", row.number);
     let Some(column) = columns.ids.iter().find(|column| !row.cell(column.index).is_empty()) else {
         let fault =
-            format!("it has no id in column {}; fill that in, or delete the row", letters(columns.ids[0].index));
+            format!("it has no id in column {}; fill that in, or delete the row", column_letters(columns.ids[0].index));
         let first = row.cells.iter().find(|cell| !cell.is_empty()).map_or("", String::as_str);
         return Entry { fault: Some(fault), ..Entry::new(origin, Kind::Parcel, first, None) };
     };
@@ -57,12 +59,6 @@ fn entry(columns: &Columns, row: &Row, sheet: &str) -> Entry {
         entry.fault = Some("a cell runs on over further parcels; give each a row, and look for a stray \"".to_owned());
     }
     entry
-}
-
-/// A column's name in a spreadsheet.
-fn letters(column: usize) -> String {
-    let before = (column / 26).checked_sub(1).map(letters).unwrap_or_default();
-    format!("{before}{}", char::from(b'A' + (column % 26) as u8))
 }
 
 #[cfg(test)]
