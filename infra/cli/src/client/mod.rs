@@ -16,7 +16,7 @@ use clap::{Args, Subcommand};
 
 use self::commands::{
     apply, deliveries, doctor, endpoints, events, jobs, keys, layer, listen, places, publish, settings, source,
-    watches, workspaces,
+    watches, watchlists, workspaces,
 };
 use self::session::Connection;
 
@@ -50,6 +50,8 @@ pub enum Command {
     Deliveries(Group<deliveries::Action>),
     /// Manage a workspace's watches
     Watches(Group<watches::Action>),
+    /// Manage and import a workspace's price watchlists
+    Watchlists(Group<watchlists::Action>),
     /// Search and export the feed's history
     Events(Group<events::Action>),
     /// Forward test-mode deliveries, signed, to a receiver on this machine
@@ -103,6 +105,7 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Endpoints(it) => it.action.run(&it.connection.open()?).await,
         Command::Deliveries(it) => it.action.run(&it.connection.open()?).await,
         Command::Watches(it) => it.action.run(&it.connection.open()?).await,
+        Command::Watchlists(it) => it.action.run(&it.connection.open()?).await,
         Command::Events(it) => it.action.run(&it.connection.open()?).await,
         Command::Listen(it) => it.args.run(&it.connection.open()?).await,
         Command::Jobs(it) => it.action.run(&it.connection.open()?).await,

@@ -17,6 +17,7 @@ pub mod settings;
 pub mod source;
 mod versions;
 pub mod watches;
+pub mod watchlists;
 pub mod workspaces;
 
 use serde_json::Value;
