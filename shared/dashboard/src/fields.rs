@@ -5,12 +5,15 @@ use axum::extract::Request;
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use watchpost_domain::ids::digest;
-use watchpost_service::{Error, Result};
+use watchpost_service::{Error, Result, compute};
 
 /// Enough to tick every item of a watch.
 const MAX_FIELDS: usize = 2000;
 /// For all but GeoJSON. Lists are split into many small strings, which take far more memory than their text.
 const MAX_FIELD_BYTES: usize = 256 * 1024;
+
+/// Unpacking a workbook is slow however small it is, so it counts as a large input.
+const AS_LARGE_INPUT: usize = usize::MAX;
 
 /// The one field whose file is kept as bytes.
 pub const SPREADSHEET: &str = "spreadsheet";
@@ -110,6 +113,12 @@ impl Fields {
     /// A typed or pasted list, parted by spaces, line breaks, commas or semicolons.
     pub fn words(&self, name: &str) -> impl Iterator<Item = &str> {
         self.text(name).split(|c: char| c.is_whitespace() || c == ',' || c == ';').filter(|word| !word.is_empty())
+    }
+
+    /// What `read` makes of the spreadsheet, if one was chosen.
+    pub async fn read_spreadsheet<T: Send + 'static>(&self, read: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
+        let Some(bytes) = self.spreadsheet.clone() else { return Ok(None) };
+        compute(AS_LARGE_INPUT, move || read(&bytes)).await.map(Some)
     }
 
     pub fn fingerprint(&self) -> String {

@@ -84,6 +84,15 @@ impl Visit {
         self.caller.can(scope)
     }
 
+    /// For a form that makes several changes, since an idempotency key stands for one.
+    pub fn caller_for_step(&self, step: usize) -> Result<Caller, Error> {
+        if self.form.get("once").is_none() {
+            return Ok(self.caller.clone());
+        }
+        let key = format!("dashboard step {step} {}", self.form.fingerprint());
+        Ok(self.caller.clone().with_idempotency(Idempotency::new(&key, "POST", "", &[])?))
+    }
+
     /// Whether there are any endpoints, and so deliveries, that this visitor may see.
     pub fn sees_deliveries(&self) -> bool {
         self.can(Scope::WebhooksRead) || self.can(Scope::WatchesRead)

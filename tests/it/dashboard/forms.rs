@@ -1,4 +1,4 @@
-//! Endpoints, deliveries and watchlists.
+//! Endpoints and deliveries.
 
 use super::*;
 
@@ -102,46 +102,4 @@ async fn the_list_of_deliveries_pages_and_keeps_its_filter() {
     let second = browser.get(&first.values("rel=\"next\" href=\"")[0]).await;
     let shown = [first, second].map(|page| page.values("href=\"/dashboard/deliveries/")).concat();
     assert_eq!(shown, app.deliveries(&wanted).await.iter().map(|row| text(&row["id"])).collect::<Vec<_>>());
-}
-
-#[tokio::test]
-async fn a_watchlist_is_created_changed_and_deleted() {
-    let app = App::start().await;
-    load_price(&app, "headphones").await;
-    let browser = Browser::with_key(&app, &app.api.key).await;
-    let new = "/dashboard/watchlists/new";
-    let product = ("canonical_product_id", " headphones ");
-    browser.submit(new, &[product, ("target_price", "cheap")]).await.assert_shows(400, "aria-invalid");
-    browser.submit(new, &[product, ("target_price", "7.50")]).await.assert_shows(200, "Watching");
-    let page = format!("/dashboard/watchlists/{}", text(&app.api.get("/v1/watchlists").await[0]["id"]));
-    browser.submit(&page, &[("target_price", "6.25")]).await.assert_shows(200, "6.25 EUR");
-    browser.submit(&page, &[("enabled", "false")]).await.assert_shows(200, "Paused");
-    browser.submit(&format!("{page}/delete"), &[]).await.assert_shows(200, "No watchlists yet");
-}
-
-#[tokio::test]
-async fn a_typed_target_means_what_was_meant_or_is_questioned() {
-    let app = App::start().await;
-    load_price(&app, "tv").await;
-    let browser = Browser::with_key(&app, &app.api.key).await;
-    let create = async |target| {
-        browser.submit("/dashboard/watchlists/new", &[("canonical_product_id", "tv"), ("target_price", target)]).await
-    };
-    create("1.249").await.assert_shows(400, "write 1249, or 1.2490");
-    create("249,90 zł").await.assert_shows(400, "is in EUR, not in PLN");
-    create("249,90 €").await.assert_shows(200, "249.90 EUR");
-
-    let id = text(&app.api.get("/v1/watchlists").await[0]["id"]).to_owned();
-    let page = format!("/dashboard/watchlists/{id}");
-    for (typed, saved) in [("1 249", "1249 EUR"), ("1.299,-", "1299 EUR"), ("1,249.50", "1249.50 EUR")] {
-        browser.submit(&page, &[("target_price", typed)]).await.assert_shows(200, saved);
-    }
-    browser.submit(&page, &[("target_price", "1,249")]).await.assert_shows(400, "write 1249, or 1,2490");
-    browser.submit(&page, &[("target_price", "$5")]).await.assert_shows(400, "is in EUR, not in USD");
-
-    for target in ["1.249", "19.989999999999998"] {
-        app.api.patch(&format!("/v1/watchlists/{id}"), json!({"target_price": target})).await;
-        let filled_in = browser.get(&page).await.values("name=\"target_price\" type=\"text\" value=\"").remove(0);
-        browser.submit(&page, &[("target_price", &filled_in)]).await.assert_shows(200, &format!("{target} EUR"));
-    }
 }

@@ -8,11 +8,14 @@ mod history;
 mod import;
 mod overview;
 mod watches;
+mod watchlist_import;
+mod watchlists;
 
 use serde_json::{Value, json};
 use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND};
 use watchpost_tests::app::App;
-use watchpost_tests::client::text;
+use watchpost_tests::client::{merged, text};
+use watchpost_tests::receivers::Hook;
 
 use self::browser::{Browser, Page, Pairs};
 
@@ -63,10 +66,24 @@ async fn furnish(app: &App, words: &str) {
 }
 
 async fn load_price(app: &App, product: &str) {
-    let prices = json!({"observations": [{"canonical_product_id": product, "price": 9, "currency": "EUR"}]});
-    app.admin.post("/v1/admin/sources/shops/versions/1/observations", prices).await;
-    app.admin.post("/v1/admin/sources/shops/versions/1/activate", json!({"expires_at": "2100-01-01T00:00:00Z"})).await;
+    load_offers(app, "1", json!([offer(product, 9)])).await;
+}
+
+fn offer(product: &str, price: u32) -> Value {
+    json!({"canonical_product_id": product, "price": price, "currency": "EUR"})
+}
+
+async fn load_offers(app: &App, version: &str, offers: Value) {
+    let version = format!("/v1/admin/sources/shops/versions/{version}");
+    app.admin.post(&format!("{version}/observations"), json!({"observations": offers})).await;
+    app.admin.post(&format!("{version}/activate"), json!({"expires_at": "2100-01-01T00:00:00Z"})).await;
     app.settle().await;
+}
+
+/// Subscribes the operator's e-mail bridge.
+async fn mail_bridge(app: &App) -> Hook {
+    let operator = app.client("operator", json!({"mode": "live"})).await;
+    app.subscribe_with(&operator, json!({"events": ["email.requested"]}), &[]).await.0
 }
 
 /// An app with the feed type `flood.changed` and a plan with room for watches, and a browser signed in to `acme`.

@@ -75,6 +75,11 @@ pub fn relative(time: Timestamp, now: Timestamp) -> Markup {
     }
 }
 
+/// The start of a value from a user's file, which may be of any length.
+pub fn shortened(text: &str) -> String {
+    text.chars().take(80).collect()
+}
+
 /// In lower case and without diacritics, for comparing what people type.
 pub fn folded(text: &str) -> String {
     deunicode::deunicode_with_tofu(text, " ").to_ascii_lowercase()

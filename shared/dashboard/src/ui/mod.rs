@@ -10,3 +10,4 @@ pub mod layout;
 pub mod map;
 pub mod notice;
 pub mod parts;
+pub mod price_chart;

@@ -18,15 +18,13 @@ use super::{NEW, features, load, name_field, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, SPREADSHEET};
 use crate::pages::catalogue;
-use crate::ui::format::{count, sentence};
+use crate::ui::format::{count, sentence, shortened};
 use crate::ui::forms::field;
 use crate::ui::layout::{USAGE, WATCHES};
 use crate::ui::map::{Feature, Figure, Map};
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, card};
 use crate::visit::{Visit, go_to};
-
-const SHOWN_CHARACTERS: usize = 80;
 
 pub async fn form(visit: Visit) -> Page {
     show(visit, &[]).await
@@ -88,7 +86,7 @@ fn faults(entries: &[Entry]) -> Markup {
                 @for Entry { origin, kind, value, fault, .. } in entries.iter().take(2 * MAX_WATCH_ITEMS) {
                     tr {
                         td { (origin) }
-                        td.wrapped { @if *kind != Kind::Area { code { (value.chars().take(SHOWN_CHARACTERS).collect::<String>()) } } }
+                        td.wrapped { @if *kind != Kind::Area { code { (shortened(value)) } } }
                         td.wrapped { (sentence(fault.as_deref().unwrap_or_default())) }
                     }
                 }

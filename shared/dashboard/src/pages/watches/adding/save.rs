@@ -4,7 +4,7 @@ use watchpost_domain::event_type::Audience;
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::Gmina;
 use watchpost_service::watches::{NewWatch, WatchPatch};
-use watchpost_service::{Error, Result, compute};
+use watchpost_service::{Error, Result};
 
 use super::entries::{self, Entry, Kind, Sifted};
 use super::import;
@@ -13,9 +13,6 @@ use crate::pages::catalogue;
 use crate::pages::watches::{load, path};
 use crate::ui::format::number;
 use crate::visit::Visit;
-
-/// Unpacking a workbook is slow however small it is, so it counts as a large input.
-const AS_LARGE_INPUT: usize = usize::MAX;
 
 pub enum Outcome {
     /// With the page to go on to.
@@ -30,8 +27,7 @@ pub async fn save(visit: &Visit) -> Result<Outcome> {
     let types = read_types(visit).await?;
     let mut entries = entries::typed(&visit.form)?;
     let mut unused_sheets = 0;
-    if let Some(bytes) = visit.form.spreadsheet.clone() {
-        let import = compute(AS_LARGE_INPUT, move || import::read(&bytes)).await?;
+    if let Some(import) = visit.form.read_spreadsheet(import::read).await? {
         entries.extend(import.entries);
         unused_sheets = import.unused_sheets;
     }
