@@ -18,7 +18,7 @@ use watchpost_service::{Error, Service};
 
 use self::failure::Failure;
 use self::pages::{
-    audit, deliveries, endpoints, history, municipalities, overview, sign_in, usage, watches, watchlists,
+    audit, deliveries, endpoints, history, municipalities, overview, sign_in, unsubscribe, usage, watches, watchlists,
 };
 
 /// Serves everything under `/dashboard`.
@@ -30,6 +30,7 @@ pub fn router(service: Service) -> Router {
         .route("/dashboard/sign-in", get(sign_in::key_form).post(sign_in::with_key))
         .route("/dashboard/link", get(sign_in::link_form).post(sign_in::with_link))
         .route("/dashboard/sign-out", post(sign_in::sign_out))
+        .route(unsubscribe::PATH, get(unsubscribe::ask).post(unsubscribe::confirm))
         .route("/dashboard/usage", get(usage::show))
         .route("/dashboard/audit", get(audit::show))
         .route("/dashboard/map/municipalities", get(municipalities::within))

@@ -14,6 +14,7 @@ use watchpost_service::access::SESSION_LIFETIME;
 use watchpost_service::{Error, Options, RefusalKind};
 
 use crate::failure::Failure;
+use crate::pages::unsubscribe;
 
 const COOKIE: &str = "watchpost_session";
 
@@ -28,15 +29,17 @@ pub fn policy(options: &Options) -> HeaderValue {
 }
 
 pub async fn guard(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
-    let mut response = match request.method().is_safe() || is_from_our_page(request.headers()) {
+    // Mail providers post to it, and its address holds a token that no other request may repeat.
+    let is_unsubscribe = request.uri().path() == unsubscribe::PATH;
+    let mut response = match request.method().is_safe() || is_unsubscribe || is_from_our_page(request.headers()) {
         true => next.run(request).await,
         false => forged("this form was sent from another site, so nothing was done").into_response(),
     };
     response.headers_mut().entry(header::CONTENT_SECURITY_POLICY).or_insert(policy);
     for (name, value) in [
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        // `no-referrer` would also blank the `Origin` of our own forms.
-        (header::REFERRER_POLICY, "same-origin"),
+        // Elsewhere, `no-referrer` would blank the `Origin` that our own forms need.
+        (header::REFERRER_POLICY, if is_unsubscribe { "no-referrer" } else { "same-origin" }),
         (header::CACHE_CONTROL, "no-store"),
     ] {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));

@@ -7,6 +7,7 @@ mod forms;
 mod history;
 mod import;
 mod overview;
+mod unsubscribe;
 mod watches;
 mod watchlist_import;
 mod watchlists;

@@ -7,6 +7,7 @@ pub mod history;
 pub mod municipalities;
 pub mod overview;
 pub mod sign_in;
+pub mod unsubscribe;
 pub mod usage;
 pub mod watches;
 pub mod watchlists;

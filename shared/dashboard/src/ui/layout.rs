@@ -4,6 +4,7 @@ use axum::response::Html;
 use maud::{DOCTYPE, Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Mode;
+use watchpost_domain::language::Language;
 
 use super::icons::Icon;
 use super::notice;
@@ -68,14 +69,18 @@ impl Screen {
 }
 
 fn document(title: &str, body: Markup) -> Html<String> {
+    document_in(Language::En, &format!("{title} · Watchpost"), body)
+}
+
+fn document_in(language: Language, title: &str, body: Markup) -> Html<String> {
     let page = html! {
         (DOCTYPE)
-        html lang="en" {
+        html lang=(language) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="robots" content="noindex";
-                title { (title) " · Watchpost" }
+                title { (title) }
                 link rel="icon" href=(assets::url("icon.svg"));
                 link rel="stylesheet" href=(assets::url("style.css"));
                 script src=(assets::url("script.js")) {}
@@ -93,6 +98,11 @@ fn brand() -> Markup {
 /// One card in the middle of the window, for whoever may not be signed in.
 pub fn standalone(title: &str, body: Markup) -> Html<String> {
     document(title, html! { main.standalone { (brand()) div.card.padded.stack { h1 { (title) } (body) } } })
+}
+
+/// The same for a customer's own customer, who has no dashboard to go to.
+pub fn unbranded(language: Language, title: &str, body: Markup) -> Html<String> {
+    document_in(language, title, html! { main.standalone { div.card.padded.stack { h1 { (title) } (body) } } })
 }
 
 pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
