@@ -39,7 +39,7 @@ def price(api, product):
 def test_files_as_spreadsheets_save_them_load_the_same(admin, api, load):
     version = admin.json(*load(CLEAN))["version"]
     assert {product: price(api, product) for product in PRICES} == PRICES
-    polish = "Kod produktu;Nazwa;Cena\r\nżel-1;Żel;1\u00a0249,90 zł\r\n0012;Śruba;0,125 zł\r\n"
+    polish = "Kod produktu;Opis;Cena\r\nżel-1;Żel;1\u00a0249,90 zł\r\n0012;Śruba;0,125 zł\r\n"
     for content, *options in [
         ["\ufeffHinnasto, 2026;;\r\n;;\r\nTuotekoodi;Hinta;Valuutta\r\nżel-1;1 249,90;PLN\r\n\r\n0012;0,125;pln\r\n;;"],
         [polish],
@@ -271,9 +271,9 @@ BAD_ROWS = [
     ("sku,price,size\nB,5.00,XL\nA,12,50\n", 3, "split in two"),
     ("sku,price,stock\nB,5.00,3\nA,1,299.00\n", 3, "split in two"),
     ("sku,price,stock\nB,5.00,3\nA,12,50,\n", 3, "split in two"),
-    ("sku,name,stock,price,note\nB,Desk,1,5.00,\nA,Lamp, big,3,10.00,\n", 3, "more cells"),
-    ('sku,name,size,price,stock\nB,Desk,,5.00,1\nA,"Nordic,27",10.00,3\n', 3, "one cell of several"),
-    ("name,sku,price\nDesk,B,5.00\nLamp;A;10\n", 3, '"sku" is empty'),
+    ("sku,type,stock,price,note\nB,Desk,1,5.00,\nA,Lamp, big,3,10.00,\n", 3, "more cells"),
+    ('sku,type,size,price,stock\nB,Desk,,5.00,1\nA,"Nordic,27",10.00,3\n', 3, "one cell of several"),
+    ("type,sku,price\nDesk,B,5.00\nLamp;A;10\n", 3, '"sku" is empty'),
     ("sku;price\nB;5,00\nA;12,50 SZT\n", 3, '"SZT" is no currency'),
     ("sku;price;currency\nB;5,00;\nA;1;SZT\n", 3, "not a currency"),
     ("sku;price €\nB;5,00\nA;1 zł\n", 3, "the price is in PLN"),
@@ -283,7 +283,7 @@ BAD_ROWS = [
     ("sku,price\nB,5.00\n#N/A,1\n", 3, "an error"),
     ("ean,price\nB,5.00\n36000291452,1\n", 3, "leading zeros"),
     ("sku,price\nB,5.00\nLamps total,5\n", 3, "may mark a total"),
-    ("name,sku,price\nDesk,B,5.00\nTotal,1,5\n", 3, "may mark a total"),
+    ("type,sku,price\nDesk,B,5.00\nTotal,1,5\n", 3, "may mark a total"),
     (SALE + "B\t5.00\t\t\nA\t5\t6\t\n", 3, "above the price"),
     ("sku,price,sale price,sale ends\nB,5.00,,\nA,5,4,1/2/2027\n", 3, "a sale's date"),
     ("sku,price,sale price,deadline\nB,5.00,,\nA,5,4,30.11.2001\n", 3, "may bound the sale"),

@@ -1,8 +1,10 @@
 //! CSV in the encodings and with the separators that spreadsheet programs write.
 
+use std::io;
+
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1250};
 
-use crate::{Collector, Error, Sheet};
+use crate::{Collector, Error, Sheet, decoded};
 
 /// Least likely to be part of a text first.
 const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
@@ -47,11 +49,12 @@ fn decode(bytes: &[u8]) -> Result<String, Error> {
         _ => WINDOWS_1250,
     };
     // A byte-order mark overrides the guess.
-    let (text, _, is_damaged) = encoding.decode(bytes);
+    let text = io::read_to_string(decoded(bytes, Some(encoding))).map_err(|_| Error::Unreadable)?;
+    let is_damaged = encoding != UTF_8 && text.contains(char::REPLACEMENT_CHARACTER);
     if is_damaged || text.contains(END_MARK) || text.starts_with("%PDF") {
         return Err(Error::Unreadable);
     }
-    Ok(text.into_owned())
+    Ok(text)
 }
 
 /// The one that is on the most lines, outside quotation marks.

@@ -2,10 +2,14 @@
 //!
 //! Everything is held in memory, so a file past any of the limits is refused whole.
 
+mod decoding;
 mod delimited;
 pub mod place;
 pub mod watchlists;
 mod workbook;
+pub mod xlsx;
+
+pub use self::decoding::decoded;
 
 /// Of all the sheets of a file, not counting blank ones.
 pub const MAX_ROWS: usize = 20_000;
@@ -52,11 +56,7 @@ pub enum Error {
 
 /// The sheets that are visible and not empty.
 pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Error> {
-    let mut sheets = match bytes {
-        [b'P', b'K', 3, 4, ..] => workbook::read(bytes)?,
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => return Err(Error::OldOrLocked),
-        _ => vec![delimited::read(bytes)?],
-    };
+    let mut sheets = if xlsx::is_workbook(bytes)? { workbook::read(bytes)? } else { vec![delimited::read(bytes)?] };
     sheets.retain(|sheet| !sheet.rows.is_empty());
     Ok(sheets)
 }

@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::jobs::Waiting;
-use super::versions::{Activation, name};
+use super::versions::{Activation, changes, name};
 use super::{INCOMPLETE_SUBJECT_HINT, text};
 use crate::client::api::Api;
 use crate::client::files::faults::{Faults, MAX_SHOWN, Tolerance};
 use crate::client::files::snapshot::{self, NOT_ACTIVATED};
-use crate::client::output::{self, cell, count};
+use crate::client::output::{self, count};
 use crate::client::session::Session;
 use crate::client::upload::{Ending, Refusal, Upload};
 use crate::client::when::now;
@@ -119,7 +119,5 @@ fn outcome(job: &Value) -> String {
     if job["status"] == "running" {
         return format!("; {} is publishing the changes.", text(job, "id"));
     }
-    let counts = ["added", "changed", "removed", "unchanged"].map(|field| format!("{} {field}", cell(&job[field])));
-    let baseline = if job["baseline"] == true { " This is its baseline, so nothing was published." } else { "" };
-    format!(": {}.{baseline}", counts.join(", "))
+    format!(": {}", changes(job))
 }

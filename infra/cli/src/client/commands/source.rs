@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use watchpost_domain::limits::MAX_OBSERVATIONS;
 
 use super::jobs::Waiting;
-use super::versions::{Activation, name};
+use super::versions::{Activation, changes, name};
 use crate::client::api::Api;
 use crate::client::failure::Failure;
 use crate::client::files::faults::Tolerance;
@@ -34,17 +34,20 @@ const SOURCES: &[Column] = &[
 pub enum Action {
     /// List the sources of prices and of layers, and whether each is current
     List,
-    /// Replace a source's prices with those in a file
+    /// Replace a source's offers with those in a file
     Load(Box<Load>),
 }
 
 #[derive(Args)]
 pub struct Load {
-    /// CSV or JSON Lines with canonical_product_id, price and currency; - for standard input
+    /// CSV, xlsx, JSON Lines or a Google Merchant feed; - for standard input
     file: PathBuf,
     /// The source that it replaces
     #[arg(long, value_name = "ID", value_parser = name)]
     source: String,
+    /// Also publish the products whose best offer changed, as events of this feed type
+    #[arg(long = "type", value_name = "TYPE")]
+    event_type: Option<String>,
     #[command(flatten)]
     activation: Activation,
     /// Begin the version's name with this. A new label makes a new version of unchanged prices
@@ -73,18 +76,29 @@ impl Action {
 impl Load {
     async fn run(self, session: &Session) -> Result<()> {
         self.activation.check()?;
-        let PriceList { mut spool, digest, columns, skipped } = prices::read(&self.file, &self.layout, self.tolerance)?;
+        let PriceList { mut spool, digest, products, columns, sheet, skipped } =
+            prices::read(&self.file, &self.layout, self.tolerance)?;
         // Other prices make another name, so they can never be mixed into a version that was left half loaded.
         let digest = hex::encode(&digest[..12]);
         let mut version = self.label.as_ref().map_or(digest.clone(), |label| format!("{label}-{digest}"));
         let source = &self.source;
-        let products = spool.len();
+        let offers = spool.len();
         let mut contents = count(products, "product");
+        if offers > products {
+            contents = format!("{offers} offers of {contents}");
+        }
         if skipped > 0 {
             contents += &format!(" ({} skipped)", count(skipped, "bad row"));
         }
-        let mut summary =
-            json!({"source": source, "version": version, "products": products, "skipped": skipped, "columns": columns});
+        let mut summary = json!({
+            "source": source,
+            "version": version,
+            "products": products,
+            "offers": offers,
+            "skipped": skipped,
+            "sheet": sheet,
+            "columns": columns,
+        });
         if self.dry_run {
             return session.done(&format!("Checked {contents} for the version {version}; nothing was sent."), &summary);
         }
@@ -104,10 +118,13 @@ impl Load {
             (Some(_), _) => format!("{} is checking the watchlists", super::text(&job, "id")),
             (None, _) => "it was current already, so only its expiry moved".to_owned(),
         };
+        let has_changes = self.event_type.is_some() && job["status"] == "done";
+        let changes = if has_changes { format!(" Products: {}", changes(&job)) } else { String::new() };
         summary["version"] = json!(version);
         summary["new"] = json!(is_new);
         summary["job"] = job;
-        session.done(&format!("The version {version} of {source} is current, with {contents}; {outcome}."), &summary)
+        let sentence = format!("The version {version} of {source} is current, with {contents}; {outcome}.{changes}");
+        session.done(&sentence, &summary)
     }
 
     /// Returns the queued job, and whether the version was not current before.
@@ -126,6 +143,6 @@ impl Load {
             Err(error) if Failure::code_of(&error) == Some("version_active") => false,
             Err(error) => return Err(error.context("the load stopped and the current prices stand; run it again")),
         };
-        Ok((self.activation.run(api, &self.source, version, spool.len(), None).await?, is_new))
+        Ok((self.activation.run(api, &self.source, version, spool.len(), self.event_type.as_deref()).await?, is_new))
     }
 }

@@ -8,6 +8,7 @@ use watchpost_domain::text;
 use super::given;
 use crate::client::api::Api;
 use crate::client::failure::Failure;
+use crate::client::output::cell;
 use crate::client::when::{When, now};
 
 #[derive(Args)]
@@ -23,6 +24,13 @@ pub struct Activation {
 /// Of a source or a version.
 pub fn name(text: &str) -> Result<String, watchpost_domain::Invalid> {
     text::name("name", text).map(str::to_owned)
+}
+
+/// What a finished job found against the version before, as the end of a sentence.
+pub fn changes(job: &Value) -> String {
+    let counts = ["added", "changed", "removed", "unchanged"].map(|field| format!("{} {field}", cell(&job[field])));
+    let baseline = if job["baseline"] == true { " This is its baseline, so nothing was published." } else { "" };
+    format!("{}.{baseline}", counts.join(", "))
 }
 
 impl Activation {

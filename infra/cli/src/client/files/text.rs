@@ -7,8 +7,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
+use watchpost_sheets::decoded;
 
 use crate::client::failure::Failure;
 use crate::client::output;
@@ -23,13 +23,26 @@ pub struct Input {
 
 impl Input {
     pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let Bytes { bytes, bar } = Bytes::open(path)?;
+        Ok(Self { text: Box::new(decoded(bytes, encoding)), bar })
+    }
+}
+
+/// For a file that may not be text, or may name its own encoding.
+pub struct Bytes {
+    pub bytes: Box<dyn Read>,
+    pub bar: ProgressBar,
+}
+
+impl Bytes {
+    pub fn open(path: &Path) -> Result<Self> {
         let (bytes, length) = open(path)?;
         let template = match length {
             Some(_) => "Checking {wide_bar} {bytes}/{total_bytes}",
             None => "Checking {spinner} {bytes}",
         };
         let bar = output::progress(template, length);
-        Ok(Self { text: Box::new(decoded(bar.wrap_read(bytes), encoding)), bar })
+        Ok(Self { bytes: Box::new(bar.wrap_read(bytes)), bar })
     }
 }
 
@@ -50,17 +63,6 @@ fn open(path: &Path) -> Result<(Box<dyn Read>, Option<u64>)> {
     let file = File::open(path).map_err(|error| unreadable(path, &error))?;
     let length = Some(file.metadata()?.len()).filter(|length| *length > 0);
     Ok((Box::new(file), length))
-}
-
-/// Bytes that are not UTF-8 pass through, so that whoever needs them refuses them instead of reading U+FFFD.
-fn decoded(bytes: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
-    let encoding = encoding.filter(|encoding| *encoding != encoding_rs::UTF_8);
-    DecodeReaderBytesBuilder::new()
-        .encoding(encoding)
-        .bom_override(true)
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(bytes)
 }
 
 /// Bounds what a parser reads for one record.

@@ -37,7 +37,7 @@ const END_WORDS: &str = "end ends to until päättyy loppuu loppu loppupvm pää
 const PERIOD_WORDS: &str = "effective period valid date dates voimassa pvm päivämäärä okres data zeitraum datum \
      validity voimassaolo ważne ważna ważny ważności obowiązuje gültig gueltig gültigkeit";
 /// Dates in a record's own history, which bound no sale.
-const HISTORY_STEMS: &str = "creat updat modif added publish export luotu päivitet muokat lisätty \
+const HISTORY_STEMS: &str = "creat updat modif added pub export luotu päivitet muokat lisätty \
      utworz aktualiz modyfik dodan erstell geändert änderung aktualis";
 /// As in `Price in EUR` and `Cena w zł`.
 pub const IN_WORDS: &str = "in w";
@@ -58,6 +58,8 @@ pub struct Heading {
     /// As in `Cena (PLN)` or `price_eur`.
     pub currency: Option<Denomination>,
     pub is_gtin: bool,
+    /// What Google's `shipping(country:price)` lists in its brackets.
+    pub parts: Vec<String>,
     /// In lower case, without the currency.
     words: Vec<String>,
     name: String,
@@ -69,7 +71,8 @@ impl Heading {
         let mut currency = None;
         let mut kept = Vec::new();
         // Google's feeds put `g:` before each name.
-        for word in words(text.strip_prefix("g:").unwrap_or(&text)) {
+        let (title, parts) = split_parts(text.strip_prefix("g:").unwrap_or(&text));
+        for word in words(title) {
             match Denomination::of_word(word) {
                 // In "Price $ (CAD)" the code says more.
                 Some(found) => {
@@ -80,13 +83,29 @@ impl Heading {
             }
         }
         let is_gtin = kept.iter().any(|word| is_among(word, GTIN_WORDS));
-        Self { text, currency, is_gtin, name: kept.concat(), words: kept }
+        Self { text, currency, is_gtin, parts, name: kept.concat(), words: kept }
     }
 
     /// Lower is better. `price` beats `price_usd`, which is likely converted from it.
     pub fn rank(&self, ranks: Ranks) -> Option<usize> {
         let rank = ranks.iter().position(|names| is_among(&self.name, names))?;
         Some(2 * rank + usize::from(self.currency.is_some()))
+    }
+
+    pub fn is_among(&self, ranks: Ranks) -> bool {
+        self.rank(ranks).is_some()
+    }
+
+    /// Whether it is one of these but for letters that could not be decoded.
+    pub fn is_garbled(&self, ranks: Ranks) -> bool {
+        let is_alike = |known: &str| known.chars().filter(char::is_ascii).eq(self.name.chars().filter(char::is_ascii));
+        self.text.contains(char::REPLACEMENT_CHARACTER) && ranks.iter().flat_map(|names| names.split(' ')).any(is_alike)
+    }
+
+    /// At a word's start, or at its end as in `toimituskulut`, where a plural's ending may follow.
+    pub fn has_stem(&self, stems: &str) -> bool {
+        let has = |word: &str, stem| word.starts_with(stem) || word.trim_end_matches('t').ends_with(stem);
+        stems.split(' ').any(|stem| self.words.iter().any(|word| has(word, stem)))
     }
 
     /// How well it matches a name that the user gave. Lower is better.
@@ -120,8 +139,9 @@ impl Heading {
         self.has_word(PERIOD_WORDS) || self.has_only_date_words()
     }
 
-    pub fn is_history(&self) -> bool {
-        HISTORY_STEMS.split(' ').any(|stem| self.words.iter().any(|word| word.starts_with(stem)))
+    pub fn bounds_no_sale(&self) -> bool {
+        self.name == "availabilitydate"
+            || HISTORY_STEMS.split(' ').any(|stem| self.words.iter().any(|word| word.starts_with(stem)))
     }
 
     fn date_kind(&self) -> Option<SaleDate> {
@@ -145,6 +165,15 @@ impl Heading {
 
     fn has_word(&self, among: &str) -> bool {
         self.words.iter().any(|word| is_among(word, among))
+    }
+}
+
+fn split_parts(text: &str) -> (&str, Vec<String>) {
+    match text.strip_suffix(')').and_then(|text| text.split_once('(')) {
+        Some((title, parts)) if parts.contains(':') && title.trim().eq_ignore_ascii_case("shipping") => {
+            (title, parts.split(':').map(|part| words(part).concat().to_lowercase()).collect())
+        }
+        _ => (text, Vec::new()),
     }
 }
 

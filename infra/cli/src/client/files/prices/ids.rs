@@ -9,6 +9,10 @@ use crate::client::files::id_lists::{is_digits, is_rounded};
 /// What databases and data frames write for no value.
 const NOTHING: [&str; 5] = ["NULL", "NaN", "nan", "N/A", "\\N"];
 
+pub fn is_nothing(cell: &str) -> bool {
+    NOTHING.contains(&cell)
+}
+
 /// Without what keeps a spreadsheet from reading it as a number: `="0012"`, `'0012` or `"0012"`.
 pub fn unwrapped(cell: &str) -> &str {
     let between = |start, end| cell.strip_prefix(start)?.strip_suffix(end);
@@ -48,5 +52,5 @@ fn is_formatted_number(id: &str) -> bool {
 /// Like `#N/A`, `#REF!`, `#####` or `=A2`. `#1001` may well be an id.
 fn is_placeholder(id: &str) -> bool {
     let is_error = |name: &str| name.ends_with(['!', '?', '#']) || is_among(name, "N/A N/D NV");
-    NOTHING.contains(&id) || id.starts_with('=') || id.strip_prefix('#').is_some_and(is_error)
+    is_nothing(id) || id.starts_with('=') || id.strip_prefix('#').is_some_and(is_error)
 }

@@ -5,59 +5,29 @@ use std::io::Read;
 
 use anyhow::Result;
 use watchpost_domain::Invalid;
-use watchpost_domain::amount::without_float_noise;
+use watchpost_domain::amount::{Amount, Mark, without_float_noise};
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
 
-use super::columns::{Column, Columns};
 use super::currency::Fallback;
-use super::heading::Heading;
+use super::fields::FieldSets;
 use super::layout::Layout;
+use super::lookup::Column;
 use super::row::{Cells, Money, RowReader};
 use super::tally::Tally;
+use super::units;
 use crate::client::files::records::{self, Fault, Fields};
-
-const MAX_KNOWN_SETS: usize = 64;
-
-/// Objects may leave out their empty fields, so one file can have several of these.
-struct FieldSet {
-    names: Vec<String>,
-    columns: Result<Columns, Invalid>,
-}
 
 pub fn read(text: impl Read, layout: &Layout, tally: &mut Tally) -> Result<Option<Fault>> {
     let reader = RowReader::new(layout, Fallback::new(layout.currency));
-    let mut known: Vec<FieldSet> = Vec::new();
+    let mut field_sets = FieldSets::new(layout, "objects");
     records::read(text, None, &mut |record| {
-        let fields = match record.fields {
-            Ok(fields) => fields,
-            Err(invalid) => return tally.add(record.line, Err(invalid)),
-        };
-        let at = known.iter().position(|set| set.names.iter().eq(fields.keys())).unwrap_or_else(|| {
-            let names: Vec<_> = fields.keys().cloned().collect();
-            let columns = find_columns(&names, layout, tally.columns()).inspect(|columns| tally.use_columns(columns));
-            known.truncate(MAX_KNOWN_SETS - 1);
-            known.push(FieldSet { names, columns });
-            known.len() - 1
+        let offer = record.fields.and_then(|fields| {
+            let columns = field_sets.columns(fields.keys(), tally)?;
+            reader.read(columns, &mut Object::new(&fields))
         });
-        let columns = known[at].columns.as_ref().map_err(Invalid::clone);
-        tally.add(record.line, columns.and_then(|columns| reader.read(columns, &mut Object::new(&fields))))
+        tally.add(record.line, offer)
     })
-}
-
-/// The product and the price must be in the fields that held them in `earlier` objects.
-fn find_columns(names: &[String], layout: &Layout, earlier: Option<&Columns>) -> Result<Columns, Invalid> {
-    let headings: Vec<_> = names.iter().map(|name| Heading::new(name)).collect();
-    let missing = || Invalid::request(format!("there is no {}", Columns::missing(&headings, layout).join(" and no ")));
-    let columns = Columns::find(&headings, layout).map_err(Invalid::request)?.ok_or_else(missing)?;
-    let Some(earlier) = earlier else { return Ok(columns) };
-    for (here, before) in [(&columns.product, &earlier.product), (&columns.price, &earlier.price)] {
-        if here.heading.distance(&before.heading).is_none() {
-            let [here, before] = [here, before].map(|column| quoted(&column.heading.text));
-            return Err(Invalid::request(format!("it has {here} where earlier objects have {before}")));
-        }
-    }
-    Ok(columns)
 }
 
 /// The values of an object's fields, in the order of their names.
@@ -89,7 +59,13 @@ impl<'a> Value<'a> {
 
 impl Cells for Object<'_> {
     fn text(&self, column: &Column) -> Result<&str, Invalid> {
-        Ok(self.0[column.at].text.trim())
+        let Value { text, is_string } = &self.0[column.at];
+        if !is_string && text.starts_with(['{', '[']) {
+            let name = quoted(&column.heading.text);
+            let remedy = format!("give a single value, or --ignore-column {name}");
+            return Err(Invalid::request(format!("{name} is an object or a list; {remedy}")));
+        }
+        Ok(text.trim())
     }
 
     fn id(&self, column: &Column) -> Result<&str, Invalid> {
@@ -101,6 +77,17 @@ impl Cells for Object<'_> {
     }
 
     fn money(&mut self, column: &Column) -> Result<Money, Invalid> {
-        Ok(Money { price: Price::parse(&without_float_noise(self.text(column)?))?, currency: None })
+        let text = self.text(column)?;
+        Price::parse(&without_float_noise(text)).map(|price| Money { price, currency: None }).or_else(|invalid| {
+            units::check_code(text)?;
+            with_currency(text).ok_or(invalid)
+        })
     }
+}
+
+/// Like `12.99 EUR`, as Google writes it. `1.299 €` may be from a page, where it is over a thousand.
+fn with_currency(text: &str) -> Option<Money> {
+    let Amount { number, currency } = Amount::parse(text).ok()?;
+    let price = number.alone().ok().filter(|price| number.with(Mark::Point) == Some(*price))?;
+    currency.is_some().then_some(Money { price, currency })
 }

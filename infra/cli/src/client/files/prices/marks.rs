@@ -7,6 +7,8 @@ use watchpost_domain::amount::{Amount, Mark, Number};
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
 
+use super::row::Money;
+use super::units;
 use crate::client::files::records::Fault;
 
 /// Reads an ambiguous price as the file's first rows suggest, and at its end says whether the other prices bore that
@@ -41,8 +43,14 @@ impl Marks {
         Self { declared, thousands, row: ByMark::default(), currencies: BTreeMap::new() }
     }
 
+    pub fn money(&mut self, line: u64, cell: &str) -> Result<Money, Invalid> {
+        let Amount { number, currency } = Amount::parse(cell)?;
+        units::check_code(cell)?;
+        Ok(Money { price: self.read(line, cell, number)?, currency })
+    }
+
     /// `number` is what `cell` says.
-    pub fn read(&mut self, line: u64, cell: &str, number: Number) -> Result<Price, Invalid> {
+    fn read(&mut self, line: u64, cell: &str, number: Number) -> Result<Price, Invalid> {
         if let Some(mark) = self.declared {
             let why = || format!("{} does not have the decimal mark that --decimal gives", quoted(cell));
             return number.with(mark).ok_or_else(|| Invalid::request(why()));

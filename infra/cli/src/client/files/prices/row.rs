@@ -1,24 +1,37 @@
-//! One row's product and what it costs today, whichever kind of file it came from.
+//! One row's offer as it stands today, whichever kind of file it came from.
 
 use watchpost_domain::Invalid;
 use watchpost_domain::amount::Denomination;
 use watchpost_domain::price::Price;
-use watchpost_domain::text::quoted;
+use watchpost_domain::text::{self, quoted};
 
-use super::columns::{Column, Columns};
+use super::columns::Columns;
 use super::currency::{self, Fallback, Statement};
-use super::ids;
 use super::layout::Layout;
+use super::lookup::Column;
+use super::offer_columns::OfferColumns;
 use super::sale::{self, SaleDates};
+use super::shipping::{self, Shipping};
+use super::{availability, ids};
 use crate::client::when;
 
-pub struct Observation {
+const MAX_ID_CHARACTERS: usize = 250;
+const MAX_SELLER_CHARACTERS: usize = 200;
+/// The deployment keeps no more.
+const MAX_NAME_CHARACTERS: usize = 300;
+
+pub struct Offer {
     pub product: String,
     pub price: Price,
     pub currency: &'static str,
     /// The row's own cells settle the currency, without a heading or `--currency`.
     pub has_own_currency: bool,
     pub is_on_sale: bool,
+    pub seller: Option<String>,
+    pub is_available: bool,
+    pub shipping: Option<Shipping>,
+    pub name: Option<String>,
+    pub link: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,13 +40,18 @@ pub struct Money {
     pub currency: Option<Denomination>,
 }
 
-/// What a sheet and JSON write differently.
+/// What the formats write differently.
 pub trait Cells {
     /// Trimmed, and empty where there is none.
     fn text(&self, column: &Column) -> Result<&str, Invalid>;
     fn id(&self, column: &Column) -> Result<&str, Invalid>;
     /// For a cell that is not empty.
     fn money(&mut self, column: &Column) -> Result<Money, Invalid>;
+
+    /// As [`Self::text`], for a cell that may be left out: a database's word for no value is empty too.
+    fn plain(&self, column: &Column) -> Result<&str, Invalid> {
+        self.text(column).map(|cell| if ids::is_nothing(cell) { "" } else { cell })
+    }
 }
 
 pub struct RowReader<'a> {
@@ -48,9 +66,15 @@ impl<'a> RowReader<'a> {
         Self { layout, fallback, now }
     }
 
-    pub fn read(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Observation, Invalid> {
+    pub fn read(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Offer, Invalid> {
         let product = self.product(&columns.product, cells)?;
-        let regular = if cells.text(&columns.price)?.is_empty() { None } else { Some(cells.money(&columns.price)?) };
+        let is_available = self.is_available(&columns.offer, cells)?;
+        let has_price = if is_available {
+            !cells.text(&columns.price)?.is_empty()
+        } else {
+            !is_filler(cells.plain(&columns.price)?)
+        };
+        let regular = if has_price { Some(cells.money(&columns.price)?) } else { None };
         let sale = self.sale(columns, cells)?;
         let price = match (regular, sale) {
             (Some(regular), Some(sale)) if sale.price > regular.price => {
@@ -58,6 +82,7 @@ impl<'a> RowReader<'a> {
                 return Err(Invalid::request(format!("{why}; correct it, or give --no-sale-prices")));
             }
             (_, Some(money)) | (Some(money), None) => money.price,
+            (None, None) if !is_available => Price::parse("0")?,
             (None, None) => {
                 return Err(Invalid::request(
                     "the price is empty; give one, or leave the row out with --skip-bad-rows",
@@ -80,13 +105,41 @@ impl<'a> RowReader<'a> {
         ];
         let statements =
             statements.iter().filter_map(|&(place, currency)| Some(Statement { place, currency: currency? }));
-        Ok(Observation {
-            product,
+        let currency = currency::agree(statements, &self.fallback)?;
+        let shipping = shipping::read(&columns.offer, cells, currency, self.layout)?;
+        Ok(Offer {
+            product: text::composed(text::line("the product's id", &product, MAX_ID_CHARACTERS)?),
             price,
-            currency: currency::agree(statements, &self.fallback)?,
+            currency,
             has_own_currency,
             is_on_sale: sale.is_some(),
+            seller: self.seller(&columns.offer.seller, cells)?,
+            is_available,
+            shipping,
+            name: filled(cells, &columns.offer.name)?
+                .map(|name| folded(name).chars().take(MAX_NAME_CHARACTERS).collect()),
+            link: filled(cells, &columns.offer.link)?.map(str::to_owned),
         })
+    }
+
+    fn seller(&self, column: &Option<Column>, cells: &impl Cells) -> Result<Option<String>, Invalid> {
+        let written = filled(cells, column)?.map(seller).transpose()?;
+        match (written, &self.layout.seller) {
+            (Some(written), Some(given)) if written != *given => Err(Invalid::request(format!(
+                "the seller is {}, but --seller is {}; leave out the option, or give --ignore-column",
+                quoted(&written),
+                quoted(given)
+            ))),
+            (written, given) => Ok(written.or_else(|| given.clone())),
+        }
+    }
+
+    fn is_available(&self, columns: &OfferColumns, cells: &impl Cells) -> Result<bool, Invalid> {
+        for column in &columns.possible_stock {
+            availability::check_unread(cells.text(column).unwrap_or_default(), column)?;
+        }
+        let Some(column) = &columns.availability else { return Ok(true) };
+        availability::read(ids::unwrapped(cells.text(column)?), column, columns.availability_kind, self.layout)
     }
 
     fn product(&self, column: &Column, cells: &impl Cells) -> Result<String, Invalid> {
@@ -106,10 +159,7 @@ impl<'a> RowReader<'a> {
     /// The sale price, if there is one and the sale is on.
     fn sale(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Option<Money>, Invalid> {
         let Some(column) = &columns.sale_price else { return Ok(None) };
-        // No sale may be a zero or a dash, to which Excel's accounting format adds the currency.
-        let is_filler =
-            |word: &str| matches!(word, "-" | "–") || Denomination::of_word(word.trim_end_matches('-')).is_some();
-        if cells.text(column)?.split_whitespace().all(is_filler) {
+        if is_filler(cells.text(column)?) {
             return Ok(None);
         }
         let sale = cells.money(column)?;
@@ -129,6 +179,28 @@ impl<'a> RowReader<'a> {
     }
 }
 
-fn optional<'a>(cells: &'a impl Cells, column: &Option<Column>) -> Result<&'a str, Invalid> {
+/// The seller's name as the deployment compares it.
+pub fn seller(written: &str) -> Result<String, Invalid> {
+    text::line("the seller", &folded(written), MAX_SELLER_CHARACTERS).map(str::to_owned)
+}
+
+/// Nothing, or a dash, to which Excel's accounting format adds the currency.
+pub fn is_filler(cell: &str) -> bool {
+    let is_filler =
+        |word: &str| matches!(word, "-" | "–") || Denomination::of_word(word.trim_end_matches('-')).is_some();
+    cell.split_whitespace().all(is_filler)
+}
+
+fn folded(written: &str) -> String {
+    let words = written.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    text::composed(&words.collect::<Vec<_>>().join(" "))
+}
+
+fn filled<'a>(cells: &'a impl Cells, column: &Option<Column>) -> Result<Option<&'a str>, Invalid> {
+    let cell = column.as_ref().map(|column| cells.plain(column)).transpose()?;
+    Ok(cell.filter(|cell| !matches!(*cell, "" | "-" | "–")))
+}
+
+pub fn optional<'a>(cells: &'a impl Cells, column: &Option<Column>) -> Result<&'a str, Invalid> {
     column.as_ref().map_or(Ok(""), |column| cells.text(column))
 }

@@ -1,5 +1,6 @@
 //! What a title, a heading or a remark says that prices are counted in.
 
+use watchpost_domain::Invalid;
 use watchpost_domain::amount::Denomination;
 use watchpost_domain::text::quoted;
 
@@ -16,6 +17,14 @@ const PRICE_WORDS: &str = "price prices cena ceny cennik hinta hinnat hinnasto p
 
 pub fn is_minor_code(word: &str) -> bool {
     is_among(word, MINOR_CODES)
+}
+
+/// Refuses an amount like `1999 GBp`.
+pub fn check_code(amount: &str) -> Result<(), Invalid> {
+    if amount.split(|c: char| !c.is_alphabetic()).any(|word| !word.is_empty() && is_minor_code(word)) {
+        return Err(Invalid::request(not_whole_units(amount)));
+    }
+    Ok(())
 }
 
 /// Refuses a text like `Ceny w tys. zł` or `price_cents`. We do not convert, since it may not hold for every price.

@@ -1,22 +1,20 @@
-//! Finds a sheet's header and delimiter, under any title.
+//! Finds a sheet's header, under any title.
 
 use watchpost_domain::amount::Denomination;
 use watchpost_domain::text::quoted;
 
-use super::rows::{Row, Rows};
-use crate::client::files::prices::HEAD_BYTES;
+use super::rows::Row;
 use crate::client::files::prices::columns::Columns;
 use crate::client::files::prices::currency::Fallback;
 use crate::client::files::prices::heading::{self, Heading};
 use crate::client::files::prices::layout::Layout;
+use crate::client::files::prices::lookup::Column;
 use crate::client::files::prices::units;
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
 const MAX_TITLE_ROWS: usize = 100;
 
 pub struct Header {
     pub row: Row,
-    pub delimiter: u8,
     pub headings: Vec<Heading>,
     pub columns: Columns,
     /// Those that the rows above it name.
@@ -25,36 +23,40 @@ pub struct Header {
     pub sample: Vec<Row>,
 }
 
+/// Each says why.
+pub enum NoHeader {
+    Missing(String),
+    /// There is one, but it could be read in two ways.
+    Unclear(String),
+}
+
 impl Header {
-    /// The first row that, with some delimiter, has a product column and a price column.
-    pub fn find(head: &[u8], layout: &Layout) -> Result<Self, String> {
-        let head = whole_lines(head);
-        let mut readers = DELIMITERS.map(|delimiter| (delimiter, Rows::new(head, delimiter)));
+    /// The first row that has a product column and a price column, and which reading of the file's start has it. CSV has
+    /// a reading for each delimiter.
+    pub fn find<const N: usize>(
+        readings: [impl Iterator<Item = Row>; N],
+        layout: &Layout,
+    ) -> Result<(usize, Self), NoHeader> {
+        let mut readings = readings.map(|rows| (rows, Vec::new()));
         let mut nearest = None;
         for _ in 0..MAX_TITLE_ROWS {
-            for (delimiter, rows) in &mut readers {
-                let Some(row) = rows.next_row() else { continue };
+            for (reading, (rows, title)) in readings.iter_mut().enumerate() {
+                let Some(row) = rows.next() else { continue };
                 let headings = headings(&row);
-                let Some(columns) =
-                    Columns::find(&headings, layout).map_err(|why| format!("line {}: {why}", row.line))?
-                else {
+                let unclear = |why| NoHeader::Unclear(format!("line {}: {why}", row.line));
+                let Some(columns) = Columns::find(&headings, layout).map_err(unclear)? else {
                     if let (None, [missing]) = (&nearest, &Columns::missing(&headings, layout)[..]) {
                         nearest = (headings.len() > 1).then(|| lacks(&row, &headings, missing));
                     }
+                    title.push(row);
                     continue;
                 };
-                let sample = std::iter::from_fn(|| rows.next_row()).collect();
-                let title_currencies = title_currencies(Rows::new(head, *delimiter), row.line)?;
-                return Ok(Self { row, delimiter: *delimiter, headings, columns, title_currencies, sample });
+                let title_currencies = title_currencies(title).map_err(NoHeader::Unclear)?;
+                return Ok((reading, Self { row, headings, columns, title_currencies, sample: rows.collect() }));
             }
         }
-        let why = nearest.unwrap_or_else(|| format!("no header has {}", Columns::missing(&[], layout).join(" and ")));
-        let is_utf8 = str::from_utf8(head).is_ok();
-        Err(if is_utf8 {
-            why
-        } else {
-            format!("{why}; the file is not UTF-8, so save it as CSV UTF-8, or give --encoding")
-        })
+        let lacks_both = || format!("no header has {}", Columns::missing(&[], layout).join(" and "));
+        Err(NoHeader::Missing(nearest.unwrap_or_else(lacks_both)))
     }
 
     /// `--currency` is not believed against the title, or against an unread column that is full of currencies.
@@ -65,7 +67,7 @@ impl Header {
         if self.columns.currency.is_some() {
             return fallback;
         }
-        for (at, heading) in self.headings.iter().enumerate().filter(|(at, _)| !self.columns.is_used(*at)) {
+        for &Column { at, ref heading } in &self.columns.unread {
             let filled = self.sample.iter().filter(|row| !row.is_empty_at(at) && !self.is_repeated_in(row));
             let currencies: Option<Vec<_>> = filled.map(|row| Denomination::in_prose(row.text(at).ok()?)).collect();
             let place = format!("the column {}", quoted(&heading.text));
@@ -91,15 +93,6 @@ impl Header {
     }
 }
 
-/// Without the line that the head cuts through.
-fn whole_lines(head: &[u8]) -> &[u8] {
-    if head.len() as u64 != HEAD_BYTES {
-        return head;
-    }
-    let last_break = head.iter().rposition(|byte| matches!(byte, b'\n' | b'\r'));
-    last_break.map_or(head, |at| &head[..at])
-}
-
 fn headings(row: &Row) -> Vec<Heading> {
     row.cells.iter().map(|cell| Heading::new(&String::from_utf8_lossy(cell))).collect()
 }
@@ -110,9 +103,9 @@ fn lacks(row: &Row, headings: &[Heading], missing: &str) -> String {
 }
 
 /// Fails if the title says that prices are in cents, thousands or the like.
-fn title_currencies(mut rows: Rows<&[u8]>, header_line: u64) -> Result<Vec<Denomination>, String> {
+fn title_currencies(title: &[Row]) -> Result<Vec<Denomination>, String> {
     let mut currencies = Vec::new();
-    while let Some(row) = rows.next_row().filter(|row| row.line < header_line) {
+    for row in title {
         for cell in row.cells.iter().map(String::from_utf8_lossy) {
             units::check_scale(&cell).map_err(|why| format!("line {}: {why}", row.line))?;
             currencies.extend(heading::words(&cell).into_iter().filter_map(units::currency_in_prose));

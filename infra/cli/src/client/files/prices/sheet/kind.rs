@@ -61,7 +61,7 @@ impl Kind {
         }
         // A row that ends before these columns may be a product with another delimiter.
         let reaches_both = row.cells.len() > columns.product.at.max(columns.price.at);
-        let has_no_price = columns.amounts().all(|column| row.is_empty_at(column.at));
+        let has_no_price = columns.prices().all(|column| row.is_empty_at(column.at));
         if reaches_both && has_no_price { Self::Aside(Aside::NoProduct) } else { Self::Product }
     }
 }

@@ -1,116 +1,96 @@
-//! A price list saved by a spreadsheet or a shop. A row is read only once it is known to be a product (`kind`), and
-//! to have its own cells (`quotes`) under the right headings (`shape`).
+//! A price list saved by a spreadsheet or a shop, as CSV (`delimited`) or xlsx (`workbook`). A row under the `header`
+//! is read only once it is known to be a product (`kind`).
 
+pub mod delimited;
 mod header;
 mod kind;
+mod number_format;
 mod quotes;
 mod remarks;
 mod rows;
 mod shape;
-
-use std::io::Read;
+pub mod workbook;
 
 use anyhow::Result;
 use watchpost_domain::Invalid;
-use watchpost_domain::amount::Amount;
+use watchpost_domain::text::quoted;
 
 use self::header::Header;
 use self::kind::Kind;
-use self::quotes::PlainRow;
 use self::remarks::Remarks;
-use self::rows::{Row, Rows};
-use self::shape::Shape;
-use super::columns::Column;
+use self::rows::{Row, Stored};
+use super::ids;
 use super::layout::Layout;
+use super::lookup::Column;
 use super::marks::Marks;
 use super::row::{Cells, Money, RowReader};
 use super::tally::Tally;
-use super::{ids, units};
 use crate::client::files::records::Fault;
-use crate::client::files::text::Meter;
 
-pub struct Sheet<'a> {
-    layout: &'a Layout,
-    header: Header,
-    plain: PlainRow,
-    shape: Shape,
+/// Where a sheet's rows come from, and what can go wrong with them there.
+trait Source {
+    /// Reads the next row into `row`, and returns false at the end. After an error `row` has the line at fault.
+    fn read(&mut self, row: &mut Row) -> Result<bool, String>;
+
+    /// Fails if the row's cells may not be under their headings.
+    fn check(&self, _: &Row) -> Result<(), Invalid> {
+        Ok(())
+    }
+
+    fn is_cut_short(&self, _: &Row) -> bool {
+        false
+    }
 }
 
-impl<'a> Sheet<'a> {
-    /// `head` is the start of the file.
-    pub fn find(head: &[u8], layout: &'a Layout) -> Result<Self, String> {
-        let header = Header::find(head, layout)?;
-        let Header { delimiter, headings, columns, sample, .. } = &header;
-        let width = header.row.filled().next_back().map_or(0, |last| last + 1);
-        let shape = Shape::learn(headings, columns, sample, *delimiter, layout.decimal);
-        let plain =
-            PlainRow { delimiter: *delimiter, width, price_at: columns.price.at, may_be_short: shape.has_short_rows };
-        Ok(Self { layout, header, plain, shape })
+/// `source` gives the whole sheet. A fault that ends the reading, or that only the whole sheet shows, is returned.
+fn read(mut source: impl Source, header: &Header, layout: &Layout, tally: &mut Tally) -> Result<Option<Fault>> {
+    let columns = &header.columns;
+    tally.use_columns(&header.headings, columns);
+    if let Err(why) = tally.check_named_columns() {
+        return Ok(Some((header.row.line, why)));
     }
-
-    /// `text` is the whole file. A fault that ends the reading, or that only the whole file shows, is returned.
-    pub fn read(&self, text: impl Read, tally: &mut Tally) -> Result<Option<Fault>> {
-        let columns = &self.header.columns;
-        tally.use_columns(columns);
-        let reader = RowReader::new(self.layout, self.header.fallback_currency(self.layout));
-        let sample = self.header.sample.iter().flat_map(|row| columns.amounts().filter_map(|it| row.text(it.at).ok()));
-        let mut marks = Marks::new(self.layout.decimal, sample.map(ids::unwrapped));
-        let mut remarks = Remarks::default();
-        let meter = Meter::default();
-        let mut rows = Rows::new(meter.watch(text), self.header.delimiter);
-        let mut row = Row::default();
-        loop {
-            match rows.read(&mut row) {
-                Ok(true) => meter.end_record(),
-                Ok(false) => return Ok(remarks.conflict().or_else(|| marks.unsettled())),
-                Err(error) => return Ok(Some((row.line, error.to_string()))),
-            }
-            if row.line <= self.header.row.line {
+    let reader = RowReader::new(layout, header.fallback_currency(layout));
+    let sample = header.sample.iter().flat_map(|row| columns.prices().filter_map(|it| row.text(it.at).ok()));
+    let mut marks = Marks::new(layout.decimal, sample.map(ids::unwrapped));
+    let mut remarks = Remarks::default();
+    let mut row = Row::default();
+    loop {
+        match source.read(&mut row) {
+            Ok(true) if row.line <= header.row.line => continue,
+            Ok(true) => {}
+            Ok(false) => return Ok(remarks.conflict().or_else(|| marks.unsettled())),
+            Err(why) => return Ok(Some((row.line, why))),
+        }
+        let offer = match Kind::of(&row, header, layout) {
+            Ok(Kind::Filler) => continue,
+            Ok(Kind::Aside(kind)) => {
+                if let Err(why) = remarks.read(&row, columns) {
+                    return Ok(Some((row.line, why)));
+                }
+                tally.set_aside(row.line, kind);
                 continue;
             }
-            if let Some(why) = self.plain.swallowed_rows(&row) {
-                return Ok(Some((row.line, why)));
+            Ok(Kind::Product) => {
+                source.check(&row).and_then(|()| reader.read(columns, &mut SheetCells { row: &row, marks: &mut marks }))
             }
-            let observation = match Kind::of(&row, &self.header, self.layout) {
-                Ok(Kind::Filler) => continue,
-                Ok(Kind::Aside(kind)) => {
-                    if let Err(why) = remarks.read(&row, columns) {
-                        return Ok(Some((row.line, why)));
-                    }
-                    tally.set_aside(row.line, kind);
-                    continue;
-                }
-                Ok(Kind::Product) => self
-                    .check(&row)
-                    .and_then(|()| reader.read(columns, &mut SheetCells { row: &row, marks: &mut marks })),
-                Err(invalid) => Err(invalid),
-            };
-            if let Some(why) = self.file_fault(&row, observation.is_err()) {
-                return Ok(Some((row.line, why.to_owned())));
-            }
-            marks.end_row(observation.as_ref().ok().map(|observation| observation.currency));
-            if let Ok(observation) = &observation {
-                remarks.note(observation);
-            } else if let Err(why) = remarks.read(&row, columns) {
-                return Ok(Some((row.line, why)));
-            }
-            tally.add(row.line, observation)?;
-        }
-    }
-
-    fn check(&self, row: &Row) -> Result<(), Invalid> {
-        self.plain.swallowed_cells(row).map_or_else(|| self.shape.check(row), |why| Err(Invalid::request(why)))
-    }
-
-    fn file_fault(&self, row: &Row, is_bad: bool) -> Option<&'static str> {
-        // A remark under the table, like "Prices include VAT", is only a bad row.
-        let is_remark = || row.cells.len() == 1 && row.bytes(0).contains(&b' ');
-        if self.shape.is_cut_short(row) && !is_remark() {
-            return Some("the file ends in the middle of a row; export it again, or end the row with a line break");
+            Err(invalid) => Err(invalid),
+        };
+        if source.is_cut_short(&row) {
+            let why = "the file ends in the middle of a row; export it again, or end the row with a line break";
+            return Ok(Some((row.line, why.to_owned())));
         }
         // Skipping it would read the next table by the first one's headings.
-        (is_bad && self.header.has_rival_in(row, self.layout))
-            .then_some("another table begins here, with other headings; keep one table to a file")
+        if offer.is_err() && header.has_rival_in(&row, layout) {
+            let why = "another table begins here, with other headings; keep one table to a file";
+            return Ok(Some((row.line, why.to_owned())));
+        }
+        marks.end_row(offer.as_ref().ok().map(|offer| offer.currency));
+        if let Ok(offer) = &offer {
+            remarks.note(offer);
+        } else if let Err(why) = remarks.read(&row, columns) {
+            return Ok(Some((row.line, why)));
+        }
+        tally.add(row.line, offer)?;
     }
 }
 
@@ -125,15 +105,21 @@ impl Cells for SheetCells<'_> {
     }
 
     fn id(&self, column: &Column) -> Result<&str, Invalid> {
-        self.text(column).map(ids::unwrapped)
+        let id = self.text(column)?;
+        let cause = match self.row.stored(column.at) {
+            Stored::Date => "a date",
+            Stored::Number(format) if !format.shows_as_stored(id) => "a number that the sheet may show otherwise",
+            _ => return Ok(ids::unwrapped(id)),
+        };
+        let remedy = "format the column as text and fill it again, or give --exact-ids";
+        Err(Invalid::request(format!("the id {} is stored as {cause}; {remedy}", quoted(id))))
     }
 
     fn money(&mut self, column: &Column) -> Result<Money, Invalid> {
-        let cell = ids::unwrapped(self.row.text(column.at)?);
-        let Amount { number, currency } = Amount::parse(cell)?;
-        if cell.split(|c: char| !c.is_alphabetic()).any(|word| !word.is_empty() && units::is_minor_code(word)) {
-            return Err(Invalid::request(units::not_whole_units(cell)));
+        let cell = self.row.text(column.at)?;
+        match self.row.stored(column.at) {
+            Stored::Number(format) => format.money(cell),
+            _ => self.marks.money(self.row.line, ids::unwrapped(cell)),
         }
-        Ok(Money { price: self.marks.read(self.row.line, cell, number)?, currency })
     }
 }

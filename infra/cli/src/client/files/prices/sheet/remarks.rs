@@ -6,7 +6,7 @@ use watchpost_domain::amount::{Amount, Denomination};
 
 use super::rows::Row;
 use crate::client::files::prices::columns::Columns;
-use crate::client::files::prices::row::Observation;
+use crate::client::files::prices::row::Offer;
 use crate::client::files::prices::units;
 use crate::client::files::records::Fault;
 
@@ -42,9 +42,9 @@ impl Remarks {
         Ok(())
     }
 
-    pub fn note(&mut self, observation: &Observation) {
-        if !observation.has_own_currency {
-            self.assumed.insert(observation.currency);
+    pub fn note(&mut self, offer: &Offer) {
+        if !offer.has_own_currency {
+            self.assumed.insert(offer.currency);
         }
     }
 

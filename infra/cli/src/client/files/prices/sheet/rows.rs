@@ -1,10 +1,13 @@
-//! CSV rows, each with its line and the bytes that it was read from. `csv` forgives any quoting, so only those bytes
-//! show a slip.
+//! A sheet's rows. One from CSV has the bytes that it was read from: `csv` forgives any quoting, so only those show a
+//! slip.
 
 use std::io::{self, Read};
+use std::rc::Rc;
 
 use csv::ByteRecord;
 use watchpost_domain::Invalid;
+
+use super::number_format::NumberFormat;
 
 /// Characters that come along when text is copied from a page, and cannot be seen.
 const INVISIBLE: [char; 5] = ['\u{feff}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}'];
@@ -17,15 +20,29 @@ pub struct Row {
     pub raw: Vec<u8>,
     /// Only a file's last row can lack one.
     pub has_line_break: bool,
+    /// For each cell of a workbook's row.
+    pub stored: Vec<Stored>,
+}
+
+#[derive(Clone, Default)]
+pub enum Stored {
+    #[default]
+    Text,
+    Number(Rc<NumberFormat>),
+    Date,
 }
 
 impl Row {
+    pub fn stored(&self, at: usize) -> &Stored {
+        self.stored.get(at).unwrap_or(&Stored::Text)
+    }
+
     /// Empty past the row's end.
     pub fn bytes(&self, at: usize) -> &[u8] {
         self.cells.get(at).unwrap_or_default().trim_ascii()
     }
 
-    /// Only the cells that matter must be UTF-8, so a product's name in an old code page does no harm.
+    /// Only the cells that matter must be UTF-8, so a description in an old code page does no harm.
     pub fn text(&self, at: usize) -> Result<&str, Invalid> {
         let remedy = "it is not UTF-8; save it as CSV UTF-8, or give --encoding, like windows-1250 or windows-1252";
         let text = str::from_utf8(self.bytes(at)).map_err(|_| Invalid::request(remedy))?;

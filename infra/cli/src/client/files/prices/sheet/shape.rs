@@ -18,7 +18,7 @@ pub struct Shape {
     /// Every row ends with a delimiter that the header lacks.
     has_trailing_delimiters: bool,
     pub has_short_rows: bool,
-    /// An unread column stands before a used one, so a stray delimiter in it would go unnoticed.
+    /// A column of any text stands before a used one, so a stray delimiter in it would go unnoticed.
     can_shift_unseen: bool,
     /// Only where commas part the cells.
     neighbours: Vec<Neighbour>,
@@ -45,24 +45,24 @@ impl Shape {
         decimal: Option<Mark>,
     ) -> Self {
         let header_width = headings.len();
-        let last_used = columns.used().map(|(_, column)| column.at).max().unwrap_or(0);
+        let last_used = columns.used().map(|column| column.at).max().unwrap_or(0);
         let mut shape = Self {
             delimiter,
             decimal,
             header_width,
             has_trailing_delimiters: sample.len() > 1 && sample.iter().all(|row| row.cells.len() == header_width + 1),
             has_short_rows: sample.iter().any(|row| row.has_line_break && row.cells.len() < header_width),
-            can_shift_unseen: (0..last_used).any(|at| !columns.is_used(at)),
+            can_shift_unseen: (0..last_used).any(|at| !columns.is_used(at) || columns.offer.is_free_text(at)),
             neighbours: Vec::new(),
         };
         if delimiter == b',' {
-            let neighbours = columns.amounts().map(|column| shape.neighbour(column.at, headings, sample));
+            let neighbours = columns.amounts().map(|column| shape.neighbour(column.at, headings, columns, sample));
             shape.neighbours = neighbours.collect();
         }
         shape
     }
 
-    fn neighbour(&self, price_at: usize, headings: &[Heading], sample: &[Row]) -> Neighbour {
+    fn neighbour(&self, price_at: usize, headings: &[Heading], columns: &Columns, sample: &[Row]) -> Neighbour {
         let has_text = headings.get(price_at + 1).is_none_or(Heading::is_prose);
         let mut neighbour = Neighbour { price_at, has_text, ..Neighbour::default() };
         for row in sample.iter().filter(|row| !row.is_empty_at(price_at) && self.joined(row, price_at).is_none()) {
@@ -71,6 +71,7 @@ impl Shape {
                 Ok(Number::Plain(_)) => neighbour.has_whole_numbers = true,
                 Ok(_) => neighbour.has_decimals = true,
                 Err(_) if row.cells.len() == price_at + 1 => neighbour.is_left_out = true,
+                Err(_) if columns.offer.mixes_words_and_numbers(price_at + 1) => {}
                 Err(_) => neighbour.has_text |= !row.is_empty_at(price_at + 1),
             }
         }
