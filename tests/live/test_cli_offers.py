@@ -157,6 +157,12 @@ def test_options_and_other_rows_settle_what_a_heading_leaves_open(version):
         ("sku,price,shipping\nA,5,2\nB,5,free\n", [], offer("A", shipping="2"), offer("B", shipping="0")),
         ("sku;price;qty\nA;5;0\nB;5;7\n", ["--stock-column", "qty"], offer("A", **sold_out), offer("B")),
         ("sku;price;in stock;stock\nA;5;1;0\nB;;0;0\n", [], offer("A"), offer("B", "0", **sold_out)),
+        (
+            "Variant SKU,Variant Price,Variant Inventory Tracker,Variant Inventory Qty\nA,5,,0\nB,5,shopify,0\n",
+            [],
+            offer("A"),
+            offer("B", **sold_out),
+        ),
         ("sku;price;sold out\nA;5;yes\nB;5;no\n", [], offer("A", **sold_out), offer("B")),
         (
             "sku;price;saatavuus\nA;5;2-3 Päivää\nB;5;\n",
@@ -197,6 +203,7 @@ def test_what_could_be_misread_is_refused_with_its_line_and_value(admin, load):
         ("sku;price;dostępność\nA;5;3\n", 2, "items or days"),
         ("sku;price;varastossa\nA;5;\n", 2, '--sold-out ""'),
         ("sku;price;quantity\nA;5;0\n", 2, "may mean sold out"),
+        ("sku;price;Saatavuus verkossa\nA;5;loppu\n", 2, "may mean sold out"),
         ("sku;price;Dostępność\nA;5;brak\n".encode("cp1250"), 1, "--encoding"),
         ("sku;price;delivery\nA;5;0\nB;5;3\n", 3, "3 could be the days", "--skip-bad-rows"),
         ("sku;price;wysyłka\nA;5;24h\n", 2, '"24h" is not a price'),
@@ -218,6 +225,7 @@ def test_what_could_be_misread_is_refused_with_its_line_and_value(admin, load):
         (rss(item).removesuffix(b"</channel></rss>"), 4, "cut short", "--skip-bad-rows"),
         (row(1234567890123456789, 5), 3, "rounded"),
         (row(datetime(2026, 3, 1), 5), 3, "stored as a date"),
+        (row("A", "=2+3"), 3, "a formula has no result"),
         (row("A", (0.2, "0%")), 3, '"%", which is no currency'),
     ]:
         error = admin.error(3, *load(content, *EUR, *options))

@@ -41,6 +41,21 @@ impl<'a> Workbook<'a> {
         self.0.worksheet_cells_reader(sheet).map(Cells).map_err(|_| Error::Unreadable)
     }
 
+    /// The positions of the formulas above `row` that have no result, as when a program wrote the file.
+    pub fn uncalculated_above(&mut self, sheet: &str, row: u32) -> Result<Vec<(u32, u32)>, Error> {
+        let Cells(mut cells) = self.cells(sheet)?;
+        let mut found = Vec::new();
+        while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|_| Error::Unreadable)? {
+            if cell.pos.0 >= row {
+                break;
+            }
+            if cell.formula.is_some() && cell.value == DataRef::Empty {
+                found.push(cell.pos);
+            }
+        }
+        Ok(found)
+    }
+
     /// They are listed after the cells, so this reads the whole sheet.
     pub fn merged_rows(&mut self, sheet: &str) -> Result<Vec<MergedRows>, Error> {
         let areas = self.0.merge_cells_by_sheet_name(sheet).map_err(|_| Error::Unreadable)?;

@@ -51,9 +51,9 @@ pub fn read(cell: &str, column: &Column, kind: AvailabilityKind, layout: &Layout
     })
 }
 
-/// Refuses a zero under a heading like `Quantity`, which is not read.
+/// Refuses a cell like `0` or `sold out` under a heading like `Quantity`, which is not read.
 pub fn check_unread(cell: &str, column: &Column) -> Result<(), Invalid> {
-    if has_items(cell) != Some(false) {
+    if meaning(cell, AvailabilityKind::Stock) != Some(false) {
         return Ok(());
     }
     let heading = quoted(&column.heading.text);

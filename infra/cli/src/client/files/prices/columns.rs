@@ -102,6 +102,7 @@ impl Columns {
             ("sale_end", "sale end", self.sale_end.as_slice()),
             ("seller", "seller", self.offer.seller.as_slice()),
             ("availability", "availability", self.offer.availability.as_slice()),
+            ("stock_tracker", "stock tracking", self.offer.stock_tracker.as_slice()),
             ("shipping", "shipping cost", self.offer.shipping.as_slice()),
             ("shipping_currency", "shipping currency", self.offer.shipping_currency.as_slice()),
             ("name", "name", self.offer.name.as_slice()),

@@ -24,17 +24,20 @@ const SOLD_OUT: &str = "soldout issoldout outofstock isoutofstock unavailable lo
 const STOCK: &str = "stock stocklevel stockcount stockquantity stockqty quantityinstock qtyinstock unitsinstock \
      quantityavailable availablequantity qtyavailable onhand inventory inventoryquantity variantinventoryqty \
      varastosaldo varastomäärä saldo stanmagazynowy stanmagazynu ilośćwmagazynie ilośćnastanie dostępnailość \
-     lagerbestand bestand";
+     stockpcs varastossakpl varastosaldokpl saldokpl stanmagazynowyszt dostępnośćszt lagerbestand bestand";
 /// A shop that takes orders without stock says so in the first, and has a count of zero in the last.
 const AVAILABILITY: Ranks = &[STATES, IN_STOCK, SOLD_OUT, STOCK];
 /// The stock, or else the size of a pack, a warehouse or the goods' condition.
 const POSSIBLE_STOCK: Ranks = &["quantity qty määrä kpl varasto ilość ilosc stan magazyn menge"];
+const STOCK_STEMS: &str = "stock availab inventory varasto saatav saldo dostęp dostep magazyn lager verfügbar";
+/// Shopify leaves it empty for a product that is sold without counting, and writes a stock of zero.
+const STOCK_TRACKER: Ranks = &["variantinventorytracker inventorytracker"];
 
 const SHIPPING_COST: &str = "shipping shippingcost shippingcosts shippingprice shippingfee shippingcharge shippingrate \
      deliverycost deliverycosts deliveryprice deliveryfee deliverycharge postage \
      toimituskulut toimituskulu toimitusmaksu toimitushinta postikulut postikulu postimaksu rahtikulut \
      kosztdostawy kosztydostawy kosztwysyłki kosztywysyłki kosztwysylki kosztprzesyłki cenadostawy cenawysyłki \
-     versandkosten lieferkosten";
+     shippinginclvat shippingcostinclvat toimituskulutsisalv kosztdostawybrutto versandkosten lieferkosten";
 /// As often the days or the carrier as the cost.
 const DELIVERY: &str = "delivery toimitus rahti dostawa wysyłka wysylka przesyłka versand lieferung";
 const SHIPPING: Ranks = &[SHIPPING_COST, DELIVERY];
@@ -71,7 +74,8 @@ pub struct OfferColumns {
     pub seller: Option<Column>,
     pub availability: Option<Column>,
     pub availability_kind: AvailabilityKind,
-    /// Where nothing gives the availability, the unread columns in which a zero could mean sold out.
+    pub stock_tracker: Option<Column>,
+    /// Where nothing gives the availability, the unread columns that could say that an offer is sold out.
     pub possible_stock: Vec<Column>,
     /// A Google feed may repeat the column for each rate.
     pub shipping: Vec<Column>,
@@ -95,14 +99,16 @@ impl OfferColumns {
             Some(column) if column.heading.is_among(&[SOLD_OUT]) => AvailabilityKind::SoldOut,
             _ => AvailabilityKind::State,
         };
-        let is_possible_stock = |heading: &Heading| availability.is_none() && heading.is_among(POSSIBLE_STOCK);
-        let possible_stock = lookup.matching(is_possible_stock).collect();
+        let is_possible_stock = |heading: &Heading| heading.is_among(POSSIBLE_STOCK) || heading.has_stem(STOCK_STEMS);
+        let possible_stock = lookup.matching(|heading| availability.is_none() && is_possible_stock(heading)).collect();
+        let has_counts = availability.as_ref().is_some_and(|column| column.heading.is_among(&[STOCK]));
         let shipping = shipping(lookup, price, layout)?;
         let is_vague = |column: &Column| column.heading.is_among(&[DELIVERY]) && column.heading.currency.is_none();
         Ok(Self {
             seller: find(layout.seller_column.as_ref(), SELLER, "seller")?,
             availability,
             availability_kind,
+            stock_tracker: lookup.best(None, STOCK_TRACKER).pop().filter(|_| has_counts),
             possible_stock,
             may_ship_in_days: layout.shipping_column.is_none() && shipping.iter().any(is_vague),
             shipping_currency: lookup.best(None, SHIPPING_CURRENCY).pop().filter(|_| !shipping.is_empty()),

@@ -69,12 +69,11 @@ impl<'a> RowReader<'a> {
     pub fn read(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Offer, Invalid> {
         let product = self.product(&columns.product, cells)?;
         let is_available = self.is_available(&columns.offer, cells)?;
-        let has_price = if is_available {
-            !cells.text(&columns.price)?.is_empty()
-        } else {
-            !is_filler(cells.plain(&columns.price)?)
-        };
-        let regular = if has_price { Some(cells.money(&columns.price)?) } else { None };
+        // An empty availability may mean sold out too, but with no price either the row is likelier a remark.
+        let may_lack_price = !is_available && !optional(cells, &columns.offer.availability)?.is_empty();
+        let lacks_price =
+            cells.text(&columns.price)?.is_empty() || may_lack_price && is_filler(cells.plain(&columns.price)?);
+        let regular = if lacks_price { None } else { Some(cells.money(&columns.price)?) };
         let sale = self.sale(columns, cells)?;
         let price = match (regular, sale) {
             (Some(regular), Some(sale)) if sale.price > regular.price => {
@@ -82,7 +81,7 @@ impl<'a> RowReader<'a> {
                 return Err(Invalid::request(format!("{why}; correct it, or give --no-sale-prices")));
             }
             (_, Some(money)) | (Some(money), None) => money.price,
-            (None, None) if !is_available => Price::parse("0")?,
+            (None, None) if may_lack_price => Price::parse("0")?,
             (None, None) => {
                 return Err(Invalid::request(
                     "the price is empty; give one, or leave the row out with --skip-bad-rows",
@@ -139,6 +138,9 @@ impl<'a> RowReader<'a> {
             availability::check_unread(cells.text(column).unwrap_or_default(), column)?;
         }
         let Some(column) = &columns.availability else { return Ok(true) };
+        if columns.stock_tracker.is_some() && optional(cells, &columns.stock_tracker)?.is_empty() {
+            return Ok(true);
+        }
         availability::read(ids::unwrapped(cells.text(column)?), column, columns.availability_kind, self.layout)
     }
 

@@ -43,8 +43,8 @@ pub fn check_unread(heading: &Heading, cell: &str) -> Result<(), Invalid> {
         return Ok(());
     }
     Err(Invalid::request(format!(
-        "the date under {} may bound the sale; name the column \"Sale start\" or \"Sale end\", remove it, \
-         or give --no-sale-prices",
+        "the date under {} may bound the sale; name the column \"Sale start\" or \"Sale end\", \
+         or give --ignore-column or --no-sale-prices",
         quoted(&heading.text)
     )))
 }

@@ -27,10 +27,17 @@ pub fn read(bytes: &[u8], layout: &Layout, tally: &mut Tally) -> Result<Option<F
     let mut others = workbook.visible_sheets();
     others.retain(|other| *other != name);
     tally.use_sheet(&name, &others);
+    // It would pass for an empty cell, such as no shipping cost. A file that has one has them from the start.
+    let uncalculated = workbook.uncalculated_above(&name, HEAD_ROWS as u32).map_err(|why| tally.refusal(why))?;
+    let is_read = |row: u32, column: u32| u64::from(row) >= header.row.line && header.columns.is_used(column as usize);
+    if let Some((row, _)) = uncalculated.into_iter().find(|&(row, column)| is_read(row, column)) {
+        let why = "a formula has no result yet; open the workbook in a spreadsheet program and save it";
+        return Ok(Some((u64::from(row) + 1, why.to_owned())));
+    }
     let mut merged = workbook.merged_rows(&name).map_err(|why| tally.refusal(why))?;
     merged.retain(|rows| u64::from(rows.first) >= header.row.line);
     let cells = workbook.cells(&name).map_err(|why| tally.refusal(why))?;
-    super::read(SheetRows::new(cells, &merged), &header, layout, tally)
+    super::read(SheetRows::new(cells, header.headings.len(), &merged), &header, layout, tally)
 }
 
 fn choose_sheet(workbook: &mut Workbook, layout: &Layout) -> Result<(String, Header), String> {
@@ -64,7 +71,7 @@ fn choose_sheet(workbook: &mut Workbook, layout: &Layout) -> Result<(String, Hea
 }
 
 fn head(workbook: &mut Workbook, sheet: &str) -> Result<Vec<Row>, Error> {
-    let mut rows = SheetRows::new(workbook.cells(sheet)?, &[]);
+    let mut rows = SheetRows::new(workbook.cells(sheet)?, 0, &[]);
     std::iter::from_fn(|| rows.next_row().transpose()).take(HEAD_ROWS).collect()
 }
 
@@ -82,7 +89,7 @@ struct SheetRows<'workbook, 'bytes> {
     /// The first cell of the next row, which had to be read to see that the last one had ended.
     ahead: Option<Cell<'workbook>>,
     is_finished: bool,
-    /// Of the widest row so far. As in CSV, a row has its empty cells too.
+    /// The header's. As in CSV, a row has its empty cells under it too.
     width: usize,
     /// The last row of each merged cell, by its position.
     merged: HashMap<(u32, u32), u32>,
@@ -91,13 +98,13 @@ struct SheetRows<'workbook, 'bytes> {
 }
 
 impl<'workbook, 'bytes> SheetRows<'workbook, 'bytes> {
-    fn new(cells: Cells<'workbook, 'bytes>, merged: &[MergedRows]) -> Self {
+    fn new(cells: Cells<'workbook, 'bytes>, width: usize, merged: &[MergedRows]) -> Self {
         Self {
             formats: cells.number_formats().map(|code| Rc::new(NumberFormat::new(code))).collect(),
             cells,
             ahead: None,
             is_finished: false,
-            width: 0,
+            width,
             merged: merged.iter().map(|rows| ((rows.first, rows.column), rows.last)).collect(),
             carried: BTreeMap::new(),
         }
@@ -120,7 +127,7 @@ impl<'workbook, 'bytes> SheetRows<'workbook, 'bytes> {
                 return Err(Error::Unreadable);
             }
             let at = column as usize;
-            if let Some(last) = self.merged.remove(&(row, column)) {
+            if let Some(last) = self.merged.remove(&(row, column)).filter(|_| at < self.width) {
                 self.carried.insert(at, (last, value.clone()));
             }
             values.resize(values.len().max(at + 1), Value::default());
@@ -128,7 +135,6 @@ impl<'workbook, 'bytes> SheetRows<'workbook, 'bytes> {
             number = Some(row);
         }
         let Some(number) = number else { return Ok(None) };
-        self.width = values.len();
         self.carried.retain(|_, (last, _)| number <= *last);
         for (at, (_, value)) in &self.carried {
             values[*at] = value.clone();
