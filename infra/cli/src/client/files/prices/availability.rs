@@ -79,7 +79,10 @@ fn meaning(cell: &str, kind: AvailabilityKind) -> Option<bool> {
 
 /// Like `5`, `10+`, `yli 10 kpl` or `In stock (3)`.
 fn count(cell: &str, kind: AvailabilityKind) -> Option<bool> {
-    let start = cell.find(|c: char| c.is_ascii_digit() || matches!(c, '-' | '−' | '<' | '>' | '≥'))?;
+    if !cell.chars().all(|c| c.is_alphanumeric() || c.is_whitespace() || "+-−–>≥=().,:".contains(c)) {
+        return None;
+    }
+    let start = cell.find(|c: char| c.is_ascii_digit() || matches!(c, '-' | '−' | '>' | '≥'))?;
     let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
     let before = letters(&cell[..start]);
     let after = letters(&cell[end..]);
