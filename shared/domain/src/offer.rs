@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 use crate::extras::Extras;
 use crate::price::Price;
 
-const MAX_NAME_CHARACTERS: usize = 300;
-const MAX_LINK_BYTES: usize = 2000;
+pub const MAX_NAME_CHARACTERS: usize = 300;
+pub const MAX_LINK_BYTES: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Offer {

@@ -2,6 +2,7 @@
 
 use watchpost_domain::Invalid;
 use watchpost_domain::amount::Denomination;
+use watchpost_domain::offer::MAX_NAME_CHARACTERS;
 use watchpost_domain::price::Price;
 use watchpost_domain::text::{self, quoted};
 
@@ -17,8 +18,6 @@ use crate::client::when;
 
 const MAX_ID_CHARACTERS: usize = 250;
 const MAX_SELLER_CHARACTERS: usize = 200;
-/// The deployment keeps no more.
-const MAX_NAME_CHARACTERS: usize = 300;
 
 pub struct Offer {
     pub product: String,
@@ -81,7 +80,7 @@ impl<'a> RowReader<'a> {
                 return Err(Invalid::request(format!("{why}; correct it, or give --no-sale-prices")));
             }
             (_, Some(money)) | (Some(money), None) => money.price,
-            (None, None) if may_lack_price => Price::parse("0")?,
+            (None, None) if may_lack_price => Price::ZERO,
             (None, None) => {
                 return Err(Invalid::request(
                     "the price is empty; give one, or leave the row out with --skip-bad-rows",

@@ -75,7 +75,7 @@ pub fn read(
     let Some(&column) = filled.first() else { return Ok(None) };
     let cell = cells.plain(column)?;
     if filled.len() == 1 && is_free(cell) {
-        return Ok(Some(Shipping { cost: Price::parse("0")?, may_be_days: false }));
+        return Ok(Some(Shipping { cost: Price::ZERO, may_be_days: false }));
     }
     let is_amount = filled.len() == 1 && !cell.contains(':');
     let money = if is_amount { cells.money(column).map(Some) } else { cheapest_rate(&filled, cells, layout) };

@@ -10,6 +10,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use watchpost_domain::Invalid;
 use watchpost_domain::ids::digest;
+use watchpost_domain::offer::MAX_LINK_BYTES;
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
 
@@ -26,9 +27,6 @@ use crate::client::files::faults::{Faults, Line, Tolerance};
 use crate::client::files::records::Fault;
 use crate::client::files::spool::Spool;
 use crate::client::output;
-
-/// The deployment drops a longer one without a word.
-const MAX_LINK_BYTES: usize = 2000;
 
 pub struct PriceList {
     /// A row for each offer.
@@ -275,6 +273,7 @@ impl Terms {
     }
 }
 
+/// The deployment drops any other link without a word.
 fn is_web_address(link: &str) -> bool {
     let is_web = |scheme: &str| scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
     link.len() <= MAX_LINK_BYTES && link.split_once("://").is_some_and(|(scheme, _)| is_web(scheme))
