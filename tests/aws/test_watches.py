@@ -68,10 +68,10 @@ def test_a_change_between_snapshots_reaches_a_parcel_by_its_outline(stack, recei
     assert request.json["subject"] == {"geometry": across}
 
 
-def test_a_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
-    def reprice(version, price):
-        path = f"/v1/admin/sources/shops/versions/{version}"
-        observation = {"canonical_product_id": "headphones", "price": price, "currency": "EUR"}
+def test_a_second_shops_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
+    def reprice(version, price, seller="valo"):
+        path = f"/v1/admin/sources/{seller}/versions/{version}"
+        observation = {"canonical_product_id": "headphones", "price": price, "currency": "EUR", "seller": seller}
         stack.operator.post(f"{path}/observations", {"observations": [observation]})
         tomorrow = datetime.now(UTC) + timedelta(days=1)
         job = stack.operator.post(f"{path}/activate", {"expires_at": tomorrow.isoformat()})
@@ -83,12 +83,13 @@ def test_a_price_below_the_target_triggers_a_watchlist(stack, shop, receiver):
     wish = {"canonical_product_id": "headphones", "condition": "target_price", "target_price": 250}
     watchlist = shop.post("/v1/watchlists", {**wish, "channel": "webhook"})
     reprice("tuesday", "250.00")
-    reprice("wednesday", "249.99")
+    reprice("tuesday", "249.99", seller="audio")
 
     shop.settled(("delivered", 1))
     [request] = hook.received(1)
     assert signed_with(request, secret)
     assert (request.json["data"]["watchlist_id"], str(request.json["data"]["price"])) == (watchlist["id"], "249.99")
+    assert request.json["data"]["offer"]["seller"] == "audio"
 
 
 def test_an_event_signed_by_stripes_library_changes_a_plan(stack, shop):

@@ -73,7 +73,7 @@ def test_a_price_alert_is_mailed_after_a_passing_smtp_failure(server, api, opera
 
     operator.delivery(bridge, status="delivered", attempts=2)
     assert mailbox.recipients == ["buyer@example.com"]
-    assert mailbox.messages[0]["Subject"] == "headphones is now 249.95 EUR"
+    assert mailbox.messages[0]["Subject"] == "headphones is now €249.95"
 
 
 def test_a_refused_address_fails_at_once(server, api, operator, bridge, mailbox):

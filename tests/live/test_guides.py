@@ -1,5 +1,7 @@
 """Runs the `sh` blocks of the guides, as they are written, and checks what the guides say will happen."""
 
+import email
+import email.policy
 import json
 import os
 import re
@@ -10,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import stripe
@@ -26,6 +29,9 @@ DOCS = ROOT / "docs"
 # The ports that getting-started.md names. tests/live/run gives the tests a network of their own, where both are free.
 SERVER_PORT = 8080
 RECEIVER_PORT = 8000
+# Those of prices.md.
+BRIDGE_PORT = 8001
+SMTP_PORT = 8025
 
 
 def blocks(text, language):
@@ -118,7 +124,9 @@ def guide(request, server, receiver, installed, tmp_path):
         first_page.run(title)
 
     guide = Guide((DOCS / request.param).read_text(), tmp_path, environment)
+    (tmp_path / "sdk").symlink_to(ROOT / "sdk")
     yield guide
+    guide.kill_background()
     assert not guide.unrun, "the guide has a section that no test runs"
 
 
@@ -364,16 +372,28 @@ def test_land_parcels(guide, server, receiver):
 @pytest.mark.parametrize("guide", ["prices.md"], indirect=True)
 def test_prices(guide, receiver):
     guide.run("Set up")
-    guide.run("Load a version")
-    _, watchlist = guide.run("Watch a price")
-    assert (watchlist["current_price"], watchlist["armed"]) == ("279.00", True)
+    until(lambda: is_listening(BRIDGE_PORT) and is_listening(SMTP_PORT))
+    guide.output("Load two shops")
+    by_webhook, by_mail = guide.run("Watch a price")
+    assert [(it["current_price"], it["armed"]) for it in (by_webhook, by_mail)] == [("279.00", True)] * 2
 
-    [[watchlist]] = guide.run("Refresh the prices")
-    assert (watchlist["current_price"], watchlist["armed"]) == ("249.99", False)
+    assert "2 watchlists fired" in guide.output("Refresh a shop")
     alert = verified(receiver.request(1), guide.variable("SECRET"))["data"]
-    assert (alert["watchlist_id"], alert["price"], alert["target_price"]) == (watchlist["id"], "249.99", "250")
-    assert alert["source"]["version"].startswith("tuesday-")
+    shown = json.loads(blocks(guide.text, "json"))
+    shown["source"]["version"] = alert["source"]["version"]
+    assert alert == shown | {"watchlist_id": by_webhook["id"], "crossing_id": alert["crossing_id"]}
+
+    printed = guide.folder / "mail.txt"
+    until(lambda: "END MESSAGE" in printed.read_text())
+    mail = email.message_from_string(printed.read_text().split("-\n", 1)[1].lstrip(), policy=email.policy.default)
+    link = urlsplit(mail["List-Unsubscribe"].strip("<>"))
+    for words in ("Headphones X2", "€243.90", "Audio Shop", "https://audio.example/x2", link.geturl()):
+        assert words in mail.get_content()
+    reader = Client(Http(f"{link.scheme}://{link.netloc}"))
+    assert reader.call("POST", f"{link.path}?{link.query}", b"List-Unsubscribe=One-Click").status == 200
+    assert guide.shell(f"customer /v1/watchlists/{by_mail['id']} | jq .result.enabled") == "false\n"
 
     guide.run("Follow every change")
     change = json.loads(receiver.request(2).body)
-    assert (change["type"], change["data"]["price"]) == ("price.changed", "1199.00")
+    assert (change["type"], change["data"]["after"]["total"]) == ("price.changed", "1208.90")
+    assert (len(receiver.requests), printed.read_text().count("END MESSAGE")) == (2, 1)

@@ -130,11 +130,13 @@ def watch_places_and_prices(it):
     it.api.delivery(webhook, status="delivered")
     until(lambda: it.call("POST /v1/events/query", {"area": SQUARE}))
     version = "POST /v1/admin/sources/{id}/versions/{version}"
-    prices = [{"canonical_product_id": "headphones", "price": "279.00", "currency": "EUR"}]
+    prices = [{"canonical_product_id": "headphones", "price": "279.00", "currency": "EUR", "seller": "Valo"}]
     it.call(f"{version}/observations", {"observations": prices})
     it.call(f"{version}/activate", {"expires_at": "2100-01-01T00:00:00Z"})
     watchlist = {"canonical_product_id": "headphones", "condition": "target_price", "channel": "webhook"}
     it.ids["watchlists"] = it.call("POST /v1/watchlists", watchlist | {"target_price": 250})["id"]
+    drop = watchlist | {"condition": "percent_drop", "percent": 10, "label": "Gift"}
+    it.call("POST /v1/watchlists/batch", {"watchlists": [drop, drop | {"currency": "PLN"}]})
     it.call("PATCH /v1/watchlists/{id}", {"target_price": "249.90"})
     it.ids["versions"] = "tuesday"  # An active version takes no more prices.
 
