@@ -23,7 +23,7 @@ pub const RESERVED_PREFIX: &str = "watchpost.";
 /// Names and descriptions.
 pub const BUILT_IN: [(&str, &str); 10] = [
     (TEST, "Sent to one endpoint when its owner asks for a test."),
-    (WATCHLIST_TRIGGERED, "A watched price fell below its target."),
+    (WATCHLIST_TRIGGERED, "A watched product became cheap enough, or came back in stock."),
     (INCIDENT_OPENED, "An endpoint began to fail."),
     (INCIDENT_REMINDER, "An incident is still open, a day later."),
     (INCIDENT_RESOLVED, "A failing endpoint acknowledged a delivery."),

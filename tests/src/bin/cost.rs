@@ -2,12 +2,16 @@
 //! its bound. Arguments choose scenarios by name, or set a parameter of the template, as in `SenderConcurrency=50`.
 
 use anyhow::{Context, ensure};
+use parking_lot::Mutex;
 use watchpost_domain::time::SECOND;
 use watchpost_tests::cost::{Report, bill, loads, neighbours, troubles};
 use watchpost_tests::model::Template;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Each has a virtual clock of its own, and may take 2 GB of memory.
+const SCENARIOS_AT_ONCE: usize = 2;
 
 type Scenario = (&'static str, &'static str, fn(&Template) -> Report);
 
@@ -52,12 +56,18 @@ fn main() -> anyhow::Result<()> {
     }
 
     println!("A model, not a measurement of AWS. docs/cost.md lists what it assumes.");
-    let mut broken = Vec::new();
-    for (name, description, run) in chosen {
-        let report = run(&template);
-        print!("\n{name}: {description}\n{}", report.text);
-        broken.extend(report.broken.iter().map(|bound| format!("{name}: {bound}")));
-    }
+    let waiting = Mutex::new(chosen.into_iter());
+    let next = || waiting.lock().next();
+    let broken = Mutex::new(Vec::new());
+    let work = || {
+        while let Some((name, description, run)) = next() {
+            let report = run(&template);
+            print!("\n{name}: {description}\n{}", report.text);
+            broken.lock().extend(report.broken.iter().map(|bound| format!("{name}: {bound}")));
+        }
+    };
+    std::thread::scope(|scope| (0..SCENARIOS_AT_ONCE).for_each(|_| drop(scope.spawn(work))));
+    let broken = broken.into_inner();
     ensure!(broken.is_empty(), "bounds are broken:\n{}", broken.join("\n"));
     Ok(())
 }

@@ -16,7 +16,7 @@ use watchpost_store::tasks::all;
 use watchpost_store::{Store, unless_unreadable};
 
 use super::input::Channel;
-use crate::Result;
+use crate::{Result, StoreError};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = Watchlist)]
@@ -68,14 +68,18 @@ impl WatchlistView {
 
 /// The sources, and these products as they have them now.
 pub(super) async fn current_products<'a>(store: &'a Store, ids: &[&str]) -> Result<(Market<'a>, Vec<WatchedProduct>)> {
-    let mut drafts = all(ids.iter().map(|id| ProductDraft::load(store, id))).await?;
+    let load = async |id: &&str| {
+        let draft = unless_unreadable(ProductDraft::load(store, id).await)?;
+        Ok::<_, StoreError>(draft.unwrap_or_else(|| ProductDraft::new(id, None)).product)
+    };
+    let mut products = all(ids.iter().map(load)).await?;
     let market = Market::load(store).await?;
     // A row with no listings may be one whose survey is still under way.
-    let update = async |ProductDraft { product, .. }: &mut ProductDraft| {
+    let update = async |product: &mut WatchedProduct| {
         if product.listings.is_empty() { market.survey(product).await } else { market.refresh(product).await }
     };
-    all(drafts.iter_mut().map(update)).await?;
-    Ok((market, drafts.into_iter().map(|draft| draft.product).collect()))
+    all(products.iter_mut().map(update)).await?;
+    Ok((market, products))
 }
 
 /// One that rests on a row which cannot be read is `None`.

@@ -88,8 +88,8 @@ impl Evidence<'_> {
             return Ok(());
         };
         for watchlist in last.watchlists.iter().filter(|it| last.stocks.iter().any(|stock| meets(it, *stock))) {
-            let theirs = self.notes.own_events.iter().filter(|it| it.data["watchlist_id"] == watchlist.id.as_str());
-            let Some(crossing) = theirs.last().map(|trigger| text(&trigger.data["crossing_id"])) else { continue };
+            let mut theirs = self.notes.own_events.iter().filter(|it| it.data["watchlist_id"] == watchlist.id.as_str());
+            let Some(crossing) = theirs.next_back().map(|trigger| text(&trigger.data["crossing_id"])) else { continue };
             let reached = self.deliveries.values().any(|alert| {
                 let succeeded =
                     self.arrivals.get(alert.id.as_str()).is_some_and(|all| all.iter().any(|a| a.succeeded()));
