@@ -40,9 +40,12 @@ def importing(tmp_path: Path) -> Importer:
 
 
 def workbook(*rows: list[Any]) -> bytes:
+    """A cell is a value, or a value and its number format."""
     book = Workbook()
-    for row in rows:
-        book.active.append(row)
+    for number, row in enumerate(rows, 1):
+        for column, cell in enumerate(row, 1):
+            value, code = cell if isinstance(cell, tuple) else (cell, "General")
+            book.active.cell(number, column, value).number_format = code
     book.create_sheet("Notes").append(["Ask Ola"])
     book.save(file := io.BytesIO())
     return file.getvalue()
@@ -92,6 +95,45 @@ def test_files_as_spreadsheets_save_them_read_the_same(cli: Cli, importing: Impo
     assert 'not read: column B ("Product") of Sheet, the sheet Notes' in cli.run(*importing(english, "--dry-run"))[1]
 
 
+def test_a_workbooks_number_formats_count(cli: Cli, importing: Importer) -> None:
+    zloty = '# ##0.00\\ "zł"'
+    headings = ["Product", "Target", "Percent", "Currency"]
+    formatted = workbook(
+        headings,
+        ["żel-1", (1249.9, zloty)],
+        ["tv", (1.249, "0.000 [$€-40B]")],
+        [(12, "0000"), None, (0.07, "0%")],
+        ["tv", None, (0.005, "0.00%")],
+        ["tv", None, (10, '0"%"')],
+    )
+    typed = "product;target;percent;currency\nżel-1;1249.90;;PLN\ntv;1.2490;;EUR\n0012;;7\ntv;;0.5%\ntv;;10\n"
+    assert cli.json(*importing(formatted))["created"] == 5
+    assert cli.json(*importing(typed))["existing"] == 5
+    assert "PLN" in cli.run(*importing(workbook(headings, ["tv", (200, zloty)])), code=3)[1]
+
+    causes = {
+        "both EUR and PLN": ["tv", (5, zloty), None, "EUR"],
+        "could be in USD": ["tv", (5, '"$"0.00')],
+        "no currency": ["tv", (0.1, "0%")],
+        "not a percentage": ["tv", None, (5, zloty)],
+        "could be 10% or 0.1%": ["tv", None, 0.1],
+        "may show otherwise": [(12, '"SKU-"0000'), 5],
+    }
+    lines = cli.error(3, *importing(workbook(headings, *causes.values()))).splitlines()
+    for number, cause in enumerate(causes, 2):
+        assert any(f"row {number} " in line and cause in line for line in lines), cause
+
+
+def test_ids_are_unwrapped_and_labels_are_not(cli: Cli, importing: Importer) -> None:
+    for content in [
+        """product,target,label\n="0012",5,'90s\n'0012,="5",'90s\n"=""0012\""",5,'90s\n""",
+        workbook(["Product", "Target", "Label"], ["'0012", 5, "'90s"]),
+    ]:
+        rows = cli.json(*importing(content, "--dry-run"))["watchlists"]
+        read = {(row["canonical_product_id"], row["target_price"], row["label"]) for row in rows}
+        assert read == {("0012", "5", "'90s")}
+
+
 def test_every_bad_row_is_named_and_nothing_is_sent(cli: Cli, importing: Importer) -> None:
     causes = {
         "tv,1.249,,,": "target: 1.249 could be thousands",
@@ -100,6 +142,8 @@ def test_every_bad_row_is_named_and_nothing_is_sent(cli: Cli, importing: Importe
         ",5,,,": "no product",
         "tv,5 zł,,EUR,": "both EUR and PLN",
         "tv,$5,,,": "could be in USD or CAD",
+        "tv,500 GBp,,,": "whole units",
+        '="",5,,,': "no product",
         "tv,,0.15,,": "could be 15% or 0.15%",
         "tv,,ten,,": "not a percentage",
         "tv,5,,,a@example.com b@example.com": "not one address",

@@ -2,14 +2,18 @@
 //!
 //! Everything is held in memory, so a file past any of the limits is refused whole.
 
+pub mod cell;
 mod decoding;
 mod delimited;
+pub mod money;
+mod number_format;
 pub mod place;
 pub mod watchlists;
 mod workbook;
 pub mod xlsx;
 
 pub use self::decoding::decoded;
+pub use self::number_format::{Number, NumberFormat};
 
 /// Of all the sheets of a file, not counting blank ones.
 pub const MAX_ROWS: usize = 20_000;
@@ -19,7 +23,7 @@ const MAX_CELLS: usize = 500_000;
 /// A workbook can show one long text in every cell, so its own size does not bound this.
 const MAX_TEXT_BYTES: usize = 8 * 1024 * 1024;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq)]
 pub struct Sheet {
     /// A CSV file's one sheet has none.
     pub name: Option<String>,
@@ -27,17 +31,23 @@ pub struct Sheet {
     pub rows: Vec<Row>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq)]
 pub struct Row {
     /// As a spreadsheet program shows it, from 1.
     pub number: usize,
-    /// Trimmed, and ending with the last that is not blank.
+    /// Trimmed, and ending with the last that is not blank. A number has its format's leading zeros, but not its label.
     pub cells: Vec<String>,
+    /// A workbook's numbers, each with its column.
+    numbers: Vec<(usize, Number)>,
 }
 
 impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    fn number_at(&self, column: usize) -> Option<&Number> {
+        self.numbers.iter().find(|(at, _)| *at == column).map(|(_, number)| number)
     }
 }
 
@@ -76,13 +86,13 @@ impl Collector {
         if self.text_bytes > MAX_TEXT_BYTES {
             return Err(Error::TooLarge);
         }
-        let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+        let text = cell::trimmed(text);
         if text.is_empty() {
             return Ok(());
         }
         let mut row = self.rows.pop_if(|row| row.number == number).unwrap_or_else(|| {
             self.row_count += 1;
-            Row { number, cells: Vec::new() }
+            Row { number, cells: Vec::new(), numbers: Vec::new() }
         });
         let width = row.cells.len().max(column + 1);
         self.cell_count += width - row.cells.len();
@@ -92,6 +102,12 @@ impl Collector {
         row.cells.resize(width, String::new());
         row.cells[column] = text.to_owned();
         self.rows.push(row);
+        Ok(())
+    }
+
+    fn add_number(&mut self, row: usize, column: usize, number: Number) -> Result<(), Error> {
+        self.add(row, column, &number.format.padded(number.value))?;
+        self.rows.last_mut().expect("a number is never blank").numbers.push((column, number));
         Ok(())
     }
 

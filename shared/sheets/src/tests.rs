@@ -5,6 +5,9 @@ use zip::write::SimpleFileOptions;
 
 use super::*;
 
+/// A cell's `s` is a place here.
+const FORMATS: [&str; 3] = ["General", "0000000", r#"0.00 "zł""#];
+
 /// Each row as `number:cell|cell`.
 fn rows(bytes: &[u8]) -> Vec<String> {
     let rows = read(bytes).unwrap().into_iter().flat_map(|sheet| sheet.rows);
@@ -17,11 +20,15 @@ fn workbook(sheet_data: &str, shared: &str) -> Vec<u8> {
         format!(r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#)
     };
     let sheets = r#"<workbook xmlns:r="r"><sheets><sheet name="Działki" sheetId="1" r:id="r1"/></sheets></workbook>"#;
+    let formats: String =
+        (164..).zip(FORMATS).map(|(id, code)| format!("<numFmt numFmtId='{id}' formatCode='{code}'/>")).collect();
+    let styles: String = (164..).zip(FORMATS).map(|(id, _)| format!("<xf numFmtId='{id}'/>")).collect();
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in [
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
         ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml")),
         ("xl/workbook.xml", sheets.to_owned()),
+        ("xl/styles.xml", format!("<styleSheet><numFmts>{formats}</numFmts><cellXfs>{styles}</cellXfs></styleSheet>")),
         ("xl/sharedStrings.xml", format!("<sst><si><t>{shared}</t></si></sst>")),
         ("xl/worksheets/sheet1.xml", format!("<worksheet><sheetData>{sheet_data}</sheetData></worksheet>")),
     ] {
@@ -83,6 +90,13 @@ fn a_workbook_gives_its_texts_and_whole_numbers() {
     let bytes = workbook(&[cells, far].concat(), "Łąka");
     assert_eq!(rows(&bytes), ["3:602062||Łąka", "1048576:end"]);
     assert_eq!(read(&bytes).unwrap()[0].name.as_deref(), Some("Działki"));
+}
+
+#[test]
+fn a_numbers_text_gains_only_its_formats_leading_zeros() {
+    let cells = [(1, "602011"), (2, "146501"), (0, "1234567890123456"), (9, "1.5")];
+    let cells = cells.map(|(style, value)| format!("<c s='{style}'><v>{value}</v></c>")).concat();
+    assert_eq!(rows(&workbook(&format!("<row>{cells}</row>"), "")), ["1:0602011|146501|1234567890123456|1.5"]);
 }
 
 #[test]

@@ -37,7 +37,11 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Error> {
                 return Err(Error::TooLarge);
             }
             let (row, column) = cell.position();
-            collector.add(row as usize + 1, column as usize, &cell.text())?;
+            let (row, column) = (row as usize + 1, column as usize);
+            match cells.number(&cell) {
+                Some(number) => collector.add_number(row, column, number)?,
+                None => collector.add(row, column, &cell.text())?,
+            }
         }
         sheets.push(collector.finish_sheet(Some(name.chars().take(MAX_NAME_CHARACTERS).collect())));
     }

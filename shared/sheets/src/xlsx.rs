@@ -1,11 +1,13 @@
 //! An xlsx workbook of any size, a cell at a time. It sets no limits, so an upload goes through [`crate::read`].
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::io::Cursor;
+use std::rc::Rc;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxCellReader};
 
-use crate::Error;
+use crate::{Error, Number, NumberFormat};
 
 /// By the first bytes of a file. Fails for a workbook in the older container.
 pub fn is_workbook(start: &[u8]) -> Result<bool, Error> {
@@ -38,12 +40,13 @@ impl<'a> Workbook<'a> {
     }
 
     pub fn cells(&mut self, sheet: &str) -> Result<Cells<'_, 'a>, Error> {
-        self.0.worksheet_cells_reader(sheet).map(Cells).map_err(|_| Error::Unreadable)
+        let reader = self.0.worksheet_cells_reader(sheet).map_err(|_| Error::Unreadable)?;
+        Ok(Cells { formats: vec![OnceCell::new(); reader.styles().len()], reader })
     }
 
     /// The positions of the formulas above `row` that have no result, as when a program wrote the file.
     pub fn uncalculated_above(&mut self, sheet: &str, row: u32) -> Result<Vec<(u32, u32)>, Error> {
-        let Cells(mut cells) = self.cells(sheet)?;
+        let mut cells = self.cells(sheet)?.reader;
         let mut found = Vec::new();
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(|_| Error::Unreadable)? {
             if cell.pos.0 >= row {
@@ -64,25 +67,37 @@ impl<'a> Workbook<'a> {
     }
 }
 
-pub struct Cells<'workbook, 'bytes>(XlsxCellReader<'workbook, Cursor<&'bytes [u8]>>);
+pub struct Cells<'workbook, 'bytes> {
+    reader: XlsxCellReader<'workbook, Cursor<&'bytes [u8]>>,
+    /// By style, each read when a number first has it.
+    formats: Vec<OnceCell<Rc<NumberFormat>>>,
+}
 
 impl<'workbook> Cells<'workbook, '_> {
     /// Row by row.
     pub fn read(&mut self) -> Result<Option<Cell<'workbook>>, Error> {
-        let next = self.0.next_cell_with_style_id().map_err(|_| Error::Unreadable)?;
+        let next = self.reader.next_cell_with_style_id().map_err(|_| Error::Unreadable)?;
         Ok(next.map(|(cell, style)| Cell { cell, style }))
     }
 
-    /// The code of each style's number format, like `#,##0.00`.
-    pub fn number_formats(&self) -> impl Iterator<Item = &str> {
-        self.0.styles().iter().map(|style| style.number_format.as_ref().map_or("", |format| &format.format_code))
+    pub fn number(&self, cell: &Cell) -> Option<Number> {
+        let value = match cell.cell.get_value() {
+            DataRef::Int(number) => *number as f64,
+            DataRef::Float(number) => *number,
+            _ => return None,
+        };
+        let read = || {
+            let format = self.reader.styles()[cell.style].number_format.as_ref();
+            Rc::new(NumberFormat::new(format.map_or("", |format| &format.format_code)))
+        };
+        let format = self.formats.get(cell.style).map(|format| format.get_or_init(read));
+        Some(Number { value, format: format.cloned().unwrap_or_default() })
     }
 }
 
 pub struct Cell<'a> {
     cell: calamine::Cell<DataRef<'a>>,
-    /// Its place in [`Cells::number_formats`].
-    pub style: usize,
+    style: usize,
 }
 
 impl Cell<'_> {
@@ -105,14 +120,6 @@ impl Cell<'_> {
                 let (year, month, day, ..) = time.to_ymd_hms_milli();
                 format!("{year}-{month:02}-{day:02}").into()
             }
-        }
-    }
-
-    pub fn number(&self) -> Option<f64> {
-        match self.cell.get_value() {
-            DataRef::Int(number) => Some(*number as f64),
-            DataRef::Float(number) => Some(*number),
-            _ => None,
         }
     }
 

@@ -11,6 +11,8 @@ use watchpost_domain::price::{Percent, Price};
 use watchpost_domain::text::quoted;
 use watchpost_service::prices::{Channel, Condition};
 
+use crate::money;
+
 const CONDITIONS: &[(Condition, &str)] = &[
     (
         Condition::TargetPrice,
@@ -58,11 +60,6 @@ pub fn language(text: &str) -> Result<Language, Invalid> {
     one_of(text, LANGUAGES, "write en, fi or pl")
 }
 
-pub fn currency(text: &str) -> Result<Denomination, Invalid> {
-    Denomination::parse(text)
-        .ok_or_else(|| Invalid::request(format!("{} is not a currency; give its ISO code, like EUR", quoted(text))))
-}
-
 /// The code that all of `stated` allow. `remedy` is for a sign like `$`, which leaves it open.
 pub fn agreed_currency(stated: &[Option<Denomination>], remedy: &str) -> Result<Option<String>, Invalid> {
     let mut stated = stated.iter().copied().flatten();
@@ -80,6 +77,7 @@ pub fn agreed_currency(stated: &[Option<Denomination>], remedy: &str) -> Result<
 
 /// With the currency that is written beside it.
 pub fn target_price(text: &str) -> Result<(Price, Option<Denomination>), Invalid> {
+    money::check_code(text)?;
     let amount = Amount::parse(text)?;
     Ok((amount.number.alone()?, amount.currency))
 }

@@ -7,8 +7,8 @@ use watchpost_domain::amount::Denomination;
 use watchpost_domain::text::quoted;
 
 use super::cells::is_among;
-use crate::Row;
 use crate::place::column_letters;
+use crate::{Number, Row};
 
 /// A title or notes may stand above the headings.
 const MAX_ROWS_ABOVE: usize = 10;
@@ -119,6 +119,10 @@ impl<'a> Headings<'a> {
     /// Empty if the sheet has no such column.
     pub fn cell<'r>(&self, row: &'r Row, field: Field) -> &'r str {
         self.columns.get(&field).map_or("", |column| row.cell(column.index))
+    }
+
+    pub fn number<'r>(&self, row: &'r Row, field: Field) -> Option<&'r Number> {
+        row.number_at(self.columns.get(&field)?.index)
     }
 
     /// The heading as the file has it.

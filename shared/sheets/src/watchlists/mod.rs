@@ -7,8 +7,9 @@ mod row;
 use watchpost_domain::Invalid;
 use watchpost_service::prices::NewWatchlist;
 
-pub use self::cells::{agreed_currency, as_json, condition, currency, language, percent, target_price};
+pub use self::cells::{agreed_currency, as_json, condition, language, percent, target_price};
 use self::headings::{Field, Headings};
+pub use crate::money::currency;
 use crate::place::of_sheet;
 
 pub struct Import {

@@ -1,25 +1,28 @@
 //! One row as a new watchlist.
 
 use watchpost_domain::Invalid;
-use watchpost_domain::price::Percent;
+use watchpost_domain::amount::Denomination;
+use watchpost_domain::price::{Percent, Price};
 use watchpost_domain::text::{self, quoted};
 use watchpost_service::prices::{Channel, Condition, NewWatchlist};
 
 use super::cells::{self, as_json};
 use super::headings::{Field, Headings};
-use crate::Row;
+use crate::cell::unwrapped;
+use crate::money::{self, Money};
 use crate::place::column_letters;
+use crate::{Number, Row};
 
 pub fn read(headings: &Headings, row: &Row) -> Result<NewWatchlist, Invalid> {
     check_shape(headings.row, row)?;
     let cells = Cells { headings, row };
-    let product = cells.read(Field::Product, |id| Ok(id.to_owned()))?;
+    let product = cells.read_stored(Field::Product, product)?;
     let product = product.ok_or_else(|| Invalid::request("it has no product; fill that in, or delete the row"))?;
-    let target = cells.read(Field::Target, cells::target_price)?;
-    let percent = cells.read(Field::Percent, percent)?;
+    let target = cells.read_stored(Field::Target, target)?;
+    let percent = cells.read_stored(Field::Percent, percent)?;
     let condition = condition(cells.read(Field::Condition, cells::condition)?, target.is_some(), percent.is_some())?;
     let currencies = [
-        cells.read(Field::Currency, cells::currency)?,
+        cells.read(Field::Currency, money::currency)?,
         target.and_then(|(_, currency)| currency),
         target.and(headings.target_currency()),
     ];
@@ -50,10 +53,21 @@ struct Cells<'a> {
 impl Cells<'_> {
     /// `None` for a cell that is blank or a dash. A fault is named by the column's own heading.
     fn read<T>(&self, field: Field, parse: impl Fn(&str) -> Result<T, Invalid>) -> Result<Option<T>, Invalid> {
-        match self.headings.cell(self.row, field) {
+        let cell = self.headings.cell(self.row, field);
+        // A label's quotation marks are its own.
+        match if field == Field::Label { cell } else { unwrapped(cell) } {
             "" | "-" | "–" | "—" => Ok(None),
             cell => parse(cell).map(Some).map_err(|invalid| invalid.at(self.headings.name(field))),
         }
+    }
+
+    /// For a field where a workbook's number format changes the meaning.
+    fn read_stored<T>(
+        &self,
+        field: Field,
+        parse: fn(&str, Option<&Number>) -> Result<T, Invalid>,
+    ) -> Result<Option<T>, Invalid> {
+        self.read(field, |cell| parse(cell, self.headings.number(self.row, field)))
     }
 }
 
@@ -88,12 +102,29 @@ fn condition(stated: Option<Condition>, has_target: bool, has_percent: bool) -> 
     Err(Invalid::request(fault))
 }
 
-/// A workbook stores a cell that shows 10% as 0.1.
-fn percent(cell: &str) -> Result<Percent, Invalid> {
-    let percent = cells::percent(cell)?;
+/// What is stored could be another product's id.
+fn product(id: &str, number: Option<&Number>) -> Result<String, Invalid> {
+    if number.is_some_and(|number| !number.format.shows_as_stored(id)) {
+        return Err(Invalid::request(format!(
+            "{id} is stored as a number that the sheet may show otherwise; format the column as text and fill it again"
+        )));
+    }
+    Ok(id.to_owned())
+}
+
+fn target(cell: &str, number: Option<&Number>) -> Result<(Price, Option<Denomination>), Invalid> {
+    let Some(Number { value, format }) = number else { return cells::target_price(cell) };
+    let Money { price, currency } = format.money(&format.text(*value))?;
+    Ok((price, currency))
+}
+
+/// A bare 0.1 may be 10% that has lost its format.
+fn percent(cell: &str, number: Option<&Number>) -> Result<Percent, Invalid> {
+    let cell = number.map_or_else(|| cell.to_owned(), |Number { value, format }| format.labelled(*value));
+    let percent = cells::percent(&cell)?;
     match Percent::parse(&format!("{percent}e2")) {
         Ok(hundredfold) if !cell.contains('%') => Err(Invalid::request(format!(
-            "{cell} could be {hundredfold}% or {percent}%; format the column as text, and write one of those"
+            "{cell} could be {hundredfold}% or {percent}%; write one of those, with its sign"
         ))),
         _ => Ok(percent),
     }

@@ -2,9 +2,6 @@
 
 use watchpost_domain::Invalid;
 use watchpost_domain::amount::Denomination;
-use watchpost_domain::text::quoted;
-
-use super::units;
 
 /// What one place in the file says of the currency.
 pub struct Statement {
@@ -28,14 +25,6 @@ impl Fallback {
             self.0 = Err(Invalid::request(format!("{place} says {other}, but --currency is {given}; {remedy}")));
         }
     }
-}
-
-pub fn of_cell(cell: &str) -> Result<Denomination, Invalid> {
-    if units::is_minor_code(cell) {
-        return Err(Invalid::request(units::not_whole_units(cell)));
-    }
-    Denomination::parse(cell)
-        .ok_or_else(|| Invalid::request(format!("{} is not a currency; give its ISO code, like EUR", quoted(cell))))
 }
 
 pub fn agree(

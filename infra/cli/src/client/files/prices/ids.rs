@@ -1,4 +1,4 @@
-//! Product ids after a spreadsheet has had them: wrapped to protect them, or damaged.
+//! Product ids after a spreadsheet has had them, and may have damaged them.
 
 use watchpost_domain::Invalid;
 use watchpost_domain::text::quoted;
@@ -11,16 +11,6 @@ const NOTHING: [&str; 5] = ["NULL", "NaN", "nan", "N/A", "\\N"];
 
 pub fn is_nothing(cell: &str) -> bool {
     NOTHING.contains(&cell)
-}
-
-/// Without what keeps a spreadsheet from reading it as a number: `="0012"`, `'0012` or `"0012"`.
-pub fn unwrapped(cell: &str) -> &str {
-    let between = |start, end| cell.strip_prefix(start)?.strip_suffix(end);
-    between("=\"", '"')
-        .or_else(|| between("\"", '"'))
-        .or_else(|| between("'", '\''))
-        .or_else(|| cell.strip_prefix('\''))
-        .unwrap_or(cell)
 }
 
 /// Refuses an id that no longer is what the product's id was, since no watchlist would ever match it.

@@ -8,14 +8,14 @@ use watchpost_domain::Invalid;
 use watchpost_domain::amount::{Amount, Mark, without_float_noise};
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
+use watchpost_sheets::money::{self, Money};
 
 use super::currency::Fallback;
 use super::fields::FieldSets;
 use super::layout::Layout;
 use super::lookup::Column;
-use super::row::{Cells, Money, RowReader};
+use super::row::{Cells, RowReader};
 use super::tally::Tally;
-use super::units;
 use crate::client::files::records::{self, Fault, Fields};
 
 pub fn read(text: impl Read, layout: &Layout, tally: &mut Tally) -> Result<Option<Fault>> {
@@ -79,7 +79,7 @@ impl Cells for Object<'_> {
     fn money(&mut self, column: &Column) -> Result<Money, Invalid> {
         let text = self.text(column)?;
         Price::parse(&without_float_noise(text)).map(|price| Money { price, currency: None }).or_else(|invalid| {
-            units::check_code(text)?;
+            money::check_code(text)?;
             with_currency(text).ok_or(invalid)
         })
     }

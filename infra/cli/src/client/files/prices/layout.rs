@@ -3,8 +3,9 @@
 use clap::Args;
 use encoding_rs::Encoding;
 use watchpost_domain::amount::{Denomination, Mark};
+use watchpost_sheets::money;
 
-use super::{row, units};
+use super::row;
 
 #[derive(Args)]
 #[command(next_help_heading = "The file's layout")]
@@ -98,7 +99,7 @@ fn country(text: &str) -> Result<String, &'static str> {
 }
 
 fn currency(text: &str) -> Result<&'static str, &'static str> {
-    if units::is_minor_code(text.trim()) {
+    if money::is_minor_code(text.trim()) {
         return Err("prices must be in whole units of a currency, like GBP, and not in pence or cents");
     }
     Denomination::parse(text.trim()).and_then(Denomination::code).ok_or("give a currency's ISO code, like EUR")

@@ -6,9 +6,8 @@ use watchpost_domain::Invalid;
 use watchpost_domain::amount::{Amount, Mark, Number};
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
+use watchpost_sheets::money::{self, Money};
 
-use super::row::Money;
-use super::units;
 use crate::client::files::records::Fault;
 
 /// Reads an ambiguous price as the file's first rows suggest, and at its end says whether the other prices bore that
@@ -45,7 +44,7 @@ impl Marks {
 
     pub fn money(&mut self, line: u64, cell: &str) -> Result<Money, Invalid> {
         let Amount { number, currency } = Amount::parse(cell)?;
-        units::check_code(cell)?;
+        money::check_code(cell)?;
         Ok(Money { price: self.read(line, cell, number)?, currency })
     }
 

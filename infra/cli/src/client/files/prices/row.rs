@@ -5,6 +5,8 @@ use watchpost_domain::amount::Denomination;
 use watchpost_domain::offer::MAX_NAME_CHARACTERS;
 use watchpost_domain::price::Price;
 use watchpost_domain::text::{self, quoted};
+use watchpost_sheets::cell::unwrapped;
+use watchpost_sheets::money::{self, Money};
 
 use super::columns::Columns;
 use super::currency::{self, Fallback, Statement};
@@ -31,12 +33,6 @@ pub struct Offer {
     pub shipping: Option<Shipping>,
     pub name: Option<String>,
     pub link: Option<String>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Money {
-    pub price: Price,
-    pub currency: Option<Denomination>,
 }
 
 /// What the formats write differently.
@@ -88,7 +84,7 @@ impl<'a> RowReader<'a> {
             }
         };
         let in_column = Some(optional(cells, &columns.currency)?).filter(|cell| !cell.is_empty());
-        let in_column = in_column.map(currency::of_cell).transpose()?;
+        let in_column = in_column.map(money::currency).transpose()?;
         let in_prices = [regular, sale].into_iter().filter_map(|money| money?.currency);
         let has_own_currency = in_prices.chain(in_column).any(|currency| currency.code().is_some());
         let statements = [
@@ -140,7 +136,7 @@ impl<'a> RowReader<'a> {
         if columns.stock_tracker.is_some() && optional(cells, &columns.stock_tracker)?.is_empty() {
             return Ok(true);
         }
-        availability::read(ids::unwrapped(cells.text(column)?), column, columns.availability_kind, self.layout)
+        availability::read(unwrapped(cells.text(column)?), column, columns.availability_kind, self.layout)
     }
 
     fn product(&self, column: &Column, cells: &impl Cells) -> Result<String, Invalid> {

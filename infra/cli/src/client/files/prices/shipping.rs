@@ -4,14 +4,14 @@ use watchpost_domain::Invalid;
 use watchpost_domain::amount::Amount;
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
+use watchpost_sheets::money::{self, Money};
 
 use super::availability::letters;
 use super::heading::is_among;
 use super::layout::Layout;
 use super::lookup::Column;
 use super::offer_columns::OfferColumns;
-use super::row::{Cells, Money, is_filler, optional};
-use super::{currency, units};
+use super::row::{Cells, is_filler, optional};
 use crate::client::files::records::Fault;
 
 /// As [`letters`] writes them.
@@ -83,7 +83,7 @@ pub fn read(
     let explain = |why| Invalid::request(format!("under {0}, {why}; or give --ignore-column {0}", heading()));
     let Some(money) = money.map_err(explain)? else { return Ok(None) };
     let in_column = Some(optional(cells, &columns.shipping_currency)?).filter(|cell| !cell.is_empty());
-    let stated = [money.currency, column.heading.currency, in_column.map(currency::of_cell).transpose()?];
+    let stated = [money.currency, column.heading.currency, in_column.map(money::currency).transpose()?];
     if let Some(other) = stated.iter().flatten().find(|stated| !stated.allows(currency)) {
         let remedy = format!("convert it, or give --ignore-column {}", heading());
         return Err(Invalid::request(format!("the shipping is in {other}, but the price is in {currency}; {remedy}")));
@@ -110,7 +110,7 @@ fn cheapest_rate(columns: &[&Column], cells: &impl Cells, layout: &Layout) -> Re
     // A rate may give only its days.
     for rate in to_one_country(all, layout.shipping_country.as_deref())?.iter().filter(|rate| !rate.cost.is_empty()) {
         let Amount { number, currency } = Amount::parse(if is_free(rate.cost) { "0" } else { rate.cost })?;
-        units::check_code(rate.cost)?;
+        money::check_code(rate.cost)?;
         let price = layout.decimal.and_then(|mark| number.with(mark)).map_or_else(|| number.alone(), Ok)?;
         if let Some((one, other)) = cheapest.and_then(|money| money.currency).zip(currency)
             && one != other

@@ -1,31 +1,16 @@
 //! What a title, a heading or a remark says that prices are counted in.
 
-use watchpost_domain::Invalid;
 use watchpost_domain::amount::Denomination;
-use watchpost_domain::text::quoted;
+use watchpost_sheets::money::{is_minor_code, not_whole_units};
 
 use super::heading::{self, is_among};
 
-/// Exchanges write these for pence and cents. Only their case tells some of them from the whole currency.
-const MINOR_CODES: &str = "GBp GBX GBx USc USd ZAc ILa";
 const SCALES: &str =
     "tys tysiącach mln milionach groszach sentteinä tuhansina tuhatta milj tsd mio teur keur kpln kusd";
 /// These also occur in names, like "Thousand Oaks".
 const POSSIBLE_SCALES: &str = "cent cents pence pennies minor thousand thousands million millions k 000 000s \
      gr grosze snt senttiä ct tausend millionen";
 const PRICE_WORDS: &str = "price prices cena ceny cennik hinta hinnat hinnasto preis preise preisliste";
-
-pub fn is_minor_code(word: &str) -> bool {
-    is_among(word, MINOR_CODES)
-}
-
-/// Refuses an amount like `1999 GBp`.
-pub fn check_code(amount: &str) -> Result<(), Invalid> {
-    if amount.split(|c: char| !c.is_alphabetic()).any(|word| !word.is_empty() && is_minor_code(word)) {
-        return Err(Invalid::request(not_whole_units(amount)));
-    }
-    Ok(())
-}
 
 /// Refuses a text like `Ceny w tys. zł` or `price_cents`. We do not convert, since it may not hold for every price.
 pub fn check_scale(text: &str) -> Result<(), String> {
@@ -46,10 +31,6 @@ pub fn check_scale(text: &str) -> Result<(), String> {
         names_scale && (!is_number(&before) || mentions_prices(&words) && word != "000")
     };
     if (0..words.len()).any(is_scale) { Err(not_whole_units(text)) } else { Ok(()) }
-}
-
-pub fn not_whole_units(text: &str) -> String {
-    format!("{} counts in fractions or multiples of a currency; write prices in whole units, like 19.99", quoted(text))
 }
 
 /// The currencies that a remark like `Ceny w EUR` or `Lamps (EUR)` may put prices in.

@@ -9,6 +9,7 @@ use anyhow::Result;
 use encoding_rs::Encoding;
 use quick_xml::events::Event;
 use watchpost_domain::Invalid;
+use watchpost_sheets::money::Money;
 
 use self::item::Item;
 use self::items::Items;
@@ -17,7 +18,7 @@ use super::fields::FieldSets;
 use super::layout::Layout;
 use super::lookup::Column;
 use super::marks::Marks;
-use super::row::{Cells, Money, RowReader};
+use super::row::{Cells, RowReader};
 use super::tally::Tally;
 use crate::client::files::records::Fault;
 use crate::client::files::text::Meter;

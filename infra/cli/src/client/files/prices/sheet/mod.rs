@@ -4,7 +4,6 @@
 pub mod delimited;
 mod header;
 mod kind;
-mod number_format;
 mod quotes;
 mod remarks;
 mod rows;
@@ -14,16 +13,17 @@ pub mod workbook;
 use anyhow::Result;
 use watchpost_domain::Invalid;
 use watchpost_domain::text::quoted;
+use watchpost_sheets::cell::unwrapped;
+use watchpost_sheets::money::Money;
 
 use self::header::Header;
 use self::kind::Kind;
 use self::remarks::Remarks;
 use self::rows::{Row, Stored};
-use super::ids;
 use super::layout::Layout;
 use super::lookup::Column;
 use super::marks::Marks;
-use super::row::{Cells, Money, RowReader};
+use super::row::{Cells, RowReader};
 use super::tally::Tally;
 use crate::client::files::records::Fault;
 
@@ -51,7 +51,7 @@ fn read(mut source: impl Source, header: &Header, layout: &Layout, tally: &mut T
     }
     let reader = RowReader::new(layout, header.fallback_currency(layout));
     let sample = header.sample.iter().flat_map(|row| columns.prices().filter_map(|it| row.text(it.at).ok()));
-    let mut marks = Marks::new(layout.decimal, sample.map(ids::unwrapped));
+    let mut marks = Marks::new(layout.decimal, sample.map(unwrapped));
     let mut remarks = Remarks::default();
     let mut row = Row::default();
     loop {
@@ -109,7 +109,7 @@ impl Cells for SheetCells<'_> {
         let cause = match self.row.stored(column.at) {
             Stored::Date => "a date",
             Stored::Number(format) if !format.shows_as_stored(id) => "a number that the sheet may show otherwise",
-            _ => return Ok(ids::unwrapped(id)),
+            _ => return Ok(unwrapped(id)),
         };
         let remedy = "format the column as text and fill it again, or give --exact-ids";
         Err(Invalid::request(format!("the id {} is stored as {cause}; {remedy}", quoted(id))))
@@ -119,7 +119,7 @@ impl Cells for SheetCells<'_> {
         let cell = self.row.text(column.at)?;
         match self.row.stored(column.at) {
             Stored::Number(format) => format.money(cell),
-            _ => self.marks.money(self.row.line, ids::unwrapped(cell)),
+            _ => self.marks.money(self.row.line, unwrapped(cell)),
         }
     }
 }

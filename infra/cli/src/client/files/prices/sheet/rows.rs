@@ -6,11 +6,8 @@ use std::rc::Rc;
 
 use csv::ByteRecord;
 use watchpost_domain::Invalid;
-
-use super::number_format::NumberFormat;
-
-/// Characters that come along when text is copied from a page, and cannot be seen.
-const INVISIBLE: [char; 5] = ['\u{feff}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}'];
+use watchpost_sheets::NumberFormat;
+use watchpost_sheets::cell::trimmed;
 
 #[derive(Clone, Default)]
 pub struct Row {
@@ -46,11 +43,7 @@ impl Row {
     pub fn text(&self, at: usize) -> Result<&str, Invalid> {
         let remedy = "it is not UTF-8; save it as CSV UTF-8, or give --encoding, like windows-1250 or windows-1252";
         let text = str::from_utf8(self.bytes(at)).map_err(|_| Invalid::request(remedy))?;
-        Ok(if text.is_ascii() {
-            text
-        } else {
-            text.trim_matches(|c: char| c.is_whitespace() || INVISIBLE.contains(&c))
-        })
+        Ok(if text.is_ascii() { text } else { trimmed(text) })
     }
 
     pub fn is_empty_at(&self, at: usize) -> bool {

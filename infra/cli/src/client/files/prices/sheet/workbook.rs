@@ -1,16 +1,14 @@
 //! A sheet of an xlsx workbook: the one that the user names, or the only visible one with a header.
 
 use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
 
 use anyhow::Result;
 use watchpost_domain::text::{composed, quoted};
-use watchpost_sheets::Error;
 use watchpost_sheets::xlsx::{Cell, Cells, MergedRows, Workbook};
+use watchpost_sheets::{Error, Number};
 
 use super::Source;
 use super::header::{Header, NoHeader};
-use super::number_format::NumberFormat;
 use super::rows::{Row, Stored};
 use crate::client::files::prices::layout::Layout;
 use crate::client::files::prices::tally::Tally;
@@ -84,8 +82,6 @@ struct Value {
 /// Gathers cells into rows, without the empty ones.
 struct SheetRows<'workbook, 'bytes> {
     cells: Cells<'workbook, 'bytes>,
-    /// By style.
-    formats: Vec<Rc<NumberFormat>>,
     /// The first cell of the next row, which had to be read to see that the last one had ended.
     ahead: Option<Cell<'workbook>>,
     is_finished: bool,
@@ -100,7 +96,6 @@ struct SheetRows<'workbook, 'bytes> {
 impl<'workbook, 'bytes> SheetRows<'workbook, 'bytes> {
     fn new(cells: Cells<'workbook, 'bytes>, width: usize, merged: &[MergedRows]) -> Self {
         Self {
-            formats: cells.number_formats().map(|code| Rc::new(NumberFormat::new(code))).collect(),
             cells,
             ahead: None,
             is_finished: false,
@@ -156,9 +151,8 @@ impl<'workbook, 'bytes> SheetRows<'workbook, 'bytes> {
     }
 
     fn value(&self, cell: &Cell) -> Value {
-        if let Some(number) = cell.number() {
-            let format = self.formats.get(cell.style).cloned().unwrap_or_default();
-            return Value { text: format.text(number), stored: Stored::Number(format) };
+        if let Some(Number { value, format }) = self.cells.number(cell) {
+            return Value { text: format.text(value), stored: Stored::Number(format) };
         }
         match cell.time_of_day() {
             Some(time) => Value { text: format!("{} {time}", cell.text()), stored: Stored::Date },

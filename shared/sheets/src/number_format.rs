@@ -1,15 +1,25 @@
 //! What a workbook's number format adds to the number that is stored: zeros, and a label such as the currency.
 
+use std::rc::Rc;
+
 use watchpost_domain::Invalid;
 use watchpost_domain::amount::{Amount, without_float_noise};
 use watchpost_domain::price::Price;
 use watchpost_domain::text::quoted;
 
-use crate::client::files::prices::row::Money;
-use crate::client::files::prices::units;
+use crate::money::{Money, is_minor_code};
 
 /// Excel keeps 15 digits, and writes zeros for the rest of a longer id.
 const FIRST_INEXACT: f64 = 1e15;
+/// As in Excel. It bounds what every cell of a style costs.
+const MAX_CODE_CHARACTERS: usize = 255;
+
+/// What a workbook's cell holds, if that is neither text nor a date.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Number {
+    pub value: f64,
+    pub format: Rc<NumberFormat>,
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct NumberFormat {
@@ -18,6 +28,8 @@ pub struct NumberFormat {
     /// The least after it.
     decimals: usize,
     label: String,
+    /// `0%` shows 0.1 as 10%, whereas `0"%"` only adds the sign.
+    is_percent: bool,
 }
 
 impl NumberFormat {
@@ -25,6 +37,7 @@ impl NumberFormat {
     pub fn new(code: &str) -> Self {
         let mut format = Self::default();
         let mut is_fraction = false;
+        let code: String = code.chars().take(MAX_CODE_CHARACTERS).collect();
         let code = code.replace("General", "").replace("GENERAL", "").replace("E+00", "");
         let mut rest = code.chars();
         while let Some(sign) = rest.next() {
@@ -43,7 +56,10 @@ impl NumberFormat {
                     let inside: String = rest.by_ref().take_while(|c| *c != ']').collect();
                     format.label.extend(inside.strip_prefix('$').and_then(|currency| currency.split('-').next()));
                 }
-                literal => format.label.push(literal),
+                literal => {
+                    format.is_percent |= literal == '%';
+                    format.label.push(literal);
+                }
             }
         }
         format.label = format.label.trim().to_owned();
@@ -56,12 +72,25 @@ impl NumberFormat {
             return format!("{number:E}").replace('E', "E+");
         }
         if number.fract() == 0.0 {
-            return format!("{number:0digits$}", digits = self.digits);
+            return self.padded(number);
         }
         let as_excel_keeps_it = || format!("{number:.14e}").parse().unwrap_or(number).to_string();
         let stored = number.to_string();
         let clean = without_float_noise(&stored);
         if clean == stored { as_excel_keeps_it() } else { clean.into_owned() }
+    }
+
+    /// Every digit that is stored, behind the format's leading zeros.
+    pub(crate) fn padded(&self, number: f64) -> String {
+        format!("{number:0digits$}", digits = self.digits)
+    }
+
+    /// As one would type it, like `10%` or `5 zł`.
+    pub(crate) fn labelled(&self, number: f64) -> String {
+        if self.is_percent {
+            return format!("{}%", self.text(number * 100.0));
+        }
+        format!("{} {}", self.text(number), self.label).trim_end().to_owned()
     }
 
     /// Not so for `12.10`, which is stored as 12.1, or for `"SKU-"000`.
@@ -81,7 +110,7 @@ impl NumberFormat {
             return Ok(Money { price, currency: None });
         }
         match Amount::parse(&format!("1 {}", self.label)) {
-            Ok(Amount { currency, .. }) if !units::is_minor_code(&self.label) => Ok(Money { price, currency }),
+            Ok(Amount { currency, .. }) if !is_minor_code(&self.label) => Ok(Money { price, currency }),
             _ => Err(Invalid::request(format!(
                 "{number} is formatted with {}, which is no currency; format it as a number",
                 quoted(&self.label)
@@ -115,6 +144,20 @@ mod tests {
         }
         for code in ["0%", r#"0 "days""#, r#"0 "GBp""#] {
             assert!(money(code, 2.0).is_err(), "{code}");
+        }
+    }
+
+    #[test]
+    fn only_a_bare_percent_sign_scales_the_number() {
+        for (code, number, expected) in [
+            ("0%", 0.07, "7%"),
+            ("0%", -0.29, "-29%"),
+            (r"0.0\ %", 0.005, "0.5%"),
+            (r#"0.0"%""#, 0.5, "0.5 %"),
+            (r"0\%", 10.0, "10 %"),
+            ("0_%", 10.0, "10"),
+        ] {
+            assert_eq!(NumberFormat::new(code).labelled(number), expected, "{code}");
         }
     }
 
