@@ -15,14 +15,18 @@ fn rows(bytes: &[u8]) -> Vec<String> {
 }
 
 fn workbook(sheet_data: &str, shared: &str) -> Vec<u8> {
+    workbook_with_formats(sheet_data, shared, &FORMATS)
+}
+
+fn workbook_with_formats(sheet_data: &str, shared: &str, codes: &[&str]) -> Vec<u8> {
     let relation = |kind: &str, target: &str| {
         let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
         format!(r#"<Relationships><Relationship Id="r1" Type="{kind}" Target="{target}"/></Relationships>"#)
     };
     let sheets = r#"<workbook xmlns:r="r"><sheets><sheet name="Działki" sheetId="1" r:id="r1"/></sheets></workbook>"#;
     let formats: String =
-        (164..).zip(FORMATS).map(|(id, code)| format!("<numFmt numFmtId='{id}' formatCode='{code}'/>")).collect();
-    let styles: String = (164..).zip(FORMATS).map(|(id, _)| format!("<xf numFmtId='{id}'/>")).collect();
+        (164..).zip(codes).map(|(id, code)| format!("<numFmt numFmtId='{id}' formatCode='{code}'/>")).collect();
+    let styles: String = (164..).zip(codes).map(|(id, _)| format!("<xf numFmtId='{id}'/>")).collect();
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in [
         ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
@@ -116,6 +120,7 @@ fn a_small_file_cannot_take_much_memory() {
         workbook(&repeated, &"a".repeat(100_000)),
         workbook(&wide, ""),
         "a,".repeat(MAX_COLUMNS + 1).into_bytes(),
+        workbook_with_formats("", "", &[&"0".repeat(2000)]),
         "a\n".repeat(MAX_ROWS + 1).into_bytes(),
     ] {
         assert_eq!(read(&bytes), Err(Error::TooLarge));

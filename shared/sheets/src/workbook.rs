@@ -1,7 +1,8 @@
 //! An uploaded xlsx workbook, read cell by cell so that a stray cell far from the rest takes no room.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 
+use quick_xml::events::Event;
 use zip::ZipArchive;
 
 use crate::xlsx::Workbook;
@@ -14,6 +15,8 @@ const MAX_NAME_CHARACTERS: usize = 31;
 const MAX_UNPACKED_BYTES: u64 = 16 * 1024 * 1024;
 /// A style takes many times more memory than its markup.
 const MAX_STYLE_BYTES: u64 = 1024 * 1024;
+/// Of its tag. Excel's own limit is 255 characters.
+const MAX_NUMBER_FORMAT_BYTES: usize = 1024;
 
 pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Error> {
     check_unpacked_size(bytes)?;
@@ -48,7 +51,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Error> {
     Ok(sheets)
 }
 
-/// Unpacks every part and keeps nothing, since the sizes that an archive declares may be false.
+/// Unpacks every part, since the sizes that an archive declares may be false.
 fn check_unpacked_size(bytes: &[u8]) -> Result<(), Error> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(|_| Error::Unreadable)?;
     if archive.len() > MAX_PARTS {
@@ -59,11 +62,30 @@ fn check_unpacked_size(bytes: &[u8]) -> Result<(), Error> {
         let part = archive.by_index(index).map_err(|_| Error::Unreadable)?;
         let is_styles = part.name_raw().to_ascii_lowercase().ends_with(b"styles.xml");
         let most = if is_styles { left.min(MAX_STYLE_BYTES) } else { left };
-        let size = io::copy(&mut part.take(most + 1), &mut io::sink()).map_err(|_| Error::Unreadable)?;
+        let mut styles = Vec::new();
+        let kept: &mut dyn Write = if is_styles { &mut styles } else { &mut io::sink() };
+        let size = io::copy(&mut part.take(most + 1), kept).map_err(|_| Error::Unreadable)?;
         if size > most {
             return Err(Error::TooLarge);
         }
+        check_number_formats(&styles)?;
         left -= size;
     }
     Ok(())
+}
+
+/// Opening a workbook copies a number format into each style that uses it.
+fn check_number_formats(styles: &[u8]) -> Result<(), Error> {
+    let mut reader = quick_xml::Reader::from_reader(styles);
+    loop {
+        match reader.read_event().map_err(|_| Error::Unreadable)? {
+            Event::Start(tag) | Event::Empty(tag)
+                if tag.local_name().as_ref() == "numFmt" && tag.len() > MAX_NUMBER_FORMAT_BYTES =>
+            {
+                return Err(Error::TooLarge);
+            }
+            Event::Eof => return Ok(()),
+            _ => {}
+        }
+    }
 }
