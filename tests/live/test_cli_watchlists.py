@@ -134,6 +134,14 @@ def test_ids_are_unwrapped_and_labels_are_not(cli: Cli, importing: Importer) -> 
         assert read == {("0012", "5", "'90s")}
 
 
+def test_an_unknown_column_that_may_change_the_meaning_is_refused(cli: Cli, importing: Importer) -> None:
+    for content, words in [
+        ("EAN;Cena docelowa;Kontakt\ntv;5;ola@example.com\n", "holds e-mail addresses"),
+        ("Tuote;Hinta;Oma raja\ntv;300;249,90\n", "head the column of the targets"),
+    ]:
+        assert words in cli.run(*importing(content, "--dry-run"), code=3)[1]
+
+
 def test_every_bad_row_is_named_and_nothing_is_sent(cli: Cli, importing: Importer) -> None:
     causes = {
         "tv,1.249,,,": "target: 1.249 could be thousands",

@@ -60,6 +60,14 @@ impl Price {
         self.0.is_zero()
     }
 
+    /// For people: `235.9` as `235.90`. No digit is lost.
+    pub fn with_cents(mut self) -> Self {
+        if self.0.scale() == 1 {
+            self.0.rescale(2);
+        }
+        self
+    }
+
     /// `None` if the sum has too many digits.
     pub fn plus(self, other: Self) -> Option<Self> {
         self.0.checked_add(other.0).map(Self)

@@ -262,7 +262,7 @@ async fn the_history_has_each_change_of_the_best_offer() {
         app.advance(HOUR).await;
         app.offers(source, offers).await;
     }
-    app.advance(DAY).await;
+    app.advance(2 * DAY).await;
     let caller = app.service.authenticate(&app.api.key).await.unwrap();
     let points = app.service.price_history(&caller, &text(&watchlist["id"])).await.unwrap();
     let shown = points.iter().map(|it| (it.at.since(time(&watchlist["created_at"])).as_secs() / 3600, it.price));

@@ -30,8 +30,8 @@ WORDS = {
         "shop": "Kauppa: {shop}",
         "shipping": "Hinta: {price} + toimituskulut {shipping}",
         "link": "Katso tarjous: {url}",
-        "watchlist": "Hintavahti: {id}",
-        "unsubscribe": "Lopeta kaikki nämä hintailmoitukset: {url}",
+        "watchlist": "Hintahälytys: {id}",
+        "unsubscribe": "Lopeta kaikki nämä hintahälytykset: {url}",
     },
     "pl": {
         "target_price.subject": "{product}: teraz za {price}",

@@ -41,7 +41,11 @@ impl Service {
         let mut points: Vec<_> =
             prices.iter().rev().map(|it| point(it.since, it.totals.get(currency).copied())).collect();
         // An expiry, or a version that is not evaluated yet, is not in the row.
-        points.push(point(now.max(product.best.since), market.best(product, currency).map(|best| best.total)));
+        let changed_at = market.last_expiry(product, currency).filter(|expiry| product.best.since < *expiry);
+        points.push(point(
+            changed_at.unwrap_or(now).max(product.best.since),
+            market.best(product, currency).map(|best| best.total),
+        ));
         points.dedup_by_key(|point| point.price);
         Ok(points)
     }

@@ -143,7 +143,7 @@ async fn find_problem(
     let currency = &watchlist.target.currency;
     let waits_for_stock = watchlist.rule() == Rule::BackInStock && market.lister(product, currency).is_some();
     if market.best(product, currency).is_none() && !waits_for_stock {
-        let has_expired = market.has_expired_listing(product, currency);
+        let has_expired = market.last_expiry(product, currency).is_some();
         return Ok(Some(if has_expired { WatchlistProblem::SourceExpired } else { WatchlistProblem::NoOffer }));
     }
     let (tenant, event_type) = watchlist.audience();

@@ -26,7 +26,7 @@ const CONDITIONS: &[(Condition, &str)] = &[
     (
         Condition::BackInStock,
         "back in stock, in stock, restock, available, varastossa, takaisin varastossa, taas saatavilla, saatavilla, \
-         saatavuus, dostepny, dostepnosc, znow dostepny, ponownie dostepny",
+         takaisin varastoon, saatavuus, dostepny, dostepnosc, znow dostepny, ponownie dostepny",
     ),
 ];
 const CHANNELS: &[(Channel, &str)] =

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use watchpost_domain::Invalid;
-use watchpost_domain::amount::Denomination;
-use watchpost_domain::text::quoted;
+use watchpost_domain::amount::{Amount, Denomination};
+use watchpost_domain::text::{email, quoted};
 
 use super::cells::is_among;
 use crate::place::column_letters;
@@ -26,6 +26,9 @@ pub enum Field {
     Language,
 }
 
+/// It may be the target, or what the product costs now.
+const ANY_PRICE: &str = "price, hinta, cena";
+
 /// Of a field's lines, a later one counts only if no column has a heading of an earlier one.
 const HEADINGS: &[(Field, &str)] = &[
     (
@@ -41,9 +44,10 @@ const HEADINGS: &[(Field, &str)] = &[
     (
         Field::Target,
         "target price, targetprice, target, alert price, max price, price limit, threshold, below, tavoitehinta, \
-         tavoite, halytyshinta, hintaraja, rajahinta, cena docelowa, cena oczekiwana, cena maksymalna, prog cenowy, prog",
+         tavoite, halytyshinta, halytysraja, hintaraja, rajahinta, cena docelowa, cena oczekiwana, \
+         cena maksymalna, prog cenowy, prog",
     ),
-    (Field::Target, "price, hinta, cena"),
+    (Field::Target, ANY_PRICE),
     (
         Field::Percent,
         "percent, percentage, percent drop, percent price drop, percent discount, prosentti, prosenttia, percent lasku, \
@@ -56,7 +60,7 @@ const HEADINGS: &[(Field, &str)] = &[
     (
         Field::Email,
         "email, e mail, mail, email address, e mail address, sahkoposti, sahkopostiosoite, s posti, sposti, \
-         adres email, adres e mail",
+         adres email, adres e mail, customer email, customer e mail, asiakkaan sahkoposti, email klienta, e mail klienta",
     ),
     (Field::Channel, "channel, kanava, kanal"),
     (Field::Language, "language, lang, kieli, jezyk"),
@@ -95,7 +99,9 @@ impl<'a> Headings<'a> {
                 row.cells.iter().enumerate().filter_map(|(index, cell)| Column::read(index, cell)).collect();
             let has = |wanted| known.iter().any(|(field, _)| *field == wanted);
             if has(Field::Product) && [Field::Target, Field::Percent, Field::Condition].into_iter().any(has) {
-                return Ok(Some((Self::choose(row, known, of_sheet)?, &rows[position + 1..])));
+                let (headings, below) = (Self::choose(row, known, of_sheet)?, &rows[position + 1..]);
+                headings.check_unread(below, of_sheet)?;
+                return Ok(Some((headings, below)));
             }
         }
         Ok(None)
@@ -116,6 +122,23 @@ impl<'a> Headings<'a> {
         Ok(headings)
     }
 
+    /// A column under a heading that we do not know must not leave the rows meaning something else.
+    fn check_unread(&self, rows: &[Row], of_sheet: &str) -> Result<(), Invalid> {
+        let target_is_a_guess = self.columns.get(&Field::Target).is_some_and(|it| HEADINGS[it.rank].1 == ANY_PRICE);
+        for index in self.unread(rows).filter(|index| Column::read(*index, self.row.cell(*index)).is_none()) {
+            let cells = || rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_empty());
+            let reason = if !self.columns.contains_key(&Field::Email) && cells().any(|cell| email("", cell).is_ok()) {
+                "holds e-mail addresses; head it E-mail to have the alerts mailed, or delete it"
+            } else if target_is_a_guess && cells().all(|cell| Amount::parse(cell).is_ok()) {
+                "holds numbers too; head the column of the targets Target price"
+            } else {
+                continue;
+            };
+            return Err(Invalid::request(format!("column {}{of_sheet} {reason}", self.describe(index))));
+        }
+        Ok(())
+    }
+
     /// Empty if the sheet has no such column.
     pub fn cell<'r>(&self, row: &'r Row, field: Field) -> &'r str {
         self.columns.get(&field).map_or("", |column| row.cell(column.index))
@@ -134,12 +157,15 @@ impl<'a> Headings<'a> {
         self.columns.get(&Field::Target)?.currency
     }
 
-    /// The columns that hold something and are not read.
     pub fn unused(&self, rows: &[Row]) -> impl Iterator<Item = String> {
+        self.unread(rows).map(|index| self.describe(index))
+    }
+
+    /// The columns that hold something and are not read.
+    fn unread(&self, rows: &[Row]) -> impl Iterator<Item = usize> {
         (0..self.row.cells.len())
             .filter(|index| self.columns.values().all(|column| column.index != *index))
             .filter(|index| rows.iter().any(|row| !row.cell(*index).is_empty()))
-            .map(|index| self.describe(index))
     }
 
     fn describe(&self, index: usize) -> String {

@@ -132,10 +132,10 @@ impl<'a> Market<'a> {
         self.current_listings(product).find(|(_, listing)| listing.totals.contains_key(currency)).map(|(it, _)| it)
     }
 
-    /// Whether a source that listed the product in this currency has expired.
-    pub fn has_expired_listing(&self, product: &WatchedProduct, currency: &str) -> bool {
-        let mut listings = self.listings(product);
-        listings.any(|(source, listing)| source.current.expires_at <= self.now && listing.totals.contains_key(currency))
+    /// When the last source expired, of those that listed the product in this currency and have.
+    pub fn last_expiry(&self, product: &WatchedProduct, currency: &str) -> Option<Timestamp> {
+        let listers = self.listings(product).filter(|(_, listing)| listing.totals.contains_key(currency));
+        listers.map(|(source, _)| source.current.expires_at).filter(|expiry| *expiry <= self.now).max()
     }
 
     /// Of equal totals, that of the first source by id.

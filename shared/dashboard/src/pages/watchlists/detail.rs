@@ -68,7 +68,9 @@ fn best_offer(watchlist: &WatchlistView) -> Markup {
                     None => { "No offer in " (watchlist.currency) },
                 }
                 @if let Some(offer) = &watchlist.offer {
-                    @if let Some(shipping) = offer.shipping { small { (offer.price) " and " (shipping) " for shipping" } }
+                    @if let Some(shipping) = offer.shipping {
+                        small { (offer.price.with_cents()) " and " (shipping.with_cents()) " for shipping" }
+                    }
                 }
             }
             @if let Some(seller) = watchlist.offer.as_ref().map(seller).filter(|seller| !seller.0.is_empty()) {

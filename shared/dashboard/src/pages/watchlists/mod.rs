@@ -41,7 +41,7 @@ fn title(watchlist: &WatchlistView) -> &str {
 }
 
 fn money(price: Price, watchlist: &WatchlistView) -> String {
-    format!("{price} {}", watchlist.currency)
+    format!("{} {}", price.with_cents(), watchlist.currency)
 }
 
 fn rule(watchlist: &WatchlistView) -> String {

@@ -61,7 +61,7 @@ pub enum Action {
     Import(Import),
     /// Change a watchlist's target, percent, label or language
     Update(Update),
-    /// Stop a watchlist's alerts, and cancel its unsent mail
+    /// Stop a watchlist from firing, and cancel its unsent mail
     Pause { id: String },
     /// End a pause
     Resume { id: String },
