@@ -379,3 +379,22 @@ def test_the_same_prices_only_move_the_expiry_and_earlier_ones_can_return(server
     admin.run(*load(dear))
     assert "1 watchlist fired" in admin.text(*load(cheap))
     assert price(api, "p0") == ("5", "EUR")
+
+
+def test_a_price_with_or_without_tax_beside_another_must_be_chosen(admin, load):
+    gross = admin.json(*load("sku;price\nA;123\n", *EUR, "--dry-run"))["version"]
+    for net, rival in [
+        ("Cena netto", "Cena z VAT"),
+        ("Cena netto EUR", "Cena brutto (z VAT) EUR"),
+        ("Cena", "Cena brutto"),
+        ("Hinta", "Verollinen hinta"),
+        ("Hinta", "Sis. ALV 25,5 %"),
+        ("Preis", "Bruttopreis"),
+        ("price", "price_incl_tax"),
+        ("price", "Gross"),
+    ]:
+        content = f"sku;{net};{rival}\nA;100;123\n"
+        assert "with or without tax; give --price-column" in admin.error(3, *load(content, *EUR)), rival
+        assert admin.json(*load(content, *EUR, "--dry-run", "--price-column", rival))["version"] == gross
+    harmless = "sku;price;VAT;Tax class;Waga netto;Gross weight;Cena zakupu netto\nA;123;23%;a;1;2;80\n"
+    assert admin.json(*load(harmless, *EUR, "--dry-run"))["version"] == gross

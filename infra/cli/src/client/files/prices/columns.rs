@@ -6,7 +6,7 @@ use super::heading::{self, Heading, SaleDate};
 use super::layout::Layout;
 use super::lookup::{Column, Lookup, only};
 use super::offer_columns::OfferColumns;
-use super::units;
+use super::{tax, units};
 
 pub struct Columns {
     pub product: Column,
@@ -71,6 +71,9 @@ impl Columns {
         columns.amounts().try_for_each(|column| units::check_scale(&column.heading.text))?;
         lookup.exclude(columns.used().map(|column| column.at));
         columns.unread = lookup.matching(|_| true).collect();
+        if layout.price_column.is_none() {
+            tax::check_rivals(&columns.price, &columns.unread)?;
+        }
         if columns.sale_period.is_none() && (columns.sale_start.is_none() || columns.sale_end.is_none()) {
             columns.possible_sale_dates = lookup.matching(|heading| !heading.bounds_no_sale()).collect();
         }

@@ -163,7 +163,13 @@ impl Heading {
         self.text.is_empty() || is_among(&self.name, PROSE_WORDS)
     }
 
-    fn has_word(&self, among: &str) -> bool {
+    /// Numbers, like a tax rate, do not count.
+    pub fn has_only_words(&self, lists: &[&str]) -> bool {
+        let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+        self.words.iter().all(|word| is_number(word) || lists.iter().any(|known| is_among(word, known)))
+    }
+
+    pub fn has_word(&self, among: &str) -> bool {
         self.words.iter().any(|word| is_among(word, among))
     }
 }

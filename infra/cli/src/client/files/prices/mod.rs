@@ -21,6 +21,7 @@ mod sheet;
 mod shipping;
 mod summary;
 mod tally;
+mod tax;
 mod units;
 mod usage;
 
