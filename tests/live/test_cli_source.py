@@ -398,3 +398,14 @@ def test_a_price_with_or_without_tax_beside_another_must_be_chosen(admin, load):
         assert admin.json(*load(content, *EUR, "--dry-run", "--price-column", rival))["version"] == gross
     harmless = "sku;price;VAT;Tax class;Waga netto;Gross weight;Cena zakupu netto\nA;123;23%;a;1;2;80\n"
     assert admin.json(*load(harmless, *EUR, "--dry-run"))["version"] == gross
+
+
+def test_a_file_that_stops_inside_its_last_amount_is_refused(admin, load):
+    def file(above, last):
+        return load(f"sku;price\nA;{above}\nB;{last}", *EUR, "--dry-run", "--skip-bad-rows")
+
+    for above, last in [("1249,90", "12"), ("1249,90", "1249,9"), ("1,249.90", "1,24"), ("1249 €", "12")]:
+        error = admin.error(3, *file(above, last))
+        assert "line 3: " in error and "looks cut off" in error and "line break" in error, (last, error)
+    for above, last in [("1249,90", "12\n"), ("1249,90", "12,00"), ("1249,90", '"12"'), ("5,50\nC;7", "12")]:
+        assert admin.json(*file(above, last))["skipped"] == 0, last

@@ -4,8 +4,10 @@ use std::io::Read;
 
 use anyhow::Result;
 use watchpost_domain::Invalid;
+use watchpost_domain::text::quoted;
 
 use super::Source;
+use super::endings::Endings;
 use super::header::{Header, NoHeader};
 use super::quotes::PlainRow;
 use super::rows::{Row, Rows};
@@ -27,7 +29,9 @@ pub fn read(head: &[u8], text: impl Read, layout: &Layout, tally: &mut Tally) ->
     let plain = PlainRow { delimiter, width, price_at: columns.price.at, may_be_short: shape.has_short_rows };
     let meter = Meter::default();
     let rows = Rows::new(meter.watch(text), delimiter);
-    super::read(Delimited { rows, meter: &meter, header_line: header.row.line, plain, shape }, &header, layout, tally)
+    let endings = Endings::new(columns);
+    let source = Delimited { rows, meter: &meter, header_line: header.row.line, plain, shape, endings };
+    super::read(source, &header, layout, tally)
 }
 
 fn find_header(head: &[u8], layout: &Layout) -> Result<(u8, Header), String> {
@@ -59,6 +63,7 @@ struct Delimited<'a, R> {
     header_line: u64,
     plain: PlainRow,
     shape: Shape,
+    endings: Endings,
 }
 
 impl<R: Read> Source for Delimited<'_, R> {
@@ -68,6 +73,7 @@ impl<R: Read> Source for Delimited<'_, R> {
         if !has_row || row.line <= self.header_line {
             return Ok(has_row);
         }
+        self.endings.note(row);
         self.plain.swallowed_rows(row).map_or(Ok(true), Err)
     }
 
@@ -75,9 +81,13 @@ impl<R: Read> Source for Delimited<'_, R> {
         self.plain.swallowed_cells(row).map_or_else(|| self.shape.check(row), |why| Err(Invalid::request(why)))
     }
 
-    fn is_cut_short(&self, row: &Row) -> bool {
+    fn cut_short(&self, row: &Row) -> Option<String> {
         // A remark under the table, like "Prices include VAT", is only a bad row.
         let is_remark = || row.cells.len() == 1 && row.bytes(0).contains(&b' ');
-        self.shape.is_cut_short(row) && !is_remark()
+        if self.shape.is_cut_short(row) && !is_remark() {
+            return Some("the file ends in the middle of a row".to_owned());
+        }
+        let amount = quoted(self.endings.cut_amount(row)?);
+        Some(format!("the file ends with {amount}, which looks cut off beside the amounts above it"))
     }
 }

@@ -2,6 +2,7 @@
 //! is read only once it is known to be a product (`kind`).
 
 pub mod delimited;
+mod endings;
 mod header;
 mod kind;
 mod quotes;
@@ -37,8 +38,9 @@ trait Source {
         Ok(())
     }
 
-    fn is_cut_short(&self, _: &Row) -> bool {
-        false
+    /// Says why, if the file seems to stop within this row.
+    fn cut_short(&self, _: &Row) -> Option<String> {
+        None
     }
 }
 
@@ -75,9 +77,11 @@ fn read(mut source: impl Source, header: &Header, layout: &Layout, tally: &mut T
             }
             Err(invalid) => Err(invalid),
         };
-        if source.is_cut_short(&row) {
-            let why = "the file ends in the middle of a row; export it again, or end the row with a line break";
-            return Ok(Some((row.line, why.to_owned())));
+        if let Some(why) = source.cut_short(&row) {
+            return Ok(Some((
+                row.line,
+                format!("{why}; export it again, or end the row with a line break if it is whole"),
+            )));
         }
         // Skipping it would read the next table by the first one's headings.
         if offer.is_err() && header.has_rival_in(&row, layout) {
