@@ -100,7 +100,7 @@ def test_every_format_gives_the_same_offers(version):
     first = (
         "<g:id>0012</g:id><title>P&#246;ytälamppu</title><g:external_seller_id>Valo &amp; Co</g:external_seller_id>"
         "<g:price>1300.00 EUR</g:price><g:sale_price>1249.90 EUR</g:sale_price><g:availability>in stock"
-        "</g:availability><g:installment><g:price>1 EUR</g:price></g:installment>"
+        "</g:availability><g:loyalty_program><g:price>1 EUR</g:price></g:loyalty_program>"
         + (rate("SE", "20 SEK") + rate("FI", "9.90 EUR") + rate("FI", "4.90 EUR"))
     )
     second = (
@@ -257,3 +257,30 @@ def test_a_watchlist_follows_the_best_offer_and_a_type_publishes_its_changes(ser
     restocked = FINNISH.replace(";0;ilmainen", ";2;ilmainen") + "B;;Żak;5;1;;;\r\n"
     assert "Products: 1 added, 1 changed, 0 removed, 0 unchanged." in admin.text(*load(restocked, *publishing))
     assert api.get(f"/v1/watchlists/{watchlist['id']}")["current_price"] == "1199.00"
+
+
+def test_a_product_that_is_not_for_sale_is_not_available(admin, load, version):
+    expected = version_of(offer("A"), offer("B", available=False), offer("C", available=False))
+    item = "<g:id>{}</g:id><g:price>5 EUR</g:price><g:expiration_date>{}</g:expiration_date>".format
+    for content, *options in [
+        ["Handle,Published,Variant SKU,Variant Price\na,TRUE,A,5\nb,FALSE,B,5\nb,,C,5\n"],
+        ["Handle,Status,Variant SKU,Variant Price\na,active,A,5\nb,archived,B,5\nc,draft,C,5\n"],
+        ["SKU,Published,In stock?,Regular price\nA,1,1,5\nB,0,1,5\nC,'-1,1,5\n"],
+        ["ID,SKU,Published,Regular price,Parent\n1,A,1,5,\n2,B,-1,5,\n3,C,1,5,id:2\n"],
+        ["sku,product_online,price,is_in_stock\nA,1,5,1\nB,2,5,1\nC,1,5,0\n"],
+        ["sku;hinta;Tila\nA;5;Myynnissä\nB;5;Poistunut\nC;5;Tilapäisesti loppu\n"],
+        ["sku;price;status;published\nA;5;;2019\nB;5;EOL;2019\nC;5;EOL;\n", "--sold-out", "eol"],
+        [rss(item("A", "2999-01-01"), item("B", "2001-01-01T00:00Z"), item("C", "2001-01-01"))],
+    ]:
+        assert version(content, *EUR, *options) == expected, content
+    notes = admin.run(*load("sku,price,status\nA,5,active\nB,,draft\n", *EUR, "--dry-run"))[1]
+    assert "1 not available; 1 of those by status or expiry" in notes
+    assert '--ignore-column "status"' in admin.error(3, *load("sku,price,status\nA,5,EOL\n", *EUR))
+
+
+def test_a_price_that_may_be_only_the_first_payment_is_refused(admin, load, version):
+    for name in ["subscription_cost", "installment"]:
+        feed = rss(f"<g:id>A</g:id><g:price>5 EUR</g:price><g:{name}><g:amount>35 EUR</g:amount></g:{name}>")
+        for content in [feed, f"id\tprice\t{name}\nA\t5 EUR\t24:35 EUR\n"]:
+            assert "only part of the cost" in admin.error(3, *load(content))
+            assert version(content, "--ignore-column", name) == version_of(offer("A"))

@@ -30,14 +30,7 @@ const PIECES: &str = "pcs pc pieces units left kpl kappaletta jaljella szt sztuk
 const AT_LEAST: &str = "over morethan only yli vain ponad powyzej uber";
 
 pub fn read(cell: &str, column: &Column, kind: AvailabilityKind, layout: &Layout) -> Result<bool, Invalid> {
-    let is_given = |values: &[String]| values.iter().any(|value| folded(value) == folded(cell));
-    if is_given(&layout.available) {
-        return Ok(true);
-    }
-    if is_given(&layout.sold_out) {
-        return Ok(false);
-    }
-    meaning(cell, kind).ok_or_else(|| {
+    as_given(cell, layout).or_else(|| meaning(cell, kind)).ok_or_else(|| {
         let heading = quoted(&column.heading.text);
         let value = quoted(cell);
         let options = format!("--available {value} or --sold-out {value}");
@@ -49,6 +42,16 @@ pub fn read(cell: &str, column: &Column, kind: AvailabilityKind, layout: &Layout
             format!("{value} under {heading} is no known availability; give {options}, or --ignore-column {heading}")
         })
     })
+}
+
+/// What `--available` or `--sold-out` says of the cell.
+pub fn as_given(cell: &str, layout: &Layout) -> Option<bool> {
+    let is_given = |values: &[String]| values.iter().any(|value| folded(value) == folded(cell));
+    if is_given(&layout.available) { Some(true) } else { is_given(&layout.sold_out).then_some(false) }
+}
+
+pub fn of_state(cell: &str) -> Option<bool> {
+    meaning(cell, AvailabilityKind::State)
 }
 
 /// Refuses a cell like `0` or `sold out` under a heading like `Quantity`, which is not read.

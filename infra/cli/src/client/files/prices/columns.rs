@@ -4,6 +4,7 @@ use watchpost_domain::text::quoted;
 
 use super::heading::{self, Heading, SaleDate};
 use super::layout::Layout;
+use super::listing::ListingColumns;
 use super::lookup::{Column, Lookup, only};
 use super::offer_columns::OfferColumns;
 use super::{tax, units};
@@ -17,6 +18,7 @@ pub struct Columns {
     pub sale_start: Option<Column>,
     pub sale_end: Option<Column>,
     pub offer: OfferColumns,
+    pub listing: ListingColumns,
     /// Those that are not read, although the user did not ask for that.
     pub unread: Vec<Column>,
     /// Unread columns where a date could be an end of the sale that no other column gives.
@@ -63,12 +65,15 @@ impl Columns {
             sale_end: sale_date(SaleDate::End),
             sale_price,
             offer: OfferColumns::default(),
+            listing: ListingColumns::default(),
             unread: Vec::new(),
             possible_sale_dates: Vec::new(),
         };
         lookup.exclude(columns.used().map(|column| column.at));
         columns.offer = OfferColumns::find(&lookup, &columns.price, layout)?;
         columns.amounts().try_for_each(|column| units::check_scale(&column.heading.text))?;
+        lookup.exclude(columns.used().map(|column| column.at));
+        columns.listing = ListingColumns::find(&lookup, &Lookup::new(headings, &layout.ignore_column));
         lookup.exclude(columns.used().map(|column| column.at));
         columns.unread = lookup.matching(|_| true).collect();
         if layout.price_column.is_none() {
@@ -106,6 +111,8 @@ impl Columns {
             ("seller", "seller", self.offer.seller.as_slice()),
             ("availability", "availability", self.offer.availability.as_slice()),
             ("stock_tracker", "stock tracking", self.offer.stock_tracker.as_slice()),
+            ("status", "status", self.listing.statuses.as_slice()),
+            ("expiry", "expiry", self.listing.expiry.as_slice()),
             ("shipping", "shipping cost", self.offer.shipping.as_slice()),
             ("shipping_currency", "shipping currency", self.offer.shipping_currency.as_slice()),
             ("name", "name", self.offer.name.as_slice()),

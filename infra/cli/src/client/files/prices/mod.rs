@@ -12,6 +12,7 @@ mod heading;
 mod ids;
 mod json;
 mod layout;
+mod listing;
 mod lookup;
 mod marks;
 mod offer_columns;

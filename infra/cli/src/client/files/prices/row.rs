@@ -11,6 +11,7 @@ use watchpost_sheets::money::{self, Money};
 use super::columns::Columns;
 use super::currency::{self, Fallback, Statement};
 use super::layout::Layout;
+use super::listing::Withdrawals;
 use super::lookup::Column;
 use super::offer_columns::OfferColumns;
 use super::sale::{self, SaleDates};
@@ -30,6 +31,8 @@ pub struct Offer {
     pub is_on_sale: bool,
     pub seller: Option<String>,
     pub is_available: bool,
+    /// Its status or its expiry is why it is not available.
+    pub is_withdrawn: bool,
     pub shipping: Option<Shipping>,
     pub name: Option<String>,
     pub link: Option<String>,
@@ -53,19 +56,26 @@ pub struct RowReader<'a> {
     layout: &'a Layout,
     fallback: Fallback,
     now: jiff::Timestamp,
+    withdrawals: Withdrawals,
 }
 
 impl<'a> RowReader<'a> {
     pub fn new(layout: &'a Layout, fallback: Fallback) -> Self {
         let now = jiff::Timestamp::from_microsecond(when::now().micros().cast_signed()).unwrap_or_default();
-        Self { layout, fallback, now }
+        Self { layout, fallback, now, withdrawals: Withdrawals::default() }
     }
 
     pub fn read(&self, columns: &Columns, cells: &mut impl Cells) -> Result<Offer, Invalid> {
+        // First, since even a bad row gives the status of the variants under it.
+        let is_withdrawn = self.withdrawals.include(&columns.listing, cells, self.layout, self.now);
         let product = self.product(&columns.product, cells)?;
-        let is_available = self.is_available(&columns.offer, cells)?;
+        let is_withdrawn = is_withdrawn?;
+        let is_available = !is_withdrawn && self.is_available(&columns.offer, cells)?;
+        if is_available {
+            columns.listing.check_whole_price(cells)?;
+        }
         // An empty availability may mean sold out too, but with no price either the row is likelier a remark.
-        let may_lack_price = !is_available && !optional(cells, &columns.offer.availability)?.is_empty();
+        let may_lack_price = is_withdrawn || !is_available && !optional(cells, &columns.offer.availability)?.is_empty();
         let lacks_price =
             cells.text(&columns.price)?.is_empty() || may_lack_price && is_filler(cells.plain(&columns.price)?);
         let regular = if lacks_price { None } else { Some(cells.money(&columns.price)?) };
@@ -109,6 +119,7 @@ impl<'a> RowReader<'a> {
             is_on_sale: sale.is_some(),
             seller: self.seller(&columns.offer.seller, cells)?,
             is_available,
+            is_withdrawn,
             shipping,
             name: filled(cells, &columns.offer.name)?
                 .map(|name| folded(name).chars().take(MAX_NAME_CHARACTERS).collect()),

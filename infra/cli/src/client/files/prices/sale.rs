@@ -35,6 +35,11 @@ impl SaleDates<'_> {
     }
 }
 
+/// A date alone lasts to the end of its day.
+pub fn last_moment(date: &str) -> Option<jiff::Timestamp> {
+    moment(date, Time::MAX).ok()
+}
+
 /// Refuses a sale beside a date that we do not read, since the sale may be over or yet to come.
 pub fn check_unread(heading: &Heading, cell: &str) -> Result<(), Invalid> {
     // Such as `Nov 30`, or a spreadsheet's day number.

@@ -47,6 +47,7 @@ pub fn describe(offers: &[Entry], asides: &BTreeMap<Aside, Lines>) -> String {
     add("without a seller", &|offer| !sellers.is_empty() && offer.key.seller.is_none());
     add("on sale", &|offer| offer.is_on_sale);
     add("not available", &|offer| !offer.terms.is_available);
+    add("of those by status or expiry", &|offer| offer.is_withdrawn);
     parts.extend(asides.iter().map(|(kind, lines)| match kind {
         Aside::Total => lines.left_out("total", ""),
         Aside::NoProduct => lines.left_out("row", " without a product or a price"),

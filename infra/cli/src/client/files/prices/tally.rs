@@ -70,6 +70,7 @@ pub struct Entry {
     pub key: Key,
     pub terms: Terms,
     pub is_on_sale: bool,
+    pub is_withdrawn: bool,
     line: u64,
     /// A later row gave other terms, and neither can be trusted.
     is_contested: bool,
@@ -164,7 +165,7 @@ impl<'a> Tally<'a> {
 
     /// The offer as it is sent, or nothing if an earlier row said the same.
     fn admit(&mut self, line: u64, offer: &Offer) -> Result<Option<String>, Invalid> {
-        let Offer { price, currency, is_available, is_on_sale, .. } = *offer;
+        let Offer { price, currency, is_available, is_on_sale, is_withdrawn, .. } = *offer;
         let terms = Terms { price, currency, shipping: offer.shipping.map(|shipping| shipping.cost), is_available };
         let short = |text: &str| shortened(&digest(&[text.as_bytes()]));
         let key = Key { product: short(&offer.product), seller: offer.seller.as_deref().map(short) };
@@ -175,7 +176,7 @@ impl<'a> Tally<'a> {
             hash_map::Entry::Occupied(place) => &mut self.offers[*place.get() as usize],
             hash_map::Entry::Vacant(place) => {
                 place.insert(self.offers.len() as u32);
-                self.offers.push(Entry { key, terms, line, is_on_sale, is_contested: false });
+                self.offers.push(Entry { key, terms, line, is_on_sale, is_withdrawn, is_contested: false });
                 return Ok(Some(self.sent(line, offer)));
             }
         };
