@@ -206,7 +206,8 @@ def test_what_could_be_misread_is_refused_with_its_line_and_value(admin, load):
         ("sku;price;Saatavuus verkossa\nA;5;loppu\n", 2, "may mean sold out"),
         ("sku;price;Dostępność\nA;5;brak\n".encode("cp1250"), 1, "--encoding"),
         ("sku;price;delivery\nA;5;0\nB;5;3\n", 3, "3 could be the days", "--skip-bad-rows"),
-        ("sku;price;wysyłka\nA;5;24h\n", 2, '"24h" is not a price'),
+        ("sku;price;wysyłka\nA;5;24h\n", 2, "looks like a delivery time"),
+        ("sku;price;Toimitus\nA;5;1-3 arkipäivää\n", 2, 'time, and not a cost; give --ignore-column "Toimitus"'),
         ("sku;price;shipping\nA;5;20 zł\n", 2, "shipping is in PLN, but the price is in EUR"),
         ("sku;price;shipping (USD)\nA;5;2\n", 2, "shipping is in USD"),
         ("sku;price;shipping\nA;5;free over 50\n", 2, "not a price"),
@@ -284,3 +285,14 @@ def test_a_price_that_may_be_only_the_first_payment_is_refused(admin, load, vers
         for content in [feed, f"id\tprice\t{name}\nA\t5 EUR\t24:35 EUR\n"]:
             assert "only part of the cost" in admin.error(3, *load(content))
             assert version(content, "--ignore-column", name) == version_of(offer("A"))
+
+
+def test_finnish_and_polish_shops_words_are_known(admin, load, version):
+    for header in [
+        "Tuotetunnus (SKU);Alennettu hinta;Normaali hinta;Saatavuus",
+        "SKU;Cena promocyjna;Cena;Dostępność",
+        "SKU;Cena obniżona;Cena regularna;Dostępność",
+    ]:
+        content = f"{header}\nA;5;9;na wyczerpaniu\nB;;5;Poistunut valikoimasta\n"
+        assert version(content, *EUR) == version_of(offer("A"), offer("B", available=False)), header
+    assert "--sale-price-column" in admin.error(3, *load("sku;Cena;Cena po rabacie\nA;9;5\n", *EUR))

@@ -15,10 +15,11 @@ const NO: &str = "no n false f ei e epatosi nie falsz nein falsch";
 const IN_STOCK: &str = "instock available availablenow limitedavailability limitedstock lowstock onlineonly \
      varastossa saatavilla saatavana hetisaatavilla hetivarastosta vahissa \
      dostepny dostepna dostepne produktdostepny dostepnyodreki odreki wmagazynie namagazynie nastanie jest \
-     ostatniesztuki malailosc sredniailosc duzailosc auflager lieferbar sofortlieferbar verfugbar vorratig";
+     nawyczerpaniu ostatniesztuki malailosc sredniailosc duzailosc auflager lieferbar sofortlieferbar verfugbar vorratig";
 const SOLD_OUT: &str = "outofstock soldout unavailable notavailable notinstock nostock discontinued \
      temporarilyoutofstock temporarilyunavailable currentlyunavailable \
      loppu loppunut loppuunmyyty tilapaisestiloppu valiaikaisestiloppu eivarastossa eisaatavilla eisaatavana poistunut \
+     poistunutvalikoimasta poistunutmyynnista \
      niedostepny niedostepna niedostepne produktniedostepny chwilowoniedostepny brak chwilowybrak brakwmagazynie \
      braknastanie braktowaru wyprzedany wyprzedane wycofany ausverkauft nichtauflager nichtlieferbar nichtverfugbar";
 /// These take orders, but an alert that one is back in stock would be false.

@@ -8,7 +8,7 @@ pub type Ranks = &'static [&'static str];
 
 pub const PRODUCT: Ranks = &[
     "canonicalproductid",
-    "productid sku ean gtin tuotekoodi tuotenumero tuotetunnus idproduktu kodproduktu",
+    "productid sku ean gtin tuotekoodi tuotenumero tuotetunnus tuotetunnussku idproduktu kodproduktu",
     "variantsku productcode itemid itemnumber tuotenro eankoodi kodean kodtowaru indeks artikelnummer artikelnr artnr",
     "id",
 ];
@@ -21,18 +21,20 @@ pub const PRICE: Ranks = &[
     "saleprice",
 ];
 pub const SALE_PRICE: Ranks = &["saleprice specialprice promoprice discountprice discountedprice \
-     alehinta alennushinta tarjoushinta kampanjahinta cenapromocyjna angebotspreis sonderpreis aktionspreis"];
+     alehinta alennushinta alennettuhinta tarjoushinta kampanjahinta \
+     cenapromocyjna cenaobniżona obniżonacena cenawyprzedażowa angebotspreis sonderpreis aktionspreis"];
 pub const CURRENCY: Ranks = &[
     "currency valuutta waluta",
     "currencycode currencyid pricecurrency curr ccy valuuttakoodi kodwaluty währung waehrung valuta",
 ];
 
 const PRICE_STEMS: &str = "price hinta cena preis";
-const SALE_STEMS: &str = "special promo discount alehin alennu tarjou kampanj wyprzeda angebot sonder aktion";
+const SALE_STEMS: &str = "special promo discount alehin alennu tarjou kampanj wyprzeda angebot sonder aktion \
+     alennet obniżon obniżce rabacie przecen reduced reduzier";
 const START_WORDS: &str = "start starts from begins alkaa alku alkupäivä alkupvm od rozpoczęcia początek beginnt ab \
-     von begin starting since alkaen beginn startdatum";
+     von begin starting since alkaen alkamispäivä beginn startdatum";
 const END_WORDS: &str = "end ends to until päättyy loppuu loppu loppupvm päättymispäivä do zakończenia koniec endet \
-     bis ending till through thru expires expiry expiration asti saakka ende deadline enddatum ablaufdatum";
+     bis ending till through thru expires expiry expiration asti saakka loppupäivä ende deadline enddatum ablaufdatum";
 /// A date that is neither a start nor an end is read as a period, so that it is refused and not overlooked.
 const PERIOD_WORDS: &str = "effective period valid date dates voimassa pvm päivämäärä okres data zeitraum datum \
      validity voimassaolo ważne ważna ważny ważności obowiązuje gültig gueltig gültigkeit";

@@ -18,6 +18,9 @@ use crate::client::files::records::Fault;
 const FREE: &str = "free freeshipping freedelivery ilmainen ilmainentoimitus maksuton maksutontoimitus \
      gratis darmowa darmowy darmowe darmowadostawa darmowawysylka dostawagratis wysylkagratis zadarmo bezplatna \
      bezplatnie kostenlos kostenfrei versandkostenfrei";
+/// The ends of words like `arkipäivää`, as [`letters`] writes them.
+const TIME_UNITS: &str = "day days week weeks hour hours paiva paivaa paivassa pv vrk viikko viikkoa vko tuntia \
+     dni dzien godz godzin godziny tydzien tygodnie tygodni tag tage tagen woche wochen stunden";
 /// A rate's parts, unless the heading names them as `shipping(country:price)` does.
 const USUAL_PARTS: [&str; 4] = ["country", "region", "service", "price"];
 
@@ -78,6 +81,11 @@ pub fn read(
         return Ok(Some(Shipping { cost: Price::ZERO, may_be_days: false }));
     }
     let is_amount = filled.len() == 1 && !cell.contains(':');
+    if is_amount && is_time(cell) {
+        let [cell, heading] = [cell, &column.heading.text].map(quoted);
+        let why = format!("{cell} under {heading} looks like a delivery time, and not a cost");
+        return Err(Invalid::request(format!("{why}; give --ignore-column {heading}")));
+    }
     let money = if is_amount { cells.money(column).map(Some) } else { cheapest_rate(&filled, cells, layout) };
     let heading = || quoted(&column.heading.text);
     let explain = |why| Invalid::request(format!("under {0}, {why}; or give --ignore-column {0}", heading()));
@@ -94,6 +102,11 @@ pub fn read(
 
 fn is_free(cell: &str) -> bool {
     !cell.contains(|c: char| c.is_ascii_digit()) && is_among(&letters(cell), FREE)
+}
+
+fn is_time(cell: &str) -> bool {
+    let is_unit = |word: String| word == "h" || TIME_UNITS.split(' ').any(|unit| word.ends_with(unit));
+    cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).map(letters).any(is_unit)
 }
 
 /// Whole or half, and not written with cents.
