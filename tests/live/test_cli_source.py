@@ -409,3 +409,9 @@ def test_a_file_that_stops_inside_its_last_amount_is_refused(admin, load):
         assert "line 3: " in error and "looks cut off" in error and "line break" in error, (last, error)
     for above, last in [("1249,90", "12\n"), ("1249,90", "12,00"), ("1249,90", '"12"'), ("5,50\nC;7", "12")]:
         assert admin.json(*file(above, last))["skipped"] == 0, last
+
+
+def test_a_file_of_zeros_is_refused_unless_it_marks_something_sold_out(admin, load):
+    assert "every price is zero" in admin.error(3, *load("sku;price\nA;0,00\nB;0\n", *EUR, "--skip-bad-rows"))
+    for content in ["sku;price\nA;0\nB;5\n", "sku;price;stock\nA;0;0\nB;0;0\n"]:
+        assert admin.json(*load(content, *EUR, "--dry-run"))["offers"] == 2

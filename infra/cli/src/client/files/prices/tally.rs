@@ -232,6 +232,14 @@ impl<'a> Tally<'a> {
         if self.offers.is_empty() {
             return Err(Failure::bad_file(format!("{} has no prices; nothing was loaded", self.path.display())));
         }
+        let is_sold_out = |offer: &Entry| !offer.terms.is_available && !offer.is_withdrawn;
+        if self.offers.iter().all(|offer| offer.terms.price.is_zero() && !is_sold_out(offer))
+            && self.offers.iter().any(|offer| offer.terms.is_available)
+        {
+            let remedy = "export it again, or give --price-column if the prices are in another column";
+            let why = "every price is zero and nothing is marked sold out, so nothing was loaded";
+            return Err(Failure::bad_file(format!("{}: {why}; {remedy}", self.path.display())));
+        }
         output::note(format!("{}: {}", self.path.display(), summary::describe(&self.offers, &self.asides)));
         let products: HashSet<_> = self.offers.iter().map(|offer| offer.key.product).collect();
         Ok(PriceList {
