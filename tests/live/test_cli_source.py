@@ -415,3 +415,13 @@ def test_a_file_of_zeros_is_refused_unless_it_marks_something_sold_out(admin, lo
     assert "every price is zero" in admin.error(3, *load("sku;price\nA;0,00\nB;0\n", *EUR, "--skip-bad-rows"))
     for content in ["sku;price\nA;0\nB;5\n", "sku;price;stock\nA;0;0\nB;0;0\n"]:
         assert admin.json(*load(content, *EUR, "--dry-run"))["offers"] == 2
+
+
+def test_prices_that_returned_only_move_the_expiry_from_then_on(server, admin, load):
+    cheap, dear = catalogue(5, range(1)), catalogue(9, range(1))
+    loads = [admin.json(*load(content, "--expires", "1h")) for content in [cheap, dear, cheap, cheap, cheap]]
+    assert [loaded["new"] for loaded in loads] == [True, True, True, False, False]
+    assert len({loaded["version"] for loaded in loads[2:]}) == 1
+    server.advance(2 * 3600)
+    after_expiry = admin.json(*load(cheap))
+    assert after_expiry["new"] and after_expiry["version"].count("-") <= 1

@@ -11,7 +11,7 @@ use watchpost_domain::limits::MAX_OBSERVATIONS;
 
 use super::jobs::Waiting;
 use super::versions::{Activation, changes, name};
-use crate::client::api::Api;
+use crate::client::api::{Api, MAX_PAGE};
 use crate::client::failure::Failure;
 use crate::client::files::faults::Tolerance;
 use crate::client::files::prices::{self, Layout, PriceList};
@@ -80,7 +80,8 @@ impl Load {
             prices::read(&self.file, &self.layout, self.tolerance)?;
         // Other prices make another name, so they can never be mixed into a version that was left half loaded.
         let digest = hex::encode(&digest[..12]);
-        let mut version = self.label.as_ref().map_or(digest.clone(), |label| format!("{label}-{digest}"));
+        let name = self.label.as_ref().map_or(digest.clone(), |label| format!("{label}-{digest}"));
+        let mut version = name.clone();
         let source = &self.source;
         let offers = spool.len();
         let mut contents = count(products, "product");
@@ -102,10 +103,13 @@ impl Load {
         if self.dry_run {
             return session.done(&format!("Checked {contents} for the version {version}; nothing was sent."), &summary);
         }
+        if let Some(current) = current_version(&session.api, source).await?.filter(|it| is_return_of(it, &version)) {
+            version = current;
+        }
         let mut activation = self.load_and_activate(&session.api, &version, &mut spool).await;
         // These prices were current once, and have been replaced or have expired. A version never comes back.
         if activation.as_ref().is_err_and(|error| Failure::code_of(error) == Some("stale_version")) {
-            version = format!("{version}-{}", now().micros());
+            version = format!("{name}-{}", now().micros());
             activation = self.load_and_activate(&session.api, &version, &mut spool).await;
         }
         let (queued, is_new) = activation?;
@@ -145,4 +149,21 @@ impl Load {
         };
         Ok((self.activation.run(api, &self.source, version, spool.len(), self.event_type.as_deref()).await?, is_new))
     }
+}
+
+async fn current_version(api: &Api, source: &str) -> Result<Option<String>> {
+    let mut offset = None;
+    loop {
+        let page = api.page::<Value>(&["admin", "sources"], &[], MAX_PAGE, offset.as_deref()).await?;
+        let found = page.result.iter().find(|listed| listed["id"] == source);
+        if found.is_some() || page.next_offset.is_none() {
+            return Ok(found.and_then(|listed| listed["current_version"].as_str()).map(str::to_owned));
+        }
+        offset = page.next_offset;
+    }
+}
+
+/// Whether `version` holds the prices of `name`, under the name that they got when they came back.
+fn is_return_of(version: &str, name: &str) -> bool {
+    version.rsplit_once('-').is_some_and(|(start, time)| start == name && time.parse::<u64>().is_ok())
 }
