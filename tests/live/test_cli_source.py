@@ -425,3 +425,8 @@ def test_prices_that_returned_only_move_the_expiry_from_then_on(server, admin, l
     server.advance(2 * 3600)
     after_expiry = admin.json(*load(cheap))
     assert after_expiry["new"] and after_expiry["version"].count("-") <= 1
+
+
+def test_a_refused_activation_is_not_called_unconfirmed(admin, load):
+    error = admin.error(1, *load(CLEAN, "--type", "no.such"))
+    assert "the activation was refused" in error and "not confirmed" not in error

@@ -63,7 +63,13 @@ impl Activation {
                 "the file may be cut off, so the current version stands; if it is whole, run this again with \
                  --allow-shrink",
             ),
+            _ if is_definite(&error) => error.context("the activation was refused"),
             _ => error.context("the activation was not confirmed"),
         })
     }
+}
+
+/// Without an answer, or after a server's error, the activation may have happened. So it may if a retry was throttled.
+fn is_definite(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Failure::Refused { status: status @ 400..500, .. }) if *status != 429)
 }
