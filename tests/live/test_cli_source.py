@@ -389,7 +389,7 @@ def test_a_price_with_or_without_tax_beside_another_must_be_chosen(admin, load):
         ("Cena", "Cena brutto"),
         ("Hinta", "Verollinen hinta"),
         ("Hinta", "Sis. ALV 25,5 %"),
-        ("Preis", "Bruttopreis"),
+        ("Preis", "Preis inkl. MwSt."),
         ("price", "price_incl_tax"),
         ("price", "Gross"),
     ]:

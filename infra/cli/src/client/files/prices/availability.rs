@@ -15,7 +15,8 @@ const NO: &str = "no n false f ei e epatosi nie falsz nein falsch";
 const IN_STOCK: &str = "instock available availablenow limitedavailability limitedstock lowstock onlineonly \
      varastossa saatavilla saatavana hetisaatavilla hetivarastosta vahissa \
      dostepny dostepna dostepne produktdostepny dostepnyodreki odreki wmagazynie namagazynie nastanie jest \
-     nawyczerpaniu ostatniesztuki malailosc sredniailosc duzailosc auflager lieferbar sofortlieferbar verfugbar vorratig";
+     nawyczerpaniu ostatniesztuki malailosc sredniailosc duzailosc \
+     auflager lieferbar sofortlieferbar verfugbar vorratig";
 const SOLD_OUT: &str = "outofstock soldout unavailable notavailable notinstock nostock discontinued \
      temporarilyoutofstock temporarilyunavailable currentlyunavailable \
      loppu loppunut loppuunmyyty tilapaisestiloppu valiaikaisestiloppu eivarastossa eisaatavilla eisaatavana poistunut \

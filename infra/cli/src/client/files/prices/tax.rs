@@ -8,7 +8,8 @@ use super::lookup::Column;
 /// With or without. Alone, as `Brutto`, these head a price too.
 const BASES: &str = "brutto netto gross net verollinen veroton incl excl inc ex including excluding inclusive \
      exclusive included excluded inkl exkl zzgl sis ilman z bez with without mit ohne";
-const TAXES: &str = "vat alv alv0 tax taxes gst mwst ust podatkiem podatku veroa";
+/// A heading's words part at capitals, so `MwSt` begins with `mw`.
+const TAXES: &str = "vat alv alv0 tax taxes gst mwst mw ust podatkiem podatku veroa";
 /// Also within a word, as in `Bruttopreis`.
 const TAX_STEMS: &str = "brutto netto verolli veroto grossprice netprice inclvat exclvat incltax excltax";
 const BARE_BASES: &str = "brutto netto gross net verollinen veroton incl excl";
@@ -27,6 +28,6 @@ fn is_taxed_price(heading: &Heading) -> bool {
     if heading.has_stem("price hinta cena preis") {
         (has_basis || has_tax) && !heading.has_stem(OTHER_STEMS) && !heading.mentions_sale()
     } else {
-        (has_basis || has_tax && heading.has_word(BASES)) && heading.has_only_words(&[BASES, TAXES])
+        (has_basis || has_tax && heading.has_word(BASES)) && heading.has_only_words(&[BASES, TAXES, "st"])
     }
 }
