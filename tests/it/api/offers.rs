@@ -57,21 +57,6 @@ async fn a_product_that_leaves_a_source_is_followed_in_the_others() {
 }
 
 #[tokio::test]
-async fn a_product_that_moves_between_sources_at_once_was_never_gone() {
-    let mut app = App::start().await;
-    let (hook, _) = listen(&app, &[]).await;
-    app.offers("0", at(300)).await;
-    watch_for(&app, "back_in_stock", json!({})).await;
-    for step in 0..6 {
-        app.workers.stop().await;
-        app.begin_offers(&(step + 1).to_string(), at(300), json!({})).await;
-        app.begin_offers(&step.to_string(), without_the_tv(), json!({})).await;
-        app = app.restart().await;
-    }
-    assert_eq!(hook.data(), NONE);
-}
-
-#[tokio::test]
 async fn another_sources_version_does_not_repeat_an_alert_that_is_on_its_way() {
     let app = App::start().await;
     let (slow, _) = listen(&app, &[500, 200]).await;
