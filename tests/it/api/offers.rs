@@ -1,5 +1,10 @@
 //! The best offer among many sellers and sources, and the rules that follow it.
 
+use watchpost_store::ports::{Expect, Table, Write};
+use watchpost_store::records::cursors::ProductCursor;
+use watchpost_store::records::job::Job;
+use watchpost_store::{decode, encode, keys};
+
 use super::support::*;
 
 fn at(price: impl Into<Value>) -> Value {
@@ -198,6 +203,31 @@ async fn every_watchlist_of_a_popular_product_and_of_many_products_fires_once() 
     assert_eq!(told.len(), 600);
     told.dedup();
     assert_eq!(told.len(), 600);
+}
+
+#[tokio::test]
+async fn a_version_that_goes_on_from_the_last_ones_place_comes_round_to_every_watchlist() {
+    let app = App::start().await;
+    let products = Vec::from_iter((0..60).map(|number| format!("{}-{number}", ["a", "z"][number % 2])));
+    let products = [products, vec!["tv".to_owned(); 40]].concat();
+    app.offers("a", json!(Vec::from_iter(products.iter().map(|product| observation(product, 5))))).await;
+    let in_stock = |id| json!({"canonical_product_id": id, "condition": "back_in_stock", "channel": "webhook"});
+    app.api.post("/v1/watchlists/batch", json!({"watchlists": Vec::from_iter(products.iter().map(in_stock))})).await;
+    app.workers.stop().await;
+
+    // As if this evaluation had come past the last of the tv's watchlists when it was replaced.
+    let job = app.begin_offers("a", at(5), json!({})).await;
+    let table = app.workers.table.clone();
+    let mut row = table.get(&[keys::job(job.rsplit('/').next().unwrap())]).await.unwrap().remove(0).unwrap();
+    let mut replaced: Job = decode(&row.body).unwrap();
+    let place = ProductCursor { from: "tv".into(), after: "~".into(), ..ProductCursor::default() };
+    replaced.extras.products = vec![place; keys::PRODUCT_SHARDS];
+    row.body = encode(&replaced);
+    table.write(&[Write::Put(row, Expect::Anything)]).await.unwrap();
+    drop(table);
+
+    app.begin_offers("a", without_the_tv(), json!({})).await;
+    assert_eq!(each(&app.restart().await.api.all("/v1/watchlists").await, "armed"), [true; 100]);
 }
 
 #[tokio::test]
