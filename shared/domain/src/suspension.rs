@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::extras::Extras;
 use crate::ids::Mode;
+use crate::limits::REPAIR_GRACE;
 use crate::plan::Standing;
 use crate::time::{DAY, Timestamp};
 
@@ -47,6 +48,12 @@ pub struct SuspensionLog {
 impl SuspensionLog {
     /// `replaced` has the standings since `settled_to`, each with when it ended.
     pub fn bring_up_to(&mut self, now: Timestamp, replaced: &[(Standing, Timestamp)], current: &Standing) {
+        // A clock that lags a little must not take back an expiry that another has announced.
+        let now = self
+            .announced
+            .map(|it| it.from)
+            .filter(|from| *from < now + REPAIR_GRACE)
+            .map_or(now, |from| now.max(from));
         let settled_to = self.settled_to;
         self.suspensions.retain(|suspension| suspension.from < settled_to);
         if let Some(last) = self.suspensions.last_mut() {
@@ -143,5 +150,14 @@ mod tests {
         assert_eq!(announcements(&mut log, day(3)), [(day(3), None)]);
         log.bring_up_to(day(4), &[(expiring(3), day(2))], &Standing::default());
         assert_eq!((announcements(&mut log, day(4)), log.suspensions), (vec![(day(3), Some(day(4)))], vec![]));
+    }
+
+    #[test]
+    fn a_clock_that_lags_does_not_end_a_suspension() {
+        let mut log = SuspensionLog::default();
+        for (now, is_news) in [(day(5), true), (day(5) - crate::time::SECOND, false)] {
+            log.bring_up_to(now, &[], &expiring(5));
+            assert_eq!(log.next_announcement(now).is_some(), is_news);
+        }
     }
 }

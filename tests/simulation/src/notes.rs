@@ -214,8 +214,10 @@ impl Notes {
             self.last_activity = now;
         }
         let data: Value = serde_json::from_slice(&data).expect("data is JSON");
-        if name == ALERTS && data["canonical_product_id"] == PRODUCT {
-            self.market.triggers.insert(id.clone(), data.clone());
+        // After a long downtime an event is written again, to be kept longer.
+        let is_trigger = name == ALERTS && data["canonical_product_id"] == PRODUCT;
+        if is_trigger && self.market.triggers.insert(id.clone(), data.clone()).is_some() {
+            return;
         }
         self.own_events.push(OwnEvent { id, event_type, data });
     }

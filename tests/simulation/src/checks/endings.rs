@@ -77,7 +77,7 @@ impl Evidence<'_> {
         let (id, deadline) = (&delivery.endpoint, delivery.round_deadline);
         let round = HOUR * if id.kind() == EndpointKind::Watch { 24 } else { 72 };
         let ended_at = delivery.ended_at().unwrap_or_default();
-        let in_time = delivery.id.created_at() + round <= deadline && deadline <= ended_at;
+        let in_time = delivery.id.created_at() + round <= deadline + self.skew && deadline <= ended_at;
 
         let end = self.around(deadline);
         let was_cooling = self.notes.conditions[id].during(end).any(|condition| condition.cooldown_until.is_some());
