@@ -68,6 +68,32 @@ class Watcher(Workspace):
         return [event["id"] for event in self.post("/v1/events/query", {"parcel_ids": [parcel]})]
 
 
+class Shopper(Workspace):
+    """Has one watchlist that has fired, and one that is armed."""
+
+    def __init__(self, stack, receiver):
+        super().__init__(stack.operator)
+        self.hook = receiver.hook()
+        self.subscribe(self.hook.url, "watchlist.triggered")
+        self.reprice("valo", 300)
+        wish = {"canonical_product_id": "headphones", "condition": "target_price", "channel": "webhook"}
+        self.watchlists = [self.post("/v1/watchlists", wish | {"target_price": price})["id"] for price in (250, 150)]
+        self.reprice("valo", 200)
+        self.settled(("delivered", 1))
+
+    def reprice(self, source, price):
+        path = f"/v1/admin/sources/{source}/versions/{price}"
+        offer = {"canonical_product_id": "headphones", "price": price, "currency": "EUR"}
+        self.operator.post(f"{path}/observations", {"observations": [offer]})
+        job = self.operator.post(f"{path}/activate", {"expires_at": "2100-01-01T00:00:00Z"})
+        self.operator.wait_for_job(job, WAIT_SECONDS)
+
+    def check_that_only_the_armed_one_fires(self):
+        self.reprice("another-shop", 100)
+        self.settled(*[("delivered", 1)] * 2)
+        assert [request.json["data"]["watchlist_id"] for request in self.hook.requests] == self.watchlists
+
+
 def state(stack):
     secrets = stack.aws("secretsmanager")
     keyring = secrets.get_secret_value(SecretId=stack.output("KeyringArn"))["SecretString"]
@@ -109,6 +135,7 @@ def test_the_first_release_upgrades_in_place_and_loses_nothing(old_stack, receiv
     def deliveries():
         return [len(customer.deliveries()) for customer in customers]
 
+    shopper = Shopper(stack, receiver)
     landowner = Watcher(stack, receiver, parcel_id=STORED_PARCEL)
     landowner.send(parcel_ids=[STORED_PARCEL])
     landowner.settled(("delivered", 1))
@@ -162,6 +189,7 @@ def test_the_first_release_upgrades_in_place_and_loses_nothing(old_stack, receiv
     bodies = {request.json["event_id"]: request.json for request in watcher.hook.requests}
     assert [bodies[event].get("subject", "absent") for event in watcher.sent] == ["absent", PLOT, PLOT]
     check_that_parcels_are_refiled(stack, landowner)
+    shopper.check_that_only_the_armed_one_fires()
     assert stack.count("DeadLetters") == stack.count("StreamDeadLetters") == 0
     assert [line for line in stack.log_lines(upgraded_at) if '"ERROR"' in line] == []
     mappings = [
