@@ -118,9 +118,8 @@ def check_that_parcels_are_refiled(stack, landowner):
     """The schedule starts the job, which comes to the history after the watches."""
     assert landowner.history(STORED_PARCEL) == landowner.sent and landowner.history(RESPELT_PARCEL) == []
     with stack.repairing():
-        # Once only: a run of repair under which the clock leaps is out of time, and logs that it is behind.
-        stack.advance(60)
-        until(lambda: landowner.history(RESPELT_PARCEL), seconds=150)
+        # Seldom, since a run of repair under which the clock leaps is out of time, and logs that it is behind.
+        until(lambda: landowner.history(RESPELT_PARCEL) or stack.advance(60), seconds=150, pause=10)
     assert landowner.history(STORED_PARCEL) == landowner.history(RESPELT_PARCEL) == landowner.sent
     landowner.send(parcel_ids=[RESPELT_PARCEL])
     landowner.settled(*[("delivered", 1)] * 2)
