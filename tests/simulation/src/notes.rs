@@ -11,7 +11,7 @@ use watchpost_domain::attempt::Reply;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::{EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_RESUMED, WORKSPACE_SUSPENDED};
-use watchpost_domain::ids::{EndpointId, EventId};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::event::Event;
@@ -143,6 +143,8 @@ pub struct Notes {
     pub market: MarketNotes,
     /// When each crossing's mark for an endpoint was first written.
     pub acknowledgements: BTreeMap<Key, Timestamp>,
+    /// When each delivery was last written.
+    pub written_at: BTreeMap<DeliveryId, Timestamp>,
     pub published: BTreeMap<EventId, Published>,
     /// Oldest first.
     pub layer: Vec<Activated>,
@@ -175,6 +177,7 @@ impl Notes {
             Some("d") => {
                 self.last_activity = now;
                 let delivery: Delivery = row(item);
+                self.written_at.insert(delivery.id.clone(), now);
                 delivery.in_line_at.inspect(|_| self.count("wait for a turn"));
                 Box::new(delivery)
             }

@@ -1,11 +1,8 @@
 //! Each delivery has ended, and for a reason that the contract allows.
 
-use std::time::Duration;
-
 use watchpost_domain::attempt::ErrorCode::{self, *};
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::EndpointKind;
-use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_domain::time::HOUR;
 use watchpost_store::keys;
 
@@ -93,8 +90,10 @@ impl Evidence<'_> {
 
     fn had_cause(&self, delivery: &Delivery, code: Option<ErrorCode>) -> bool {
         let (id, mut ended) = (&delivery.endpoint, self.around(delivery.ended_at().unwrap_or_default()));
-        // After an attempt it ends at the time of the reply, though its fate is read a little later.
-        ended.to = ended.to + if delivery.attempts > 0 { HANDLER_TIMEOUT } else { Duration::ZERO };
+        // After an attempt it ends at the time of the reply, though its fate is read when that is recorded.
+        if delivery.attempts > 0 {
+            ended.to = ended.to.max(self.notes.written_at[&delivery.id]);
+        }
         let changed = |count: fn(&Setup) -> u32| {
             self.setups_at_creation(delivery).map(count).min() < self.setups(id).during(ended).map(count).max()
         };
