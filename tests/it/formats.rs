@@ -67,10 +67,12 @@ async fn a_folder_of_format_1_reads_as_it_did_and_its_work_goes_on() {
     let api = app.admin.with_key(&text(&notes["key"]));
     for (path, then) in notes["answers"].as_object().unwrap() {
         let mut now = if path.starts_with("/v1/admin") { app.admin.get(path).await } else { api.get(path).await };
-        if let (Value::Array(types), "/v1/event-types") = (&mut now, path.as_str()) {
-            types.retain(|event_type| !text(&event_type["name"]).starts_with("watchpost."));
+        let mut then = then.clone();
+        // The built-in types are not stored.
+        for types in [&mut now, &mut then].into_iter().filter_map(Value::as_array_mut) {
+            types.retain(|event_type| event_type["built_in"] != true);
         }
-        assert!(holds(&now, then), "{path} was {then} and is {now}");
+        assert!(holds(&now, &then), "{path} was {then} and is {now}");
     }
     let replay = api.idempotent("first").post("/v1/webhooks", notes["request"].clone()).await;
     assert_eq!(replay["secret"], notes["secret"]);
