@@ -97,18 +97,18 @@ impl Engine {
         repair::run(self).await
     }
 
-    /// Has a job bring up to date what an earlier release stored, if there is any.
-    async fn upgrade(&self) -> Result<()> {
+    /// Has a job bring up to date what an earlier release stored, if there is any. Returns whether none is left.
+    async fn upgrade(&self) -> Result<bool> {
         if !self.is_upgraded.load(Relaxed) {
             self.is_upgraded.store(jobs::start_upgrade(&self.store).await?, Relaxed);
         }
-        Ok(())
+        Ok(self.is_upgraded.load(Relaxed))
     }
 
     /// Starts a full repair, for a host whose queues live in memory.
     pub async fn rebuild_queues(&self) -> Result<()> {
         repair::start_full_repair(&self.store).await?;
-        self.upgrade().await
+        self.upgrade().await.map(drop)
     }
 
     /// When the oldest work that is still undone was due, or now. It may need any row that has expired since.

@@ -26,6 +26,7 @@ use watchpost_store::tasks::all;
 use watchpost_store::{Mark, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
 
 use super::endpoints::next_workspace;
+use crate::Engine;
 use crate::fan_out::file_in_history;
 use crate::progress::Progress;
 
@@ -66,10 +67,11 @@ fn first_stage() -> UpgradeStage {
     UpgradeStage::Watchlists(first_workspace())
 }
 
-pub async fn are_watchlists_filed(store: &Store) -> Result<bool> {
-    if start_upgrade(store).await? {
+pub async fn are_watchlists_filed(engine: &Engine) -> Result<bool> {
+    if engine.upgrade().await? {
         return Ok(true);
     }
+    let store = &engine.store;
     Ok(match store.load::<Job>(&keys::job(JOB)).await?.map(|job| job.row.work) {
         Some(Work::Upgrade(upgrade)) => upgrade.is_second_pass || !matches!(upgrade.stage, UpgradeStage::Watchlists(_)),
         // Without this workspace there is no other.

@@ -12,7 +12,6 @@ use watchpost_store::records::market::Market;
 use watchpost_store::records::subscriptions::SubscriptionLookups;
 use watchpost_store::records::watched_product::{ProductDraft, WatchedProduct};
 use watchpost_store::records::watchlist::{Hints, Watchlist, file_watchlist};
-use watchpost_store::tasks::all;
 use watchpost_store::{Row, Seen, Store, Tx};
 
 use super::input::{NewWatchlist, Wanted};
@@ -58,11 +57,8 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub async fn of(store: &'a Store, products: impl IntoIterator<Item = &str>) -> Result<Self> {
-        let products = BTreeSet::from_iter(products);
-        // The rows are read before the sources, so that those are never behind them.
-        let mut drafts = all(products.iter().map(|id| ProductDraft::load(store, id))).await?;
-        let market = Market::load(store).await?;
-        all(drafts.iter_mut().map(|draft| market.survey(&mut draft.product))).await?;
+        let distinct = Vec::from_iter(BTreeSet::from_iter(products));
+        let (market, drafts) = Market::survey_all(store, &distinct).await?;
         let products = drafts.into_iter().map(|draft| (draft.product.id.clone(), draft)).collect();
         Ok(Self { store, market, lookups: SubscriptionLookups::new(store, store.now()), products })
     }

@@ -5,7 +5,7 @@ use utoipa::IntoParams;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Tenant;
 use watchpost_domain::text::folded;
-use watchpost_store::records::watchlist::{Watchlist, follow_pointers, pointers_of};
+use watchpost_store::records::watchlist::{Watchlist, follow_pointers, pointer_prefix, pointers_of};
 use watchpost_store::{PAGE, Range, Store, keys};
 
 use super::view::{WatchlistView, show_all};
@@ -51,13 +51,13 @@ impl Service {
             let Some(after) = next.as_deref().filter(|_| found.len() < pager.limit) else { break };
             let watchlists;
             (watchlists, next) = read_page(store, tenant, product.as_deref(), after, count).await?;
-            found.extend(watchlists.into_iter().filter(|watchlist| mentions(watchlist, &words)));
+            found.extend(watchlists.into_iter().filter(|watchlist| words.is_empty() || mentions(watchlist, &words)));
         }
         if found.len() > pager.limit {
             found.truncate(pager.limit);
             next = found.last().map(|last| last.id.to_string());
         }
-        for view in show_all(store, found).await?.into_iter().flatten() {
+        for view in show_all(store, found).await? {
             if !pager.offer(view.id.clone().as_str(), view) {
                 return Ok(pager.finish(true));
             }
@@ -80,7 +80,7 @@ async fn read_page(
         let (items, after) = store.scan(vec![keys::watchlists(tenant)], range, count).page(count).await?;
         return Ok((store.readable(&items).map(|stored| stored.row).collect(), after));
     };
-    let prefix = format!("{tenant}#");
+    let prefix = pointer_prefix(tenant);
     let after = if after.is_empty() { String::new() } else { [&prefix, after].concat() };
     let range = pointers_of(tenant).newest_first().after(&after);
     let page = follow_pointers(store, keys::watchlists_of_product(tenant.mode, product), range, count).await?;

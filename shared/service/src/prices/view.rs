@@ -82,13 +82,13 @@ pub(super) async fn current_products<'a>(store: &'a Store, ids: &[&str]) -> Resu
     Ok((market, products))
 }
 
-/// One that rests on a row which cannot be read is `None`.
-pub(super) async fn show_all(store: &Store, watchlists: Vec<Watchlist>) -> Result<Vec<Option<WatchlistView>>> {
+/// One that rests on a row which cannot be read is left out.
+pub(super) async fn show_all(store: &Store, watchlists: Vec<Watchlist>) -> Result<Vec<WatchlistView>> {
     let ids: Vec<_> = watchlists.iter().map(|watchlist| watchlist.product.as_str()).collect();
     let (market, products) = current_products(store, &ids).await?;
     let lookups = SubscriptionLookups::new(store, store.now());
     let view = async |(watchlist, product)| unless_unreadable(show(&market, &lookups, product, watchlist).await);
-    all(watchlists.into_iter().zip(&products).map(view)).await
+    Ok(all(watchlists.into_iter().zip(&products).map(view)).await?.into_iter().flatten().collect())
 }
 
 pub(super) async fn show_one(store: &Store, watchlist: Watchlist) -> Result<WatchlistView> {

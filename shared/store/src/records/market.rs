@@ -64,12 +64,17 @@ impl<'a> Market<'a> {
         self.enter(self.sources().collect(), product).await
     }
 
-    /// The row is read before the sources, so that they are never behind it.
-    pub async fn survey_one(store: &'a Store, product: &str) -> Result<(Self, ProductDraft)> {
-        let mut draft = ProductDraft::load(store, product).await?;
+    /// The rows are read before the sources, so that those are never behind them.
+    pub async fn survey_all(store: &'a Store, products: &[&str]) -> Result<(Self, Vec<ProductDraft>)> {
+        let mut drafts = all(products.iter().map(|id| ProductDraft::load(store, id))).await?;
         let market = Self::load(store).await?;
-        market.survey(&mut draft.product).await?;
-        Ok((market, draft))
+        all(drafts.iter_mut().map(|draft| market.survey(&mut draft.product))).await?;
+        Ok((market, drafts))
+    }
+
+    pub async fn survey_one(store: &'a Store, product: &str) -> Result<(Self, ProductDraft)> {
+        let (market, mut drafts) = Self::survey_all(store, &[product]).await?;
+        Ok((market, drafts.remove(0)))
     }
 
     async fn enter(&self, mut sources: Vec<&Source>, product: &mut WatchedProduct) -> Result<()> {

@@ -102,7 +102,8 @@ impl Watchlist {
     /// finds it by no other after a rollback.
     pub fn pointers(&self) -> Vec<Key> {
         let Self { tenant, id, .. } = self;
-        let of_product = Key::new(keys::watchlists_of_product(tenant.mode, &self.product), format!("{tenant}#{id}"));
+        let of_product =
+            Key::new(keys::watchlists_of_product(tenant.mode, &self.product), pointer_prefix(tenant) + id.as_str());
         let of_address = self.email.iter().map(|to| Key::new(keys::watchlists_of_address(tenant, to), id.as_str()));
         let of_source = (tenant.mode == Mode::Live).then(|| keys::watchlists_of_source(&self.source).key(id.as_str()));
         of_address.chain([of_product]).chain(of_source).collect()
@@ -140,9 +141,14 @@ pub fn remove_watchlist(tx: &mut Tx, watchlist: &Stored<Watchlist>, now: Timesta
     watchlist.pointers().into_iter().for_each(|pointer| tx.delete(pointer, Seen::ANYTHING));
 }
 
+/// What comes before a watchlist's id among a product's pointers.
+pub fn pointer_prefix(tenant: &Tenant) -> String {
+    format!("{tenant}#")
+}
+
 /// Where one tenant's pointers are among a product's.
 pub fn pointers_of(tenant: &Tenant) -> Range {
-    Range::prefix(&format!("{tenant}#"))
+    Range::prefix(&pointer_prefix(tenant))
 }
 
 /// The watchlists that a page of pointers leads to.

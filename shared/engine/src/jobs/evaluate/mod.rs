@@ -50,7 +50,7 @@ pub async fn run_page(
     counts: &mut Counts,
 ) -> Result<Progress> {
     let store = &*engine.store;
-    if !are_watchlists_filed(store).await? {
+    if !are_watchlists_filed(engine).await? {
         return Ok(Progress::Until(store.now() + WAIT_FOR_THE_UPGRADE));
     }
     cursors.resize(PRODUCT_SHARDS, ProductCursor::default());
