@@ -30,3 +30,14 @@ def page(server, api):
     with browser_page(server.port) as page:
         sign_in(page, api.key)
         yield page
+
+
+@pytest.fixture
+def load(tmp_path):
+    """The `source load` command that loads this text, or these bytes."""
+
+    def load(content, *options):
+        (tmp_path / "prices").write_bytes(content if isinstance(content, bytes) else content.encode())
+        return "source", "load", tmp_path / "prices", "--source", "shops", *options
+
+    return load

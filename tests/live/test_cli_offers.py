@@ -32,17 +32,6 @@ def admin(server):
 
 
 @pytest.fixture
-def load(tmp_path):
-    """The command that loads this text, or these bytes."""
-
-    def load(content, *options):
-        (tmp_path / "offers").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return "source", "load", tmp_path / "offers", "--source", "shops", *options
-
-    return load
-
-
-@pytest.fixture
 def version(admin, load):
     return lambda content, *options: admin.json(*load(content, "--dry-run", *options))["version"]
 

@@ -11,17 +11,6 @@ PRICES = {"żel-1": ("1249.90", "PLN"), "0012": ("0.125", "PLN")}
 
 
 @pytest.fixture
-def load(tmp_path):
-    """The command that loads this text, or these bytes."""
-
-    def load(content, *options):
-        (tmp_path / "prices").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return "source", "load", tmp_path / "prices", "--source", "shops", *options
-
-    return load
-
-
-@pytest.fixture
 def admin(server):
     return Cli(server.admin)
 
