@@ -107,6 +107,7 @@ pub fn handed_over(source: &str) -> String {
 
 // The deployment.
 
+pub const ERASURES: &str = "erasures";
 pub const EVENT_TYPES: &str = "types";
 pub const SOURCES: &str = "sources";
 pub const WORKSPACE_LIST: &str = "workspaces";

@@ -9,6 +9,7 @@ use watchpost_store::keys::{self, Sharded};
 use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::access::ApiKey;
 use watchpost_store::records::cursors::Erasure;
+use watchpost_store::records::erasure::note_erasure;
 use watchpost_store::records::event::{Event, Recipients, Route, event_page};
 use watchpost_store::records::watch_parts::{PARTS_PER_PAGE, index_entries_of};
 use watchpost_store::records::watchlist::Watchlist;
@@ -24,7 +25,12 @@ const ENDPOINTS_PER_PAGE: usize = 5;
 pub async fn run_page(store: &Store, erasure: &mut Erasure, wiped_to: &mut String) -> Result<Progress> {
     if let Some(after) = &erasure.events_after {
         erasure.events_after = erase_events(store, erasure, after).await?;
-        return Ok(Progress::more_if(erasure.events_after.is_some()));
+        if erasure.events_after.is_some() {
+            return Ok(Progress::More);
+        }
+        let mut tx = store.tx();
+        note_erasure(&mut tx, erasure.settles_at - REPAIR_GRACE);
+        return store.commit(tx).await.map(|()| Progress::Done);
     }
     let has_settled = erasure.settles_at <= store.now();
     if !erase_own_rows(store, &erasure.workspace, wiped_to).await? {

@@ -12,6 +12,7 @@ pub mod cursors;
 pub mod delivery;
 pub mod endpoint;
 pub mod endpoint_secrets;
+pub mod erasure;
 pub mod event;
 pub mod event_type;
 pub mod idempotency;
