@@ -235,6 +235,20 @@ Resources:
       RouteKey: ANY /v1/billing/{proxy+}
       Target: !Sub integrations/${AdminIntegration}
 
+  ConsoleRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /console
+      Target: !Sub integrations/${AdminIntegration}
+
+  ConsolePagesRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: ANY /console/{proxy+}
+      Target: !Sub integrations/${AdminIntegration}
+
   ApiIntegration:
     Type: AWS::ApiGatewayV2::Integration
     Properties:

@@ -44,6 +44,13 @@ def sign_in(page: Page, key: str) -> None:
     expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
 
 
+def sign_in_to_console(page: Page, operator_key: str) -> None:
+    page.goto("/console")
+    page.get_by_label("Operator key").fill(operator_key)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Overview")
+
+
 def press(page: Page, name: str) -> None:
     page.get_by_role("button", name=name, exact=True).first.click()
 

@@ -59,8 +59,9 @@ impl App {
         let ports = meter.around(adapt(embedded.ports(receivers.clone())));
         let store = Store::new(&ports);
         let service = Service::new(store.clone(), &ports, Options::default());
-        let router =
-            watchpost_http::router(service.clone(), Router::new()).merge(watchpost_dashboard::router(service.clone()));
+        let router = watchpost_http::router(service.clone(), Router::new())
+            .merge(watchpost_dashboard::router(service.clone()))
+            .merge(watchpost_dashboard::console_router(service.clone()));
         let key = std::fs::read_to_string(folder.path().join(ADMIN_KEY_FILE)).expect("a key");
         let admin = Client::new(router, key.trim());
         Self {

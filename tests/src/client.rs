@@ -11,7 +11,7 @@ use tower::ServiceExt;
 pub struct Client {
     pub router: Router,
     pub key: String,
-    idempotency_key: Option<String>,
+    headers: Vec<(&'static str, String)>,
 }
 
 #[derive(Debug)]
@@ -64,7 +64,7 @@ pub fn merged(mut value: Value, fields: Value) -> Value {
 
 impl Client {
     pub fn new(router: Router, key: &str) -> Self {
-        Self { router, key: key.to_owned(), idempotency_key: None }
+        Self { router, key: key.to_owned(), headers: Vec::new() }
     }
 
     pub fn with_key(&self, key: &str) -> Self {
@@ -72,7 +72,18 @@ impl Client {
     }
 
     pub fn idempotent(&self, key: &str) -> Self {
-        Self { idempotency_key: Some(key.to_owned()), ..self.clone() }
+        self.with_header("idempotency-key", key)
+    }
+
+    pub fn acting_for(&self, workspace: &str) -> Self {
+        self.with_header("watchpost-workspace", workspace)
+    }
+
+    pub fn with_header(&self, name: &'static str, value: &str) -> Self {
+        let mut client = self.clone();
+        client.headers.retain(|(other, _)| *other != name);
+        client.headers.push((name, value.to_owned()));
+        client
     }
 
     /// Sends a request just as it is.
@@ -87,7 +98,7 @@ impl Client {
     pub async fn call(&self, method: &str, path: &str, body: impl ToString) -> Reply {
         let request =
             Request::builder().method(method).uri(path).header("authorization", format!("Bearer {}", self.key));
-        let request = self.idempotency_key.iter().fold(request, |request, key| request.header("idempotency-key", key));
+        let request = self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
         self.send(request.body(body.to_string().into()).expect("the path is a valid URI")).await
     }
 

@@ -24,7 +24,8 @@ async function copy(button) {
 }
 
 function isInUse(main) {
-  return !getSelection().isCollapsed || main.querySelector(":focus-visible, :active") !== null;
+  const hasTyped = [...main.querySelectorAll(".finder input")].some((input) => input.value !== input.defaultValue);
+  return hasTyped || !getSelection().isCollapsed || main.querySelector(":focus-visible, :active") !== null;
 }
 
 async function keepFresh() {

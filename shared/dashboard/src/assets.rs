@@ -9,6 +9,7 @@ use watchpost_domain::ids::digest;
 use watchpost_service::Error;
 
 use crate::failure::Page;
+use crate::site::Site;
 
 const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
@@ -43,8 +44,8 @@ static VERSION: LazyLock<String> =
     LazyLock::new(|| hex::encode(&digest(&ASSETS.map(|(.., text)| text.as_bytes()))[..6]));
 
 /// The address changes with the content, so browsers may keep an asset for good.
-pub fn url(name: &str) -> String {
-    format!("/dashboard/assets/{name}?v={}", *VERSION)
+pub fn url(site: Site, name: &str) -> String {
+    format!("{}/assets/{name}?v={}", site.root(), *VERSION)
 }
 
 pub async fn serve(Path(wanted): Path<String>) -> Page {

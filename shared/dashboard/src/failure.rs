@@ -10,6 +10,7 @@ use watchpost_domain::Detail;
 use watchpost_http::{run_with_request_id, status_of};
 use watchpost_service::{Error, Refusal, RefusalKind, Service, StoreError};
 
+use crate::site::Site;
 use crate::ui::format::sentence;
 use crate::ui::layout;
 
@@ -43,43 +44,47 @@ pub fn wording(refusal: &Refusal) -> Detail {
     }
 }
 
-/// A fault of ours, on its way to [`report`].
-#[derive(Clone)]
-struct Cause(String);
-
+/// The error goes on to [`report`], which knows the site to make its page for.
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let cause = Extension(Cause(self.0.to_string()));
-        let refusal = match self.0 {
-            Error::Refused(refusal) => refusal,
-            Error::Store(StoreError::Unreadable(_)) => {
-                return (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response();
-            }
-            _ => return (StatusCode::SERVICE_UNAVAILABLE, cause).into_response(),
-        };
-        let title = match refusal.kind {
-            RefusalKind::NotFound | RefusalKind::Gone => "Not found",
-            RefusalKind::Forbidden => "Not allowed",
-            _ => "That did not work",
-        };
-        page(status_of(&refusal), title, &wording(&refusal).to_string())
+        Extension(self.0).into_response()
     }
 }
 
-/// Logs a fault of ours under an id, and shows the visitor only that id.
-pub async fn report(State(service): State<Service>, route: MatchedPath, request: Request, next: Next) -> Response {
+/// Shows a refusal. A fault of ours is logged under an id, and the visitor sees only that id.
+pub async fn report(
+    State(service): State<Service>,
+    site: Site,
+    route: MatchedPath,
+    request: Request,
+    next: Next,
+) -> Response {
     let (request_id, response) = run_with_request_id(&service, request, next).await;
-    let Some(Cause(cause)) = response.extensions().get() else { return response };
-    let status = response.status();
-    tracing::error!(request_id, route = route.as_str(), status = status.as_u16(), cause, "failed");
-    let advice = format!("reload the page in a moment. If it goes on, give your provider the reference {request_id}");
-    page(status, "Something went wrong on our side", &advice)
+    let Some(error) = response.extensions().get::<Error>() else { return response };
+    let status = match error {
+        Error::Refused(refusal) => return refusal_page(site, refusal),
+        Error::Store(StoreError::Unreadable(_)) => StatusCode::INTERNAL_SERVER_ERROR,
+        _ => StatusCode::SERVICE_UNAVAILABLE,
+    };
+    tracing::error!(request_id, route = route.as_str(), status = status.as_u16(), cause = error.to_string(), "failed");
+    let remedy = if site == Site::Console { "search the log for" } else { "give your provider" };
+    let advice = format!("reload the page in a moment. If it goes on, {remedy} the reference {request_id}");
+    page(site, status, "Something went wrong on our side", &advice)
 }
 
-fn page(status: StatusCode, title: &str, detail: &str) -> Response {
+pub fn refusal_page(site: Site, refusal: &Refusal) -> Response {
+    let title = match refusal.kind {
+        RefusalKind::NotFound | RefusalKind::Gone => "Not found",
+        RefusalKind::Forbidden => "Not allowed",
+        _ => "That did not work",
+    };
+    page(site, status_of(refusal), title, &wording(refusal).to_string())
+}
+
+fn page(site: Site, status: StatusCode, title: &str, detail: &str) -> Response {
     let body = html! {
         p.muted { (sentence(detail)) }
-        a.button.wide href="/dashboard" { "Back to the dashboard" }
+        a.button.wide href=(site.root()) { "Back to the " (site.name()) }
     };
-    (status, layout::standalone(title, body)).into_response()
+    (status, layout::standalone(site, title, body)).into_response()
 }

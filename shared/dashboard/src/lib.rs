@@ -1,12 +1,14 @@
-//! The customer's dashboard: server-rendered pages over the same use cases as the API.
+//! The customers' dashboard and the operator's console: server-rendered pages over the same use cases as the API.
 //!
 //! Scopes, audit and idempotency are the service's. A page only hides what its visitor could not do anyway.
 
 mod assets;
+mod console;
 mod failure;
 mod fields;
 mod pages;
 mod security;
+mod site;
 mod ui;
 mod visit;
 
@@ -20,16 +22,13 @@ use self::failure::Failure;
 use self::pages::{
     audit, deliveries, endpoints, history, municipalities, overview, sign_in, unsubscribe, usage, watches, watchlists,
 };
+use self::site::Site;
 
 /// Serves everything under `/dashboard`.
 pub fn router(service: Service) -> Router {
-    Router::new()
+    let pages = Router::new()
         .route("/dashboard", get(overview::show))
-        .route("/dashboard/", get(Redirect::to("/dashboard")))
-        .route("/dashboard/assets/{name}", get(assets::serve))
-        .route("/dashboard/sign-in", get(sign_in::key_form).post(sign_in::with_key))
         .route("/dashboard/link", get(sign_in::link_form).post(sign_in::with_link))
-        .route("/dashboard/sign-out", post(sign_in::sign_out))
         .route(unsubscribe::PATH, get(unsubscribe::ask).post(unsubscribe::confirm))
         .route("/dashboard/usage", get(usage::show))
         .route("/dashboard/audit", get(audit::show))
@@ -38,16 +37,31 @@ pub fn router(service: Service) -> Router {
         .merge(deliveries::routes())
         .merge(watches::routes())
         .merge(history::routes())
-        .merge(watchlists::routes())
+        .merge(watchlists::routes());
+    finish(Site::Dashboard, pages, service)
+}
+
+/// Serves everything under `/console`.
+pub fn console_router(service: Service) -> Router {
+    finish(Site::Console, console::routes(), service)
+}
+
+/// Adds what both sites have: assets, signing in and out, pages for failures, and the protections.
+fn finish(site: Site, pages: Router<Service>, service: Service) -> Router {
+    pages
+        .route(&site.path(""), get(Redirect::to(site.root())))
+        .route(&site.path("assets/{name}"), get(assets::serve))
+        .route(&site.path("sign-in"), get(sign_in::key_form).post(sign_in::with_key))
+        .route(&site.path("sign-out"), post(sign_in::sign_out))
         .method_not_allowed_fallback(back_to_page)
-        .route("/dashboard/{*rest}", any(|| async { Failure(Error::not_found("page")) }))
+        .route(&site.path("{*rest}"), any(|| async { Failure(Error::not_found("page")) }))
         .route_layer(middleware::from_fn_with_state(service.clone(), failure::report))
         .route_layer(middleware::from_fn_with_state(security::policy(service.options()), security::guard))
         .with_state(service)
 }
 
 /// A form's address ends up in the address bar and in bookmarks. Its page is one level up.
-async fn back_to_page(uri: Uri) -> Redirect {
+async fn back_to_page(site: Site, uri: Uri) -> Redirect {
     let parent = uri.path().rsplit_once('/').map(|(parent, _)| parent);
-    Redirect::to(parent.filter(|parent| !parent.is_empty()).unwrap_or("/dashboard"))
+    Redirect::to(parent.filter(|parent| !parent.is_empty()).unwrap_or(site.root()))
 }

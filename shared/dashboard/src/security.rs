@@ -7,16 +7,16 @@ use axum::http::header::{self, AsHeaderName};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use cookie::{Cookie, SameSite};
+use watchpost_domain::Detail;
 use watchpost_domain::guard::is_public;
 use watchpost_service::access::SESSION_LIFETIME;
-use watchpost_service::{Error, Options, RefusalKind};
+use watchpost_service::{Options, Refusal, RefusalKind};
 
-use crate::failure::Failure;
+use crate::failure::refusal_page;
 use crate::pages::unsubscribe;
-
-const COOKIE: &str = "watchpost_session";
+use crate::site::Site;
 
 /// The content security policy. The only other origin that it can allow is that of the operator's map tiles.
 pub fn policy(options: &Options) -> HeaderValue {
@@ -33,7 +33,9 @@ pub async fn guard(State(policy): State<HeaderValue>, request: Request, next: Ne
     let is_unsubscribe = request.uri().path() == unsubscribe::PATH;
     let mut response = match request.method().is_safe() || is_unsubscribe || is_from_our_page(request.headers()) {
         true => next.run(request).await,
-        false => forged("this form was sent from another site, so nothing was done").into_response(),
+        false => {
+            refusal_page(Site::of(request.uri()), &forged("this form was sent from another site, so nothing was done"))
+        }
     };
     response.headers_mut().entry(header::CONTENT_SECURITY_POLICY).or_insert(policy);
     for (name, value) in [
@@ -47,8 +49,8 @@ pub async fn guard(State(policy): State<HeaderValue>, request: Request, next: Ne
     response
 }
 
-pub fn forged(detail: &str) -> Failure {
-    Failure(Error::refused(RefusalKind::Forbidden, "forged_form", detail))
+pub fn forged(detail: &str) -> Refusal {
+    Refusal { kind: RefusalKind::Forbidden, code: "forged_form", detail: Detail::new(detail) }
 }
 
 fn text(headers: &HeaderMap, name: impl AsHeaderName) -> Option<&str> {
@@ -67,17 +69,17 @@ fn is_from_our_page(headers: &HeaderMap) -> bool {
     }
 }
 
-pub fn session_token(headers: &HeaderMap) -> Option<String> {
+pub fn session_token(site: Site, headers: &HeaderMap) -> Option<String> {
     let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let ours = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == COOKIE);
+    let ours = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == site.cookie());
     ours.map(|cookie| cookie.value().to_owned())
 }
 
 /// The `Set-Cookie` that begins a session, or with `None` ends it.
-pub fn session_cookie(request: &HeaderMap, token: Option<&str>) -> [(header::HeaderName, String); 1] {
+pub fn session_cookie(site: Site, request: &HeaderMap, token: Option<&str>) -> [(header::HeaderName, String); 1] {
     let seconds = token.map_or(0, |_| SESSION_LIFETIME.as_secs() as i64);
-    let cookie = Cookie::build((COOKIE, token.unwrap_or_default()))
-        .path("/dashboard")
+    let cookie = Cookie::build((site.cookie(), token.unwrap_or_default()))
+        .path(site.root())
         .http_only(true)
         // `Strict` would sign out whoever follows a link from a mail or from the operator's site.
         .same_site(SameSite::Lax)

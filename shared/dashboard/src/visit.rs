@@ -1,4 +1,6 @@
-//! One request from someone who is signed in.
+//! One request from someone who is signed in, to the dashboard or the console.
+
+use std::collections::HashMap;
 
 use axum::RequestExt;
 use axum::extract::{FromRequest, Path, Request};
@@ -17,17 +19,23 @@ use watchpost_service::{Caller, Error, Idempotency, Refusal, RefusalKind, Servic
 use crate::failure::{Failure, Page, refusal};
 use crate::fields::{Fields, link};
 use crate::security::{forged, session_token};
+use crate::site::Site;
 use crate::ui::layout::{self, Screen};
 use crate::ui::notice::Done;
 
 /// Taking this is what makes a handler require a session, and a posted form its CSRF token.
 pub struct Visit {
     pub service: Service,
+    pub site: Site,
+    /// In the console it is the operator, as itself.
     pub caller: Caller,
-    pub workspace_name: String,
+    /// Of the workspace, or in the console of the key.
+    pub name: String,
     pub now: Timestamp,
     /// The `{id}` of the route, if it has one.
     pub id: String,
+    /// The route's other parameters.
+    parameters: HashMap<String, String>,
     pub query: Fields,
     /// What was posted, or what a page has filled in for its form.
     pub form: Fields,
@@ -42,11 +50,16 @@ impl FromRequest<Service> for Visit {
     type Rejection = Response;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Response> {
+        let site = Site::of(request.uri());
         let page = request.uri().path_and_query().map(|page| page.as_str());
-        let next = page.filter(|page| request.method() == Method::GET && *page != "/dashboard");
-        let sign_in = Redirect::to(&link("/dashboard/sign-in", &[("next", next)]));
-        let Some(token) = session_token(request.headers()) else { return Err(sign_in.into_response()) };
-        match service.session(&token).await {
+        let next = page.filter(|page| request.method() == Method::GET && *page != site.root());
+        let sign_in = Redirect::to(&link(&site.path("sign-in"), &[("next", next)]));
+        let Some(token) = session_token(site, request.headers()) else { return Err(sign_in.into_response()) };
+        let session = match site {
+            Site::Dashboard => service.session(&token).await,
+            Site::Console => service.console_session(&token).await,
+        };
+        match session {
             Ok(session) => Self::read(request, service, session).await.map_err(IntoResponse::into_response),
             Err(Error::Refused(Refusal { kind: RefusalKind::Unauthorized, .. })) => Err(sign_in.into_response()),
             Err(error) => Err(Failure(error).into_response()),
@@ -56,8 +69,10 @@ impl FromRequest<Service> for Visit {
 
 impl Visit {
     async fn read(mut request: Request, service: &Service, session: Session) -> Result<Self, Failure> {
-        let Session { mut caller, workspace_name, csrf_token } = session;
-        let id = request.extract_parts::<Path<String>>().await.map(|id| id.trim().to_owned()).unwrap_or_default();
+        let Session { mut caller, name, csrf_token } = session;
+        let mut parameters: HashMap<String, String> =
+            request.extract_parts().await.map(|Path(all)| all).unwrap_or_default();
+        let id = parameters.remove("id").unwrap_or_default().trim().to_owned();
         let uri = request.uri().clone();
         let posted = request.method() == Method::POST;
         let mut form = Fields::default();
@@ -65,7 +80,8 @@ impl Visit {
             form = Fields::of_body(request, MAX_REQUEST_BYTES).await?;
             // Comparing digests tells an observer of the timing nothing about the token.
             if digest(&[form.text("csrf").as_bytes()]) != digest(&[csrf_token.as_bytes()]) {
-                return Err(forged("this form belongs to an earlier sign-in; reload its page and try again"));
+                let reason = "this form belongs to an earlier sign-in; reload its page and try again";
+                return Err(Error::Refused(forged(reason)).into());
             }
             // The same copy of a form, with the same content, has one effect however often it is sent.
             if form.get("once").is_some() {
@@ -77,7 +93,27 @@ impl Visit {
         let service = service.clone();
         let now = service.now();
         let query = Fields::of_query(&uri);
-        Ok(Self { service, caller, workspace_name, now, id, query, form, posted, refusal: None, csrf_token, _turn })
+        let site = Site::of(&uri);
+        Ok(Self {
+            service,
+            site,
+            caller,
+            name,
+            now,
+            id,
+            parameters,
+            query,
+            form,
+            posted,
+            refusal: None,
+            csrf_token,
+            _turn,
+        })
+    }
+
+    /// A parameter of the route, other than `{id}`.
+    pub fn parameter(&self, name: &str) -> &str {
+        self.parameters.get(name).map_or("", |value| value.trim())
     }
 
     pub fn can(&self, scope: Scope) -> bool {

@@ -25,10 +25,12 @@ pub enum Scope {
     WatchlistsWrite,
     #[serde(rename = "events:read")]
     EventsRead,
+    #[serde(rename = "read")]
+    Read,
 }
 
 impl Scope {
-    pub const OPERATOR: [Self; 2] = [Self::Admin, Self::Publish];
+    pub const OPERATOR: [Self; 3] = [Self::Admin, Self::Publish, Self::Read];
     pub const WORKSPACE: [Self; 7] = [
         Self::WebhooksRead,
         Self::WebhooksWrite,
@@ -38,12 +40,14 @@ impl Scope {
         Self::WatchlistsWrite,
         Self::EventsRead,
     ];
+    pub const WORKSPACE_READING: [Self; 4] =
+        [Self::WebhooksRead, Self::WatchesRead, Self::WatchlistsRead, Self::EventsRead];
 
     pub fn covers(self, needed: Self) -> bool {
         self == needed
             || matches!(
                 (self, needed),
-                (Self::Admin, Self::Publish)
+                (Self::Admin, Self::Publish | Self::Read)
                     | (Self::WebhooksWrite, Self::WebhooksRead)
                     | (Self::WatchesWrite, Self::WatchesRead)
                     | (Self::WatchlistsWrite, Self::WatchlistsRead)

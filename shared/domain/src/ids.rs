@@ -96,6 +96,7 @@ macro_rules! id {
     };
 }
 
+id!(AuditId, "aud_");
 id!(CrossingId, "wx_");
 id!(DeliveryId, "wd_");
 id!(EndpointId, "wh_");

@@ -17,7 +17,7 @@ use watchpost_service::{Error, Service};
 
 pub use self::call::{Call, check_not_compressed};
 pub use self::openapi::openapi;
-pub use self::permission::{Admin, Publisher};
+pub use self::permission::{Admin, AnyOperator, MODE_HEADER, Publisher, Reader, WORKSPACE_HEADER};
 pub use self::problem::{Problem, status_of};
 pub use self::reply::Reply;
 pub use self::request_id::run_with_request_id;

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use utoipa::OpenApi;
 use watchpost_domain::json::merge;
 
+use crate::permission::{MODE_HEADER, WORKSPACE_HEADER};
 use crate::{Problem, customer, operator};
 
 #[derive(OpenApi)]
@@ -25,14 +26,18 @@ pub fn openapi() -> Value {
     let scheme =
         json!({"type": "http", "scheme": "bearer", "description": "A key: `wp_admin_…`, `wp_live_…` or `wp_test_…`."});
     let shared = json!({
-        "components": {"securitySchemes": {"key": scheme}, "schemas": {"WebhookBody": webhook_body()}},
+        "components": {
+            "securitySchemes": {"key": scheme},
+            "parameters": acting_headers(),
+            "schemas": {"WebhookBody": webhook_body()},
+        },
         "webhooks": {"event": {"post": webhook()}},
     });
     merge(&mut document, shared);
     document
 }
 
-/// Adds the path's parameters, the key, the idempotency header and the problem reply.
+/// Adds the path's parameters, the key, the shared headers and the problem reply.
 fn complete(path: &str, method: &str, operation: &mut Value) {
     let names = path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let mut parameters: Vec<Value> =
@@ -42,6 +47,10 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
     let takes_key = operation.as_object_mut().and_then(|fields| fields.remove("security")).is_none();
     if takes_key {
         operation["security"] = json!([{"key": []}]);
+        if !path.starts_with("/v1/admin/") {
+            let header = |name| json!({"$ref": format!("#/components/parameters/{name}")});
+            parameters.extend([WORKSPACE_HEADER, MODE_HEADER].map(header));
+        }
         let describes_its_own = parameters.iter().any(|parameter| parameter["name"] == "Idempotency-Key");
         if matches!(method, "post" | "put") && !describes_its_own {
             parameters.push(json!({
@@ -60,6 +69,23 @@ fn complete(path: &str, method: &str, operation: &mut Value) {
     operation["responses"]["4XX"] = json!({"description": "Refused, and nothing changed.", "content": problem});
     operation["responses"]["5XX"] =
         json!({"description": "Our fault. A 503 is worth sending again.", "content": problem});
+}
+
+fn acting_headers() -> Value {
+    json!({
+        WORKSPACE_HEADER: {
+            "name": WORKSPACE_HEADER,
+            "in": "header",
+            "description": "Only with an operator's key: the id of the workspace to act for.",
+            "schema": {"type": "string"},
+        },
+        MODE_HEADER: {
+            "name": MODE_HEADER,
+            "in": "header",
+            "description": "Only beside `Watchpost-Workspace`. It is `live` if left out.",
+            "schema": {"$ref": "#/components/schemas/Mode"},
+        },
+    })
 }
 
 fn webhook() -> Value {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use watchpost_domain::access::Scope;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant};
 use watchpost_store::Store;
-use watchpost_store::records::access::Grant;
+use watchpost_store::records::access::{Grant, TokenHash};
 
 use crate::budget::Budget;
 use crate::{Error, Idempotency, RefusalKind, Result};
@@ -15,10 +16,15 @@ use crate::{Error, Idempotency, RefusalKind, Result};
 pub struct Caller {
     pub(crate) actor: String,
     pub(crate) scopes: Vec<Scope>,
-    /// `None` for the operator.
+    /// `None` for the operator, unless it acts for a workspace.
     pub(crate) tenant: Option<Tenant>,
+    /// The operator's id for that workspace, if the operator acts for it.
+    pub(crate) acting_for: Option<String>,
+    pub(crate) key_name: Option<String>,
+    /// Of the key or the session that it came with.
+    pub(crate) credential: TokenHash,
     pub(crate) idempotency: Option<Idempotency>,
-    /// Its workspace's.
+    /// Its workspace's. The operator has none, even when it acts for one.
     pub(crate) budget: Option<Arc<Budget>>,
 }
 
@@ -26,13 +32,50 @@ fn insufficient(reason: String) -> Error {
     Error::refused(RefusalKind::Forbidden, "insufficient_scope", reason)
 }
 
+const USE_A_WORKSPACE: &str = "use a workspace's key, or name the workspace in the header Watchpost-Workspace";
+
 impl Caller {
-    pub(crate) fn of(Grant { actor, scopes, tenant, .. }: Grant) -> Self {
-        Self { actor, scopes, tenant, idempotency: None, budget: None }
+    pub(crate) fn of(Grant { actor, scopes, tenant, extras }: Grant, credential: TokenHash) -> Self {
+        let acting_for = extras.acting_for.clone();
+        let key_name = extras.name.clone();
+        Self { actor, scopes, tenant, acting_for, key_name, credential, idempotency: None, budget: None }
     }
 
-    pub fn with_idempotency(self, idempotency: Idempotency) -> Self {
+    /// What a session of this caller may do.
+    pub(crate) fn grant(&self) -> Grant {
+        let actor = self.actor.clone();
+        let mut grant =
+            Grant { actor, scopes: self.scopes.clone(), tenant: self.tenant.clone(), extras: Extras::default() };
+        grant.extras.name = self.key_name.clone();
+        grant.extras.acting_for = self.acting_for.clone();
+        grant
+    }
+
+    pub fn with_idempotency(self, mut idempotency: Idempotency) -> Self {
+        if self.acting_for.is_some() {
+            // An operator who only reads stores nothing, and pays nothing for reading twice.
+            if self.scopes == Scope::WORKSPACE_READING {
+                return self;
+            }
+            // No header holds a line break, so the operator and the customer never get each other's answers.
+            idempotency.key.insert_str(0, "operator\n");
+        }
         Self { idempotency: Some(idempotency), ..self }
+    }
+
+    /// Whether it is the operator, as itself or for a workspace.
+    pub fn is_operator(&self) -> bool {
+        self.tenant.is_none() || self.acting_for.is_some()
+    }
+
+    /// What the audit logs call its key.
+    pub fn actor(&self) -> &str {
+        &self.actor
+    }
+
+    /// The id of the workspace that the operator acts for.
+    pub fn acts_for(&self) -> Option<&str> {
+        self.acting_for.as_deref()
     }
 
     /// Refuses a customer whose changes have stored all that they may today.
@@ -51,7 +94,7 @@ impl Caller {
         self.scopes.iter().any(|scope| scope.covers(needed))
     }
 
-    /// `None` for the operator.
+    /// `None` for the operator as itself.
     pub fn mode(&self) -> Option<Mode> {
         self.tenant.as_ref().map(|tenant| tenant.mode)
     }
@@ -64,15 +107,22 @@ impl Caller {
         }
     }
 
+    /// For what both a publisher and a reader may see.
+    pub fn any_operator(&self) -> Result<()> {
+        if self.can(Scope::Publish) { Ok(()) } else { self.operator(Scope::Read) }
+    }
+
     pub(crate) fn customer(&self, needed: Scope) -> Result<&Tenant> {
         match &self.tenant {
             Some(tenant) if self.can(needed) => Ok(tenant),
+            Some(_) if self.is_operator() => Err(insufficient("use an operator key with the scope admin".into())),
+            None if self.can(Scope::Read) => Err(insufficient(USE_A_WORKSPACE.into())),
             _ => Err(insufficient(format!("use a workspace's key with the scope {needed}"))),
         }
     }
 
     pub(crate) fn any_customer(&self) -> Result<&Tenant> {
-        self.tenant.as_ref().ok_or_else(|| insufficient("use a workspace's key".into()))
+        self.tenant.as_ref().ok_or_else(|| insufficient(USE_A_WORKSPACE.into()))
     }
 
     /// Checks the scope that this kind of endpoint needs, which its id tells.

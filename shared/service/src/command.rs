@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use watchpost_store::records::audit::{AuditEntry, add_audit_entry};
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::tasks::rare;
 use watchpost_store::{LARGEST_INLINE, Store, Tx};
 
+use crate::audit::{Audit, record};
 use crate::idempotency::{IdempotentRequest, Precedent};
 use crate::{Caller, Error, Result};
 
@@ -26,19 +26,25 @@ pub(crate) struct Change<T> {
     only_stops: bool,
 }
 
-struct Audit {
-    action: &'static str,
-    target_id: String,
-}
-
 impl<T> Change<T> {
     pub fn new(tx: Tx, answer: T) -> Self {
         Self { tx, answer, audit: None, created: None, only_stops: false }
     }
 
-    /// The audit log is a workspace's, so this records nothing for the operator.
+    /// It goes in the log of the caller's workspace, and in the operator's if that is who calls.
     pub fn audited(self, action: &'static str, target_id: impl ToString) -> Self {
-        Self { audit: Some(Audit { action, target_id: target_id.to_string() }), ..self }
+        Self { audit: Some(Audit { action, target_id: target_id.to_string(), workspace_id: None }), ..self }
+    }
+
+    /// For what a workspace's own keys do too often to be logged.
+    pub fn audited_if_operator(self, caller: &Caller, action: &'static str, target_id: impl ToString) -> Self {
+        if caller.is_operator() { self.audited(action, target_id) } else { self }
+    }
+
+    /// After `audited`: lets the operator's log be searched for it by this workspace's id.
+    pub fn concerning(self, workspace_id: Option<&str>) -> Self {
+        let workspace_id = workspace_id.map(|id| id.trim().to_owned());
+        Self { audit: self.audit.map(|audit| Audit { workspace_id, ..audit }), ..self }
     }
 
     /// Pausing and deleting are allowed however much the workspace has stored.
@@ -72,10 +78,8 @@ where
 }
 
 async fn commit<T>(store: &Store, caller: &Caller, mut change: Change<T>) -> Result<Answer<T>> {
-    if let (Some(Audit { action, target_id }), Some(tenant)) = (change.audit, &caller.tenant) {
-        let actor = caller.actor.clone();
-        let entry = AuditEntry { action: action.to_owned(), actor, target_id, created_at: store.now() };
-        rare(add_audit_entry(store, &mut change.tx, tenant, entry)).await?;
+    if let Some(audit) = change.audit {
+        rare(record(store, &mut change.tx, caller, audit)).await?;
     }
     let bytes = change.tx.expiring_bytes();
     store.commit(change.tx).await?;

@@ -70,9 +70,10 @@ impl Service {
         let id = JobId::parse(id).ok_or_else(missing)?;
         let job = self.store.load::<Job>(&keys::job(id.as_str())).await?.ok_or_else(missing)?;
         let owner = job.owner.as_ref().filter(|owner| owner.tenant == caller.tenant).ok_or_else(missing)?;
-        if owner.tenant.is_some() {
+        // An operator who only reads may follow any job.
+        if !caller.is_operator() {
             caller.customer(owner.scope)?;
-        } else {
+        } else if owner.tenant.is_none() && !caller.can(Scope::Read) {
             caller.operator(owner.scope)?;
         }
         let status = if job.is_running() { JobStatus::Running } else { JobStatus::Done };

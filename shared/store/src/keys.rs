@@ -175,6 +175,15 @@ pub fn audit(tenant: &Tenant) -> String {
     format!("audit#{tenant}")
 }
 
+pub fn operator_audit() -> Sharded {
+    Sharded::new("acts".into(), 4)
+}
+
+/// In the listed index. It goes by the operator's id for the workspace, by which a deleted one is still asked for.
+pub fn operator_audit_of(workspace_id: &str) -> String {
+    format!("acts#of#{}", hashed(&[workspace_id]))
+}
+
 // Events.
 
 pub fn events() -> Sharded {

@@ -1,6 +1,7 @@
 //! The API through the real router, in files that follow the routes.
 
 mod access;
+mod acting;
 mod audit;
 mod budgets;
 mod by_hand;
@@ -14,10 +15,12 @@ mod geometry;
 mod history;
 mod idempotency;
 mod incidents;
+mod metadata;
 mod metrics;
 mod offer_changes;
 mod offers;
 mod openapi;
+mod operator_keys;
 mod outages;
 mod places;
 mod price_mail;

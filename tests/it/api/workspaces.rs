@@ -84,7 +84,10 @@ async fn deleting_a_workspace_erases_its_rows_and_nobody_elses() {
     let ids = each(&[endpoint, watch, webhook, watchlist], "id");
     for trace in ids.iter().map(text).chain([hook.url, "private".into(), "acme".into()]) {
         assert!(table.ever_held(&trace), "{trace}");
-        assert_eq!(table.holding(&trace).await, [], "{trace}");
+        let mut holding = table.holding(&trace).await;
+        // The operator's log keeps the id that the operator gave it.
+        holding.retain(|key| trace != "acme" || !key.partition.starts_with("acts#"));
+        assert_eq!(holding, [], "{trace}");
     }
     assert_eq!(table.holding("the other's payload").await.len(), 1);
     assert_eq!(other.get(&path(&kept)).await["status"], "active");

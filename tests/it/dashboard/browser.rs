@@ -51,7 +51,7 @@ impl Page {
     }
 
     pub fn asks_to_sign_in(&self) -> bool {
-        self.reply.status == 303 && self.header("location").starts_with("/dashboard/sign-in")
+        self.reply.status == 303 && self.header("location").split('?').next().unwrap().ends_with("/sign-in")
     }
 }
 
@@ -62,6 +62,15 @@ impl Browser {
 
     pub async fn with_key(app: &App, key: &str) -> Self {
         Self::new(app).enter("/dashboard/sign-in", &[("key", key)]).await
+    }
+
+    pub async fn in_console(app: &App, operator_key: &str) -> Self {
+        Self::new(app).enter("/console/sign-in", &[("key", operator_key)]).await
+    }
+
+    /// A page that every sign-in may see.
+    fn plain_page(&self) -> &'static str {
+        if self.cookie.starts_with("watchpost_console=") { "/console/sources" } else { "/dashboard/usage" }
     }
 
     pub async fn enter(self, path: &str, fields: Pairs<'_>) -> Self {
@@ -87,7 +96,7 @@ impl Browser {
 
     /// Posts with the hidden fields of a fresh form, and follows the redirect.
     pub async fn submit(&self, path: &str, fields: Pairs<'_>) -> Page {
-        let form = self.get("/dashboard/usage").await;
+        let form = self.get(self.plain_page()).await;
         let csrf = form.field("csrf");
         let once = form.field("once");
         let page = self.post(path, &[&[("csrf", &*csrf), ("once", &*once)], fields].concat(), &[]).await;
@@ -96,7 +105,7 @@ impl Browser {
 
     /// The same with a spreadsheet, as a multipart form.
     pub async fn upload(&self, path: &str, fields: Pairs<'_>, file: &[u8]) -> Page {
-        let form = self.get("/dashboard/usage").await;
+        let form = self.get(self.plain_page()).await;
         let tokens = [("csrf", form.field("csrf")), ("once", form.field("once"))];
         let mut body = String::new();
         for (name, value) in tokens.iter().map(|(name, value)| (*name, value.as_str())).chain(fields.iter().copied()) {
@@ -123,8 +132,11 @@ impl Browser {
     /// Every page that links lead to, by its address. Each must open.
     pub async fn crawl(&self) -> BTreeMap<String, Page> {
         let mut pages = BTreeMap::new();
-        let mut links = vec!["/dashboard".to_owned()];
+        let mut links = vec![self.plain_page().rsplit_once('/').unwrap().0.to_owned()];
         while let Some(link) = links.pop() {
+            if link.starts_with("/console") && (link.contains("/events") || link.contains("/deliveries/")) {
+                continue;
+            }
             if let Entry::Vacant(unseen) = pages.entry(link.clone()) {
                 let page = self.get(&link).await;
                 assert!(matches!(page.reply.status, 200 | 303) && !page.asks_to_sign_in(), "{link}: {}", page.html);

@@ -2,6 +2,7 @@
 
 mod access;
 mod browser;
+mod console;
 mod explain;
 mod forms;
 mod history;

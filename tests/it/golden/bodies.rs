@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, State, Status};
-use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentStatus, Routing};
+use watchpost_domain::endpoint::{DisabledReason, Endpoint, EndpointExtras, Incident, IncidentStatus, Routing};
 use watchpost_domain::event_type::Audience;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::{EventId, Mode, WorkspaceUid};
 use watchpost_domain::language::Language;
@@ -21,7 +22,7 @@ use watchpost_domain::stored::Blob;
 use watchpost_domain::stripe::{Billing, Payment, Stage};
 use watchpost_domain::suspension::{SuspensionLog, SuspensionReason};
 use watchpost_store::ports::Key;
-use watchpost_store::records::access::{ApiKey, Credential};
+use watchpost_store::records::access::{ApiKey, Credential, Grant};
 use watchpost_store::records::audit::AuditEntry;
 use watchpost_store::records::cursors::{Undelivered, UpgradeStage};
 use watchpost_store::records::event::{Event, Recipients, Route};
@@ -30,6 +31,7 @@ use watchpost_store::records::idempotency::{Created, IdempotencyRecord};
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::markers::{BacklogMarker, LoggedAttempt, Missed};
 use watchpost_store::records::metrics::Summary;
+use watchpost_store::records::operator_audit::OperatorAction;
 use watchpost_store::records::place::PlaceRow;
 use watchpost_store::records::place_directory::LoadedGmina;
 use watchpost_store::records::segment::{Segment, SourceRecord};
@@ -43,7 +45,7 @@ use watchpost_store::records::watch_parts::{Extent, IndexedItem, WatchPart};
 use watchpost_store::records::watched_product::WatchedProduct;
 use watchpost_store::records::watchlist::{Hints, Watchlist};
 use watchpost_store::records::watermark::Watermark;
-use watchpost_store::records::workspace::Workspace;
+use watchpost_store::records::workspace::{Workspace, WorkspaceExtras};
 use watchpost_store::{Mark, decode, encode};
 
 use super::*;
@@ -174,6 +176,19 @@ fn access(pins: &mut Pins) {
     pins.body::<ApiKey>("ApiKey", json!({"id": KEY, "hash": hash, "grant": grant}));
     let session = json!({"grant": grant, "key": hash});
     pins.variants::<Credential>("Credential", json!({"Key": grant, "Link": grant, "Session": session}));
+    let extras = json!({"name": "Support", "expires_at": time(1), "acting_for": "acme"});
+    pins.body::<Grant>(
+        "Grant with extras",
+        json!({"actor": "0a1b", "scopes": ["read"], "tenant": null, "extras": extras}),
+    );
+    pins.body::<OperatorAction>(
+        "OperatorAction",
+        json!({"id": "aud_01hf7yat00b00000000000p", "action": "endpoint.paused", "actor": "0a1b", "key_name": "Support",
+            "target_id": ENDPOINT, "workspace_id": "acme", "mode": "test"}),
+    );
+    let metadata = json!({"metadata": {"crm": "7"}});
+    pins.body::<Extras<WorkspaceExtras>>("Workspace's metadata", metadata.clone());
+    pins.body::<Extras<EndpointExtras>>("Endpoint's metadata", metadata);
     pins.variants::<Created>("Created", json!({"Row": key(), "Endpoint": {"key": key(), "generation": 2}}));
     pins.body::<IdempotencyRecord>(
         "Record",

@@ -57,6 +57,8 @@ fn rows_live_where_they_did() {
         ("idempotency", shown(keys::idempotency(Some(&tenant), "first"))),
         ("operator's idempotency", shown(keys::idempotency(None, "first"))),
         ("audit", keys::audit(&tenant)),
+        ("operator's audit", spread(keys::operator_audit())),
+        ("operator's audit of a workspace", keys::operator_audit_of("acme")),
         ("events", spread(keys::events())),
         ("event", shown(keys::event(&event))),
         ("dedupe", shown(keys::dedupe(&["live", "flood.changed", "row-1"]))),

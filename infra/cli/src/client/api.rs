@@ -10,6 +10,8 @@ use reqwest::{Method, RequestBuilder, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use watchpost_domain::ids::Mode;
+use watchpost_http::{MODE_HEADER, WORKSPACE_HEADER};
 
 use super::failure::Failure;
 
@@ -48,7 +50,13 @@ pub struct Page<T> {
     pub next_offset: Option<String>,
 }
 
+pub struct ActingFor {
+    pub workspace: String,
+    pub mode: Mode,
+}
+
 pub struct Api {
+    pub acting_for: Option<ActingFor>,
     http: reqwest::Client,
     base: Url,
     /// Until it has, a refused connection more likely means a wrong address than an outage.
@@ -66,7 +74,7 @@ impl Api {
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(REQUEST_TIMEOUT)
             .build()?;
-        Ok(Self { http, base, has_answered: AtomicBool::new(false) })
+        Ok(Self { acting_for: None, http, base, has_answered: AtomicBool::new(false) })
     }
 
     pub fn base(&self) -> &Url {
@@ -151,7 +159,13 @@ impl Api {
         }
         let mut url = self.base.clone();
         url.path_segments_mut().ok().context("the URL has no path")?.pop_if_empty().push("v1").extend(segments);
-        Ok(self.http.request(method, url))
+        let request = self.http.request(method, url);
+        Ok(match &self.acting_for {
+            Some(ActingFor { workspace, mode }) => {
+                request.header(WORKSPACE_HEADER, workspace).header(MODE_HEADER, mode.as_str())
+            }
+            None => request,
+        })
     }
 
     async fn send(&self, request: RequestBuilder, patience: Patience) -> Result<Vec<u8>> {

@@ -18,7 +18,7 @@ use self::commands::{
     apply, deliveries, doctor, endpoints, events, jobs, keys, layer, listen, places, publish, settings, source,
     watches, watchlists, workspaces,
 };
-use self::session::Connection;
+use self::session::{Connection, CustomerConnection};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -34,8 +34,10 @@ pub enum Command {
     Plans(Group<workspaces::PlanAction>),
     /// Manage API keys
     Keys(Group<keys::Action>),
+    /// List what operator keys have changed
+    Audit(Single<keys::Audit>),
     /// Show what has been used of the plan; with an operator's key, for every workspace
-    Usage(Single<workspaces::Usage>),
+    Usage(Single<workspaces::Usage, CustomerConnection>),
     /// Publish the events in a JSON Lines or GeoJSON file
     Publish(Single<publish::Publish>),
     /// Load the outlines of municipalities and parcels
@@ -45,19 +47,19 @@ pub enum Command {
     /// Load prices for watchlists, and list the sources
     Source(Group<source::Action>),
     /// Manage a workspace's endpoints
-    Endpoints(Group<endpoints::Action>),
+    Endpoints(Group<endpoints::Action, CustomerConnection>),
     /// Inspect and retry deliveries
-    Deliveries(Group<deliveries::Action>),
+    Deliveries(Group<deliveries::Action, CustomerConnection>),
     /// Manage a workspace's watches
-    Watches(Group<watches::Action>),
+    Watches(Group<watches::Action, CustomerConnection>),
     /// Manage and import a workspace's price watchlists
-    Watchlists(Group<watchlists::Action>),
+    Watchlists(Group<watchlists::Action, CustomerConnection>),
     /// Search and export the feed's history
-    Events(Group<events::Action>),
+    Events(Group<events::Action, CustomerConnection>),
     /// Forward test-mode deliveries, signed, to a receiver on this machine
-    Listen(Single<listen::Listen>),
+    Listen(Single<listen::Listen, CustomerConnection>),
     /// Follow a recovery, a load, a repair or a reseal
-    Jobs(Group<jobs::Action>),
+    Jobs(Group<jobs::Action, CustomerConnection>),
     /// Check a deployment by following one event through it, with one failure and its retry
     Doctor(Single<doctor::Doctor>),
     /// Wake all waiting work, as after a lost queue
@@ -69,19 +71,19 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Single<T: Args> {
+pub struct Single<T: Args, C: Args = Connection> {
     #[command(flatten)]
     args: T,
     #[command(flatten)]
-    connection: Connection,
+    connection: C,
 }
 
 #[derive(Args)]
-pub struct Group<T: Subcommand> {
+pub struct Group<T: Subcommand, C: Args = Connection> {
     #[command(subcommand)]
     action: T,
     #[command(flatten)]
-    connection: Connection,
+    connection: C,
 }
 
 /// `cli` is the whole program's grammar, for completions.
@@ -97,6 +99,7 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Workspaces(it) => it.action.run(&it.connection.open()?).await,
         Command::Plans(it) => it.action.run(&it.connection.open()?).await,
         Command::Keys(it) => it.action.run(&it.connection.open()?).await,
+        Command::Audit(it) => it.args.run(&it.connection.open()?).await,
         Command::Usage(it) => it.args.run(&it.connection.open()?).await,
         Command::Publish(it) => it.args.run(&it.connection.open()?).await,
         Command::Places(it) => it.action.run(&it.connection.open()?).await,

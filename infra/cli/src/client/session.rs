@@ -7,8 +7,9 @@ use anyhow::{Result, bail};
 use clap::Args;
 use reqwest::Url;
 use serde_json::Value;
+use watchpost_domain::ids::Mode;
 
-use super::api::Api;
+use super::api::{ActingFor, Api};
 use super::failure::Failure;
 use super::files::text;
 use super::output::{self, Column};
@@ -52,6 +53,44 @@ impl Connection {
             output::note(format!("warning: the key goes to {host} unencrypted; use https"));
         }
         Ok(Session { api: Api::new(base, &key)?, key, json: self.json })
+    }
+}
+
+/// The connection of a command on a customer's routes. The others have no such options, so none can be ignored.
+#[derive(Args)]
+#[command(next_help_heading = "Connection and output")]
+pub struct CustomerConnection {
+    /// With an operator's key: act for this workspace
+    #[arg(long, global = true, value_name = "ID")]
+    workspace: Option<String>,
+    /// With --workspace: in its test mode
+    #[arg(long, global = true)]
+    test: bool,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl CustomerConnection {
+    pub fn open(&self) -> Result<Session> {
+        let mut session = self.connection.open()?;
+        match &self.workspace {
+            None if self.test => {
+                return Err(Failure::usage("--test goes with --workspace; a workspace's key has its own mode"));
+            }
+            None => {}
+            Some(_) if !session.has_operator_key() => {
+                return Err(Failure::usage(
+                    "--workspace needs an operator's key (wp_admin_…); a workspace's key has its own",
+                ));
+            }
+            Some(id) => {
+                let workspace = watchpost_domain::text::name("--workspace", id)
+                    .map_err(|invalid| Failure::usage(invalid.to_string()))?;
+                let mode = if self.test { Mode::Test } else { Mode::Live };
+                session.api.acting_for = Some(ActingFor { workspace: workspace.to_owned(), mode });
+            }
+        }
+        Ok(session)
     }
 }
 
@@ -114,6 +153,14 @@ pub struct Session {
 }
 
 impl Session {
+    pub fn has_operator_key(&self) -> bool {
+        self.key.starts_with("wp_admin_")
+    }
+
+    pub fn is_in_test_mode(&self) -> bool {
+        self.api.acting_for.as_ref().map_or(self.key.starts_with("wp_test_"), |acting| acting.mode == Mode::Test)
+    }
+
     pub fn show(&self, value: &Value) -> Result<()> {
         if self.json {
             return output::json(value);

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use watchpost_domain::time::DAY;
 use watchpost_embedded::Workers;
-use watchpost_http::{Admin, Call, Publisher, Reply};
+use watchpost_http::{Admin, AnyOperator, Call, Reply};
 use watchpost_service::{Error, Result, Service, StoreError};
 
 /// Ids hold the time in a fixed number of digits, which this stays well within.
@@ -29,7 +29,7 @@ pub fn routes(workers: &Arc<Workers>, test_clock: bool) -> Router<Service> {
         Ok(()) => (StatusCode::OK, "ok".to_owned()),
         Err(cause) => (StatusCode::SERVICE_UNAVAILABLE, cause),
     };
-    let metrics = async move |call: Call<Publisher>| {
+    let metrics = async move |call: Call<AnyOperator>| {
         Reply::bytes("text/plain; version=0.0.4", Ok(prometheus(&call.service, &for_metrics)))
     };
     let routes = Router::new().route("/healthz", get(health)).route("/metrics", get(metrics));

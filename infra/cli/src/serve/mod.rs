@@ -120,7 +120,8 @@ impl Server {
         let public_url = options.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
         let workers = Arc::new(embedded.start(Engine::new(store, &ports, &public_url)));
         let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
-        let router = api.merge(watchpost_dashboard::router(service));
+        let router =
+            api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
         Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients })
     }
 

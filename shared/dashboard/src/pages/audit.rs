@@ -2,6 +2,7 @@
 
 use maud::html;
 use watchpost_domain::ids::{DeliveryId, EndpointId, WatchId};
+use watchpost_service::audit::OPERATOR_ACTOR_PREFIX;
 use watchpost_service::listing::Paging;
 
 use super::{deliveries, endpoints, watches};
@@ -27,7 +28,12 @@ pub async fn show(visit: Visit) -> Page {
                                     strong { (describe(&entry.action)) }
                                     small { a href=[page_of(&entry.target_id)] { code { (entry.target_id) } } }
                                 }
-                                td.optional { code { (entry.actor) } }
+                                td.optional {
+                                    @match entry.actor.strip_prefix(OPERATOR_ACTOR_PREFIX) {
+                                        Some(actor) => { "Your provider" small { code { (actor) } } },
+                                        None => code { (entry.actor) },
+                                    }
+                                }
                                 td.end { (relative(entry.created_at, visit.now)) small.optional { (exact(entry.created_at)) } }
                             }
                         }
@@ -42,8 +48,9 @@ pub async fn show(visit: Visit) -> Page {
     )
 }
 
-fn describe(action: &str) -> &str {
+pub fn describe(action: &str) -> &str {
     match action {
+        "dashboard.viewed" => "Opened the dashboard",
         "delivery.retried" => "Retried a delivery",
         "endpoint.created" => "Created an endpoint",
         "endpoint.deleted" => "Deleted an endpoint",
@@ -60,6 +67,10 @@ fn describe(action: &str) -> &str {
         "watch.created" => "Created a watch",
         "watch.deleted" => "Deleted a watch",
         "watch.updated" => "Changed a watch",
+        "watchlist.created" => "Created a watchlist",
+        "watchlist.deleted" => "Deleted a watchlist",
+        "watchlist.updated" => "Changed a watchlist",
+        "watchlists.imported" => "Imported watchlists",
         other => other,
     }
 }

@@ -1,6 +1,7 @@
 //! What the workspace has used of its plan.
 
 use maud::{Markup, html};
+use watchpost_service::workspaces::Usage;
 
 use super::standing;
 use crate::failure::Page;
@@ -11,17 +12,20 @@ use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
     let usage = visit.service.usage(&visit.caller, None).await?;
+    let body = html! { (standing::banners(&visit, &usage)) (meters(&usage)) };
+    visit.show(USAGE.screen().about("What you use of your plan. Deliveries and retries are not metered."), body)
+}
+
+pub fn meters(usage: &Usage) -> Markup {
     let reads = format!("Events read from the history in {}. The count starts again each month, by UTC.", usage.period);
-    let body = html! {
-        (standing::banners(&visit, &usage))
+    html! {
         div.meters {
             (meter("Endpoints", usage.endpoints, usage.endpoint_limit, "The webhooks of watches do not count."))
             (meter("Watch items", usage.watch_items, usage.watch_item_limit, "An item takes one slot, however large its area."))
             (meter("Watchlists", usage.watchlists, usage.watchlist_limit, "One for each product and target price."))
             (meter("History reads", usage.events_read, usage.event_read_limit, &reads))
         }
-    };
-    visit.show(USAGE.screen().about("What you use of your plan. Deliveries and retries are not metered."), body)
+    }
 }
 
 fn meter(label: &str, used: u64, limit: Option<u64>, note: &str) -> Markup {
@@ -38,7 +42,7 @@ fn meter(label: &str, used: u64, limit: Option<u64>, note: &str) -> Markup {
                 small {
                     @match limit {
                         None => "with no limit",
-                        Some(0) => "· not in your plan",
+                        Some(0) => "· not in the plan",
                         Some(limit) => { "of " (number(limit)) },
                     }
                 }

@@ -18,14 +18,19 @@ impl Icon {
     pub const FRAME: Self = Self("M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5");
     pub const GAUGE: Self = Self("M5 19a9 9 0 1 1 14 0ZM12 14l3.5-4.5");
     pub const INFO: Self = Self("M12 3a9 9 0 1 0 .01 0ZM12 11v5M12 8v.01");
+    pub const KEY: Self = Self("M8 11.5a4.5 4.5 0 1 0 .01 0ZM11.2 12.8 20 4M16.5 7.5l3 3");
+    pub const LAYERS: Self = Self("M12 4l9 4.5-9 4.5-9-4.5ZM3 12.5l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5");
     pub const LIST: Self = Self("M9 6h11M9 12h11M9 18h11M4.5 6v.01M4.5 12v.01M4.5 18v.01");
     pub const MINUS: Self = Self("M5 12h14");
     pub const PAUSE: Self = Self("M9 6v12M15 6v12");
+    pub const PEOPLE: Self =
+        Self("M9 4.5a3.5 3.5 0 1 0 .01 0ZM2.5 20a6.5 5.5 0 0 1 13 0M16 5a3.4 3.4 0 0 1 0 6M18 15a5.5 5.5 0 0 1 3.5 5");
     pub const PIN: Self =
         Self("M12 21c-2-3-6.5-7-6.5-11.5a6.5 6.5 0 0 1 13 0C18.5 14 14 18 12 21ZM12 7.5a2 2 0 1 0 .01 0Z");
     pub const PLUG: Self = Self("M9 3v5M15 3v5M6 8h12v3a6 6 0 0 1-12 0ZM12 17v4");
     pub const PLUS: Self = Self("M12 5v14M5 12h14");
     pub const REDO: Self = Self("M19.5 13A7.5 7.5 0 1 1 18 7.5M19 3.5V8h-4.5");
+    pub const SEARCH: Self = Self("M10.5 4a6.5 6.5 0 1 0 .01 0ZM15.3 15.3 20 20");
     pub const SEND: Self = Self("M20.5 3.5 14 20.5l-3.5-7-7-3.5ZM20.5 3.5l-10 10");
     pub const TAG: Self = Self("M4 4h8l8.5 8.5-8 8L4 12ZM8.5 8.5v.01");
     pub const THEME: Self = Self("M12 3a9 9 0 1 0 .01 0ZM12 3v18M12 9l6-3.5M12 14l8.5-5M12 19l8.5-5");

@@ -6,10 +6,12 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Mode;
 use watchpost_domain::language::Language;
 
+use super::forms::action;
 use super::icons::Icon;
 use super::notice;
-use crate::assets;
+use crate::site::Site;
 use crate::visit::Visit;
+use crate::{assets, console};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Section {
@@ -68,11 +70,11 @@ impl Screen {
     }
 }
 
-fn document(title: &str, body: Markup) -> Html<String> {
-    document_in(Language::En, &format!("{title} · Watchpost"), body)
+fn document(site: Site, title: &str, body: Markup) -> Html<String> {
+    document_in(site, Language::En, &format!("{title} · Watchpost"), body)
 }
 
-fn document_in(language: Language, title: &str, body: Markup) -> Html<String> {
+fn document_in(site: Site, language: Language, title: &str, body: Markup) -> Html<String> {
     let page = html! {
         (DOCTYPE)
         html lang=(language) {
@@ -81,9 +83,9 @@ fn document_in(language: Language, title: &str, body: Markup) -> Html<String> {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="robots" content="noindex";
                 title { (title) }
-                link rel="icon" href=(assets::url("icon.svg"));
-                link rel="stylesheet" href=(assets::url("style.css"));
-                script src=(assets::url("script.js")) {}
+                link rel="icon" href=(assets::url(site, "icon.svg"));
+                link rel="stylesheet" href=(assets::url(site, "style.css"));
+                script src=(assets::url(site, "script.js")) {}
             }
             body { (body) }
         }
@@ -91,18 +93,29 @@ fn document_in(language: Language, title: &str, body: Markup) -> Html<String> {
     Html(page.into_string())
 }
 
-fn brand() -> Markup {
-    html! { a.brand href="/dashboard" { img src=(assets::url("icon.svg")) alt="" width="26" height="26"; "Watchpost" } }
+fn brand(site: Site) -> Markup {
+    html! {
+        a.brand href=(site.root()) {
+            img src=(assets::url(site, "icon.svg")) alt="" width="26" height="26";
+            "Watchpost"
+            @if site == Site::Console { span.muted { "Console" } }
+        }
+    }
 }
 
 /// One card in the middle of the window, for whoever may not be signed in.
-pub fn standalone(title: &str, body: Markup) -> Html<String> {
-    document(title, html! { main.standalone { (brand()) div.card.padded.stack { h1 { (title) } (body) } } })
+pub fn standalone(site: Site, title: &str, body: Markup) -> Html<String> {
+    document(site, title, html! { main.standalone { (brand(site)) div.card.padded.stack { h1 { (title) } (body) } } })
 }
 
 /// The same for a customer's own customer, who has no dashboard to go to.
 pub fn unbranded(language: Language, title: &str, body: Markup) -> Html<String> {
-    document_in(language, title, html! { main.standalone { div.card.padded.stack { h1 { (title) } (body) } } })
+    document_in(
+        Site::Dashboard,
+        language,
+        title,
+        html! { main.standalone { div.card.padded.stack { h1 { (title) } (body) } } },
+    )
 }
 
 pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
@@ -112,6 +125,8 @@ pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
         div.shell {
             (sidebar(visit, section))
             main #main data-live[live && !visit.posted] {
+                @if visit.site == Site::Console { (console::search_box(visit)) }
+                @if visit.caller.acts_for().is_some() { (viewing_as(visit)) }
                 @if visit.caller.mode() == Some(Mode::Test) {
                     p.test-mode { strong { "Test mode." } " This data is kept apart from your live data, and nothing is sent." }
                 }
@@ -133,10 +148,27 @@ pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
             }
         }
     };
-    document(&title, page)
+    document(visit.site, &title, page)
 }
 
-fn sidebar(visit: &Visit, current: Section) -> Markup {
+/// Stays in sight for as long as the operator is in a customer's dashboard.
+fn viewing_as(visit: &Visit) -> Markup {
+    html! {
+        div.viewing-as role="status" {
+            p {
+                "You are viewing " strong { (visit.name) } " as the operator. "
+                @if visit.can(Scope::WebhooksWrite) { "What you change is logged as yours, where they can see it." }
+                @else { "Your key only reads." }
+            }
+            (action(visit, &visit.site.path("sign-out"), "Back to the console"))
+        }
+    }
+}
+
+fn sections(visit: &Visit) -> Vec<Section> {
+    if visit.site == Site::Console {
+        return console::SECTIONS.to_vec();
+    }
     let sections = [
         (OVERVIEW, visit.sees_deliveries()),
         (ENDPOINTS, visit.can(Scope::WebhooksRead)),
@@ -147,24 +179,34 @@ fn sidebar(visit: &Visit, current: Section) -> Markup {
         (USAGE, true),
         (AUDIT, visit.sees_deliveries()),
     ];
+    sections.into_iter().filter_map(|(section, visible)| visible.then_some(section)).collect()
+}
+
+fn sidebar(visit: &Visit, current: Section) -> Markup {
+    let standing = match visit.caller.mode() {
+        Some(Mode::Live) => "Live mode",
+        Some(Mode::Test) => "Test mode",
+        None if visit.can(Scope::Admin) => "Admin key",
+        None => "Read-only key",
+    };
     html! {
         aside.sidebar {
-            (brand())
+            (brand(visit.site))
             nav aria-label="Sections" {
-                @for (section, _) in sections.iter().filter(|(_, visible)| *visible) {
-                    a href=(section.path) aria-current=[(*section == current).then_some("page")] {
+                @for section in sections(visit) {
+                    a href=(section.path) aria-current=[(section == current).then_some("page")] {
                         (section.icon) (section.name)
                     }
                 }
             }
             div.account {
                 div.workspace {
-                    strong title=(visit.workspace_name) { (visit.workspace_name) }
-                    small { @if visit.caller.mode() == Some(Mode::Test) { "Test mode" } @else { "Live mode" } }
+                    strong title=(visit.name) { (visit.name) }
+                    small { (standing) }
                 }
                 button.ghost.scripted type="button" data-theme-switch aria-label="Switch between light and dark"
                     title="Light or dark" { (Icon::THEME) }
-                form method="post" action="/dashboard/sign-out" {
+                form method="post" action=(visit.site.path("sign-out")) {
                     (visit.tokens())
                     button.ghost aria-label="Sign out" title="Sign out" { (Icon::EXIT) }
                 }

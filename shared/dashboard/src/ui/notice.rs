@@ -33,6 +33,7 @@ messages! {
     REROUTED "rerouted" "Saved. Whatever was queued has been cancelled, and a recovery can send it again.",
     RESUMED "resumed" "Resumed.",
     RETRIED "retried" "A new round of attempts has been queued.",
+    REVOKED "revoked" "Revoked. The key stops working within 30 seconds.",
     ROTATED "rotated" "The new secret is in force. Keep accepting the old one for another minute.",
     SAVED "saved" "Saved.",
     TESTED "tested" "A test event has been queued.",

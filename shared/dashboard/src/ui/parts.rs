@@ -1,6 +1,7 @@
 //! Small things that many pages show.
 
 use maud::{Markup, Render, html};
+use watchpost_domain::metadata::Metadata;
 use watchpost_domain::{delivery, endpoint};
 
 use super::icons::Icon;
@@ -79,6 +80,10 @@ pub fn chips(names: &[String], most: usize) -> Markup {
     }
 }
 
+pub fn metadata(metadata: &Metadata) -> Markup {
+    html! { @for (name, value) in metadata { div { span.muted { (name) ": " } code { (value) } } } }
+}
+
 /// An id or a secret, with a button that copies it.
 pub fn copyable(text: impl std::fmt::Display, what: &str) -> Markup {
     html! {
@@ -107,6 +112,21 @@ pub fn new_button(label: &str, path: &str) -> Markup {
 
 /// Links to the next and the first page of a list, keeping its filters.
 pub fn pager(visit: &Visit, path: &str, filters: &[&str], next_offset: Option<&str>) -> Markup {
+    page_links(visit, path, filters, next_offset, ["Newest", "Older"])
+}
+
+/// The same for a list in order of name.
+pub fn pager_by_name(visit: &Visit, path: &str, filters: &[&str], next_offset: Option<&str>) -> Markup {
+    page_links(visit, path, filters, next_offset, ["First", "Next"])
+}
+
+fn page_links(
+    visit: &Visit,
+    path: &str,
+    filters: &[&str],
+    next_offset: Option<&str>,
+    [first, next]: [&str; 2],
+) -> Markup {
     let page = |offset| {
         let kept = filters.iter().map(|name| (*name, visit.query.get(name)));
         link(path, &kept.chain([("offset", offset)]).collect::<Vec<_>>())
@@ -115,8 +135,8 @@ pub fn pager(visit: &Visit, path: &str, filters: &[&str], next_offset: Option<&s
     html! {
         @if is_later || next_offset.is_some() {
             nav.pager aria-label="Pages" {
-                @if is_later { a.button href=(page(None)) { "Newest" } }
-                @if next_offset.is_some() { a.button rel="next" href=(page(next_offset)) { "Older" } }
+                @if is_later { a.button href=(page(None)) { (first) } }
+                @if next_offset.is_some() { a.button rel="next" href=(page(next_offset)) { (next) } }
             }
         }
     }

@@ -20,6 +20,7 @@ use crate::event_type::pattern_matches;
 use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
 use crate::limits::LEASE;
+use crate::metadata::Metadata;
 use crate::stored::Sealed;
 use crate::time::{HOUR, INSTANT, Timestamp};
 
@@ -106,7 +107,13 @@ pub struct Endpoint {
     #[serde(skip)]
     pub slow_since: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<EndpointExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EndpointExtras {
+    pub metadata: Metadata,
 }
 
 /// Whether deliveries may go out.
@@ -293,6 +300,7 @@ impl Endpoint {
         self.rotation = None;
         self.headers = None;
         self.rate_limit = None;
+        self.extras.metadata.clear();
     }
 
     /// Marks a detached endpoint as gone for good.

@@ -1,7 +1,6 @@
 //! The one list of an endpoint's sealed fields.
 
-use super::Endpoint;
-use crate::extras::NoneYet;
+use super::{Endpoint, EndpointExtras};
 use crate::stored::Sealed;
 
 /// What a sealed value holds. It is bound to this and to its endpoint, so it opens nowhere else.
@@ -39,7 +38,7 @@ impl Endpoint {
             timer: _,
             slow_since: _,
         } = self;
-        let NoneYet {} = **extras;
+        let EndpointExtras { metadata: _ } = **extras;
         let fields = [
             (SealedField::Secret, secret.as_mut()),
             (SealedField::Secret, rotation.as_mut().map(|rotation| &mut rotation.secret)),

@@ -9,7 +9,7 @@ use watchpost_service::jobs::QueuedJob;
 use watchpost_service::settings::SettingsView;
 
 use crate::call::{Call, Path};
-use crate::permission::Admin;
+use crate::permission::{Admin, Reader};
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -25,7 +25,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     get, path = "/v1/admin/settings", tag = "deployment",
     responses((status = 200, body = Success<SettingsView>))
 )]
-async fn get_settings(call: Call<Admin>) -> Reply {
+async fn get_settings(call: Call<Reader>) -> Reply {
     Reply::ok(call.service.get_settings(&call.caller).await)
 }
 

@@ -11,7 +11,7 @@ use watchpost_service::places::{NewPlaces, PlaceQuery, PlaceView};
 use watchpost_service::sources::{Activation, Loaded, NewRecords, Observations, SourceView};
 
 use crate::call::{BulkCall, Call, ListCall, Nothing, Path};
-use crate::permission::Publisher;
+use crate::permission::{AnyOperator, Publisher};
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -84,7 +84,7 @@ async fn activate_version(Path((id, version)): Path<(String, String)>, call: Bul
     params(Paging),
     responses((status = 200, body = Listing<SourceView>))
 )]
-async fn list_sources(call: ListCall<Publisher>) -> Reply {
+async fn list_sources(call: ListCall<AnyOperator>) -> Reply {
     Reply::list(call.service.list_sources(&call.caller, &call.paging).await)
 }
 
@@ -104,6 +104,6 @@ async fn load_places(call: BulkCall<Publisher, NewPlaces>) -> Reply {
     params(PlaceQuery),
     responses((status = 200, body = Success<PlaceView>))
 )]
-async fn get_place(call: Call<Publisher, Nothing, PlaceQuery>) -> Reply {
+async fn get_place(call: Call<AnyOperator, Nothing, PlaceQuery>) -> Reply {
     Reply::ok(call.service.get_place(&call.caller, &call.query).await)
 }

@@ -10,7 +10,7 @@ use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::workspaces::{NewWorkspace, StripeReceipt, Usage, UsageQuery, WorkspacePatch, WorkspaceView};
 
 use crate::call::{Call, ListCall, Path, read_body};
-use crate::permission::Admin;
+use crate::permission::{Admin, Reader};
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -38,7 +38,7 @@ async fn create_workspace(call: Call<Admin, NewWorkspace>) -> Reply {
     params(Paging),
     responses((status = 200, body = Listing<WorkspaceView>))
 )]
-async fn list_workspaces(call: ListCall<Admin>) -> Reply {
+async fn list_workspaces(call: ListCall<Reader>) -> Reply {
     Reply::list(call.service.list_workspaces(&call.caller, &call.paging).await)
 }
 
@@ -47,7 +47,7 @@ async fn list_workspaces(call: ListCall<Admin>) -> Reply {
     get, path = "/v1/admin/workspaces/{id}", tag = "workspaces",
     responses((status = 200, body = Success<WorkspaceView>))
 )]
-async fn get_workspace(Path(id): Path, call: Call<Admin>) -> Reply {
+async fn get_workspace(Path(id): Path, call: Call<Reader>) -> Reply {
     Reply::ok(call.service.get_workspace(&call.caller, &id).await)
 }
 
@@ -73,7 +73,7 @@ async fn delete_workspace(Path(id): Path, call: Call<Admin>) -> Reply {
     params(UsageQuery, Paging),
     responses((status = 200, body = Listing<Usage>))
 )]
-async fn list_usage(call: ListCall<Admin, UsageQuery>) -> Reply {
+async fn list_usage(call: ListCall<Reader, UsageQuery>) -> Reply {
     Reply::list(call.service.list_usage(&call.caller, call.filter.period.as_deref(), &call.paging).await)
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{KeyId, Mode, Tenant};
+use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Key;
 use watchpost_store::records::access::{ApiKey, Grant, add_api_key, revoke_api_key};
@@ -22,13 +23,21 @@ pub struct NewWorkspaceKey {
     pub mode: Mode,
     /// All of a workspace's scopes if left out.
     pub scopes: Option<Vec<Scope>>,
+    /// For people, such as who holds it.
+    pub name: Option<String>,
+    /// It works until then. If left out, it works until it is revoked.
+    pub expires_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewOperatorKey {
-    /// `admin` or `publish`.
+    /// `admin`, `publish` or `read`.
     pub scopes: Vec<Scope>,
+    /// For people, such as who holds it.
+    pub name: Option<String>,
+    /// It works until then. If left out, it works until it is revoked.
+    pub expires_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -38,24 +47,30 @@ pub struct ApiKeyView {
     /// Shown only when the key is made.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    pub name: Option<String>,
     pub mode: Option<Mode>,
     pub scopes: Vec<Scope>,
     /// What the audit log calls this key.
     pub actor: String,
     pub created_at: Timestamp,
+    /// A key that has expired is listed until it is revoked.
+    pub expires_at: Option<Timestamp>,
 }
 
 impl From<ApiKey> for ApiKeyView {
     fn from(ApiKey { id, grant, .. }: ApiKey) -> Self {
-        let Grant { actor, scopes, tenant, .. } = grant;
-        Self { created_at: id.created_at(), id, key: None, mode: tenant.map(|tenant| tenant.mode), scopes, actor }
+        let Grant { actor, scopes, tenant, extras } = grant;
+        let mode = tenant.map(|tenant| tenant.mode);
+        let name = extras.name.clone();
+        Self { created_at: id.created_at(), id, key: None, name, mode, scopes, actor, expires_at: extras.expires_at }
     }
 }
 
 impl Service {
     pub async fn create_operator_key(&self, caller: &Caller, input: &NewOperatorKey) -> Result<Answer<ApiKeyView>> {
         caller.operator(Scope::Admin)?;
-        command(&self.store, caller, || async { new_key(&self.store, None, &input.scopes) }).await
+        let change = || async { new_key(&self.store, None, &input.scopes, input.name.as_deref(), input.expires_at) };
+        command(&self.store, caller, change).await
     }
 
     pub async fn create_workspace_key(
@@ -68,7 +83,8 @@ impl Service {
         let store = &self.store;
         let change = || async {
             let tenant = Tenant { workspace: workspace_uid(store, id).await?, mode: input.mode };
-            new_key(store, Some(tenant), input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE))
+            let scopes = input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE);
+            Ok(new_key(store, Some(tenant), scopes, input.name.as_deref(), input.expires_at)?.concerning(Some(id)))
         };
         command(store, caller, change).await
     }
@@ -80,7 +96,7 @@ impl Service {
         workspace: Option<&str>,
         paging: &Paging,
     ) -> Result<Listing<ApiKeyView>> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         let partition = partition_of_keys(&self.store, workspace).await?;
         list_rows(&self.store, vec![partition], Range::all(), paging, |key: ApiKey| async { Ok(key.into()) }).await
     }
@@ -94,7 +110,7 @@ impl Service {
             let key = store.load::<ApiKey>(&row).await?.ok_or_else(|| Error::not_found("key"))?;
             let mut tx = store.tx();
             revoke_api_key(&mut tx, &key);
-            Ok(Change::new(tx, key.hash))
+            Ok(Change::new(tx, key.hash).audited("key.revoked", &key.id).concerning(workspace))
         };
         let revoked = command(store, caller, change).await?.value;
         self.callers.0.forget(&revoked);
@@ -102,17 +118,30 @@ impl Service {
     }
 }
 
-fn new_key(store: &Store, tenant: Option<Tenant>, scopes: &[Scope]) -> Result<Change<ApiKeyView>> {
+fn new_key(
+    store: &Store,
+    tenant: Option<Tenant>,
+    scopes: &[Scope],
+    name: Option<&str>,
+    expires_at: Option<Timestamp>,
+) -> Result<Change<ApiKeyView>> {
+    if expires_at.is_some_and(|expiry| expiry <= store.now()) {
+        return Err(Error::invalid_field("expires_at", "give a time in the future"));
+    }
     let prefix = match &tenant {
         Some(tenant) => format!("wp_{}_", tenant.mode.as_str()),
         None => OPERATOR_PREFIX.to_owned(),
     };
     let token = new_token(&prefix, store.random());
-    let key = ApiKey { id: store.new_id(KeyId::new), hash: hash(&token), grant: grant(&token, tenant, scopes)? };
+    let mut grant = grant(&token, tenant, scopes)?;
+    grant.extras.name = text::optional_line("name", name)?;
+    grant.extras.expires_at = expires_at;
+    let id = store.new_id(KeyId::new);
+    let key = ApiKey { id: id.clone(), hash: hash(&token), grant };
     let mut tx = store.tx();
     add_api_key(&mut tx, &key);
     let created = Created::Row(key.key());
-    Ok(Change::new(tx, ApiKeyView { key: Some(token), ..key.into() }).creating(created))
+    Ok(Change::new(tx, ApiKeyView { key: Some(token), ..key.into() }).audited("key.created", id).creating(created))
 }
 
 async fn partition_of_keys(store: &Store, workspace: Option<&str>) -> Result<String> {

@@ -14,7 +14,7 @@ use crate::{Caller, Error, Result, Service};
 
 const MIN_FIRST_KEY_CHARACTERS: usize = 20;
 
-pub(crate) struct CallerCache(pub(super) Expiring<TokenHash, Caller>);
+pub(crate) struct CallerCache(pub(super) Expiring<TokenHash, Grant>);
 
 impl Default for CallerCache {
     fn default() -> Self {
@@ -28,8 +28,13 @@ impl Service {
         if is_respelt(key) {
             return Err(unknown_key());
         }
-        let caller = self.callers.0.get(hash(key), self.now(), || load_caller(&self.store, key)).await?;
-        let caller = self.admit(caller)?;
+        let hash = hash(key);
+        let now = self.now();
+        let grant = self.callers.0.get(hash, now, || load_grant(&self.store, key)).await?;
+        if grant.has_expired(now) {
+            return Err(unknown_key());
+        }
+        let caller = self.admit(Caller::of(grant, hash))?;
         if let Some(tenant) = &caller.tenant
             && !workspace_exists(&self.store, &tenant.workspace).await?
         {
@@ -40,7 +45,7 @@ impl Service {
 }
 
 fn unknown_key() -> Error {
-    Error::unauthorized("the key is unknown or revoked")
+    Error::unauthorized("the key is unknown or revoked, or has expired")
 }
 
 /// No key has a space after its prefix. A table may still hold the first operator key enrolled under such a spelling.
@@ -48,13 +53,12 @@ fn is_respelt(token: &str) -> bool {
     token.trim().strip_prefix(OPERATOR_PREFIX).is_some_and(|rest| rest.starts_with(char::is_whitespace))
 }
 
-async fn load_caller(store: &Store, key: &str) -> Result<Caller> {
-    let grant = match load_credential(store, &hash(key)).await? {
-        Some(Credential::Key(grant)) => grant,
-        None if is_first_key(store, key).await? => enrol_first_key(store, key).await?,
-        _ => return Err(unknown_key()),
-    };
-    Ok(Caller::of(grant))
+async fn load_grant(store: &Store, key: &str) -> Result<Grant> {
+    match load_credential(store, &hash(key)).await? {
+        Some(Credential::Key(grant)) => Ok(grant),
+        None if is_first_key(store, key).await? => enrol_first_key(store, key).await,
+        _ => Err(unknown_key()),
+    }
 }
 
 /// Whether it is the operator key in the deployment's secret.

@@ -1,5 +1,6 @@
 //! Keys, links and sessions: how a request becomes a [`Caller`](crate::Caller).
 
+mod acting;
 mod api_keys;
 mod authenticate;
 mod sessions;

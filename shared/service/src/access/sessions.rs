@@ -1,4 +1,4 @@
-//! Sign-ins to the dashboard, by an API key or a single-use link.
+//! Sign-ins to the dashboard and the console, by an API key or a single-use link.
 
 use std::time::Duration;
 
@@ -37,7 +37,8 @@ pub struct PortalLink {
 
 pub struct Session {
     pub caller: Caller,
-    pub workspace_name: String,
+    /// Of its workspace, or in the console of its key.
+    pub name: String,
     /// Known only to whoever holds the session's token.
     pub csrf_token: String,
 }
@@ -58,22 +59,44 @@ impl Service {
             let token = new_token("wp_link_", store.random());
             let expires_at = store.now() + LINK_LIFETIME;
             let grant = grant(&token, Some(tenant), input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE))?;
+            let actor = grant.actor.clone();
             let mut tx = store.tx();
             tx.put_at(keys::credential(&hash(&token)), &Credential::Link(grant), Seen::ABSENT, Some(expires_at));
             let origin = self.options.public_url.as_deref().unwrap_or(origin).trim_end_matches('/');
-            Ok(Change::new(tx, PortalLink { url: format!("{origin}/dashboard/link?token={token}"), expires_at }))
+            let link = PortalLink { url: format!("{origin}/dashboard/link?token={token}"), expires_at };
+            Ok(Change::new(tx, link).audited("portal_link.created", actor).concerning(Some(id)))
         };
         command(store, caller, change).await
     }
 
-    /// Returns the token of a new session.
+    /// Returns the token of a new session of the dashboard.
     pub async fn sign_in_with_key(&self, key: &str) -> Result<String> {
-        let Caller { actor, scopes, tenant, .. } = self.authenticate(key).await?;
-        if tenant.is_none() {
+        let caller = self.authenticate(key).await?;
+        if caller.is_operator() {
             return Err(Error::unauthorized("that is an operator's key; sign in with a workspace's key"));
         }
-        let grant = Grant { actor, scopes, tenant, extras: Default::default() };
-        begin_session(&self.store, self.store.tx(), grant, Some(hash(key))).await
+        begin_session(&self.store, self.store.tx(), caller.grant(), Some(caller.credential)).await
+    }
+
+    /// Returns the token of a new session of the console.
+    pub async fn sign_in_to_console(&self, key: &str) -> Result<String> {
+        let caller = self.authenticate(key).await?;
+        if !caller.can(Scope::Read) {
+            return Err(Error::unauthorized("sign in with an operator's key that has the scope admin or read"));
+        }
+        begin_session(&self.store, self.store.tx(), caller.grant(), Some(caller.credential)).await
+    }
+
+    /// Returns the token of a session of that workspace's dashboard, which ends with the operator's own.
+    pub async fn view_as_customer(&self, operator: &Caller, id: &str, mode: Mode) -> Result<String> {
+        let store = &self.store;
+        let caller = self.acting_for(operator, id, mode).await?;
+        let change = || async {
+            let mut tx = store.tx();
+            let token = add_session(store, &mut tx, caller.grant(), Some(caller.credential));
+            Ok(Change::new(tx, token).audited("dashboard.viewed", id.trim()))
+        };
+        Ok(command(store, &caller, change).await?.value)
     }
 
     /// Uses the link up, and returns the token of a new session.
@@ -91,22 +114,21 @@ impl Service {
         store.retrying(redeem).await
     }
 
-    /// A session ends with its time, its key or its workspace.
+    /// A session of the dashboard. It also ends with its workspace.
     pub async fn session(&self, token: &str) -> Result<Session> {
-        let store = &self.store;
-        let ended = || Error::unauthorized("the session has ended; sign in again");
-        let Some(Credential::Session { grant, key }) = load_credential(store, &hash(token)).await? else {
-            return Err(ended());
-        };
-        if let Some(key) = key
-            && !matches!(load_credential(store, &key).await?, Some(Credential::Key(_)))
-        {
+        let caller = self.admit(caller_of_session(&self.store, token).await?)?;
+        let tenant = caller.tenant.as_ref().ok_or_else(ended)?;
+        let workspace = load_workspace(&self.store, &tenant.workspace).await?.ok_or_else(ended)?;
+        Ok(Session { caller, name: workspace.row.name, csrf_token: csrf_token(token) })
+    }
+
+    pub async fn console_session(&self, token: &str) -> Result<Session> {
+        let caller = caller_of_session(&self.store, token).await?;
+        if !caller.can(Scope::Read) {
             return Err(ended());
         }
-        let caller = self.admit(Caller::of(grant))?;
-        let workspace = load_workspace(store, &caller.any_customer()?.workspace).await?.ok_or_else(ended)?;
-        let csrf_token = hex::encode(digest(&[b"csrf", token.as_bytes()]));
-        Ok(Session { caller, workspace_name: workspace.row.name, csrf_token })
+        let name = caller.key_name.clone().unwrap_or_else(|| "Operator".into());
+        Ok(Session { caller, name, csrf_token: csrf_token(token) })
     }
 
     pub async fn sign_out(&self, token: &str) -> Result<()> {
@@ -118,10 +140,39 @@ impl Service {
     }
 }
 
-async fn begin_session(store: &Store, mut tx: Tx, grant: Grant, key: Option<TokenHash>) -> Result<String> {
+fn ended() -> Error {
+    Error::unauthorized("the session has ended; sign in again")
+}
+
+fn csrf_token(session_token: &str) -> String {
+    hex::encode(digest(&[b"csrf", session_token.as_bytes()]))
+}
+
+/// A session ends with its time, and with the key or the session that began it.
+async fn caller_of_session(store: &Store, token: &str) -> Result<Caller> {
+    let hash = hash(token);
+    let Some(Credential::Session { grant, key: mut parent }) = load_credential(store, &hash).await? else {
+        return Err(ended());
+    };
+    while let Some(hash) = parent {
+        parent = match load_credential(store, &hash).await? {
+            Some(Credential::Key(key)) if !key.has_expired(store.now()) => None,
+            Some(Credential::Session { key, .. }) => key,
+            _ => return Err(ended()),
+        };
+    }
+    Ok(Caller::of(grant, hash))
+}
+
+fn add_session(store: &Store, tx: &mut Tx, grant: Grant, key: Option<TokenHash>) -> String {
     let token = new_token("wp_session_", store.random());
     let until = store.now() + SESSION_LIFETIME;
     tx.put_at(keys::credential(&hash(&token)), &Credential::Session { grant, key }, Seen::ABSENT, Some(until));
+    token
+}
+
+async fn begin_session(store: &Store, mut tx: Tx, grant: Grant, key: Option<TokenHash>) -> Result<String> {
+    let token = add_session(store, &mut tx, grant, key);
     store.commit(tx).await?;
     Ok(token)
 }

@@ -52,7 +52,7 @@ pub struct Turn {
 impl Service {
     /// Counts a request against its workspace's limit. The operator has none.
     pub(crate) fn admit(&self, mut caller: Caller) -> Result<Caller> {
-        let Some(tenant) = &caller.tenant else { return Ok(caller) };
+        let Some(tenant) = caller.tenant.as_ref().filter(|_| !caller.is_operator()) else { return Ok(caller) };
         let new = || {
             let storage = StorageBudget::new(tenant.workspace.clone());
             let turns = Arc::new(Semaphore::new(REQUESTS_AT_ONCE));

@@ -4,6 +4,7 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::filter::Filter;
 use watchpost_domain::guard::{ReceiverUrl, host_of};
 use watchpost_domain::headers::{CustomHeaders, check_custom};
+use watchpost_domain::metadata::{self, Metadata};
 use watchpost_domain::rate;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
@@ -16,6 +17,7 @@ use crate::{Result, Service};
 pub struct Controls<'a> {
     /// A subscription's choice of types, already checked.
     pub events: Option<Vec<String>>,
+    pub metadata: Option<Option<&'a Metadata>>,
     pub headers: Option<Option<&'a CustomHeaders>>,
     pub filter: Option<Option<&'a str>>,
     pub rate_limit: Option<Option<u32>>,
@@ -58,6 +60,9 @@ pub async fn set_controls(
     controls: Controls<'_>,
     now: Timestamp,
 ) -> Result<()> {
+    if let Some(metadata) = controls.metadata {
+        endpoint.extras.metadata = metadata::checked(metadata)?;
+    }
     if let Some(headers) = controls.headers {
         set_headers(store, endpoint, headers.unwrap_or(&CustomHeaders::new())).await?;
     }

@@ -8,6 +8,7 @@ use watchpost_domain::guard::ReceiverUrl;
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::{EndpointId, EndpointKind};
 use watchpost_domain::json::present;
+use watchpost_domain::metadata::Metadata;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
@@ -31,6 +32,9 @@ pub struct NewSubscription {
     /// Type names, `prefix.*`, or `*`.
     pub events: Vec<String>,
     pub description: Option<String>,
+    /// Your own notes, of up to 4 KiB in all.
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    pub metadata: Option<Metadata>,
     /// Up to 20 extra request headers. Their values are write-only.
     #[schema(value_type = Option<HashMap<String, String>>)]
     pub headers: Option<CustomHeaders>,
@@ -51,6 +55,10 @@ pub struct EndpointPatch {
     pub enabled: Option<bool>,
     #[serde(default, deserialize_with = "present")]
     pub description: Option<Option<String>>,
+    /// Replaces all the metadata.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    pub metadata: Option<Option<Metadata>>,
     /// Replaces all the custom headers.
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<HashMap<String, String>>)]
@@ -66,6 +74,7 @@ impl EndpointPatch {
         let changes_settings = self.url.is_some()
             || self.events.is_some()
             || self.description.is_some()
+            || self.metadata.is_some()
             || self.headers.is_some()
             || self.filter.is_some()
             || self.rate_limit_per_second.is_some();
@@ -86,6 +95,7 @@ impl Service {
             let url = check_url(self, &input.url).await?;
             let controls = Controls {
                 events: Some(check_patterns(store, tenant, &input.events, &[]).await?),
+                metadata: Some(input.metadata.as_ref()),
                 headers: Some(input.headers.as_ref()),
                 filter: Some(input.filter.as_deref()),
                 rate_limit: Some(input.rate_limit_per_second),
@@ -117,13 +127,25 @@ impl Service {
     }
 
     pub async fn list_subscriptions(&self, caller: &Caller, paging: &Paging) -> Result<Listing<EndpointView>> {
-        let tenant = caller.customer(Scope::WebhooksRead)?;
+        self.list_endpoints(caller, EndpointKind::Subscription, paging).await
+    }
+
+    pub async fn list_endpoints(
+        &self,
+        caller: &Caller,
+        kind: EndpointKind,
+        paging: &Paging,
+    ) -> Result<Listing<EndpointView>> {
+        let tenant = caller.customer(Scope::to_read(kind))?;
         let workspace = workspace_of(&self.store, tenant).await?;
-        let partition = keys::endpoints(tenant, EndpointKind::Subscription);
+        let partition = keys::endpoints(tenant, kind);
         // The deleted ones sort before every id.
         let live = Range::all().from(&EndpointId::first_at(Timestamp::EPOCH));
         let view = |endpoint: Endpoint| std::future::ready(Ok(EndpointView::of(&endpoint, &workspace, self.now())));
-        list_rows(&self.store, vec![partition], live, paging, view).await
+        let mut page = list_rows(&self.store, vec![partition], live, paging, view).await?;
+        // A watch has a row here even while it has no webhook.
+        page.result.retain(|endpoint| !endpoint.url.is_empty());
+        Ok(page)
     }
 
     pub async fn update_endpoint(&self, caller: &Caller, id: &str, patch: &EndpointPatch) -> Result<EndpointView> {
@@ -173,6 +195,7 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
     }
     let controls = Controls {
         events,
+        metadata: patch.metadata.as_ref().map(Option::as_ref),
         headers: patch.headers.as_ref().map(Option::as_ref),
         filter: patch.filter.as_ref().map(Option::as_deref),
         rate_limit: patch.rate_limit_per_second,

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentStatus, Status};
 use watchpost_domain::ids::{EndpointId, IncidentId, RotationId, WatchId};
+use watchpost_domain::metadata::Metadata;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::workspace::Workspace;
@@ -15,6 +16,9 @@ pub struct EndpointView {
     pub id: EndpointId,
     pub url: String,
     pub description: Option<String>,
+    #[serde(default)]
+    #[schema(value_type = HashMap<String, String>)]
+    pub metadata: Metadata,
     pub events: Vec<String>,
     pub watch_id: Option<WatchId>,
     pub enabled: bool,
@@ -53,6 +57,7 @@ impl EndpointView {
             id: endpoint.id.clone(),
             url: endpoint.url.clone(),
             description: endpoint.description.clone(),
+            metadata: endpoint.extras.metadata.clone(),
             events: routing.events.clone(),
             watch_id: endpoint.id.watch(),
             enabled: routing.is_active(),

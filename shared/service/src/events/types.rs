@@ -100,7 +100,7 @@ impl Service {
             };
             let mut tx = store.tx();
             tx.put(&event_type, Seen::ANYTHING);
-            Ok(Change::new(tx, event_type.into()))
+            Ok(Change::new(tx, event_type.into()).audited("event_type.saved", name.trim()))
         };
         let answer = command(store, caller, change).await;
         store.forget_event_type(name);

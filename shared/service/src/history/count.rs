@@ -29,7 +29,7 @@ pub struct EventCount {
 impl Service {
     /// It costs one read, whatever it finds.
     pub async fn count_history(&self, caller: &Caller, query: &HistoryQuery) -> Result<Answer<EventCount>> {
-        let tenant = caller.customer(Scope::EventsRead)?;
+        caller.customer(Scope::EventsRead)?;
         let store = &self.store;
         let change = || async {
             for (field, is_given) in [("limit", query.limit.is_some()), ("offset", query.offset.is_some())] {
@@ -38,7 +38,7 @@ impl Service {
                 }
             }
             let finder = Finder::new(store, caller, query).await?;
-            let meter = Meter::of(store, tenant).await?;
+            let meter = Meter::of(store, caller).await?;
             let count = count(store, &finder).await?;
             Ok(Change::new(meter.charge(store, 1).await?, count))
         };

@@ -1,11 +1,11 @@
-//! Counting a live workspace's reads of the history against its plan. Test mode is free.
+//! Counting a live workspace's reads of the history against its plan. Test mode and the operator's reads are free.
 
-use watchpost_domain::ids::{Mode, Tenant};
+use watchpost_domain::ids::Mode;
 use watchpost_store::ports::Key;
 use watchpost_store::{Store, Tx};
 
 use crate::workspaces::{plan_required, workspace_of};
-use crate::{Error, RefusalKind, Result, StoreError};
+use crate::{Caller, Error, RefusalKind, Result, StoreError};
 
 pub struct Meter {
     /// The row of this month's count, unless reads are free.
@@ -17,9 +17,10 @@ pub struct Meter {
 
 impl Meter {
     /// Refuses a workspace that may read nothing.
-    pub async fn of(store: &Store, tenant: &Tenant) -> Result<Self> {
+    pub async fn of(store: &Store, caller: &Caller) -> Result<Self> {
+        let tenant = caller.any_customer()?;
         let workspace = workspace_of(store, tenant).await?;
-        if tenant.mode == Mode::Test {
+        if tenant.mode == Mode::Test || caller.is_operator() {
             return Ok(Self { count: None, limit: u64::MAX, reads_left: u64::MAX });
         }
         if workspace.plan.is_expired(store.now()) {

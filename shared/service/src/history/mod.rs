@@ -78,7 +78,7 @@ impl KeptPage {
 impl Service {
     /// The count of events read commits with the answer, so a replay of an idempotent query is free.
     pub async fn read_history(&self, caller: &Caller, query: &HistoryQuery) -> Result<Answer<Listing<FeedEvent>>> {
-        let tenant = caller.customer(Scope::EventsRead)?;
+        caller.customer(Scope::EventsRead)?;
         let store = &self.store;
         let change = || async {
             if caller.idempotency.is_some() {
@@ -87,7 +87,7 @@ impl Service {
             }
             let finder = Finder::new(store, caller, query).await?;
             let mut pager = Pager::new(&Paging { limit: query.limit, offset: query.offset.clone() })?;
-            let meter = Meter::of(store, tenant).await?;
+            let meter = Meter::of(store, caller).await?;
             pager.limit = meter.reads_left.min(pager.limit as u64) as usize;
             let page = read_page(store, &finder, pager).await?;
             let tx = meter.charge(store, page.result.len() as u64).await?;

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::{IntoParams, ToSchema};
-use watchpost_domain::access::Scope;
 use watchpost_domain::matching::{Bounds, GminaInput, Place, Shape, Sketch};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::matching::Outlines;
@@ -51,7 +50,7 @@ pub struct MunicipalitySketch {
 
 impl Service {
     pub async fn get_place(&self, caller: &Caller, query: &PlaceQuery) -> Result<PlaceView> {
-        caller.operator(Scope::Publish)?;
+        caller.any_operator()?;
         let asked =
             Place::from_json(query.parcel_id.as_deref(), query.gmina_teryt.as_ref().map(GminaInput::from).as_ref())?;
         let row = load_place(&self.store, &asked).await?;

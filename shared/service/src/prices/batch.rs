@@ -54,7 +54,8 @@ impl Service {
         let change = || async {
             let existing = if input.skip_existing { Some(load_existing(store, tenant, &wanted).await?) } else { None };
             let batch = Batch { store, caller, tenant, existing };
-            Ok(Change::new(store.tx(), batch.create(&wanted).await?))
+            let change = Change::new(store.tx(), batch.create(&wanted).await?);
+            Ok(change.audited_if_operator(caller, "watchlists.imported", "watchlists"))
         };
         command(store, caller, change).await
     }

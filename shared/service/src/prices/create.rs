@@ -33,8 +33,9 @@ impl Service {
             use_slots(store, &mut tx, tenant, Slot::Watchlist.take(1)).await?;
             survey.add(&mut tx, std::slice::from_ref(&watchlist)).await?;
             let created = Created::Row(watchlist.key());
+            let id = watchlist.id.clone();
             let view = show(&survey.market, &survey.lookups, survey.product(&wanted.product), watchlist).await?;
-            Ok(Change::new(tx, view).creating(created))
+            Ok(Change::new(tx, view).audited_if_operator(caller, "watchlist.created", id).creating(created))
         };
         command(store, caller, change).await
     }

@@ -16,7 +16,7 @@ const MAX_STRIPE_PRICES: usize = 200;
 
 impl Service {
     pub async fn get_settings(&self, caller: &Caller) -> Result<SettingsView> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         let (settings, _) = load_settings(&self.store).await?;
         Ok(settings.into())
     }
@@ -30,7 +30,7 @@ impl Service {
             check(&after)?;
             let mut tx = store.tx();
             tx.put_at(keys::settings(), &after, seen, None);
-            Ok(Change::new(tx, after.into()))
+            Ok(Change::new(tx, after.into()).audited("settings.updated", "settings"))
         };
         let answer = command(store, caller, change).await?;
         store.forget_settings();

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use watchpost_domain::access::Scope;
 use watchpost_domain::time::{DAY, Timestamp};
 use watchpost_store::records::source::{Contents, Source, all_sources, load_version};
 use watchpost_store::{Range, Store, keys};
@@ -58,7 +57,7 @@ pub enum SourceStatus {
 impl Service {
     /// In order of id.
     pub async fn list_sources(&self, caller: &Caller, paging: &Paging) -> Result<Listing<SourceView>> {
-        caller.operator(Scope::Publish)?;
+        caller.any_operator()?;
         let store = &self.store;
         let mut pager = Pager::new(paging)?;
         let mut sources = store.scan(vec![keys::SOURCES.into()], Range::all().after(pager.after()), pager.limit);

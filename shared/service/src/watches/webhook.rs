@@ -6,6 +6,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::WatchId;
 use watchpost_domain::json::present;
+use watchpost_domain::metadata::Metadata;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::save_endpoint;
@@ -27,6 +28,10 @@ use crate::{Answer, Caller, Result, Service};
 #[serde(deny_unknown_fields)]
 pub struct WebhookInput {
     pub url: String,
+    /// Replaces all the metadata.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    pub metadata: Option<Option<Metadata>>,
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<HashMap<String, String>>)]
     pub headers: Option<Option<CustomHeaders>>,
@@ -65,6 +70,7 @@ impl Service {
             point_at(&mut endpoint, url, now);
             let controls = Controls {
                 events: None,
+                metadata: input.metadata.as_ref().map(Option::as_ref),
                 headers: input.headers.as_ref().map(Option::as_ref),
                 filter: input.filter.as_ref().map(Option::as_deref),
                 rate_limit: input.rate_limit_per_second,

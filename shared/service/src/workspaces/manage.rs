@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::WorkspaceUid;
 use watchpost_domain::json::present;
+use watchpost_domain::metadata::{self, Metadata};
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::cursors::Erasure;
@@ -33,6 +34,9 @@ pub struct NewWorkspace {
     pub id: Option<String>,
     /// Where notices about failing endpoints and suspensions are mailed.
     pub contact_email: Option<String>,
+    /// Your own notes, of up to 4 KiB in all.
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    pub metadata: Option<Metadata>,
     #[schema(value_type = Option<PlanView>)]
     pub plan: Option<Map<String, Value>>,
 }
@@ -43,6 +47,10 @@ pub struct WorkspacePatch {
     pub name: Option<String>,
     #[serde(default, deserialize_with = "present")]
     pub contact_email: Option<Option<String>>,
+    /// Replaces all the metadata.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    pub metadata: Option<Option<Metadata>>,
     /// Merged into the current plan.
     #[schema(value_type = Option<PlanView>)]
     pub plan: Option<Map<String, Value>>,
@@ -54,13 +62,16 @@ pub struct WorkspaceView {
     pub id: String,
     pub name: String,
     pub contact_email: Option<String>,
+    #[serde(default)]
+    #[schema(value_type = HashMap<String, String>)]
+    pub metadata: Metadata,
     pub plan: PlanView,
     pub created_at: Timestamp,
 }
 
 impl From<Workspace> for WorkspaceView {
-    fn from(Workspace { id, name, contact_email, plan, created_at, .. }: Workspace) -> Self {
-        Self { id, name, contact_email, plan: plan.into(), created_at }
+    fn from(Workspace { id, name, contact_email, plan, created_at, extras, .. }: Workspace) -> Self {
+        Self { id, name, contact_email, metadata: extras.metadata.clone(), plan: plan.into(), created_at }
     }
 }
 
@@ -72,6 +83,9 @@ impl WorkspacePatch {
         if let Some(email) = &self.contact_email {
             let email = email.as_deref().map(|email| text::email("contact_email", email)).transpose()?;
             workspace.contact_email = email.map(str::to_owned);
+        }
+        if let Some(metadata) = &self.metadata {
+            workspace.extras.metadata = metadata::checked(metadata.as_ref())?;
         }
         if let Some(patch) = &self.plan {
             workspace.plan = patched("plan", &PlanView::from(workspace.plan.clone()), patch)?.into();
@@ -93,8 +107,12 @@ impl Service {
     pub async fn create_workspace(&self, caller: &Caller, input: NewWorkspace) -> Result<Answer<WorkspaceView>> {
         caller.operator(Scope::Admin)?;
         let store = &self.store;
-        let fields =
-            WorkspacePatch { name: Some(input.name), contact_email: Some(input.contact_email), plan: input.plan };
+        let fields = WorkspacePatch {
+            name: Some(input.name),
+            contact_email: Some(input.contact_email),
+            metadata: Some(input.metadata),
+            plan: input.plan,
+        };
         let change = || async {
             let uid = store.new_id(WorkspaceUid::new);
             let made_id = format!("ws_{}", &uid.as_str()[1..]);
@@ -108,18 +126,21 @@ impl Service {
             let mut tx = store.tx();
             add_workspace(&mut tx, &workspace);
             let created = Created::Row(workspace.key());
-            Ok(Change::new(tx, workspace.into()).creating(created))
+            Ok(Change::new(tx, workspace.into())
+                .audited("workspace.created", id)
+                .concerning(Some(id))
+                .creating(created))
         };
         command(store, caller, change).await
     }
 
     pub async fn get_workspace(&self, caller: &Caller, id: &str) -> Result<WorkspaceView> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         Ok(workspace_named(&self.store, id).await?.row.into())
     }
 
     pub async fn list_workspaces(&self, caller: &Caller, paging: &Paging) -> Result<Listing<WorkspaceView>> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         list_workspaces(&self.store, paging, |workspace| async { Ok(workspace.into()) }).await
     }
 
@@ -132,7 +153,7 @@ impl Service {
             patch.apply(&mut after)?;
             let mut tx = store.tx();
             save_workspace(store, &mut tx, &before, after.clone());
-            Ok(Change::new(tx, after.into()))
+            Ok(Change::new(tx, after.into()).audited("workspace.updated", &before.id).concerning(Some(id)))
         };
         Ok(command(store, caller, change).await?.value)
     }
@@ -150,7 +171,7 @@ impl Service {
             remove_workspace(&mut tx, &workspace, store.now());
             let work = Work::Erase(Erasure::new(workspace.uid.clone(), store.now()));
             tx.put(&Job::new(format!("erase#{}", workspace.uid), work, store.now()), Seen::ANYTHING);
-            Ok(Change::new(tx, ()))
+            Ok(Change::new(tx, ()).audited("workspace.deleted", &workspace.id).concerning(Some(id)))
         };
         let answer = command(store, caller, change).await;
         store.forget_workspace_uid(id);

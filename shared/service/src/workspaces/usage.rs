@@ -62,7 +62,7 @@ impl Service {
     }
 
     pub async fn list_usage(&self, caller: &Caller, period: Option<&str>, paging: &Paging) -> Result<Listing<Usage>> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         let month = read_period(period, self.now())?;
         list_workspaces(&self.store, paging, |workspace| usage_of(&self.store, workspace, Mode::Live, &month)).await
     }

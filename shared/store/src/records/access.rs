@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{KeyId, Tenant};
+use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
 use crate::row::stored;
@@ -22,7 +23,23 @@ pub struct Grant {
     /// `None` for the operator.
     pub tenant: Option<Tenant>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<GrantExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GrantExtras {
+    /// What its maker calls the key.
+    pub name: Option<String>,
+    pub expires_at: Option<Timestamp>,
+    /// Set if the operator holds it: the id of the workspace that it acts for.
+    pub acting_for: Option<String>,
+}
+
+impl Grant {
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.extras.expires_at.is_some_and(|expiry| expiry <= now)
+    }
 }
 
 /// Stored under the hash of its token.
@@ -32,7 +49,7 @@ pub enum Credential {
     /// Kept, so that the first operator key is not enrolled again from its secret.
     Revoked,
     Link(Grant),
-    /// `key` is the hash of the key that signed in, if one did.
+    /// `key` is the hash of what signed in, unless that was a link: a key, or a session of the console.
     Session {
         grant: Grant,
         key: Option<TokenHash>,
@@ -58,7 +75,9 @@ pub async fn load_credential(store: &Store, hash: &TokenHash) -> Result<Option<C
 }
 
 pub fn add_api_key(tx: &mut Tx, key: &ApiKey) {
-    tx.put_at(keys::credential(&key.hash), &Credential::Key(key.grant.clone()), Seen::ABSENT, None);
+    // The row itself expires, which a release that knows nothing of a key's expiry also heeds.
+    let expires_at = key.grant.extras.expires_at;
+    tx.put_at(keys::credential(&key.hash), &Credential::Key(key.grant.clone()), Seen::ABSENT, expires_at);
     tx.put(key, Seen::ABSENT);
 }
 

@@ -22,6 +22,7 @@ pub mod market;
 pub mod metrics;
 pub mod missed_since;
 pub mod offers;
+pub mod operator_audit;
 pub mod place;
 pub mod place_directory;
 pub mod segment;

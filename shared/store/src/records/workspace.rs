@@ -8,6 +8,7 @@ use watchpost_domain::endpoint::{Endpoint, Status};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{JobId, WorkspaceUid};
 use watchpost_domain::limits::{PUBLISHING_CACHE, REPAIR_GRACE};
+use watchpost_domain::metadata::Metadata;
 use watchpost_domain::plan::{Plan, Slots, Standing};
 use watchpost_domain::stripe::{Billing, Words};
 use watchpost_domain::time::{INSTANT, Timestamp};
@@ -40,7 +41,13 @@ pub struct Workspace {
     /// What Stripe had said before the workspace got a [`Billing`] row.
     pub stripe: Words,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<WorkspaceExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WorkspaceExtras {
+    pub metadata: Metadata,
 }
 
 impl Row for Workspace {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text::quoted;
 
+use super::metadata::MetadataOptions;
 use crate::client::failure::Failure;
 use crate::client::files::text;
 
@@ -31,6 +32,8 @@ pub struct Controls {
     /// Remove the rate limit
     #[arg(long, conflicts_with = "rate_limit")]
     no_rate_limit: bool,
+    #[command(flatten)]
+    metadata: MetadataOptions,
 }
 
 impl Controls {
@@ -44,6 +47,7 @@ impl Controls {
         if self.no_rate_limit || self.rate_limit.is_some() {
             body["rate_limit_per_second"] = json!(self.rate_limit);
         }
+        self.metadata.add_to(body);
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! `keys`.
+//! `keys` and `audit`.
 
 use anyhow::Result;
 use clap::{Args, Subcommand};
@@ -8,9 +8,25 @@ use super::given;
 use crate::client::failure::Failure;
 use crate::client::output::Column;
 use crate::client::session::{Rows, Session};
+use crate::client::when::When;
 
-const KEYS: &[Column] =
-    &[("ID", "/id"), ("MODE", "/mode"), ("ACTOR", "/actor"), ("CREATED", "/created_at"), ("SCOPES", "/scopes")];
+const KEYS: &[Column] = &[
+    ("ID", "/id"),
+    ("NAME", "/name"),
+    ("MODE", "/mode"),
+    ("ACTOR", "/actor"),
+    ("CREATED", "/created_at"),
+    ("EXPIRES", "/expires_at"),
+    ("SCOPES", "/scopes"),
+];
+const AUDIT: &[Column] = &[
+    ("WHEN", "/created_at"),
+    ("ACTION", "/action"),
+    ("TARGET", "/target_id"),
+    ("WORKSPACE", "/workspace_id"),
+    ("ACTOR", "/actor"),
+    ("KEY", "/key_name"),
+];
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -27,6 +43,12 @@ pub enum Action {
         owner: Owner,
         #[command(flatten)]
         grant: Grant,
+        /// For people, such as who holds it
+        #[arg(long)]
+        name: Option<String>,
+        /// When it stops working: a time, or a distance like 90d
+        #[arg(long, value_name = "WHEN")]
+        expires: Option<When>,
     },
     /// Stop a key from working, within 30 s
     Revoke {
@@ -79,17 +101,36 @@ impl Action {
     pub async fn run(self, session: &Session) -> Result<()> {
         match self {
             Self::List { owner, rows } => session.list(&owner.path(), &[], &rows, KEYS).await,
-            Self::Create { owner, grant } => {
+            Self::Create { owner, grant, name, expires } => {
                 if owner.operator && (grant.test || grant.scopes.is_none()) {
-                    return Err(Failure::usage("an operator's key takes --scopes admin or publish, and no --test"));
+                    return Err(Failure::usage(
+                        "an operator's key takes --scopes admin, publish or read, and no --test",
+                    ));
                 }
-                let body = if owner.operator { json!({"scopes": grant.body()["scopes"]}) } else { grant.body() };
-                session.show(&session.api.post(&owner.path(), &body).await?)
+                let mut body = if owner.operator { json!({"scopes": grant.body()["scopes"]}) } else { grant.body() };
+                body["name"] = json!(name);
+                body["expires_at"] = json!(expires.map(When::future));
+                session.show(&session.api.post(&owner.path(), &given(body)).await?)
             }
             Self::Revoke { id, owner } => {
                 session.api.delete(&[owner.path(), vec![&id]].concat()).await?;
                 session.done(&format!("Revoked {id}."), &json!({"revoked": id}))
             }
         }
+    }
+}
+
+#[derive(Args)]
+pub struct Audit {
+    /// Only what was done to or for this workspace
+    #[arg(long, value_name = "ID")]
+    workspace: Option<String>,
+    #[command(flatten)]
+    rows: Rows,
+}
+
+impl Audit {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        session.list(&["admin", "audit"], &[("workspace_id", self.workspace.as_deref())], &self.rows, AUDIT).await
     }
 }

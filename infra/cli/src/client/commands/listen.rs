@@ -62,8 +62,10 @@ struct Delivery {
 
 impl Listen {
     pub async fn run(self, session: &Session) -> Result<()> {
-        if !session.key.starts_with("wp_test_") {
-            return Err(Failure::usage("listen needs a test key (wp_test_…); live deliveries go to their own URL"));
+        if !session.is_in_test_mode() {
+            return Err(Failure::usage(
+                "listen needs a test key (wp_test_…), or --workspace and --test; live deliveries go to their own URL",
+            ));
         }
         let receiver = Receiver {
             url: web_url("--forward-to", &self.forward_to)?,

@@ -10,6 +10,7 @@ pub mod jobs;
 pub mod keys;
 pub mod layer;
 pub mod listen;
+mod metadata;
 pub mod places;
 pub mod publish;
 mod selectors;

@@ -5,6 +5,7 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::keys::Grant;
+use super::metadata::MetadataOptions;
 use super::{given, text};
 use crate::client::failure::Failure;
 use crate::client::output::{self, Column};
@@ -48,10 +49,12 @@ pub enum Action {
         #[arg(long, value_name = "ADDRESS")]
         contact_email: Option<String>,
         #[command(flatten)]
+        metadata: MetadataOptions,
+        #[command(flatten)]
         plan: Plan,
     },
-    /// Change a workspace's name or contact
-    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+    /// Change a workspace's name, contact or metadata
+    #[command(group = clap::ArgGroup::new("change").args(["metadata", "no_metadata"]).required(true).multiple(true))]
     Update {
         id: String,
         #[arg(long, group = "change")]
@@ -59,6 +62,8 @@ pub enum Action {
         /// An address, or "none"
         #[arg(long, group = "change", value_name = "ADDRESS")]
         contact_email: Option<String>,
+        #[command(flatten)]
+        metadata: MetadataOptions,
     },
     /// Erase a workspace and all its data
     Delete {
@@ -80,12 +85,15 @@ impl Action {
         match self {
             Self::List(rows) => session.list(&["admin", "workspaces"], &[], &rows, WORKSPACES).await,
             Self::Show { id } => session.show(&api.get(&["admin", "workspaces", &id]).await?),
-            Self::Create { name, id, contact_email, plan } => {
-                let body = given(json!({"name": name, "id": id, "contact_email": contact_email, "plan": plan.patch()}));
+            Self::Create { name, id, contact_email, metadata, plan } => {
+                let mut body =
+                    given(json!({"name": name, "id": id, "contact_email": contact_email, "plan": plan.patch()}));
+                metadata.add_to(&mut body);
                 session.show(&api.post(&["admin", "workspaces"], &body).await?)
             }
-            Self::Update { id, name, contact_email } => {
+            Self::Update { id, name, contact_email, metadata } => {
                 let mut body = given(json!({"name": name}));
+                metadata.add_to(&mut body);
                 if let Some(address) = contact_email {
                     body["contact_email"] = json!(Some(address).filter(|address| address != "none"));
                 }
@@ -193,7 +201,7 @@ pub struct Usage {
 impl Usage {
     pub async fn run(self, session: &Session) -> Result<()> {
         let period = [("period", self.period.as_deref())];
-        if session.key.starts_with("wp_admin_") {
+        if session.has_operator_key() && session.api.acting_for.is_none() {
             return session.list(&["admin", "usage"], &period, &Rows::ALL, USAGE).await;
         }
         let usage = session.api.query(&["usage"], &period).await?;

@@ -16,6 +16,8 @@ use watchpost_service::endpoints::EndpointView;
 use watchpost_service::{Result, Service};
 
 use super::endpoints;
+use crate::console;
+use crate::site::Site;
 use crate::ui::explain::{Explanation, explain};
 use crate::ui::format::{count, millis, relative};
 use crate::ui::layout::DELIVERIES;
@@ -85,6 +87,10 @@ pub fn brief_table(visit: &Visit, deliveries: &[DeliveryView], known: Option<&[E
         let advice = "Events appear here the moment that they are queued. Send a test to see one now.";
         return empty(DELIVERIES.icon, "No deliveries yet", advice, html! {});
     }
+    let page_of = |delivery: &DeliveryView| match visit.site {
+        Site::Dashboard => path(&delivery.id),
+        Site::Console => console::event_path(&delivery.event_id),
+    };
     html! {
         table {
             thead.unseen { tr { th { "Event" } th { "Status" } th.optional { "Last result" } th { "Created" } } }
@@ -92,7 +98,7 @@ pub fn brief_table(visit: &Visit, deliveries: &[DeliveryView], known: Option<&[E
                 @for delivery in deliveries {
                     tr.linked {
                         td.main {
-                            a.row-link href=(path(&delivery.id)) { (delivery.event_type) }
+                            a.row-link href=(page_of(delivery)) { (delivery.event_type) }
                             small.clipped {
                                 @match known { Some(known) => (endpoint_name(delivery, known)), None => (delivery.event_id) }
                             }

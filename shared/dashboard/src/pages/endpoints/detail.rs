@@ -8,11 +8,12 @@ use super::{ask_why, health, load, may_change, name, path, recovery, secret, sec
 use crate::failure::Page;
 use crate::pages::traffic::Traffic;
 use crate::pages::{deliveries, watches};
+use crate::site::Site;
 use crate::ui::explain::explain;
 use crate::ui::format::{exact, number, relative};
 use crate::ui::forms::action;
 use crate::ui::icons::Icon;
-use crate::ui::parts::{Tone, badge, card, chips, copyable};
+use crate::ui::parts::{Tone, badge, card, chips, copyable, metadata};
 use crate::visit::{Visit, first};
 
 pub async fn show(visit: Visit) -> Page {
@@ -59,12 +60,12 @@ fn buttons(visit: &Visit, endpoint: &EndpointView) -> Markup {
     }
 }
 
-fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
+pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let facts = html! {
         dl.facts {
             dt { "ID" } dd { (copyable(&endpoint.id, "endpoint's id")) }
             @match &endpoint.watch_id {
-                Some(watch) => { dt { "Watch" } dd { a href=(watches::path(watch)) { code { (watch) } } } },
+                Some(watch) => { dt { "Watch" } dd { a href=[(visit.site == Site::Dashboard).then(|| watches::path(watch))] { code { (watch) } } } },
                 None => { dt { "Events" } dd { (chips(&endpoint.events, usize::MAX)) } },
             }
             dt { "Filter" }
@@ -81,6 +82,7 @@ fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
                     None => span.muted { "None" },
                 }
             }
+            @if !endpoint.metadata.is_empty() { dt { "Metadata" } dd { (metadata(&endpoint.metadata)) } }
             dt { "Created" } dd { (relative(endpoint.created_at, visit.now)) }
         }
     };
@@ -111,7 +113,7 @@ fn upkeep(visit: &Visit, endpoint: &EndpointView) -> Markup {
     card("Manage", html! {}, rows)
 }
 
-fn incident_history(visit: &Visit, incidents: &[IncidentView]) -> Markup {
+pub fn incident_history(visit: &Visit, incidents: &[IncidentView]) -> Markup {
     let rows = html! {
         ul.rows {
             @for incident in incidents {

@@ -36,6 +36,7 @@ pub async fn create(visit: Visit) -> Page {
             url: visit.form.text("url").to_owned(),
             events: chosen_events(&visit.form)?,
             description: visit.form.owned("description"),
+            metadata: None,
             headers,
             filter,
             rate_limit_per_second: rate_limit,
@@ -88,6 +89,7 @@ fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
         description: Some(form.owned("description")),
         headers: (headers.is_some() || form.get("drop_headers").is_some()).then_some(headers),
         rate_limit_per_second: Some(rate_limit),
+        metadata: None,
         enabled: None,
     })
 }

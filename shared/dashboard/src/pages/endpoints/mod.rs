@@ -21,10 +21,12 @@ use watchpost_domain::guard::host_of;
 use watchpost_service::endpoints::{EndpointView, IncidentView};
 use watchpost_service::{Result, Service};
 
+pub use self::detail::{incident_history, settings as settings_card};
 pub use self::missed::{ask_why, why_path};
 pub use self::recovery::offer as offer_recovery;
 pub use self::secret::show_first as show_secret;
 pub use self::settings::{Controls, controls, url_field};
+pub use self::trouble::banners as trouble_banners;
 use crate::ui::layout::{ENDPOINTS, Screen, Section, WATCHES};
 use crate::ui::parts::{Tone, badge, status_badge};
 use crate::visit::Visit;

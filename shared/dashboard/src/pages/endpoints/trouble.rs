@@ -6,6 +6,7 @@ use watchpost_service::deliveries::DeliveryView;
 use watchpost_service::endpoints::EndpointView;
 
 use super::{may_change, subpath, unresolved};
+use crate::site::Site;
 use crate::ui::explain::explain;
 use crate::ui::format::relative;
 use crate::ui::forms::{action, post};
@@ -68,12 +69,13 @@ fn hold_up(visit: &Visit, endpoint: &EndpointView) -> Markup {
             banner(Tone::Bad, "This endpoint has been disabled", detail, resume("Resume"))
         }
         (Status::Suspended, _) => {
-            let detail = "Your plan has expired, or allows fewer watch items than you use. Nothing is sent meanwhile.";
+            let detail =
+                "The plan has expired, or allows fewer watch items than are in use. Nothing is sent meanwhile.";
             banner(
                 Tone::Warn,
                 "This endpoint is suspended",
                 detail,
-                html! { a.button href=(USAGE.path) { "See usage" } },
+                html! { @if visit.site == Site::Dashboard { a.button href=(USAGE.path) { "See usage" } } },
             )
         }
     }

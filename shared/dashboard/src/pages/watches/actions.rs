@@ -68,6 +68,7 @@ pub async fn add_webhook(visit: Visit) -> Page {
         let Controls { filter, rate_limit, headers, secret } = Controls::read(&visit.form)?;
         let input = WebhookInput {
             url: visit.form.text("url").to_owned(),
+            metadata: None,
             headers: Some(headers),
             filter: Some(filter),
             rate_limit_per_second: Some(rate_limit),

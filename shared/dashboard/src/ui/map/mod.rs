@@ -13,6 +13,7 @@ use self::outline::Outline;
 pub use self::outline::place;
 use super::icons::Icon;
 use crate::assets;
+use crate::site::Site;
 use crate::visit::Visit;
 
 /// At about 22 bytes each, these leave a page well within what Lambda can send.
@@ -110,7 +111,7 @@ impl Map {
                     }
                 }
             }
-            script src=(assets::url("map.js")) defer {}
+            script src=(assets::url(Site::Dashboard, "map.js")) defer {}
         }
     }
 

@@ -1,4 +1,4 @@
-//! Reading the log of who changed what. `command` writes it.
+//! Reading a workspace's log.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -6,16 +6,15 @@ use watchpost_domain::ids::EndpointKind;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::audit::{AUDIT_ENTRIES_KEPT, AuditEntry, count_audit_entries, load_audit_entries};
 
-use crate::listing::{Listing, Pager, Paging};
+use super::pager;
+use crate::listing::{Listing, Paging};
 use crate::{Caller, Result, Service};
-
-const SHOWN: u64 = 100;
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = AuditEntry)]
 pub struct AuditEntryView {
     pub action: String,
-    /// A one-way identifier of the key.
+    /// A one-way identifier of the key. That of an operator's key follows `operator:`.
     pub actor: String,
     pub target_id: String,
     pub created_at: Timestamp,
@@ -28,10 +27,10 @@ impl From<AuditEntry> for AuditEntryView {
 }
 
 impl Service {
-    /// The entries about the kinds of thing that the caller may read. Unlike other lists, a page has 100 by default.
+    /// The entries about the kinds of thing that the caller may read.
     pub async fn audit_log(&self, caller: &Caller, paging: &Paging) -> Result<Listing<AuditEntryView>> {
         let (tenant, kinds) = caller.readable_endpoints()?;
-        let mut pager = Pager::new(&Paging { limit: paging.limit.or(Some(SHOWN)), ..paging.clone() })?;
+        let mut pager = pager(paging)?;
         let count = count_audit_entries(&self.store, tenant).await?;
         let oldest = count.saturating_sub(AUDIT_ENTRIES_KEPT);
         let end = pager.after().parse().map_or(count, |after: u64| after.min(count));

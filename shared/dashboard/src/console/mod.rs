@@ -1,0 +1,84 @@
+//! The operator's console, over all workspaces.
+//!
+//! Here a [`Visit`]'s caller is the operator. A page that shows a customer's own things gets its caller from
+//! `Service::acting_for`, and then uses the same use cases and parts as the dashboard.
+
+mod audit;
+mod endpoints;
+mod keys;
+mod overview;
+mod sources;
+mod workspaces;
+
+use std::fmt::Display;
+
+use axum::Router;
+use axum::routing::get;
+use maud::{Markup, html};
+use watchpost_domain::ids::Mode;
+use watchpost_domain::time::Timestamp;
+use watchpost_service::{Error, Result, Service};
+
+use crate::fields::Fields;
+use crate::ui::icons::Icon;
+use crate::ui::layout::Section;
+use crate::visit::Visit;
+
+const OVERVIEW: Section = Section { name: "Overview", path: "/console", icon: Icon::BARS };
+const WORKSPACES: Section = Section { name: "Workspaces", path: "/console/workspaces", icon: Icon::PEOPLE };
+const SOURCES: Section = Section { name: "Sources", path: "/console/sources", icon: Icon::LAYERS };
+const KEYS: Section = Section { name: "Operator keys", path: "/console/keys", icon: Icon::KEY };
+const AUDIT: Section = Section { name: "Audit log", path: "/console/audit", icon: Icon::LIST };
+pub const SECTIONS: &[Section] = &[OVERVIEW, WORKSPACES, SOURCES, KEYS, AUDIT];
+
+const SEARCH: &str = "/console/search";
+
+pub fn routes() -> Router<Service> {
+    Router::new()
+        .route(OVERVIEW.path, get(overview::show))
+        .route(SOURCES.path, get(sources::show))
+        .route(AUDIT.path, get(audit::show))
+        .merge(workspaces::routes())
+        .merge(endpoints::routes())
+        .merge(keys::routes())
+}
+
+/// The id may hold `|`, `+` or `@`.
+pub fn workspace_path(id: &str) -> String {
+    format!("{}/{}", WORKSPACES.path, String::from_iter(form_urlencoded::byte_serialize(id.as_bytes())))
+}
+
+/// It finds the endpoint in either mode.
+pub fn endpoint_path(workspace_id: &str, id: impl Display) -> String {
+    format!("{}/endpoints/{id}", workspace_path(workspace_id))
+}
+
+pub fn event_path(id: impl Display) -> String {
+    format!("/console/events/{id}")
+}
+
+pub fn search_box(visit: &Visit) -> Markup {
+    html! {
+        form.finder role="search" action=(SEARCH) {
+            (Icon::SEARCH)
+            input type="search" name="q" value=[visit.query.get("q")] aria-label="Search" autocomplete="off" spellcheck="false"
+                placeholder="A workspace, an endpoint, an event, a delivery or a tag" required;
+        }
+    }
+}
+
+/// The mode that a query or a form asks for.
+fn mode_of(fields: &Fields) -> Mode {
+    if fields.has("mode", "test") { Mode::Test } else { Mode::Live }
+}
+
+/// The `mode` of a link. Live is left out.
+fn mode_parameter(mode: Mode) -> (&'static str, Option<&'static str>) {
+    ("mode", (mode == Mode::Test).then_some("test"))
+}
+
+/// The start of the day in a form's date field, by UTC.
+fn read_day(form: &Fields, name: &str) -> Result<Option<Timestamp>> {
+    let read = |day| format!("{day}T00:00:00Z").parse().map_err(|_| Error::invalid_field(name, "give a date"));
+    form.get(name).map(read).transpose()
+}
