@@ -1,6 +1,8 @@
 //! The real outbound client against a real TLS listener. Every name stands for that listener's address.
 
+mod details;
 mod listener;
+mod replies;
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::Arc;
@@ -11,8 +13,8 @@ use parking_lot::Mutex;
 use tokio_rustls::rustls::RootCertStore;
 use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
-use watchpost_outbound::{Lookup, Outbound, RootsError};
-use watchpost_store::ports::{Network, Post};
+use watchpost_outbound::{Lookup, LookupFailed, Outbound, RootsError};
+use watchpost_store::ports::{Network, Post, ReadReply, Response};
 
 use self::listener::{Answer, Authority, HOST, Listener, Request};
 
@@ -27,8 +29,8 @@ struct FakeLookup(Mutex<Vec<IpAddr>>);
 
 #[async_trait]
 impl Lookup for FakeLookup {
-    async fn addresses(&self, _: &str) -> Vec<IpAddr> {
-        self.0.lock().clone()
+    async fn addresses(&self, _: &str) -> Result<Vec<IpAddr>, LookupFailed> {
+        Ok(self.0.lock().clone())
     }
 }
 
@@ -55,18 +57,23 @@ impl Sender {
     }
 
     async fn post(&self, url: String) -> Reply {
+        self.respond(url, ReadReply::Never).await.reply
+    }
+
+    async fn respond(&self, url: String, read_reply: ReadReply) -> Response {
         let headers = [("Content-Type", "application/json"), ("webhook-id", "evt_1"), ("X-Tenant", "a, b")];
         let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-        self.outbound.post(Post { url, headers, body: [&BODY[..5], &BODY[5..9], &BODY[9..]].map(Into::into) }).await
+        let body = [&BODY[..5], &BODY[5..9], &BODY[9..]].map(Into::into);
+        self.outbound.post(Post { url, headers, body, read_reply }).await
     }
 }
 
 fn send(text: &str) -> Answer {
-    Answer::Send(text.to_owned())
+    Answer::Send(text.into())
 }
 
 fn send_and_close(text: &str) -> Answer {
-    Answer::SendAndClose(text.to_owned())
+    Answer::SendAndClose(text.into())
 }
 
 fn held(answer: Answer) -> Answer {
@@ -102,20 +109,6 @@ async fn a_delivery_has_its_headers_and_body_and_the_registered_path_and_query()
         let listener = sender.listener(&[send(OK)]).await;
         assert_eq!(sender.post(listener.url(path)).await, Reply::status(200));
         assert_eq!(listener.requests(), [expected_request(&listener, path)]);
-    }
-}
-
-#[tokio::test]
-async fn nothing_is_sent_under_an_untrusted_expired_or_wrongly_named_certificate() {
-    let sender = Sender::new();
-    for (case, tls) in [
-        ("untrusted", Authority::new().certify(HOST, VALID_UNTIL)),
-        ("expired", sender.authority.certify(HOST, 2020)),
-        ("wrong name", sender.authority.certify("other.test", VALID_UNTIL)),
-    ] {
-        let listener = Listener::start(tls, &[send(OK)]).await;
-        assert_eq!(sender.post(listener.url("/")).await, Reply::Failed(ErrorCode::TlsError), "{case}");
-        assert_eq!((listener.connections(), listener.requests()), (1, vec![]), "{case}");
     }
 }
 

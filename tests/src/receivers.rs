@@ -11,11 +11,11 @@ use serde_json::Value;
 use tokio::sync::{OwnedRwLockWriteGuard, RwLock};
 use watchpost_domain::attempt::{ErrorCode, Reply};
 pub use watchpost_simulation::received::Received;
-use watchpost_store::ports::{Network, Post};
+use watchpost_store::ports::{Network, Post, ReadReply, Response};
 
 #[derive(Default)]
 struct Script {
-    replies: VecDeque<Reply>,
+    replies: VecDeque<Response>,
     received: Vec<Received>,
 }
 
@@ -32,8 +32,8 @@ impl Hook {
         self.reply(statuses.iter().map(|status| Reply::status(*status)));
     }
 
-    pub fn reply(&self, replies: impl IntoIterator<Item = Reply>) {
-        self.script.lock().replies = replies.into_iter().collect();
+    pub fn reply(&self, replies: impl IntoIterator<Item = impl Into<Response>>) {
+        self.script.lock().replies = replies.into_iter().map(Into::into).collect();
     }
 
     /// Requests stay on the wire, unanswered, until the guard is dropped. The app cannot settle meanwhile.
@@ -90,14 +90,15 @@ impl Network for Receivers {
     }
 
     /// A URL reaches a hook whatever its query.
-    async fn post(&self, Post { url, headers, body }: Post) -> Reply {
+    async fn post(&self, Post { url, headers, body, read_reply }: Post) -> Response {
         let Some(hook) = self.hooks.lock().get(url.split('?').next().unwrap_or_default()).cloned() else {
-            return Reply::Failed(ErrorCode::DnsError);
+            return Reply::Failed(ErrorCode::DnsError).into();
         };
         hook.script.lock().received.push(Received { headers, body: body.concat().into() });
         let _answering = hook.gate.read().await;
         let mut script = hook.script.lock();
         let reply = if script.replies.len() > 1 { script.replies.pop_front() } else { script.replies.front().cloned() };
-        reply.unwrap_or(Reply::status(200))
+        let response = reply.unwrap_or(Reply::status(200).into());
+        Response { body: response.body.filter(|_| read_reply != ReadReply::Never), ..response }
     }
 }

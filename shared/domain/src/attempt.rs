@@ -32,7 +32,33 @@ pub enum ErrorCode {
     WatchlistStopped,
 }
 
-crate::json::display_as_serialized!(ErrorCode);
+/// Why an attempt got no answer, more exactly than its code says. It holds nothing of the receiver's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorDetail {
+    UnknownHost,
+    LookupFailed,
+    ConnectionRefused,
+    HostUnreachable,
+    ConnectionReset,
+    ConnectionClosed,
+    InvalidResponse,
+    ConnectTimeout,
+    HandshakeTimeout,
+    ResponseTimeout,
+    CertificateExpired,
+    CertificateNotYetValid,
+    CertificateUntrusted,
+    CertificateWrongName,
+    CertificateInvalid,
+    NoCommonCipher,
+    NoCommonVersion,
+    NotTls,
+    ClientCertificateRequired,
+    HandshakeFailed,
+}
+
+crate::json::display_as_serialized!(ErrorCode, ErrorDetail);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
@@ -108,6 +134,9 @@ pub struct Attempt {
     /// What the reply meant. It is not stored: the write that adds the attempt also makes all that follows from it.
     #[serde(skip)]
     pub outcome: Option<Outcome>,
+    /// It is stored after the fields of the row that holds the attempt.
+    #[serde(skip)]
+    pub detail: Option<ErrorDetail>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras,
 }

@@ -13,6 +13,7 @@ pub const INCIDENT_REMINDER: &str = "incident.reminder";
 pub const INCIDENT_RESOLVED: &str = "incident.resolved";
 pub const ENDPOINT_DISABLED: &str = "endpoint.disabled";
 pub const EMAIL_REQUESTED: &str = "email.requested";
+pub const DELIVERY_FAILED: &str = "watchpost.delivery.failed";
 pub const SOURCE_EXPIRED: &str = "watchpost.source.expired";
 pub const WORKSPACE_SUSPENDED: &str = "watchpost.workspace.suspended";
 pub const WORKSPACE_RESUMED: &str = "watchpost.workspace.resumed";
@@ -21,13 +22,14 @@ pub const WORKSPACE_RESUMED: &str = "watchpost.workspace.resumed";
 pub const RESERVED_PREFIX: &str = "watchpost.";
 
 /// Names and descriptions.
-pub const BUILT_IN: [(&str, &str); 10] = [
+pub const BUILT_IN: [(&str, &str); 11] = [
     (TEST, "Sent to one endpoint when its owner asks for a test."),
     (WATCHLIST_TRIGGERED, "A watched product became cheap enough, or came back in stock."),
     (INCIDENT_OPENED, "An endpoint began to fail."),
     (INCIDENT_REMINDER, "An incident is still open, a day later."),
     (INCIDENT_RESOLVED, "A failing endpoint acknowledged a delivery."),
     (ENDPOINT_DISABLED, "A watch's webhook was disabled after failures."),
+    (DELIVERY_FAILED, "A delivery to another endpoint has failed for good."),
     (EMAIL_REQUESTED, "Asks the operator's e-mail bridge to send a mail. For the workspace `operator` only."),
     (SOURCE_EXPIRED, "A source's current version has expired. For the workspace `operator` only."),
     (WORKSPACE_SUSPENDED, "A workspace's plan has stopped its deliveries. For the workspace `operator` only."),
@@ -44,7 +46,7 @@ pub fn is_built_in(name: &str) -> bool {
 }
 
 /// The operator's own types may share a prefix with these, as `incident.created` does.
-fn is_notice(name: &str) -> bool {
+pub fn is_notice(name: &str) -> bool {
     [INCIDENT_OPENED, INCIDENT_REMINDER, INCIDENT_RESOLVED, ENDPOINT_DISABLED].contains(&name)
         || name.starts_with(RESERVED_PREFIX)
 }

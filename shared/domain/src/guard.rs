@@ -130,7 +130,11 @@ impl Guard {
     }
 
     pub fn permits(&self, address: IpAddr, standard: bool) -> bool {
-        standard && is_public(address) || self.allowed.iter().any(|range| range.contains(&address))
+        standard && is_public(address) || self.is_in_allowed_range(address)
+    }
+
+    pub fn is_in_allowed_range(&self, address: IpAddr) -> bool {
+        self.allowed.iter().any(|range| range.contains(&address))
     }
 
     /// For registration. A name with no addresses passes if it is standard: each connection checks again.

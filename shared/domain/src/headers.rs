@@ -32,6 +32,8 @@ const RESERVED: [&str; 15] = [
 /// What the headers of one attempt say.
 pub struct Stamp<'a> {
     pub secret: &'a Secret,
+    /// It signs only `webhook-signature`, since verifiers of the other header may expect one signature.
+    pub previous_secret: Option<&'a Secret>,
     /// The `id` in the body.
     pub body_id: &'a str,
     pub delivery: &'a DeliveryId,
@@ -43,13 +45,16 @@ pub struct Stamp<'a> {
 impl Stamp<'_> {
     pub fn headers(&self, body: &[&[u8]], custom: CustomHeaders) -> Vec<(String, String)> {
         let signature = self.secret.sign(self.unix_seconds, body);
+        let secrets = [self.secret].into_iter().chain(self.previous_secret);
+        let standard: Vec<_> =
+            secrets.map(|secret| secret.sign_standard(self.body_id, self.unix_seconds, body)).collect();
         let mut headers = vec![
             ("Content-Type".to_owned(), "application/json".to_owned()),
             ("User-Agent".to_owned(), concat!("Watchpost/", env!("CARGO_PKG_VERSION")).to_owned()),
             ("Idempotency-Key".to_owned(), self.body_id.to_owned()),
             ("webhook-id".to_owned(), self.body_id.to_owned()),
             ("webhook-timestamp".to_owned(), self.unix_seconds.to_string()),
-            ("webhook-signature".to_owned(), self.secret.sign_standard(self.body_id, self.unix_seconds, body)),
+            ("webhook-signature".to_owned(), standard.join(" ")),
         ];
         // A second copy under the same name would give the signature two `v1`.
         for brand in ["Webhook"].into_iter().chain(self.brand.filter(|brand| !brand.eq_ignore_ascii_case("Webhook"))) {

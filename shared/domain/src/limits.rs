@@ -35,6 +35,8 @@ pub const MAX_DATA_BYTES: usize = 256 * 1024;
 pub const MAX_NESTING: usize = 120;
 pub const MAX_BATCH_EVENTS: usize = 100;
 pub const MAX_BATCH_WATCHLISTS: usize = 100;
+/// How much of a failed attempt's reply is kept.
+pub const MAX_REPLY_BYTES: usize = 4096;
 pub const MAX_URL_BYTES: usize = 2048;
 /// Of a watch's name, a label, a place's name and a seller.
 pub const MAX_NAME_CHARACTERS: usize = 200;

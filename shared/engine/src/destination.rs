@@ -15,10 +15,18 @@ use watchpost_store::records::workspace::Workspace;
 /// An endpoint as it was just read. Any change that was answered before the read binds what is done with it.
 pub struct Destination {
     pub endpoint: Stored<Endpoint>,
+    /// The operator's id for its workspace.
+    pub workspace_id: String,
     pub suspended: bool,
     /// Opened once for all the attempts of a batch.
-    pub secrets: OnceCell<(Secret, CustomHeaders)>,
+    pub secrets: OnceCell<Secrets>,
     pub speed: Speed,
+}
+
+pub struct Secrets {
+    pub current: Secret,
+    pub previous: Option<Secret>,
+    pub headers: CustomHeaders,
 }
 
 /// How long the attempts of one batch took.
@@ -45,11 +53,14 @@ impl Speed {
 impl Destination {
     pub fn new(endpoint: Stored<Endpoint>, workspace: &Workspace, now: Timestamp) -> Self {
         let suspended = workspace.suspends(&endpoint, now);
-        Self::with_suspension(endpoint, suspended)
+        let workspace_id = workspace.id.clone();
+        Self { endpoint, workspace_id, suspended, secrets: OnceCell::new(), speed: Speed::default() }
     }
 
-    pub fn with_suspension(endpoint: Stored<Endpoint>, suspended: bool) -> Self {
-        Self { endpoint, suspended, secrets: OnceCell::new(), speed: Speed::default() }
+    /// For another read of the same endpoint, with its workspace as it was.
+    pub fn with_endpoint(&self, endpoint: Stored<Endpoint>) -> Self {
+        let workspace_id = self.workspace_id.clone();
+        Self { endpoint, workspace_id, suspended: self.suspended, secrets: OnceCell::new(), speed: Speed::default() }
     }
 
     pub fn gate(&self, now: Timestamp) -> Gate {

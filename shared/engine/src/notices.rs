@@ -1,8 +1,9 @@
-//! The events that Watchpost publishes itself: of incidents, and of whatever else stops alerts.
+//! The events that Watchpost publishes itself: of incidents, of failed deliveries, and of whatever else stops alerts.
 
 use serde_json::{Value, json};
+use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::endpoint::{Endpoint, Notice};
-use watchpost_domain::event_type::EMAIL_REQUESTED;
+use watchpost_domain::event_type::{DELIVERY_FAILED, EMAIL_REQUESTED, is_notice};
 use watchpost_domain::ids::{EventId, Mode, Tenant};
 use watchpost_store::records::event::{Event, Recipients, Route, add_event};
 use watchpost_store::records::workspace::load_workspace;
@@ -44,6 +45,33 @@ pub async fn add_notices(store: &Store, tx: &mut Tx, endpoint: &Endpoint, notice
             publish(EMAIL_REQUESTED, mail.to_string(), Tenant::operator(endpoint.tenant.mode));
         }
     }
+    Ok(())
+}
+
+/// Adds `watchpost.delivery.failed` to the commit that ends a delivery as failed, if anyone subscribes to it.
+pub async fn add_failure_notice(store: &Store, tx: &mut Tx, before: &Delivery, after: &Delivery) -> Result<()> {
+    let Delivery { tenant, endpoint, event, .. } = after;
+    let has_just_failed = after.status() == Status::Failed && before.status() != Status::Failed;
+    if !has_just_failed || event.notice_depth > 0 || is_notice(&event.event_type) {
+        return Ok(());
+    }
+    let is_wanted = store.has_failure_subscriber(tenant, endpoint).await?
+        || store.has_failure_subscriber(&Tenant::operator(tenant.mode), endpoint).await?;
+    if !is_wanted {
+        return Ok(());
+    }
+    let Some(workspace) = load_workspace(store, &tenant.workspace).await? else { return Ok(()) };
+    let data = json!({
+        "delivery_id": after.id,
+        "event_id": event.id,
+        "endpoint_id": endpoint,
+        "workspace_id": workspace.id,
+        "error_code": after.last_error,
+    });
+    let route = Route::Workspace(tenant.clone(), Recipients::About(endpoint.clone()));
+    let mut notice = Event::new(store.new_id(EventId::new), DELIVERY_FAILED, data.to_string(), route);
+    notice.notice_depth = 1;
+    add_event(tx, &notice, &*store.settings().await?);
     Ok(())
 }
 

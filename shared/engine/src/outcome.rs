@@ -11,7 +11,7 @@ use watchpost_store::records::missed_since::backdate_trouble;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored, Tx};
 
-use crate::notices::add_notices;
+use crate::notices::{add_failure_notice, add_notices};
 
 /// Applies a dead worker or a cancellation to a delivery, and then `also`, which may end its round.
 pub async fn catch_up(
@@ -28,16 +28,17 @@ pub async fn catch_up(
     if after == before.row {
         Ok(before)
     } else if after.ran_out(policy) {
-        rare(commit_outcome(store, &before, after, None, store.now())).await
+        rare(commit_outcome(store, store.tx(), &before, after, None, store.now())).await
     } else {
         save_delivery(store, &before, after).await
     }
 }
 
-/// Commits a delivery's new state with its effect on the endpoint as that is now. `report` is the attempt that led to
-/// it, if one did.
+/// Commits `tx` with a delivery's new state, and its effect on the endpoint as that is now. `report` is the attempt that
+/// led to it, if one did.
 pub async fn commit_outcome(
     store: &Store,
+    mut tx: Tx,
     before: &Stored<Delivery>,
     mut after: Delivery,
     report: Option<&Report>,
@@ -46,7 +47,7 @@ pub async fn commit_outcome(
     let endpoint = load_endpoint(store, &after.tenant, &after.endpoint).await?;
     let cancellation = CancellationLookups::new(store).cancellation(&after, endpoint.as_deref()).await?;
     after.cancel_for(cancellation, happened_at);
-    let mut tx = store.tx();
+    add_failure_notice(store, &mut tx, before, &after).await?;
     if let Some(endpoint) = &endpoint {
         add_effect_on_endpoint(store, &mut tx, endpoint, &after, report, happened_at).await?;
     }

@@ -7,16 +7,29 @@
 use std::pin::pin;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
-use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::attempt::{ErrorCode, ErrorDetail};
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
+
+use crate::failure::Failure;
 
 const TICK: Duration = Duration::from_millis(250);
 /// Any timer may be this late.
 const JITTER: Duration = Duration::from_millis(20);
 const MAX_EXTENSION: Duration = Duration::from_secs(2);
 
-pub async fn enforce<T>(attempt: impl Future<Output = Result<T, ErrorCode>>) -> Result<T, ErrorCode> {
+/// What an attempt is waiting for, as the detail that a timeout would have.
+#[derive(Default)]
+pub struct Stage(Mutex<Option<ErrorDetail>>);
+
+impl Stage {
+    pub fn enter(&self, timeout: ErrorDetail) {
+        *self.0.lock() = Some(timeout);
+    }
+}
+
+pub async fn enforce<T>(attempt: impl Future<Output = Result<T, Failure>>, stage: &Stage) -> Result<T, Failure> {
     let mut attempt = pin!(attempt);
     let started = Instant::now();
     let mut lateness = Duration::ZERO;
@@ -30,12 +43,14 @@ pub async fn enforce<T>(attempt: impl Future<Output = Result<T, ErrorCode>>) -> 
         lateness += tick.elapsed().saturating_sub(wait + JITTER);
         match ended {
             Ok(result) => break result,
-            Err(_) if is_overdue => break Err(ErrorCode::Timeout),
+            Err(_) if is_overdue => break Err(Failure { code: ErrorCode::Timeout, detail: *stage.0.lock() }),
             Err(_) => {}
         }
     };
     match result {
-        Err(code) if lateness > MAX_EXTENSION && code != ErrorCode::BlockedDestination => Err(ErrorCode::Interrupted),
+        Err(Failure { code, .. }) if lateness > MAX_EXTENSION && code != ErrorCode::BlockedDestination => {
+            Err(ErrorCode::Interrupted.into())
+        }
         result => result,
     }
 }

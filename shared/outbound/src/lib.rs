@@ -3,9 +3,11 @@
 //! reqwest, which the command line uses, is one layer too high here. It drops the status of some malformed replies, and
 //! cannot tell a connection that was dead from one that broke in mid-reply, so an attempt could not be just one POST.
 
+mod body;
 mod connection;
 mod deadline;
 mod dial;
+mod failure;
 mod lookup;
 mod pool;
 mod reply;
@@ -16,16 +18,21 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use hyper::body::Incoming;
+use hyper::header::RETRY_AFTER;
 use rustls::RootCertStore;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use url::Position;
-use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::attempt::{ErrorCode, ErrorDetail, Reply};
 use watchpost_domain::guard::{Guard, ReceiverUrl};
-use watchpost_store::ports::{Network, Post};
+use watchpost_domain::limits::ATTEMPT_DEADLINE;
+use watchpost_store::ports::{Network, Post, ReadReply, Response};
 
-use self::connection::Failure;
+use self::connection::Connection;
+use self::deadline::Stage;
 use self::dial::Dialler;
-pub use self::lookup::{Lookup, SystemLookup};
+use self::failure::Failure;
+pub use self::lookup::{Lookup, LookupFailed, SystemLookup};
 use self::pool::Pool;
 use self::tls::Tls;
 pub use self::tls::{RootsError, tls_provider};
@@ -34,6 +41,8 @@ pub use self::tls::{RootsError, tls_provider};
 const DEFAULT_IDLE_CONNECTIONS: usize = 256;
 /// A slower lookup at registration counts as a name that does not resolve.
 const REGISTRATION_LOOKUP: Duration = Duration::from_secs(5);
+/// How long after a reply's head we wait for its body, if the attempt's deadline leaves that much.
+const BODY_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Outbound {
     dialler: Dialler,
@@ -68,31 +77,65 @@ impl Outbound {
         }
     }
 
-    async fn deliver(&self, post: &Post) -> Result<Reply, ErrorCode> {
-        let receiver = ReceiverUrl::parse(&post.url).map_err(|_| ErrorCode::BlockedDestination)?;
-        let origin = &receiver.url()[..Position::BeforePath];
-        if let Some(mut kept) = self.pool.take(origin) {
-            match kept.post(&receiver, post).await {
+    /// Returns at the end of the reply's head.
+    async fn deliver(&self, receiver: &ReceiverUrl, post: &Post, stage: &Stage) -> Result<Answer, Failure> {
+        if let Some(mut kept) = self.pool.take(origin(receiver)) {
+            stage.enter(ErrorDetail::ResponseTimeout);
+            match kept.post(receiver, post).await {
+                Ok(head) => return Ok(Answer { head, connection: kept }),
                 // The receiver closed it while it was idle, which is no fault. A new connection decides.
-                Err(Failure::Dead) => {}
-                result => return result.inspect(|_| self.pool.keep(origin, kept)).map_err(Failure::code),
+                Err(broken) if broken.was_dead => {}
+                Err(broken) => return Err(broken.failure),
             }
         }
         // Boxed, so that an attempt on a kept connection does not carry a handshake's kilobytes.
-        let mut fresh = Box::pin(self.dialler.dial(&receiver)).await?;
-        let reply = fresh.post(&receiver, post).await.map_err(Failure::code)?;
-        self.pool.keep(origin, fresh);
-        Ok(reply)
+        let mut fresh = Box::pin(self.dialler.dial(receiver, stage)).await?;
+        stage.enter(ErrorDetail::ResponseTimeout);
+        let head = fresh.post(receiver, post).await.map_err(|broken| broken.failure)?;
+        Ok(Answer { head, connection: fresh })
     }
+
+    async fn attempt(&self, post: &Post) -> Result<Response, Failure> {
+        let receiver = ReceiverUrl::parse(&post.url).map_err(|_| ErrorCode::BlockedDestination)?;
+        let deadline = Instant::now() + ATTEMPT_DEADLINE;
+        let stage = Stage::default();
+        let Answer { head, connection } = deadline::enforce(self.deliver(&receiver, post, &stage), &stage).await?;
+
+        let retry_after = head.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()).map(str::to_owned);
+        let reply = Reply::Answered { status: head.status().as_u16(), retry_after };
+        let may_read = match post.read_reply {
+            ReadReply::Never => false,
+            ReadReply::IfPublic => !self.dialler.guard.is_in_allowed_range(connection.peer),
+            ReadReply::Always => true,
+        };
+        let body = if may_read && !head.status().is_success() {
+            Some(Box::pin(body::read_start(head, deadline.min(Instant::now() + BODY_WAIT))).await)
+        } else {
+            None
+        };
+        self.pool.keep(origin(&receiver), connection);
+        Ok(Response { reply, detail: None, body })
+    }
+}
+
+/// A reply whose body is still unread.
+struct Answer {
+    head: hyper::Response<Incoming>,
+    connection: Connection,
+}
+
+fn origin(receiver: &ReceiverUrl) -> &str {
+    &receiver.url()[..Position::BeforePath]
 }
 
 #[async_trait]
 impl Network for Outbound {
     async fn resolve(&self, host: &str) -> Vec<IpAddr> {
-        timeout(REGISTRATION_LOOKUP, self.dialler.lookup.addresses(host)).await.unwrap_or_default()
+        let found = timeout(REGISTRATION_LOOKUP, self.dialler.lookup.addresses(host)).await;
+        found.ok().and_then(Result::ok).unwrap_or_default()
     }
 
-    async fn post(&self, post: Post) -> Reply {
-        deadline::enforce(self.deliver(&post)).await.unwrap_or_else(Reply::Failed)
+    async fn post(&self, post: Post) -> Response {
+        self.attempt(&post).await.unwrap_or_else(Response::from)
     }
 }

@@ -19,10 +19,14 @@ const LONGEST_QUESTION: Duration = Duration::from_secs(4);
 /// Whoever has just mended a name should not have to wait out its old lifetime.
 const LONGEST_CACHING: Duration = Duration::from_secs(30);
 
+/// The name servers gave no answer, or an error.
+#[derive(Debug)]
+pub struct LookupFailed;
+
 #[async_trait]
 pub trait Lookup: Send + Sync {
-    /// None if the lookup fails.
-    async fn addresses(&self, host: &str) -> Vec<IpAddr>;
+    /// None if there is no such name, or it has no address.
+    async fn addresses(&self, host: &str) -> Result<Vec<IpAddr>, LookupFailed>;
 }
 
 /// By `/etc/hosts` and `/etc/resolv.conf`, which it reads on first use.
@@ -62,18 +66,22 @@ impl Sources {
 
 #[async_trait]
 impl Lookup for SystemLookup {
-    async fn addresses(&self, host: &str) -> Vec<IpAddr> {
+    async fn addresses(&self, host: &str) -> Result<Vec<IpAddr>, LookupFailed> {
         // RFC 6761: such a name never resolves, though a search domain with a wildcard would make it.
         if host.trim_end_matches('.').rsplit('.').next() == Some("invalid") {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let Ok(name) = Name::from_ascii(host) else { return Vec::new() };
+        let Ok(name) = Name::from_ascii(host) else { return Ok(Vec::new()) };
         let sources = self.0.get_or_init(Sources::of_system);
         let listed = sources.in_hosts_file(&name);
-        let Some(resolver) = sources.resolver.as_ref().filter(|_| listed.is_empty()) else { return listed };
+        if !listed.is_empty() {
+            return Ok(listed);
+        }
+        let resolver = sources.resolver.as_ref().ok_or(LookupFailed)?;
         match timeout(LONGEST_LOOKUP, resolver.lookup_ip(name)).await {
-            Ok(Ok(found)) => found.iter().collect(),
-            _ => Vec::new(),
+            Ok(Ok(found)) => Ok(found.iter().collect()),
+            Ok(Err(error)) if error.is_no_records_found() => Ok(Vec::new()),
+            _ => Err(LookupFailed),
         }
     }
 }

@@ -274,6 +274,16 @@ pub fn attempts(endpoint: &EndpointId) -> Sharded {
     Sharded::new(format!("try#{endpoint}"), 16)
 }
 
+/// The kept replies to all of an event's deliveries. Those of one delivery share a shard.
+pub fn replies(event: &EventId) -> Sharded {
+    Sharded::new(format!("reply#{event}"), 8)
+}
+
+/// In the listed index.
+pub fn replies_of(workspace: &WorkspaceUid) -> Sharded {
+    Sharded::new(format!("replies#{workspace}"), 4)
+}
+
 pub fn metric_periods(tenant: &Tenant) -> String {
     format!("mp#{tenant}")
 }

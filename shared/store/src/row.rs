@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use bytes::Bytes;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use watchpost_domain::time::{INSTANT, SECOND, Timestamp};
 
@@ -26,7 +26,20 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 pub(crate) fn decode_with_trailer<T: DeserializeOwned, U: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Option<U>)> {
-    decode_by(bytes, |mut rest| Ok((rmp_serde::from_read(&mut rest)?, rmp_serde::from_slice(rest).ok())))
+    decode_with_trailers::<T, U, IgnoredAny>(bytes).map(|(value, trailer, _)| (value, trailer))
+}
+
+pub(crate) fn decode_with_trailers<T, U, V>(bytes: &[u8]) -> Result<(T, Option<U>, Option<V>)>
+where
+    T: DeserializeOwned,
+    U: DeserializeOwned,
+    V: DeserializeOwned,
+{
+    decode_by(bytes, |mut rest| {
+        let value = rmp_serde::from_read(&mut rest)?;
+        let first = rmp_serde::from_read(&mut rest).ok().flatten();
+        Ok((value, first, rmp_serde::from_slice(rest).ok()))
+    })
 }
 
 /// A trailer follows the value, where every release that does not know of it ignores it, and drops it at the next
@@ -35,6 +48,18 @@ pub(crate) fn encode_with_trailer(value: &impl Serialize, trailer: Option<impl S
     match trailer {
         Some(trailer) => [&encode(value), &encode(&trailer)[1..]].concat().into(),
         None => encode(value),
+    }
+}
+
+/// Before a second trailer, a nil holds the place of a missing first.
+pub(crate) fn encode_with_trailers(
+    value: &impl Serialize,
+    first: Option<impl Serialize>,
+    second: Option<impl Serialize>,
+) -> Bytes {
+    match second {
+        Some(second) => [&encode_with_trailer(value, Some(first)), &encode(&second)[1..]].concat().into(),
+        None => encode_with_trailer(value, first),
     }
 }
 

@@ -1,5 +1,7 @@
 //! `/v1/webhooks/{id}/secret-rotation`.
 
+use watchpost_domain::signature::Secret;
+
 use super::support::*;
 
 #[tokio::test]
@@ -51,4 +53,48 @@ async fn a_subscription_has_no_immediate_rotation() {
     let route = format!("/v1/watches/{}/webhook/rotate", text(&endpoint["id"]));
     app.api.call("POST", &route, "").await.assert_refused(404, "not_found");
     app.api.call("PATCH", &path(&endpoint), json!({"secret": "a-secret-of-my-own"})).await.assert_invalid("secret");
+}
+
+/// Returns the new secret.
+async fn rotate(app: &App, endpoint: &Value) -> Value {
+    let staged = app.api.post(&under(endpoint, "secret-rotation"), json!({})).await;
+    let activation = json!({"rotation_id": staged["rotation_id"], "confirm": true});
+    app.api.post(&under(endpoint, "secret-rotation/activate"), activation).await;
+    staged["secret"].clone()
+}
+
+#[track_caller]
+fn assert_signers(hook: &Hook, secrets: &[&Value]) {
+    let request = hook.received().pop().unwrap();
+    let id = request.header("webhook-id").unwrap();
+    let time = request.header("webhook-timestamp").unwrap().parse().unwrap();
+    let sign = |secret: &&Value| Secret::from_stored(text(secret)).sign_standard(id, time, &[&request.body]);
+    assert_eq!(request.header("webhook-signature").unwrap(), Vec::from_iter(secrets.iter().map(sign)).join(" "));
+    assert!(request.is_signed_with(&text(secrets[0])));
+}
+
+#[tokio::test]
+async fn the_old_secret_signs_after_the_new_one_for_a_day() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[]).await;
+    let new = rotate(&app, &endpoint).await;
+    let app = app.restart_after(DAY - MINUTE).await;
+    app.publish(1).await;
+    assert_signers(&hook, &[&new, &endpoint["secret"]]);
+    app.advance_to(&app.read(&endpoint).await["previous_secret_expires_at"]).await;
+    app.publish(2).await;
+    assert_signers(&hook, &[&new]);
+    assert_has(&app.read(&endpoint).await, json!({"previous_secret_expires_at": null}));
+}
+
+#[tokio::test]
+async fn a_watchs_immediate_rotation_or_new_webhook_ends_the_overlap() {
+    let app = feed_app().await;
+    let (hook, watch, webhook) = app.watch(json!([{"key": "k"}]), &[]).await;
+    for (method, tail, body) in [("POST", "webhook/rotate", json!({})), ("PUT", "webhook", json!({"url": hook.url}))] {
+        rotate(&app, &webhook).await;
+        let replaced = app.api.call(method, &under(&watch, tail), body).await.result();
+        app.detect(tail, json!({"keys": ["k"]})).await;
+        assert_signers(&hook, &[&replaced["secret"]]);
+    }
 }

@@ -11,8 +11,10 @@ use super::support::*;
 async fn use_every_secret(app: &App) -> Vec<String> {
     let header = "a header's value";
     let imported = "an imported secret";
-    let url = format!("{}?token=in-the-query", app.receivers.hook(&[500]).url);
-    let body = json!({"url": url, "events": ["*"], "headers": {"Authorization": header}});
+    let hook = app.receivers.hook(&[]);
+    hook.reply([saying(500, "a reply's text")]);
+    let url = format!("{}?token=in-the-query", hook.url);
+    let body = json!({"url": url, "events": ["*"], "headers": {"Authorization": header}, "keep_replies": true});
     let endpoint = app.api.idempotent("1").post("/v1/webhooks", body.clone()).await;
     app.api.idempotent("2").post("/v1/webhooks", merged(body.clone(), json!({"secret": imported}))).await;
     app.api.call("POST", "/v1/webhooks", merged(body, json!({"headers": header}))).await.assert_invalid("headers");
@@ -26,7 +28,11 @@ async fn use_every_secret(app: &App) -> Vec<String> {
     let made = each(&[endpoint, staged, webhook, rotated], "secret").iter().map(text).collect::<Vec<_>>();
     let tokens = [text(&key["key"]), text(&link["url"]), app.api.key.clone(), app.admin.key.clone()];
     let random_part = |token: String| token.rsplit('_').next().unwrap().to_owned();
-    made.into_iter().chain(tokens).map(random_part).chain([header.into(), imported.into()]).collect()
+    made.into_iter()
+        .chain(tokens)
+        .map(random_part)
+        .chain([header.into(), imported.into(), "a reply's text".into()])
+        .collect()
 }
 
 #[tokio::test]
@@ -51,7 +57,12 @@ async fn the_log_holds_no_secret_payload_path_or_query() {
 
     (&*file).rewind().unwrap();
     (&*file).read_to_string(&mut log).unwrap();
-    assert!(["an attempt failed", "refused", "answered"].iter().all(|line| log.contains(line)), "{log}");
+    assert!(["refused", "answered"].iter().all(|line| log.contains(line)), "{log}");
+    let failure = log.lines().find(|line| line.contains("an attempt failed")).unwrap();
+    assert!(
+        ["INFO", "\"acme\"", "evt_", "wh_", "http_error", "500"].iter().all(|part| failure.contains(part)),
+        "{failure}"
+    );
     for secret in secrets.iter().map(String::as_str).chain(["a payload", "/hook", "in-the-query"]) {
         assert!(!log.contains(secret), "{secret}");
     }
@@ -102,6 +113,28 @@ async fn after_a_reseal_the_old_key_can_go() {
         assert!(request.is_signed_with(&text(&holder["secret"])));
     }
     assert_eq!((hook.received()[1].header("x-token"), watched.received().len()), (Some("t0ken"), 1));
+}
+
+#[tokio::test]
+async fn kept_replies_and_a_previous_secret_are_resealed_too() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"keep_replies": true}), &[]).await;
+    hook.reply([saying(400, "no such order"), saying(200, "")]);
+    app.publish(1).await;
+    let failed = app.latest(&endpoint).await;
+    let staged = app.api.post(&under(&endpoint, "secret-rotation"), json!({})).await;
+    let activation = json!({"rotation_id": staged["rotation_id"], "confirm": true});
+    app.api.post(&under(&endpoint, "secret-rotation/activate"), activation).await;
+    let new_key = json!({"current": "2", "2": "n".repeat(32)});
+    save_keyring(&app, merged(keyring(&app), new_key.clone())).await;
+    app.admin.post("/v1/admin/reseal", json!({})).await;
+    app.settle().await;
+    save_keyring(&app, new_key).await;
+
+    let app = app.restart().await;
+    assert_eq!(each(&app.api.get(&under(&failed, "replies")).await, "body"), ["no such order"]);
+    app.send_test(&endpoint).await;
+    assert_eq!(hook.received()[1].header("webhook-signature").unwrap().split(' ').count(), 2);
 }
 
 #[tokio::test]

@@ -9,7 +9,9 @@ use parking_lot::Mutex;
 pub use serde_json::{Value, json};
 use watchpost_domain::attempt;
 pub use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
-use watchpost_store::ports::{Index, IndexEntry, Item, Key, Page, Ports, Query, Table, TableError, Write};
+use watchpost_store::ports::{
+    Index, IndexEntry, Item, Key, Page, Ports, Query, ReplyBody, Response, Table, TableError, Write,
+};
 pub use watchpost_tests::app::App;
 pub use watchpost_tests::client::{Client, Reply, merged, text};
 pub use watchpost_tests::receivers::Hook;
@@ -62,6 +64,11 @@ pub fn time(value: &Value) -> Timestamp {
 
 pub fn with_retry_after(status: u16, wait: &str) -> attempt::Reply {
     attempt::Reply::Answered { status, retry_after: Some(wait.into()) }
+}
+
+/// What a receiver says, which is read only for an endpoint that keeps replies.
+pub fn saying(status: u16, text: &str) -> Response {
+    Response { body: Some(ReplyBody { text: text.into(), truncated: false }), ..attempt::Reply::status(status).into() }
 }
 
 /// The answers with this status.

@@ -5,9 +5,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use watchpost_domain::access::Scope;
-use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::attempt::{ErrorCode, ErrorDetail};
 use watchpost_domain::delivery::{Delivery, State, Status};
-use watchpost_domain::endpoint::{DisabledReason, Endpoint, EndpointExtras, Incident, IncidentStatus, Routing};
+use watchpost_domain::endpoint::{
+    DisabledReason, Endpoint, EndpointExtras, Incident, IncidentStatus, PreviousSecret, Routing,
+};
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::headers::CustomHeaders;
@@ -34,6 +36,7 @@ use watchpost_store::records::metrics::Summary;
 use watchpost_store::records::operator_audit::OperatorAction;
 use watchpost_store::records::place::PlaceRow;
 use watchpost_store::records::place_directory::LoadedGmina;
+use watchpost_store::records::reply::KeptReply;
 use watchpost_store::records::segment::{Segment, SourceRecord};
 use watchpost_store::records::settings::Settings;
 use watchpost_store::records::snapshot::Snapshot;
@@ -114,6 +117,7 @@ fn rows_are_stored_as_they_were() {
     events(&mut pins);
     endpoints(&mut pins);
     deliveries(&mut pins);
+    failed_attempts(&mut pins);
     watches(&mut pins);
     places(&mut pins);
     prices(&mut pins);
@@ -268,6 +272,18 @@ fn deliveries(pins: &mut Pins) {
     pins.body::<Summary>(
         "Summary",
         json!({"by_kind": [tally(1), tally(2)], "by_endpoint": {ENDPOINT: tally(3)}, "too_many_endpoints": true}),
+    );
+}
+
+fn failed_attempts(pins: &mut Pins) {
+    let sealed = json!({"key_version": "1", "bytes": "sealed"});
+    pins.variants::<ErrorDetail>("ErrorDetail", json!({}));
+    pins.body::<PreviousSecret>("PreviousSecret", json!({"secret": sealed, "expires_at": time(1)}));
+    pins.body::<Extras<EndpointExtras>>("extras of an endpoint that keeps replies", json!({"keep_replies": true}));
+    pins.body::<KeptReply>(
+        "KeptReply",
+        json!({"workspace": WORKSPACE, "event": EVENT, "delivery": DELIVERY, "attempt": 2, "http_status": 400,
+            "text": sealed, "truncated": true, "expires_at": time(1)}),
     );
 }
 

@@ -75,6 +75,7 @@ fn rows_live_where_they_did() {
         ("missed", spread(keys::missed(&endpoint))),
         ("recovered", keys::recovered(&tenant, &event)),
         ("attempts", spread(keys::attempts(&endpoint))),
+        ("replies", [spread(keys::replies(&event)), spread(keys::replies_of(&uid))].join(", ")),
         ("metrics", [keys::metric_periods(&tenant), keys::metric_hours(&tenant)].join(" ")),
         ("watch", shown(keys::watch(&tenant, &watch))),
         ("watch parts", keys::watch_parts(&watch)),

@@ -10,6 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 pub const HOST: &str = "receiver.test";
@@ -31,12 +32,26 @@ impl Authority {
     }
 
     pub fn certify(&self, name: &str, until_year: i32) -> TlsAcceptor {
+        self.certify_with(name, |params| params.not_after = rcgen::date_time_ymd(until_year, 1, 1), None)
+    }
+
+    /// `clients` is the authority whose certificate a client must have, if any.
+    pub fn certify_with(
+        &self,
+        name: &str,
+        adjust: impl FnOnce(&mut CertificateParams),
+        clients: Option<&Self>,
+    ) -> TlsAcceptor {
         let mut params = CertificateParams::new([name.to_owned()]).unwrap();
         let key = KeyPair::generate().unwrap();
-        params.not_after = rcgen::date_time_ymd(until_year, 1, 1);
+        adjust(&mut params);
         let chain = vec![params.signed_by(&key, &self.0).unwrap().der().clone()];
-        let config = ServerConfig::builder_with_provider(watchpost_outbound::tls_provider().into());
-        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let provider = Arc::new(watchpost_outbound::tls_provider());
+        let verifier = clients.map_or_else(WebPkiClientVerifier::no_client_auth, |clients| {
+            WebPkiClientVerifier::builder_with_provider(clients.roots().into(), provider.clone()).build().unwrap()
+        });
+        let config = ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let config = config.with_client_cert_verifier(verifier);
         Arc::new(config.with_single_cert(chain, key.into()).unwrap()).into()
     }
 }
@@ -44,8 +59,8 @@ impl Authority {
 #[derive(Clone)]
 pub enum Answer {
     /// Sends this and keeps the connection open.
-    Send(String),
-    SendAndClose(String),
+    Send(Vec<u8>),
+    SendAndClose(Vec<u8>),
     Reset,
     /// Tells `holding`, and gives this answer after `let_go`.
     Held(Box<Answer>),
@@ -116,10 +131,10 @@ impl Listener {
                 self.let_go.notified().await;
                 answer = then;
             }
-            let (Answer::Send(text) | Answer::SendAndClose(text)) = answer else {
+            let (Answer::Send(bytes) | Answer::SendAndClose(bytes)) = answer else {
                 return stream.get_ref().get_ref().0.set_zero_linger().ok();
             };
-            stream.write_all(text.as_bytes()).await.and(stream.flush().await).ok()?;
+            stream.write_all(bytes).await.and(stream.flush().await).ok()?;
             self.answered.notify_one();
             if matches!(answer, Answer::SendAndClose(_)) {
                 return stream.shutdown().await.ok();

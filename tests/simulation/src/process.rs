@@ -8,7 +8,6 @@ use std::time::Duration;
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use watchpost_domain::attempt::Reply;
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::limits::{HANDLER_TIMEOUT, MAX_QUEUE_DELAY};
 use watchpost_domain::time::{MINUTE, SECOND, Timestamp};
@@ -248,13 +247,13 @@ impl Network for Host {
         Vec::new()
     }
 
-    async fn post(&self, post: Post) -> Reply {
+    async fn post(&self, post: Post) -> Response {
         let invoked_at = *self.invoked_at.lock();
         let delivery = post.headers.iter().find(|(name, _)| name == "X-Webhook-Delivery");
         let was_claimed = delivery.is_some_and(|(_, id)| self.claims.lock().remove(id));
         let reply = receivers::answer(&self.world, post, invoked_at, was_claimed).await;
         self.travel(1.0).await;
-        reply
+        reply.into()
     }
 }
 

@@ -19,7 +19,7 @@ impl Received {
         serde_json::from_slice(&self.body).expect("a body is JSON")
     }
 
-    /// Whether both signatures are this secret's.
+    /// Whether both signatures are this secret's. In `webhook-signature`, a previous secret's may follow.
     pub fn is_signed_with(&self, secret: &str) -> bool {
         let secret = Secret::from_stored(secret.to_owned());
         let time = self.header("webhook-timestamp");
@@ -27,6 +27,8 @@ impl Received {
             return false;
         };
         self.header("x-webhook-signature") == Some(&secret.sign(time, &[&self.body]))
-            && self.header("webhook-signature") == Some(&secret.sign_standard(id, time, &[&self.body]))
+            && self
+                .header("webhook-signature")
+                .is_some_and(|all| all.starts_with(&secret.sign_standard(id, time, &[&self.body])))
     }
 }

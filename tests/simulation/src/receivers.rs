@@ -33,7 +33,7 @@ pub fn url(host: &str, path: u32) -> String {
 }
 
 pub async fn answer(world: &World, post: Post, invoked_at: Timestamp, was_claimed: bool) -> Reply {
-    let Post { url, headers, body } = post;
+    let Post { url, headers, body, .. } = post;
     let host = url.split('/').nth(2).unwrap_or_default();
     let mood = world.notes.lock().moods.get(host).copied().unwrap_or_default();
     let reply = match mood {

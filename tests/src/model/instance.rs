@@ -9,7 +9,6 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, sleep_until};
-use watchpost_domain::attempt::Reply;
 use watchpost_domain::time::Timestamp;
 use watchpost_simulation::memory::FixedSecrets;
 use watchpost_store::ports::*;
@@ -204,7 +203,7 @@ impl Network for Instance {
         Vec::new()
     }
 
-    async fn post(&self, post: Post) -> Reply {
+    async fn post(&self, post: Post) -> Response {
         let host = host_of(&post);
         let head: usize = post.headers.iter().map(|(name, value)| name.len() + value.len() + 4).sum();
         let mut bytes = assumed::BYTES_PER_EXCHANGE + head + post.body.iter().map(|part| part.len()).sum::<usize>();
@@ -220,6 +219,6 @@ impl Network for Instance {
         if reply.http_status().is_some() {
             self.to_receivers.lock().keep(host);
         }
-        reply
+        reply.into()
     }
 }

@@ -1,11 +1,22 @@
 //! Each error code in plain words, with what to do about it.
 
 use watchpost_domain::attempt::ErrorCode;
+use watchpost_service::deliveries::AttemptView;
+
+use super::explain_detail::explain_detail;
 
 pub struct Explanation {
     pub title: &'static str,
     pub meaning: &'static str,
     pub remedy: &'static str,
+}
+
+/// Explains a code as exactly as the attempt allows, if that is the one that failed with it.
+pub fn explain_after(code: ErrorCode, attempt: Option<&AttemptView>) -> Explanation {
+    match attempt.filter(|attempt| attempt.error_code == Some(code)) {
+        Some(AttemptView { error_detail: Some(detail), .. }) => explain_detail(*detail),
+        attempt => explain(code, attempt.and_then(|attempt| attempt.http_status)),
+    }
 }
 
 pub fn explain(code: ErrorCode, http_status: Option<u16>) -> Explanation {

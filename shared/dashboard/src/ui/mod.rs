@@ -2,6 +2,7 @@
 
 pub mod chart;
 pub mod explain;
+mod explain_detail;
 pub mod format;
 pub mod forms;
 pub mod icons;

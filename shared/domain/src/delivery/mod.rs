@@ -329,6 +329,7 @@ impl Delivery {
             http_status: reply.http_status(),
             next_attempt_at: self.ended_at().is_none().then_some(self.due_at),
             outcome: Some(outcome),
+            detail: None,
             extras: Extras::default(),
         });
     }

@@ -78,6 +78,13 @@ pub struct Rotation {
     pub expires_at: Timestamp,
 }
 
+/// The secret that a rotation has replaced. It signs beside the new one until it expires.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PreviousSecret {
+    pub secret: Sealed,
+    pub expires_at: Timestamp,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Endpoint {
     pub tenant: Tenant,
@@ -106,6 +113,9 @@ pub struct Endpoint {
     /// Since when it has been known to answer slowly. It only chooses a queue, and is stored after the other fields.
     #[serde(skip)]
     pub slow_since: Option<Timestamp>,
+    /// Stored after the other fields too, so a release that would not end the overlap drops it instead.
+    #[serde(skip)]
+    pub previous_secret: Option<PreviousSecret>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras<EndpointExtras>,
 }
@@ -114,6 +124,8 @@ pub struct Endpoint {
 #[serde(default)]
 pub struct EndpointExtras {
     pub metadata: Metadata,
+    /// Whether the start of each failed attempt's reply is kept.
+    pub keep_replies: bool,
 }
 
 /// Whether deliveries may go out.
@@ -152,6 +164,7 @@ impl Endpoint {
             incident: None,
             timer: EndpointTimer::default(),
             slow_since: None,
+            previous_secret: None,
             extras: Extras::default(),
         }
     }
@@ -298,9 +311,11 @@ impl Endpoint {
         self.header_names.clear();
         self.secret = None;
         self.rotation = None;
+        self.previous_secret = None;
         self.headers = None;
         self.rate_limit = None;
         self.extras.metadata.clear();
+        self.extras.keep_replies = false;
     }
 
     /// Marks a detached endpoint as gone for good.
@@ -311,6 +326,11 @@ impl Endpoint {
 
     pub fn pending_rotation(&self, now: Timestamp) -> Option<&Rotation> {
         self.rotation.as_ref().filter(|rotation| now < rotation.expires_at)
+    }
+
+    /// The previous secret, while it still signs.
+    pub fn overlapping_secret(&self, now: Timestamp) -> Option<&PreviousSecret> {
+        self.previous_secret.as_ref().filter(|previous| now < previous.expires_at)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::stored::Sealed;
 /// What a sealed value holds. It is bound to this and to its endpoint, so it opens nowhere else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SealedField {
-    /// The signing secret in force, or one that a rotation has staged to take its place.
+    /// The signing secret in force, or one that a rotation has staged or replaced.
     Secret,
     Headers,
 }
@@ -18,6 +18,7 @@ impl Endpoint {
         let Self {
             secret,
             rotation,
+            previous_secret,
             headers,
             extras,
             tenant: _,
@@ -38,10 +39,11 @@ impl Endpoint {
             timer: _,
             slow_since: _,
         } = self;
-        let EndpointExtras { metadata: _ } = **extras;
+        let EndpointExtras { metadata: _, keep_replies: _ } = **extras;
         let fields = [
             (SealedField::Secret, secret.as_mut()),
             (SealedField::Secret, rotation.as_mut().map(|rotation| &mut rotation.secret)),
+            (SealedField::Secret, previous_secret.as_mut().map(|previous| &mut previous.secret)),
             (SealedField::Headers, headers.as_mut()),
         ];
         fields.into_iter().filter_map(|(field, sealed)| Some((field, sealed?))).collect()

@@ -11,6 +11,8 @@ use watchpost_store::records::access::ApiKey;
 use watchpost_store::records::cursors::Erasure;
 use watchpost_store::records::erasure::note_erasure;
 use watchpost_store::records::event::{Event, Recipients, Route, event_page};
+use watchpost_store::records::job::JobExtras;
+use watchpost_store::records::reply::erase_workspace_replies;
 use watchpost_store::records::watch_parts::{PARTS_PER_PAGE, index_entries_of};
 use watchpost_store::records::watchlist::Watchlist;
 use watchpost_store::records::workspace::load_workspace_uid;
@@ -22,7 +24,7 @@ use crate::progress::Progress;
 /// Each has over forty partitions to look at.
 const ENDPOINTS_PER_PAGE: usize = 5;
 
-pub async fn run_page(store: &Store, erasure: &mut Erasure, wiped_to: &mut String) -> Result<Progress> {
+pub async fn run_page(store: &Store, erasure: &mut Erasure, cursors: &mut JobExtras) -> Result<Progress> {
     if let Some(after) = &erasure.events_after {
         erasure.events_after = erase_events(store, erasure, after).await?;
         if erasure.events_after.is_some() {
@@ -33,7 +35,9 @@ pub async fn run_page(store: &Store, erasure: &mut Erasure, wiped_to: &mut Strin
         return store.commit(tx).await.map(|()| Progress::Done);
     }
     let has_settled = erasure.settles_at <= store.now();
-    if !erase_own_rows(store, &erasure.workspace, wiped_to).await? {
+    if !erase_own_rows(store, &erasure.workspace, &mut cursors.wiped_to).await?
+        || !erase_workspace_replies(store, &erasure.workspace, &mut cursors.replies_after).await?
+    {
         return Ok(Progress::More);
     }
     if !has_settled {

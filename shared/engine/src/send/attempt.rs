@@ -4,7 +4,8 @@ use watchpost_domain::attempt::{ErrorCode, Reply};
 use watchpost_domain::delivery::{Delivery, Status, Timing};
 use watchpost_domain::endpoint::Probe;
 use watchpost_domain::limits::LEASE;
-use watchpost_store::records::delivery::{commit_delivery, save_delivery};
+use watchpost_store::ports::Response;
+use watchpost_store::records::delivery::commit_delivery;
 use watchpost_store::records::endpoint::save_endpoint;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored};
@@ -14,6 +15,7 @@ use super::record::{Sent, Started, record_attempt};
 use super::request::{Request, build_request};
 use crate::Engine;
 use crate::destination::Destination;
+use crate::notices::add_failure_notice;
 use crate::queues::Next;
 
 pub async fn attempt(
@@ -35,13 +37,15 @@ pub async fn attempt(
     let started =
         if needs_claim { rare(claim(store, &delivery, to)).await? } else { Started::new(delivery, None, &to.endpoint) };
     let sent = send_request(batch.engine, request, to).await;
-    record_attempt(batch.engine, &started, &sent, &to.endpoint).await
+    record_attempt(batch.engine, &started, &sent, to).await
 }
 
 pub async fn fail_without_payload(store: &Store, delivery: &Stored<Delivery>) -> Result<Next> {
     let mut failed = delivery.row.clone();
     failed.end(Status::Failed, Some(ErrorCode::PayloadExpired), store.now());
-    save_delivery(store, delivery, failed).await?;
+    let mut tx = store.tx();
+    add_failure_notice(store, &mut tx, delivery, &failed).await?;
+    commit_delivery(store, tx, Some(delivery), failed).await?;
     Ok(Next::Done)
 }
 
@@ -65,14 +69,14 @@ pub async fn claim(store: &Store, delivery: &Stored<Delivery>, to: &Destination)
 pub async fn send_request(engine: &Engine, request: Request, to: &Destination) -> Sent {
     let store = &engine.store;
     let started_at = store.now();
-    let reply = match request {
+    let Response { reply, detail, body } = match request {
         Request::Signed(post) => engine.network.post(post).await,
         Request::Unsignable { delivery, why } => {
             tracing::error!(%delivery, why, "cannot open the endpoint's secret");
-            Reply::Failed(ErrorCode::EncryptionError)
+            Reply::Failed(ErrorCode::EncryptionError).into()
         }
     };
     let timing = Timing { started_at, now: store.now(), wall: store.clock().wall(), jitter: store.random().fraction() };
     to.speed.note(timing.now.since(started_at));
-    Sent { reply, timing }
+    Sent { reply, detail, body, timing }
 }

@@ -8,6 +8,7 @@ mod pacing;
 mod payloads;
 mod recent;
 mod record;
+mod replies;
 mod request;
 mod triage;
 mod turns;
@@ -129,7 +130,7 @@ async fn send_to_endpoint(batch: &Batch<'_>, mut due: Vec<Due>, endpoint: Option
     let mut groups = Vec::new();
     // Paced ones stay together, since only a few of them get a turn.
     while due.len() > LARGEST_GROUP && to.endpoint.rate_limit.is_none() {
-        let to = Destination::with_suspension(to.endpoint.clone(), to.suspended);
+        let to = to.with_endpoint(to.endpoint.clone());
         groups.push(send_group(batch, due.split_off(due.len() - LARGEST_GROUP), to));
     }
     groups.push(send_group(batch, due, to));

@@ -160,7 +160,7 @@ impl Turns<'_> {
             return Ok(Next::Done);
         };
         let sent = send_request(engine, request, self.to).await;
-        record_attempt(engine, &claim.bound_by(&to.endpoint), &sent, &to.endpoint).await
+        record_attempt(engine, &claim.bound_by(&to.endpoint), &sent, &to).await
     }
 
     /// The attempt starts shortly before the turn, and must see any change made until then. `None` if the delivery may
@@ -176,7 +176,7 @@ impl Turns<'_> {
         let read = || async {
             store.clock().sleep((moment - self.lead).since(store.now())).await;
             let endpoint = load_endpoint(store, &delivery.tenant, &delivery.endpoint).await?;
-            Ok::<_, Error>(endpoint.map(|endpoint| Arc::new(Destination::with_suspension(endpoint, self.to.suspended))))
+            Ok::<_, Error>(endpoint.map(|endpoint| Arc::new(self.to.with_endpoint(endpoint))))
         };
         let Some(to) = self.reads.get(&moment, read).await? else { return Ok(None) };
         let cancellation = CancellationLookups::new(store).cancellation(delivery, Some(&to.endpoint)).await?;

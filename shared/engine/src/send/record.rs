@@ -1,16 +1,19 @@
 //! Recording an attempt. A plain success is one write; anything else may change the endpoint too.
 
-use watchpost_domain::attempt::{Outcome, Reply};
+use watchpost_domain::attempt::{ErrorDetail, Outcome, Reply};
 use watchpost_domain::delivery::{Delivery, Timing};
 use watchpost_domain::endpoint::{Endpoint, Report};
 use watchpost_domain::policy::Policy;
-use watchpost_store::ports::{AttemptStart, UnrecordedAttempt};
+use watchpost_store::ports::{AttemptStart, ReplyBody, UnrecordedAttempt};
 use watchpost_store::records::delivery::save_success;
+use watchpost_store::records::reply::{SealedReply, add_reply};
 use watchpost_store::tasks::rare;
 use watchpost_store::{Error, Result, Row, Stored};
 
 use super::recent::is_mostly_healthy;
+use super::replies::prepare_reply;
 use crate::Engine;
+use crate::destination::Destination;
 use crate::outcome::commit_outcome;
 use crate::queues::Next;
 
@@ -22,6 +25,8 @@ pub struct Started {
 
 pub struct Sent {
     pub reply: Reply,
+    pub detail: Option<ErrorDetail>,
+    pub body: Option<ReplyBody>,
     pub timing: Timing,
 }
 
@@ -48,21 +53,27 @@ impl Started {
             Some(_) => {}
             None => finished.finish_unclaimed(self.start.resume_count, &sent.reply, policy, sent.timing),
         }
-        (finished.attempts > row.attempts).then_some(finished)
+        if finished.attempts == row.attempts {
+            return None;
+        }
+        finished.history.last_mut()?.detail = sent.detail;
+        Some(finished)
     }
 
+    /// The reply's body is left behind, since a queue is no place for it.
     fn unrecorded(&self, sent: &Sent) -> UnrecordedAttempt {
         let mut reply = sent.reply.clone();
         if let Reply::Answered { retry_after, .. } = &mut reply {
             *retry_after = sent.reply.retry_after(sent.timing.wall).map(|wait| wait.as_secs().to_string());
         }
-        UnrecordedAttempt { start: self.start, reply, started_at: sent.timing.started_at, finished_at: sent.timing.now }
+        let Timing { started_at, now, .. } = sent.timing;
+        UnrecordedAttempt { start: self.start, reply, detail: sent.detail, started_at, finished_at: now }
     }
 }
 
-/// `endpoint` is as it was when the attempt began. If the attempt failed, its row then has the alarm for the retry.
-pub async fn record_attempt(engine: &Engine, started: &Started, sent: &Sent, endpoint: &Endpoint) -> Result<Next> {
-    match record_now(engine, started, sent, endpoint).await {
+/// `to` is as it was when the attempt began. If the attempt failed, its row then has the alarm for the retry.
+pub async fn record_attempt(engine: &Engine, started: &Started, sent: &Sent, to: &Destination) -> Result<Next> {
+    match record_now(engine, started, sent, to).await {
         Err(Error::Unavailable(why)) => {
             tracing::warn!(delivery = %started.delivery.id, why, "an attempt's result waits in the queue");
             Ok(Next::Record(Box::new(started.unrecorded(sent))))
@@ -73,15 +84,17 @@ pub async fn record_attempt(engine: &Engine, started: &Started, sent: &Sent, end
 
 /// For a result that has waited in the queue. If it was recorded after all, nothing changes.
 pub async fn record_late(engine: &Engine, delivery: Stored<Delivery>, attempt: &UnrecordedAttempt) -> Result<Next> {
-    let UnrecordedAttempt { start, reply, started_at, finished_at } = attempt.clone();
+    let UnrecordedAttempt { start, reply, detail, started_at, finished_at } = attempt.clone();
     let timing = Timing { started_at, now: finished_at, wall: finished_at, jitter: engine.store.random().fraction() };
     let settings = engine.store.settings().await?;
     let policy = settings.policy(delivery.id.kind());
-    record_with_endpoint(engine, &Started { delivery, start }, &Sent { reply, timing }, policy).await?;
+    let sent = Sent { reply, detail, body: None, timing };
+    record_with_endpoint(engine, &Started { delivery, start }, &sent, None, policy).await?;
     Ok(Next::Done)
 }
 
-async fn record_now(engine: &Engine, started: &Started, sent: &Sent, endpoint: &Endpoint) -> Result<()> {
+async fn record_now(engine: &Engine, started: &Started, sent: &Sent, to: &Destination) -> Result<()> {
+    let endpoint = &to.endpoint;
     let settings = engine.store.settings().await?;
     let policy = settings.policy(endpoint.id.kind());
     let outcome = sent.reply.outcome(policy);
@@ -103,10 +116,32 @@ async fn record_now(engine: &Engine, started: &Started, sent: &Sent, endpoint: &
             }
         }
     }
-    rare(record_with_endpoint(engine, started, sent, policy)).await
+    if let Some(code) = outcome.error() {
+        tracing::info!(
+            workspace = to.workspace_id,
+            event = %delivery.event.id,
+            endpoint = %delivery.endpoint,
+            delivery = %delivery.id,
+            %code,
+            detail = sent.detail.map(tracing::field::display),
+            status = sent.reply.http_status(),
+            "an attempt failed"
+        );
+    }
+    let kept = match &sent.body {
+        Some(body) => rare(prepare_reply(&engine.store, delivery, body, to)).await,
+        None => None,
+    };
+    rare(record_with_endpoint(engine, started, sent, kept.as_ref(), policy)).await
 }
 
-async fn record_with_endpoint(engine: &Engine, started: &Started, sent: &Sent, policy: &Policy) -> Result<()> {
+async fn record_with_endpoint(
+    engine: &Engine,
+    started: &Started,
+    sent: &Sent,
+    kept: Option<&SealedReply>,
+    policy: &Policy,
+) -> Result<()> {
     let store = &engine.store;
     let delivery = &started.delivery;
     let finished_at = sent.timing.now;
@@ -123,12 +158,15 @@ async fn record_with_endpoint(engine: &Engine, started: &Started, sent: &Sent, p
     let record = || async {
         let Some(before) = store.load::<Delivery>(&delivery.key()).await? else { return Ok(()) };
         let Some(finished) = started.finish(&before, sent, policy) else { return Ok(()) };
-        commit_outcome(store, &before, finished, Some(&report), finished_at).await.map(drop)
+        let mut tx = store.tx();
+        if let Some(reply) = kept {
+            add_reply(&mut tx, &finished, reply, &*store.settings().await?);
+        }
+        commit_outcome(store, tx, &before, finished, Some(&report), finished_at).await.map(drop)
     };
-    let Some(code) = outcome.error() else { return store.retrying(record).await };
-
-    let status = sent.reply.http_status();
-    tracing::info!(delivery = %delivery.id, endpoint = %delivery.endpoint, %code, status, "an attempt failed");
+    if outcome == Outcome::Success {
+        return store.retrying(record).await;
+    }
     recent.begin_failure();
     let recorded = store.retrying(record).await;
     recent.end_failure(store.now());

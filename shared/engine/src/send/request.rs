@@ -2,17 +2,16 @@
 
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::headers::{CustomHeaders, Stamp};
+use watchpost_domain::headers::Stamp;
 use watchpost_domain::ids::DeliveryId;
-use watchpost_domain::signature::Secret;
 use watchpost_store::body::{body_id, render_body};
-use watchpost_store::ports::Post;
-use watchpost_store::records::endpoint_secrets::{open_headers, open_secret};
+use watchpost_store::ports::{Post, ReadReply};
+use watchpost_store::records::endpoint_secrets::{open_headers, open_previous_secret, open_secret};
 use watchpost_store::records::event::Event;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Error, Result, Store};
 
-use crate::destination::Destination;
+use crate::destination::{Destination, Secrets};
 
 pub enum Request {
     Signed(Post),
@@ -26,23 +25,33 @@ pub enum Request {
 pub async fn build_request(store: &Store, delivery: &Delivery, event: &Event, to: &Destination) -> Result<Request> {
     let endpoint = &to.endpoint;
     let body = render_body(store, delivery, event).await?;
-    let (secret, custom_headers) = match to.secrets.get_or_try_init(|| rare(open_secrets(store, endpoint))).await {
+    let secrets = match to.secrets.get_or_try_init(|| rare(open_secrets(store, endpoint))).await {
         Err(Error::Unreadable(why)) => return Ok(Request::Unsignable { delivery: delivery.id.clone(), why }),
         opened => opened?,
     };
     let settings = store.settings().await?;
     let stamp = Stamp {
-        secret,
+        secret: &secrets.current,
+        previous_secret: secrets.previous.as_ref(),
         body_id: body_id(delivery),
         delivery: &delivery.id,
         endpoint: &endpoint.id,
         brand: settings.header_brand.as_deref(),
         unix_seconds: store.clock().wall().secs(),
     };
-    let headers = stamp.headers(&body.each_ref().map(|part| &part[..]), custom_headers.clone());
-    Ok(Request::Signed(Post { url: endpoint.url.clone(), headers, body }))
+    let headers = stamp.headers(&body.each_ref().map(|part| &part[..]), secrets.headers.clone());
+    let read_reply = match (endpoint.extras.keep_replies, settings.keep_private_replies) {
+        (false, _) => ReadReply::Never,
+        (true, false) => ReadReply::IfPublic,
+        (true, true) => ReadReply::Always,
+    };
+    Ok(Request::Signed(Post { url: endpoint.url.clone(), headers, body, read_reply }))
 }
 
-async fn open_secrets(store: &Store, endpoint: &Endpoint) -> Result<(Secret, CustomHeaders)> {
-    Ok((open_secret(store, endpoint).await?, open_headers(store, endpoint).await?))
+async fn open_secrets(store: &Store, endpoint: &Endpoint) -> Result<Secrets> {
+    Ok(Secrets {
+        current: open_secret(store, endpoint).await?,
+        previous: open_previous_secret(store, endpoint).await?,
+        headers: open_headers(store, endpoint).await?,
+    })
 }

@@ -4,7 +4,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Service;
 use watchpost_service::audit::AuditEntryView;
-use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
+use watchpost_service::deliveries::{DeliveryFilter, DeliveryView, ReplyView};
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::metrics::{Metrics, MetricsFilter};
 
@@ -17,6 +17,7 @@ pub fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(list_deliveries))
         .routes(routes!(get_delivery))
         .routes(routes!(get_payload))
+        .routes(routes!(list_replies))
         .routes(routes!(retry_delivery))
         .routes(routes!(get_metrics))
         .routes(routes!(get_audit_log))
@@ -48,6 +49,15 @@ async fn get_delivery(Path(id): Path, call: Call<AnyKey>) -> Reply {
 )]
 async fn get_payload(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::bytes("application/json", call.service.get_payload(&call.caller, &id).await)
+}
+
+/// Gives the replies to a delivery's failed attempts, oldest first, if its endpoint has `keep_replies`.
+#[utoipa::path(
+    get, path = "/v1/webhook-deliveries/{id}/replies", tag = "deliveries",
+    responses((status = 200, body = Success<Vec<ReplyView>>))
+)]
+async fn list_replies(Path(id): Path, call: Call<AnyKey>) -> Reply {
+    Reply::ok(call.service.list_replies(&call.caller, &id).await)
 }
 
 /// Starts a new round for a failed delivery, with the same ids.

@@ -8,18 +8,16 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use watchpost_domain::ids::WorkspaceUid;
 use watchpost_domain::plan::Plan;
 use watchpost_domain::time::DAY;
+use watchpost_store::Store;
+use watchpost_store::records::stored_bytes::{BYTES_PER_DAY, STEP_BYTES, bytes_stored_today, count_bytes_stored};
 use watchpost_store::records::workspace::load_workspace;
-use watchpost_store::{Store, keys};
 
 use crate::{Error, RefusalKind, Result};
 
-const BYTES_PER_DAY: u64 = 50_000_000;
 const BYTES_PER_WATCH_ITEM: u64 = 64_000;
 const BYTES_PER_OTHER_SLOT: u64 = 2000;
 /// Such a change, like resuming an endpoint or rotating its secret, may go on until twice the limit is reached.
 const SMALL_CHANGE_BYTES: usize = 8 * 1024;
-/// A process adds to the stored count in steps of at least this, so ordinary use never touches it.
-const STEP_BYTES: usize = 256 * 1024;
 
 #[derive(Debug)]
 pub struct StorageBudget {
@@ -48,7 +46,7 @@ impl StorageBudget {
         }
         let now = store.now();
         let today = now.floor(DAY);
-        let stored = store.load::<u64>(&keys::bytes_stored(&self.workspace, today)).await?.map_or(0, |count| count.row);
+        let stored = bytes_stored_today(store, &self.workspace).await?;
         let limit = load_workspace(store, &self.workspace).await?.and_then(|workspace| daily_bytes(&workspace.plan));
         let Some(limit) = limit.filter(|limit| stored >= *limit) else {
             self.may_be_spent.store(false, SeqCst);
@@ -70,18 +68,9 @@ impl StorageBudget {
             return;
         }
         let bytes = self.uncounted.swap(0, SeqCst);
-        if store.retrying(|| self.add_to_count(store, bytes)).await.is_err() {
+        if count_bytes_stored(store, &self.workspace, bytes).await.is_err() {
             self.uncounted.fetch_add(bytes, SeqCst);
         }
         self.may_be_spent.store(true, SeqCst);
-    }
-
-    async fn add_to_count(&self, store: &Store, bytes: usize) -> Result<()> {
-        let today = store.now().floor(DAY);
-        let key = keys::bytes_stored(&self.workspace, today);
-        let (stored, seen) = store.load_for_write::<u64>(&key).await?;
-        let mut tx = store.tx();
-        tx.put_at(key, &(stored.unwrap_or(0) + bytes as u64), seen, Some(today + DAY));
-        Ok(store.commit(tx).await?)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use watchpost_domain::attempt::{Attempt, ErrorCode};
+use watchpost_domain::attempt::{Attempt, ErrorCode, ErrorDetail};
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, WatchId};
 use watchpost_domain::time::Timestamp;
@@ -35,6 +35,8 @@ pub struct AttemptView {
     pub finished_at: Timestamp,
     pub duration_ms: u64,
     pub error_code: Option<ErrorCode>,
+    /// What exactly went wrong, if no answer came. More words may be added.
+    pub error_detail: Option<ErrorDetail>,
     pub http_status: Option<u16>,
     pub next_attempt_at: Option<Timestamp>,
 }
@@ -50,8 +52,16 @@ pub struct WatchAttempt {
 impl From<Attempt> for AttemptView {
     fn from(attempt: Attempt) -> Self {
         let duration_ms = attempt.duration().as_millis() as u64;
-        let Attempt { started_at, finished_at, error, http_status, next_attempt_at, .. } = attempt;
-        Self { started_at, finished_at, duration_ms, error_code: error, http_status, next_attempt_at }
+        let Attempt { started_at, finished_at, error, detail, http_status, next_attempt_at, .. } = attempt;
+        Self {
+            started_at,
+            finished_at,
+            duration_ms,
+            error_code: error,
+            error_detail: detail,
+            http_status,
+            next_attempt_at,
+        }
     }
 }
 

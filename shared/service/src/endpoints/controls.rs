@@ -21,6 +21,7 @@ pub struct Controls<'a> {
     pub headers: Option<Option<&'a CustomHeaders>>,
     pub filter: Option<Option<&'a str>>,
     pub rate_limit: Option<Option<u32>>,
+    pub keep_replies: Option<bool>,
 }
 
 /// Returns the URL as it is stored, if it passes the guard.
@@ -43,7 +44,7 @@ pub fn point_at(endpoint: &mut Endpoint, url: String, now: Timestamp) {
     endpoint.attach(url, now);
 }
 
-/// Puts an imported or a fresh secret in force.
+/// Puts an imported or a fresh secret in force, as the only one that signs.
 pub async fn set_secret(store: &Store, endpoint: &mut Endpoint, imported: Option<&Secret>) -> Result<Secret> {
     let secret = match imported {
         Some(secret) => Secret::import(secret.reveal())?,
@@ -51,6 +52,7 @@ pub async fn set_secret(store: &Store, endpoint: &mut Endpoint, imported: Option
     };
     endpoint.secret = Some(seal_secret(store, &endpoint.id, &secret).await?);
     endpoint.rotation = None;
+    endpoint.previous_secret = None;
     Ok(secret)
 }
 
@@ -68,6 +70,9 @@ pub async fn set_controls(
     }
     if let Some(limit) = controls.rate_limit {
         endpoint.limit_rate(limit.map(rate::check_limit).transpose()?, now);
+    }
+    if let Some(keep) = controls.keep_replies {
+        endpoint.extras.keep_replies = keep;
     }
     let filter = controls.filter.unwrap_or(endpoint.routing.filter.as_deref());
     let filter = filter.map(str::trim).filter(|filter| !filter.is_empty()).map(str::to_owned);

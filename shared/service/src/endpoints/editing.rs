@@ -66,7 +66,9 @@ where
         let only_stops = matches!(action, "endpoint.paused" | "endpoint.deleted");
         Ok(Change::new(tx, answer).audited(action, &id).stopping_if(only_stops).creating(Created::endpoint(&before)))
     };
-    command(store, caller, change).await
+    let answer = command(store, caller, change).await;
+    store.forget_failure_subscribers(tenant);
+    answer
 }
 
 /// An endpoint as its owner knows it, which is while it has a URL.

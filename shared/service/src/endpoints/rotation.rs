@@ -1,8 +1,10 @@
 //! Replacing a signing secret in stages.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use watchpost_domain::endpoint::Rotation;
+use watchpost_domain::endpoint::{PreviousSecret, Rotation};
 use watchpost_domain::ids::RotationId;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::{DAY, Timestamp};
@@ -13,6 +15,9 @@ use super::view::EndpointView;
 use crate::input::confirmed;
 use crate::workspaces::check_may_manage;
 use crate::{Answer, Caller, Error, Result, Service};
+
+/// How long the old secret goes on signing beside the new one.
+const SIGNATURE_OVERLAP: Duration = DAY;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct StagedRotation {
@@ -64,7 +69,10 @@ impl Service {
     ) -> Result<Answer<EndpointView>> {
         let edit = |mut editing: Editing| async move {
             confirmed(input.confirm)?;
-            editing.endpoint.secret = Some(take_rotation(&mut editing, &input.rotation_id)?.secret);
+            let staged = take_rotation(&mut editing, &input.rotation_id)?.secret;
+            let replaced = editing.endpoint.secret.replace(staged);
+            let expires_at = editing.now + SIGNATURE_OVERLAP;
+            editing.endpoint.previous_secret = replaced.map(|secret| PreviousSecret { secret, expires_at });
             Ok(editing.answer_with_view())
         };
         edit_endpoint(&self.store, caller, id, "rotation.activated", edit).await

@@ -41,6 +41,8 @@ pub struct NewSubscription {
     /// A CEL expression over `event.type` and `event.data`.
     pub filter: Option<String>,
     pub rate_limit_per_second: Option<u32>,
+    /// Keeps the first 4 KiB of the reply to each failed attempt.
+    pub keep_replies: Option<bool>,
     /// A secret that the receiver already has. One is made if it is left out.
     pub secret: Option<Secret>,
 }
@@ -67,6 +69,8 @@ pub struct EndpointPatch {
     pub filter: Option<Option<String>>,
     #[serde(default, deserialize_with = "present")]
     pub rate_limit_per_second: Option<Option<u32>>,
+    /// Keeps the first 4 KiB of the reply to each failed attempt.
+    pub keep_replies: Option<bool>,
 }
 
 impl EndpointPatch {
@@ -77,6 +81,7 @@ impl EndpointPatch {
             || self.metadata.is_some()
             || self.headers.is_some()
             || self.filter.is_some()
+            || self.keep_replies.is_some()
             || self.rate_limit_per_second.is_some();
         match self.enabled {
             Some(true) if !changes_settings => "endpoint.enabled",
@@ -99,6 +104,7 @@ impl Service {
                 headers: Some(input.headers.as_ref()),
                 filter: Some(input.filter.as_deref()),
                 rate_limit: Some(input.rate_limit_per_second),
+                keep_replies: input.keep_replies,
             };
             let now = store.now();
             let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, store.random().number()));
@@ -116,7 +122,9 @@ impl Service {
             let view = EndpointView::of(&endpoint, &workspace, now).showing(secret);
             Ok(Change::new(tx, view).audited("endpoint.created", &endpoint.id).creating(Created::endpoint(&endpoint)))
         };
-        command(store, caller, change).await
+        let answer = command(store, caller, change).await;
+        store.forget_failure_subscribers(tenant);
+        answer
     }
 
     pub async fn get_endpoint(&self, caller: &Caller, id: &str) -> Result<EndpointView> {
@@ -199,6 +207,7 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
         headers: patch.headers.as_ref().map(Option::as_ref),
         filter: patch.filter.as_ref().map(Option::as_deref),
         rate_limit: patch.rate_limit_per_second,
+        keep_replies: patch.keep_replies,
     };
     set_controls(store, endpoint, controls, now).await?;
     if let Some(description) = &patch.description {

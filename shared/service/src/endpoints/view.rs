@@ -36,7 +36,12 @@ pub struct EndpointView {
     pub header_names: Vec<String>,
     pub filter: Option<String>,
     pub rate_limit_per_second: Option<u32>,
+    /// Whether the reply to each failed attempt is kept.
+    #[serde(default)]
+    pub keep_replies: bool,
     pub pending_rotation: Option<PendingRotation>,
+    /// Until then `webhook-signature` also carries a signature by the secret that the last rotation replaced.
+    pub previous_secret_expires_at: Option<Timestamp>,
     pub created_at: Timestamp,
     /// Shown only in the answer that makes it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,6 +78,8 @@ impl EndpointView {
             rate_limit_per_second: endpoint.rate_limit,
             pending_rotation: (endpoint.pending_rotation(now))
                 .map(|rotation| PendingRotation { rotation_id: rotation.id.clone(), expires_at: rotation.expires_at }),
+            keep_replies: endpoint.extras.keep_replies,
+            previous_secret_expires_at: endpoint.overlapping_secret(now).map(|previous| previous.expires_at),
             created_at: endpoint.id.created_at(),
             secret: None,
         }

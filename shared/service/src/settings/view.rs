@@ -25,6 +25,9 @@ pub struct SettingsView {
     /// The plan that each Stripe price buys. `null` removes a price.
     #[schema(value_type = HashMap<String, PlanView>)]
     pub stripe_prices: BTreeMap<String, Option<PlanView>>,
+    /// Lets `keep_replies` keep replies from the ranges that are opened for private receivers too. Any customer can then
+    /// read what a server there says to a POST.
+    pub keep_private_replies: bool,
 }
 
 impl Default for SettingsView {
@@ -38,6 +41,7 @@ impl From<Settings> for SettingsView {
         Self {
             header_brand: settings.header_brand,
             coverage: settings.coverage,
+            keep_private_replies: settings.keep_private_replies,
             subscription_policy: settings.subscription_policy.into(),
             watch_policy: settings.watch_policy.into(),
             retention: settings.retention.into(),
@@ -52,6 +56,7 @@ impl From<SettingsView> for Settings {
         Self {
             header_brand: view.header_brand.map(|brand| brand.trim().to_owned()),
             coverage: view.coverage,
+            keep_private_replies: view.keep_private_replies,
             subscription_policy: view.subscription_policy.into(),
             watch_policy: view.watch_policy.into(),
             retention: view.retention.into(),

@@ -39,6 +39,8 @@ pub struct WebhookInput {
     pub filter: Option<Option<String>>,
     #[serde(default, deserialize_with = "present")]
     pub rate_limit_per_second: Option<Option<u32>>,
+    /// Keeps the first 4 KiB of the reply to each failed attempt.
+    pub keep_replies: Option<bool>,
     /// A secret that the receiver already has. A new one is made if it is left out.
     pub secret: Option<Secret>,
 }
@@ -74,6 +76,7 @@ impl Service {
                 headers: input.headers.as_ref().map(Option::as_ref),
                 filter: input.filter.as_ref().map(Option::as_deref),
                 rate_limit: input.rate_limit_per_second,
+                keep_replies: input.keep_replies,
             };
             set_controls(store, &mut endpoint, controls, now).await?;
             let secret = set_secret(store, &mut endpoint, input.secret.as_ref()).await?;

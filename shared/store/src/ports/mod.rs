@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use async_trait::async_trait;
 use watchpost_domain::time::Timestamp;
 
-pub use self::network::{Network, Post};
+pub use self::network::{Network, Post, ReadReply, ReplyBody, Response};
 pub use self::queue::{AttemptStart, Message, Pack, Queue, QueueName, UnrecordedAttempt, Wake, pack};
 pub use self::table::*;
 

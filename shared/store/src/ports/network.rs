@@ -4,13 +4,45 @@ use std::net::IpAddr;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use watchpost_domain::attempt::Reply;
+use watchpost_domain::attempt::{ErrorDetail, Reply};
 
 pub struct Post {
     pub url: String,
     pub headers: Vec<(String, String)>,
     /// In parts, so that all the requests for one event can share its data.
     pub body: [Bytes; 3],
+    pub read_reply: ReadReply,
+}
+
+/// Whether to read the body of a reply that is not a success.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadReply {
+    Never,
+    /// Unless it comes from a range that the operator has opened.
+    IfPublic,
+    Always,
+}
+
+/// What came of a [`Post`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    pub reply: Reply,
+    pub detail: Option<ErrorDetail>,
+    pub body: Option<ReplyBody>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReplyBody {
+    /// At most `MAX_REPLY_BYTES`.
+    pub text: String,
+    /// Whether there was more, or its end did not come.
+    pub truncated: bool,
+}
+
+impl From<Reply> for Response {
+    fn from(reply: Reply) -> Self {
+        Self { reply, detail: None, body: None }
+    }
 }
 
 #[async_trait]
@@ -19,5 +51,5 @@ pub trait Network: Send + Sync {
     async fn resolve(&self, host: &str) -> Vec<IpAddr>;
 
     /// One attempt, behind the address guard and within `ATTEMPT_DEADLINE`.
-    async fn post(&self, post: Post) -> Reply;
+    async fn post(&self, post: Post) -> Response;
 }

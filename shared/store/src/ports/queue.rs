@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use watchpost_domain::attempt::Reply;
+use watchpost_domain::attempt::{ErrorDetail, Reply};
 use watchpost_domain::limits::{MAX_QUEUE_DELAY, WAKES_PER_PACK};
 use watchpost_domain::time::Timestamp;
 
@@ -46,6 +46,8 @@ pub struct UnrecordedAttempt {
     pub start: AttemptStart,
     /// Its `Retry-After` is in seconds.
     pub reply: Reply,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<ErrorDetail>,
     pub started_at: Timestamp,
     pub finished_at: Timestamp,
 }

@@ -1,6 +1,9 @@
 //! Writing a delivery. On the happy path that is one plain write. In any other state it has markers, which change in
 //! the same transaction.
 
+use bytes::Bytes;
+use serde::de::IgnoredAny;
+use watchpost_domain::attempt::ErrorDetail;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::time::{DAY, Timestamp};
 
@@ -9,11 +12,30 @@ use super::markers::{mark_attempt, mark_backlog, mark_failure};
 use super::metrics::{ScheduledRecount, schedule_recount};
 use crate::blob::chunk_keys;
 use crate::ports::Key;
-use crate::row::stored;
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer};
 use crate::tasks::rare;
-use crate::{Result, Row, Seen, Store, Stored, Tx, keys};
+use crate::{Result, Row, Seen, Store, Stored, Tx, decode, keys};
 
-stored!(Delivery);
+/// Its trailer has its attempts' details, in their order.
+impl Marked for Delivery {
+    fn to_body(&self) -> Bytes {
+        let details: Vec<_> = self.history.iter().map(|attempt| attempt.detail).collect();
+        encode_with_trailer(self, details.iter().any(Option::is_some).then_some(details))
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        let mut delivery: Self = decode(body)?;
+        // Looking for a trailer is slower, and only an attempt without an answer has a detail.
+        if delivery.history.iter().any(|attempt| attempt.http_status.is_none()) {
+            let (IgnoredAny, details) = decode_with_trailer::<_, Vec<Option<ErrorDetail>>>(body)?;
+            for (attempt, detail) in delivery.history.iter_mut().zip(details.unwrap_or_default()) {
+                attempt.detail = detail;
+            }
+        }
+        Ok(delivery)
+    }
+}
 
 impl Row for Delivery {
     fn key(&self) -> Key {

@@ -10,7 +10,7 @@ use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
 use crate::row::private::Marked;
-use crate::row::{decode_with_trailer, encode_with_trailer, stored};
+use crate::row::{decode_with_trailers, encode_with_trailers, stored};
 use crate::tasks::rare;
 use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, Stored, Tx, keys};
 
@@ -18,11 +18,12 @@ stored!(Incident, Routing, Turnstile);
 
 impl Marked for Endpoint {
     fn to_body(&self) -> Bytes {
-        encode_with_trailer(self, self.slow_since)
+        encode_with_trailers(self, self.slow_since, self.previous_secret.as_ref())
     }
 
     fn from_body(body: &[u8]) -> Result<Self> {
-        decode_with_trailer(body).map(|(endpoint, slow_since)| Self { slow_since, ..endpoint })
+        let (endpoint, slow_since, previous_secret) = decode_with_trailers(body)?;
+        Ok(Self { slow_since, previous_secret, ..endpoint })
     }
 }
 

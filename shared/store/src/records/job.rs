@@ -74,6 +74,8 @@ pub struct JobExtras {
     pub rows: RowList,
     /// For an evaluation that is under way: where it is in each shard.
     pub products: Vec<ProductCursor>,
+    /// For a job that walks a workspace's kept replies: the one to go on after.
+    pub replies_after: String,
 }
 
 /// Who started a job, and may ask after it.

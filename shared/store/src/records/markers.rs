@@ -1,5 +1,6 @@
 //! The small rows beside deliveries, by which those that wait, have failed or were skipped are found.
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::attempt::{Attempt, ErrorCode, Outcome};
 use watchpost_domain::delivery::{Delivery, EventRef, RETRY_WINDOW, Status};
@@ -9,10 +10,11 @@ use watchpost_domain::time::Timestamp;
 
 use super::crossing::MARK_LIFETIME;
 use crate::ports::Key;
-use crate::row::stored;
-use crate::{Mark, Row, Seen, Tx, keys};
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer, stored};
+use crate::{Mark, Result, Row, Seen, Tx, keys};
 
-stored!(BacklogMarker, LoggedAttempt, Missed);
+stored!(BacklogMarker, Missed);
 
 /// Stands for a pending delivery in the backlog of its endpoint, and in that of its source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +63,17 @@ pub struct LoggedAttempt {
     pub delivery: DeliveryId,
     pub event: EventId,
     pub attempt: Attempt,
+}
+
+impl Marked for LoggedAttempt {
+    fn to_body(&self) -> Bytes {
+        encode_with_trailer(self, self.attempt.detail)
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        let (line, detail): (Self, _) = decode_with_trailer(body)?;
+        Ok(Self { attempt: Attempt { detail, ..line.attempt }, ..line })
+    }
 }
 
 /// What an event leaves in place of a delivery when its endpoint is paused or disabled, for a recovery to find.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::RETRY_WINDOW;
 use watchpost_domain::ids::EndpointKind;
@@ -13,11 +14,10 @@ use watchpost_domain::policy::Policy;
 use watchpost_domain::time::{DAY, SECOND, Timestamp};
 
 use crate::cache::Expiring;
-use crate::row::stored;
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer};
 use crate::tasks::rare;
 use crate::{Result, Seen, Store, keys};
-
-stored!(Settings);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -28,6 +28,20 @@ pub struct Settings {
     pub retention: Retention,
     /// The plan that each Stripe price buys.
     pub stripe_prices: BTreeMap<String, Plan>,
+    /// Stored after the other fields. A release that does not know of it turns it off, which is the safe side.
+    #[serde(skip)]
+    pub keep_private_replies: bool,
+}
+
+impl Marked for Settings {
+    fn to_body(&self) -> Bytes {
+        encode_with_trailer(self, self.keep_private_replies.then_some(true))
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        let (settings, trailer) = decode_with_trailer(body)?;
+        Ok(Self { keep_private_replies: trailer == Some(true), ..settings })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,6 +60,7 @@ impl Default for Settings {
             watch_policy: Policy::WATCH,
             retention: Retention { delivery_days: 7, history_days: None },
             stripe_prices: BTreeMap::new(),
+            keep_private_replies: false,
         }
     }
 }

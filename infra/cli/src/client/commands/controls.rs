@@ -1,4 +1,5 @@
-//! The options that a subscription and a watch's webhook share: headers, a filter, a rate limit and an imported secret.
+//! The options that a subscription and a watch's webhook share: headers, a filter, a rate limit, kept replies and an
+//! imported secret.
 
 use std::path::{Path, PathBuf};
 
@@ -34,6 +35,12 @@ pub struct Controls {
     no_rate_limit: bool,
     #[command(flatten)]
     metadata: MetadataOptions,
+    /// Keep the first 4 KiB of the reply to each failed attempt
+    #[arg(long)]
+    keep_replies: bool,
+    /// Stop keeping replies
+    #[arg(long, conflicts_with = "keep_replies")]
+    no_keep_replies: bool,
 }
 
 impl Controls {
@@ -48,6 +55,9 @@ impl Controls {
             body["rate_limit_per_second"] = json!(self.rate_limit);
         }
         self.metadata.add_to(body);
+        if self.no_keep_replies || self.keep_replies {
+            body["keep_replies"] = json!(self.keep_replies);
+        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::Subcommand;
 use serde_json::{Value, json};
+use watchpost_service::deliveries::ReplyView;
 
 use crate::client::output::{self, Column};
 use crate::client::session::{Rows, Session};
@@ -22,6 +23,7 @@ const ATTEMPTS: &[Column] = &[
     ("MS", "/duration_ms"),
     ("HTTP", "/http_status"),
     ("ERROR", "/error_code"),
+    ("DETAIL", "/error_detail"),
     ("NEXT ATTEMPT", "/next_attempt_at"),
 ];
 
@@ -44,6 +46,8 @@ pub enum Action {
     Show { id: String },
     /// Print the exact body that the receiver gets
     Payload { id: String },
+    /// Print what the receiver said to the failed attempts, if the endpoint keeps replies
+    Replies { id: String },
     /// Begin a new round of attempts for a failed delivery
     Retry { id: String },
     /// Sum up the last seven days
@@ -64,6 +68,7 @@ impl Action {
             }
             Self::Show { id } => show(session, &api.get(&[PATH, &id]).await?),
             Self::Payload { id } => output::payload(&api.get_bytes(&[PATH, &id, "payload"]).await?),
+            Self::Replies { id } => show_replies(session, api.get(&[PATH, &id, "replies"]).await?),
             Self::Retry { id } => show(session, &api.post(&[PATH, &id, "retry"], &json!({})).await?),
             Self::Metrics { endpoint } => {
                 session.show(&api.query(&["webhook-metrics"], &[("subscription_id", endpoint.as_deref())]).await?)
@@ -75,4 +80,22 @@ impl Action {
 fn show(session: &Session, delivery: &Value) -> Result<()> {
     session.show(delivery)?;
     if session.json { Ok(()) } else { output::nested_table(ATTEMPTS, &delivery["attempt_history"]) }
+}
+
+fn show_replies(session: &Session, replies: Value) -> Result<()> {
+    let replies: Vec<ReplyView> = serde_json::from_value(replies)?;
+    if session.json {
+        return replies.iter().try_for_each(|reply| output::json(&json!(reply)));
+    }
+    if replies.is_empty() {
+        output::note(
+            "No reply is kept. `watchpost endpoints update ID --keep-replies` keeps those that come from now on.",
+        );
+    }
+    for ReplyView { attempt, http_status, body, truncated } in replies {
+        output::line(&format!("Attempt {attempt}: HTTP {http_status}{}", if truncated { ", cut short" } else { "" }))?;
+        // Indented, so that a receiver's text cannot pass for a heading.
+        body.lines().try_for_each(|line| output::line(&format!("  {}", line.replace('\t', "    "))))?;
+    }
+    Ok(())
 }

@@ -197,6 +197,7 @@ impl Receiver {
         let brand = self.brand.as_deref();
         let unix_seconds = now().secs();
         let stamp = Stamp { secret, body_id, delivery: id, endpoint, brand, unix_seconds };
+            previous_secret: None,
         let headers = stamp.headers(&[&body], CustomHeaders::new()).into_iter();
         let request =
             headers.fold(self.http.post(self.url.clone()), |request, (name, value)| request.header(name, value));

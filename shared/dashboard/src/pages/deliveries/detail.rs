@@ -4,6 +4,7 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
+use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{MAX_MANUAL_RETRIES, Status};
 use watchpost_domain::endpoint;
 use watchpost_domain::time::MINUTE;
@@ -29,6 +30,7 @@ pub async fn show(visit: Visit) -> Page {
     let delivery = service.get_delivery(caller, &visit.id).await?;
     let endpoint = if_found(service.get_endpoint(caller, delivery.subscription_id.as_str()).await)?;
     let payload = if_found(service.get_payload(caller, &visit.id).await)?;
+    let replies = service.list_replies(caller, &visit.id).await?;
     let body = html! {
         @if let Some(why) = problem(&delivery) {
             (banner(delivery_status(delivery.status).0, why.title, html! { (why.meaning) " " (why.remedy) }, html! {}))
@@ -36,7 +38,7 @@ pub async fn show(visit: Visit) -> Page {
         @if let Some(endpoint) = &endpoint { (held(&visit, &delivery, endpoint)) }
         div.columns {
             div.stack {
-                (card("Timeline", html! {}, timeline(&visit, &delivery)))
+                (card("Timeline", offer_replies(&visit, &delivery, endpoint.as_ref()), timeline(&delivery, &replies, visit.now)))
                 @match &payload {
                     Some(payload) => (card(
                         "Payload",
@@ -62,6 +64,17 @@ pub async fn show(visit: Visit) -> Page {
     let is_moving =
         delivery.status == Status::Sending || delivery.next_attempt_at.is_some_and(|at| at < visit.now + 5 * MINUTE);
     visit.show(DELIVERIES.titled(&delivery.event_type).about(about).actions(retry).live_if(is_moving), body)
+}
+
+/// For someone who is looking at a refusal, and would like to know what the server said.
+fn offer_replies(visit: &Visit, delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
+    let was_refused = delivery.attempt_history.iter().any(|attempt| attempt.error_code == Some(ErrorCode::HttpError));
+    let may_ask = was_refused && visit.can(Scope::to_write(delivery.id.kind()));
+    html! {
+        @if let Some(endpoint) = endpoint.filter(|endpoint| may_ask && !endpoint.keep_replies) {
+            a href={ (endpoints::path(&endpoint.id)) "/edit#keep_replies" } { "Keep your server's replies" }
+        }
+    }
 }
 
 /// A pending delivery waits for its endpoint, whatever its own next attempt says.

@@ -2,7 +2,7 @@
 
 mod detail;
 mod list;
-mod timeline;
+pub mod timeline;
 
 use std::fmt::Display;
 
@@ -18,7 +18,7 @@ use watchpost_service::{Result, Service};
 use super::endpoints;
 use crate::console;
 use crate::site::Site;
-use crate::ui::explain::{Explanation, explain};
+use crate::ui::explain::{Explanation, explain_after};
 use crate::ui::format::{count, millis, relative};
 use crate::ui::layout::DELIVERIES;
 use crate::ui::parts::{delivery_badge, empty};
@@ -59,8 +59,7 @@ fn problem(delivery: &DeliveryView) -> Option<Explanation> {
     if delivery.status == Status::Delivered {
         return None;
     }
-    let http_status = delivery.attempt_history.last().and_then(|attempt| attempt.http_status);
-    delivery.last_error_code.map(|code| explain(code, http_status))
+    delivery.last_error_code.map(|code| explain_after(code, delivery.attempt_history.last()))
 }
 
 fn outcome(delivery: &DeliveryView) -> Markup {

@@ -83,6 +83,10 @@ pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
                 }
             }
             @if !endpoint.metadata.is_empty() { dt { "Metadata" } dd { (metadata(&endpoint.metadata)) } }
+            dt { "Replies" } dd { @if endpoint.keep_replies { "Kept for failed attempts" } @else { span.muted { "Not kept" } } }
+            @if let Some(at) = endpoint.previous_secret_expires_at {
+                dt { "Old secret" } dd { "Stops signing " (relative(at, visit.now)) }
+            }
             dt { "Created" } dd { (relative(endpoint.created_at, visit.now)) }
         }
     };

@@ -31,7 +31,7 @@ pub async fn new_form(visit: Visit) -> Page {
 
 pub async fn create(visit: Visit) -> Page {
     let created = async {
-        let Controls { filter, rate_limit, headers, secret } = Controls::read(&visit.form)?;
+        let Controls { filter, rate_limit, headers, secret, keep_replies } = Controls::read(&visit.form)?;
         let input = NewSubscription {
             url: visit.form.text("url").to_owned(),
             events: chosen_events(&visit.form)?,
@@ -40,6 +40,7 @@ pub async fn create(visit: Visit) -> Page {
             headers,
             filter,
             rate_limit_per_second: rate_limit,
+            keep_replies: Some(keep_replies),
             secret,
         };
         visit.service.create_subscription(&visit.caller, &input).await
@@ -78,7 +79,7 @@ fn save_anyway() -> Markup {
 
 /// `url`, `events` and `filter` are set only if they really change.
 fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
-    let Controls { filter, rate_limit, headers, .. } = Controls::read(form)?;
+    let Controls { filter, rate_limit, headers, keep_replies, .. } = Controls::read(form)?;
     let url = form.text("url");
     let same_url = ReceiverUrl::parse(url)?.url() == ReceiverUrl::parse(&endpoint.url)?.url();
     let events = endpoint.watch_id.is_none().then(|| chosen_events(form)).transpose()?;
@@ -90,6 +91,7 @@ fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
         headers: (headers.is_some() || form.get("drop_headers").is_some()).then_some(headers),
         rate_limit_per_second: Some(rate_limit),
         metadata: None,
+        keep_replies: Some(keep_replies),
         enabled: None,
     })
 }

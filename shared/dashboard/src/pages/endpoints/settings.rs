@@ -34,6 +34,9 @@ pub fn filled_in(endpoint: &EndpointView, offered: &[EventTypeView]) -> Fields {
         "rate_limit_per_second",
         &endpoint.rate_limit_per_second.map(|limit| limit.to_string()).unwrap_or_default(),
     );
+    if endpoint.keep_replies {
+        form.add("keep_replies", "on");
+    }
     form
 }
 
@@ -73,6 +76,13 @@ pub fn controls(visit: &Visit, existing: Option<&EndpointView>) -> Markup {
     let used =
         ["filter", "rate_limit_per_second", "headers", "secret"].iter().any(|name| visit.form.get(name).is_some());
     html! {
+        label.choice {
+            input #keep_replies type="checkbox" name="keep_replies" checked[visit.form.get("keep_replies").is_some()];
+            span {
+                "Keep my server's replies to failed attempts"
+                small { "The first 4 KiB of each is stored encrypted, and shown to anyone who can see the deliveries." }
+            }
+        }
         details.more open[used || !names.is_empty()] {
             summary { "Filter, rate limit" @if existing.is_some() { " and headers" } @else { ", headers and secret" } }
             div.stack {
@@ -107,6 +117,7 @@ pub struct Controls {
     pub rate_limit: Option<u32>,
     pub headers: Option<CustomHeaders>,
     pub secret: Option<Secret>,
+    pub keep_replies: bool,
 }
 
 impl Controls {
@@ -122,6 +133,7 @@ impl Controls {
             rate_limit: form.get("rate_limit_per_second").map(rate_limit).transpose()?,
             headers: form.get("headers").map(read_headers).transpose()?,
             secret: form.get("secret").map(Secret::import).transpose()?,
+            keep_replies: form.get("keep_replies").is_some(),
         })
     }
 }

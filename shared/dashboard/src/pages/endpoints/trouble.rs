@@ -7,7 +7,7 @@ use watchpost_service::endpoints::EndpointView;
 
 use super::{may_change, subpath, unresolved};
 use crate::site::Site;
-use crate::ui::explain::explain;
+use crate::ui::explain::explain_after;
 use crate::ui::format::relative;
 use crate::ui::forms::{action, post};
 use crate::ui::layout::USAGE;
@@ -22,8 +22,7 @@ pub fn banners(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) 
 fn incident(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) -> Markup {
     let Some(incident) = unresolved(endpoint) else { return html! {} };
     let last_attempt = latest.iter().flat_map(|delivery| &delivery.attempt_history).max_by_key(|a| a.finished_at);
-    let http_status = last_attempt.and_then(|attempt| attempt.http_status);
-    let why = endpoint.last_error_code.or(incident.error_code).map(|code| explain(code, http_status));
+    let why = endpoint.last_error_code.or(incident.error_code).map(|code| explain_after(code, last_attempt));
     let detail = html! {
         "It began " (relative(incident.opened_at, visit.now)) ". "
         @if let Some(why) = why { (why.meaning) " " (why.remedy) }

@@ -65,13 +65,14 @@ pub async fn webhook_form(visit: Visit) -> Page {
 
 pub async fn add_webhook(visit: Visit) -> Page {
     let added = async {
-        let Controls { filter, rate_limit, headers, secret } = Controls::read(&visit.form)?;
+        let Controls { filter, rate_limit, headers, secret, keep_replies } = Controls::read(&visit.form)?;
         let input = WebhookInput {
             url: visit.form.text("url").to_owned(),
             metadata: None,
             headers: Some(headers),
             filter: Some(filter),
             rate_limit_per_second: Some(rate_limit),
+            keep_replies: Some(keep_replies),
             secret,
         };
         visit.service.put_watch_webhook(&visit.caller, &visit.id, &input).await

@@ -83,7 +83,10 @@ impl Delivery<'_> {
             (None, Some(ErrorCode::Interrupted) | None) => {
                 Err(expected.part.fault(format!("the sender died while it sent {id} (interrupted)")))
             }
-            (None, Some(code)) => Err(Part::WayToSink.fault(format!("{id} did not reach {sink} ({code})"))),
+            (None, Some(code)) => {
+                let detail = attempt.error_detail.map(|detail| format!(": {detail}")).unwrap_or_default();
+                Err(Part::WayToSink.fault(format!("{id} did not reach {sink} ({code}{detail})")))
+            }
         }
     }
 
