@@ -134,10 +134,18 @@ def test_a_receiver_with_both_secrets_misses_nothing_in_a_rotation(server, api, 
 
     assert_accepted(before, old)
     assert_accepted(after, new)
-    assert_refused(after, old)
     for request, id in ((before, before_id), (after, after_id)):
         event = watchpost_sdk.verify_webhook(request.body, request.headers["X-Webhook-Signature"], [old, new])
         assert event["id"] == id
+
+    # For a day, the old secret still does for those who read `webhook-signature`.
+    standardwebhooks_library(after, old)
+    svix_library(after, old)
+    assert after.headers["X-Webhook-Signature"].count("v1=") == 1
+    api.delivery(endpoint, event_id=after_id, status="delivered")
+    server.advance(24 * 3600)
+    server.publish()
+    assert_refused(receiver.request(3), old)
 
 
 def test_a_watchs_delivery_passes(server, api, receiver):

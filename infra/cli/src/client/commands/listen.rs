@@ -196,8 +196,7 @@ impl Receiver {
         let secret = &self.secret;
         let brand = self.brand.as_deref();
         let unix_seconds = now().secs();
-        let stamp = Stamp { secret, body_id, delivery: id, endpoint, brand, unix_seconds };
-            previous_secret: None,
+        let stamp = Stamp { secret, previous_secret: None, body_id, delivery: id, endpoint, brand, unix_seconds };
         let headers = stamp.headers(&[&body], CustomHeaders::new()).into_iter();
         let request =
             headers.fold(self.http.post(self.url.clone()), |request, (name, value)| request.header(name, value));

@@ -86,6 +86,10 @@ pub async fn stage(visit: Visit) -> Page {
                     li { "Activate it, here or on the endpoint's page. It expires " (relative(staged.expires_at, visit.now)) "." }
                     li { "A minute later, remove the old secret from your receiver." }
                 }
+                small {
+                    "If your receiver verifies " code { "webhook-signature" } ", as Standard Webhooks libraries do, you can "
+                    "activate first: the old secret signs that header too for 24 hours more."
+                }
             }
             footer { (decision(&visit, &endpoint, &staged.rotation_id)) a.button href=(path(&endpoint.id)) { "Later" } }
         }
