@@ -156,3 +156,33 @@ fn an_hour_of_outage_costs_the_same_for_10_000_held_deliveries_as_for_100() {
     });
     assert!(calls[1] < 1.2 * calls[0], "{calls:?}");
 }
+
+#[test]
+fn a_long_backlog_is_estimated() {
+    model::run(async {
+        let stack = Stack::deploy(&Template::default()).await;
+        let publishing = Publishing { events_per_request: 100, ..SINGLE.publishing };
+        stack.subscribe(publishing, 1, json!({})).await;
+        stack.set_receivers(publishing.kind, Behaviour::Answers(503, HEALTHY_RECEIVER));
+        stack.import(publishing, 3000, 1).await;
+        sleep(6 * MINUTE).await;
+        let health = stack.operator.get("/v1/admin/health").await;
+        assert_eq!(health["last_hour"]["delayed"], 3000);
+        assert_eq!(health["waiting"]["accuracy"], "about");
+        assert!((2400..3600).contains(&health["waiting"]["count"].as_u64().unwrap()), "{health}");
+    });
+}
+
+#[test]
+fn deliveries_that_the_senders_do_not_get_to_are_in_the_backlog() {
+    model::run(async {
+        let stack = Stack::deploy(&with("SenderConcurrency", 2).with("SlowSenderConcurrency", 2).unwrap()).await;
+        let publishing = Publishing { events_per_request: 100, ..SINGLE.publishing };
+        stack.subscribe(publishing, 1, json!({})).await;
+        stack.set_receivers(publishing.kind, Behaviour::Answers(200, 14 * SECOND));
+        stack.import(publishing, 12_000, 1).await;
+        sleep(6 * MINUTE).await;
+        let health = stack.operator.get("/v1/admin/health").await;
+        panic!("{} {health}", stack.arrivals(publishing.kind).count());
+    });
+}

@@ -88,6 +88,8 @@ def set_up_workspace(it):
     it.api = Client(it.server.http, it.call("POST /v1/admin/workspaces/{id}/keys", {"mode": "live"})["key"])
     it.ids["keys"] = it.call("POST /v1/admin/keys", {"scopes": ["publish"]})["id"]
     it.call("POST /v1/admin/workspaces/{id}/portal-links", {})
+    it.call("GET /v1/admin/incidents")
+    it.call("GET /v1/admin/health")
     it.call("POST /v1/admin/repair")
     it.call("POST /v1/admin/reseal")
     event, now = {"type": "invoice.created"}, int(time.time())

@@ -111,6 +111,11 @@ impl Engine {
         self.upgrade().await.map(drop)
     }
 
+    /// Works out the health of the whole now, and not only at the next run of repair.
+    pub async fn survey(&self) -> Result<()> {
+        repair::survey(&self.store).await
+    }
+
     /// When the oldest work that is still undone was due, or now. It may need any row that has expired since.
     pub async fn caught_up_to(&self) -> Result<Timestamp> {
         repair::caught_up_to(&self.store).await

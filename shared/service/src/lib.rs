@@ -9,6 +9,7 @@ pub mod batch;
 pub mod deliveries;
 pub mod endpoints;
 pub mod events;
+pub mod health;
 pub mod history;
 pub mod jobs;
 pub mod listing;

@@ -42,6 +42,35 @@ impl Sharded {
     }
 }
 
+/// A list across all workspaces, in the listed index, whose length can be told without reading all of it. It is spread
+/// over shards, and a small share of its entries have a partition to themselves.
+pub struct Sampled(Sharded);
+
+impl Sampled {
+    const RARE: usize = 256;
+
+    pub fn key_by(&self, id: &str, sort: String) -> Key {
+        match shard_of(id, Self::RARE) {
+            0 => Key::new(self.rare_partition(), sort),
+            _ => self.0.key_by(id, sort),
+        }
+    }
+
+    pub fn partitions(&self) -> Vec<String> {
+        [self.0.partitions(), vec![self.rare_partition()]].concat()
+    }
+
+    /// Two partitions, each with how many entries of the list one of its own stands for. Shard 0 would not do, since
+    /// the rare entries are taken from it.
+    pub fn samples(&self) -> [(String, usize); 2] {
+        [(self.0.partition(1), self.0.shards), (self.rare_partition(), Self::RARE)]
+    }
+
+    fn rare_partition(&self) -> String {
+        format!("{}#rare", self.0.name)
+    }
+}
+
 /// The rows that a wake-up or a stream record can be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -123,7 +152,31 @@ pub fn watermark() -> Key {
 /// Exists once nothing that an earlier release stored is left to bring up to date. Its number grows whenever the
 /// upgrade gains a step, so that it runs again.
 pub fn upgraded() -> Key {
-    Key::new("upgraded", "2")
+    Key::new("upgraded", "3")
+}
+
+// The health of the whole.
+
+/// What deliveries that jobs made add to the traffic, by when they were counted.
+pub const JOB_TRAFFIC: &str = "traffic";
+
+pub fn survey() -> Key {
+    Key::new("survey", ONLY)
+}
+
+/// The endpoints that have an unresolved incident, by its id.
+pub fn failing() -> Sampled {
+    Sampled(Sharded::new("failing".into(), 4))
+}
+
+/// The markers of every endpoint's backlog, oldest delivery first.
+pub fn waiting() -> Sampled {
+    Sampled(Sharded::new("waiting".into(), 16))
+}
+
+/// The markers of failed deliveries, by when they failed.
+pub fn given_up() -> Sampled {
+    Sampled(Sharded::new("given up".into(), 8))
 }
 
 // Workspaces and access.

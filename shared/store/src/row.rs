@@ -223,6 +223,19 @@ impl Tx {
         self.writes.push(Write::Put(self.item(key, value.to_body(), expires_at), seen.expect));
     }
 
+    /// The same for one that also has a place in the listed index.
+    pub(crate) fn put_listed<T: Record>(
+        &mut self,
+        key: Key,
+        listed: Key,
+        value: &T,
+        seen: Seen,
+        until: Option<Timestamp>,
+    ) {
+        let item = Item { listed: Some(listed), ..self.item(key, value.to_body(), until) };
+        self.writes.push(Write::Put(item, seen.expect));
+    }
+
     /// What the writer will have seen of a row without an alarm, once this commits.
     pub fn seen(&self) -> Seen {
         Seen { expect: Expect::Version(self.version), alarm: None }

@@ -13,6 +13,7 @@ mod downtime;
 mod explain;
 mod failure_notices;
 mod geometry;
+mod health;
 mod history;
 mod idempotency;
 mod incidents;

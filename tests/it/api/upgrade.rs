@@ -2,8 +2,9 @@
 
 use watchpost_domain::ids::Mode;
 use watchpost_store::keys;
-use watchpost_store::ports::{Expect, Table, Write};
+use watchpost_store::ports::{Expect, Item, Table, Write};
 use watchpost_store::records::watchlist::Watchlist;
+use watchpost_store::records::watermark::Watermark;
 use watchpost_store::{decode, encode};
 
 use super::support::*;
@@ -16,7 +17,7 @@ async fn what_the_first_release_stored_during_a_rollback_is_upgraded_too() {
     // As that release leaves them: the event is under its own spelling alone, and the watermark has no trailer.
     let table = app.workers.table.clone();
     let mut watermark = table.get(&[keys::watermark()]).await.unwrap().remove(0).unwrap();
-    watermark.body.truncate(watermark.body.len() - 1);
+    watermark.body = encode(&decode::<Watermark>(&watermark.body).unwrap());
     let common_id = keys::history(Mode::Live, "parcel:146510_2.0502.1/3").key(&event);
     table.write(&[Write::Put(watermark, Expect::Anything), Write::Delete(common_id, Expect::Anything)]).await.unwrap();
     drop(table);
@@ -46,7 +47,7 @@ async fn watchlists_of_the_first_release_stay_armed_or_fired_and_follow_every_so
         writes.push(Write::Put(row, Expect::Anything));
     }
     let mut watermark = table.get(&[keys::watermark()]).await.unwrap().remove(0).unwrap();
-    watermark.body.truncate(watermark.body.len() - 1);
+    watermark.body = encode(&decode::<Watermark>(&watermark.body).unwrap());
     writes.push(Write::Put(watermark, Expect::Anything));
     assert_eq!(writes.len(), 8);
     table.write(&writes).await.unwrap();
@@ -56,4 +57,34 @@ async fn watchlists_of_the_first_release_stay_armed_or_fired_and_follow_every_so
     assert_eq!(each(&app.api.all("/v1/watchlists?canonical_product_id=tv").await, "armed"), [true, false]);
     app.offers("another", json!([{"price": 100}])).await;
     assert_eq!(each(&hook.data(), "watchlist_id"), [fired["id"].clone(), armed["id"].clone()]);
+}
+
+#[tokio::test]
+async fn incidents_and_backlogs_of_an_earlier_release_enter_the_lists_across_workspaces() {
+    let (app, recorder) = recorded_app().await;
+    let (_, endpoint) = app.subscribe(&[503]).await;
+    app.publish_many(70).await;
+    app.advance(MINUTE).await;
+
+    // As that release leaves them: in no list, and with no trailer.
+    let table = app.workers.table.clone();
+    let rows = [recorder.holding("partition: \"back#").await, recorder.holding("partition: \"sub#").await].concat();
+    let unlisted = |row| Write::Put(Item { listed: None, signal: false, ..row }, Expect::Anything);
+    let mut writes = Vec::from_iter(table.get(&rows).await.unwrap().into_iter().flatten().map(unlisted));
+    let mut watermark = table.get(&[keys::watermark()]).await.unwrap().remove(0).unwrap();
+    watermark.body = encode(&decode::<Watermark>(&watermark.body).unwrap());
+    writes.push(Write::Put(watermark, Expect::Anything));
+    table.write(&writes).await.unwrap();
+    drop((table, recorder));
+    assert_eq!(app.admin.all("/v1/admin/incidents").await, NONE);
+
+    let app = app.restart().await;
+    assert_eq!(each(&app.admin.all("/v1/admin/incidents").await, "endpoint_id"), [endpoint["id"].clone()]);
+    app.advance(MINUTE).await;
+    let health = app.admin.get("/v1/admin/health").await;
+    assert_has(&health["waiting"], json!({"count": 70, "accuracy": "at_least"}));
+    assert_eq!(health["given_up_last_day"]["accuracy"], "at_least");
+    app.advance(HOUR).await;
+    app.advance(MINUTE).await;
+    assert_has(&app.admin.get("/v1/admin/health").await["waiting"], json!({"count": 70, "accuracy": "exact"}));
 }

@@ -42,6 +42,8 @@ use watchpost_store::records::settings::Settings;
 use watchpost_store::records::snapshot::Snapshot;
 use watchpost_store::records::source::{Source, Version};
 use watchpost_store::records::subject::Side;
+use watchpost_store::records::survey::Survey;
+use watchpost_store::records::traffic::{JobTraffic, Traffic};
 use watchpost_store::records::unsubscribe::Addressee;
 use watchpost_store::records::watch::{Watch, WatchItem};
 use watchpost_store::records::watch_parts::{Extent, IndexedItem, WatchPart};
@@ -151,6 +153,20 @@ fn deployment(pins: &mut Pins) {
             "stripe_prices": {"price_pro": plan()}}),
     );
     pins.body::<Watermark>("Watermark", json!({"event": EVENT, "last_run": time(1)}));
+    let counts = json!({time(0): {"events": 1, "delivered": 2, "failed": 3, "cancelled": 4, "delayed": 5,
+        "is_approximate": true}});
+    pins.body::<JobTraffic>("JobTraffic", counts.clone());
+    pins.body::<Traffic>(
+        "Traffic",
+        json!({"since": time(1), "until": time(2), "last_event": EVENT, "last_job": "job", "periods": counts, "hours": {}}),
+    );
+    pins.body::<Survey>(
+        "Survey",
+        json!({"made_at": time(1), "waiting": {"count": {"About": 1}, "oldest_at": time(2)},
+            "unattempted": {"count": {"Exact": 2}, "oldest_at": time(3)}, "overdue_since": time(4),
+            "incidents": {"AtLeast": 3}, "given_up_in_last_hour": {"Exact": 4}, "given_up_in_last_day": {"Exact": 5},
+            "expired_sources": 6, "expiring_sources": 7, "late_sources": [["shop", time(5)]]}),
+    );
 
     let slots = |endpoints: u32| json!({"endpoints": endpoints, "watch_items": 5, "watchlists": 6});
     let stripe = json!({"sub_1": {"deleted": false, "sent": 1_800_000_000, "is_update": true, "price": "price_pro"}});
@@ -435,7 +451,8 @@ fn jobs(pins: &mut Pins) {
     });
     pins.variants::<UpgradeStage>(
         "UpgradeStage",
-        json!({"Watchlists": endpoint_cursor, "Workspaces": endpoint_cursor, "History": EVENT}),
+        json!({"Watchlists": endpoint_cursor, "Workspaces": endpoint_cursor, "History": EVENT,
+            "Endpoints": [endpoint_cursor, DELIVERY]}),
     );
     pins.variants::<Work>("Work", cursors);
     pins.variants::<Undelivered>("RecoverKind", json!({}));

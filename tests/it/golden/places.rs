@@ -98,7 +98,13 @@ fn places_and_records_live_where_they_did() {
         "geometry": {"type": "Polygon", "coordinates": [[[21, 52], [22, 52], [22, 53]]]}});
     let mut pins = Pins::of("data key ");
     for (name, place) in [
-        ("upgraded 2", shown(keys::upgraded())),
+        ("upgraded 2", shown(Key { sort: "2".into(), ..keys::upgraded() })),
+        ("upgraded 3", shown(keys::upgraded())),
+        ("survey", shown(keys::survey())),
+        ("job traffic", keys::JOB_TRAFFIC.to_owned()),
+        ("failing", keys::failing().partitions().join(", ")),
+        ("given up", keys::given_up().partitions().join(", ")),
+        ("waiting", shown(keys::waiting().key_by(DELIVERY, DELIVERY.into()))),
         ("suspensions", shown(keys::suspensions(&WorkspaceUid::parse(WORKSPACE).unwrap()))),
         ("item extents", keys::item_extents(&WatchId::parse(WATCH).unwrap())),
         ("directory", [shown(LoadedGmina::key_of(66_301)), shown(keys::directory_revision())].join(", ")),

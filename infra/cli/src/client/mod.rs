@@ -15,7 +15,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::commands::{
-    apply, deliveries, doctor, endpoints, events, jobs, keys, layer, listen, places, publish, settings, source,
+    apply, deliveries, doctor, endpoints, events, health, jobs, keys, layer, listen, places, publish, settings, source,
     watches, watchlists, workspaces,
 };
 use self::session::{Connection, CustomerConnection};
@@ -60,6 +60,10 @@ pub enum Command {
     Listen(Single<listen::Listen, CustomerConnection>),
     /// Follow a recovery, a load, a repair or a reseal
     Jobs(Group<jobs::Action, CustomerConnection>),
+    /// List the endpoints that are failing now, in all workspaces
+    Incidents(Single<health::Incidents>),
+    /// Show the traffic, the backlog and whatever is late, across all workspaces
+    Health(Single<health::Health>),
     /// Check a deployment by following one event through it, with one failure and its retry
     Doctor(Single<doctor::Doctor>),
     /// Wake all waiting work, as after a lost queue
@@ -112,6 +116,8 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Events(it) => it.action.run(&it.connection.open()?).await,
         Command::Listen(it) => it.args.run(&it.connection.open()?).await,
         Command::Jobs(it) => it.action.run(&it.connection.open()?).await,
+        Command::Incidents(it) => it.args.run(&it.connection.open()?).await,
+        Command::Health(it) => it.args.run(&it.connection.open()?).await,
         Command::Doctor(it) => it.args.run(&it.connection.open()?).await,
         Command::Repair(it) => it.args.start(&it.connection.open()?, "repair").await,
         Command::Reseal(it) => it.args.start(&it.connection.open()?, "reseal").await,

@@ -195,7 +195,8 @@ impl Delivery {
         self.is_untried() && self.alarm.is_none_or(|alarm| alarm == self.id.created_at())
     }
 
-    fn is_untried(&self) -> bool {
+    /// Whether it waits for its first attempt, and for nothing but us.
+    pub fn is_untried(&self) -> bool {
         self.state == State::Waiting && self.attempts == 0 && self.manual_retries == 0 && !self.in_backlog
     }
 

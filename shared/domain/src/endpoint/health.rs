@@ -93,7 +93,7 @@ impl Endpoint {
         self.health.failures == 0 && self.unresolved_incident().is_none()
     }
 
-    pub(super) fn unresolved_incident(&self) -> Option<&Incident> {
+    pub fn unresolved_incident(&self) -> Option<&Incident> {
         self.incident.as_ref().filter(|incident| incident.status != IncidentStatus::Resolved)
     }
 

@@ -24,7 +24,7 @@ use watchpost_store::ports::Wake;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
 
-pub use self::upgrade::start_upgrade;
+pub use self::upgrade::{is_upgrading, start_upgrade};
 use crate::Engine;
 use crate::progress::Progress;
 use crate::queues::{Next, unless_due};

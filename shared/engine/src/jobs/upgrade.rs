@@ -1,9 +1,10 @@
-//! Brings up to date what the first release stored. It files watchlists under their products, which evaluations wait
-//! for. Then it files parcels under their common ids, in watches and in the history, and starts the timers that
-//! announce an expiry. Until then those work as they did in that release.
+//! Brings up to date what an earlier release stored. It files watchlists under their products, which evaluations wait
+//! for, and enters incidents and backlogs in the lists across workspaces. Then it files parcels under their common ids,
+//! in watches and in the history, and starts the timers that announce an expiry. Until then those work as they did.
 //!
 //! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first.
 
+use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::matching::terms::{ALL_EVENTS, common_parcel_terms};
@@ -13,6 +14,7 @@ use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::cursors::{EndpointCursor, Upgrade, UpgradeStage};
 use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::job::{Job, Work, ensure_job};
+use watchpost_store::records::markers::BacklogMarker;
 use watchpost_store::records::market::Market;
 use watchpost_store::records::source::{all_sources, tidying_job};
 use watchpost_store::records::subject::load_subject;
@@ -23,9 +25,9 @@ use watchpost_store::records::watchlist::{Watchlist, file_watchlist};
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::{load_workspace, workspace_exists};
 use watchpost_store::tasks::all;
-use watchpost_store::{Mark, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
+use watchpost_store::{Mark, Range, Result, Row, Seen, Store, Stored, keys, unless_unreadable};
 
-use super::endpoints::next_workspace;
+use super::endpoints::{next_workspace, scan_endpoints};
 use crate::Engine;
 use crate::fan_out::file_in_history;
 use crate::progress::Progress;
@@ -34,6 +36,7 @@ const JOB: &str = "upgrade";
 const TIME_FOR_A_PAGE: std::time::Duration = SECOND.saturating_mul(5);
 const STEPS_PER_PAGE: usize = 200;
 const WATCHLISTS_PER_STEP: usize = 32;
+const MARKERS_PER_STEP: usize = 64;
 const WATCHES_PER_STEP: usize = 4;
 const EVENTS_PER_STEP: usize = 8;
 
@@ -44,7 +47,8 @@ pub async fn start_upgrade(store: &Store) -> Result<bool> {
     // A new table gets its mark together with this workspace, so the workspace is read first.
     let has_data = workspace_exists(store, &WorkspaceUid::operator()).await?;
     let is_marked = store.item(&keys::upgraded()).await?.is_some();
-    if let Some(watermark) = store.load::<Watermark>(&keys::watermark()).await?.filter(|it| it.is_from_first_release) {
+    if let Some(watermark) = store.load::<Watermark>(&keys::watermark()).await?.filter(|it| it.is_from_earlier_release)
+    {
         // After a rollback, whatever was done before is not enough.
         let mut tx = store.tx();
         tx.put(&watermark.row, watermark.seen);
@@ -56,6 +60,10 @@ pub async fn start_upgrade(store: &Store) -> Result<bool> {
         ensure_job(store, &job).await?;
     }
     Ok(is_marked)
+}
+
+pub async fn is_upgrading(store: &Store) -> Result<bool> {
+    Ok(store.item(&keys::job(JOB)).await?.is_some())
 }
 
 /// The operator's workspace sorts first.
@@ -123,8 +131,9 @@ async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> 
                     .map(|it| tidying_job(&it.id, store.now())),
             );
             all(jobs.iter().map(|job| store.put(job, Seen::ANYTHING))).await?;
-            Ok(Some(UpgradeStage::Workspaces(first_workspace())))
+            Ok(Some(UpgradeStage::Endpoints(first_workspace(), String::new())))
         }
+        UpgradeStage::Endpoints(cursor, marker) => list_next_endpoint(store, cursor, marker).await.map(Some),
         UpgradeStage::Workspaces(cursor) => {
             let already_seen = upgrade.is_second_pass.then(|| EventId::first_at(upgrade.began_at - REPAIR_GRACE));
             let history = || UpgradeStage::History(already_seen.unwrap_or_default());
@@ -165,6 +174,39 @@ async fn upgrade_workspace(store: &Store, cursor: &EndpointCursor) -> Result<Opt
     let (watches, next) = next_rows(store, cursor, keys::watches, WATCHES_PER_STEP).await?;
     all(watches.iter().map(|watch| async { unless_unreadable(refile_watch(store, watch).await) })).await?;
     Ok(next)
+}
+
+/// Its incident, and a page of its backlog.
+async fn list_next_endpoint(store: &Store, cursor: &EndpointCursor, marker: &str) -> Result<UpgradeStage> {
+    let Some(endpoint) = scan_endpoints(store, cursor, 0).next().await? else {
+        return Ok(match next_workspace(store, &cursor.workspace).await? {
+            Some(next) => UpgradeStage::Endpoints(EndpointCursor::new(next), String::new()),
+            None => UpgradeStage::Workspaces(first_workspace()),
+        });
+    };
+    Ok(match unless_unreadable(list_endpoint(store, &endpoint, marker).await)?.flatten() {
+        Some(marker) => UpgradeStage::Endpoints(cursor.clone(), marker),
+        None => UpgradeStage::Endpoints(EndpointCursor { after: endpoint.key.sort, ..cursor.clone() }, String::new()),
+    })
+}
+
+/// Returns the marker to go on after. A row that has changed meanwhile was listed by its writer.
+async fn list_endpoint(store: &Store, item: &Item, after: &str) -> Result<Option<String>> {
+    let endpoint = Stored::<Endpoint>::of(item)?;
+    if endpoint.listed() != item.listed {
+        let mut tx = store.tx();
+        tx.put(&endpoint.row, endpoint.seen);
+        store.commit_unless_present(tx).await?;
+    }
+    let mut backlog = store.scan(keys::backlog(&endpoint.id).partitions(), Range::all().after(after), MARKERS_PER_STEP);
+    let (markers, after) = backlog.page(MARKERS_PER_STEP).await?;
+    let unlisted = store.readable::<BacklogMarker>(markers.iter().filter(|marker| marker.listed.is_none()));
+    let commits = unlisted.map(|marker| {
+        let mut tx = store.tx();
+        marker.add_to(&mut tx, &endpoint.id, marker.seen);
+        store.commit_unless_present(tx)
+    });
+    all(commits).await.map(|_| after)
 }
 
 /// It stays armed or fired as it was.

@@ -10,17 +10,20 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::{Either, select};
 use tracing::Instrument;
+use watchpost_domain::delivery::Status;
 use watchpost_domain::ids::EventId;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key, Message};
-use watchpost_store::records::cursors::FanOutCursor;
+use watchpost_store::records::cursors::{FanOutCursor, FeedCursor};
 use watchpost_store::records::event::{Event, event_page, stream_source_of};
 use watchpost_store::records::job::{Job, Work, ensure_job};
+use watchpost_store::records::traffic::TrafficCounts;
 use watchpost_store::tasks::{all, concurrently, rare};
 use watchpost_store::{Error, Range, Result, Row, Store, Stored, keys};
 
 use super::Repaired;
 use super::rows::{lacks_alarm, read_rows};
+use super::traffic::{PageTraffic, status_of};
 use crate::Engine;
 use crate::fan_out::{
     Action, EventRouter, Reach, Target, create_row, ensure_alarm, event_span, fan_out_job_name, handed_over,
@@ -39,6 +42,14 @@ const ROUTING_TIME: Duration = Duration::from_secs(10);
 struct Unchecked<'a> {
     id: EventId,
     item: &'a Item,
+    /// Its stream source.
+    source: String,
+}
+
+impl<'a> Unchecked<'a> {
+    fn of(item: &'a Item) -> Option<Self> {
+        Some(Self { id: EventId::parse(&item.key.sort)?, item, source: stream_source_of(item).unwrap_or_default() })
+    }
 }
 
 /// The rows that an event's fan-out leaves.
@@ -71,6 +82,8 @@ impl Expected {
 struct Findings {
     messages: Vec<Message>,
     unwoken: Vec<Key>,
+    /// `None` if it could not be checked.
+    deliveries: Option<TrafficCounts>,
 }
 
 /// The expected rows that the table has.
@@ -91,36 +104,38 @@ impl<'a> EventChecker<'a> {
     pub async fn check_page(&mut self, shards: Vec<String>, range: Range, stop_at: Timestamp) -> Result<Repaired> {
         let engine = self.engine;
         let (items, after) = event_page(&engine.store, shards, range).await?;
-        let mut events: Vec<_> =
-            items.iter().filter_map(|item| Some(Unchecked { id: EventId::parse(&item.key.sort)?, item })).collect();
+        let mut events: Vec<_> = items.iter().filter_map(Unchecked::of).collect();
+        let mut traffic = PageTraffic::of(events.iter().map(|event| (&event.id, event.source.as_str())));
         let oldest = events.first().map(|event| event.id.created_at()).unwrap_or_default();
         let left_to_jobs = left_to_jobs(&engine.store, &events).await?;
         events.retain(|event| !left_to_jobs.contains(&event.id));
         self.router.take_if(|router| router.rows_held() > MOST_ROWS_HELD);
         let router = self.router.get_or_insert_with(|| EventRouter::new(engine, oldest));
 
-        let mut repaired = Repaired { woken: 0, unwoken: Vec::new(), after };
+        let mut repaired = Repaired { after, ..Repaired::default() };
         for group in events.chunks(EVENTS_PER_GROUP) {
             let mut messages = Vec::new();
-            for findings in check_group(router, group).await? {
+            for (event, findings) in group.iter().zip(check_group(router, group).await?) {
+                traffic.set_deliveries(&event.id, findings.deliveries);
                 messages.extend(findings.messages);
                 repaired.unwoken.extend(findings.unwoken);
             }
             repaired.woken += messages.len();
             engine.queues.send(messages).await?;
             if stop_at <= engine.store.now() {
-                return Ok(Repaired { after: group.last().map(|event| event.id.to_string()), ..repaired });
+                repaired.after = group.last().map(|event| event.id.to_string());
+                break;
             }
         }
-        Ok(repaired)
+        Ok(Repaired { traffic: traffic.up_to(repaired.after.as_deref()), ..repaired })
     }
 }
 
 /// The events that wait in a job, which has a timer and has its rows checked. They keep their place.
 async fn left_to_jobs(store: &Store, events: &[Unchecked<'_>]) -> Result<BTreeSet<EventId>> {
-    let mut by_source = BTreeMap::<String, Vec<&EventId>>::new();
+    let mut by_source = BTreeMap::<&str, Vec<&EventId>>::new();
     for event in events {
-        by_source.entry(stream_source_of(event.item).unwrap_or_default()).or_default().push(&event.id);
+        by_source.entry(&event.source).or_default().push(&event.id);
     }
     let busy = by_source.iter().filter(|(_, ids)| ids.len() >= FEW_EVENTS);
     let waiting = all(busy.map(|(source, ids)| handed_over(store, source, ids[0], ids[ids.len() - 1]))).await?;
@@ -175,12 +190,12 @@ async fn mend_or_leave_to_job(
     let Err(error) = mended else { return mended };
     tracing::warn!(%event, %error, "an event's check becomes a job");
     let message = rare(start_fan_out_job(engine, repeat_job_name(event), event, FanOutCursor::default())).await?;
-    Ok(Findings { messages: Vec::from_iter(message), unwoken: Vec::new() })
+    Ok(Findings { messages: Vec::from_iter(message), ..Findings::default() })
 }
 
 async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result<Findings> {
     let event = &expected.event;
-    let mut findings = Findings::default();
+    let mut findings = Findings { deliveries: Some(count_deliveries(expected, found)), ..Findings::default() };
     if let Some(rest) = &expected.rest
         && !found.contains_key(&expected.job_key())
     {
@@ -218,6 +233,25 @@ async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result
         }
     }
     Ok(findings)
+}
+
+/// One that is missing is about to be made.
+fn count_deliveries(expected: &Expected, found: &Found<'_>) -> TrafficCounts {
+    let job = found.get(&expected.job_key()).and_then(|item| Stored::<Job>::of(item).ok());
+    let is_left_to_job = expected.rest.is_some() && !job.as_deref().is_some_and(was_done_by_the_dispatcher);
+    let mut counts = TrafficCounts { is_approximate: is_left_to_job, ..TrafficCounts::default() };
+    let listed = Vec::from_iter(job.iter().flat_map(|job| job.extras.rows.keys()));
+    let made =
+        expected.rows.iter().filter(|row| row.target.action != Action::WakeIfQueued || found.contains_key(&row.key));
+    for key in made.map(|row| &row.key).chain(&listed).filter(|key| keys::kind_of(key) == Some(keys::Kind::Delivery)) {
+        counts.count_delivery(found.get(key).and_then(|item| status_of(item)).unwrap_or(Status::Pending));
+    }
+    counts
+}
+
+fn was_done_by_the_dispatcher(job: &Job) -> bool {
+    let Work::FanOut(_, cursor) = &job.work else { return false };
+    !job.is_running() && cursor.tenant == 0 && cursor.feed == FeedCursor::default()
 }
 
 /// What a job's row lists. Any other row lists nothing.

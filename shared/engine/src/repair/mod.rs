@@ -11,18 +11,24 @@
 //!
 //! Repair talks to the queues itself, so it works while the stream is down. Its cost follows unfinished work: overdue
 //! timers, and events that it has not yet checked.
+//!
+//! It also keeps the figures for the health of the whole: `traffic` counts what it has read anyway, and `survey` takes
+//! a bounded look at what is waiting.
 
 mod events;
 mod full;
 mod overdue;
 mod rows;
+mod survey;
 mod timers;
+mod traffic;
 mod watermark;
 
 use watchpost_domain::ids::EventId;
 use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_domain::time::{DAY, HOUR, Timestamp};
 use watchpost_store::ports::{Index, Key};
+use watchpost_store::records::traffic::TrafficCounts;
 use watchpost_store::{Error, Range, Result, Store, keys};
 
 use self::events::EventChecker;
@@ -30,15 +36,20 @@ pub use self::full::{full_repair_page, start_full_repair};
 use self::overdue::Overdue;
 pub use self::overdue::check_queue;
 pub use self::rows::check_rows;
+pub use self::survey::survey;
+use self::survey::survey_if_due;
 use self::timers::replace_overdue_timers;
-use self::watermark::{load_watermark, settled_events};
+use self::watermark::{load_watermark, settled_events, time_of};
 use crate::Engine;
 
 /// How far one page of repair came.
+#[derive(Default)]
 struct Repaired {
     woken: usize,
     /// The deliveries that it found with only their first wake-up to count on, and left to its caller.
     unwoken: Vec<Key>,
+    /// What its live events add to the traffic, in their order.
+    traffic: Vec<(EventId, TrafficCounts)>,
     /// The key to go on after, unless it reached the end of its range.
     after: Option<String>,
 }
@@ -52,6 +63,7 @@ pub async fn run(engine: &Engine) -> Result<()> {
     }
     let mut woken = replace_overdue_timers(engine, watermark.last_run, began).await?;
     watermark.last_run = began;
+    watermark.traffic.add_jobs(store).await?;
 
     let stop_at = began + HANDLER_TIMEOUT * 2 / 3;
     let settled = settled_events(store, &watermark).await?;
@@ -67,6 +79,9 @@ pub async fn run(engine: &Engine) -> Result<()> {
         is_finished = page.after.is_none();
         is_out_of_time = stop_at <= store.now();
         watermark.event = page.after.unwrap_or(settled.end.clone());
+        page.traffic.iter().for_each(|(event, counts)| watermark.traffic.count_event(event, counts));
+        let checked_until = if is_finished { settled.until } else { time_of(&watermark.event) };
+        watermark.traffic.advance(checked_until, store.now());
         // The overdue of many pages share their jobs, and the watermark waits for those.
         if is_finished || is_out_of_time || overdue.is_empty() || overdue.is_full() {
             woken += overdue.see_to(engine).await?;
@@ -83,7 +98,8 @@ pub async fn run(engine: &Engine) -> Result<()> {
     if woken > 0 {
         tracing::warn!(woken, "the repair job found overdue work");
     }
-    Ok(())
+    let is_idle = woken == 0 && settled.shards.is_empty();
+    survey_if_due(store, is_idle).await
 }
 
 pub async fn caught_up_to(store: &Store) -> Result<Timestamp> {

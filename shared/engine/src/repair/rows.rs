@@ -7,6 +7,7 @@ use watchpost_store::records::cursors::RowList;
 use watchpost_store::{Result, Store, Stored};
 
 use super::overdue::Overdue;
+use super::traffic::count_for_watches;
 use crate::Engine;
 use crate::progress::Progress;
 
@@ -27,10 +28,18 @@ pub fn lacks_alarm(item: &Item) -> Result<bool> {
 
 /// A row that is absent was never made, and the page that listed it is run again.
 pub async fn unwoken_among(store: &Store, rows: &RowList) -> Result<Vec<Key>> {
+    unwoken(&read_listed(store, rows).await?)
+}
+
+async fn read_listed(store: &Store, rows: &RowList) -> Result<Vec<Item>> {
+    Ok(read_rows(store, &rows.keys().collect::<Vec<_>>()).await?.into_iter().flatten().collect())
+}
+
+fn unwoken(items: &[Item]) -> Result<Vec<Key>> {
     let mut unwoken = Vec::new();
-    for item in read_rows(store, &rows.keys().collect::<Vec<_>>()).await?.into_iter().flatten() {
-        if lacks_alarm(&item)? {
-            unwoken.push(item.key);
+    for item in items {
+        if lacks_alarm(item)? {
+            unwoken.push(item.key.clone());
         }
     }
     Ok(unwoken)
@@ -38,7 +47,9 @@ pub async fn unwoken_among(store: &Store, rows: &RowList) -> Result<Vec<Key>> {
 
 pub async fn check_rows(engine: &Engine, rows: &RowList) -> Result<Progress> {
     let mut overdue = Overdue::default();
-    unwoken_among(&engine.store, rows).await?.into_iter().for_each(|delivery| overdue.add(delivery, None));
+    let items = read_listed(&engine.store, rows).await?;
+    unwoken(&items)?.into_iter().for_each(|delivery| overdue.add(delivery, None));
     overdue.see_to(engine).await?;
+    count_for_watches(&engine.store, &items).await?;
     Ok(Progress::Done)
 }

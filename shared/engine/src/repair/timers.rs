@@ -61,7 +61,7 @@ pub async fn replace_timers(engine: &Engine, range: Range) -> Result<Repaired> {
     let messages =
         timers.into_iter().map(|timer| engine.queues.replacement(timer.item, Some(keys::alarm_of(&timer.sort))));
     engine.queues.send(messages.collect()).await?;
-    Ok(Repaired { woken, unwoken, after })
+    Ok(Repaired { woken, unwoken, after, ..Repaired::default() })
 }
 
 #[cfg(test)]

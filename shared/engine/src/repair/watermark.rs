@@ -4,9 +4,10 @@
 //! past events that have yet to be written.
 
 use watchpost_domain::delivery::RETRY_WINDOW;
-use watchpost_domain::ids::EventId;
+use watchpost_domain::ids::{EventId, time_at_start};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::time::{DAY, Timestamp};
+use watchpost_store::records::traffic::Traffic;
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::tasks::all;
 use watchpost_store::{Range, Result, Seen, Store, keys};
@@ -15,6 +16,8 @@ use watchpost_store::{Range, Result, Seen, Store, keys};
 pub struct SettledEvents {
     /// The watermark once they are checked.
     pub end: String,
+    /// Every event before this time is checked by then.
+    pub until: Timestamp,
     /// The partitions that hold any.
     pub shards: Vec<String>,
 }
@@ -27,7 +30,8 @@ pub async fn load_watermark(store: &Store) -> Result<(Watermark, Seen)> {
         // New events are landing behind it, for who knows how long. Checking again is harmless as far back as
         // their deliveries are sure to be kept.
         tracing::error!(watermark = watermark.event, "the clock has gone back, so recent events are checked again");
-        watermark.event = EventId::first_at(now - (RETRY_WINDOW - DAY));
+        watermark.traffic = Traffic::starting_at(now - (RETRY_WINDOW - DAY));
+        watermark.event = EventId::first_at(watermark.traffic.since);
     }
     if now + REPAIR_GRACE < watermark.last_run {
         watermark.last_run = Timestamp::EPOCH;
@@ -52,5 +56,11 @@ pub async fn settled_events(store: &Store, watermark: &Watermark) -> Result<Sett
             if was_seen_before && newest.created_at() + REPAIR_GRACE <= now { newest.to_string() } else { well_before }
         }
     };
-    Ok(SettledEvents { end, shards: heads.into_iter().map(|head| head.key.partition).collect() })
+    let until = if heads.iter().all(|head| head.key.sort <= end) { now - REPAIR_GRACE } else { time_of(&end) };
+    Ok(SettledEvents { end, until, shards: heads.into_iter().map(|head| head.key.partition).collect() })
+}
+
+/// The time that a watermark stands at. It is an event's id, or the start of one.
+pub fn time_of(watermark: &str) -> Timestamp {
+    time_at_start(watermark.strip_prefix("evt_").unwrap_or_default())
 }

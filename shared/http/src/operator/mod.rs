@@ -1,6 +1,7 @@
 //! The operator's routes.
 
 mod deployment;
+mod health;
 mod keys;
 mod publishing;
 mod workspaces;
@@ -9,5 +10,9 @@ use utoipa_axum::router::OpenApiRouter;
 use watchpost_service::Service;
 
 pub fn routes() -> OpenApiRouter<Service> {
-    deployment::routes().merge(keys::routes()).merge(publishing::routes()).merge(workspaces::routes())
+    deployment::routes()
+        .merge(health::routes())
+        .merge(keys::routes())
+        .merge(publishing::routes())
+        .merge(workspaces::routes())
 }

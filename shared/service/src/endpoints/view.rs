@@ -24,6 +24,10 @@ pub struct EndpointView {
     pub enabled: bool,
     pub status: Status,
     pub disabled_reason: Option<DisabledReason>,
+    /// False while it has an unresolved incident.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub healthy: Option<bool>,
     pub consecutive_failures: u32,
     /// Stays set, in the past, until a probe succeeds.
     pub cooldown_until: Option<Timestamp>,
@@ -68,6 +72,7 @@ impl EndpointView {
             enabled: routing.is_active(),
             status: workspace.status_of(endpoint, now),
             disabled_reason: routing.disabled,
+            healthy: Some(endpoint.unresolved_incident().is_none()),
             consecutive_failures: health.failures,
             cooldown_until: health.cooldown_until,
             last_error_code: health.last_error,

@@ -1,18 +1,15 @@
 //! The sources, and whether each is still current.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::Serialize;
 use utoipa::ToSchema;
-use watchpost_domain::time::{DAY, Timestamp};
-use watchpost_store::records::source::{Contents, Source, all_sources, load_version};
+use watchpost_domain::time::Timestamp;
+use watchpost_store::records::source::{Contents, LATE_FOR, Source, all_sources, load_version};
 use watchpost_store::{Range, Store, keys};
 
 use crate::listing::{Listing, Pager, Paging};
 use crate::{Caller, Result, Service};
-
-const LATE_FOR: Duration = DAY.saturating_mul(30);
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Source)]
@@ -79,7 +76,7 @@ impl Service {
         }
         let late_since = |expiries: Vec<Timestamp>| {
             let is_fed = expiries.iter().any(|expiry| now < *expiry);
-            // A source that has long been silent beside live ones was given up, and cannot be deleted.
+            // A type with no live source stays late, however long ago its last was given up.
             expiries.into_iter().filter(|expiry| *expiry <= now && (!is_fed || now < *expiry + LATE_FOR)).min()
         };
         Ok(types.into_iter().filter_map(|(name, expiries)| name.zip(late_since(expiries))).collect())

@@ -219,4 +219,6 @@ pub enum UpgradeStage {
     Workspaces(EndpointCursor),
     /// The event to go on after.
     History(String),
+    /// The endpoint after the cursor's, and the marker of its backlog to go on after.
+    Endpoints(EndpointCursor, String),
 }

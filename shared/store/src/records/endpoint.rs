@@ -40,6 +40,11 @@ impl Row for Endpoint {
         self.retired_at.map(|at| at + HISTORY_LIFETIME)
     }
 
+    fn listed(&self) -> Option<Key> {
+        let id = self.unresolved_incident().filter(|_| self.routing.attached)?.id.as_str();
+        Some(keys::failing().key_by(id, id.to_owned()))
+    }
+
     fn alarm(&self) -> Option<Timestamp> {
         self.timer.alarm
     }

@@ -43,6 +43,12 @@ impl BacklogMarker {
         keys::backlog(endpoint).key_by(self.delivery.as_str(), sort)
     }
 
+    /// Writes it under its endpoint, and lists it among everyone's.
+    pub fn add_to(&self, tx: &mut Tx, endpoint: &EndpointId, seen: Seen) {
+        let sort = format!("{}#{}{}", self.delivery, group(self.attempts), sortable(self.deadline));
+        tx.put_listed(self.key(endpoint), keys::waiting().key_by(self.delivery.as_str(), sort), self, seen, None);
+    }
+
     /// Where the markers with more attempts than this one begin.
     pub fn next_group(&self) -> String {
         group(self.attempts + 1)
@@ -108,8 +114,8 @@ pub(super) fn mark_backlog(tx: &mut Tx, before: Option<&Delivery>, after: &Deliv
     {
         tx.delete(key, Seen::ANYTHING);
     }
-    if let Some((key, marker)) = new_key.zip(new.as_ref()) {
-        tx.put_at(key, marker, Seen::ANYTHING, None);
+    if let Some(marker) = &new {
+        marker.add_to(tx, &after.endpoint, Seen::ANYTHING);
     }
     if let Some(tie) = &after.event.source {
         let key = keys::source_backlog(&tie.source).key(after.id.as_str());
@@ -124,7 +130,8 @@ pub(super) fn mark_backlog(tx: &mut Tx, before: Option<&Delivery>, after: &Deliv
 pub(super) fn mark_failure(tx: &mut Tx, before: Option<&Delivery>, after: &Delivery, expires_at: Option<Timestamp>) {
     let key = || keys::failed(&after.tenant).key(after.id.as_str());
     if after.status() == Status::Failed {
-        tx.put_at(key(), &Mark, Seen::ANYTHING, expires_at);
+        let sort = format!("{}#{}", sortable(after.ended_at().unwrap_or_default()), after.id);
+        tx.put_listed(key(), keys::given_up().key_by(after.id.as_str(), sort), &Mark, Seen::ANYTHING, expires_at);
     } else if before.is_some_and(|before| before.status() == Status::Failed) {
         tx.delete(key(), Seen::ANYTHING);
     }

@@ -1,10 +1,12 @@
 //! Sources of prices or of records, which the operator replaces in versions.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::price::CurrentVersion;
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{DAY, Timestamp};
 
 use super::cursors::SourceTidying;
 use super::job::{Job, Work};
@@ -13,6 +15,9 @@ use crate::row::stored;
 use crate::{Range, Result, Row, Store, Stored, keys};
 
 stored!(Source, Version);
+
+/// A source that has been expired for longer was given up, and cannot be deleted.
+pub const LATE_FOR: Duration = DAY.saturating_mul(30);
 
 /// Exists from a source's first activation.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
-//! How far repair has checked the events.
+//! How far repair has checked the events, and what it has counted on the way.
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::time::Timestamp;
 
+use super::traffic::Traffic;
 use crate::ports::Key;
 use crate::row::private::Marked;
-use crate::row::{decode_with_trailer, encode_with_trailer};
+use crate::row::{decode_with_trailers, encode_with_trailers};
 use crate::{Result, Row, keys};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -14,19 +15,25 @@ pub struct Watermark {
     /// The events up to this key have been checked.
     pub event: String,
     pub last_run: Timestamp,
-    /// As it was read. The first release drops the trailer that all later ones write, so this tells of a rollback.
+    /// It shares the watermark's conditional write, so no event is counted twice or left out.
     #[serde(skip)]
-    pub is_from_first_release: bool,
+    pub traffic: Traffic,
+    /// As it was read. Earlier releases drop the traffic, so this tells of an upgrade, or of a rollback.
+    #[serde(skip)]
+    pub is_from_earlier_release: bool,
 }
 
 impl Marked for Watermark {
+    /// A release that misses the first trailer takes the row for one of 0.1.0.
     fn to_body(&self) -> Bytes {
-        encode_with_trailer(self, Some(true))
+        encode_with_trailers(self, Some(true), Some(&self.traffic))
     }
 
     fn from_body(body: &[u8]) -> Result<Self> {
-        let (watermark, trailer) = decode_with_trailer::<_, bool>(body)?;
-        Ok(Self { is_from_first_release: trailer.is_none(), ..watermark })
+        let (watermark, _, traffic) = decode_with_trailers::<Self, bool, Traffic>(body)?;
+        let is_from_earlier_release = traffic.is_none();
+        let traffic = traffic.unwrap_or_else(|| Traffic::starting_at(watermark.last_run));
+        Ok(Self { traffic, is_from_earlier_release, ..watermark })
     }
 }
 

@@ -4,6 +4,7 @@ mod attempts;
 mod changes;
 mod crossings;
 mod endings;
+mod health;
 mod notices;
 mod reports;
 mod routing;
@@ -49,6 +50,7 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
     for (position, tenant) in operator.tenants.iter().enumerate() {
         checks.push(reports::lists_and_metrics_agree(world, (position, tenant), &deliveries).await);
     }
+    checks.push(health::incidents_are_listed(world).await);
     checks.push(changes::jobs_show_the_counts(world).await);
     checks.push(changes::only_current_records_are_kept(world));
     let ended_at = world.now();

@@ -6,6 +6,7 @@ pub mod deliveries;
 pub mod doctor;
 pub mod endpoints;
 pub mod events;
+pub mod health;
 pub mod jobs;
 pub mod keys;
 pub mod layer;
