@@ -4,16 +4,13 @@ import argparse
 import sys
 from pathlib import Path
 
-import keys
-from deployment import DataFolder, Deployment, Refusal
+from refusal import Refusal
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 infra/ops", description=__doc__)
-    where = parser.add_mutually_exclusive_group()
-    where.add_argument("--stack", metavar="NAME", help="a stack on AWS; needs boto3 and your usual AWS credentials")
-    where.add_argument("--data", metavar="DIR", type=Path, help="the data folder of a running `watchpost serve`")
-    parser.add_argument("--url", help="the API's address (default: the stack's, or http://127.0.0.1:8080)")
+    parser.add_argument("--stack", metavar="NAME", help="a stack on AWS; needs boto3 and your usual AWS credentials")
+    parser.add_argument("--url", help="the API's address (default: the stack's)")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     check = commands.add_parser("preflight", help="say whether the next `sam deploy` fits the account's Lambda quota")
     # Without SUPPRESS, this one's default would replace a --stack given before the command.
@@ -25,16 +22,17 @@ def parse_options() -> argparse.Namespace:
     commands.add_parser("rotate-keyring", help="add a key, make it current and reseal every stored secret")
     commands.add_parser("drop-old-keys", help="a day after a rotation, remove the keys before it")
     commands.add_parser("repair", help="replace every timer and finish every missed fan-out")
-    commands.add_parser("redrive", help="move dead letters back to their queues (AWS only)")
-    prepare = commands.add_parser("prepare-table", help="make a restored table fit for the stack (AWS only)")
+    commands.add_parser("redrive", help="move dead letters back to their queues")
+    prepare = commands.add_parser("prepare-table", help="make a restored table fit for the stack")
     prepare.add_argument("table")
-    adopt = commands.add_parser("adopt-keyring", help="give a new stack the keyring of a deleted one (AWS only)")
+    adopt = commands.add_parser("adopt-keyring", help="give a new stack the keyring of a deleted one")
     adopt.add_argument("secret", help="the retained keyring's ARN")
+    load = commands.add_parser("import", help="load what `watchpost export` wrote into a table for a new stack")
+    load.add_argument("file", type=Path)
+    load.add_argument("--table", metavar="NAME", help="the table to make (default: STACK-imported)")
     options = parser.parse_args()
-    if options.command == "preflight" and options.data:
-        parser.error("preflight is for AWS, and takes no --data")
-    if options.command != "preflight" and not (options.stack or options.data):
-        parser.error(f"{options.command} needs --stack or --data before it")
+    if options.command != "preflight" and not options.stack:
+        parser.error(f"{options.command} needs --stack before it")
     return options
 
 
@@ -56,34 +54,35 @@ def preflight(options: argparse.Namespace) -> bool:
 
 
 def on_stack(options: argparse.Namespace) -> str:
-    # Imported here so that a local deployment needs no boto3.
+    # Imported here, so that a missing boto3 is explained.
+    import keys
     from aws_stack import AwsStack, explaining_errors
+    from move import import_export
 
     with explaining_errors():
         stack = AwsStack(options.stack, options.url)
-        if options.command == "redrive":
-            return f"moved {stack.redrive()} messages"
-        if options.command == "prepare-table":
-            return f"RestoredTableStreamArn={stack.prepare_table(options.table)}"
-        if options.command == "adopt-keyring":
-            return keys.adopt_keyring(stack, stack.secret_text(options.secret))
-        return anywhere(options.command, stack)
-
-
-def anywhere(command: str, deployment: Deployment) -> str:
-    match command:
-        case "show-operator-key":
-            return deployment.operator_key()
-        case "replace-operator-key":
-            return keys.replace_operator_key(deployment)
-        case "rotate-keyring":
-            return keys.rotate_keyring(deployment)
-        case "drop-old-keys":
-            return keys.drop_old_keys(deployment)
-        case "repair":
-            deployment.run_job("/v1/admin/repair")
-            return "repaired"
-    raise Refusal(f"{command} is for a stack on AWS")
+        match options.command:
+            case "show-operator-key":
+                return stack.operator_key()
+            case "replace-operator-key":
+                return keys.replace_operator_key(stack)
+            case "rotate-keyring":
+                return keys.rotate_keyring(stack)
+            case "drop-old-keys":
+                return keys.drop_old_keys(stack)
+            case "adopt-keyring":
+                return keys.adopt_keyring(stack, stack.secret_text(options.secret))
+            case "repair":
+                stack.run_job("/v1/admin/repair")
+                return "repaired"
+            case "redrive":
+                return f"moved {stack.redrive()} messages"
+            case "prepare-table":
+                return f"RestoredTableStreamArn={stack.prepare_table(options.table)}"
+            case "import":
+                table = options.table or f"{options.stack}-imported"
+                return f"RestoredTableStreamArn={import_export(stack, options.file, table)}"
+    raise AssertionError(options.command)
 
 
 if __name__ == "__main__":
@@ -91,9 +90,11 @@ if __name__ == "__main__":
     try:
         if given.command == "preflight":
             sys.exit(0 if preflight(given) else 1)
-        print(on_stack(given) if given.stack else anywhere(given.command, DataFolder(given.data, given.url)))
+        print(on_stack(given))
     except (Refusal, OSError) as error:
         sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit("interrupted; run the same command again to finish")
     except ModuleNotFoundError:
         if given.command == "preflight":
             sys.exit("error: preflight needs SAM's Python package: pip install -r infra/local/requirements-sam.txt")

@@ -1,13 +1,19 @@
 """A deployment on AWS, found by its stack's outputs."""
 
+import json
+import time
+import urllib.error
+import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Final
+from typing import Any, Final, Literal
 
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
-from deployment import Deployment, Refusal, Secret
+from refusal import Refusal, Unauthorized
 
+Secret = Literal["keyring", "operator key"]
+KEY_PREFIX: Final = "wp_admin_"
 SOURCE: Final = "DeadLetterQueueSourceArn"
 
 
@@ -19,7 +25,7 @@ def explaining_errors() -> Iterator[None]:
         raise Refusal(str(error)) from error
 
 
-class AwsStack(Deployment):
+class AwsStack:
     def __init__(self, name: str, url: str | None) -> None:
         [stack] = boto3.client("cloudformation").describe_stacks(StackName=name)["Stacks"]
         self.outputs = {output["OutputKey"]: output["OutputValue"] for output in stack.get("Outputs", [])}
@@ -40,6 +46,33 @@ class AwsStack(Deployment):
 
     def changed_at(self, secret: Secret) -> float:
         return float(self.secrets.get_secret_value(SecretId=self.ids[secret])["CreatedDate"].timestamp())
+
+    def operator_key(self) -> str:
+        return KEY_PREFIX + self.read("operator key").strip().removeprefix(KEY_PREFIX)
+
+    def call(self, method: str, path: str) -> Any:
+        """The reply's JSON, or None for a reply without a body."""
+        headers = {"Authorization": f"Bearer {self.operator_key()}"}
+        request = urllib.request.Request(self.url.rstrip("/") + path, method=method, headers=headers)
+        try:
+            with urllib.request.urlopen(request, timeout=30) as reply:
+                return json.loads(reply.read() or "null")
+        except urllib.error.HTTPError as error:
+            kind = Unauthorized if error.code == 401 else Refusal
+            raise kind(f"{method} {path} was answered {error.code}: {error.read(1000)!r}") from error
+        except urllib.error.URLError as error:
+            raise Refusal(f"cannot reach {self.url} ({error.reason}); name the API with --url") from error
+
+    def run_job(self, path: str) -> Any:
+        """Starts a job, and returns it once it is done."""
+        job_id = self.call("POST", path)["result"]["job_id"]
+        while (job := self.call("GET", f"/v1/jobs/{job_id}")["result"])["status"] == "running":
+            time.sleep(1)
+        return job
+
+    def is_in_use(self) -> bool:
+        """Whether it has a workspace beside the built-in one."""
+        return any(each["id"] != "operator" for each in self.call("GET", "/v1/admin/workspaces")["result"])
 
     def redrive(self) -> int:
         """Sends before it deletes, so an interruption can only repeat a message, which is harmless."""

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import quote
 
-from deployment import KEY_PREFIX, Deployment, Refusal, Unauthorized
+from aws_stack import KEY_PREFIX, AwsStack
+from refusal import Refusal, Unauthorized
 
 # Twice as long as a process keeps a secret.
 SPREAD_SECONDS = 60
@@ -24,63 +25,63 @@ def wait_for_processes(seconds: float) -> None:
     time.sleep(seconds)
 
 
-def rotate_keyring(deployment: Deployment, wait: Wait = wait_for_processes) -> str:
+def rotate_keyring(stack: AwsStack, wait: Wait = wait_for_processes) -> str:
     """Every process can open the new key before any seals with it. Safe to run again after an interruption."""
     # A wrong URL or a revoked key shows before anything has changed.
-    deployment.call("GET", "/v1/admin/keys")
-    keyring = json.loads(deployment.read("keyring"))
+    stack.call("GET", "/v1/admin/keys")
+    keyring = json.loads(stack.read("keyring"))
     version = str(1 + max(int(name) for name in keyring if name != "current"))
     for change in ({version: secrets.token_hex(32)}, {"current": version}):
         keyring |= change
-        deployment.write("keyring", json.dumps(keyring))
+        stack.write("keyring", json.dumps(keyring))
         wait(SPREAD_SECONDS)
-    deployment.run_job("/v1/admin/reseal")
+    stack.run_job("/v1/admin/reseal")
     return f"stored secrets are now sealed with key {version}; run drop-old-keys after 24 hours"
 
 
-def drop_old_keys(deployment: Deployment) -> str:
-    keyring = json.loads(deployment.read("keyring"))
+def drop_old_keys(stack: AwsStack) -> str:
+    keyring = json.loads(stack.read("keyring"))
     current = keyring["current"]
     old = sorted(keyring.keys() - {"current", current})
     if not old:
         return "the keyring has no old keys"
-    if (left := deployment.changed_at("keyring") + OLD_KEY_SECONDS - time.time()) > 0:
+    if (left := stack.changed_at("keyring") + OLD_KEY_SECONDS - time.time()) > 0:
         raise Refusal(f"answers kept for Idempotency-Key may still need the old keys; wait {left / 3600:.1f} hours")
     # In case the rotation was interrupted before its own reseal.
-    deployment.run_job("/v1/admin/reseal")
-    deployment.write("keyring", json.dumps({"current": current, current: keyring[current]}))
+    stack.run_job("/v1/admin/reseal")
+    stack.write("keyring", json.dumps({"current": current, current: keyring[current]}))
     return f"dropped key {', '.join(old)}"
 
 
-def adopt_keyring(deployment: Deployment, text: str) -> str:
-    """Refuses a deployment in use, whose own secrets would no longer open."""
+def adopt_keyring(stack: AwsStack, text: str) -> str:
+    """Refuses a stack in use, whose own secrets would no longer open."""
     if '"current"' not in text:
         raise Refusal("that secret is not a Watchpost keyring")
-    if any(each["id"] != "operator" for each in deployment.call("GET", "/v1/admin/workspaces")["result"]):
+    if stack.is_in_use():
         raise Refusal("this stack has workspaces, whose secrets need its own keyring; adopt one only in a new stack")
-    deployment.write("keyring", text)
+    stack.write("keyring", text)
     return "the keyring is adopted"
 
 
-def replace_operator_key(deployment: Deployment, wait: Wait = wait_for_processes) -> str:
+def replace_operator_key(stack: AwsStack, wait: Wait = wait_for_processes) -> str:
     """Revokes first, so that the leak ends at once and an interrupted run can be repeated."""
     with suppress(Unauthorized):  # It is revoked already.
-        deployment.call("DELETE", f"/v1/admin/keys/{own_key_id(deployment)}")
-    deployment.write("operator key", KEY_PREFIX + secrets.token_hex(24))
+        stack.call("DELETE", f"/v1/admin/keys/{own_key_id(stack)}")
+    stack.write("operator key", KEY_PREFIX + secrets.token_hex(24))
     wait(SPREAD_SECONDS)
-    own_key_id(deployment)
+    own_key_id(stack)
     return "the old key is revoked and the new one works; show-operator-key prints it"
 
 
-def own_key_id(deployment: Deployment) -> str:
+def own_key_id(stack: AwsStack) -> str:
     """Keys are listed by their `actor`, a one-way name that the service derives in this way."""
-    actor = digest(b"actor", digest(b"token", deployment.operator_key().encode()))[:8].hex()
+    actor = digest(b"actor", digest(b"token", stack.operator_key().encode()))[:8].hex()
     path = "/v1/admin/keys?limit=100"
-    page = deployment.call("GET", path)
+    page = stack.call("GET", path)
     while not (ids := [key["id"] for key in page["result"] if key["actor"] == actor]):
         if not page["next_offset"]:
             raise Refusal("the first operator key is not in GET /v1/admin/keys")
-        page = deployment.call("GET", f"{path}&offset={quote(page['next_offset'], safe='')}")
+        page = stack.call("GET", f"{path}&offset={quote(page['next_offset'], safe='')}")
     return str(ids[0])
 
 

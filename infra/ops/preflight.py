@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import capacity
 from account import Account
 from capacity import OPERATOR_RATE, RESERVATION, Sizes
-from deployment import Refusal
+from refusal import Refusal
 from sam_project import SamProject
 
 USUAL_QUOTA = 1000

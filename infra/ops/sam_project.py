@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import click
-from deployment import Refusal
+from refusal import Refusal
 from samcli.cli.types import CfnParameterOverridesType
 from samcli.yamlhelper import yaml_parse
 

@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 import keys
-import procedures
 import pytest
 from aws_stack import AwsStack
 from clock import until
-from deployment import Refusal
+from harness.client import Client
+from refusal import Refusal
 from signatures import signed_with
 from stack import DISPATCHER, SENDER, SLOW_SENDER
 from workspace import Workspace
@@ -37,11 +37,38 @@ def hook(shop, receiver):
 
 
 def test_the_keyring_rotates_while_traffic_flows(stack, deployment, receiver):
-    procedures.rotate_the_keyring(deployment, stack.operator, receiver, stack.advance)
+    shop, endpoints, published = Workspace(stack.operator), [], []
+
+    def traffic_then(seconds):
+        """Seals one more secret, and has every secret so far opened."""
+        hook = receiver.hook()
+        endpoints.append((hook, shop.subscribe(hook.url)["secret"]))
+        published.append(shop.publish())
+        for age, (hook, secret) in enumerate(reversed(endpoints)):
+            request = hook.received(age + 1)[-1]
+            assert request.json["id"] == published[-1] and signed_with(request, secret)
+        shop.settled(*[("delivered", 1)] * sum(len(hook.requests) for hook, _ in endpoints))
+        stack.advance(seconds)
+
+    before = json.loads(deployment.read("keyring"))
+    traffic_then(0)
+    keys.rotate_keyring(deployment, wait=traffic_then)
+    with pytest.raises(Refusal, match="Idempotency-Key"):
+        keys.drop_old_keys(deployment)
+    traffic_then(keys.OLD_KEY_SECONDS)
+    keys.drop_old_keys(deployment)
+    assert before[before["current"]] not in json.loads(deployment.read("keyring")).values()
+    stack.advance(keys.SPREAD_SECONDS)
+    traffic_then(0)
 
 
 def test_a_leaked_operator_key_is_replaced(stack, deployment):
-    procedures.replace_the_operator_key(deployment, stack.operator, stack.advance)
+    leaked = Client(stack.operator.transport, stack.operator.key)
+    keys.replace_operator_key(deployment, wait=stack.advance)
+    stack.operator.key = deployment.operator_key()
+    stack.advance(30)
+    for path in ("/v1/admin/workspaces", "/v1/event-types"):
+        assert (leaked.call("GET", path).status, stack.operator.call("GET", path).status) == (401, 200)
 
 
 @pytest.mark.parametrize(

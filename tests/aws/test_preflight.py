@@ -10,10 +10,10 @@ import boto3
 import capacity
 import pytest
 from account import Account
-from deployment import Refusal
 from emulator import ROOT, ministack
 from preflight import Preflight
 from processes import free_port
+from refusal import Refusal
 from sam_project import SamProject
 
 FIRST_RELEASE = {"SenderConcurrency": "4", "WorkerConcurrency": "2", "AdminReservedConcurrency": "0"}

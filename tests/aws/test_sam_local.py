@@ -1,10 +1,6 @@
 """`infra/local/run`, on a real Docker engine."""
 
 import os
-import re
-import shutil
-import subprocess
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -12,19 +8,11 @@ from clock import REQUEST_SECONDS, WAIT_SECONDS, until
 from emulator import ROOT
 from harness.client import Client, Http
 from harness.receiver import Receiver
+from images import ROOTS, docker, has_engine, local_image
 from processes import free_port, server
 from sam_local import bridge_address
 from signatures import signed_with
 from workspace import Workspace
-
-
-def docker(*arguments):
-    return subprocess.check_output(["docker", *arguments], text=True).split()
-
-
-def has_engine():
-    return shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0
-
 
 pytestmark = pytest.mark.skipif(not has_engine(), reason="no Docker engine is running, so sam local was not tested")
 
@@ -32,16 +20,9 @@ pytestmark = pytest.mark.skipif(not has_engine(), reason="no Docker engine is ru
 @pytest.fixture
 def image(tmp_path):
     """In place of AWS's image, so that no registry is needed: what SAM and the functions use, from this machine."""
-    programs = ["/bin/sh", "/bin/mv", "/bin/chmod"]
     bootstrap = Path(os.environ["WATCHPOST_SAM_BUILD"], "Api/bootstrap")
-    libraries = re.findall(r"(/\S+) \(0x", subprocess.check_output(["ldd", *programs, bootstrap], text=True))
-    with tarfile.open(tmp_path / "image.tar", "w", dereference=True) as archive:
-        for path in {*programs, *libraries, "/etc/ssl/certs/ca-certificates.crt"}:
-            archive.add(path)
-    name = f"watchpost-test-{os.getpid()}"
-    docker("import", "--change=ENV PATH=/bin", tmp_path / "image.tar", name)
-    yield name
-    docker("rmi", *docker("images", name, "--format={{.Repository}}:{{.Tag}}"))
+    with local_image("sam", tmp_path, ["/bin/sh", "/bin/mv", "/bin/chmod", ROOTS], to_run=bootstrap) as name:
+        yield name
 
 
 def test_an_event_goes_from_publish_to_verified_delivery(image, tmp_path):

@@ -2,8 +2,11 @@
 
 import os
 import re
+import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Self
 
@@ -69,6 +72,22 @@ class Server:
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
+
+    @contextmanager
+    def stopping(self) -> Iterator[None]:
+        """Within the block it has had SIGTERM and starts no attempt. A request that never ends keeps it up for 5 s."""
+        with closing(HTTPConnection(LOOPBACK, self.port, timeout=START_SECONDS)) as connection:
+            headers = {"Authorization": f"Bearer {self.admin.key}", "Content-Length": "2", "Expect": "100-continue"}
+            connection.request("POST", "/v1/admin/events", headers=headers)
+            assert connection.sock.recv(100).startswith(b"HTTP/1.1 100")
+            self.terminate()
+            yield
+        assert self.process.wait(START_SECONDS) == 0
+
+    def terminate(self, stop: int = signal.SIGTERM) -> None:
+        """Returns once it has begun to stop."""
+        self.process.send_signal(stop)
+        until(lambda: "stopping once" in self.log_file.read_text())
 
     def workspace(self, name: str, **fields: object) -> Client:
         """Creates a workspace, and gives a live client of it."""

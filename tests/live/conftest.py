@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from dashboard_support import browser_page, sign_in
 from harness.receiver import Receiver
@@ -41,3 +43,13 @@ def load(tmp_path):
         return "source", "load", tmp_path / "prices", "--source", "shops", *options
 
     return load
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], capture_output=True, text=True)
+    if mounted.returncode:
+        pytest.skip(f"cannot mount a small tmpfs: {mounted.stderr.strip()}")
+    yield disk
+    subprocess.run(["umount", disk], check=True)

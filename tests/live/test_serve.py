@@ -1,6 +1,5 @@
 """`watchpost serve` as a process: its data folder, signals, accidents of disk and clock, its metrics and its log."""
 
-import errno
 import json
 import os
 import select
@@ -32,10 +31,6 @@ class InspectedServer(Server):
     def acme(self):
         self.admin.put("/v1/admin/event-types/invoice.paid", {"audience": "workspace"})
         return self.workspace("acme")
-
-    def refuses_connections(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == errno.ECONNREFUSED
 
 
 def try_to_start(data, **environment):
@@ -108,20 +103,25 @@ def test_a_folder_that_another_process_holds_is_refused(start, data):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_lets_the_attempt_in_flight_end_and_be_recorded(start, data, stop):
+def test_after_a_signal_it_takes_events_until_the_attempt_in_flight_has_ended(start, data, stop):
     with HeldReceiver() as receiver:
         with start(data) as server, socket.create_connection(("127.0.0.1", server.port)):
             endpoint = server.acme().subscribe(receiver.url)
-            server.publish()
+            first = server.publish()
             until(receiver.reached.is_set)
-            server.process.send_signal(stop)
-            until(server.refuses_connections)
+            server.terminate(stop)
+            # More than the stream holds, so they have to be fanned out meanwhile.
+            later = {server.publish() for _ in range(150)}
+            assert server.admin.call("GET", "/healthz").status == 200
             receiver.let_go.set()
             assert server.process.wait(60) == 0
             assert [line for line in server.log() if line["level"] in ("WARN", "ERROR")] == []
+            assert arrived(receiver) == {first} and not (data / "control.sock").exists()
         with start(data) as server:
-            (delivery,) = server.client("acme").get(f"/v1/webhook-deliveries?subscription_id={endpoint['id']}")
-            assert (delivery["status"], delivery["attempts"], len(receiver.requests)) == ("delivered", 1, 1)
+            receiver.received(1 + len(later))
+            assert arrived(receiver) == {first} | later
+            (delivery,) = server.client("acme").get(f"/v1/webhook-deliveries?event_id={first}")
+            assert (delivery["subscription_id"], delivery["status"]) == (endpoint["id"], "delivered")
 
 
 def test_a_request_under_way_at_sigterm_is_answered_and_its_event_delivered(start, data, receiver):
@@ -131,25 +131,41 @@ def test_a_request_under_way_at_sigterm_is_answered_and_its_event_delivered(star
         headers = {"Authorization": f"Bearer {server.admin.key}", "Content-Length": len(body), "Expect": "100-continue"}
         connection.request("POST", "/v1/admin/events", headers=headers)
         assert connection.sock.recv(100).startswith(b"HTTP/1.1 100")
-        server.process.terminate()
-        until(server.refuses_connections)
+        server.terminate()
+        meanwhile = server.publish()
         connection.send(body)
         reply = connection.getresponse()
         assert reply.status == 202
         event = json.load(reply)["result"]["id"]
         assert server.process.wait(60) == 0
     with start(data):
-        assert receiver.request(1).headers["webhook-id"] == event
+        until(lambda: arrived(receiver) == {event, meanwhile})
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    (disk := tmp_path / "disk").mkdir()
-    mounted = subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", disk], capture_output=True, text=True)
-    if mounted.returncode:
-        pytest.skip(f"cannot mount a small tmpfs: {mounted.stderr.strip()}")
-    yield disk
-    subprocess.run(["umount", disk], check=True)
+def test_a_stop_leaves_the_next_start_no_long_journal_to_read(start, data, receiver):
+    with start(data) as server:
+        server.acme().subscribe(receiver.url)
+        with server.stopping():
+            events = {server.publish(os.urandom(100_000).hex()) for _ in range(15)}
+    assert [journal.stat().st_size for journal in data.glob("store/*.jnl")] == [0]
+    with start(data):
+        until(lambda: arrived(receiver) == events)
+
+
+def test_variables_stand_in_for_options_and_an_empty_one_is_not_set(data, tmp_path):
+    def refusal(**variables):
+        """It gets as far as the port, which is taken."""
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            variables |= {"WATCHPOST_LISTEN": f"127.0.0.1:{taken.getsockname()[1]}", "WATCHPOST_DATA": str(data)}
+            command = [os.environ["WATCHPOST_BIN"], "serve"]
+            return subprocess.run(
+                command, capture_output=True, text=True, timeout=60, env=variables, cwd=tmp_path
+            ).stderr
+
+    assert "cannot listen" in refusal(WATCHPOST_ALLOW_RECEIVER="127.0.0.1, 127.1.0.0/16", WATCHPOST_TEST_CLOCK="1")
+    assert "cannot listen" in refusal(WATCHPOST_ALLOW_RECEIVER="", WATCHPOST_TEST_CLOCK="", WATCHPOST_LOG="")
+    assert "give a range like" in refusal(WATCHPOST_ALLOW_RECEIVER="127.0.0.1,office")
+    assert (data / "admin.key").exists()
 
 
 def fill(path, size=None):
@@ -258,7 +274,6 @@ def test_a_store_that_has_filled_its_disk_frees_it_again(start, small_disk, reme
                 server.advance(25 * DAY)
                 until(lambda: a_minute_later(is_mostly_free), seconds=60)
             else:
-                # Erased rows may keep their space until it is needed.
                 assert server.admin.call("DELETE", f"/v1/admin/workspaces/flooder{round}").status == 204
             successor = f"flooder{round + 1}"
             server.workspace(successor)

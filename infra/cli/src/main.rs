@@ -2,11 +2,12 @@
 
 mod client;
 mod demo;
+mod folder;
 mod serve;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, Parser, Subcommand};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -23,9 +24,12 @@ struct Cli {
 #[allow(clippy::large_enum_variant, reason = "a process has one")]
 enum Command {
     /// Run everything in one process, on a durable local store
+    #[command(mut_args = ignore_if_empty)]
     Serve(serve::Options),
     /// Start a throwaway server and a receiver, and show deliveries arriving
     Demo(demo::Options),
+    #[command(flatten)]
+    Folder(folder::Command),
     #[command(flatten)]
     Client(client::Command),
 }
@@ -36,7 +40,17 @@ const TASKS_BETWEEN_POLLS: u32 = 12;
 
 fn main() -> ExitCode {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().event_interval(TASKS_BETWEEN_POLLS).build();
-    runtime.expect("the runtime starts").block_on(run())
+    let runtime = runtime.expect("the runtime starts");
+    let code = runtime.block_on(run());
+    // A rewrite of the store may be under way, and a restart must not wait for it.
+    runtime.shutdown_background();
+    code
+}
+
+/// Compose files and systemd units leave a variable empty to mean that it is not set.
+fn ignore_if_empty(option: Arg) -> Arg {
+    let is_empty = option.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+    if is_empty { option.env(None) } else { option }
 }
 
 async fn run() -> ExitCode {
@@ -44,6 +58,7 @@ async fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(options) => serve::run(options).await,
         Command::Demo(options) => demo::run(options).await,
+        Command::Folder(command) => folder::run(command).await,
         Command::Client(command) => return client::run(command, Cli::command()).await,
     };
     result.map_or_else(
@@ -53,4 +68,17 @@ async fn run() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_option_of_serve_has_a_variable() {
+        let cli = Cli::command();
+        let options: Vec<_> = cli.find_subcommand("serve").unwrap().get_arguments().collect();
+        let lacking: Vec<_> = options.iter().filter(|option| option.get_env().is_none()).collect();
+        assert!(options.len() > 1 && lacking.is_empty(), "{lacking:?}");
+    }
 }

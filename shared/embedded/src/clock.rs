@@ -19,7 +19,7 @@ use watchpost_store::ports::{Clock, SystemClock};
 use crate::folder::Folder;
 
 /// Holds the advance in seconds. It applies even without `--test-clock`, since stored times must not lie ahead.
-const CLOCK_FILE: &str = "clock";
+pub(crate) const CLOCK_FILE: &str = "clock";
 
 pub struct LocalClock {
     folder: Mutex<Arc<Folder>>,
@@ -66,6 +66,11 @@ impl LocalClock {
 
     pub fn advanced_by(&self) -> Duration {
         Duration::from_secs(self.advance_seconds.load(SeqCst))
+    }
+
+    /// The last time that it gave out, in this run or before.
+    pub fn latest(&self) -> Timestamp {
+        Timestamp::from_micros(self.latest_micros.load(SeqCst)) + self.advanced_by()
     }
 
     /// How far it is ahead of the machine's clock, a rehearsal aside.

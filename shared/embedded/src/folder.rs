@@ -14,40 +14,51 @@ use crate::OpenError;
 
 pub const ADMIN_KEY_FILE: &str = "admin.key";
 pub const KEYRING_FILE: &str = "keyring.json";
+pub(crate) const STORE: &str = "store";
 
 pub struct Folder {
     path: PathBuf,
-    stripe_secret: Option<String>,
+    /// Whether this start wrote a new operator key.
+    pub made_admin_key: bool,
+    pub(crate) stripe_secret: Option<String>,
     _lock: File,
 }
 
 impl Folder {
-    /// Also returns whether it wrote a new operator key.
-    pub fn open(path: &Path, stripe_secret: Option<String>) -> Result<(Self, bool), OpenError> {
+    /// Locks it, and makes whatever a new one lacks.
+    pub fn open(path: &Path) -> Result<Self, OpenError> {
         DirBuilder::new().recursive(true).mode(0o700).create(path)?;
         let lock = File::create(path.join("lock"))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => OpenError::InUse,
             TryLockError::Error(error) => error.into(),
         })?;
-        let folder = Self { path: path.to_owned(), stripe_secret, _lock: lock };
+        let mut folder = Self { path: path.to_owned(), made_admin_key: false, stripe_secret: None, _lock: lock };
         if folder.read(KEYRING_FILE)?.is_none() {
             if folder.store().try_exists()? {
                 return Err(OpenError::KeyringMissing);
             }
             folder.write(KEYRING_FILE, &new_keyring(&SystemRandom))?;
         }
-        let needs_key = folder.read(ADMIN_KEY_FILE)?.is_none();
-        if needs_key {
-            folder.write(ADMIN_KEY_FILE, &format!("{}\n", new_operator_key(&SystemRandom)))?;
+        if folder.read(ADMIN_KEY_FILE)?.is_none() {
+            folder.write_new_admin_key()?;
+            folder.made_admin_key = true;
         }
         // The folder itself may have existed, open to others, and the store holds customers' data.
         DirBuilder::new().recursive(true).mode(0o700).create(folder.store())?;
-        Ok((folder, needs_key))
+        Ok(folder)
     }
 
-    pub fn store(&self) -> PathBuf {
-        self.path.join("store")
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn store(&self) -> PathBuf {
+        self.path.join(STORE)
+    }
+
+    pub fn write_new_admin_key(&self) -> io::Result<()> {
+        self.write(ADMIN_KEY_FILE, &format!("{}\n", new_operator_key(&SystemRandom)))
     }
 
     pub fn read(&self, name: &str) -> io::Result<Option<String>> {
@@ -57,14 +68,18 @@ impl Folder {
         }
     }
 
-    /// Whole or not at all, durable, and with mode 0600.
     pub fn write(&self, name: &str, text: &str) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        file.persist(self.path.join(name))?;
-        File::open(&self.path)?.sync_all()
+        write_file(&self.path, name, text)
     }
+}
+
+/// Whole or not at all, durable, and with mode 0600.
+pub(crate) fn write_file(folder: &Path, name: &str, text: &str) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(folder.join(name))?;
+    File::open(folder)?.sync_all()
 }
 
 #[async_trait]

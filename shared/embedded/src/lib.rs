@@ -1,8 +1,11 @@
 //! The ports on one machine: a durable table in a folder, queues in memory, and the workers that Lambda would be.
 
+pub mod backup;
+
 mod clock;
 mod error;
 mod folder;
+mod purge;
 mod queue;
 mod space;
 mod stream;
@@ -17,8 +20,7 @@ use watchpost_store::ports::{Network, Ports, SystemRandom};
 
 pub use self::clock::LocalClock;
 pub use self::error::OpenError;
-pub use self::folder::ADMIN_KEY_FILE;
-use self::folder::Folder;
+pub use self::folder::{ADMIN_KEY_FILE, Folder, KEYRING_FILE};
 use self::queue::LocalQueues;
 pub use self::table::LocalTable;
 pub use self::workers::Workers;
@@ -40,21 +42,24 @@ impl Default for Config {
 pub struct Embedded {
     pub table: Arc<LocalTable>,
     pub clock: Arc<LocalClock>,
-    /// Whether this start wrote a new operator key.
-    pub made_admin_key: bool,
-    folder: Arc<Folder>,
+    pub folder: Arc<Folder>,
     queues: Arc<LocalQueues>,
 }
 
 impl Embedded {
     pub fn open(path: &Path, config: Config) -> Result<Self, OpenError> {
-        let (folder, made_admin_key) = Folder::open(path, config.stripe_secret)?;
+        Self::open_store(Folder::open(path)?, config)
+    }
+
+    /// This is the part that takes a while after a crash.
+    pub fn open_store(mut folder: Folder, config: Config) -> Result<Self, OpenError> {
+        folder.stripe_secret = config.stripe_secret;
         let folder = Arc::new(folder);
         let table = Arc::new(LocalTable::open(&folder.store())?);
         let clock = Arc::new(LocalClock::open(folder.clone(), table.latest_time())?);
         let activity = table.stream.activity.clone();
-        let queues = Arc::new(LocalQueues::new(clock.clone(), activity, config.send_slots, path));
-        Ok(Self { table, clock, made_admin_key, folder, queues })
+        let queues = Arc::new(LocalQueues::new(clock.clone(), activity, config.send_slots, folder.path()));
+        Ok(Self { table, clock, folder, queues })
     }
 
     pub fn ports(&self, network: Arc<dyn Network>) -> Ports {

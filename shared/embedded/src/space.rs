@@ -7,6 +7,7 @@ use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
 use watchpost_engine::Engine;
 use watchpost_store::ports::{Clock, TableError};
 
+use crate::purge::Purger;
 use crate::queue::LocalQueues;
 use crate::{LocalClock, LocalTable};
 
@@ -39,6 +40,7 @@ impl Sweeper {
         let mut due = self.clock.now() + SETTLING;
         let mut rested_at = Timestamp::EPOCH;
         let mut last_sweep = Timestamp::EPOCH;
+        let mut purger = Purger::default();
         loop {
             self.clock.wait_until(self.clock.now() + LOOK_INTERVAL).await;
             // This also opens the store again if one of its own threads has failed.
@@ -47,11 +49,14 @@ impl Sweeper {
             if is_short && let Err(error) = self.table.free_dead_files().await {
                 tracing::error!(%error, "cannot free disk space");
             }
-            if self.clock.now() < if is_short { rested_at } else { due } {
-                continue;
-            }
-            if self.clock.now().since(last_sweep) > DAY {
+            let is_due = self.clock.now() >= if is_short { rested_at } else { due };
+            if is_due && self.clock.now().since(last_sweep) > DAY {
                 self.settle().await;
+            }
+            // It takes turns with the sweep, since the disk may not hold two rewrites at once.
+            purger.run_if_due(&self.table, self.clock.now()).await;
+            if !is_due {
+                continue;
             }
             let began = Instant::now();
             let may_drop = self.has_caught_up().await;
@@ -99,7 +104,7 @@ impl Sweeper {
         // A row that is written again leaves its old value in the files.
         let has_swollen = stored > self.least_stored / 20 * 21;
         let is_worth_it = census.expired > census.kept / 3 || is_short && (has_shrunk || has_swollen);
-        if is_worth_it && self.table.compact(census).await? {
+        if is_worth_it && self.table.compact(census.kept_bytes).await? {
             self.most_bytes = census.kept_bytes;
             self.least_stored = self.table.stored_bytes();
         }

@@ -45,6 +45,8 @@ pub struct Workers {
     pub table: Arc<LocalTable>,
     pub clock: Arc<LocalClock>,
     queues: Arc<LocalQueues>,
+    dispatcher: JoinHandle<()>,
+    /// All the others, until they are drained.
     tasks: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -53,22 +55,21 @@ impl Workers {
         let Embedded { table, clock, queues, .. } = embedded;
         let activity = table.stream.activity.clone();
         activity.begin(1);
+        let dispatcher = tokio::spawn(dispatch(engine.clone(), table.stream.clone(), queues.sends.clone()));
         let tasks = vec![
-            tokio::spawn(dispatch(engine.clone(), table.stream.clone(), queues.sends.clone())),
             tokio::spawn(queues.sends.clone().regulate()),
             tokio::spawn(consume(engine.clone(), queues.sends.clone())),
             tokio::spawn(consume(engine.clone(), queues.jobs.clone())),
             tokio::spawn(repair(engine.clone(), clock.clone(), activity.clone())),
             tokio::spawn(Sweeper::new(engine.clone(), clock.clone(), table.clone(), queues.clone()).run()),
         ];
-        Self { engine, table, clock, queues, tasks: tasks.into() }
+        Self { engine, table, clock, queues, dispatcher, tasks: tasks.into() }
     }
 
     /// Says why it is not doing its job.
     pub async fn check_health(&self) -> Result<(), String> {
         self.table.check_health().await?;
-        let tasks = self.tasks.lock();
-        if tasks.is_empty() || tasks.iter().any(JoinHandle::is_finished) {
+        if self.dispatcher.is_finished() || self.tasks.lock().iter().any(JoinHandle::is_finished) {
             return Err("the workers have stopped".into());
         }
         Ok(())
@@ -85,18 +86,30 @@ impl Workers {
         [("stream", [ready, in_flight, 0]), ("sends", self.queues.sends.depth()), ("jobs", self.queues.jobs.depth())]
     }
 
-    /// Starts nothing more, and lets the attempts in flight end and be recorded.
-    pub async fn stop(&self) {
+    /// Starts no more attempts or jobs, and lets those in flight end and be recorded. Events still become deliveries,
+    /// so publishers can go on, and the next start sends those.
+    pub async fn drain(&self) {
         let tasks = std::mem::take(&mut *self.tasks.lock());
         tasks.iter().for_each(JoinHandle::abort);
         futures::future::join_all(tasks).await;
-        let drained = async {
-            while self.queue_depths().iter().any(|(_, [_, in_flight, _])| *in_flight > 0) {
-                tokio::time::sleep(Duration::from_millis(5)).await;
-            }
-        };
-        let _ = tokio::time::timeout(ATTEMPT_DEADLINE + 3 * SECOND, drained).await;
+        wait_for_none_in_flight(|| self.queues.sends.depth()[1] + self.queues.jobs.depth()[1]).await;
     }
+
+    /// Drains, and ends the dispatcher too.
+    pub async fn stop(&self) {
+        self.dispatcher.abort();
+        self.drain().await;
+        wait_for_none_in_flight(|| usize::from(!self.dispatcher.is_finished()) + self.table.stream.depth()[1]).await;
+    }
+}
+
+async fn wait_for_none_in_flight(count: impl Fn() -> usize) {
+    let ended = async {
+        while count() > 0 {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    let _ = tokio::time::timeout(ATTEMPT_DEADLINE + 3 * SECOND, ended).await;
 }
 
 /// A record that fails here, even as a job, is left to the repair job, which finds it in the table.

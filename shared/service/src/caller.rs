@@ -41,6 +41,12 @@ impl Caller {
         Self { actor, scopes, tenant, acting_for, key_name, credential, idempotency: None, budget: None }
     }
 
+    /// Whoever has access to a local server's data folder, and so to every key that it can make.
+    pub fn folder_owner() -> Self {
+        let grant = Grant { actor: "folder".into(), scopes: vec![Scope::Admin], tenant: None, extras: Extras::default() };
+        Self::of(grant, TokenHash::of(""))
+    }
+
     /// What a session of this caller may do.
     pub(crate) fn grant(&self) -> Grant {
         let actor = self.actor.clone();

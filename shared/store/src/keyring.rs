@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{KeyInit, XChaCha20Poly1305};
+use serde::{Deserialize, Serialize};
 use watchpost_domain::ids::digest;
 use watchpost_domain::stored::Sealed;
 
@@ -20,21 +21,48 @@ pub fn new_keyring(random: &(dyn Random + 'static)) -> String {
     format!("{{\"current\": \"1\", \"1\": \"{}\"}}\n", hex::encode(random.bytes::<32>()))
 }
 
+/// A keyring as it is written down.
+#[derive(Serialize, Deserialize)]
+pub struct KeyringText {
+    pub current: String,
+    /// By version.
+    #[serde(flatten)]
+    keys: BTreeMap<String, String>,
+}
+
+impl KeyringText {
+    pub fn parse(text: Option<&str>) -> Result<Self> {
+        let is_usable = |keyring: &Self| {
+            keyring.keys.contains_key(&keyring.current)
+                && keyring.keys.values().all(|key| key.len() >= MIN_KEY_CHARACTERS)
+        };
+        let keyring = text.and_then(|text| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok());
+        let remedy = "the keyring needs `current` to name a key, and keys of 32 characters or more";
+        keyring.filter(is_usable).ok_or_else(|| Error::Unreadable(remedy.into()))
+    }
+
+    /// Adds a fresh key, and makes it the current one.
+    pub fn rotate(&mut self, random: &(dyn Random + 'static)) {
+        let newest = self.keys.keys().filter_map(|version| version.parse::<u32>().ok()).max();
+        self.current = (u64::from(newest.unwrap_or(0)) + 1).to_string();
+        self.keys.insert(self.current.clone(), hex::encode(random.bytes::<32>()));
+    }
+
+    /// Returns their versions.
+    pub fn drop_old_keys(&mut self) -> Vec<String> {
+        self.keys.extract_if(.., |version, _| *version != self.current).map(|(version, _)| version).collect()
+    }
+}
+
 pub(crate) struct Keyring {
     current: String,
     ciphers: BTreeMap<String, XChaCha20Poly1305>,
 }
 
 impl Keyring {
-    fn parse(text: &str) -> Option<Self> {
-        let mut keys: BTreeMap<String, String> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-        let current = keys.remove("current")?;
-        if !keys.contains_key(&current) || keys.values().any(|key| key.len() < MIN_KEY_CHARACTERS) {
-            return None;
-        }
+    fn of(KeyringText { current, keys }: KeyringText) -> Self {
         let cipher = |key: &str| XChaCha20Poly1305::new(&digest(&[b"keyring", key.as_bytes()]).into());
-        let ciphers = keys.into_iter().map(|(version, key)| (version, cipher(&key))).collect();
-        Some(Self { current, ciphers })
+        Self { current, ciphers: keys.into_iter().map(|(version, key)| (version, cipher(&key))).collect() }
     }
 
     fn open(&self, place: &str, sealed: &Sealed) -> Option<Vec<u8>> {
@@ -47,8 +75,7 @@ impl Keyring {
 impl Store {
     async fn read_keyring(&self) -> Result<Keyring> {
         let text = self.secrets.read(SecretName::Keyring).await?;
-        let remedy = "the keyring needs `current` to name a key, and keys of 32 characters or more";
-        text.as_deref().and_then(Keyring::parse).ok_or_else(|| Error::Unreadable(remedy.into()))
+        KeyringText::parse(text.as_deref()).map(Keyring::of)
     }
 
     /// For sealing, which must follow a rotation.

@@ -27,7 +27,7 @@ use watchpost_domain::time::Timestamp;
 
 pub use self::blob::LARGEST_INLINE;
 pub use self::error::{AsStoreError, Error, Result, unless_unreadable};
-pub use self::keyring::new_keyring;
+pub use self::keyring::{KeyringText, new_keyring};
 pub use self::past::HISTORY_LIFETIME;
 use self::ports::{Clock, Ports, Random, Secrets, Table};
 pub use self::row::{Mark, Record, Row, Seen, Stored, Tx, decode, encode};

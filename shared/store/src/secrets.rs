@@ -114,6 +114,11 @@ impl Store {
         self.secret_text(&self.secret_cache.operator_key, SecretName::OperatorKey).await
     }
 
+    /// Has the next use of the first operator key read it again.
+    pub fn forget_operator_key(&self) {
+        *self.secret_cache.operator_key.kept.lock() = None;
+    }
+
     pub async fn stripe_secret(&self) -> Result<Option<Arc<str>>> {
         self.secret_text(&self.secret_cache.stripe, SecretName::Stripe).await
     }

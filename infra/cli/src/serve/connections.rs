@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use futures::FutureExt;
 use hyper::Request;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -26,7 +25,10 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// Closing with unread input resets the connection, and the client would lose our refusal.
 const LINGER: Duration = Duration::from_secs(2);
+/// For the requests that are under way at a stop. New ones are taken meanwhile.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
+/// For those that are under way when the listener closes. Publishers are refused meanwhile, so it is short.
+const LAST_GRACE: Duration = Duration::from_millis(400);
 
 /// Like `TcpListener::bind`, with a backlog that takes a burst of connections.
 pub async fn listen(address: &str) -> io::Result<TcpListener> {
@@ -37,22 +39,23 @@ pub async fn listen(address: &str) -> io::Result<TcpListener> {
     socket.listen(4096)
 }
 
-/// Accepts until `stop`, and returns what waits for the requests that are then under way.
-pub async fn serve(
-    listener: TcpListener,
-    router: Router,
-    most: usize,
-    stop: impl Future<Output = ()>,
-) -> impl Future<Output = ()> {
+/// Accepts until `stop`, and then until the requests that were under way have been answered.
+pub async fn serve(listener: TcpListener, router: Router, most: usize, stop: impl Future<Output = ()>) {
     let mut stop = pin!(stop);
+    let mut stopped_at: Option<Instant> = None;
     let (stopping, _) = watch::channel(());
     let mut tasks = JoinSet::new();
     let mut open = HashMap::<_, (AbortHandle, Arc<Usage>)>::new();
     let budget = Arc::new(Budget::default());
-    loop {
+    while stopped_at.is_none_or(|at| {
+        at.elapsed() < SHUTDOWN_GRACE && open.values().any(|(_, usage)| usage.has_request_from_before(at))
+    }) {
         let accepted = tokio::select! {
             biased;
-            () = &mut stop => break,
+            () = &mut stop, if stopped_at.is_none() => {
+                stopped_at = Some(Instant::now());
+                continue;
+            }
             Some(ended) = tasks.join_next_with_id() => {
                 open.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
                 continue;
@@ -62,6 +65,7 @@ pub async fn serve(
                 continue;
             }
             accepted = listener.accept(), if open.len() <= most => accepted,
+            () = sleep(Duration::from_millis(10)), if stopped_at.is_some() => continue,
         };
         let Ok((stream, _)) = accepted.inspect_err(|error| tracing::warn!(%error, "cannot accept a connection")) else {
             sleep(Duration::from_millis(100)).await;
@@ -74,8 +78,9 @@ pub async fn serve(
         let task = tasks.spawn(converse(stream, router.clone(), usage.clone(), stopping.subscribe()));
         open.insert(task.id(), (task, usage));
     }
+    drop(listener);
     stopping.send_replace(());
-    timeout(SHUTDOWN_GRACE, async move { while tasks.join_next().await.is_some() {} }).map(drop)
+    let _ = timeout(LAST_GRACE, async { while tasks.join_next().await.is_some() {} }).await;
 }
 
 /// The one that has been still for longest makes way, so idle clients cannot lock others out.

@@ -1,43 +1,53 @@
 //! `watchpost serve`: the same routers and workers as on AWS, in one process.
 
 mod connections;
+mod control;
 mod host_routes;
+mod keys;
 mod usage;
 
 use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use axum::Router;
+use clap::builder::BoolishValueParser;
 use ipnet::IpNet;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use watchpost_domain::guard::Guard;
-use watchpost_embedded::{ADMIN_KEY_FILE, Config, Embedded, Workers};
+use watchpost_embedded::{ADMIN_KEY_FILE, Config, Embedded, Folder, Workers};
 use watchpost_engine::Engine;
 use watchpost_outbound::Outbound;
 use watchpost_service::Service;
 use watchpost_store::Store;
 
+use self::control::Control;
+use self::keys::Keys;
+
+pub const DEFAULT_DATA: &str = "watchpost-data";
 pub const DEFAULT_REQUEST_LIMIT: u32 = 500;
+/// The next start finishes whatever fan-out this cuts off.
+const LAST_DISPATCH: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
 pub struct Options {
     /// The address to listen on, in plain HTTP
-    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
+    #[arg(long, env = "WATCHPOST_LISTEN", default_value = "127.0.0.1:8080", value_name = "ADDRESS")]
     pub listen: String,
     /// The folder for the store, the keyring and the first operator key
-    #[arg(long, default_value = "watchpost-data", value_name = "DIR")]
+    #[arg(long, env = "WATCHPOST_DATA", default_value = DEFAULT_DATA, value_name = "DIR")]
     pub data: PathBuf,
-    /// Let addresses in this range be receivers, over HTTP or HTTPS, on any port (repeatable)
-    #[arg(long, value_name = "CIDR", value_parser = parse_range)]
+    /// Let addresses in this range be receivers, over HTTP or HTTPS, on any port (repeatable, or with commas)
+    #[arg(long, env = "WATCHPOST_ALLOW_RECEIVER", value_name = "CIDR", value_delimiter = ',', value_parser = parse_range)]
     pub allow_receiver: Vec<IpNet>,
     /// Add POST /v1/admin/clock, which moves the service's clock forward for good
-    #[arg(long)]
+    #[arg(long, env = "WATCHPOST_TEST_CLOCK", value_parser = BoolishValueParser::new())]
     pub test_clock: bool,
     /// Where customers reach this server, for links to the dashboard
     #[arg(long, env = "WATCHPOST_PUBLIC_URL", value_name = "URL")]
@@ -86,6 +96,7 @@ pub struct Server {
     listener: TcpListener,
     router: Router,
     most_clients: usize,
+    control: Control,
 }
 
 impl Server {
@@ -103,11 +114,13 @@ impl Server {
         let network = Arc::new(Outbound::new(guard.clone()).keeping_idle(sockets.idle));
         network.check_roots()?;
         let config = Config { send_slots: sockets.sends, stripe_secret: std::env::var("WATCHPOST_STRIPE_SECRET").ok() };
-        let embedded =
-            Embedded::open(&options.data, config).with_context(|| format!("cannot open {}", options.data.display()))?;
+        let cannot_open = || format!("cannot open {}", options.data.display());
+        let folder = Folder::open(&options.data).with_context(cannot_open)?;
+        // Before the store is opened, so that a publisher waits for that instead of being refused.
         let listener = connections::listen(&options.listen)
             .await
             .with_context(|| format!("cannot listen on {}", options.listen))?;
+        let embedded = Embedded::open_store(folder, config).with_context(cannot_open)?;
         let ports = embedded.ports(network);
         let store = Store::new(&ports);
         let public_url = options.public_url.clone();
@@ -115,20 +128,31 @@ impl Server {
         let tile_url = options.tile_url.clone();
         let service_options = watchpost_service::Options { guard, public_url, requests_per_second, tile_url };
         let service = Service::new(store.clone(), &ports, service_options);
-        let made_admin_key = embedded.made_admin_key;
+        let folder = embedded.folder.clone();
+        let made_admin_key = folder.made_admin_key;
+        let keys = Keys { folder: folder.clone(), store: store.clone(), service: service.clone() };
         let address = listener.local_addr()?;
         let public_url = options.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
         let workers = Arc::new(embedded.start(Engine::new(store, &ports, &public_url)));
+        let control = Control::start(folder, workers.clone(), keys);
         let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
-        let router =
-            api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
-        Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients })
+        let router = api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
+        Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients, control })
     }
 
-    /// After `stop`, it finishes the requests and the attempts that are under way.
+    /// After `stop`, it finishes the attempts that are under way. It takes requests until the last moment, since
+    /// publishers are refused from then until the next start.
     pub async fn serve_until(self, stop: impl Future<Output = ()>) {
-        let requests_ended = connections::serve(self.listener, self.router, self.most_clients, stop).await;
-        tokio::join!(requests_ended, self.workers.stop());
+        let drained = async {
+            stop.await;
+            tracing::info!("stopping once the attempts in flight have ended");
+            self.workers.drain().await;
+            self.workers.table.prepare_to_close().await;
+        };
+        connections::serve(self.listener, self.router, self.most_clients, drained).await;
+        drop(self.control);
+        let _ = tokio::time::timeout(LAST_DISPATCH, self.workers.stop()).await;
+        self.workers.table.close();
     }
 }
 

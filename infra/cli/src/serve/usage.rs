@@ -3,7 +3,7 @@
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::task::{Context, Poll, ready};
 
 use hyper::body::{Body, Bytes, Frame, Incoming, SizeHint};
@@ -49,18 +49,29 @@ impl Budget {
 pub struct Usage {
     budget: Arc<Budget>,
     still_since: Mutex<Instant>,
+    is_answering: AtomicBool,
     held: AtomicUsize,
     leaving: AtomicUsize,
 }
 
 impl Usage {
     pub fn new(budget: Arc<Budget>) -> Self {
-        Self { budget, still_since: Instant::now().into(), held: 0.into(), leaving: 0.into() }
+        Self {
+            budget,
+            still_since: Instant::now().into(),
+            is_answering: false.into(),
+            held: 0.into(),
+            leaving: 0.into(),
+        }
     }
 
     /// When it last began a request or was given an answer.
     pub fn still_since(&self) -> Instant {
         *self.still_since.lock()
+    }
+
+    pub fn has_request_from_before(&self, time: Instant) -> bool {
+        self.is_answering.load(SeqCst) && self.still_since() <= time
     }
 
     /// Whether it holds at least half of an even share of the budget among this many connections.
@@ -70,6 +81,7 @@ impl Usage {
 
     pub fn begin_request(self: &Arc<Self>, body: Incoming) -> CountedBody {
         self.move_on();
+        self.is_answering.store(true, SeqCst);
         CountedBody { body, usage: self.clone() }
     }
 
@@ -85,6 +97,7 @@ impl Usage {
 
     /// hyper does not say when an answer has left, so it counts until the next request.
     pub fn answer(&self, body: &impl Body) {
+        self.is_answering.store(false, SeqCst);
         self.move_on();
         self.hold(body.size_hint().lower() as usize);
     }

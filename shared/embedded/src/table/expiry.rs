@@ -50,7 +50,7 @@ fn look(engine: &Engine, after: Vec<u8>, mut census: Census, cutoff: Timestamp) 
     })
 }
 
-async fn off_thread<T: Send + 'static>(
+pub(super) async fn off_thread<T: Send + 'static>(
     engine: &Arc<Engine>,
     work: impl FnOnce(&Engine) -> Result<T, TableError> + Send + 'static,
 ) -> Result<T, TableError> {
@@ -81,10 +81,10 @@ impl LocalTable {
     }
 
     /// Rewrites the files without what has been deleted, if the disk has room for the rest. Returns whether it had.
-    pub(crate) async fn compact(&self, census: Census) -> Result<bool, TableError> {
+    pub(crate) async fn compact(&self, kept_bytes: u64) -> Result<bool, TableError> {
         let compact = move |engine: &Engine| {
             let room = engine.room();
-            let fits = room.fits(room.stored.min(census.kept_bytes));
+            let fits = room.fits(room.stored.min(kept_bytes));
             if fits { engine.compact().map(|()| true) } else { Ok(false) }
         };
         off_thread(&self.engine, compact).await
@@ -93,6 +93,10 @@ impl LocalTable {
     /// Frees what needs no walk over the items: files that have been replaced, and the journal.
     pub(crate) async fn free_dead_files(&self) -> Result<(), TableError> {
         off_thread(&self.engine, |engine| engine.free_replaced_files().and_then(|()| engine.shed_journal())).await
+    }
+
+    pub(crate) async fn empty_journal(&self) -> Result<(), TableError> {
+        off_thread(&self.engine, Engine::empty_journal).await
     }
 
     pub(crate) fn is_short_of_room(&self) -> bool {

@@ -11,6 +11,7 @@ mod runway;
 mod stamp;
 mod writer;
 
+use std::io;
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, mpsc};
@@ -24,7 +25,8 @@ use watchpost_store::ports::*;
 
 use self::codec::Space;
 use self::engine::Engine;
-pub(crate) use self::engine::describe;
+pub(crate) use self::engine::{Entries, Entry, create as create_store, describe};
+pub(crate) use self::room::{MEGABYTE, Room};
 use self::writer::{Request, Writer};
 use crate::OpenError;
 use crate::stream::Stream;
@@ -52,6 +54,42 @@ impl LocalTable {
 
     pub fn disk_bytes(&self) -> u64 {
         self.engine.disk_bytes()
+    }
+
+    /// See [`Engine::snapshot`].
+    pub(crate) fn snapshot<T>(
+        &self,
+        at_that_moment: impl FnOnce() -> io::Result<T>,
+        read: impl FnOnce(T, Entries) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.engine.snapshot(at_that_moment, read)
+    }
+
+    /// Visits every item, expired or not. It is for a table that nothing writes to.
+    pub fn for_each_item(&self, mut visit: impl FnMut(Item) -> io::Result<()>) -> io::Result<()> {
+        let walk = self.engine.read(|rows| {
+            for entry in rows.prefix([Space::Items as u8]) {
+                let (key, value) = entry.into_inner()?;
+                let value = extension::complete(rows, &key, value)?;
+                visit(codec::read_key(&key).and_then(|key| codec::item(key, &value)).ok_or_else(engine::damaged)?)?;
+            }
+            Ok(())
+        });
+        walk.map_err(io::Error::other)
+    }
+
+    /// Makes [`Self::close`] quick, and holds up no write.
+    pub async fn prepare_to_close(&self) {
+        if let Err(error) = expiry::off_thread(&self.engine, Engine::prepare_to_close).await {
+            tracing::warn!(%error, "cannot shorten the journal, so the next start will read it");
+        }
+    }
+
+    /// Only for a process that is about to exit, since the folder stays locked until then.
+    pub fn close(&self) {
+        if let Err(error) = self.engine.close() {
+            tracing::warn!(%error, "cannot shorten the journal, so the next start will read it");
+        }
     }
 
     /// The clock reads its starting point from this and keeps it up to date, and each commit stores it.

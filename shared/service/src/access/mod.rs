@@ -3,6 +3,7 @@
 mod acting;
 mod api_keys;
 mod authenticate;
+mod first_key;
 mod sessions;
 mod tokens;
 

@@ -1,7 +1,9 @@
 //! The fjall database, opened again when a failed write has left it refusing all others.
 
 mod reclaim;
+mod snapshot;
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
@@ -12,16 +14,22 @@ use fjall::{CompressionType, Database, Keyspace, KeyspaceCreateOptions, PersistM
 use parking_lot::{Mutex, RwLock};
 use watchpost_store::ports::TableError;
 
+pub use self::snapshot::{Entries, Entry, create};
 use super::room::{self, MEGABYTE, Room};
 use super::runway::Runway;
 use super::stamp::{self, Stamps};
 use super::{journal, layout};
 use crate::OpenError;
 
+const CLOSED: &str = "the store is closed after a failed write";
 /// How long a failed read counts against the store's health.
 const READ_FAULT_MEMORY: Duration = Duration::from_secs(60);
 /// The first only flushes, and spins while a compaction is asked for and no other thread is free to take it.
 const WORKER_THREADS: usize = 3;
+/// A start reads a journal of this size in no time, so a stop leaves it.
+const SHORT_JOURNAL: u64 = 2 * MEGABYTE;
+/// Anything that holds the store for longer is a backup or a compaction, which a stop does not wait for.
+const LONGEST_WAIT_TO_CLOSE: Duration = Duration::from_millis(100);
 
 pub struct Engine {
     path: PathBuf,
@@ -90,7 +98,7 @@ impl Engine {
 
     fn with<T>(&self, run: impl FnOnce(&Database, &Keyspace) -> fjall::Result<T>) -> Result<T, String> {
         let open = self.open.read_recursive();
-        let (database, rows) = open.as_ref().ok_or("the store is closed after a failed write")?;
+        let (database, rows) = open.as_ref().ok_or(CLOSED)?;
         run(database, rows).map_err(|error| describe(&error))
     }
 
@@ -137,28 +145,53 @@ impl Engine {
     }
 
     pub fn free_replaced_files(&self) -> Result<(), TableError> {
-        self.write(reclaim::free_replaced_files).map_err(TableError::Refused)
+        self.write(|database, rows| reclaim::free_replaced_files(database, rows, &self.runway))
+            .map_err(TableError::Refused)
+    }
+
+    fn has_journal_to_shed(&self, least_bytes: u64) -> bool {
+        let unflushed = self.with(|database, _| Ok(database.write_buffer_size()));
+        journal::size(&self.path).unwrap_or(0) >= least_bytes && unflushed.is_ok_and(|bytes| self.room().fits(bytes))
     }
 
     /// Gives back the journal's space, if that is worth holding up reads and writes for a moment.
     pub fn shed_journal(&self) -> Result<(), TableError> {
-        let room = self.room();
-        let unflushed = self.with(|database, _| Ok(database.write_buffer_size())).map_err(TableError::Refused)?;
-        if journal::size(&self.path).unwrap_or(0) < room.margin / 4 || !room.fits(unflushed) {
-            return Ok(());
-        }
-        self.empty_journal()
+        if self.has_journal_to_shed(self.room().margin / 4) { self.empty_journal() } else { Ok(()) }
     }
 
-    fn empty_journal(&self) -> Result<(), TableError> {
+    /// fjall lets go of a journal only when it is closed, so reads and writes wait. The slow part is done before that.
+    pub fn empty_journal(&self) -> Result<(), TableError> {
+        self.write(|database, rows| reclaim::flush_and_settle(database, rows, &self.runway))
+            .map_err(TableError::Refused)?;
         let mut slot = self.open.write();
-        let Some((database, rows)) = slot.take() else { return Ok(()) };
-        let flushed = reclaim::flush(&database, &rows, &self.runway);
+        let (database, rows) = slot.take().ok_or_else(|| TableError::Refused(CLOSED.into()))?;
+        let flushed = reclaim::flush_last(&rows);
         drop((rows, database));
         let emptied = flushed.map_err(|error| describe(&error));
         let emptied = emptied.and_then(|()| journal::empty(&self.path).map_err(|error| error.to_string()));
         self.reopen(&mut slot)?;
         emptied.map_err(TableError::Refused)
+    }
+
+    /// Does most of the work of [`Self::close`] while the store still takes writes.
+    pub fn prepare_to_close(&self) -> Result<(), TableError> {
+        if !self.has_journal_to_shed(SHORT_JOURNAL) {
+            return Ok(());
+        }
+        self.write(|database, rows| reclaim::flush(database, rows, &self.runway)).map_err(TableError::Refused)
+    }
+
+    /// For a process that is about to exit. It spares the next start the reading of a long journal.
+    pub fn close(&self) -> Result<(), String> {
+        let should_shed = self.has_journal_to_shed(SHORT_JOURNAL);
+        let Some(mut slot) = self.open.try_write_for(LONGEST_WAIT_TO_CLOSE) else { return Ok(()) };
+        // Dropping it would wait for the compactions that are under way, and the next start clears those up.
+        let Some((_, rows)) = &*ManuallyDrop::new(slot.take()) else { return Ok(()) };
+        if should_shed {
+            reclaim::flush_last(rows).map_err(|error| describe(&error))?;
+            journal::empty(&self.path).map_err(|error| error.to_string())?;
+        }
+        Ok(())
     }
 
     /// Opening it again also deletes the half-written files of a compaction that ran out of room.
