@@ -30,6 +30,7 @@ pub enum ErrorCode {
     TestMode,
     AlreadyAcknowledged,
     WatchlistStopped,
+    PayloadErased,
 }
 
 /// Why an attempt got no answer, more exactly than its code says. It holds nothing of the receiver's.

@@ -24,6 +24,8 @@ pub const REPAIR_GRACE: Duration = Duration::from_secs(120);
 pub const UNREADABLE_RETRY: Duration = Duration::from_secs(600);
 /// How long a process may go on publishing by an event type, or a workspace's id, that another has changed.
 pub const PUBLISHING_CACHE: Duration = Duration::from_secs(3);
+/// How long a sender may go on using its copy of an event whose payload has been erased.
+pub const PAYLOAD_CACHE: Duration = Duration::from_secs(3);
 /// The most messages that a sender takes at once.
 pub const SEND_BATCH: usize = 10;
 /// The most wake-ups in one message of SQS. A sender's whole batch then fits in a Lambda's 1,024 open files.
@@ -34,6 +36,8 @@ pub const MAX_DATA_BYTES: usize = 256 * 1024;
 /// Levels of arrays and objects in a request.
 pub const MAX_NESTING: usize = 120;
 pub const MAX_BATCH_EVENTS: usize = 100;
+pub const MAX_TAGS: usize = 5;
+pub const MAX_TAG_CHARACTERS: usize = 128;
 pub const MAX_BATCH_WATCHLISTS: usize = 100;
 /// How much of a failed attempt's reply is kept.
 pub const MAX_REPLY_BYTES: usize = 4096;

@@ -1,7 +1,7 @@
 //! Checks for the short texts that people type.
 
 use crate::Invalid;
-use crate::limits::MAX_NAME_CHARACTERS;
+use crate::limits::{MAX_NAME_CHARACTERS, MAX_TAG_CHARACTERS};
 
 /// Trims it, and refuses it if it is then empty, too long or holds control characters.
 pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'a str, Invalid> {
@@ -17,6 +17,11 @@ pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, 
     text.filter(|text| !text.trim().is_empty())
         .map(|text| line(field, text, MAX_NAME_CHARACTERS).map(str::to_owned))
         .transpose()
+}
+
+/// What a publisher marks an event with, as it is filed and searched for.
+pub fn tag(field: &str, text: &str) -> Result<String, Invalid> {
+    line(field, text, MAX_TAG_CHARACTERS).map(composed)
 }
 
 /// Free text, which may be empty or span lines.

@@ -1,5 +1,6 @@
 //! What a page of long work reports.
 
+use watchpost_domain::skip::SkipReason;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::job::Counts;
 use watchpost_store::{Result, unless_unreadable};
@@ -30,20 +31,22 @@ impl Progress {
 #[derive(Clone, Copy)]
 pub enum RowOutcome {
     Queued,
-    /// A rule forbade it, or the row cannot be read.
-    Skipped,
+    Skipped(SkipReason),
     NothingToDo,
 }
 
 pub fn skip_if_unreadable(result: Result<RowOutcome>) -> Result<RowOutcome> {
-    Ok(unless_unreadable(result)?.unwrap_or(RowOutcome::Skipped))
+    Ok(unless_unreadable(result)?.unwrap_or(RowOutcome::Skipped(SkipReason::Unreadable)))
 }
 
 pub fn count(counts: &mut Counts, outcomes: Vec<RowOutcome>) {
     for outcome in outcomes {
         match outcome {
             RowOutcome::Queued => counts.queued += 1,
-            RowOutcome::Skipped => counts.skipped += 1,
+            RowOutcome::Skipped(reason) => {
+                counts.skipped += 1;
+                *counts.skipped_by_reason.entry(reason).or_default() += 1;
+            }
             RowOutcome::NothingToDo => {}
         }
     }

@@ -43,7 +43,8 @@ impl Caller {
 
     /// Whoever has access to a local server's data folder, and so to every key that it can make.
     pub fn folder_owner() -> Self {
-        let grant = Grant { actor: "folder".into(), scopes: vec![Scope::Admin], tenant: None, extras: Extras::default() };
+        let grant =
+            Grant { actor: "folder".into(), scopes: vec![Scope::Admin], tenant: None, extras: Extras::default() };
         Self::of(grant, TokenHash::of(""))
     }
 

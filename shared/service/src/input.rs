@@ -1,11 +1,15 @@
 //! Reading callers' input, with errors that name the field.
 
+use std::ops::RangeInclusive;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use watchpost_domain::Invalid;
+use watchpost_domain::event_type::check_name;
 use watchpost_domain::json::merge;
+use watchpost_domain::time::Timestamp;
 
 use crate::{Error, Result};
 
@@ -25,6 +29,21 @@ pub(crate) fn confirmed(confirm: bool) -> Result<()> {
 pub(crate) fn read_id<T>(field: &str, text: &Option<String>, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
     let Some(text) = text else { return Ok(None) };
     parse(text).map(Some).ok_or_else(|| Error::invalid_field(field, "give an id exactly as the API showed it"))
+}
+
+/// The times that `since` and `until` take in, both included.
+pub(crate) fn read_period(since: Option<Timestamp>, until: Option<Timestamp>) -> Result<RangeInclusive<Timestamp>> {
+    let period = since.unwrap_or(Timestamp::EPOCH)..=until.unwrap_or(Timestamp::MAX);
+    if period.is_empty() { Err(Error::invalid_field("until", "give a time after `since`")) } else { Ok(period) }
+}
+
+/// An event type's name or a wildcard, by which a list is narrowed. It need not be registered any more.
+pub(crate) fn read_type_pattern(field: &str, text: &str) -> Result<String> {
+    let pattern = text.trim();
+    if pattern != "*" {
+        check_name(pattern.strip_suffix(".*").unwrap_or(pattern)).map_err(|invalid| invalid.at(field))?;
+    }
+    Ok(pattern.to_owned())
 }
 
 /// Reads a JSON object.

@@ -1,11 +1,14 @@
 //! Starting a job for a caller, and telling them how it goes. The engine runs it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
+use watchpost_domain::skip::SkipReason;
 use watchpost_store::records::cursors::Evaluation;
-use watchpost_store::records::job::{Job, JobOwner, Work};
+use watchpost_store::records::job::{Counts, Job, JobOwner, Work};
 use watchpost_store::records::snapshot::{ChangeCounts, find_snapshot};
 use watchpost_store::{Seen, Store, Tx, keys};
 
@@ -32,6 +35,8 @@ pub struct JobView {
     pub queued: u64,
     /// What a rule kept it from queuing.
     pub skipped: u64,
+    /// The same, counted by the rule.
+    pub skipped_by_reason: BTreeMap<SkipReason, u64>,
     /// For a version that was activated with a type.
     #[serde(flatten)]
     #[schema(value_type = Changes)]
@@ -77,7 +82,8 @@ impl Service {
             caller.operator(owner.scope)?;
         }
         let status = if job.is_running() { JobStatus::Running } else { JobStatus::Done };
-        let mut view = JobView { id, status, queued: job.counts.queued, skipped: job.counts.skipped, changes: None };
+        let Counts { queued, skipped, skipped_by_reason } = job.counts.clone();
+        let mut view = JobView { id, status, queued, skipped, skipped_by_reason, changes: None };
         if let Work::PublishChanges(source, version) | Work::Evaluate(Evaluation { source, version, .. }) = &job.work
             && let Some(snapshot) = find_snapshot(&self.store, source, *version).await?
         {

@@ -207,6 +207,11 @@ pub fn bytes_stored(uid: &WorkspaceUid, day: Timestamp) -> Key {
     Key::new(usage(uid), format!("stored#{}", sortable(day)))
 }
 
+/// Counts the events that a workspace's replays have gone through on this day.
+pub fn events_replayed(uid: &WorkspaceUid, day: Timestamp) -> Key {
+    Key::new(usage(uid), format!("replayed#{}", sortable(day)))
+}
+
 pub fn suspensions(uid: &WorkspaceUid) -> Key {
     Key::new(usage(uid), "suspensions")
 }
@@ -247,8 +252,32 @@ pub fn event(id: &EventId) -> Key {
     events().key(id.as_str())
 }
 
+/// The events that left a tenant no delivery. Its deliveries list the others.
+pub fn unreached(tenant: &Tenant) -> Sharded {
+    Sharded::new(format!("log#{tenant}"), 8)
+}
+
+/// Everyone's events that have this tag.
+pub fn tagged(tag: &str) -> Sharded {
+    Sharded::new(format!("tag#{}", hashed(&[tag])), 8)
+}
+
+pub fn tagged_event(tag: &str, stream_source: &str, event: &EventId) -> Key {
+    tagged(tag).key_by(event.as_str(), format!("{stream_source}#{event}"))
+}
+
+/// Lists of a feed event's deliveries, which lie in many workspaces.
+pub fn reached(event: &EventId) -> String {
+    format!("reach#{event}")
+}
+
 pub fn dedupe(parts: &[&str]) -> Key {
     Key::new(format!("dedupe#{}", hashed(parts)), ONLY)
+}
+
+/// The row of a publisher's `dedupe_key`. A feed event has no tenant.
+pub fn dedupe_key(tenant: Option<&Tenant>, mode: Mode, event_type: &str, key: &str) -> Key {
+    dedupe(&[&tenant.map_or_else(|| mode.as_str().to_owned(), Tenant::to_string), event_type, key])
 }
 
 pub fn history(mode: Mode, term: &str) -> Sharded {
@@ -292,7 +321,7 @@ pub fn delivery(tenant: &Tenant, id: &DeliveryId) -> Key {
     deliveries(tenant).key(id.as_str())
 }
 
-/// Where an event's own delivery to an endpoint is, as against one that a recovery made later.
+/// Where an event's own delivery to an endpoint is, as against one that a recovery or a replay made later.
 pub fn original_delivery(tenant: &Tenant, event: &EventId, endpoint: &EndpointId) -> Key {
     delivery(tenant, &DeliveryId::of(event, endpoint, event.created_at()))
 }
@@ -318,7 +347,7 @@ pub fn missed(endpoint: &EndpointId) -> Sharded {
     Sharded::new(format!("miss#{endpoint}"), 8)
 }
 
-/// The deliveries that a recovery made for an event, whose ids do not share the event's time.
+/// The deliveries that a recovery or a replay made for an event, whose ids do not share the event's time.
 pub fn recovered(tenant: &Tenant, event: &EventId) -> String {
     format!("rec#{tenant}#{event}")
 }

@@ -136,7 +136,8 @@ impl Server {
         let workers = Arc::new(embedded.start(Engine::new(store, &ports, &public_url)));
         let control = Control::start(folder, workers.clone(), keys);
         let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
-        let router = api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
+        let router =
+            api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
         Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients, control })
     }
 

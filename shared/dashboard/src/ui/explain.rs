@@ -87,6 +87,11 @@ pub fn explain(code: ErrorCode, http_status: Option<u16>) -> Explanation {
             "The event is no longer kept, so there was nothing to send.",
             "Ask for the event to be published again if you still need it.",
         ),
+        ErrorCode::PayloadErased => (
+            "Payload erased",
+            "The event's data was erased before it could be sent.",
+            "There is nothing to do. It cannot be sent again.",
+        ),
         ErrorCode::AlreadyAcknowledged => (
             "Already told",
             "Another delivery of the same price alert had reached this endpoint.",

@@ -12,6 +12,7 @@ pub enum RetryRefusal {
     EndpointChanged,
     SourceInvalid,
     AlertWithdrawn,
+    PayloadErased,
     RetryLimit,
 }
 
@@ -45,6 +46,8 @@ impl Delivery {
         let last_error = if reads_as_cancelled { cancellation } else { self.last_error };
         if is_about_the_source(last_error) {
             Err(RetryRefusal::SourceInvalid)
+        } else if cancellation == Some(ErrorCode::PayloadErased) {
+            Err(RetryRefusal::PayloadErased)
         } else if self.status() != Status::Failed {
             Err(RetryRefusal::NotFailed)
         } else if !endpoint_is_active {

@@ -5,15 +5,12 @@ use std::time::Duration;
 
 use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId, digest};
 use watchpost_store::records::cursors::FanOutCursor;
+use watchpost_store::records::event_deliveries::fan_out_job_name;
 use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::{Range, Result, Seen, Store, keys};
 
 /// The events of one job were accepted within this time, which lets repair find the job of an event.
 pub const HANDOVER_SPAN: Duration = Duration::from_secs(2);
-
-pub fn fan_out_job_name(event: &EventId) -> String {
-    format!("fan#{event}")
-}
 
 /// For a job that repeats a whole fan-out, which creates what is missing and wakes what exists.
 pub fn repeat_job_name(event: &EventId) -> String {

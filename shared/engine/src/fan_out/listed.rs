@@ -9,11 +9,11 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Key, Message};
 use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::Event;
+use watchpost_store::records::event_deliveries::{fan_out_job_name, list_reached};
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::tasks::all;
 use watchpost_store::{Error, ROWS_PER_STEP, Result, Seen, Store, keys};
 
-use super::handover::fan_out_job_name;
 use super::routing::Target;
 use super::rows::{create_row, create_rows};
 use crate::Engine;
@@ -33,6 +33,7 @@ pub async fn create_in_steps(engine: &Engine, events: &[(&Event, &[Target])]) ->
     let keys: Vec<_> = events.iter().flat_map(|(event, targets)| keys_of(event, targets)).collect();
     let began = store.now();
     start_row_checks(store, &keys).await?;
+    all(events.iter().map(|(event, targets)| list_if_of_the_feed(store, event, targets))).await?;
     let mut done = 0;
     while done < events.len() && (done == 0 || store.now() < began + TIME_FOR_STEPS) {
         let mut creations = Vec::new();
@@ -58,6 +59,7 @@ pub async fn create_checked(engine: &Engine, event: &Event, targets: &[Target]) 
     let keys = keys_of(event, targets);
     let began = engine.store.now();
     start_row_checks(&engine.store, &keys).await?;
+    list_if_of_the_feed(&engine.store, event, targets).await?;
     let messages = create_rows(engine, event, targets).await?;
     check_again_if_late(&engine.store, &keys, began).await?;
     Ok(messages)
@@ -86,6 +88,17 @@ pub async fn create_last(engine: &Engine, event: &Event, targets: &[Target]) -> 
 pub async fn check_earlier_run(store: &Store, event: &Event) -> Result<()> {
     let Some(earlier) = store.load::<Job>(&keys::job(&fan_out_job_name(&event.id))).await? else { return Ok(()) };
     start_row_checks(store, &earlier.extras.rows.keys().collect::<Vec<_>>()).await
+}
+
+/// A check's list is dropped once it has been checked. This one stays, for whoever asks what the event reached.
+async fn list_if_of_the_feed(store: &Store, event: &Event, targets: &[Target]) -> Result<()> {
+    let deliveries = targets.iter().filter(|target| event.is_of_the_feed() && target.is_delivery());
+    for list in Vec::from_iter(deliveries.map(|target| target.key(&event.id))).chunks(ROWS_PER_LIST) {
+        let mut tx = store.tx();
+        list_reached(store, &mut tx, &event.id, list).await?;
+        store.commit(tx).await?;
+    }
+    Ok(())
 }
 
 async fn start_row_checks(store: &Store, keys: &[Key]) -> Result<()> {

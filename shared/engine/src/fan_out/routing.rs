@@ -18,7 +18,8 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Key;
 use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::endpoint::{load_endpoint, routing_at};
-use watchpost_store::records::event::{Event, Recipients, Route};
+use watchpost_store::records::event::{Event, Route};
+use watchpost_store::records::event_log::{file_in_log, log_keys};
 use watchpost_store::records::subscriptions::{SUBSCRIPTIONS_PER_PAGE, SubscriptionLookups};
 use watchpost_store::records::workspace::standing_at;
 use watchpost_store::tasks::rare;
@@ -68,6 +69,10 @@ impl Target {
         }
     }
 
+    pub fn is_delivery(&self) -> bool {
+        matches!(self.action, Action::Deliver { .. })
+    }
+
     /// The row that its action is about.
     pub fn key(&self, event: &EventId) -> Key {
         match self.action {
@@ -104,17 +109,6 @@ pub struct TargetPage {
     live_subscriptions: usize,
 }
 
-/// The tenants whose subscriptions get an event.
-pub fn audience(event: &Event) -> Vec<Tenant> {
-    match &event.route {
-        Route::Workspace(tenant, Recipients::About(_)) if !tenant.is_operator() => {
-            vec![tenant.clone(), Tenant::operator(tenant.mode)]
-        }
-        Route::Workspace(tenant, _) => vec![tenant.clone()],
-        Route::Feed { .. } | Route::Direct(_) => Vec::new(),
-    }
-}
-
 fn is_addressed_to(event: &Event, endpoint: &EndpointId) -> bool {
     match &event.route {
         Route::Workspace(_, recipients) => recipients.include(endpoint),
@@ -148,6 +142,23 @@ impl<'a> EventRouter<'a> {
         self.lookups.workspaces.preload(events.filter_map(Event::tenant).map(|tenant| &tenant.workspace)).await;
     }
 
+    /// The rows that an event needs in the log, given the targets of its first page.
+    pub async fn log_keys(&self, event: &Event, targets: &[Target]) -> Result<Vec<Key>> {
+        let mut unreached = Vec::new();
+        for tenant in event.audience() {
+            let is_reached = targets.iter().any(|target| target.tenant == tenant && target.is_delivery());
+            if !is_reached && self.lookups.workspaces.get(&tenant.workspace).await?.is_some() {
+                unreached.push(tenant);
+            }
+        }
+        Ok(log_keys(event, &unreached))
+    }
+
+    pub async fn file_in_log(&self, event: &Event, targets: &[Target]) -> Result<()> {
+        let keys = self.log_keys(event, targets).await?;
+        if keys.is_empty() { Ok(()) } else { rare(file_in_log(&self.engine.store, event, keys)).await }
+    }
+
     /// About how many rows the first page of an event's fan-out makes, without running a filter.
     pub async fn width(&self, event: &Event) -> Result<usize> {
         let Some(tenant) = event.tenant() else { return Ok(FEED_WIDTH) };
@@ -158,7 +169,7 @@ impl<'a> EventRouter<'a> {
     /// The targets that need no job, and where a job must go on.
     pub async fn first_targets(&self, event: &Event, reach: Reach) -> Result<(Vec<Target>, Option<FanOutCursor>)> {
         let mut targets = Vec::new();
-        for (position, tenant) in audience(event).iter().enumerate() {
+        for (position, tenant) in event.audience().iter().enumerate() {
             let mut live_subscriptions = 0;
             let mut after = String::new();
             loop {
@@ -224,6 +235,10 @@ impl<'a> EventRouter<'a> {
     pub(super) async fn decide(&self, matcher: &EventMatcher<'_>, endpoint: &Endpoint) -> Result<Decision> {
         let store = &self.engine.store;
         let accepted_at = matcher.event.accepted_at();
+        // The erasure's job cancels whatever an earlier run has made of it.
+        if matcher.event.is_erased() {
+            return Ok(Decision::Unwanted);
+        }
         let Some(routing) = routing_at(store, endpoint, accepted_at).await? else { return Ok(Decision::Unwanted) };
         if !matcher.wants(endpoint, &routing).await? {
             return Ok(Decision::Unwanted);

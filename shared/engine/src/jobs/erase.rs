@@ -11,6 +11,7 @@ use watchpost_store::records::access::ApiKey;
 use watchpost_store::records::cursors::Erasure;
 use watchpost_store::records::erasure::note_erasure;
 use watchpost_store::records::event::{Event, Recipients, Route, event_page};
+use watchpost_store::records::event_log::log_keys;
 use watchpost_store::records::job::JobExtras;
 use watchpost_store::records::reply::erase_workspace_replies;
 use watchpost_store::records::watch_parts::{PARTS_PER_PAGE, index_entries_of};
@@ -64,7 +65,11 @@ async fn erase_own_rows(store: &Store, uid: &WorkspaceUid, wiped_to: &mut String
             keys::metric_periods(&tenant),
             keys::watches(&tenant),
         ]);
-        plain.extend([keys::deliveries(&tenant), keys::failed(&tenant)].iter().flat_map(Sharded::partitions));
+        plain.extend(
+            [keys::deliveries(&tenant), keys::failed(&tenant), keys::unreached(&tenant)]
+                .iter()
+                .flat_map(Sharded::partitions),
+        );
     }
     let endpoints = store.scan(endpoints, Range::all(), ENDPOINTS_PER_PAGE).take(ENDPOINTS_PER_PAGE).await?;
     if !endpoints.is_empty() {
@@ -129,7 +134,10 @@ async fn erase_event_if_theirs(store: &Store, workspace: &WorkspaceUid, item: &I
     let Some(event) = unless_unreadable(Stored::<Event>::of(item))? else { return Ok(()) };
     let is_theirs = event.tenant().is_some_and(|tenant| tenant.workspace == *workspace);
     if is_theirs || is_mail_for_the_erased(store, &event).await? {
-        store.delete(item.key.clone(), Seen::ANYTHING).await?;
+        // The event goes last, since it is the only way to its tags.
+        let mut tx = store.tx();
+        log_keys(&event, &[]).into_iter().chain([item.key.clone()]).for_each(|key| tx.delete(key, Seen::ANYTHING));
+        store.commit_in_order(tx).await?;
     }
     Ok(())
 }

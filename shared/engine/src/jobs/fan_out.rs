@@ -10,8 +10,8 @@ use watchpost_store::{Error, Result};
 
 use crate::Engine;
 use crate::fan_out::{
-    EventRouter, FirstPage, Target, WATCHES_PER_PAGE, WatchMatch, WatchMatcher, audience, check_earlier_run,
-    create_in_steps, first_page, leave_to_job, next_feed_page, repeat_in_a_job,
+    EventRouter, FirstPage, Target, WATCHES_PER_PAGE, WatchMatch, WatchMatcher, check_earlier_run, create_in_steps,
+    first_page, leave_to_job, next_feed_page, repeat_in_a_job,
 };
 use crate::progress::Progress;
 
@@ -25,11 +25,12 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
         return Ok(Progress::Done);
     };
     let router = EventRouter::new(engine, event.accepted_at());
-    let audience = audience(&event);
+    let audience = event.audience();
     // A feed event has no audience: it goes to the watches that match.
     let Some(tenant) = audience.get(cursor.tenant) else {
         if cursor.feed == FeedCursor::default() {
             check_earlier_run(store, &event).await?;
+            router.file_in_log(&event, &[]).await?;
         }
         let page = next_feed_page(&router, &event, &mut cursor.feed, WATCHES_PER_PAGE).await?;
         create_and_wake(engine, &event, &page.targets).await?;
@@ -37,6 +38,9 @@ pub async fn run_page(engine: &Engine, id: &EventId, cursor: &mut FanOutCursor) 
     };
     let page = router.subscription_page(&event, tenant, &cursor.after).await?;
     create_and_wake(engine, &event, &page.targets).await?;
+    if cursor.tenant == 0 && cursor.after.is_empty() {
+        router.file_in_log(&event, &page.targets).await?;
+    }
     if page.after.is_none() {
         cursor.tenant += 1;
     }
@@ -113,7 +117,9 @@ async fn route_or_leave_to_job(router: &EventRouter<'_>, id: &EventId) -> Result
         if event.is_of_the_feed() {
             check_earlier_run(store, &event).await?;
         }
-        first_page(router, &event).await.map(|page| Some((event, page)))
+        let page = first_page(router, &event).await?;
+        router.file_in_log(&event, &page.targets).await?;
+        Ok(Some((event, page)))
     };
     match routing.await {
         Err(Error::Unreadable(_)) => repeat_in_a_job(store, id).await.map(|()| None),

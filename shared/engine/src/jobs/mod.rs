@@ -7,13 +7,16 @@ mod changes;
 mod clear_versions;
 mod endpoints;
 mod erase;
+mod erase_payload;
 mod evaluate;
 mod fan_out;
 mod file_places;
 mod recount;
 mod recover;
+mod replay;
 mod reseal;
 mod resume;
+mod sending_again;
 mod tidy_source;
 mod tidy_watch;
 mod upgrade;
@@ -79,6 +82,8 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::FanOutMany(_, events) => fan_out::run_for_many(engine, events).await,
         Work::Recount(recounting) => recount::run_page(store, recounting, job.alarm.unwrap_or_default()).await,
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
+        Work::Replay(replay) => replay::run_page(engine, replay, counts).await,
+        Work::ErasePayload(erasure) => erase_payload::run_page(store, erasure).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,
         Work::Resume(cursor) => resume::run_page(store, cursor).await,
         Work::Reseal(cursor) => reseal::run_page(store, cursor, &mut job.extras.replies_after, counts).await,

@@ -16,6 +16,8 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key, Message};
 use watchpost_store::records::cursors::{FanOutCursor, FeedCursor};
 use watchpost_store::records::event::{Event, event_page, stream_source_of};
+use watchpost_store::records::event_deliveries::fan_out_job_name;
+use watchpost_store::records::event_log::file_in_log;
 use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::records::traffic::TrafficCounts;
 use watchpost_store::tasks::{all, concurrently, rare};
@@ -26,8 +28,7 @@ use super::rows::{lacks_alarm, read_rows};
 use super::traffic::{PageTraffic, status_of};
 use crate::Engine;
 use crate::fan_out::{
-    Action, EventRouter, Reach, Target, create_row, ensure_alarm, event_span, fan_out_job_name, handed_over,
-    repeat_job_name,
+    Action, EventRouter, Reach, Target, create_row, ensure_alarm, event_span, handed_over, repeat_job_name,
 };
 
 /// A router keeps what it has read of workspaces and their subscriptions for later pages, up to this many rows.
@@ -57,6 +58,7 @@ struct Expected {
     event: Event,
     /// Those that the dispatcher sees to itself.
     rows: Vec<ExpectedRow>,
+    log_keys: Vec<Key>,
     /// Where a job goes on, if one does.
     rest: Option<FanOutCursor>,
 }
@@ -73,7 +75,7 @@ impl Expected {
 
     fn keys(&self) -> impl Iterator<Item = Key> {
         let job = self.rest.is_some().then(|| self.job_key());
-        self.rows.iter().map(|row| row.key.clone()).chain(job)
+        self.rows.iter().map(|row| row.key.clone()).chain(self.log_keys.iter().cloned()).chain(job)
     }
 }
 
@@ -173,8 +175,9 @@ async fn expected_rows(router: &EventRouter<'_>, item: &Item) -> Result<Expected
     } else {
         router.first_targets(&event, Reach::AnyFirstPage).await?
     };
+    let log_keys = router.log_keys(&event, &targets).await?;
     let rows = targets.into_iter().map(|target| ExpectedRow { key: target.key(&event.id), target }).collect();
-    Ok(Expected { event, rows, rest })
+    Ok(Expected { event, rows, log_keys, rest })
 }
 
 async fn mend_or_leave_to_job(
@@ -213,6 +216,10 @@ async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result
     if is_cut_short {
         let starting = start_fan_out_job(engine, repeat_job_name(&event.id), &event.id, FanOutCursor::default());
         findings.messages.extend(rare(starting).await?);
+    }
+    let unfiled: Vec<Key> = expected.log_keys.iter().filter(|key| !found.contains_key(key)).cloned().collect();
+    if !unfiled.is_empty() {
+        rare(file_in_log(&engine.store, event, unfiled)).await?;
     }
     let mut missing = Vec::new();
     for row in &expected.rows {

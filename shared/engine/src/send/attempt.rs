@@ -7,6 +7,7 @@ use watchpost_domain::limits::LEASE;
 use watchpost_store::ports::Response;
 use watchpost_store::records::delivery::commit_delivery;
 use watchpost_store::records::endpoint::save_endpoint;
+use watchpost_store::records::event::Event;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored};
 
@@ -21,14 +22,12 @@ use crate::queues::Next;
 pub async fn attempt(
     batch: &Batch<'_>,
     delivery: Stored<Delivery>,
+    event: &Event,
     to: &Destination,
     is_only_wake_up: bool,
 ) -> Result<Next> {
     let store = batch.store();
-    let Some(event) = batch.event(&delivery.event.id).await? else {
-        return rare(fail_without_payload(store, &delivery)).await;
-    };
-    let request = build_request(store, &delivery, &event, to).await?;
+    let request = build_request(store, &delivery, event, to).await?;
     if batch.is_too_late_to_start() {
         return Ok(Next::Again(store.now()));
     }

@@ -202,7 +202,7 @@ where
 
 async fn send(batch: &Batch<'_>, due: Due, to: &Destination) -> Result<Next> {
     match triage(batch, due.delivery, to).await? {
-        Triage::Ready(delivery) => attempt(batch, *delivery, to, due.is_only_wake_up).await,
+        Triage::Ready(delivery, event) => attempt(batch, *delivery, &event, to, due.is_only_wake_up).await,
         Triage::NoAttempt(next) => Ok(next),
     }
 }

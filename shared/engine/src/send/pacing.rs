@@ -20,7 +20,7 @@ use watchpost_store::records::event::Event;
 use watchpost_store::tasks::concurrently;
 use watchpost_store::{Error, Result, Row, Store, Stored};
 
-use super::attempt::{claim, fail_without_payload, send_request};
+use super::attempt::{claim, send_request};
 use super::batch::{Batch, Due, fail_all};
 use super::record::record_attempt;
 use super::request::{Request, build_request};
@@ -111,14 +111,12 @@ async fn sweep_if_limit_has_changed(store: &Store, as_read: &Endpoint) {
 }
 
 async fn prepare(batch: &Batch<'_>, due: Due, to: &Destination) -> Result<Prepared> {
-    let delivery = match triage(batch, due.delivery, to).await? {
-        Triage::Ready(delivery) => *delivery,
-        Triage::NoAttempt(next) => return Ok(Prepared::NoAttempt(next)),
-    };
-    let Some(event) = batch.event(&delivery.event.id).await? else {
-        return fail_without_payload(batch.store(), &delivery).await.map(Prepared::NoAttempt);
-    };
-    Ok(Prepared::Ready(Box::new(Ready { due: Due { delivery, ..due }, event })))
+    Ok(match triage(batch, due.delivery, to).await? {
+        Triage::Ready(delivery, event) => {
+            Prepared::Ready(Box::new(Ready { due: Due { delivery: *delivery, ..due }, event }))
+        }
+        Triage::NoAttempt(next) => Prepared::NoAttempt(next),
+    })
 }
 
 impl Turns<'_> {

@@ -7,7 +7,9 @@ use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use watchpost_domain::ids::{EventId, WorkspaceUid};
+use watchpost_domain::limits::PAYLOAD_CACHE;
 use watchpost_domain::stored::Blob;
+use watchpost_domain::time::Timestamp;
 use watchpost_store::records::event::{Event, Route, load_event};
 use watchpost_store::{Error, Result, Store};
 
@@ -23,7 +25,7 @@ const BYTES_IN_FLIGHT_OF_THE_LIGHT: usize = 48 * MEGABYTE;
 const BYTES_IN_FLIGHT_OF_THE_HEAVY: usize = 64 * MEGABYTE;
 
 pub struct Payloads {
-    events: Cache<EventId, Arc<Event>, EventBytes>,
+    events: Cache<EventId, EventCopy, EventBytes>,
     room_for_the_light: Arc<Semaphore>,
     room_for_the_heavy: Arc<Semaphore>,
     room_by_workspace: Cache<WorkspaceUid, Arc<Semaphore>>,
@@ -35,10 +37,17 @@ pub struct Room {
 }
 
 #[derive(Clone)]
+struct EventCopy {
+    event: Arc<Event>,
+    /// When it was known to be true.
+    as_of: Timestamp,
+}
+
+#[derive(Clone)]
 struct EventBytes;
 
-impl Weighter<EventId, Arc<Event>> for EventBytes {
-    fn weight(&self, _: &EventId, event: &Arc<Event>) -> u64 {
+impl Weighter<EventId, EventCopy> for EventBytes {
+    fn weight(&self, _: &EventId, EventCopy { event, .. }: &EventCopy) -> u64 {
         let subject = match &event.route {
             Route::Feed { subject: Blob::Inline(subject), .. } => subject.len(),
             _ => 0,
@@ -61,14 +70,19 @@ impl Default for Payloads {
 impl Payloads {
     /// Spares a sender in this same process the read.
     pub fn remember(&self, event: &Arc<Event>) {
-        self.events.insert(event.id.clone(), event.clone());
+        self.events.insert(event.id.clone(), EventCopy { event: event.clone(), as_of: event.accepted_at() });
     }
 
-    /// An event never changes, so a copy of any age will do.
+    /// An older copy than [`PAYLOAD_CACHE`] will not do, since the payload may have been erased.
     pub(super) async fn event(&self, store: &Store, id: &EventId) -> Result<Option<Arc<Event>>> {
-        let load = async { load_event(store, id).await.map_err(Some)?.map(Arc::new).ok_or(None::<Error>) };
+        let now = store.now();
+        self.events.remove_if(id, |copy| now.apart_from(copy.as_of) >= PAYLOAD_CACHE);
+        let load = async {
+            let event = load_event(store, id).await.map_err(Some)?.ok_or(None::<Error>)?;
+            Ok(EventCopy { event: Arc::new(event), as_of: now })
+        };
         match self.events.get_or_insert_async(id, load).await {
-            Ok(event) => Ok(Some(event)),
+            Ok(copy) => Ok(Some(copy.event)),
             Err(None) => Ok(None),
             Err(Some(error)) => Err(error),
         }
@@ -96,7 +110,6 @@ impl Payloads {
 #[cfg(test)]
 mod tests {
     use futures::FutureExt;
-    use watchpost_domain::time::Timestamp;
 
     use super::*;
 

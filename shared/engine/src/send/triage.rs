@@ -1,11 +1,15 @@
 //! Whatever a due delivery needs short of an attempt.
 
+use std::sync::Arc;
+
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, State};
+use watchpost_store::records::event::Event;
 use watchpost_store::records::missed_since::note_undelivered;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored};
 
+use super::attempt::fail_without_payload;
 use super::batch::Batch;
 use crate::backlog::park;
 use crate::destination::Destination;
@@ -13,7 +17,7 @@ use crate::outcome::catch_up;
 use crate::queues::Next;
 
 pub enum Triage {
-    Ready(Box<Stored<Delivery>>),
+    Ready(Box<Stored<Delivery>>, Arc<Event>),
     NoAttempt(Next),
 }
 
@@ -44,7 +48,14 @@ pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Dest
         rare(park(store, delivery, to)).await?;
         return Ok(Triage::NoAttempt(Next::Done));
     }
-    Ok(Triage::Ready(Box::new(delivery)))
+    match batch.event(&delivery.event.id).await? {
+        None => rare(fail_without_payload(store, &delivery)).await.map(Triage::NoAttempt),
+        Some(event) if event.is_erased() => {
+            rare(catch_up(store, delivery, Some(ErrorCode::PayloadErased), |_| ())).await?;
+            Ok(Triage::NoAttempt(Next::Done))
+        }
+        Some(event) => Ok(Triage::Ready(Box::new(delivery), event)),
+    }
 }
 
 /// A dead worker's attempt is recorded as interrupted, and the delivery gets a new alarm unless it is cancelled.

@@ -4,7 +4,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Confirmation;
 use watchpost_service::Service;
-use watchpost_service::deliveries::Recover;
+use watchpost_service::deliveries::{NewReplay, Recover};
 use watchpost_service::endpoints::*;
 use watchpost_service::jobs::QueuedJob;
 use watchpost_service::listing::{Listing, Paging};
@@ -20,6 +20,7 @@ pub fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(send_test))
         .routes(routes!(explain))
         .routes(routes!(recover))
+        .routes(routes!(replay))
         .routes(routes!(list_incidents))
         .routes(routes!(acknowledge_incident))
         .routes(routes!(stage_rotation))
@@ -100,6 +101,16 @@ async fn send_test(Path(id): Path, call: Call<AnyKey, Confirmation>) -> Reply {
 )]
 async fn recover(Path(id): Path, call: Call<AnyKey, Recover>) -> Reply {
     Reply::queued(call.service.recover(&call.caller, &id, &call.body).await)
+}
+
+/// Starts a job that makes new deliveries of kept events that the endpoint wants now, delivered ones too.
+#[utoipa::path(
+    post, path = "/v1/webhooks/{id}/replay", tag = "endpoints",
+    request_body = NewReplay,
+    responses((status = 202, body = Success<QueuedJob>))
+)]
+async fn replay(Path(id): Path, call: Call<AnyKey, NewReplay>) -> Reply {
+    Reply::queued(call.service.replay(&call.caller, &id, &call.body).await)
 }
 
 /// Lists an endpoint's incidents.

@@ -1,6 +1,7 @@
 //! The operator's routes.
 
 mod deployment;
+mod events;
 mod health;
 mod keys;
 mod publishing;
@@ -11,6 +12,7 @@ use watchpost_service::Service;
 
 pub fn routes() -> OpenApiRouter<Service> {
     deployment::routes()
+        .merge(events::routes())
         .merge(health::routes())
         .merge(keys::routes())
         .merge(publishing::routes())

@@ -1,22 +1,31 @@
 //! Lists of deliveries, each read by its narrowest filter.
 
+use std::ops::RangeInclusive;
+
 use serde::Deserialize;
 use utoipa::IntoParams;
 use watchpost_domain::access::Scope;
 use watchpost_domain::delivery::{Delivery, Status};
+use watchpost_domain::event_type::pattern_matches;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EndpointKind, EventId, Tenant};
+use watchpost_domain::text;
+use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::ports::{Index, IndexEntry, Item};
 use watchpost_store::records::cancellation::CancellationLookups;
+use watchpost_store::records::event::stream_source;
+use watchpost_store::records::event_log::{EventLog, Walk};
 use watchpost_store::{Range, Scan, Store, keys, unless_unreadable};
 
 use super::read::as_it_reads;
 use super::view::DeliveryView;
-use crate::input::read_id;
+use crate::input::{read_id, read_period, read_type_pattern};
 use crate::listing::{Listing, Pager, Paging};
 use crate::{Caller, Result, Service};
 
 /// A page ends short after passing over this many rows, so a rare status cannot make a request slow.
 const MAX_EXAMINED: usize = 2000;
+/// The same for a tag's events, each of which is looked for in every shard of the deliveries.
+const MAX_TAGGED_EVENTS: usize = 50;
 const LARGEST_STEP: usize = 500;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -27,6 +36,14 @@ pub struct DeliveryFilter {
     pub subscription_id: Option<String>,
     pub event_id: Option<String>,
     pub status: Option<Status>,
+    /// A type's name, or `prefix.*`.
+    pub event_type: Option<String>,
+    /// One of the event's tags. The list is then in the order of the events.
+    pub tag: Option<String>,
+    /// Created then or later.
+    pub since: Option<Timestamp>,
+    /// Created then or earlier.
+    pub until: Option<Timestamp>,
 }
 
 impl Service {
@@ -44,12 +61,22 @@ impl Service {
             endpoint: read_id("subscription_id", &filter.subscription_id, EndpointId::parse)?,
             event: read_id("event_id", &filter.event_id, EventId::parse)?,
             status: filter.status,
+            event_type: filter.event_type.as_deref().map(|text| read_type_pattern("event_type", text)).transpose()?,
+            period: read_period(filter.since, filter.until)?,
             cancellations: CancellationLookups::new(&self.store),
         };
         if let Some(endpoint) = &search.endpoint {
             caller.customer(Scope::to_read(endpoint.kind()))?;
         }
-        search.fill(Pager::new(paging)?).await
+        let mut pager = Pager::new(paging)?;
+        let has_more = match &filter.tag {
+            Some(tag) => search.fill_by_tag(&mut pager, &text::tag("tag", tag)?).await?,
+            None => {
+                let after = pager.after().to_owned();
+                search.fill(&mut pager, search.event.as_ref(), &after, "").await?
+            }
+        };
+        Ok(pager.finish(has_more))
     }
 }
 
@@ -73,14 +100,23 @@ struct DeliverySearch<'a> {
     endpoint: Option<EndpointId>,
     event: Option<EventId>,
     status: Option<Status>,
+    event_type: Option<String>,
+    period: RangeInclusive<Timestamp>,
     cancellations: CancellationLookups<'a>,
 }
 
 impl<'a> DeliverySearch<'a> {
-    async fn fill(&self, mut pager: Pager<DeliveryView>) -> Result<Listing<DeliveryView>> {
+    /// Returns whether there may be more. A delivery's position in the list is its id, after `prefix`.
+    async fn fill(
+        &self,
+        pager: &mut Pager<DeliveryView>,
+        event: Option<&EventId>,
+        after: &str,
+        prefix: &str,
+    ) -> Result<bool> {
         let mut step = pager.limit + 1;
         let mut examined = 0;
-        for mut candidates in self.candidates(&pager, step) {
+        for mut candidates in self.candidates(event, after, step) {
             loop {
                 let found = self.next_candidates(&mut candidates, step).await?;
                 if found.is_empty() {
@@ -88,29 +124,71 @@ impl<'a> DeliverySearch<'a> {
                 }
                 for Candidate { id, delivery } in found {
                     examined += 1;
+                    let position = [prefix, &id].concat();
+                    let delivery = delivery.filter(|delivery| event.is_none_or(|event| *event == delivery.event.id));
                     if let Some(delivery) = self.if_wanted(delivery).await? {
-                        if !pager.offer(&id, delivery.into()) {
-                            return Ok(pager.finish(true));
+                        if !pager.offer(&position, delivery.into()) {
+                            return Ok(true);
                         }
                     } else if examined > MAX_EXAMINED {
-                        return Ok(pager.finish(true));
+                        return Ok(true);
                     } else {
-                        pager.pass(&id);
+                        pager.pass(&position);
                     }
                 }
                 step = (step * 2).min(LARGEST_STEP);
             }
         }
-        Ok(pager.finish(false))
+        Ok(false)
+    }
+
+    /// Goes through the tag's events. A position is an event's id, and then a delivery's if it lies within that event.
+    async fn fill_by_tag(&self, pager: &mut Pager<DeliveryView>, tag: &str) -> Result<bool> {
+        let position = pager.after().to_owned();
+        let (last_event, last_delivery) = position.split_once('#').unwrap_or((&position, ""));
+        let (since, until) = match &self.event {
+            Some(event) => (event.created_at(), event.created_at()),
+            // A replay makes a delivery long after its event.
+            None => (Timestamp::EPOCH, *self.period.end()),
+        };
+        let source_of = |kind: &EndpointKind| {
+            stream_source(Some(self.tenant).filter(|_| *kind == EndpointKind::Subscription), self.tenant.mode)
+        };
+        let sources: Vec<_> = self.kinds.iter().map(source_of).collect();
+        let walk = Walk { since, until, newest_first: true, after: last_event.to_owned() };
+        let mut log = EventLog::of_tag(self.store, tag, &sources, walk, pager.limit);
+        let (events, after) =
+            log.page(MAX_TAGGED_EVENTS, MAX_EXAMINED, |event_type| self.takes_type(event_type)).await?;
+
+        let unfinished = EventId::parse(last_event).filter(|_| !last_delivery.is_empty());
+        let unfinished = unfinished.map(|event| (event, last_delivery));
+        for (event, after) in unfinished.into_iter().chain(events.into_iter().map(|event| (event, ""))) {
+            if self.fill(pager, Some(&event), after, &format!("{event}#")).await? {
+                return Ok(true);
+            }
+            pager.pass(event.as_str());
+        }
+        if let Some(after) = &after {
+            pager.pass(after);
+        }
+        Ok(after.is_some())
+    }
+
+    fn takes_type(&self, event_type: &str) -> bool {
+        self.event_type.as_ref().is_none_or(|pattern| pattern_matches(pattern, event_type))
     }
 
     /// Newest first, within each and from one to the next.
-    fn candidates(&self, pager: &Pager<DeliveryView>, step: usize) -> Vec<Candidates<'a>> {
-        let Self { store, tenant, .. } = self;
-        let everything = pager.rest_of(Range::all());
-        if let Some(event) = &self.event {
+    fn candidates(&self, event: Option<&EventId>, after: &str, step: usize) -> Vec<Candidates<'a>> {
+        let Self { store, tenant, period, .. } = self;
+        let rest_of = |range: Range| {
+            let range = range.from(&DeliveryId::first_at(*period.start()));
+            range.to(&DeliveryId::first_at(*period.end() + INSTANT)).newest_first().after(after)
+        };
+        let everything = rest_of(Range::all());
+        if let Some(event) = event {
             let recovered = store.scan(vec![keys::recovered(tenant, event)], everything, step);
-            let same_moment = pager.rest_of(Range::prefix(&DeliveryId::first_at(event.created_at())));
+            let same_moment = rest_of(Range::prefix(&DeliveryId::first_at(event.created_at())));
             let original = store.scan(keys::deliveries(tenant).partitions(), same_moment, step);
             vec![Candidates::Markers(recovered), Candidates::Deliveries(original)]
         } else if self.status == Some(Status::Failed) {
@@ -146,6 +224,7 @@ impl<'a> DeliverySearch<'a> {
             self.kinds.contains(&delivery.id.kind())
                 && self.endpoint.as_ref().is_none_or(|endpoint| *endpoint == delivery.endpoint)
                 && self.event.as_ref().is_none_or(|event| *event == delivery.event.id)
+                && self.takes_type(&delivery.event.event_type)
         };
         let Some(delivery) = delivery.filter(is_wanted) else { return Ok(None) };
         let delivery = unless_unreadable(as_it_reads(delivery, &self.cancellations, self.store.now()).await)?;

@@ -1,14 +1,16 @@
-//! Deliveries as their owners see them: lists, payloads, manual retries and recovery.
+//! Deliveries as their owners see them: lists, payloads, manual retries, recovery and replay.
 
 mod list;
 mod read;
 mod recover;
+mod replay;
 mod replies;
 mod retry;
 mod view;
 
 pub use self::list::DeliveryFilter;
-pub(crate) use self::read::own_delivery;
+pub(crate) use self::read::{as_it_reads, own_delivery};
 pub use self::recover::{Recover, RecoverKind};
+pub use self::replay::NewReplay;
 pub use self::replies::ReplyView;
 pub use self::view::{AttemptView, DeliveryView, WatchAttempt};

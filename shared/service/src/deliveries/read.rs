@@ -11,6 +11,7 @@ use watchpost_store::records::event::Event;
 use watchpost_store::{Store, Stored, keys};
 
 use super::view::DeliveryView;
+use crate::events::payload_erased;
 use crate::{Caller, Error, Result, Service};
 
 impl Service {
@@ -23,6 +24,9 @@ impl Service {
         let delivery = own_delivery(&self.store, caller, id, Scope::to_read).await?;
         let event = self.store.load::<Event>(&keys::event(&delivery.event.id)).await?;
         let event = event.ok_or_else(|| Error::not_found("payload any more"))?;
+        if event.is_erased() {
+            return Err(payload_erased());
+        }
         Ok(render_body(&self.store, &delivery, &event).await?.concat().into())
     }
 }

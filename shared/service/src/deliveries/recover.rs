@@ -12,7 +12,7 @@ use watchpost_store::records::job::Work;
 
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
-use crate::input::confirmed;
+use crate::input::{confirmed, read_period};
 use crate::jobs::{QueuedJob, add_job};
 use crate::workspaces::workspace_of;
 use crate::{Answer, Caller, Error, Result, Service};
@@ -52,10 +52,7 @@ impl Recover {
         if self.include.is_empty() {
             return Err(Error::invalid_field("include", "give \"failed\", \"missed\" or both"));
         }
-        if self.until.is_some_and(|until| until < self.since) {
-            return Err(Error::invalid_field("until", "give a time after `since`"));
-        }
-        Ok(())
+        read_period(Some(self.since), self.until).map(drop)
     }
 }
 

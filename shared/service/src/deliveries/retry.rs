@@ -25,7 +25,7 @@ impl Service {
             let now = store.now();
             let conditions = RetryConditions {
                 endpoint_is_active: endpoint.as_ref().is_some_and(|endpoint| workspace.is_active(endpoint, now)),
-                cancellation: CancellationLookups::new(store).cancellation(&before, endpoint.as_deref()).await?,
+                cancellation: CancellationLookups::new(store).obstacle_to_retry(&before, endpoint.as_deref()).await?,
             };
             let mut after = before.row.clone();
             after.retry(conditions, settings.policy(after.id.kind()), now).map_err(refusal)?;
@@ -53,6 +53,7 @@ fn refusal(refusal: RetryRefusal) -> Error {
         RetryRefusal::AlertWithdrawn => {
             ("alert_withdrawn", "another delivery has brought this alert, or its watchlist was paused or deleted")
         }
+        RetryRefusal::PayloadErased => ("payload_erased", "the event's payload has been erased"),
         RetryRefusal::RetryLimit => {
             ("retry_limit", "a delivery can be retried three times, within seven days of its creation")
         }

@@ -8,7 +8,7 @@ use watchpost_domain::filter::{Budget, Facts, Filter, Verdict};
 use watchpost_domain::ids::{DeliveryId, EventId, Tenant, WatchId};
 use watchpost_store::matching::{Allowance, Outlines, WatchTester};
 use watchpost_store::records::endpoint::{load_endpoint, routing_at};
-use watchpost_store::records::event::{Event, Recipients, Route};
+use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::subject::load_subject;
 use watchpost_store::records::watch::{item_list_at, load_watch, load_watch_items};
 use watchpost_store::records::workspace::standing_at;
@@ -47,6 +47,8 @@ pub enum Reason {
     Disabled,
     Suspended,
     NotNotified,
+    Deleted,
+    PayloadErased,
 }
 
 type Finding = (Reason, &'static str);
@@ -60,7 +62,7 @@ impl Service {
         let endpoint = endpoint.ok_or_else(|| Error::not_found("endpoint"))?;
         let event = EventId::parse(event)
             .ok_or_else(|| Error::invalid_field("event_id", "give an event's id, which starts with evt_"))?;
-        let event = store.load::<Event>(&keys::event(&event)).await?.filter(|event| is_visible_to(event, tenant));
+        let event = store.load::<Event>(&keys::event(&event)).await?.filter(|event| event.is_visible_to(tenant));
         let event = event.ok_or_else(|| Error::not_found("event"))?.row;
 
         let delivery = store.item(&keys::original_delivery(tenant, &event.id, &id)).await?;
@@ -72,22 +74,18 @@ impl Service {
                 delivery_id: DeliveryId::parse(&delivery.key.sort),
             });
         }
-        let (reason, detail) = find_reason(store, &endpoint, &event).await?;
-        let mut detail = detail.to_owned();
-        if event.accepted_at() + HISTORY_LIFETIME < store.now() && event.accepted_at() >= id.created_at() {
-            detail += " The event is over 30 days old, so this goes by the oldest settings that are still kept.";
-        }
-        Ok(Explanation { reason, detail, delivery_id: None })
+        explain_absence(store, &endpoint, &event).await
     }
 }
 
-fn is_visible_to(event: &Event, tenant: &Tenant) -> bool {
-    match &event.route {
-        Route::Feed { mode, .. } => *mode == tenant.mode,
-        Route::Workspace(owner, Recipients::About(_)) if tenant.is_operator() => owner.mode == tenant.mode,
-        // One with no data only keeps the place of an event that was never written.
-        Route::Workspace(owner, _) | Route::Direct(owner) => owner == tenant && !event.data.is_empty(),
+/// For an endpoint that has no delivery of the event.
+pub async fn explain_absence(store: &Store, endpoint: &Endpoint, event: &Event) -> Result<Explanation> {
+    let (reason, detail) = find_reason(store, endpoint, event).await?;
+    let mut detail = detail.to_owned();
+    if event.accepted_at() + HISTORY_LIFETIME < store.now() && event.accepted_at() >= endpoint.id.created_at() {
+        detail += " The event is over 30 days old, so this goes by the oldest settings that are still kept.";
     }
+    Ok(Explanation { reason, detail, delivery_id: None })
 }
 
 /// The first thing that kept it away. What the endpoint asked for comes before its state, so that `paused` means that a
@@ -100,6 +98,9 @@ async fn find_reason(store: &Store, endpoint: &Endpoint, event: &Event) -> Resul
     if accepted_at < endpoint.id.created_at() {
         return Ok((Reason::BeforeCreation, "The event was accepted before this endpoint or watch was created."));
     }
+    if endpoint.retired_at.is_some_and(|deleted_at| deleted_at <= accepted_at) {
+        return Ok((Reason::Deleted, "The endpoint had been deleted when the event was accepted."));
+    }
     let routing = routing_at(store, endpoint, accepted_at).await?;
     let routing = routing.as_deref().unwrap_or(&endpoint.routing);
     if !routing.attached {
@@ -111,6 +112,9 @@ async fn find_reason(store: &Store, endpoint: &Endpoint, event: &Event) -> Resul
     };
     if let Some(finding) = unwanted {
         return Ok(finding);
+    }
+    if event.is_erased() {
+        return Ok((Reason::PayloadErased, "The event's payload has been erased, and nothing more is made of it."));
     }
     if is_filtered_out(routing, event).await {
         return Ok((Reason::FilteredOut, "The endpoint's filter did not match the event."));
@@ -150,7 +154,9 @@ async fn unwanted_by_watch(store: &Store, tenant: &Tenant, id: &WatchId, event: 
     let Some(subject) = load_subject(store, event).await? else {
         return Ok(Some((Reason::NotSubscribed, "The event is not of a feed type, so it reaches only subscriptions.")));
     };
-    let watch = load_watch(store, tenant, id).await?.ok_or_else(|| Error::not_found("endpoint"))?.row;
+    let Some(watch) = load_watch(store, tenant, id).await?.map(|stored| stored.row) else {
+        return Ok(Some((Reason::Deleted, "The watch has been deleted.")));
+    };
     let current = watch.items.clone();
     let list = item_list_at(store, id, Some(watch), event.accepted_at()).await?.unwrap_or(current);
     let items = load_watch_items(store, &list).await?;

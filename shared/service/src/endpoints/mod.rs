@@ -12,6 +12,7 @@ mod view;
 
 pub(crate) use self::controls::{Controls, check_url, point_at, set_controls, set_secret};
 pub(crate) use self::editing::{Editing, attached_endpoint, check_active, edit_endpoint};
+pub(crate) use self::explain::explain_absence;
 pub use self::explain::{ExplainQuery, Explanation, Reason};
 pub use self::incidents::Acknowledgement;
 pub use self::rotation::{ActivateRotation, CancelRotation, StagedRotation};

@@ -123,5 +123,6 @@ async fn new_event(store: &Store, draft: &Draft<'_>, settings: &Settings) -> Res
     };
     event.occurred_at = input.occurred_at.unwrap_or(event.occurred_at);
     event.source.clone_from(&draft.source);
+    *event.labels = draft.labels.clone();
     Ok(event)
 }

@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::{Mode, Tenant, WorkspaceUid};
-use watchpost_domain::json::minified;
-use watchpost_domain::limits::MAX_DATA_BYTES;
+use watchpost_domain::json::{at_most, minified};
+use watchpost_domain::limits::{MAX_DATA_BYTES, MAX_TAGS};
 use watchpost_domain::matching::{Subject, SubjectInput};
 use watchpost_domain::price::SourceTie;
+use watchpost_domain::text;
 use watchpost_domain::time::Moment;
 use watchpost_store::cache::Memo;
 use watchpost_store::keys;
 use watchpost_store::matching::Outlines;
 use watchpost_store::ports::Key;
-use watchpost_store::records::event::stream_source;
+use watchpost_store::records::event::{Labels, stream_source};
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::settings::Settings;
 use watchpost_store::records::subject::NewSubject;
@@ -51,6 +52,10 @@ pub struct NewEvent {
     pub source: Option<SourceVersion>,
     /// An event with the same key, workspace, type and mode is accepted only once.
     pub dedupe_key: Option<String>,
+    /// Up to five of up to 128 characters, such as `order:1234`, by which the event and its deliveries are found.
+    #[schema(value_type = Option<Vec<String>>, max_items = 5)]
+    #[serde(default, deserialize_with = "few_tags")]
+    pub tags: Vec<String>,
     /// `false` only loads a feed event into the history.
     pub notify: Option<bool>,
 }
@@ -69,6 +74,7 @@ pub struct Draft<'a> {
     pub source: Option<SourceTie>,
     /// The row of its `dedupe_key`.
     pub dedupe: Option<Key>,
+    pub labels: Labels,
 }
 
 pub enum Addressee {
@@ -135,8 +141,11 @@ impl<'a> Drafter<'a> {
             }
             None => None,
         };
-        let dedupe = dedupe_row(input, &event_type, &addressee)?;
-        Ok(Draft { input, addressee, source, dedupe })
+        let labels = Labels { tags: read_tags(&input.tags)?, dedupe_key: read_dedupe_key(&input.dedupe_key)? };
+        let mut draft = Draft { input, addressee, source, dedupe: None, labels };
+        let row_of = |key| keys::dedupe_key(draft.tenant(), input.mode.unwrap_or_default(), &event_type.name, key);
+        draft.dedupe = draft.labels.dedupe_key.as_deref().map(row_of);
+        Ok(draft)
     }
 
     async fn workspace_addressee(&self, input: &NewEvent, event_type: &EventType) -> Result<Addressee> {
@@ -176,14 +185,31 @@ impl<'a> Drafter<'a> {
     }
 }
 
-fn dedupe_row(input: &NewEvent, event_type: &EventType, addressee: &Addressee) -> Result<Option<Key>> {
-    let Some(key) = input.dedupe_key.as_deref().map(str::trim) else { return Ok(None) };
+/// Reads no further than it takes to see that there are too many.
+fn few_tags<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    struct Tags(#[serde(deserialize_with = "at_most::<MAX_TAGS, _, _>")] Vec<String>);
+    Ok(Option::<Tags>::deserialize(deserializer)?.map(|tags| tags.0).unwrap_or_default())
+}
+
+fn read_tags(given: &[String]) -> Result<Vec<String>> {
+    if given.len() > MAX_TAGS {
+        return Err(Error::invalid_field("tags", format!("give at most {MAX_TAGS}")));
+    }
+    let mut tags = Vec::new();
+    for tag in given {
+        let tag = text::tag("tags", tag)?;
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    Ok(tags)
+}
+
+pub fn read_dedupe_key(given: &Option<String>) -> Result<Option<String>> {
+    let Some(key) = given.as_deref().map(str::trim) else { return Ok(None) };
     if !(1..=MAX_DEDUPE_KEY_BYTES).contains(&key.len()) {
         return Err(Error::invalid_field("dedupe_key", "give 1 to 2048 bytes"));
     }
-    let within = match addressee {
-        Addressee::Workspace(tenant) => tenant.to_string(),
-        Addressee::Feed { .. } => input.mode.unwrap_or_default().as_str().to_owned(),
-    };
-    Ok(Some(keys::dedupe(&[&within, &event_type.name, key])))
+    Ok(Some(key.to_owned()))
 }

@@ -13,10 +13,11 @@ use watchpost_domain::price::{CurrentVersion, SourceTie};
 
 use super::crossing::withdrawal;
 use super::endpoint::load_endpoint;
+use super::event::Event;
 use super::source::current_version;
 use crate::cache::Memo;
 use crate::tasks::rare;
-use crate::{Error, Result, Store};
+use crate::{Error, Result, Store, keys};
 
 /// Remembers the endpoints and sources that it has read, for one batch or page.
 pub struct CancellationLookups<'a> {
@@ -39,7 +40,20 @@ impl<'a> CancellationLookups<'a> {
         }
     }
 
-    /// The same, for a caller that does not have the endpoint.
+    /// The same for one that is to be tried again. An erased payload counts too, which otherwise the sender finds out.
+    pub async fn obstacle_to_retry(
+        &self,
+        delivery: &Delivery,
+        endpoint: Option<&Endpoint>,
+    ) -> Result<Option<ErrorCode>> {
+        let event = self.store.load::<Event>(&keys::event(&delivery.event.id)).await?;
+        if event.is_some_and(|event| event.is_erased()) {
+            return Ok(Some(ErrorCode::PayloadErased));
+        }
+        self.cancellation(delivery, endpoint).await
+    }
+
+    /// Like [`Self::cancellation`], for a caller that does not have the endpoint.
     pub async fn look_up_cancellation(&self, delivery: &Delivery) -> Result<Option<ErrorCode>> {
         let load = || async {
             let endpoint = load_endpoint(self.store, &delivery.tenant, &delivery.endpoint).await?;

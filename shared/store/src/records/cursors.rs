@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use watchpost_domain::ids::{DeliveryId, EndpointId, ItemId, JobId, Tenant, WorkspaceUid};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, ItemId, JobId, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_domain::matching::Place;
 use watchpost_domain::time::Timestamp;
 
+use super::event_deliveries::DeliveryCursor;
 use crate::ports::Key;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -134,6 +135,22 @@ pub struct Erasure {
 impl Erasure {
     pub fn new(workspace: WorkspaceUid, now: Timestamp) -> Self {
         Self { workspace, settles_at: now + REPAIR_GRACE, events_after: None }
+    }
+}
+
+/// Cancels the unsent deliveries of an event whose payload has been erased.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PayloadErasure {
+    pub event: EventId,
+    /// Fan-outs and attempts that were under way may write rows until then, so a second pass follows.
+    pub settles_at: Timestamp,
+    pub is_second_pass: bool,
+    pub deliveries: DeliveryCursor,
+}
+
+impl PayloadErasure {
+    pub fn new(event: EventId, now: Timestamp) -> Self {
+        Self { event, settles_at: now + REPAIR_GRACE, is_second_pass: false, deliveries: DeliveryCursor::default() }
     }
 }
 

@@ -12,13 +12,14 @@ use watchpost_domain::time::{DAY, Moment, Timestamp};
 
 use super::settings::Settings;
 use crate::ports::{Item, Key};
-use crate::row::stored;
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer, stored};
 use crate::{Error, PAGE, Range, Result, Row, Seen, Store, Stored, Tx, decode, keys};
 
 // A dedupe key's row holds the id of the first event that had it.
-stored!(Event, EventId);
+stored!(EventId);
 
-/// Its id holds the moment of acceptance, and it never changes.
+/// Its id holds the moment of acceptance. It never changes, except that its payload may be erased.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub id: EventId,
@@ -32,6 +33,27 @@ pub struct Event {
     pub notice_depth: u8,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
     pub extras: Extras<EventExtras>,
+    /// These follow the row's value, since a release that does not know of them can still deliver the event.
+    #[serde(skip)]
+    pub labels: Extras<Labels>,
+}
+
+/// What the publisher said of an event beside what receivers get.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Labels {
+    pub tags: Vec<String>,
+    pub dedupe_key: Option<String>,
+}
+
+impl Marked for Event {
+    fn to_body(&self) -> Bytes {
+        encode_with_trailer(self, (!self.labels.is_empty()).then_some(&self.labels))
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        decode_with_trailer(body).map(|(event, labels)| Self { labels: labels.unwrap_or_default(), ..event })
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +61,8 @@ pub struct Event {
 pub struct EventExtras {
     /// An encoded list of [`Side`](super::subject::Side), if a feed event is matched by more than the subject it shows.
     pub sides: Option<Blob>,
+    /// From then on its data is `null`.
+    pub erased_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,6 +125,7 @@ impl Event {
             crossing: None,
             notice_depth: 0,
             extras: Extras::default(),
+            labels: Extras::default(),
         }
     }
 
@@ -113,6 +138,41 @@ impl Event {
             Route::Workspace(tenant, _) | Route::Direct(tenant) => Some(tenant),
             Route::Feed { .. } => None,
         }
+    }
+
+    pub fn mode(&self) -> Mode {
+        match &self.route {
+            Route::Workspace(tenant, _) | Route::Direct(tenant) => tenant.mode,
+            Route::Feed { mode, .. } => *mode,
+        }
+    }
+
+    /// The tenants whose subscriptions get it.
+    pub fn audience(&self) -> Vec<Tenant> {
+        match &self.route {
+            Route::Workspace(tenant, Recipients::About(_)) if !tenant.is_operator() => {
+                vec![tenant.clone(), Tenant::operator(tenant.mode)]
+            }
+            Route::Workspace(tenant, _) => vec![tenant.clone()],
+            Route::Feed { .. } | Route::Direct(_) => Vec::new(),
+        }
+    }
+
+    pub fn is_visible_to(&self, tenant: &Tenant) -> bool {
+        match &self.route {
+            Route::Feed { mode, .. } => *mode == tenant.mode,
+            Route::Direct(owner) => owner == tenant && !self.is_void(),
+            Route::Workspace(..) => self.audience().contains(tenant),
+        }
+    }
+
+    /// Whether it only keeps the place of an event that was never written.
+    pub fn is_void(&self) -> bool {
+        self.data.is_empty()
+    }
+
+    pub fn is_erased(&self) -> bool {
+        self.extras.erased_at.is_some()
     }
 
     pub fn is_of_the_feed(&self) -> bool {
@@ -173,7 +233,7 @@ pub async fn was_written(store: &Store, id: &EventId) -> Result<bool> {
     match store.item(&keys::event(id)).await? {
         None => Ok(false),
         // It was voided, so the key names another event by now.
-        Some(item) if Stored::<Event>::of(&item)?.data.is_empty() => Err(Error::Race),
+        Some(item) if Stored::<Event>::of(&item)?.is_void() => Err(Error::Race),
         Some(_) => Ok(true),
     }
 }
@@ -185,7 +245,14 @@ pub fn void_event(tx: &mut Tx, id: EventId, now: Timestamp) {
     tx.put_until(&void, Seen::ABSENT, Some(now + DAY));
 }
 
-/// For the work that an event still needs, however late that is. It never changes, so any copy will do.
+/// Writes an event again without its data. The stream does not carry this write, so nothing is fanned out again.
+pub fn erase_data(tx: &mut Tx, item: &Item, mut event: Event, now: Timestamp) {
+    event.data = Bytes::from_static(b"null");
+    event.extras.erased_at = Some(now);
+    tx.put_at(event.key(), &event, Seen::of(item), item.expires_at);
+}
+
+/// For the work that an event still needs, however late that is. The copy may be a moment older than an erasure.
 pub async fn load_event(store: &Store, id: &EventId) -> Result<Option<Event>> {
     let items = store.items_cheaply(&[keys::event(id)], |_| true).await?;
     items.iter().flatten().next().map(|item| Ok(Stored::of(item)?.row)).transpose()

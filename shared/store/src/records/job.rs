@@ -1,20 +1,24 @@
 //! Long work. A job is a row with a cursor and an alarm, and the engine runs a page of it each time that alarm rings.
 
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId, WorkspaceUid};
+use watchpost_domain::skip::SkipReason;
 use watchpost_domain::time::Timestamp;
 
 use super::cursors::{
-    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, PlaceFiling, ProductCursor, QueueCheck,
-    Recounting, Recovery, RowList, SourceTidying, Upgrade,
+    EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, PayloadErasure, PlaceFiling,
+    ProductCursor, QueueCheck, Recounting, Recovery, RowList, SourceTidying, Upgrade,
 };
+use super::replay::Replay;
 use crate::ports::Key;
-use crate::row::stored;
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer};
 use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, keys};
-
-stored!(Job);
 
 /// The engine's `jobs` module runs each kind.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +52,8 @@ pub enum Work {
     ClearRecords(String, Timestamp),
     AnnounceSuspensions(WorkspaceUid),
     Upgrade(Upgrade),
+    Replay(Replay),
+    ErasePayload(PayloadErasure),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,10 +92,26 @@ pub struct JobOwner {
     pub scope: Scope,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub queued: u64,
     pub skipped: u64,
+    /// This follows the job's row, so that a release which does not know of it can still run the job.
+    #[serde(skip)]
+    pub skipped_by_reason: BTreeMap<SkipReason, u64>,
+}
+
+impl Marked for Job {
+    fn to_body(&self) -> Bytes {
+        let reasons = &self.counts.skipped_by_reason;
+        encode_with_trailer(self, (!reasons.is_empty()).then_some(reasons))
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        let (mut job, reasons) = decode_with_trailer::<Self, _>(body)?;
+        job.counts.skipped_by_reason = reasons.unwrap_or_default();
+        Ok(job)
+    }
 }
 
 impl Row for Job {

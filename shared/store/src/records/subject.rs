@@ -8,7 +8,7 @@ use watchpost_domain::ids::{EventId, Mode};
 use watchpost_domain::matching::{StandIn, Subject};
 use watchpost_domain::stored::Blob;
 
-use super::event::{Event, EventExtras, Route};
+use super::event::{Event, Route};
 use super::settings::Settings;
 use crate::tasks::compute;
 use crate::{Error, LARGEST_INLINE, Result, Store, decode, encode, keys};
@@ -62,7 +62,7 @@ impl NewSubject {
         let mut event = Event::new(id, event_type, Bytes::new(), Route::Feed { mode, subject, notify });
         if !self.sides.is_empty() {
             let sides = store.stage_above(LARGEST_INLINE_SIDES, partition, "sides", encode(&self.sides), until).await?;
-            *event.extras = EventExtras { sides: Some(sides) };
+            event.extras.sides = Some(sides);
         }
         Ok(event)
     }

@@ -50,6 +50,7 @@ async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
         subscription_id: visit.query.owned("endpoint"),
         event_id: visit.query.owned("event"),
         status: visit.query.get("status").map(read_status).transpose()?,
+        ..Default::default()
     };
     if filter.event_id.as_deref().is_some_and(|id| EventId::parse(id).is_none()) {
         return Err(Error::invalid("search by a whole id: an event's starts with evt_, and a delivery's with wd_"));

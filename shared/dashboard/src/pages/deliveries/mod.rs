@@ -43,7 +43,7 @@ pub fn of_endpoint(id: &EndpointId) -> String {
 /// A sentence on how much a change of the endpoint would cancel.
 pub async fn describe_queue(visit: &Visit, id: &EndpointId) -> Result<String> {
     let filter =
-        DeliveryFilter { subscription_id: Some(id.to_string()), status: Some(Status::Pending), event_id: None };
+        DeliveryFilter { subscription_id: Some(id.to_string()), status: Some(Status::Pending), ..Default::default() };
     let page = visit.service.list_deliveries(&visit.caller, &filter, &first(100)).await?;
     let queued = count(page.result.len() as u64, "queued delivery", "queued deliveries");
     Ok(match (page.result.len(), page.next_offset) {

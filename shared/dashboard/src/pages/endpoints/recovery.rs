@@ -71,7 +71,7 @@ pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
 async fn has_failures(visit: &Visit, endpoint: &EndpointView, since: Timestamp) -> Result<bool> {
     let subscription_id = Some(endpoint.id.to_string());
     let status = Some(DeliveryStatus::Failed);
-    let filter = DeliveryFilter { subscription_id, status, event_id: None };
+    let filter = DeliveryFilter { subscription_id, status, ..Default::default() };
     let newest = visit.service.list_deliveries(&visit.caller, &filter, &first(1)).await?;
     // A page that ends empty with more to come has not found out.
     Ok(newest.result.first().map_or(newest.next_offset.is_some(), |delivery| since <= delivery.created_at))

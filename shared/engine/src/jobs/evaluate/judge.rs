@@ -5,6 +5,7 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{CrossingId, EndpointId};
 use watchpost_domain::offer::Offer;
 use watchpost_domain::price_rule::Verdict;
+use watchpost_domain::skip::SkipReason;
 use watchpost_store::cache::Memo;
 use watchpost_store::records::crossing::{Crossing, Reception, Trigger};
 use watchpost_store::records::market::{Best, Market};
@@ -78,7 +79,7 @@ impl<'a> Judge<'a> {
     pub async fn add(&self, tx: &mut Tx, judgement: Judgement<'_>) -> Result<RowOutcome> {
         let (mut watchlist, seen, alert) = match judgement {
             Judgement::Unchanged => return Ok(RowOutcome::NothingToDo),
-            Judgement::NobodyListens => return Ok(RowOutcome::Skipped),
+            Judgement::NobodyListens => return Ok(RowOutcome::Skipped(SkipReason::NobodyListens)),
             Judgement::Changed(watchlist, seen, alert) => (watchlist, seen, alert),
         };
         let outcome = if alert.is_some() { RowOutcome::Queued } else { RowOutcome::NothingToDo };

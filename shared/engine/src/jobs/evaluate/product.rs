@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use watchpost_domain::ids::Mode;
 use watchpost_domain::price::SourceTie;
 use watchpost_domain::price_rule::Verdict;
+use watchpost_domain::skip::SkipReason;
 use watchpost_store::records::cursors::ProductCursor;
 use watchpost_store::records::job::Job;
 use watchpost_store::records::market::Market;
@@ -51,7 +52,7 @@ impl Evaluator<'_> {
                 };
                 self.evaluate_page(found, draft, &after, will_return).await
             };
-            let unreadable = || Evaluated { outcomes: vec![RowOutcome::Skipped], after: None };
+            let unreadable = || Evaluated { outcomes: vec![RowOutcome::Skipped(SkipReason::Unreadable)], after: None };
             let page = unless_unreadable(self.store.retrying(once).await)?.unwrap_or_else(unreadable);
             done.outcomes.extend(page.outcomes);
             done.after = page.after;
@@ -98,7 +99,7 @@ impl Evaluator<'_> {
         for judgement in judgements {
             outcomes.push(match judgement {
                 Some(judgement) => judge.add(&mut tx, judgement).await?,
-                None => RowOutcome::Skipped,
+                None => RowOutcome::Skipped(SkipReason::Unreadable),
             });
         }
         // Until the last watchlist has seen that the product is gone, the next version must come here too.

@@ -1,0 +1,39 @@
+//! Ends the unsent deliveries of an event whose payload has been erased. No sender would send them any more, but one
+//! that is parked would go on reading as pending.
+
+use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::delivery::Delivery;
+use watchpost_store::ports::Key;
+use watchpost_store::records::cursors::PayloadErasure;
+use watchpost_store::records::event::load_event;
+use watchpost_store::records::event_deliveries::{DeliveryCursor, EventDeliveries};
+use watchpost_store::tasks::all;
+use watchpost_store::{PAGE, Result, Row, Store};
+
+use crate::outcome::catch_up;
+use crate::progress::Progress;
+
+pub async fn run_page(store: &Store, erasure: &mut PayloadErasure) -> Result<Progress> {
+    let Some(event) = load_event(store, &erasure.event).await? else { return Ok(Progress::Done) };
+    let deliveries = EventDeliveries::all(store, &event);
+    let mut examined = 0;
+    while let Some(found) = deliveries.next(&mut erasure.deliveries).await? {
+        let unsent = found.iter().filter(|delivery| delivery.ended_at().is_none());
+        all(unsent.map(|delivery| store.retrying(|| cancel(store, delivery.key())))).await?;
+        examined += found.len() + 1;
+        if examined >= PAGE {
+            return Ok(Progress::More);
+        }
+    }
+    if erasure.is_second_pass {
+        return Ok(Progress::Done);
+    }
+    erasure.is_second_pass = true;
+    erasure.deliveries = DeliveryCursor::default();
+    Ok(Progress::Until(erasure.settles_at))
+}
+
+async fn cancel(store: &Store, key: Key) -> Result<()> {
+    let Some(delivery) = store.load::<Delivery>(&key).await? else { return Ok(()) };
+    catch_up(store, delivery, Some(ErrorCode::PayloadErased), |_| ()).await.map(drop)
+}

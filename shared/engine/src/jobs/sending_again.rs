@@ -1,0 +1,92 @@
+//! What a recovery and a replay share: making a new delivery of an old event, if the endpoint wants it now.
+
+use std::collections::BTreeSet;
+
+use watchpost_domain::delivery::{Delivery, EventRef};
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::ids::{EndpointId, EndpointKind, ItemId, JobId, Tenant, WatchId};
+use watchpost_domain::skip::SkipReason;
+use watchpost_domain::time::INSTANT;
+use watchpost_store::records::cancellation::CancellationLookups;
+use watchpost_store::records::endpoint::load_endpoint;
+use watchpost_store::records::event::Event;
+use watchpost_store::records::event_deliveries::add_later_delivery;
+use watchpost_store::records::watch::{MatchedItem, load_watch, load_watch_items};
+use watchpost_store::records::workspace::{Workspace, load_workspace};
+use watchpost_store::{Result, Store, Tx};
+
+use crate::Engine;
+use crate::fan_out::EventMatcher;
+use crate::progress::RowOutcome;
+
+/// An endpoint as one page of a job sees it.
+pub struct Recipient<'a> {
+    engine: &'a Engine,
+    job: &'a JobId,
+    pub endpoint: Endpoint,
+    pub workspace: Workspace,
+    pub cancellations: CancellationLookups<'a>,
+    /// For a watch, the items that it still has.
+    watch_items: Option<BTreeSet<ItemId>>,
+}
+
+impl<'a> Recipient<'a> {
+    /// `None` if the endpoint or its workspace has been deleted.
+    pub async fn load(engine: &'a Engine, job: &'a JobId, tenant: &Tenant, id: &EndpointId) -> Result<Option<Self>> {
+        let store = &*engine.store;
+        let endpoint = load_endpoint(store, tenant, id).await?.filter(|endpoint| endpoint.routing.attached);
+        let workspace = load_workspace(store, &tenant.workspace).await?;
+        let (Some(endpoint), Some(workspace)) = (endpoint, workspace) else { return Ok(None) };
+        let watch_items = match id.watch() {
+            Some(watch) => Some(current_item_ids(store, tenant, &watch).await?),
+            None => None,
+        };
+        let cancellations = CancellationLookups::new(store);
+        Ok(Some(Self { engine, job, endpoint: endpoint.row, workspace: workspace.row, cancellations, watch_items }))
+    }
+
+    /// Adds a new delivery to `tx`, unless the outcome says why not. `carried` is what it keeps of the event.
+    pub async fn add_delivery(&self, tx: &mut Tx, event: &Event, carried: EventRef) -> Result<RowOutcome> {
+        let store = &self.engine.store;
+        let Endpoint { tenant, id, routing, .. } = &self.endpoint;
+        // Whatever this worker's clock says, its id must not be that of the event's own delivery.
+        let created_at = store.now().max(self.job.created_at()).max(event.accepted_at() + INSTANT);
+        let settings = store.settings().await?;
+        let policy = settings.policy(id.kind());
+        let delivery =
+            Delivery::new(tenant.clone(), id.clone(), routing.generation, carried, created_at, policy).with_own_timer();
+        if let Some(reason) = self.objection(event, &delivery).await? {
+            return Ok(RowOutcome::Skipped(reason));
+        }
+        add_later_delivery(store, tx, event, &delivery).await?;
+        Ok(RowOutcome::Queued)
+    }
+
+    async fn objection(&self, event: &Event, delivery: &Delivery) -> Result<Option<SkipReason>> {
+        let endpoint = &self.endpoint;
+        Ok(if endpoint.id.kind() == EndpointKind::Subscription && !endpoint.routing.names(&event.event_type) {
+            Some(SkipReason::NotSubscribed)
+        } else if event.is_erased() {
+            Some(SkipReason::PayloadErased)
+        } else if !self.has_an_item_that_matched(&delivery.event).await? {
+            Some(SkipReason::NotMatched)
+        } else if !EventMatcher::new(self.engine, event).wants(endpoint, &endpoint.routing).await? {
+            Some(SkipReason::FilteredOut)
+        } else {
+            self.cancellations.cancellation(delivery, Some(endpoint)).await?.map(SkipReason::of_cancellation)
+        })
+    }
+
+    /// Always so for a subscription.
+    async fn has_an_item_that_matched(&self, event: &EventRef) -> Result<bool> {
+        let (Some(items), Some(matched)) = (&self.watch_items, &event.matched) else { return Ok(true) };
+        let matched = self.engine.store.fetch(matched).await?;
+        let matched: Vec<MatchedItem> = serde_json::from_slice(&matched).unwrap_or_default();
+        Ok(matched.iter().any(|item| items.contains(&item.id)))
+    }
+}
+
+async fn current_item_ids(store: &Store, tenant: &Tenant, id: &WatchId) -> Result<BTreeSet<ItemId>> {
+    let Some(watch) = load_watch(store, tenant, id).await? else { return Ok(BTreeSet::new()) };
+    Ok(load_watch_items(store, &watch.items).await?.into_iter().map(|item| item.id).collect())
+}
