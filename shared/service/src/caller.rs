@@ -45,7 +45,7 @@ impl Caller {
     pub fn folder_owner() -> Self {
         let grant =
             Grant { actor: "folder".into(), scopes: vec![Scope::Admin], tenant: None, extras: Extras::default() };
-        Self::of(grant, TokenHash::of(""))
+        Self::of(grant, TokenHash::default())
     }
 
     /// What a session of this caller may do.

@@ -262,7 +262,8 @@ impl Customer {
     }
 
     async fn retry(&mut self, id: &str) {
-        let failed = DeliveryFilter { subscription_id: Some(id.into()), status: Some(Status::Failed), event_id: None };
+        let failed =
+            DeliveryFilter { subscription_id: Some(id.into()), status: Some(Status::Failed), ..Default::default() };
         for delivery in self.api.deliveries(failed).await.iter().take(2) {
             if self.api.try_call(async |s, c| s.retry_delivery(c, delivery.id.as_str()).await).await.is_ok() {
                 self.api.world.notes.lock().count("manual retry");

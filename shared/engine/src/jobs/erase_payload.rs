@@ -3,10 +3,13 @@
 
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::Delivery;
+use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_store::ports::Key;
 use watchpost_store::records::cursors::PayloadErasure;
+use watchpost_store::records::erasure::note_erasure;
 use watchpost_store::records::event::load_event;
 use watchpost_store::records::event_deliveries::{DeliveryCursor, EventDeliveries};
+use watchpost_store::records::reply::erase_replies;
 use watchpost_store::tasks::all;
 use watchpost_store::{PAGE, Result, Row, Store};
 
@@ -25,7 +28,11 @@ pub async fn run_page(store: &Store, erasure: &mut PayloadErasure) -> Result<Pro
             return Ok(Progress::More);
         }
     }
+    erase_replies(store, &event.id).await?;
     if erasure.is_second_pass {
+        let mut tx = store.tx();
+        note_erasure(&mut tx, erasure.settles_at - REPAIR_GRACE);
+        store.commit(tx).await?;
         return Ok(Progress::Done);
     }
     erasure.is_second_pass = true;

@@ -7,7 +7,7 @@ use watchpost_service::events::{EventFilter, EventStory, EventView, StoryQuery};
 use watchpost_service::listing::{Listing, Paging};
 
 use crate::call::{Call, ListCall, Nothing, Path};
-use crate::permission::Admin;
+use crate::permission::{Admin, Reader};
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -20,7 +20,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     params(EventFilter, Paging),
     responses((status = 200, body = Listing<EventView>))
 )]
-async fn list_events(call: ListCall<Admin, EventFilter>) -> Reply {
+async fn list_events(call: ListCall<Reader, EventFilter>) -> Reply {
     Reply::list(call.service.list_events(&call.caller, &call.filter, &call.paging).await)
 }
 
@@ -30,7 +30,7 @@ async fn list_events(call: ListCall<Admin, EventFilter>) -> Reply {
     params(StoryQuery),
     responses((status = 200, body = Success<EventStory>))
 )]
-async fn get_event(Path(id): Path, call: Call<Admin, Nothing, StoryQuery>) -> Reply {
+async fn get_event(Path(id): Path, call: Call<Reader, Nothing, StoryQuery>) -> Reply {
     Reply::ok(call.service.get_event(&call.caller, &id, &call.query).await)
 }
 

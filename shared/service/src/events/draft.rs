@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::{Mode, Tenant, WorkspaceUid};
-use watchpost_domain::json::{at_most, minified};
+use watchpost_domain::json::{minified, optional_at_most};
 use watchpost_domain::limits::{MAX_DATA_BYTES, MAX_TAGS};
 use watchpost_domain::matching::{Subject, SubjectInput};
 use watchpost_domain::price::SourceTie;
@@ -53,9 +53,9 @@ pub struct NewEvent {
     /// An event with the same key, workspace, type and mode is accepted only once.
     pub dedupe_key: Option<String>,
     /// Up to five of up to 128 characters, such as `order:1234`, by which the event and its deliveries are found.
-    #[schema(value_type = Option<Vec<String>>, max_items = 5)]
-    #[serde(default, deserialize_with = "few_tags")]
-    pub tags: Vec<String>,
+    #[schema(max_items = 5)]
+    #[serde(default, deserialize_with = "optional_at_most::<MAX_TAGS, _, _>")]
+    pub tags: Option<Vec<String>>,
     /// `false` only loads a feed event into the history.
     pub notify: Option<bool>,
 }
@@ -141,7 +141,10 @@ impl<'a> Drafter<'a> {
             }
             None => None,
         };
-        let labels = Labels { tags: read_tags(&input.tags)?, dedupe_key: read_dedupe_key(&input.dedupe_key)? };
+        let labels = Labels {
+            tags: read_tags(input.tags.as_deref().unwrap_or_default())?,
+            dedupe_key: read_dedupe_key(&input.dedupe_key)?,
+        };
         let mut draft = Draft { input, addressee, source, dedupe: None, labels };
         let row_of = |key| keys::dedupe_key(draft.tenant(), input.mode.unwrap_or_default(), &event_type.name, key);
         draft.dedupe = draft.labels.dedupe_key.as_deref().map(row_of);
@@ -183,13 +186,6 @@ impl<'a> Drafter<'a> {
         }
         Ok(Addressee::Feed { subject: NewSubject::plain(compact.into(), stand_ins) })
     }
-}
-
-/// Reads no further than it takes to see that there are too many.
-fn few_tags<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    struct Tags(#[serde(deserialize_with = "at_most::<MAX_TAGS, _, _>")] Vec<String>);
-    Ok(Option::<Tags>::deserialize(deserializer)?.map(|tags| tags.0).unwrap_or_default())
 }
 
 fn read_tags(given: &[String]) -> Result<Vec<String>> {

@@ -2,12 +2,12 @@
 
 use watchpost_domain::access::Scope;
 use watchpost_store::records::cursors::PayloadErasure;
-use watchpost_store::records::erasure::note_erasure;
 use watchpost_store::records::event::{Event, erase_data};
 use watchpost_store::records::job::{Job, Work};
-use watchpost_store::{Seen, Stored};
+use watchpost_store::records::reply::erase_replies;
+use watchpost_store::{Seen, Stored, keys};
 
-use super::log::event_key;
+use super::log::event_id;
 use crate::command::{Change, command};
 use crate::{Caller, Error, RefusalKind, Result, Service};
 
@@ -19,10 +19,10 @@ impl Service {
     pub async fn erase_payload(&self, caller: &Caller, id: &str) -> Result<()> {
         caller.operator(Scope::Admin)?;
         let store = &self.store;
-        let key = event_key(id)?;
+        let id = event_id(id)?;
         let change = || async {
             // One that has expired may still lie in the table.
-            let item = store.item(&key).await?.ok_or_else(|| Error::not_found("event"))?;
+            let item = store.item(&keys::event(&id)).await?.ok_or_else(|| Error::not_found("event"))?;
             let event = Stored::<Event>::of(&item)?.row;
             let mut tx = store.tx();
             if event.is_void() {
@@ -30,14 +30,14 @@ impl Service {
             } else if event.is_erased() {
                 return Ok(Change::new(tx, ()));
             }
-            let id = event.id.clone();
             let now = store.now();
             let work = Work::ErasePayload(PayloadErasure::new(id.clone(), now));
             erase_data(&mut tx, &item, event, now);
-            note_erasure(&mut tx, now);
             tx.put(&Job::new(format!("payload#{id}"), work, now), Seen::ANYTHING);
-            Ok(Change::new(tx, ()).audited("event.payload_erased", id))
+            Ok(Change::new(tx, ()).audited("event.payload_erased", &id))
         };
-        command(store, caller, change).await.map(drop)
+        command(store, caller, change).await?;
+        // The job does this too, but a reader must not meet a reply once this call has answered.
+        Ok(erase_replies(store, &id).await?)
     }
 }

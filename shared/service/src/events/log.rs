@@ -7,7 +7,7 @@ use watchpost_domain::event_type::pattern_matches;
 use watchpost_domain::ids::{EventId, Mode, Tenant};
 use watchpost_domain::text;
 use watchpost_domain::time::{Moment, Timestamp};
-use watchpost_store::ports::{Item, Key};
+use watchpost_store::ports::Item;
 use watchpost_store::records::event::{Event, stream_source};
 use watchpost_store::records::event_log::{EventLog, Walk};
 use watchpost_store::records::event_type::event_types_after;
@@ -91,7 +91,7 @@ impl Service {
         filter: &EventFilter,
         paging: &Paging,
     ) -> Result<Listing<EventView>> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         let store = &self.store;
         let pager = Pager::new(paging)?;
         let (since, until) = read_period(filter.since, filter.until)?.into_inner();
@@ -188,7 +188,7 @@ impl EventSearch<'_> {
     }
 }
 
-/// By its id as a caller gave it.
-pub(super) fn event_key(id: &str) -> Result<Key> {
-    EventId::parse(id).map(|id| keys::event(&id)).ok_or_else(|| Error::not_found("event"))
+/// As a caller gave it in a path.
+pub(super) fn event_id(id: &str) -> Result<EventId> {
+    EventId::parse(id).ok_or_else(|| Error::not_found("event"))
 }

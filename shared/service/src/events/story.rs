@@ -16,7 +16,7 @@ use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::tasks::{all, compute};
 use watchpost_store::{Range, Store, keys, unless_unreadable};
 
-use super::log::{EventView, event_key};
+use super::log::{EventView, event_id};
 use crate::deliveries::{DeliveryView, as_it_reads};
 use crate::endpoints::{Explanation, explain_absence};
 use crate::workspaces::workspace_uid;
@@ -67,10 +67,10 @@ pub struct Unreached {
 
 impl Service {
     pub async fn get_event(&self, caller: &Caller, id: &str, query: &StoryQuery) -> Result<EventStory> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         let store = &*self.store;
         let missing = || Error::not_found("event");
-        let event = store.load::<Event>(&event_key(id)?).await?.filter(|event| !event.is_void());
+        let event = store.load::<Event>(&keys::event(&event_id(id)?)).await?.filter(|event| !event.is_void());
         let event = event.ok_or_else(missing)?.row;
         let workspaces = WorkspaceLookups::new(store);
         let view = EventView::of(&event, &workspaces).await?.ok_or_else(missing)?;

@@ -92,6 +92,8 @@ fn wording(reason: Reason) -> (&'static str, &'static str) {
         Reason::Paused => ("The endpoint was paused", ""),
         Reason::Disabled => ("The endpoint was disabled", ""),
         Reason::Suspended => ("Your workspace was suspended", "The overview shows when and why."),
+        Reason::Deleted => ("It had been deleted", ""),
+        Reason::PayloadErased => ("The payload has been erased", ""),
         Reason::NotNotified => ("It was not sent to anyone", ""),
     }
 }
