@@ -1,7 +1,7 @@
 //! Checks for the short texts that people type.
 
 use crate::Invalid;
-use crate::limits::{MAX_NAME_CHARACTERS, MAX_TAG_CHARACTERS};
+use crate::limits::{MAX_NAME_CHARACTERS, MAX_TAG_CHARACTERS, MAX_TAGS};
 
 /// Trims it, and refuses it if it is then empty, too long or holds control characters.
 pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'a str, Invalid> {
@@ -22,6 +22,21 @@ pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, 
 /// What a publisher marks an event with, as it is filed and searched for.
 pub fn tag(field: &str, text: &str) -> Result<String, Invalid> {
     line(field, text, MAX_TAG_CHARACTERS).map(composed)
+}
+
+/// An event's tags, each once.
+pub fn tags(given: &[String]) -> Result<Vec<String>, Invalid> {
+    if given.len() > MAX_TAGS {
+        return Err(Invalid::field("tags", format!("give at most {MAX_TAGS}")));
+    }
+    let mut tags = Vec::new();
+    for text in given {
+        let tag = tag("tags", text)?;
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    Ok(tags)
 }
 
 /// Free text, which may be empty or span lines.

@@ -3,13 +3,13 @@
 use std::ops::RangeInclusive;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 use watchpost_domain::Invalid;
 use watchpost_domain::event_type::check_name;
 use watchpost_domain::json::merge;
-use watchpost_domain::time::Timestamp;
+use watchpost_domain::time::{Moment, Timestamp};
 
 use crate::{Error, Result};
 
@@ -29,6 +29,24 @@ pub(crate) fn confirmed(confirm: bool) -> Result<()> {
 pub(crate) fn read_id<T>(field: &str, text: &Option<String>, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
     let Some(text) = text else { return Ok(None) };
     parse(text).map(Some).ok_or_else(|| Error::invalid_field(field, "give an id exactly as the API showed it"))
+}
+
+/// Reads `since`: a time, or a plain date as the start of that UTC day.
+pub(crate) fn start_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    time_by(Moment::parse_start, deserializer)
+}
+
+/// Reads `until`: a time, or a plain date as the end of that UTC day.
+pub(crate) fn end_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    time_by(Moment::parse_end, deserializer)
+}
+
+fn time_by<'de, D: Deserializer<'de>>(
+    parse: fn(&str) -> Result<Moment, String>,
+    deserializer: D,
+) -> Result<Option<Timestamp>, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?;
+    text.map(|text| parse(&text).map(Timestamp::from).map_err(serde::de::Error::custom)).transpose()
 }
 
 /// The times that `since` and `until` take in, both included.

@@ -16,6 +16,7 @@ pub mod listing;
 pub mod metrics;
 pub mod places;
 pub mod prices;
+pub mod search;
 pub mod settings;
 pub mod sink;
 pub mod sources;

@@ -155,6 +155,23 @@ pub fn upgraded() -> Key {
     Key::new("upgraded", "3")
 }
 
+// The console's search.
+
+/// Who has the endpoints of a [lane](EndpointId::lane), by their ids.
+pub fn lane(lane: &str) -> String {
+    format!("lane#{lane}")
+}
+
+/// Who has the endpoints at a host, by their ids.
+pub fn host(host: &str) -> String {
+    format!("host#{}", hashed(&[host]))
+}
+
+/// The words of workspaces' names that begin as this ASCII word does, each followed by a uid.
+pub fn words_like(word: &str) -> String {
+    format!("word#{}", &word[..word.len().min(2)])
+}
+
 // The health of the whole.
 
 /// What deliveries that jobs made add to the traffic, by when they were counted.

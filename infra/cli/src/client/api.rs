@@ -85,7 +85,7 @@ impl Api {
         self.query(path, &[]).await
     }
 
-    pub async fn query(&self, path: &[&str], filters: &[(&str, Option<&str>)]) -> Result<Value> {
+    pub async fn query<T: DeserializeOwned>(&self, path: &[&str], filters: &[(&str, Option<&str>)]) -> Result<T> {
         result(&self.send(self.request(Method::GET, path)?.query(filters), Patience::BRIEF).await?)
     }
 

@@ -15,8 +15,8 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::commands::{
-    apply, deliveries, doctor, endpoints, events, health, jobs, keys, layer, listen, places, publish, settings, source,
-    watches, watchlists, workspaces,
+    apply, deliveries, doctor, endpoints, events, health, jobs, keys, layer, listen, log, places, publish, settings,
+    source, watches, watchlists, workspaces,
 };
 use self::session::{Connection, CustomerConnection};
 
@@ -40,6 +40,8 @@ pub enum Command {
     Usage(Single<workspaces::Usage, CustomerConnection>),
     /// Publish the events in a JSON Lines or GeoJSON file
     Publish(Single<publish::Publish>),
+    /// Find published events, see what became of them, and erase their data
+    Log(Group<log::Action>),
     /// Load the outlines of municipalities and parcels
     Places(Group<places::Action>),
     /// Load a layer's latest export, and publish what changed in it
@@ -58,7 +60,7 @@ pub enum Command {
     Events(Group<events::Action, CustomerConnection>),
     /// Forward test-mode deliveries, signed, to a receiver on this machine
     Listen(Single<listen::Listen, CustomerConnection>),
-    /// Follow a recovery, a load, a repair or a reseal
+    /// Follow a recovery, a replay, a load, a repair or a reseal
     Jobs(Group<jobs::Action, CustomerConnection>),
     /// List the endpoints that are failing now, in all workspaces
     Incidents(Single<health::Incidents>),
@@ -106,6 +108,7 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Audit(it) => it.args.run(&it.connection.open()?).await,
         Command::Usage(it) => it.args.run(&it.connection.open()?).await,
         Command::Publish(it) => it.args.run(&it.connection.open()?).await,
+        Command::Log(it) => it.action.run(&it.connection.open()?).await,
         Command::Places(it) => it.action.run(&it.connection.open()?).await,
         Command::Layer(it) => it.action.run(&it.connection.open()?).await,
         Command::Source(it) => it.action.run(&it.connection.open()?).await,

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 
+use clap::Args;
 use jiff::{Span, SpanRelativeTo};
 use watchpost_domain::time::{Moment, Timestamp};
 
@@ -41,6 +42,16 @@ impl FromStr for When {
             .or_else(|| text.parse().ok().map(Self::At))
             .ok_or("give a distance like 30m, 12h or 7d, or a time with its offset like 2026-03-01T12:00:00Z")
     }
+}
+
+#[derive(Args)]
+pub struct Period {
+    /// From a time, the start of a UTC date, or a distance back like 12h
+    #[arg(long, value_name = "WHEN", value_parser = search_bound)]
+    pub since: Option<String>,
+    /// Up to a time, the end of a UTC date, or a distance back
+    #[arg(long, value_name = "WHEN", value_parser = search_bound)]
+    pub until: Option<String>,
 }
 
 /// One end of a search, as the API takes it. A date stays one, since it means a day's start or its end.

@@ -4,7 +4,7 @@ use maud::html;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Mode};
 use watchpost_service::audit::{OperatorAuditEntry, OperatorAuditFilter};
 
-use super::{AUDIT, endpoint_path, event_path, workspace_path};
+use super::{AUDIT, endpoint_path, event_path, search, workspace_path};
 use crate::failure::Page;
 use crate::fields::link;
 use crate::pages::audit;
@@ -63,6 +63,7 @@ pub async fn show(visit: Visit) -> Page {
 
 fn describe(action: &str) -> &str {
     match action {
+        "event.payload_erased" => "Erased a payload",
         "event_type.saved" => "Saved an event type",
         "key.created" => "Made a key",
         "key.revoked" => "Revoked a key",
@@ -84,5 +85,5 @@ fn page_of(entry: &OperatorAuditEntry) -> Option<String> {
     }
     let workspace = entry.workspace_id.as_deref()?;
     (EndpointId::parse(target).map(|id| endpoint_path(workspace, id)))
-        .or_else(|| DeliveryId::parse(target).map(|id| format!("{}/deliveries/{id}", workspace_path(workspace))))
+        .or_else(|| DeliveryId::parse(target).map(search::path))
 }

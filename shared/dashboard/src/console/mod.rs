@@ -5,8 +5,10 @@
 
 mod audit;
 mod endpoints;
+mod events;
 mod keys;
 mod overview;
+mod search;
 mod sources;
 mod workspaces;
 
@@ -14,15 +16,14 @@ use std::fmt::Display;
 
 use axum::Router;
 use axum::routing::get;
-use maud::{Markup, html};
 use watchpost_domain::ids::Mode;
 use watchpost_domain::time::Timestamp;
 use watchpost_service::{Error, Result, Service};
 
+pub use self::search::search_box;
 use crate::fields::Fields;
 use crate::ui::icons::Icon;
 use crate::ui::layout::Section;
-use crate::visit::Visit;
 
 const OVERVIEW: Section = Section { name: "Overview", path: "/console", icon: Icon::BARS };
 const WORKSPACES: Section = Section { name: "Workspaces", path: "/console/workspaces", icon: Icon::PEOPLE };
@@ -31,13 +32,13 @@ const KEYS: Section = Section { name: "Operator keys", path: "/console/keys", ic
 const AUDIT: Section = Section { name: "Audit log", path: "/console/audit", icon: Icon::LIST };
 pub const SECTIONS: &[Section] = &[OVERVIEW, WORKSPACES, SOURCES, KEYS, AUDIT];
 
-const SEARCH: &str = "/console/search";
-
 pub fn routes() -> Router<Service> {
     Router::new()
         .route(OVERVIEW.path, get(overview::show))
         .route(SOURCES.path, get(sources::show))
         .route(AUDIT.path, get(audit::show))
+        .route(search::PATH, get(search::show))
+        .merge(events::routes())
         .merge(workspaces::routes())
         .merge(endpoints::routes())
         .merge(keys::routes())
@@ -55,16 +56,6 @@ pub fn endpoint_path(workspace_id: &str, id: impl Display) -> String {
 
 pub fn event_path(id: impl Display) -> String {
     format!("/console/events/{id}")
-}
-
-pub fn search_box(visit: &Visit) -> Markup {
-    html! {
-        form.finder role="search" action=(SEARCH) {
-            (Icon::SEARCH)
-            input type="search" name="q" value=[visit.query.get("q")] aria-label="Search" autocomplete="off" spellcheck="false"
-                placeholder="A workspace, an endpoint, an event, a delivery or a tag" required;
-        }
-    }
 }
 
 /// The mode that a query or a form asks for.

@@ -57,6 +57,7 @@ pub fn describe(action: &str) -> &str {
         "endpoint.enabled" => "Resumed an endpoint",
         "endpoint.paused" => "Paused an endpoint",
         "endpoint.recovered" => "Started a recovery",
+        "endpoint.replayed" => "Sent events again",
         "endpoint.tested" => "Sent a test event",
         "endpoint.updated" => "Changed an endpoint",
         "incident.acknowledged" => "Acknowledged an incident",

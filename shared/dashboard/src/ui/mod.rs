@@ -3,6 +3,7 @@
 pub mod chart;
 pub mod explain;
 mod explain_detail;
+pub mod filters;
 pub mod format;
 pub mod forms;
 pub mod icons;
@@ -12,3 +13,4 @@ pub mod map;
 pub mod notice;
 pub mod parts;
 pub mod price_chart;
+pub mod skips;

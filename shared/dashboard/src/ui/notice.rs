@@ -29,6 +29,7 @@ messages! {
     CREATED "created" "Created.",
     DELETED "deleted" "Deleted.",
     DISCARDED "discarded" "The new secret was discarded. Signing has not changed.",
+    ERASED "erased" "The payload has been erased, and what was not yet sent is cancelled.",
     PAUSED "paused" "Paused.",
     REROUTED "rerouted" "Saved. Whatever was queued has been cancelled, and a recovery can send it again.",
     RESUMED "resumed" "Resumed.",

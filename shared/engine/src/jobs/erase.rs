@@ -14,6 +14,7 @@ use watchpost_store::records::event::{Event, Recipients, Route, event_page};
 use watchpost_store::records::event_log::log_keys;
 use watchpost_store::records::job::JobExtras;
 use watchpost_store::records::reply::erase_workspace_replies;
+use watchpost_store::records::search::endpoint_entries;
 use watchpost_store::records::watch_parts::{PARTS_PER_PAGE, index_entries_of};
 use watchpost_store::records::watchlist::Watchlist;
 use watchpost_store::records::workspace::load_workspace_uid;
@@ -100,9 +101,12 @@ async fn erase_with_dependants(
 /// Their own rows go last, since those are the only way to the others.
 async fn erase_endpoints(store: &Store, endpoints: Vec<Item>, wiped_to: &mut String) -> Result<()> {
     let mut partitions = Vec::new();
+    let mut entries = Vec::new();
     let mut parts_erased = 0;
     for endpoint in &endpoints {
-        let id = &decode::<Endpoint>(&endpoint.body)?.id;
+        let endpoint = decode::<Endpoint>(&endpoint.body)?;
+        let id = &endpoint.id;
+        entries.extend(endpoint_entries(&endpoint));
         partitions.extend(partitions_of(id));
         if let Some(watch) = id.watch() {
             parts_erased +=
@@ -110,6 +114,7 @@ async fn erase_endpoints(store: &Store, endpoints: Vec<Item>, wiped_to: &mut Str
         }
     }
     if store.wipe(partitions, wiped_to, PAGE).await? && parts_erased == 0 {
+        all(entries.into_iter().map(|entry| store.delete(entry, Seen::ANYTHING))).await?;
         all(endpoints.into_iter().map(|endpoint| store.delete(endpoint.key, Seen::ANYTHING))).await?;
     }
     Ok(())

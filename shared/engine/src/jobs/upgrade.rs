@@ -1,6 +1,7 @@
 //! Brings up to date what an earlier release stored. It files watchlists under their products, which evaluations wait
-//! for, and enters incidents and backlogs in the lists across workspaces. Then it files parcels under their common ids,
-//! in watches and in the history, and starts the timers that announce an expiry. Until then those work as they did.
+//! for, and enters endpoints, incidents, backlogs and names in the lists across workspaces. Then it files parcels under
+//! their common ids, in watches and in the history, and starts the timers that announce an expiry. Until then those
+//! work as they did.
 //!
 //! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first.
 
@@ -16,6 +17,7 @@ use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::records::markers::BacklogMarker;
 use watchpost_store::records::market::Market;
+use watchpost_store::records::search::{file_endpoint, file_name};
 use watchpost_store::records::source::{all_sources, tidying_job};
 use watchpost_store::records::subject::load_subject;
 use watchpost_store::records::suspension::{announcing_job, current_suspensions};
@@ -25,7 +27,7 @@ use watchpost_store::records::watchlist::{Watchlist, file_watchlist};
 use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::{load_workspace, workspace_exists};
 use watchpost_store::tasks::all;
-use watchpost_store::{Mark, Range, Result, Row, Seen, Store, Stored, keys, unless_unreadable};
+use watchpost_store::{Mark, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
 
 use super::endpoints::{next_workspace, scan_endpoints};
 use crate::Engine;
@@ -169,6 +171,7 @@ async fn next_rows(
 
 async fn upgrade_workspace(store: &Store, cursor: &EndpointCursor) -> Result<Option<EndpointCursor>> {
     if cursor.after.is_empty() {
+        unless_unreadable(store.retrying(|| refile_name(store, &cursor.workspace)).await)?;
         unless_unreadable(start_announcing(store, &cursor.workspace).await)?;
     }
     let (watches, next) = next_rows(store, cursor, keys::watches, WATCHES_PER_STEP).await?;
@@ -190,13 +193,11 @@ async fn list_next_endpoint(store: &Store, cursor: &EndpointCursor, marker: &str
     })
 }
 
-/// Returns the marker to go on after. A row that has changed meanwhile was listed by its writer.
+/// Returns the marker to go on after. A marker that has changed meanwhile was listed by its writer.
 async fn list_endpoint(store: &Store, item: &Item, after: &str) -> Result<Option<String>> {
     let endpoint = Stored::<Endpoint>::of(item)?;
-    if endpoint.listed() != item.listed {
-        let mut tx = store.tx();
-        tx.put(&endpoint.row, endpoint.seen);
-        store.commit_unless_present(tx).await?;
+    if after.is_empty() {
+        store.retrying(|| refile_endpoint(store, &item.key)).await?;
     }
     let mut backlog = store.scan(keys::backlog(&endpoint.id).partitions(), Range::all().after(after), MARKERS_PER_STEP);
     let (markers, after) = backlog.page(MARKERS_PER_STEP).await?;
@@ -207,6 +208,23 @@ async fn list_endpoint(store: &Store, item: &Item, after: &str) -> Result<Option
         store.commit_unless_present(tx)
     });
     all(commits).await.map(|_| after)
+}
+
+/// Its row is written again, which lists its incident and keeps a change from slipping in between.
+async fn refile_endpoint(store: &Store, key: &Key) -> Result<()> {
+    let Some(endpoint) = store.load::<Endpoint>(key).await? else { return Ok(()) };
+    let mut tx = store.tx();
+    tx.put(&endpoint.row, endpoint.seen);
+    file_endpoint(&mut tx, None, &endpoint);
+    store.commit(tx).await
+}
+
+async fn refile_name(store: &Store, uid: &WorkspaceUid) -> Result<()> {
+    let Some(workspace) = load_workspace(store, uid).await? else { return Ok(()) };
+    let mut tx = store.tx();
+    tx.put(&workspace.row, workspace.seen);
+    file_name(&mut tx, None, Some(&workspace));
+    store.commit(tx).await
 }
 
 /// It stays armed or fired as it was.

@@ -18,7 +18,7 @@ use watchpost_store::{Range, Scan, Store, keys, unless_unreadable};
 
 use super::read::as_it_reads;
 use super::view::DeliveryView;
-use crate::input::{read_id, read_period, read_type_pattern};
+use crate::input::{end_time, read_id, read_period, read_type_pattern, start_time};
 use crate::listing::{Listing, Pager, Paging};
 use crate::{Caller, Result, Service};
 
@@ -41,8 +41,10 @@ pub struct DeliveryFilter {
     /// One of the event's tags. The list is then in the order of the events.
     pub tag: Option<String>,
     /// Created then or later.
+    #[serde(default, deserialize_with = "start_time")]
     pub since: Option<Timestamp>,
     /// Created then or earlier.
+    #[serde(default, deserialize_with = "end_time")]
     pub until: Option<Timestamp>,
 }
 

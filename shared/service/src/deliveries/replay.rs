@@ -17,7 +17,7 @@ use watchpost_store::tasks::all;
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
 use crate::events::unknown_type;
-use crate::input::{confirmed, read_period, read_type_pattern};
+use crate::input::{confirmed, end_time, read_period, read_type_pattern, start_time};
 use crate::jobs::{QueuedJob, add_job};
 use crate::workspaces::workspace_of;
 use crate::{Answer, Caller, Error, RefusalKind, Result, Service};
@@ -31,7 +31,9 @@ pub struct NewReplay {
     /// Up to 1,000. Give these or `since`.
     pub event_ids: Option<Vec<String>>,
     /// Takes the events accepted then or later, as far back as deliveries are kept.
+    #[serde(default, deserialize_with = "start_time")]
     pub since: Option<Timestamp>,
+    #[serde(default, deserialize_with = "end_time")]
     pub until: Option<Timestamp>,
     /// Names or `prefix.*`. Without it, every type that the endpoint wants.
     pub types: Option<Vec<String>>,
@@ -40,6 +42,11 @@ pub struct NewReplay {
 }
 
 impl NewReplay {
+    /// A resend.
+    pub fn of_event(id: impl ToString) -> Self {
+        Self { event_ids: Some(vec![id.to_string()]), confirm: true, ..Self::default() }
+    }
+
     fn selection(&self, now: Timestamp) -> Result<Selection> {
         match (&self.event_ids, self.since, self.until) {
             (Some(ids), None, None) => read_event_ids(ids).map(Selection::Events),

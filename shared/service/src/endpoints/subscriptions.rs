@@ -12,9 +12,10 @@ use watchpost_domain::metadata::Metadata;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
+use watchpost_store::records::endpoint::add_endpoint;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::missed_since::backdate_trouble_on_edit;
-use watchpost_store::{Range, Seen, keys};
+use watchpost_store::{Range, keys};
 
 use super::controls::{Controls, check_url, point_at, set_controls, set_secret};
 use super::editing::{Editing, attached_endpoint, edit_endpoint};
@@ -118,7 +119,7 @@ impl Service {
 
             let mut tx = store.tx();
             let workspace = use_slots(store, &mut tx, tenant, Slot::Endpoint.take(1)).await?;
-            tx.put(&endpoint, Seen::ABSENT);
+            add_endpoint(&mut tx, &endpoint);
             let view = EndpointView::of(&endpoint, &workspace, now).showing(secret);
             Ok(Change::new(tx, view).audited("endpoint.created", &endpoint.id).creating(Created::endpoint(&endpoint)))
         };

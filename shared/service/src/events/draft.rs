@@ -142,7 +142,7 @@ impl<'a> Drafter<'a> {
             None => None,
         };
         let labels = Labels {
-            tags: read_tags(input.tags.as_deref().unwrap_or_default())?,
+            tags: text::tags(input.tags.as_deref().unwrap_or_default())?,
             dedupe_key: read_dedupe_key(&input.dedupe_key)?,
         };
         let mut draft = Draft { input, addressee, source, dedupe: None, labels };
@@ -186,20 +186,6 @@ impl<'a> Drafter<'a> {
         }
         Ok(Addressee::Feed { subject: NewSubject::plain(compact.into(), stand_ins) })
     }
-}
-
-fn read_tags(given: &[String]) -> Result<Vec<String>> {
-    if given.len() > MAX_TAGS {
-        return Err(Error::invalid_field("tags", format!("give at most {MAX_TAGS}")));
-    }
-    let mut tags = Vec::new();
-    for tag in given {
-        let tag = text::tag("tags", tag)?;
-        if !tags.contains(&tag) {
-            tags.push(tag);
-        }
-    }
-    Ok(tags)
 }
 
 pub fn read_dedupe_key(given: &Option<String>) -> Result<Option<String>> {

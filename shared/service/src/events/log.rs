@@ -15,7 +15,7 @@ use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::{Store, keys};
 
 use super::draft::read_dedupe_key;
-use crate::input::{read_period, read_type_pattern};
+use crate::input::{end_time, read_period, read_type_pattern, start_time};
 use crate::listing::{Listing, Pager, Paging};
 use crate::workspaces::workspace_uid;
 use crate::{Caller, Error, Result, Service};
@@ -36,8 +36,10 @@ pub struct EventFilter {
     pub tag: Option<String>,
     pub dedupe_key: Option<String>,
     /// Accepted then or later.
+    #[serde(default, deserialize_with = "start_time")]
     pub since: Option<Timestamp>,
     /// Accepted then or earlier.
+    #[serde(default, deserialize_with = "end_time")]
     pub until: Option<Timestamp>,
     /// `live` by default.
     pub mode: Option<Mode>,

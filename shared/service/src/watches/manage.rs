@@ -13,6 +13,7 @@ use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::text::{optional_line, quoted};
 use watchpost_domain::time::{INSTANT, Timestamp};
+use watchpost_store::records::endpoint::add_endpoint;
 use watchpost_store::records::endpoint::{load_endpoint, save_endpoint};
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::missed_since::backdate_trouble_on_edit;
@@ -90,7 +91,7 @@ impl Service {
                 staged.call_off_tidying(&mut tx);
             }
             tx.put(&watch, Seen::ABSENT);
-            tx.put(&endpoint, Seen::ABSENT);
+            add_endpoint(&mut tx, &endpoint);
             let view = Viewer::new(store, workspace).await?.show(&watch, &staged.items, &endpoint).await?;
             Ok(Change::new(tx, view).audited("watch.created", &id).creating(Created::Row(watch.key())))
         };

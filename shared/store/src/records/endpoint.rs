@@ -8,6 +8,7 @@ use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant};
 use watchpost_domain::rate::Turnstile;
 use watchpost_domain::time::Timestamp;
 
+use super::search::file_endpoint;
 use crate::ports::Key;
 use crate::row::private::Marked;
 use crate::row::{decode_with_trailers, encode_with_trailers, stored};
@@ -54,6 +55,11 @@ pub async fn load_endpoint(store: &Store, tenant: &Tenant, id: &EndpointId) -> R
     store.load(&keys::endpoint(tenant, id)).await
 }
 
+pub fn add_endpoint(tx: &mut Tx, endpoint: &Endpoint) {
+    tx.put(endpoint, Seen::ABSENT);
+    file_endpoint(tx, None, endpoint);
+}
+
 /// Also keeps the routing that it replaces, and files its incident.
 pub fn save_endpoint(tx: &mut Tx, before: &Stored<Endpoint>, after: &Endpoint) {
     if after.routing_since != before.routing_since {
@@ -65,6 +71,7 @@ pub fn save_endpoint(tx: &mut Tx, before: &Stored<Endpoint>, after: &Endpoint) {
         let until = incident.resolved_at.map(|at| at + HISTORY_LIFETIME);
         tx.put_at(Key::new(keys::incidents(&after.id), incident.id.as_str()), incident, Seen::ANYTHING, until);
     }
+    file_endpoint(tx, Some(before), after);
     if after.key() == before.key() {
         tx.put(after, before.seen);
     } else {

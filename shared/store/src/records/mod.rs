@@ -30,6 +30,7 @@ pub mod place;
 pub mod place_directory;
 pub mod replay;
 pub mod reply;
+pub mod search;
 pub mod segment;
 pub mod settings;
 pub mod snapshot;

@@ -15,6 +15,7 @@ use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::cursors::EndpointCursor;
 use super::job::{Job, Work};
+use super::search::file_name;
 use super::suspension::announcing_job;
 use crate::cache::{Expiring, Memo};
 use crate::ports::Key;
@@ -165,6 +166,7 @@ impl Store {
 /// Deletes a workspace's row, and frees its id.
 pub fn remove_workspace(tx: &mut Tx, workspace: &Stored<Workspace>, now: Timestamp) {
     tx.delete(workspace.key(), workspace.seen);
+    file_name(tx, Some(workspace), None);
     tx.delete(keys::workspace_name(&workspace.id), Seen::ANYTHING);
     tx.put_at(keys::freed_name(&workspace.id), &Mark, Seen::ANYTHING, Some(now + REPAIR_GRACE));
 }
@@ -181,6 +183,7 @@ pub async fn wait_until_forgotten(store: &Store, id: &str) -> Result<()> {
 pub fn add_workspace(tx: &mut Tx, workspace: &Workspace) {
     tx.put_at(keys::workspace_name(&workspace.id), &workspace.uid, Seen::ABSENT, None);
     tx.put(workspace, Seen::ABSENT);
+    file_name(tx, None, Some(workspace));
     if workspace.plan.expires_at.is_some() {
         tx.put(&announcing_job(&workspace.uid, workspace.created_at), Seen::ANYTHING);
     }
@@ -194,6 +197,9 @@ pub fn save_workspace(store: &Store, tx: &mut Tx, before: &Stored<Workspace>, mu
         let work = Work::Resume(EndpointCursor::new(after.uid.clone()));
         tx.put(&Job::new(store.new_id(JobId::new), work, store.now()), Seen::ABSENT);
         tx.put(&announcing_job(&after.uid, store.now()), Seen::ANYTHING);
+    }
+    if after.name != before.name {
+        file_name(tx, Some(before), Some(&after));
     }
     tx.put(&after, before.seen);
 }

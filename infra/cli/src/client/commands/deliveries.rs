@@ -7,6 +7,7 @@ use watchpost_service::deliveries::ReplyView;
 
 use crate::client::output::{self, Column};
 use crate::client::session::{Rows, Session};
+use crate::client::when::Period;
 
 pub const PATH: &str = "webhook-deliveries";
 const DELIVERIES: &[Column] = &[
@@ -39,6 +40,14 @@ pub enum Action {
         event: Option<String>,
         #[arg(long, value_parser = ["pending", "sending", "delivered", "failed", "cancelled"])]
         status: Option<String>,
+        /// Only those of this event type, or of prefix.*
+        #[arg(long = "type", value_name = "TYPE")]
+        event_type: Option<String>,
+        /// Only those of the events with this tag
+        #[arg(long)]
+        tag: Option<String>,
+        #[command(flatten)]
+        period: Period,
         #[command(flatten)]
         rows: Rows,
     },
@@ -62,8 +71,16 @@ impl Action {
     pub async fn run(self, session: &Session) -> Result<()> {
         let api = &session.api;
         match self {
-            Self::List { endpoint, event, status, rows } => {
-                let filters = [("subscription_id", &endpoint), ("event_id", &event), ("status", &status)];
+            Self::List { endpoint, event, status, event_type, tag, period, rows } => {
+                let filters = [
+                    ("subscription_id", &endpoint),
+                    ("event_id", &event),
+                    ("status", &status),
+                    ("event_type", &event_type),
+                    ("tag", &tag),
+                    ("since", &period.since),
+                    ("until", &period.until),
+                ];
                 session.list(&[PATH], &filters.map(|(name, value)| (name, value.as_deref())), &rows, DELIVERIES).await
             }
             Self::Show { id } => show(session, &api.get(&[PATH, &id]).await?),

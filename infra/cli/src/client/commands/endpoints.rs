@@ -5,13 +5,12 @@ use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 
 use super::controls::{Controls, SecretFile};
-use super::jobs::Waiting;
+use super::sending_again::{Recover, Replay};
 use super::{given, text};
 use crate::client::api::Api;
 use crate::client::failure::Failure;
 use crate::client::output::Column;
 use crate::client::session::{Consent, Rows, Session};
-use crate::client::when::When;
 
 const ENDPOINTS: &[Column] = &[
     ("ID", "/id"),
@@ -73,6 +72,8 @@ pub enum Action {
     Acknowledge { id: String },
     /// Queue again what failed or was missed in the last seven days
     Recover(Recover),
+    /// Send kept events again, even delivered ones and those from before the endpoint
+    Replay(Replay),
 }
 
 impl Action {
@@ -84,6 +85,7 @@ impl Action {
                 return session.list(&["webhooks", &id, "incidents"], &[], &rows, INCIDENTS).await;
             }
             Self::Recover(recover) => return recover.run(session).await,
+            Self::Replay(replay) => return replay.run(session).await,
             Self::Delete { id, consent } => {
                 consent.ask(&format!("deletes {id} and cancels its queued deliveries"))?;
                 api.delete(&["webhooks", &id]).await?;
@@ -171,35 +173,5 @@ impl Update {
             self.consent.ask("cancels the endpoint's queued deliveries if its URL, events or filter changes")?;
         }
         Ok(body)
-    }
-}
-
-#[derive(Args)]
-pub struct Recover {
-    id: String,
-    /// A time, or a distance back like 12h. The start of its latest trouble, if left out
-    #[arg(long, value_name = "WHEN")]
-    since: Option<When>,
-    /// Now, if left out
-    #[arg(long, value_name = "WHEN")]
-    until: Option<When>,
-    /// "missed" is what a pause or a disabling skipped, or a change of the endpoint cancelled
-    #[arg(long, value_delimiter = ',', value_parser = ["failed", "missed"], default_value = "failed,missed")]
-    include: Vec<String>,
-    #[command(flatten)]
-    waiting: Waiting,
-}
-
-impl Recover {
-    async fn run(self, session: &Session) -> Result<()> {
-        let since = match self.since {
-            Some(since) => json!(since.past()),
-            None => session.api.get(&["webhooks", &self.id]).await?["missed_since"].take(),
-        };
-        anyhow::ensure!(!since.is_null(), "the endpoint has had no pause, disabling or incident; give --since");
-        let until = self.until.map(When::past);
-        let body = given(json!({"since": since, "until": until, "include": self.include, "confirm": true}));
-        let queued = session.api.post(&["webhooks", &self.id, "recover"], &body).await?;
-        session.show(&self.waiting.job(session, &queued).await?)
     }
 }

@@ -50,7 +50,7 @@ impl Action {
             Self::Load(load) => load.run(session).await,
             Self::Get { id } => {
                 let field = if id.contains('.') { "parcel_id" } else { "gmina_teryt" };
-                let mut place = session.api.query(PATH, &[(field, Some(id.trim()))]).await?;
+                let mut place: serde_json::Value = session.api.query(PATH, &[(field, Some(id.trim()))]).await?;
                 if !session.json {
                     place["geometry"] = place["geometry"]["type"].take();
                 }

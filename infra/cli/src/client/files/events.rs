@@ -170,6 +170,7 @@ fn check(json: &str) -> Result<NewEvent, Invalid> {
     if event.data.get().len() > MAX_DATA_BYTES {
         return Err(Invalid::field("data", "give at most 256 KiB; send a link to anything larger"));
     }
+    watchpost_domain::text::tags(event.tags.as_deref().unwrap_or_default())?;
     if let Some(subject) = &event.subject {
         Subject::parse(subject.get(), &Bounds::WORLD)?;
     }

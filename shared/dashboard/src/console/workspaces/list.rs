@@ -35,7 +35,10 @@ pub async fn show(visit: Visit) -> Page {
     };
     let create = html! { @if visit.can(Scope::Admin) { (new_button("New workspace", NEW)) } };
     visit.show(
-        WORKSPACES.screen().about("Your customers, newest first. To find one, search for its id.").actions(create),
+        WORKSPACES
+            .screen()
+            .about("Your customers, newest first. To find one, search for its name or id.")
+            .actions(create),
         body,
     )
 }

@@ -5,24 +5,24 @@ use axum::response::IntoResponse;
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::ErrorCode;
-use watchpost_domain::delivery::{MAX_MANUAL_RETRIES, Status};
+use watchpost_domain::delivery::{MAX_MANUAL_RETRIES, RETRY_WINDOW, Status};
 use watchpost_domain::endpoint;
-use watchpost_domain::time::MINUTE;
-use watchpost_service::deliveries::DeliveryView;
+use watchpost_service::deliveries::{DeliveryView, NewReplay};
 use watchpost_service::endpoints::EndpointView;
 
 use super::timeline::timeline;
-use super::{path, problem};
+use super::{hold, is_moving, path, problem};
 use crate::failure::Page;
+use crate::fields::link;
 use crate::pages::endpoints;
-use crate::ui::format::{count, exact, relative};
+use crate::ui::format::{count, exact};
 use crate::ui::forms::post;
 use crate::ui::icons::Icon;
 use crate::ui::json;
 use crate::ui::layout::DELIVERIES;
 use crate::ui::notice::{Done, banner};
 use crate::ui::parts::{Tone, card, copyable, delivery_badge, delivery_status};
-use crate::visit::{Visit, done, if_found};
+use crate::visit::{Visit, done, go_to, if_found};
 
 pub async fn show(visit: Visit) -> Page {
     let service = &visit.service;
@@ -45,25 +45,29 @@ pub async fn show(visit: Visit) -> Page {
                         html! { a href={ (path(&delivery.id)) "/payload" } { "Download the exact bytes" } },
                         html! { pre.json tabindex="0" { (json::pretty(&String::from_utf8_lossy(payload))) } },
                     )),
-                    None => (card("Payload", html! {}, html! { p.padded.muted { "It is no longer kept." } })),
+                    None => (card("Payload", html! {}, html! { p.padded.muted { "It has been erased, or is no longer kept." } })),
                 }
             }
             (card("Details", html! {}, facts(&delivery, endpoint.as_ref())))
         }
     };
-    let may_retry = delivery.status == Status::Failed
-        && delivery.manual_retries < MAX_MANUAL_RETRIES
-        && endpoint.is_some()
-        && visit.can(Scope::to_write(delivery.id.kind()));
-    let retry = html! {
-        @if may_retry {
-            (post(&visit, &format!("{}/retry", path(&delivery.id)), html! { button.button.primary { (Icon::REDO) "Retry" } }))
-        }
-    };
     let about = html! { (delivery_badge(delivery.status)) (count(delivery.attempts.into(), "attempt", "attempts")) };
-    let is_moving =
-        delivery.status == Status::Sending || delivery.next_attempt_at.is_some_and(|at| at < visit.now + 5 * MINUTE);
-    visit.show(DELIVERIES.titled(&delivery.event_type).about(about).actions(retry).live_if(is_moving), body)
+    let buttons = html! { @if endpoint.is_some() && payload.is_some() { (buttons(&visit, &delivery)) } };
+    let screen = DELIVERIES.titled(&delivery.event_type).about(about).actions(buttons);
+    visit.show(screen.live_if(is_moving(&delivery, visit.now)), body)
+}
+
+/// A failed delivery is retried while it may be, and any other that has ended is sent anew.
+fn buttons(visit: &Visit, delivery: &DeliveryView) -> Markup {
+    let button = |page, content| post(visit, &format!("{}/{page}", path(&delivery.id)), content);
+    let may_retry = delivery.manual_retries < MAX_MANUAL_RETRIES && visit.now <= delivery.created_at + RETRY_WINDOW;
+    match delivery.status {
+        _ if !visit.can(Scope::to_write(delivery.id.kind())) => html! {},
+        Status::Failed if may_retry => button("retry", html! { button.button.primary { (Icon::REDO) "Retry" } }),
+        Status::Pending | Status::Sending => html! {},
+        _ if delivery.event_type == watchpost_domain::event_type::TEST => html! {},
+        _ => button("resend", html! { button.button { (Icon::REDO) "Send again" } }),
+    }
 }
 
 /// For someone who is looking at a refusal, and would like to know what the server said.
@@ -77,17 +81,8 @@ fn offer_replies(visit: &Visit, delivery: &DeliveryView, endpoint: Option<&Endpo
     }
 }
 
-/// A pending delivery waits for its endpoint, whatever its own next attempt says.
 fn held(visit: &Visit, delivery: &DeliveryView, endpoint: &EndpointView) -> Markup {
-    let is_test = delivery.event_type == watchpost_domain::event_type::TEST && delivery.attempts == 0;
-    let reason = match (endpoint.status, endpoint.cooldown_until.filter(|until| visit.now < *until && !is_test)) {
-        _ if delivery.status != Status::Pending => return html! {},
-        (endpoint::Status::Active, None) => return html! {},
-        (endpoint::Status::Active, Some(until)) => html! {
-            "The endpoint's cooldown ends " (relative(until, visit.now)) ". If your server is fixed, resume it now."
-        },
-        (status, _) => html! { "The endpoint is " (status) "." },
-    };
+    let Some(reason) = hold(delivery, endpoint, visit.now) else { return html! {} };
     let resume = html! {
         @if endpoint.status != endpoint::Status::Suspended && visit.can(Scope::to_write(delivery.id.kind())) {
             (post(visit, &format!("{}/resume", endpoints::path(&endpoint.id)), html! {
@@ -130,6 +125,18 @@ pub async fn download(visit: Visit) -> Page {
 pub async fn retry(visit: Visit) -> Page {
     match visit.service.retry_delivery(&visit.caller, &visit.id).await {
         Ok(delivery) => done(&path(delivery.value.id), Done::RETRIED),
+        Err(error) => show(visit.refused(error)?).await,
+    }
+}
+
+pub async fn resend(visit: Visit) -> Page {
+    let delivery = visit.service.get_delivery(&visit.caller, &visit.id).await?;
+    let replay = NewReplay::of_event(&delivery.event_id);
+    match visit.service.replay(&visit.caller, delivery.subscription_id.as_str(), &replay).await {
+        Ok(queued) => {
+            let query = [("event", Some(delivery.event_id.as_str())), ("job", Some(queued.value.job_id.as_str()))];
+            go_to(&link(DELIVERIES.path, &query))
+        }
         Err(error) => show(visit.refused(error)?).await,
     }
 }

@@ -7,24 +7,32 @@ use watchpost_domain::delivery::Status;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
 use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::endpoints::EndpointView;
+use watchpost_service::jobs::JobStatus;
 use watchpost_service::listing::Listing;
 use watchpost_service::{Error, Result};
 
-use super::{endpoint_name, outcome, path};
+use super::{endpoint_name, is_moving, outcome, path};
 use crate::failure::Page;
 use crate::pages::{catalogue, endpoints};
+use crate::ui::filters::{period_filter, read_period, text_filter};
 use crate::ui::format::relative;
 use crate::ui::layout::DELIVERIES;
 use crate::ui::parts::{delivery_badge, delivery_status, empty, pager};
+use crate::ui::skips::resend_banner;
 use crate::visit::{Visit, go_to, if_found};
 
-const FILTERS: [&str; 3] = ["status", "endpoint", "event"];
+const FILTERS: [&str; 7] = ["status", "endpoint", "event", "type", "tag", "since", "until"];
 const STATUSES: [Status; 5] = [Status::Delivered, Status::Failed, Status::Pending, Status::Sending, Status::Cancelled];
 
 pub async fn show(mut visit: Visit) -> Page {
     if let Some(id) = DeliveryId::parse(visit.query.text("event")) {
         return go_to(&path(id));
     }
+    // Before the list, which must have the delivery of a job that is done.
+    let resending = match visit.query.get("job") {
+        Some(job) => if_found(visit.service.get_job(&visit.caller, job).await)?,
+        None => None,
+    };
     let page = match search(&visit).await {
         Ok(page) => page,
         Err(error) => {
@@ -34,11 +42,15 @@ pub async fn show(mut visit: Visit) -> Page {
     };
     let known = endpoints_of(&visit, &page.result).await?;
     let body = html! {
+        @if let Some(job) = &resending { (resend_banner(job)) }
         (filters(&visit, &known))
         section.card { @if page.result.is_empty() { (nothing(&visit, &page)) } @else { (table(&visit, &page.result, &known)) } }
         (pager(&visit, DELIVERIES.path, &FILTERS, page.next_offset.as_deref()))
     };
-    visit.show(DELIVERIES.screen().about("Each event on its way to each endpoint, newest first."), body)
+    let has_moving = page.result.iter().any(|delivery| is_moving(delivery, visit.now));
+    let is_live = resending.is_some_and(|job| job.status == JobStatus::Running || has_moving);
+    visit
+        .show(DELIVERIES.screen().about("Each event on its way to each endpoint, newest first.").live_if(is_live), body)
 }
 
 async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
@@ -46,11 +58,15 @@ async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
         let status = STATUSES.into_iter().find(|status| status.to_string() == text);
         status.ok_or_else(|| Error::invalid("choose a status from the list"))
     };
+    let (since, until) = read_period(&visit.query)?;
     let filter = DeliveryFilter {
         subscription_id: visit.query.owned("endpoint"),
         event_id: visit.query.owned("event"),
         status: visit.query.get("status").map(read_status).transpose()?,
-        ..Default::default()
+        event_type: visit.query.owned("type"),
+        tag: visit.query.owned("tag"),
+        since,
+        until,
     };
     if filter.event_id.as_deref().is_some_and(|id| EventId::parse(id).is_none()) {
         return Err(Error::invalid("search by a whole id: an event's starts with evt_, and a delivery's with wd_"));
@@ -94,8 +110,10 @@ fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
                 }
                 @if let Some(id) = unlisted { option selected { (id) } }
             }
-            input type="search" name="event" value=(query.text("event")) placeholder="Event or delivery id"
-                aria-label="Event or delivery id" spellcheck="false" autocapitalize="off";
+            (text_filter(visit, "event", "Event or delivery id"))
+            (text_filter(visit, "type", "Event type"))
+            (text_filter(visit, "tag", "Tag"))
+            (period_filter(visit))
             button.button { "Filter" }
             @if is_filtered(visit) { a href=(DELIVERIES.path) { "Clear" } }
         }

@@ -10,7 +10,9 @@ use axum::Router;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 use watchpost_domain::delivery::Status;
+use watchpost_domain::endpoint;
 use watchpost_domain::ids::EndpointId;
+use watchpost_domain::time::{MINUTE, Timestamp};
 use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::{Result, Service};
@@ -30,6 +32,7 @@ pub fn routes() -> Router<Service> {
         .route("/dashboard/deliveries/{id}", get(detail::show))
         .route("/dashboard/deliveries/{id}/payload", get(detail::download))
         .route("/dashboard/deliveries/{id}/retry", post(detail::retry))
+        .route("/dashboard/deliveries/{id}/resend", post(detail::resend))
 }
 
 pub fn path(id: impl Display) -> String {
@@ -55,14 +58,32 @@ pub async fn describe_queue(visit: &Visit, id: &EndpointId) -> Result<String> {
 }
 
 /// Why it has not been delivered, so far or for good.
-fn problem(delivery: &DeliveryView) -> Option<Explanation> {
+pub fn problem(delivery: &DeliveryView) -> Option<Explanation> {
     if delivery.status == Status::Delivered {
         return None;
     }
     delivery.last_error_code.map(|code| explain_after(code, delivery.attempt_history.last()))
 }
 
-fn outcome(delivery: &DeliveryView) -> Markup {
+/// Why a pending delivery waits for its endpoint, whatever its own next attempt says.
+pub fn hold(delivery: &DeliveryView, endpoint: &EndpointView, now: Timestamp) -> Option<Markup> {
+    let is_test = delivery.event_type == watchpost_domain::event_type::TEST && delivery.attempts == 0;
+    match (endpoint.status, endpoint.cooldown_until.filter(|until| now < *until && !is_test)) {
+        _ if delivery.status != Status::Pending => None,
+        (endpoint::Status::Active, None) => None,
+        (endpoint::Status::Active, Some(until)) => Some(
+            html! { "The endpoint's cooldown ends " (relative(until, now)) ". If your server is fixed, resume it now." },
+        ),
+        (status, _) => Some(html! { "The endpoint is " (status) "." }),
+    }
+}
+
+/// Whether a page that shows it should keep itself up to date.
+pub fn is_moving(delivery: &DeliveryView, now: Timestamp) -> bool {
+    delivery.status == Status::Sending || delivery.next_attempt_at.is_some_and(|at| at < now + 5 * MINUTE)
+}
+
+pub fn outcome(delivery: &DeliveryView) -> Markup {
     let last = delivery.attempt_history.last();
     let answered = last.filter(|last| last.error_code == delivery.last_error_code || last.error_code.is_none());
     html! {

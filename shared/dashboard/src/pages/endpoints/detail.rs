@@ -107,6 +107,10 @@ fn upkeep(visit: &Visit, endpoint: &EndpointView) -> Markup {
                     div { strong { "Recovery" } small { "Send failed and missed events again." } }
                     a.button href=(subpath(endpoint, "recover")) { "Recover" }
                 }
+                li {
+                    div { strong { "Replay" } small { "Send a period's events again, delivered or not." } }
+                    a.button href=(subpath(endpoint, "replay")) { "Replay" }
+                }
             }
             li {
                 div { strong { "Deletion" } small { "Its past deliveries stay readable." } }

@@ -81,17 +81,21 @@ fn answer(endpoint: &EndpointId, Explanation { reason, detail, delivery_id }: &E
     banner(tone, title, html! { (detail) " " (remedy) }, next)
 }
 
+pub fn title(reason: Reason) -> &'static str {
+    wording(reason).0
+}
+
 /// A title, and a remedy where the service's own words have none.
 fn wording(reason: Reason) -> (&'static str, &'static str) {
     match reason {
         Reason::Queued => ("It was queued for you", ""),
-        Reason::BeforeCreation => ("It came too early", "Earlier events are never sent."),
-        Reason::NotSubscribed => ("It is not among the events that you chose", ""),
-        Reason::NoItemMatched => ("None of your items matched", "Add an item for it to get such events from now on."),
-        Reason::FilteredOut => ("Your filter left it out", "Change the filter to get such events from now on."),
+        Reason::BeforeCreation => ("It came too early", ""),
+        Reason::NotSubscribed => ("It is not among the chosen events", ""),
+        Reason::NoItemMatched => ("None of the items matched", "Add an item for it to get such events from now on."),
+        Reason::FilteredOut => ("The filter left it out", "Change the filter to get such events from now on."),
         Reason::Paused => ("The endpoint was paused", ""),
         Reason::Disabled => ("The endpoint was disabled", ""),
-        Reason::Suspended => ("Your workspace was suspended", "The overview shows when and why."),
+        Reason::Suspended => ("The workspace was suspended", "The overview shows when and why."),
         Reason::Deleted => ("It had been deleted", ""),
         Reason::PayloadErased => ("The payload has been erased", ""),
         Reason::NotNotified => ("It was not sent to anyone", ""),

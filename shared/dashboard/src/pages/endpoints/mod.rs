@@ -5,7 +5,9 @@ mod detail;
 mod edit;
 mod list;
 mod missed;
+mod progress;
 mod recovery;
+mod replay;
 mod secret;
 mod settings;
 mod trouble;
@@ -22,7 +24,7 @@ use watchpost_service::endpoints::{EndpointView, IncidentView};
 use watchpost_service::{Result, Service};
 
 pub use self::detail::{incident_history, settings as settings_card};
-pub use self::missed::{ask_why, why_path};
+pub use self::missed::{ask_why, title as absence_title, why_path};
 pub use self::recovery::offer as offer_recovery;
 pub use self::secret::show_first as show_secret;
 pub use self::settings::{Controls, controls, url_field};
@@ -49,7 +51,9 @@ pub fn routes() -> Router<Service> {
         .route("/dashboard/endpoints/{id}/activate-secret", post(secret::activate))
         .route("/dashboard/endpoints/{id}/discard-secret", post(secret::discard))
         .route("/dashboard/endpoints/{id}/recover", get(recovery::form).post(recovery::start))
-        .route("/dashboard/endpoints/{id}/recovery", get(recovery::progress))
+        .route("/dashboard/endpoints/{id}/recovery", get(progress::of_recovery))
+        .route("/dashboard/endpoints/{id}/replay", get(replay::form).post(replay::start))
+        .route("/dashboard/endpoints/{id}/replaying", get(progress::of_replay))
 }
 
 pub fn path(id: impl Display) -> String {

@@ -1,23 +1,22 @@
-//! Recovery: its offer when an endpoint comes back, its form, and its progress.
+//! Recovery: its offer when an endpoint comes back, and its form.
 
 use maud::{Markup, html};
 use watchpost_domain::delivery::{RETRY_WINDOW, Status as DeliveryStatus};
 use watchpost_domain::endpoint::Status;
-use watchpost_domain::time::{MINUTE, Timestamp};
+use watchpost_domain::time::Timestamp;
 use watchpost_service::deliveries::{DeliveryFilter, Recover, RecoverKind};
 use watchpost_service::endpoints::EndpointView;
-use watchpost_service::jobs::JobStatus;
 use watchpost_service::listing::Paging;
 use watchpost_service::{Error, Result};
 
-use super::{load, load_to_change, may_change, path, subpath, subscreen};
+use super::{load_to_change, may_change, path, subpath, subscreen};
 use crate::failure::Page;
-use crate::fields::{Fields, link};
-use crate::pages::deliveries;
-use crate::ui::format::{number, relative};
+use crate::fields::link;
+use crate::ui::filters::{as_input, read_period};
+use crate::ui::format::relative;
 use crate::ui::forms::{field, sheet};
 use crate::ui::notice::banner;
-use crate::ui::parts::{Tone, badge, tile};
+use crate::ui::parts::Tone;
 use crate::visit::{Visit, first, go_to};
 
 /// What an owner does to an endpoint that can make it miss events, or bring it back.
@@ -77,16 +76,6 @@ async fn has_failures(visit: &Visit, endpoint: &EndpointView, since: Timestamp) 
     Ok(newest.result.first().map_or(newest.next_offset.is_some(), |delivery| since <= delivery.created_at))
 }
 
-/// As a `datetime-local` input holds it.
-fn as_input(time: Timestamp) -> String {
-    time.floor(MINUTE).to_string().trim_end_matches(":00Z").to_owned()
-}
-
-fn read_time(form: &Fields, name: &str) -> Result<Option<Timestamp>> {
-    let read = |text| format!("{text}Z").parse().map_err(|_| Error::invalid_field(name, "give a date and a time"));
-    form.get(name).map(read).transpose()
-}
-
 pub async fn form(mut visit: Visit) -> Page {
     let endpoint = load_to_change(&visit).await?;
     if !visit.posted {
@@ -113,10 +102,10 @@ pub async fn form(mut visit: Visit) -> Page {
 pub async fn start(visit: Visit) -> Page {
     let started = async {
         let kinds = [("failed", RecoverKind::Failed), ("missed", RecoverKind::Missed)];
+        let (since, until) = read_period(&visit.form)?;
         let input = Recover {
-            since: read_time(&visit.form, "since")?
-                .ok_or_else(|| Error::invalid_field("since", "give a date and a time"))?,
-            until: read_time(&visit.form, "until")?,
+            since: since.ok_or_else(|| Error::invalid_field("since", "give a date and a time"))?,
+            until,
             include: kinds
                 .into_iter()
                 .filter(|(name, _)| visit.form.has("include", name))
@@ -130,30 +119,4 @@ pub async fn start(visit: Visit) -> Page {
         Ok(queued) => go_to(&format!("{}/recovery?job={}", path(&visit.id), queued.value.job_id)),
         Err(error) => form(visit.refused(error)?).await,
     }
-}
-
-pub async fn progress(visit: Visit) -> Page {
-    let endpoint = load(&visit).await?;
-    let job = visit.service.get_job(&visit.caller, visit.query.text("job")).await?;
-    let running = job.status == JobStatus::Running;
-    let about = html! {
-        @if running { (badge(Tone::Info, "Running")) "It carries on if you leave this page." }
-        @else if job.skipped > 0 {
-            (badge(Tone::Warn, "Not all sent")) (number(job.skipped)) " could not be sent again. Their payloads can still be read."
-        }
-        @else if job.queued == 0 { (badge(Tone::Good, "Done")) "There was nothing to send in that period." }
-        @else { (badge(Tone::Good, "Done")) "What it queued is being sent like any other delivery." }
-    };
-    let body = html! {
-        @if running { progress.info aria-label="Recovering" {} }
-        div.tiles role="status" {
-            (tile("Queued", number(job.queued), "Deliveries set going again"))
-            (tile("Skipped", number(job.skipped), "Out of retries, outdated, or no longer wanted by the endpoint"))
-        }
-        div.actions {
-            a.button.primary href=(deliveries::of_endpoint(&endpoint.id)) { "See the deliveries" }
-            @if running { a.button href={ "?job=" (job.id) } { "Refresh" } }
-        }
-    };
-    visit.show(subscreen(&endpoint, "Recovery").about(about).live_if(running), body)
 }

@@ -1,0 +1,100 @@
+//! The rows by which the operator finds a workspace from its name, and an endpoint without knowing its workspace.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use watchpost_domain::endpoint::Endpoint;
+use watchpost_domain::guard::host_of;
+use watchpost_domain::ids::{EndpointId, Tenant, WorkspaceUid};
+use watchpost_domain::text::folded;
+
+use super::workspace::Workspace;
+use crate::ports::{Item, Key};
+use crate::row::stored;
+use crate::tasks::all;
+use crate::{Range, Result, Row, Seen, Store, Tx, keys};
+
+stored!(Tenant, NameEntry);
+
+/// Of a name, of an id, and of what is searched for.
+const MAX_WORDS: usize = 6;
+const MAX_WORD_BYTES: usize = 40;
+/// A word that more workspaces have than this finds only some of them, but a rarer word beside it does the rest.
+const ENTRIES_PER_WORD: usize = 50;
+
+/// Each of a workspace's words has one, which holds them all.
+#[derive(Serialize, Deserialize)]
+pub struct NameEntry {
+    pub workspace: WorkspaceUid,
+    pub words: BTreeSet<String>,
+}
+
+fn words_of(text: &str) -> Vec<String> {
+    let text = folded(text);
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.take(MAX_WORDS).map(|word| word[..word.len().min(MAX_WORD_BYTES)].to_owned()).collect()
+}
+
+impl NameEntry {
+    fn of(workspace: &Workspace) -> Self {
+        let words = [&workspace.name, &workspace.id].into_iter().flat_map(|text| words_of(text)).collect();
+        Self { workspace: workspace.uid.clone(), words }
+    }
+
+    fn keys(&self) -> Vec<Key> {
+        self.words.iter().map(|word| Key::new(keys::words_like(word), format!("{word}#{}", self.workspace))).collect()
+    }
+}
+
+/// Replaces the rows of `before` by those of `after`.
+pub fn file_name(tx: &mut Tx, before: Option<&Workspace>, after: Option<&Workspace>) {
+    let entry = after.map(NameEntry::of);
+    let current: Vec<_> = entry.iter().flat_map(NameEntry::keys).collect();
+    delete_outdated(tx, before.map(|before| NameEntry::of(before).keys()).unwrap_or_default(), &current);
+    if let Some(entry) = &entry {
+        current.into_iter().for_each(|key| tx.put_at(key, entry, Seen::ANYTHING, None));
+    }
+}
+
+fn delete_outdated(tx: &mut Tx, earlier: Vec<Key>, current: &[Key]) {
+    earlier.into_iter().filter(|key| !current.contains(key)).for_each(|key| tx.delete(key, Seen::ANYTHING));
+}
+
+/// Some of the workspaces whose name or id has a word that begins with each of these. Whole words come first.
+pub async fn workspaces_named(store: &Store, text: &str) -> Result<Vec<WorkspaceUid>> {
+    let wanted = words_of(text);
+    let scans = wanted.iter().map(|word| async move {
+        let mut scan = store.scan(vec![keys::words_like(word)], Range::prefix(word), ENTRIES_PER_WORD);
+        scan.take(ENTRIES_PER_WORD).await
+    });
+    let items = all(scans).await?.concat();
+    let has_all = |entry: &NameEntry| wanted.iter().all(|start| entry.words.iter().any(|word| word.starts_with(start)));
+    let partial_words = |entry: &NameEntry| wanted.iter().filter(|word| !entry.words.contains(*word)).count();
+    let entries = store.readable::<NameEntry>(&items).filter(|entry| has_all(entry));
+    let ranked = BTreeSet::from_iter(entries.map(|entry| (partial_words(&entry), entry.row.workspace)));
+    Ok(ranked.into_iter().map(|(_, workspace)| workspace).collect())
+}
+
+pub fn endpoint_entries(endpoint: &Endpoint) -> Vec<Key> {
+    let host = host_of(&endpoint.url).filter(|_| endpoint.routing.attached).map(|host| keys::host(&host));
+    let partitions = [keys::lane(&endpoint.id.lane())].into_iter().chain(host);
+    partitions.map(|partition| Key::new(partition, endpoint.id.as_str())).collect()
+}
+
+/// Writes nothing unless the endpoint is new, moved or deleted.
+pub fn file_endpoint(tx: &mut Tx, before: Option<&Endpoint>, after: &Endpoint) {
+    let place = |endpoint: &Endpoint| (endpoint.routing.attached, endpoint.retired_at);
+    if before.is_some_and(|before| before.url == after.url && place(before) == place(after)) {
+        return;
+    }
+    let current = endpoint_entries(after);
+    delete_outdated(tx, before.map(endpoint_entries).unwrap_or_default(), &current);
+    current.into_iter().for_each(|key| tx.put_at(key, &after.tenant, Seen::ANYTHING, after.expires_at()));
+}
+
+/// The newest endpoints under [`keys::lane`] or [`keys::host`], each with its tenant.
+pub async fn filed_endpoints(store: &Store, partition: String, count: usize) -> Result<Vec<(Tenant, EndpointId)>> {
+    let items = store.scan(vec![partition], Range::all().newest_first(), count).take(count).await?;
+    let read = |item: &Item| Some((store.readable::<Tenant>([item]).next()?.row, EndpointId::parse(&item.key.sort)?));
+    Ok(items.iter().filter_map(read).collect())
+}
