@@ -9,6 +9,7 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+import backups
 import clients
 import hanging
 import kills
@@ -17,10 +18,11 @@ import neighbours
 import private_network
 import receivers
 import recovery
+import restarts
 from report import Report
 from rig import Rig
 
-MODULES = (kills, hanging, receivers, clients, limits, recovery)
+MODULES = (kills, hanging, receivers, clients, limits, recovery, restarts, backups)
 # By name, what it does in a line, and how to run it.
 BENCHMARKS: dict[str, tuple[str | None, Callable[[Rig, Report], Awaitable[None]]]] = {
     **{module.__name__: (module.__doc__, module.run) for module in MODULES},

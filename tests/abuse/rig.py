@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import subprocess
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -55,23 +56,33 @@ class Rig:
     def __init__(self, binary: Path, folder: Path) -> None:
         self._binary = binary
         self._folder = folder
+        self.data = folder / "data"
         self._starts: list[Server] = []
 
     @property
     def server(self) -> Server:
         return self._starts[-1]
 
-    async def start(self, files: int = 8192) -> None:
+    async def start(self, files: int = 8192, port: int = 0) -> None:
         """The memory cap is `ulimit -d`: an allocation past it fails and ends the process."""
         program = ["prlimit", f"--nofile={files}", f"--data={MEMORY_CAP_MB * MEGABYTE}", str(self._binary)]
         log_file = self._folder / f"start-{len(self._starts)}.log"
         # In a thread, so that the receivers can answer its first attempts.
-        server = await asyncio.to_thread(Server, self._folder / "data", program=program, log_file=log_file)
+        server = await asyncio.to_thread(Server, self.data, program=program, log_file=log_file, port=port)
         self._starts.append(server)
         self.operator = LoadClient(server.admin)
         if len(self._starts) == 1:
             server.admin.put(f"/v1/admin/event-types/{EVENT_TYPE}", {"audience": "workspace"})
             server.admin.put(f"/v1/admin/event-types/{FEED_TYPE}", {"audience": "feed"})
+
+    async def stop(self) -> None:
+        self.server.process.terminate()
+        code = await asyncio.to_thread(self.server.process.wait)
+        assert code == 0, f"exited with {code}"
+
+    async def command(self, *arguments: str | Path) -> None:
+        """Runs one of the commands on the data folder."""
+        await asyncio.to_thread(subprocess.check_output, [self._binary, *arguments, "--data", self.data])
 
     def kill(self) -> None:
         if self._starts:
@@ -102,7 +113,7 @@ class Rig:
     def data_mb(self) -> int:
         """By blocks, since a file may be sparse."""
         blocks = 0
-        for folder, _, names in os.walk(self._folder / "data"):
+        for folder, _, names in os.walk(self.data):
             for name in names:
                 # The store deletes files as it compacts.
                 with suppress(FileNotFoundError):

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from typing import Any, Protocol
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from harness.waiting import until
 
@@ -75,6 +75,15 @@ class Client:
 
     def get(self, path: str) -> Any:
         return self.call("GET", path).result
+
+    def get_all(self, path: str) -> list[Any]:
+        """Every page of a list. `path` has a query."""
+        page = self.call("GET", path)
+        rows = list(page.result)
+        while offset := page.json["next_offset"]:
+            page = self.call("GET", f"{path}&offset={quote(offset, safe='')}")
+            rows += page.result
+        return rows
 
     def post(self, path: str, body: object = None) -> Any:
         return self.call("POST", path, body).result

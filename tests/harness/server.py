@@ -18,10 +18,10 @@ START_SECONDS = 120
 SHOWN_LOG_CHARACTERS = 20_000
 
 
-def serve_command(data: Path, program: Sequence[str | Path] = ()) -> list[str | Path]:
-    """On any free port. `program` runs in place of the binary that WATCHPOST_BIN names."""
+def serve_command(data: Path, program: Sequence[str | Path] = (), port: int = 0) -> list[str | Path]:
+    """On any free port, unless given one. `program` runs in place of the binary that WATCHPOST_BIN names."""
     program = program or [os.environ["WATCHPOST_BIN"]]
-    return [*program, "serve", "--listen", f"{LOOPBACK}:0", "--data", data]
+    return [*program, "serve", "--listen", f"{LOOPBACK}:{port}", "--data", data]
 
 
 class Server:
@@ -35,8 +35,9 @@ class Server:
         environment: Mapping[str, str] | None = None,
         log_file: Path | None = None,
         program: Sequence[str | Path] = (),
+        port: int = 0,
     ) -> None:
-        command = [*serve_command(data, program), "--allow-receiver", allow_receiver, "--test-clock", *flags]
+        command = [*serve_command(data, program, port), "--allow-receiver", allow_receiver, "--test-clock", *flags]
         variables = {**os.environ, **(environment or {})}
         self.log_file = log_file or data.with_suffix(".log")
         self._output_file = self.log_file.with_suffix(".out")

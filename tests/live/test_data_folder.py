@@ -88,12 +88,8 @@ def test_a_backup_under_load_has_every_event_that_was_confirmed_before_it(server
 
     def delivered():
         # By the endpoint's index, which has to agree with the rows.
-        path, events, offset = f"/v1/webhook-deliveries?subscription_id={endpoint['id']}&limit=100", set(), ""
-        while offset is not None:
-            page = api.call("GET", path + (offset and f"&offset={offset}")).json
-            events |= {row["event_id"] for row in page["result"] if row["status"] == "delivered"}
-            offset = page["next_offset"]
-        return events
+        rows = api.get_all(f"/v1/webhook-deliveries?subscription_id={endpoint['id']}&limit=100")
+        return {row["event_id"] for row in rows if row["status"] == "delivered"}
 
     with Server(tmp_path / "copy") as restored:
         api.transport = restored.http
@@ -135,6 +131,7 @@ def test_a_backup_onto_a_full_disk_leaves_nothing(server, api, data, small_disk,
         server.publish(os.urandom(100_000).hex())
     if state == "stopped":
         server.kill()
+    assert "name a new folder inside it" in watchpost("backup", "--data", data, small_disk, code=1)
     (small_disk / "ballast").write_bytes(bytes(15 * 1024 * 1024))
     assert "No space left" in watchpost("backup", "--data", data, small_disk / "copy", code=1)
     assert [path.name for path in small_disk.iterdir()] == ["ballast"]
@@ -275,3 +272,28 @@ def test_an_erased_workspace_is_gone_from_the_files_within_a_day(server, api, da
         server.kill()
         with Server(copy) as server:
             assert server.publish() > event and server.admin.get("/v1/admin/workspaces/acme")
+
+
+@pytest.mark.parametrize("repeats", [1, 5000], ids=["plain", "compressed"])
+def test_an_erased_payload_is_gone_from_the_files_within_a_day(server, api, data, receiver, tmp_path, repeats):
+    """The journal compresses only long values, and keeps the first of the repeats as it is."""
+    old, new, kept = "QZJXKVWYHG", "BMFPLDTRNC", "TJRYDWBLFU"
+    endpoint = api.subscribe(receiver.url)
+    kept_event, old_event = server.publish(kept * repeats), server.publish(old * repeats)
+    watchpost("backup", "--data", data, copy := tmp_path / "copy")
+    with Server(copy) as server:
+        api.transport = server.http
+        new_event = server.publish(new * repeats)
+        for event in (old_event, new_event):
+            api.delivery(endpoint, event_id=event, status="delivered")
+            assert server.admin.call("DELETE", f"/v1/admin/events/{event}/payload").status == 204
+        assert "tables" in files_holding(copy, old) and files_holding(copy, new) == {"journal"}
+
+        # A backup leaves them out from the start.
+        watchpost("backup", "--data", copy, later := tmp_path / "later")
+        assert [text for text in (old, new, kept) if files_holding(later, text)] == [kept]
+
+        server.advance(24 * HOUR)
+        until(lambda: purges(server), seconds=60)
+        assert [text for text in (old, new, kept) if files_holding(copy, text)] == [kept]
+        assert server.admin.get(f"/v1/admin/events/{kept_event}")["data"] == kept * repeats

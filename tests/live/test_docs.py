@@ -1,7 +1,9 @@
 """The manual against the server: its routes, defaults and links."""
 
 import json
+import os
 import re
+import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +27,15 @@ def test_the_stated_defaults_are_the_servers(server, api):
     tables = (DOCS / "api.md").read_text() + (DOCS / "plans.md").read_text()
     stated = re.findall(r"^\| `([a-z_.]+)` \| `([^`]+)` \| .+ \|$", tables, re.M)
     assert {name: json.loads(value) for name, value in stated} == actual
+
+
+def test_every_option_of_serve_has_a_variable_that_the_manual_names():
+    help_text = subprocess.check_output([os.environ["WATCHPOST_BIN"], "serve", "--help"], text=True, env={})
+    options = dict(re.findall(r"^ +(?:-\w, )?--([\w-]+)(.*?)(?=^ +-|\Z)", help_text, re.M | re.S))
+    del options["help"]
+    variables = {name: re.findall(r"\[env: (\w+)", text) for name, text in options.items()}
+    stated = re.findall(r"^\| `--([\w-]+)[^|]*\| `(\w+)", (DOCS / "serve.md").read_text(), re.M)
+    assert variables and variables == {name: [variable] for name, variable in stated}
 
 
 def test_every_link_leads_somewhere():

@@ -69,16 +69,3 @@ async fn run() -> ExitCode {
         |()| ExitCode::SUCCESS,
     )
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_option_of_serve_has_a_variable() {
-        let cli = Cli::command();
-        let options: Vec<_> = cli.find_subcommand("serve").unwrap().get_arguments().collect();
-        let lacking: Vec<_> = options.iter().filter(|option| option.get_env().is_none()).collect();
-        assert!(options.len() > 1 && lacking.is_empty(), "{lacking:?}");
-    }
-}

@@ -47,9 +47,9 @@ fn check(data: &Path, destination: &Path) -> Result<(PathBuf, PathBuf)> {
     let target = parent.join(name);
     ensure!(!target.starts_with(data), "that is inside the data folder; choose a place outside it");
     if let Ok(existing) = target.symlink_metadata() {
-        // An empty folder is as good as none, unless a disk is mounted on it.
+        ensure!(existing.dev() == parent.metadata()?.dev(), "a disk is mounted there; name a new folder inside it");
         let is_empty = fs::read_dir(&target).is_ok_and(|mut entries| entries.next().is_none());
-        ensure!(is_empty && existing.dev() == parent.metadata()?.dev(), "it exists already; give a new name");
+        ensure!(is_empty, "it exists already; give a new name");
     }
     Ok((parent, target))
 }

@@ -46,6 +46,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(mut_args = crate::ignore_if_empty)]
 pub struct Data {
     /// The server's data folder
     #[arg(long, env = "WATCHPOST_DATA", default_value = DEFAULT_DATA, value_name = "DIR")]
