@@ -325,8 +325,7 @@ def test_the_example_filters_tell_events_apart(server, api, receiver):
 @pytest.mark.parametrize("guide", ["serve.md"], indirect=True)
 def test_serve(guide, customer, server, receiver):
     guide.run("Health and metrics")
-    served = re.findall(r"^# TYPE (\w+)", (guide.folder / "metrics.txt").read_text(), re.M)
-    assert sorted(served) == sorted(re.findall(r"^\| `(watchpost_\w+)`", guide.text, re.M))
+    assert "watchpost_store_bytes" in (guide.folder / "metrics.txt").read_text()
     options = re.findall(r"--[a-z-]+|WATCHPOST_[A-Z_]+", guide.shell("watchpost serve --help"))
     assert [option for option in options if f"`{option}" not in guide.text] == ["--help"]
 
@@ -335,6 +334,31 @@ def test_serve(guide, customer, server, receiver):
     customer.delivery({"id": guide.variable("ENDPOINT")}, status="pending", attempts=1)
     guide.run("Rehearse an outage")
     receiver.request(2)
+
+
+@pytest.mark.parametrize("guide", ["monitoring.md"], indirect=True)
+def test_monitoring(guide, customer, server, receiver):
+    receiver.status = 400
+    server.publish()
+    until(lambda: server.admin.get("/v1/admin/incidents"))
+    output = guide.output("Who is failing")
+    assert guide.variable("ENDPOINT") in output and "Open incidents" in output
+    fields = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| (`[^|]+) \|", guide.text.split("\n## ")[1], re.M)))
+    assert set(fields) <= server.admin.get("/v1/admin/health").keys()
+
+    guide.run("Metrics")
+    metrics = (guide.folder / "metrics.txt").read_text()
+    served = re.findall(r"^# TYPE (\w+)", metrics, re.M)
+    assert sorted(served) == sorted(re.findall(r"^\| `(watchpost_\w+)`", guide.text, re.M))
+    selectors = re.findall(r"(watchpost_\w+)(?:\{(.*?)\})?", blocks(guide.text, "yaml"))
+    assert selectors
+    for name, matchers in selectors:
+        wanted = [
+            label + (f'="{value}"' if test == "=" else "=")
+            for label, test, value in re.findall(r'(\w+)(=~|!=|=)"(.*?)"', matchers)
+        ]
+        series = re.findall(rf"^{name}[{{ ].*", metrics, re.M)
+        assert any(all(label in line for label in wanted) for line in series), name
 
 
 @pytest.mark.parametrize("guide", ["land-parcels.md"], indirect=True)

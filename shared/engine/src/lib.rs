@@ -12,28 +12,28 @@ mod dispatch;
 mod fan_out;
 mod jobs;
 mod notices;
+mod observer;
 mod outcome;
 mod progress;
 mod queues;
 mod repair;
 mod send;
-mod stats;
 mod wake;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Network, Ports, Wake};
 use watchpost_store::{Result, Store};
 
 use self::dispatch::Stream;
 use self::fan_out::{Filters, Subjects};
+pub use self::observer::{EndedAttempt, Observer};
 use self::queues::Queues;
 use self::send::{Lead, Payloads, RecentOutcomes};
-pub use self::stats::Attempts;
-use self::stats::Stats;
 
 /// One process's workers.
 pub struct Engine {
@@ -46,7 +46,8 @@ pub struct Engine {
     payloads: Payloads,
     recent: RecentOutcomes,
     lead: Lead,
-    stats: Stats,
+    observers: Vec<Arc<dyn Observer>>,
+    worst_lateness: Mutex<Option<Duration>>,
     is_upgraded: AtomicBool,
 }
 
@@ -63,9 +64,14 @@ impl Engine {
             payloads: Payloads::default(),
             recent: RecentOutcomes::default(),
             lead: Lead::default(),
-            stats: Stats::default(),
+            observers: Vec::new(),
+            worst_lateness: Mutex::default(),
             is_upgraded: false.into(),
         }
+    }
+
+    pub fn add_observer(&mut self, observer: Arc<dyn Observer>) {
+        self.observers.push(observer);
     }
 
     /// Takes signalled writes from the stream: it fans events out, and turns new alarms into queue messages. Returns
@@ -121,12 +127,8 @@ impl Engine {
         repair::caught_up_to(&self.store).await
     }
 
-    pub fn attempts_made(&self) -> Attempts {
-        self.stats.attempts()
-    }
-
     /// The longest that an attempt began after it was due, since the last call.
     pub fn take_lateness(&self) -> Option<Duration> {
-        self.stats.take_worst_lateness()
+        self.worst_lateness.lock().take()
     }
 }

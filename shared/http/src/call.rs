@@ -32,6 +32,10 @@ static LARGE_BODIES: Semaphore = Semaphore::const_new(6);
 #[serde(deny_unknown_fields)]
 pub struct Nothing {}
 
+/// A valid `traceparent` header. A host that exports traces puts it among a request's extensions.
+#[derive(Clone)]
+pub struct Traceparent(pub String);
+
 /// A request from a caller with the permission `P`, with the JSON body `B` and the query `Q`.
 pub struct Call<P, B = Nothing, Q = Nothing, const MAX_JSON_BYTES: usize = MAX_ORDINARY_BODY_BYTES> {
     pub service: Service,
@@ -96,8 +100,11 @@ where
     type Rejection = Problem;
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Problem> {
-        let (parts, body) = request.into_parts();
+        let (mut parts, body) = request.into_parts();
         let mut caller = authorize::<P>(service, &parts.headers).await?;
+        if let Some(Traceparent(header)) = parts.extensions.remove() {
+            caller = caller.with_traceparent(header);
+        }
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
         let _upload = UploadTurn::take(service, &caller, body.size_hint().exact()).await;
         let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;

@@ -15,7 +15,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use watchpost_service::{Error, Service};
 
-pub use self::call::{Call, check_not_compressed};
+pub use self::call::{Call, Traceparent, check_not_compressed};
 pub use self::openapi::openapi;
 pub use self::permission::{Admin, AnyOperator, MODE_HEADER, Publisher, Reader, WORKSPACE_HEADER};
 pub use self::problem::{Problem, status_of};

@@ -24,6 +24,8 @@ pub struct Caller {
     /// Of the key or the session that it came with.
     pub(crate) credential: TokenHash,
     pub(crate) idempotency: Option<Idempotency>,
+    /// The trace that its request belongs to, which the events that it publishes keep.
+    pub(crate) traceparent: Option<String>,
     /// Its workspace's. The operator has none, even when it acts for one.
     pub(crate) budget: Option<Arc<Budget>>,
 }
@@ -38,7 +40,17 @@ impl Caller {
     pub(crate) fn of(Grant { actor, scopes, tenant, extras }: Grant, credential: TokenHash) -> Self {
         let acting_for = extras.acting_for.clone();
         let key_name = extras.name.clone();
-        Self { actor, scopes, tenant, acting_for, key_name, credential, idempotency: None, budget: None }
+        Self {
+            actor,
+            scopes,
+            tenant,
+            acting_for,
+            key_name,
+            credential,
+            idempotency: None,
+            traceparent: None,
+            budget: None,
+        }
     }
 
     /// Whoever has access to a local server's data folder, and so to every key that it can make.
@@ -68,6 +80,10 @@ impl Caller {
             idempotency.key.insert_str(0, "operator\n");
         }
         Self { idempotency: Some(idempotency), ..self }
+    }
+
+    pub fn with_traceparent(self, traceparent: String) -> Self {
+        Self { traceparent: Some(traceparent), ..self }
     }
 
     /// Whether it is the operator, as itself or for a workspace.

@@ -22,6 +22,7 @@ mod table;
 mod throttling;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use watchpost_domain::time::Timestamp;
 
@@ -50,6 +51,7 @@ pub struct Store {
     directory_cache: records::place_directory::DirectoryCache,
     shape_cache: matching::ShapeCache,
     summary_cache: body::SummaryCache,
+    deliveries_given_up: AtomicU64,
 }
 
 impl Store {
@@ -69,6 +71,7 @@ impl Store {
             directory_cache: Default::default(),
             shape_cache: Default::default(),
             summary_cache: Default::default(),
+            deliveries_given_up: Default::default(),
         })
     }
 

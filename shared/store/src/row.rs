@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use bytes::Bytes;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::time::{INSTANT, SECOND, Timestamp};
 
@@ -26,41 +26,38 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 pub(crate) fn decode_with_trailer<T: DeserializeOwned, U: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Option<U>)> {
-    decode_with_trailers::<T, U, IgnoredAny>(bytes).map(|(value, trailer, _)| (value, trailer))
+    decode_with_trailers(bytes).map(|(value, mut trailers)| (value, trailers.read()))
 }
 
-pub(crate) fn decode_with_trailers<T, U, V>(bytes: &[u8]) -> Result<(T, Option<U>, Option<V>)>
-where
-    T: DeserializeOwned,
-    U: DeserializeOwned,
-    V: DeserializeOwned,
-{
-    decode_by(bytes, |mut rest| {
-        let value = rmp_serde::from_read(&mut rest)?;
-        let first = rmp_serde::from_read(&mut rest).ok().flatten();
-        Ok((value, first, rmp_serde::from_slice(rest).ok()))
-    })
+pub(crate) fn decode_with_trailers<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, Trailers<'_>)> {
+    decode_by(bytes, |mut rest| Ok((rmp_serde::from_read(&mut rest)?, Trailers(rest))))
+}
+
+/// What follows a row's value.
+pub(crate) struct Trailers<'a>(&'a [u8]);
+
+impl Trailers<'_> {
+    /// The next one, if the row has it.
+    pub fn read<U: DeserializeOwned>(&mut self) -> Option<U> {
+        if self.0.is_empty() { None } else { rmp_serde::from_read(&mut self.0).ok().flatten() }
+    }
 }
 
 /// A trailer follows the value, where every release that does not know of it ignores it, and drops it at the next
 /// write. That suits a hint which we set ourselves: in `extras`, it would make the row unreadable to the first release.
 pub(crate) fn encode_with_trailer(value: &impl Serialize, trailer: Option<impl Serialize>) -> Bytes {
-    match trailer {
-        Some(trailer) => [&encode(value), &encode(&trailer)[1..]].concat().into(),
-        None => encode(value),
-    }
+    encode_with_trailers(value, &[trailer.as_ref().map(encode)])
 }
 
-/// Before a second trailer, a nil holds the place of a missing first.
-pub(crate) fn encode_with_trailers(
-    value: &impl Serialize,
-    first: Option<impl Serialize>,
-    second: Option<impl Serialize>,
-) -> Bytes {
-    match second {
-        Some(second) => [&encode_with_trailer(value, Some(first)), &encode(&second)[1..]].concat().into(),
-        None => encode_with_trailer(value, first),
+/// Takes each trailer encoded. A nil holds the place of a missing one, unless none follows it.
+pub(crate) fn encode_with_trailers(value: &impl Serialize, trailers: &[Option<Bytes>]) -> Bytes {
+    const NIL: &[u8] = &[0xc0];
+    let Some(last) = trailers.iter().rposition(Option::is_some) else { return encode(value) };
+    let mut bytes = Vec::from(encode(value));
+    for trailer in &trailers[..=last] {
+        bytes.extend(trailer.as_ref().map_or(NIL, |trailer| &trailer[1..]));
     }
+    bytes.into()
 }
 
 fn decode_by<'a, T>(bytes: &'a [u8], read: impl FnOnce(&'a [u8]) -> Result<T, rmp_serde::decode::Error>) -> Result<T> {

@@ -33,7 +33,8 @@ async fn an_incident_is_listed_until_it_is_resolved_or_its_endpoint_or_workspace
     assert_eq!(each(&page["result"], "endpoint_id"), each(&[&erased, &deleted], "id"));
     let incident = app.read(&mended).await["incident"].take();
     let shown = json!({"id": incident["id"], "opened_at": incident["opened_at"], "status": "open", "mode": "live",
-        "workspace_id": "acme", "endpoint_id": mended["id"], "last_error_code": "http_error"});
+        "workspace_id": "acme", "endpoint_id": mended["id"], "last_error_code": "http_error",
+        "last_http_status": 400, "last_error_detail": null});
     assert_has(&rest[0], shown);
     assert!(hook.url.starts_with(&format!("https://{}/", text(&rest[0]["host"]))));
     assert_eq!(each(&[app.read(&mended).await, app.read(&healthy).await], "healthy"), [false, true]);
@@ -47,8 +48,17 @@ async fn an_incident_is_listed_until_it_is_resolved_or_its_endpoint_or_workspace
     assert_eq!(app.admin.all(INCIDENTS).await, NONE);
     assert_eq!(app.read(&mended).await["healthy"], true);
     assert_eq!(checked_health(&app).await["incidents"], exactly(0));
+
+    let operator = async |scope| {
+        app.admin.with_key(&text(&app.admin.post("/v1/admin/keys", json!({"scopes": [scope]})).await["key"]))
+    };
+    let reader = operator("read").await;
+    let publisher = operator("publish").await;
     for route in [INCIDENTS, HEALTH] {
-        app.api.call("GET", route, "").await.assert_refused(403, "insufficient_scope");
+        reader.get(route).await;
+        for client in [&app.api, &publisher] {
+            client.call("GET", route, "").await.assert_refused(403, "insufficient_scope");
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod access;
 mod browser;
 mod console;
+mod console_overview;
 mod explain;
 mod forms;
 mod history;

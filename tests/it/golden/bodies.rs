@@ -8,7 +8,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::{ErrorCode, ErrorDetail};
 use watchpost_domain::delivery::{Delivery, State, Status};
 use watchpost_domain::endpoint::{
-    DisabledReason, Endpoint, EndpointExtras, Incident, IncidentStatus, PreviousSecret, Routing,
+    DisabledReason, Endpoint, EndpointExtras, Failure, Incident, IncidentStatus, PreviousSecret, Routing,
 };
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::extras::Extras;
@@ -27,7 +27,7 @@ use watchpost_store::ports::Key;
 use watchpost_store::records::access::{ApiKey, Credential, Grant};
 use watchpost_store::records::audit::AuditEntry;
 use watchpost_store::records::cursors::{Undelivered, UpgradeStage};
-use watchpost_store::records::event::{Event, Recipients, Route};
+use watchpost_store::records::event::{Event, Labels, Recipients, Route};
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::idempotency::{Created, IdempotencyRecord};
 use watchpost_store::records::job::{Job, Work};
@@ -294,6 +294,7 @@ fn deliveries(pins: &mut Pins) {
 fn failed_attempts(pins: &mut Pins) {
     let sealed = json!({"key_version": "1", "bytes": "sealed"});
     pins.variants::<ErrorDetail>("ErrorDetail", json!({}));
+    pins.body::<Failure>("Failure", json!({"http_status": 503, "detail": "connection_reset"}));
     pins.body::<PreviousSecret>("PreviousSecret", json!({"secret": sealed, "expires_at": time(1)}));
     pins.body::<Extras<EndpointExtras>>("extras of an endpoint that keeps replies", json!({"keep_replies": true}));
     pins.body::<KeptReply>(
@@ -338,6 +339,7 @@ fn places(pins: &mut Pins) {
             "route": {"Direct": tenant()}, "source": null, "crossing": null, "notice_depth": 0,
             "extras": {"sides": inline("sides")}}),
     );
+    pins.body::<Extras<Labels>>("labels of a traced event", json!({"traceparent": "00-a-b-01"}));
     pins.body::<Vec<WatchItem>>(
         "items with labels",
         json!([{"id": ITEM, "types": null, "selector": {"Key": "k"}, "extras": {"label": "the meadow"}}]),

@@ -4,6 +4,9 @@ mod connections;
 mod control;
 mod host_routes;
 mod keys;
+mod metrics;
+mod requests;
+mod traces;
 mod usage;
 
 use std::net::{IpAddr, SocketAddr};
@@ -28,11 +31,17 @@ use watchpost_store::Store;
 
 use self::control::Control;
 use self::keys::Keys;
+use self::metrics::Metrics;
+use self::traces::Traces;
 
 pub const DEFAULT_DATA: &str = "watchpost-data";
 pub const DEFAULT_REQUEST_LIMIT: u32 = 500;
 /// The next start finishes whatever fan-out this cuts off.
 const LAST_DISPATCH: Duration = Duration::from_millis(100);
+/// For the last attempts' spans, while requests are still taken.
+const FIRST_EXPORT: Duration = Duration::from_secs(2);
+/// For those of the requests that came meanwhile. Publishers are refused by then, so it is short.
+const LAST_EXPORT: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -97,6 +106,7 @@ pub struct Server {
     router: Router,
     most_clients: usize,
     control: Control,
+    traces: Option<Arc<Traces>>,
 }
 
 impl Server {
@@ -109,6 +119,7 @@ impl Server {
             .with_writer(std::io::stderr)
             .log_internal_errors(false)
             .init();
+        let traces = Traces::if_asked_for().map(Arc::new);
         let sockets = Sockets::claim();
         let guard = Guard::new(options.allow_receiver.clone());
         let network = Arc::new(Outbound::new(guard.clone()).keeping_idle(sockets.idle));
@@ -133,12 +144,20 @@ impl Server {
         let keys = Keys { folder: folder.clone(), store: store.clone(), service: service.clone() };
         let address = listener.local_addr()?;
         let public_url = options.public_url.clone().unwrap_or_else(|| format!("http://{address}"));
-        let workers = Arc::new(embedded.start(Engine::new(store, &ports, &public_url)));
+        let metrics = Arc::new(Metrics::new(store.clone()));
+        let mut engine = Engine::new(store, &ports, &public_url);
+        engine.add_observer(metrics.clone());
+        if let Some(traces) = &traces {
+            engine.add_observer(traces.clone());
+        }
+        let workers = Arc::new(embedded.start(engine));
         let control = Control::start(folder, workers.clone(), keys);
-        let api = watchpost_http::router(service.clone(), host_routes::routes(&workers, options.test_clock));
+        let host_routes = host_routes::routes(&workers, metrics.clone(), options.test_clock);
+        let api = watchpost_http::router(service.clone(), host_routes);
         let router =
             api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
-        Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients, control })
+        let router = requests::observed(router, metrics, traces.clone());
+        Ok(Self { address, made_admin_key, listener, router, workers, most_clients: sockets.clients, control, traces })
     }
 
     /// After `stop`, it finishes the attempts that are under way. It takes requests until the last moment, since
@@ -148,12 +167,18 @@ impl Server {
             stop.await;
             tracing::info!("stopping once the attempts in flight have ended");
             self.workers.drain().await;
+            if let Some(traces) = &self.traces {
+                traces.flush(FIRST_EXPORT).await;
+            }
             self.workers.table.prepare_to_close().await;
         };
         connections::serve(self.listener, self.router, self.most_clients, drained).await;
         drop(self.control);
         let _ = tokio::time::timeout(LAST_DISPATCH, self.workers.stop()).await;
         self.workers.table.close();
+        if let Some(traces) = &self.traces {
+            traces.shut_down(LAST_EXPORT);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 pub mod chart;
 pub mod explain;
-mod explain_detail;
+pub mod explain_detail;
 pub mod filters;
 pub mod format;
 pub mod forms;

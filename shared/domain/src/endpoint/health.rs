@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{DisabledReason, Endpoint};
-use crate::attempt::{ErrorCode, Outcome};
+use crate::attempt::{ErrorCode, ErrorDetail, Outcome};
 use crate::event_type;
 use crate::ids::{DeliveryId, IncidentId};
 use crate::policy::Policy;
@@ -22,6 +22,16 @@ pub struct Health {
     /// Stays set after it has passed, until a probe succeeds.
     pub cooldown_until: Option<Timestamp>,
     pub probe: Option<Probe>,
+    /// It is only shown, so it is stored after the endpoint's other fields, where an earlier release drops it.
+    #[serde(skip)]
+    pub last_failure: Option<Failure>,
+}
+
+/// What is known of a failed attempt beside its code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub http_status: Option<u16>,
+    pub detail: Option<ErrorDetail>,
 }
 
 impl Health {
@@ -80,6 +90,8 @@ impl Notice {
 #[derive(Clone, Debug)]
 pub struct Report {
     pub outcome: Outcome,
+    /// Of no account after a success.
+    pub failure: Failure,
     pub generation: u32,
     pub epoch: u32,
     pub is_test: bool,
@@ -143,6 +155,7 @@ impl Endpoint {
         self.health.failures += 1;
         self.health.transient_failures = if is_permanent { 0 } else { self.health.transient_failures + 1 };
         self.health.last_error = Some(code);
+        self.health.last_failure = Some(report.failure);
         // A failed test leaves the automatic probe's lease alone, so that no second probe joins one in flight.
         if !report.is_test {
             self.health.probe = None;

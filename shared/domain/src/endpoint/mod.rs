@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use self::health::{Health, Incident, IncidentStatus, Notice, Probe, Report};
+pub use self::health::{Failure, Health, Incident, IncidentStatus, Notice, Probe, Report};
 pub use self::sealed::SealedField;
 pub use self::speed::SLOW_ATTEMPT;
 pub use self::timer::EndpointTimer;

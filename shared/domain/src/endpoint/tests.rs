@@ -18,7 +18,7 @@ fn endpoint() -> Endpoint {
 fn report(endpoint: &Endpoint, outcome: Outcome) -> Report {
     let generation = endpoint.routing.generation;
     let epoch = endpoint.health.epoch;
-    Report { outcome, generation, epoch, is_test: false, mostly_healthy: false }
+    Report { outcome, failure: Failure::default(), generation, epoch, is_test: false, mostly_healthy: false }
 }
 
 fn hear(endpoint: &mut Endpoint, outcome: Outcome, policy: &Policy) -> Vec<Notice> {

@@ -36,7 +36,7 @@ pub async fn attempt(
     let started =
         if needs_claim { rare(claim(store, &delivery, to)).await? } else { Started::new(delivery, None, &to.endpoint) };
     let sent = send_request(batch.engine, request, to).await;
-    record_attempt(batch.engine, &started, &sent, to).await
+    record_attempt(batch.engine, &started, event, &sent, to).await
 }
 
 pub async fn fail_without_payload(store: &Store, delivery: &Stored<Delivery>) -> Result<Next> {

@@ -158,7 +158,7 @@ impl Turns<'_> {
             return Ok(Next::Done);
         };
         let sent = send_request(engine, request, self.to).await;
-        record_attempt(engine, &claim.bound_by(&to.endpoint), &sent, &to).await
+        record_attempt(engine, &claim.bound_by(&to.endpoint), event, &sent, &to).await
     }
 
     /// The attempt starts shortly before the turn, and must see any change made until then. `None` if the delivery may

@@ -2,20 +2,21 @@
 
 use watchpost_domain::attempt::{ErrorDetail, Outcome, Reply};
 use watchpost_domain::delivery::{Delivery, Timing};
-use watchpost_domain::endpoint::{Endpoint, Report};
+use watchpost_domain::endpoint::{Endpoint, Failure, Report};
 use watchpost_domain::policy::Policy;
 use watchpost_store::ports::{AttemptStart, ReplyBody, UnrecordedAttempt};
 use watchpost_store::records::delivery::save_success;
+use watchpost_store::records::event::Event;
 use watchpost_store::records::reply::{SealedReply, add_reply};
 use watchpost_store::tasks::rare;
 use watchpost_store::{Error, Result, Row, Stored};
 
 use super::recent::is_mostly_healthy;
 use super::replies::prepare_reply;
-use crate::Engine;
 use crate::destination::Destination;
 use crate::outcome::commit_outcome;
 use crate::queues::Next;
+use crate::{EndedAttempt, Engine};
 
 /// A delivery as its row was when an attempt began.
 pub struct Started {
@@ -72,8 +73,14 @@ impl Started {
 }
 
 /// `to` is as it was when the attempt began. If the attempt failed, its row then has the alarm for the retry.
-pub async fn record_attempt(engine: &Engine, started: &Started, sent: &Sent, to: &Destination) -> Result<Next> {
-    match record_now(engine, started, sent, to).await {
+pub async fn record_attempt(
+    engine: &Engine,
+    started: &Started,
+    event: &Event,
+    sent: &Sent,
+    to: &Destination,
+) -> Result<Next> {
+    match record_now(engine, started, event, sent, to).await {
         Err(Error::Unavailable(why)) => {
             tracing::warn!(delivery = %started.delivery.id, why, "an attempt's result waits in the queue");
             Ok(Next::Record(Box::new(started.unrecorded(sent))))
@@ -93,15 +100,25 @@ pub async fn record_late(engine: &Engine, delivery: Stored<Delivery>, attempt: &
     Ok(Next::Done)
 }
 
-async fn record_now(engine: &Engine, started: &Started, sent: &Sent, to: &Destination) -> Result<()> {
+async fn record_now(engine: &Engine, started: &Started, event: &Event, sent: &Sent, to: &Destination) -> Result<()> {
     let endpoint = &to.endpoint;
     let settings = engine.store.settings().await?;
     let policy = settings.policy(endpoint.id.kind());
     let outcome = sent.reply.outcome(policy);
     let Timing { started_at, now, .. } = sent.timing;
     let delivery = &started.delivery;
-    let due_at = delivery.alarm.unwrap_or(delivery.id.created_at());
-    engine.stats.count_attempt(outcome.error(), now.since(started_at), started_at.since(due_at));
+    let attempt = EndedAttempt {
+        delivery,
+        event,
+        endpoint,
+        workspace_id: &to.workspace_id,
+        started_at,
+        finished_at: now,
+        error: outcome.error(),
+        http_status: sent.reply.http_status(),
+        detail: sent.detail,
+    };
+    attempt.report_to(engine);
 
     if outcome == Outcome::Success {
         let recent = engine.recent.of(&endpoint.id);
@@ -115,18 +132,6 @@ async fn record_now(engine: &Engine, started: &Started, sent: &Sent, to: &Destin
                 saved => return saved.map(drop),
             }
         }
-    }
-    if let Some(code) = outcome.error() {
-        tracing::info!(
-            workspace = to.workspace_id,
-            event = %delivery.event.id,
-            endpoint = %delivery.endpoint,
-            delivery = %delivery.id,
-            %code,
-            detail = sent.detail.map(tracing::field::display),
-            status = sent.reply.http_status(),
-            "an attempt failed"
-        );
     }
     let kept = match &sent.body {
         Some(body) => rare(prepare_reply(&engine.store, delivery, body, to)).await,
@@ -150,6 +155,7 @@ async fn record_with_endpoint(
     let is_permanent = matches!(outcome, Outcome::Permanent(_));
     let report = Report {
         outcome,
+        failure: Failure { http_status: sent.reply.http_status(), detail: sent.detail },
         generation: delivery.generation,
         epoch: started.start.epoch,
         is_test: delivery.jumps_cooldown(),

@@ -7,7 +7,7 @@ use watchpost_service::health::{HealthView, OpenIncident};
 use watchpost_service::listing::{Listing, Paging};
 
 use crate::call::{Call, ListCall};
-use crate::permission::Admin;
+use crate::permission::Reader;
 use crate::reply::{Reply, Success};
 
 pub fn routes() -> OpenApiRouter<Service> {
@@ -20,7 +20,7 @@ pub fn routes() -> OpenApiRouter<Service> {
     params(Paging),
     responses((status = 200, body = Listing<OpenIncident>))
 )]
-async fn list_open_incidents(call: ListCall<Admin>) -> Reply {
+async fn list_open_incidents(call: ListCall<Reader>) -> Reply {
     Reply::list(call.service.list_open_incidents(&call.caller, &call.paging).await)
 }
 
@@ -29,6 +29,6 @@ async fn list_open_incidents(call: ListCall<Admin>) -> Reply {
     get, path = "/v1/admin/health", tag = "deployment",
     responses((status = 200, body = Success<HealthView>))
 )]
-async fn get_health(call: Call<Admin>) -> Reply {
+async fn get_health(call: Call<Reader>) -> Reply {
     Reply::ok(call.service.health(&call.caller).await)
 }

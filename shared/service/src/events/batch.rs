@@ -50,7 +50,7 @@ impl Service {
         }
         let events: Vec<_> = input.events.into_iter().map(|json| parse_json(json.get().as_bytes())).collect();
         let change = || async {
-            let results = store.bulk_step(events.len(), accept_each(self, &events, idempotency)).await?;
+            let results = store.bulk_step(events.len(), accept_each(self, caller, &events)).await?;
             Ok(Change::new(store.tx(), entries(results, idempotency.is_some(), store.now())?))
         };
         command(store, caller, change).await
@@ -81,11 +81,12 @@ struct Group<'a> {
 /// One result for each event, in their order.
 async fn accept_each(
     service: &Service,
+    caller: &Caller,
     events: &[Result<NewEvent>],
-    idempotency: Option<&Idempotency>,
 ) -> Result<Vec<Result<Acceptance>>> {
+    let idempotency = caller.idempotency.as_ref();
     let settings = service.store.settings().await?;
-    let drafter = Drafter::new(service, &settings);
+    let drafter = Drafter::new(service, caller, &settings);
     let drafts = events.iter().map(|event| async { drafter.draft(event.as_ref().map_err(Error::clone)?).await });
 
     let mut results = Vec::new();

@@ -27,7 +27,7 @@ use super::subject::{check_carries, check_not_empty};
 use super::types::registered_type;
 use crate::sources::tie_to_version;
 use crate::workspaces::workspace_uid;
-use crate::{Error, Result, Service};
+use crate::{Caller, Error, Result, Service};
 
 /// With the largest `data`, an event still fits in a page of the history.
 const MAX_SUBJECT_BYTES: usize = 2 * 1024 * 1024;
@@ -103,6 +103,7 @@ impl Draft<'_> {
 /// Checks the events of one request, reading each row that they share once.
 pub struct Drafter<'a> {
     service: &'a Service,
+    caller: &'a Caller,
     settings: &'a Settings,
     types: Memo<String, Arc<EventType>>,
     workspaces: Memo<String, WorkspaceUid>,
@@ -111,10 +112,11 @@ pub struct Drafter<'a> {
 }
 
 impl<'a> Drafter<'a> {
-    pub fn new(service: &'a Service, settings: &'a Settings) -> Self {
+    pub fn new(service: &'a Service, caller: &'a Caller, settings: &'a Settings) -> Self {
         let outlines = Outlines::new(&service.store);
         Self {
             service,
+            caller,
             settings,
             types: Memo::default(),
             workspaces: Memo::default(),
@@ -144,6 +146,7 @@ impl<'a> Drafter<'a> {
         let labels = Labels {
             tags: text::tags(input.tags.as_deref().unwrap_or_default())?,
             dedupe_key: read_dedupe_key(&input.dedupe_key)?,
+            traceparent: self.caller.traceparent.clone(),
         };
         let mut draft = Draft { input, addressee, source, dedupe: None, labels };
         let row_of = |key| keys::dedupe_key(draft.tenant(), input.mode.unwrap_or_default(), &event_type.name, key);

@@ -27,7 +27,7 @@ impl Service {
         let store = &self.store;
         let settings = store.settings().await?;
         // A refusal waits, since a repeat of a request that was accepted gets its first answer whatever has changed.
-        let draft = Drafter::new(self, &settings).draft(input).await;
+        let draft = Drafter::new(self, caller, &settings).draft(input).await;
         let mut accepted = None;
         let _room;
         if let Ok(draft) = &draft {

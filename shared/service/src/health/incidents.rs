@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::attempt::{ErrorCode, ErrorDetail};
 use watchpost_domain::endpoint::{Endpoint, IncidentStatus, Status};
 use watchpost_domain::guard::host_of;
 use watchpost_domain::ids::{EndpointId, IncidentId, Mode, WatchId};
@@ -30,6 +30,10 @@ pub struct OpenIncident {
     pub opened_at: Timestamp,
     /// Of the endpoint's latest failure, or else of the one that opened the incident.
     pub last_error_code: Option<ErrorCode>,
+    /// Of the latest failure, if the receiver answered.
+    pub last_http_status: Option<u16>,
+    /// Of the latest failure, if it did not.
+    pub last_error_detail: Option<ErrorDetail>,
     pub consecutive_failures: u32,
 }
 
@@ -48,6 +52,8 @@ impl OpenIncident {
             status: incident.status,
             opened_at: incident.id.created_at(),
             last_error_code: endpoint.health.last_error.or(incident.cause),
+            last_http_status: endpoint.health.last_failure.and_then(|failure| failure.http_status),
+            last_error_detail: endpoint.health.last_failure.and_then(|failure| failure.detail),
             consecutive_failures: endpoint.health.failures,
         })
     }
@@ -56,7 +62,7 @@ impl OpenIncident {
 impl Service {
     /// Newest first.
     pub async fn list_open_incidents(&self, caller: &Caller, paging: &Paging) -> Result<Listing<OpenIncident>> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         let store = &self.store;
         let mut pager = Pager::new(paging)?;
         let range = pager.rest_of(Range::all());

@@ -15,7 +15,7 @@ use crate::{Caller, Result, Service};
 impl Service {
     /// Two rows, which repair keeps up to date.
     pub async fn health(&self, caller: &Caller) -> Result<HealthView> {
-        caller.operator(Scope::Admin)?;
+        caller.operator(Scope::Read)?;
         self.health_for_metrics().await
     }
 

@@ -1,10 +1,12 @@
 //! Writing a delivery. On the happy path that is one plain write. In any other state it has markers, which change in
 //! the same transaction.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use bytes::Bytes;
 use serde::de::IgnoredAny;
 use watchpost_domain::attempt::ErrorDetail;
-use watchpost_domain::delivery::Delivery;
+use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::time::{DAY, Timestamp};
 
 use super::event::{Route, load_event};
@@ -91,7 +93,15 @@ pub async fn commit_delivery(
 ) -> Result<Stored<Delivery>> {
     let written = add_delivery(store, &mut tx, before, &after).await?;
     store.commit(tx).await?;
+    if after.status() == Status::Failed && before.is_none_or(|before| before.status() != Status::Failed) {
+        store.deliveries_given_up.fetch_add(1, Relaxed);
+    }
     committed(store, written, after).await
+}
+
+/// How many deliveries this process has ended as failed.
+pub fn deliveries_given_up(store: &Store) -> u64 {
+    store.deliveries_given_up.load(Relaxed)
 }
 
 /// Like [`save_delivery`], for an attempt that has succeeded. Its line in a watch's log is true whatever becomes of the

@@ -13,18 +13,26 @@ use crate::ports::Key;
 use crate::row::private::Marked;
 use crate::row::{decode_with_trailers, encode_with_trailers, stored};
 use crate::tasks::rare;
-use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, Stored, Tx, keys};
+use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, Stored, Tx, encode, keys};
 
 stored!(Incident, Routing, Turnstile);
 
 impl Marked for Endpoint {
     fn to_body(&self) -> Bytes {
-        encode_with_trailers(self, self.slow_since, self.previous_secret.as_ref())
+        let trailers = [
+            self.slow_since.as_ref().map(encode),
+            self.previous_secret.as_ref().map(encode),
+            self.health.last_failure.as_ref().map(encode),
+        ];
+        encode_with_trailers(self, &trailers)
     }
 
     fn from_body(body: &[u8]) -> Result<Self> {
-        let (endpoint, slow_since, previous_secret) = decode_with_trailers(body)?;
-        Ok(Self { slow_since, previous_secret, ..endpoint })
+        let (mut endpoint, mut trailers) = decode_with_trailers::<Self>(body)?;
+        endpoint.slow_since = trailers.read();
+        endpoint.previous_secret = trailers.read();
+        endpoint.health.last_failure = trailers.read();
+        Ok(endpoint)
     }
 }
 

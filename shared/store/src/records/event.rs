@@ -44,6 +44,8 @@ pub struct Event {
 pub struct Labels {
     pub tags: Vec<String>,
     pub dedupe_key: Option<String>,
+    /// The W3C header of the request that published it. Only a host that exports traces keeps it.
+    pub traceparent: Option<String>,
 }
 
 impl Marked for Event {

@@ -8,7 +8,7 @@ use super::traffic::Traffic;
 use crate::ports::Key;
 use crate::row::private::Marked;
 use crate::row::{decode_with_trailers, encode_with_trailers};
-use crate::{Result, Row, keys};
+use crate::{Result, Row, encode, keys};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Watermark {
@@ -26,11 +26,13 @@ pub struct Watermark {
 impl Marked for Watermark {
     /// A release that misses the first trailer takes the row for one of 0.1.0.
     fn to_body(&self) -> Bytes {
-        encode_with_trailers(self, Some(true), Some(&self.traffic))
+        encode_with_trailers(self, &[Some(encode(&true)), Some(encode(&self.traffic))])
     }
 
     fn from_body(body: &[u8]) -> Result<Self> {
-        let (watermark, _, traffic) = decode_with_trailers::<Self, bool, Traffic>(body)?;
+        let (watermark, mut trailers) = decode_with_trailers::<Self>(body)?;
+        trailers.read::<bool>();
+        let traffic = trailers.read::<Traffic>();
         let is_from_earlier_release = traffic.is_none();
         let traffic = traffic.unwrap_or_else(|| Traffic::starting_at(watermark.last_run));
         Ok(Self { traffic, is_from_earlier_release, ..watermark })
