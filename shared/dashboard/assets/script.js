@@ -4,6 +4,7 @@
 const REFRESH_MS = 2000;
 // Each wait is a tenth longer than the last, so a forgotten tab stops asking after about a quarter of an hour.
 const MAX_REFRESHES = 40;
+const SEARCH_DELAY_MS = 150;
 
 const root = document.documentElement;
 root.dataset.scripted = "";
@@ -41,6 +42,42 @@ async function keepFresh() {
   }
 }
 
+// The server searches, as it does without this script. Only the picker's own fields are sent.
+function searchAsOneTypes(picker) {
+  const box = picker.querySelector('[type="search"]');
+  const button = picker.querySelector("button");
+  const request = () => {
+    const fields = [box.form.elements.csrf, box, button, ...picker.querySelectorAll(":checked")];
+    return new URLSearchParams(fields.map(({ name, value }) => [name, value]));
+  };
+  let timer;
+  async function search() {
+    const body = request();
+    const reply = await fetch(box.form.getAttribute("action"), { method: "POST", body }).catch(() => null);
+    const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
+    if (`${request()}` !== `${body}`) return searchSoon();
+    const status = picker.querySelector('[role="status"]');
+    status.textContent = page.querySelector('.picker [role="status"]')?.textContent ?? "The search failed. Try again, or reload the page.";
+    const results = page.querySelector(".picker .results");
+    if (!results) return;
+    const hadFocus = picker.querySelector(".results:focus-within");
+    picker.querySelector(".results").replaceWith(results);
+    if (hadFocus) results.querySelector("summary")?.focus();
+  }
+  function searchSoon() {
+    clearTimeout(timer);
+    timer = setTimeout(search, SEARCH_DELAY_MS);
+  }
+  // Enter in another field should press the form's own button.
+  button.type = "button";
+  box.addEventListener("input", searchSoon);
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    searchSoon();
+  });
+}
+
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (button?.matches("[data-copy]")) copy(button);
@@ -58,6 +95,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("DOMContentLoaded", () => {
   const current = document.querySelector(".sidebar [aria-current]");
   if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;
+  document.querySelectorAll(".picker").forEach(searchAsOneTypes);
   keepFresh();
 });
 

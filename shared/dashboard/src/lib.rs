@@ -20,7 +20,8 @@ use watchpost_service::{Error, Service};
 
 use self::failure::Failure;
 use self::pages::{
-    audit, deliveries, endpoints, history, municipalities, overview, sign_in, unsubscribe, usage, watches, watchlists,
+    audit, deliveries, endpoints, event_types, history, municipalities, overview, sign_in, unsubscribe, usage, watches,
+    watchlists,
 };
 use self::site::Site;
 
@@ -35,6 +36,7 @@ pub fn router(service: Service) -> Router {
         .route("/dashboard/map/municipalities", get(municipalities::within))
         .merge(endpoints::routes())
         .merge(deliveries::routes())
+        .merge(event_types::routes())
         .merge(watches::routes())
         .merge(history::routes())
         .merge(watchlists::routes());

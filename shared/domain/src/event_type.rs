@@ -36,6 +36,9 @@ pub const BUILT_IN: [(&str, &str); 11] = [
     (WORKSPACE_RESUMED, "A workspace's suspension has ended. For the workspace `operator` only."),
 ];
 
+/// The `data` of a plain test event.
+pub const TEST_DATA: &str = r#"{"test":true}"#;
+
 /// Whether only the workspace `operator` can subscribe to it.
 pub fn is_for_the_operator(name: &str) -> bool {
     [EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_SUSPENDED, WORKSPACE_RESUMED].contains(&name)

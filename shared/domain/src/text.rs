@@ -3,6 +3,8 @@
 use crate::Invalid;
 use crate::limits::{MAX_NAME_CHARACTERS, MAX_TAG_CHARACTERS, MAX_TAGS};
 
+pub const MAX_DESCRIPTION_CHARACTERS: usize = 1000;
+
 /// Trims it, and refuses it if it is then empty, too long or holds control characters.
 pub fn line<'a>(field: &str, text: &'a str, most_characters: usize) -> Result<&'a str, Invalid> {
     let text = text.trim();
@@ -42,7 +44,9 @@ pub fn tags(given: &[String]) -> Result<Vec<String>, Invalid> {
 /// Free text, which may be empty or span lines.
 pub fn description(text: Option<String>) -> Result<Option<String>, Invalid> {
     match text {
-        Some(text) if text.chars().count() > 1000 => Err(Invalid::field("description", "give at most 1000 characters")),
+        Some(text) if text.chars().count() > MAX_DESCRIPTION_CHARACTERS => {
+            Err(Invalid::field("description", format!("give at most {MAX_DESCRIPTION_CHARACTERS} characters")))
+        }
         text => Ok(text),
     }
 }
@@ -77,6 +81,14 @@ pub fn composed(text: &str) -> String {
 /// Without case or diacritics, for a search.
 pub fn folded(text: &str) -> String {
     deunicode::deunicode_with_tofu(text, " ").to_ascii_lowercase()
+}
+
+/// At most this many characters, the last of them an ellipsis if the text was longer.
+pub fn abridged(text: &str, most_characters: usize) -> String {
+    match text.chars().nth(most_characters) {
+        None => text.to_owned(),
+        Some(_) => text.chars().take(most_characters - 1).chain(['…']).collect(),
+    }
 }
 
 /// The start of a user's text, quoted for an error message.

@@ -2,24 +2,16 @@
 
 use std::ops::RangeInclusive;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
-use utoipa::ToSchema;
 use watchpost_domain::Invalid;
 use watchpost_domain::event_type::check_name;
 use watchpost_domain::json::merge;
 use watchpost_domain::time::{Moment, Timestamp};
 
 use crate::{Error, Result};
-
-/// The body of a request that only asks "are you sure?".
-#[derive(Debug, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Confirmation {
-    /// Must be `true`.
-    pub confirm: bool,
-}
 
 pub(crate) fn confirmed(confirm: bool) -> Result<()> {
     if confirm { Ok(()) } else { Err(Error::invalid_field("confirm", "set it to true to go ahead")) }

@@ -50,7 +50,7 @@ pub use self::caller::Caller;
 pub use self::command::Answer;
 pub use self::error::{Error, Refusal, RefusalKind, Result};
 pub use self::idempotency::Idempotency;
-pub use self::input::{Confirmation, parse_json};
+pub use self::input::parse_json;
 pub use self::tile_url::TileUrl;
 
 #[derive(Clone, Debug, Default)]

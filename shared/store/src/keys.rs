@@ -138,11 +138,17 @@ pub fn handed_over(source: &str) -> String {
 
 pub const ERASURES: &str = "erasures";
 pub const EVENT_TYPES: &str = "types";
+pub const TYPE_SUMMARIES: &str = "typelist";
 pub const SOURCES: &str = "sources";
 pub const WORKSPACE_LIST: &str = "workspaces";
 
 pub fn settings() -> Key {
     Key::new("settings", ONLY)
+}
+
+/// Written with every event type, so that its version tells whether any has changed.
+pub fn types_changed() -> Key {
+    Key::new("typeschanged", ONLY)
 }
 
 pub fn watermark() -> Key {

@@ -10,6 +10,7 @@ mod conventions;
 mod delivery;
 mod delivery_list;
 mod downtime;
+mod event_types;
 mod explain;
 mod failure_notices;
 mod geometry;

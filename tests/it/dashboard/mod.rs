@@ -4,6 +4,7 @@ mod access;
 mod browser;
 mod console;
 mod console_overview;
+mod event_types;
 mod explain;
 mod forms;
 mod history;
@@ -44,7 +45,10 @@ async fn furnish(app: &App, words: &str) {
     let admin = &app.admin;
     let api = &app.api;
     admin.patch("/v1/admin/workspaces/acme", json!({"name": words, "plan": {"watch_item_limit": 9}})).await;
-    admin.put("/v1/admin/event-types/flood.changed", json!({"audience": "feed", "description": words})).await;
+    let schema =
+        json!({"properties": {words: {"description": words, "not": {"const": words}}, "e": {"enum": [words]}}});
+    let flood = json!({"audience": "feed", "description": words, "schema": schema, "examples": [[words]]});
+    admin.put("/v1/admin/event-types/flood.changed", flood).await;
     let url = format!("{}?{words}", app.receivers.hook(&[200, 404]).url);
     let filter = format!("event.type != r'''{words}'''");
     let subscription = json!({"url": url, "events": ["*"], "description": words, "filter": filter});

@@ -44,6 +44,7 @@ use watchpost_store::records::source::{Source, Version};
 use watchpost_store::records::subject::Side;
 use watchpost_store::records::survey::Survey;
 use watchpost_store::records::traffic::{JobTraffic, Traffic};
+use watchpost_store::records::type_summary::TypeSummary;
 use watchpost_store::records::unsubscribe::Addressee;
 use watchpost_store::records::watch::{Watch, WatchItem};
 use watchpost_store::records::watch_parts::{Extent, IndexedItem, WatchPart};
@@ -223,6 +224,16 @@ fn events(pins: &mut Pins) {
         "EventType",
         json!({"name": "flood.changed", "audience": "feed", "has_producer": true, "description": "Floods",
             "schema": ["{}", 7], "subject_fields": ["geometry"]}),
+    );
+    pins.body::<EventType>(
+        "EventType, retired and with an example",
+        json!({"name": "invoice.paid", "audience": "workspace", "has_producer": true, "description": null,
+            "schema": null, "subject_fields": [], "extras": {"examples": ["{}"], "retired_at": time(1)}}),
+    );
+    pins.body::<TypeSummary>(
+        "TypeSummary",
+        json!({"name": "flood.changed", "audience": "feed", "has_producer": true, "description": "Floods",
+            "subject_fields": ["geometry"], "has_example": true, "is_retired": false}),
     );
     pins.variants::<Recipients>("Recipients", json!({"Only": [ENDPOINT], "About": ENDPOINT}));
     let feed = json!({"mode": "test", "subject": inline("{}"), "notify": true});
@@ -454,7 +465,7 @@ fn jobs(pins: &mut Pins) {
     pins.variants::<UpgradeStage>(
         "UpgradeStage",
         json!({"Watchlists": endpoint_cursor, "Workspaces": endpoint_cursor, "History": EVENT,
-            "Endpoints": [endpoint_cursor, DELIVERY]}),
+            "Endpoints": [endpoint_cursor, DELIVERY], "EventTypes": "invoice.paid"}),
     );
     pins.variants::<Work>("Work", cursors);
     pins.variants::<Undelivered>("RecoverKind", json!({}));

@@ -41,6 +41,7 @@ fn rows_live_where_they_did() {
         ("past", keys::past(ENDPOINT)),
         ("job", shown(keys::job(JOB))),
         ("catalogues", [keys::EVENT_TYPES, keys::SOURCES, keys::WORKSPACE_LIST].join(" ")),
+        ("type summaries", format!("{} {}", keys::TYPE_SUMMARIES, shown(keys::types_changed()))),
         ("settings", shown(keys::settings())),
         ("watermark", shown(keys::watermark())),
         ("workspace", shown(keys::workspace(&uid))),

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder, Url};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use watchpost_domain::ids::Mode;
 use watchpost_http::{MODE_HEADER, WORKSPACE_HEADER};
@@ -119,7 +119,7 @@ impl Api {
         result(&self.send(self.request(Method::POST, path)?.json(body), Patience::BRIEF).await?)
     }
 
-    pub async fn put(&self, path: &[&str], body: &Value) -> Result<Value> {
+    pub async fn put(&self, path: &[&str], body: &impl Serialize) -> Result<Value> {
         self.once(self.request(Method::PUT, path)?.json(body)).await
     }
 

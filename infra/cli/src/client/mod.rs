@@ -15,19 +15,19 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::commands::{
-    apply, deliveries, doctor, endpoints, events, health, jobs, keys, layer, listen, log, places, publish, settings,
-    source, watches, watchlists, workspaces,
+    apply, deliveries, doctor, endpoints, event_types, events, health, jobs, keys, layer, listen, log, places, publish,
+    settings, source, watches, watchlists, workspaces,
 };
 use self::session::{Connection, CustomerConnection};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Load settings and event types from a JSON file or a preset
+    /// Load settings and event types from a JSON file, an OpenAPI document or a preset
     Apply(Single<apply::Apply>),
     /// Show and change the deployment's settings
     Settings(Group<settings::Action>),
-    /// List the event types
-    EventTypes(Single<settings::EventTypes>),
+    /// List, show and retire event types
+    EventTypes(Single<event_types::EventTypes>),
     /// Manage customers' workspaces
     Workspaces(Group<workspaces::Action>),
     /// Show and change a workspace's plan

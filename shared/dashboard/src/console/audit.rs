@@ -7,7 +7,8 @@ use watchpost_service::audit::{OperatorAuditEntry, OperatorAuditFilter};
 use super::{AUDIT, endpoint_path, event_path, search, workspace_path};
 use crate::failure::Page;
 use crate::fields::link;
-use crate::pages::audit;
+use crate::pages::{audit, event_types};
+use crate::site::Site;
 use crate::ui::format::{exact, relative};
 use crate::ui::parts::{empty, pager};
 use crate::visit::Visit;
@@ -64,6 +65,7 @@ pub async fn show(visit: Visit) -> Page {
 fn describe(action: &str) -> &str {
     match action {
         "event.payload_erased" => "Erased a payload",
+        "event_type.retired" => "Retired an event type",
         "event_type.saved" => "Saved an event type",
         "key.created" => "Made a key",
         "key.revoked" => "Revoked a key",
@@ -80,6 +82,9 @@ fn describe(action: &str) -> &str {
 
 fn page_of(entry: &OperatorAuditEntry) -> Option<String> {
     let target = &entry.target_id;
+    if entry.action.starts_with("event_type.") {
+        return Some(event_types::path(Site::Console, target));
+    }
     if let Some(event) = EventId::parse(target) {
         return Some(event_path(event));
     }

@@ -5,6 +5,7 @@
 
 mod audit;
 mod endpoints;
+mod event_types;
 mod events;
 mod keys;
 mod overview;
@@ -27,10 +28,11 @@ use crate::ui::layout::Section;
 
 const OVERVIEW: Section = Section { name: "Overview", path: "/console", icon: Icon::BARS };
 const WORKSPACES: Section = Section { name: "Workspaces", path: "/console/workspaces", icon: Icon::PEOPLE };
+const EVENT_TYPES: Section = Section { name: "Event types", path: "/console/event-types", icon: Icon::BRACES };
 const SOURCES: Section = Section { name: "Sources", path: "/console/sources", icon: Icon::LAYERS };
 const KEYS: Section = Section { name: "Operator keys", path: "/console/keys", icon: Icon::KEY };
 const AUDIT: Section = Section { name: "Audit log", path: "/console/audit", icon: Icon::LIST };
-pub const SECTIONS: &[Section] = &[OVERVIEW, WORKSPACES, SOURCES, KEYS, AUDIT];
+pub const SECTIONS: &[Section] = &[OVERVIEW, WORKSPACES, EVENT_TYPES, SOURCES, KEYS, AUDIT];
 
 pub fn routes() -> Router<Service> {
     Router::new()
@@ -41,6 +43,7 @@ pub fn routes() -> Router<Service> {
         .merge(events::routes())
         .merge(workspaces::routes())
         .merge(endpoints::routes())
+        .merge(event_types::routes())
         .merge(keys::routes())
 }
 

@@ -1,11 +1,8 @@
 //! Whole lists, for the pages that need more than one page of something.
 
-use maud::{Markup, html};
 use watchpost_domain::access::Scope;
-use watchpost_domain::event_type::Audience;
 use watchpost_service::Result;
 use watchpost_service::endpoints::EndpointView;
-use watchpost_service::events::EventTypeView;
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::watches::WatchView;
 
@@ -47,17 +44,4 @@ pub async fn watches<T>(visit: &Visit, keep: impl Fn(WatchView) -> T) -> Result<
         Ok(Listing { result: result.into_iter().map(keep).collect(), next_offset })
     })
     .await
-}
-
-/// The types that something publishes, the operator's own first.
-pub async fn event_types(visit: &Visit, audience: Audience) -> Result<Vec<EventTypeView>> {
-    let mut types =
-        gather(|paging| async move { visit.service.list_event_types(&visit.caller, &paging).await }).await?.result;
-    types.retain(|event_type| event_type.audience == audience && event_type.has_producer);
-    types.sort_by_key(|event_type| event_type.built_in);
-    Ok(types)
-}
-
-pub fn as_choice(event_type: &EventTypeView) -> (&str, Markup, &str) {
-    (&event_type.name, html! { code { (event_type.name) } }, event_type.description.as_deref().unwrap_or_default())
 }

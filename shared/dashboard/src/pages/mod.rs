@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod deliveries;
 pub mod endpoints;
+pub mod event_types;
 pub mod history;
 pub mod municipalities;
 pub mod overview;

@@ -20,6 +20,10 @@ pub fn field<'a>(visit: &'a Visit, name: &'a str, label: &'a str) -> Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    pub fn name(&self) -> &'a str {
+        self.name
+    }
+
     pub fn hint(self, hint: &'a str) -> Self {
         Self { hint, ..self }
     }
@@ -83,19 +87,27 @@ impl<'a> Field<'a> {
 
     /// Checkboxes, each with its value, label and description.
     pub fn choices<'c>(self, choices: impl IntoIterator<Item = (&'c str, Markup, &'c str)>) -> Markup {
-        html! {
-            fieldset.field aria-describedby={ (self.name) "-note" } {
-                legend { (self.label) }
-                div.choices {
-                    @for (value, label, about) in choices {
-                        label.choice {
-                            input type="checkbox" name=(self.name) value=(value) checked[self.visit.form.has(self.name, value)];
-                            span { (label) small { (about) } }
-                        }
-                    }
+        let boxes = html! {
+            div.choices {
+                @for (value, label, about) in choices {
+                    (checkbox(self.name, value, self.visit.form.has(self.name, value), label, about))
                 }
-                (self.note())
             }
+        };
+        self.group(boxes)
+    }
+
+    /// Several controls under one legend.
+    pub fn group(self, controls: Markup) -> Markup {
+        html! { fieldset.field aria-describedby={ (self.name) "-note" } { legend { (self.label) } (controls) (self.note()) } }
+    }
+}
+
+pub fn checkbox(name: &str, value: &str, is_checked: bool, label: Markup, about: &str) -> Markup {
+    html! {
+        label.choice {
+            input type="checkbox" name=(name) value=(value) checked[is_checked];
+            span { (label) small { (about) } }
         }
     }
 }

@@ -23,6 +23,7 @@ pub struct Section {
 pub const OVERVIEW: Section = Section { name: "Overview", path: "/dashboard", icon: Icon::BARS };
 pub const ENDPOINTS: Section = Section { name: "Endpoints", path: "/dashboard/endpoints", icon: Icon::PLUG };
 pub const DELIVERIES: Section = Section { name: "Deliveries", path: "/dashboard/deliveries", icon: Icon::SEND };
+pub const EVENT_TYPES: Section = Section { name: "Event types", path: "/dashboard/event-types", icon: Icon::BRACES };
 pub const WATCHES: Section = Section { name: "Watches", path: "/dashboard/watches", icon: Icon::AREA };
 pub const HISTORY: Section = Section { name: "History", path: "/dashboard/history", icon: Icon::CLOCK };
 pub const WATCHLISTS: Section = Section { name: "Watchlists", path: "/dashboard/watchlists", icon: Icon::TAG };
@@ -173,6 +174,7 @@ fn sections(visit: &Visit) -> Vec<Section> {
         (OVERVIEW, visit.sees_deliveries()),
         (ENDPOINTS, visit.can(Scope::WebhooksRead)),
         (DELIVERIES, visit.sees_deliveries()),
+        (EVENT_TYPES, true),
         (WATCHES, visit.can(Scope::WatchesRead)),
         (HISTORY, visit.can(Scope::EventsRead)),
         (WATCHLISTS, visit.can(Scope::WatchlistsRead)),

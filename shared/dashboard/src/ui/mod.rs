@@ -13,4 +13,6 @@ pub mod map;
 pub mod notice;
 pub mod parts;
 pub mod price_chart;
+pub mod schema_fields;
 pub mod skips;
+pub mod type_picker;

@@ -33,6 +33,7 @@ messages! {
     PAUSED "paused" "Paused.",
     REROUTED "rerouted" "Saved. Whatever was queued has been cancelled, and a recovery can send it again.",
     RESUMED "resumed" "Resumed.",
+    RETIRED "retired" "Retired. Saving the type again brings it back.",
     RETRIED "retried" "A new round of attempts has been queued.",
     REVOKED "revoked" "Revoked. The key stops working within 30 seconds.",
     ROTATED "rotated" "The new secret is in force. Keep accepting the old one for another minute.",

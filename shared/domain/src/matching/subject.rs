@@ -26,6 +26,11 @@ pub enum SubjectField {
     Label,
 }
 
+impl SubjectField {
+    pub const ALL: [Self; 6] =
+        [Self::ParcelIds, Self::GminaTeryts, Self::WholeGmina, Self::Geometry, Self::Keys, Self::Label];
+}
+
 crate::json::display_as_serialized!(SubjectField);
 
 /// A subject as it is published. A producer gives every form that it knows.

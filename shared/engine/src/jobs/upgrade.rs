@@ -1,7 +1,7 @@
 //! Brings up to date what an earlier release stored. It files watchlists under their products, which evaluations wait
-//! for, and enters endpoints, incidents, backlogs and names in the lists across workspaces. Then it files parcels under
-//! their common ids, in watches and in the history, and starts the timers that announce an expiry. Until then those
-//! work as they did.
+//! for, writes the event types' summaries, and enters endpoints, incidents, backlogs and names in the lists across
+//! workspaces. Then it files parcels under their common ids, in watches and in the history, and starts the timers that
+//! announce an expiry. Until then those work as they did.
 //!
 //! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first.
 
@@ -21,6 +21,7 @@ use watchpost_store::records::search::{file_endpoint, file_name};
 use watchpost_store::records::source::{all_sources, tidying_job};
 use watchpost_store::records::subject::load_subject;
 use watchpost_store::records::suspension::{announcing_job, current_suspensions};
+use watchpost_store::records::type_summary::refresh_summary;
 use watchpost_store::records::watch::{Watch, load_watch_items};
 use watchpost_store::records::watch_parts::refile_item;
 use watchpost_store::records::watchlist::{Watchlist, file_watchlist};
@@ -38,6 +39,7 @@ const JOB: &str = "upgrade";
 const TIME_FOR_A_PAGE: std::time::Duration = SECOND.saturating_mul(5);
 const STEPS_PER_PAGE: usize = 200;
 const WATCHLISTS_PER_STEP: usize = 32;
+const TYPES_PER_STEP: usize = 16;
 const MARKERS_PER_STEP: usize = 64;
 const WATCHES_PER_STEP: usize = 4;
 const EVENTS_PER_STEP: usize = 8;
@@ -133,7 +135,14 @@ async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> 
                     .map(|it| tidying_job(&it.id, store.now())),
             );
             all(jobs.iter().map(|job| store.put(job, Seen::ANYTHING))).await?;
-            Ok(Some(UpgradeStage::Endpoints(first_workspace(), String::new())))
+            Ok(Some(UpgradeStage::EventTypes(String::new())))
+        }
+        UpgradeStage::EventTypes(after) => {
+            let mut scan = store.scan(vec![keys::EVENT_TYPES.into()], Range::all().after(after), TYPES_PER_STEP);
+            let (types, after) = scan.page(TYPES_PER_STEP).await?;
+            let refresh = async |row: &Item| unless_unreadable(refresh_summary(store, &row.key.sort).await);
+            all(types.iter().map(refresh)).await?;
+            Ok(Some(after.map_or(UpgradeStage::Endpoints(first_workspace(), String::new()), UpgradeStage::EventTypes)))
         }
         UpgradeStage::Endpoints(cursor, marker) => list_next_endpoint(store, cursor, marker).await.map(Some),
         UpgradeStage::Workspaces(cursor) => {

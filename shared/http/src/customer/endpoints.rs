@@ -2,7 +2,6 @@
 
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
-use watchpost_service::Confirmation;
 use watchpost_service::Service;
 use watchpost_service::deliveries::{NewReplay, Recover};
 use watchpost_service::endpoints::*;
@@ -83,13 +82,13 @@ async fn delete_endpoint(Path(id): Path, call: Call<AnyKey>) -> Reply {
     Reply::deleted(call.service.delete_endpoint(&call.caller, &id).await)
 }
 
-/// Sends a `webhook.test` event at once, even in a cooldown. One a minute.
+/// Sends a `webhook.test` event, or an example of another type, at once, even in a cooldown. One a minute.
 #[utoipa::path(
     post, path = "/v1/webhooks/{id}/test", tag = "endpoints",
-    request_body = Confirmation,
+    request_body = NewTest,
     responses((status = 202, body = Success<QueuedTest>))
 )]
-async fn send_test(Path(id): Path, call: Call<AnyKey, Confirmation>) -> Reply {
+async fn send_test(Path(id): Path, call: Call<AnyKey, NewTest>) -> Reply {
     Reply::queued(call.service.send_test(&call.caller, &id, &call.body).await)
 }
 

@@ -3,7 +3,7 @@
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Service;
-use watchpost_service::events::EventTypeView;
+use watchpost_service::events::{EventTypeFilter, EventTypeView};
 use watchpost_service::history::{EventCount, FeedEvent, HistoryParams, HistoryQuery};
 use watchpost_service::jobs::JobView;
 use watchpost_service::listing::{Listing, Paging};
@@ -16,6 +16,7 @@ use crate::reply::{Reply, Success, in_turn};
 pub fn routes() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
         .routes(routes!(list_event_types))
+        .routes(routes!(get_event_type))
         .routes(routes!(list_events))
         .routes(routes!(query_events))
         .routes(routes!(count_events))
@@ -26,11 +27,20 @@ pub fn routes() -> OpenApiRouter<Service> {
 /// Lists the event types, by name.
 #[utoipa::path(
     get, path = "/v1/event-types", tag = "events",
-    params(Paging),
+    params(EventTypeFilter, Paging),
     responses((status = 200, body = Listing<EventTypeView>))
 )]
-async fn list_event_types(call: ListCall<AnyKey>) -> Reply {
-    Reply::list(call.service.list_event_types(&call.caller, &call.paging).await)
+async fn list_event_types(call: ListCall<AnyKey, EventTypeFilter>) -> Reply {
+    Reply::list(call.service.list_event_types(&call.caller, &call.filter, &call.paging).await)
+}
+
+/// Shows an event type, even a retired one.
+#[utoipa::path(
+    get, path = "/v1/event-types/{name}", tag = "events",
+    responses((status = 200, body = Success<EventTypeView>))
+)]
+async fn get_event_type(Path(name): Path, call: Call<AnyKey>) -> Reply {
+    Reply::ok(call.service.get_event_type(&call.caller, &name).await)
 }
 
 /// Reads the feed's history. Each live event returned counts towards the plan's limit.

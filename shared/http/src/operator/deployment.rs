@@ -15,7 +15,7 @@ use crate::reply::{Reply, Success};
 pub fn routes() -> OpenApiRouter<Service> {
     OpenApiRouter::new()
         .routes(routes!(get_settings, update_settings))
-        .routes(routes!(put_event_type))
+        .routes(routes!(put_event_type, retire_event_type))
         .routes(routes!(start_repair))
         .routes(routes!(start_reseal))
 }
@@ -39,7 +39,7 @@ async fn update_settings(call: Call<Admin, Map<String, Value>>) -> Reply {
     Reply::ok(call.service.update_settings(&call.caller, &call.body).await)
 }
 
-/// Registers or replaces an event type.
+/// Registers or replaces an event type, or brings a retired one back.
 #[utoipa::path(
     put, path = "/v1/admin/event-types/{name}", tag = "deployment",
     request_body = EventTypeInput,
@@ -47,6 +47,12 @@ async fn update_settings(call: Call<Admin, Map<String, Value>>) -> Reply {
 )]
 async fn put_event_type(Path(name): Path, call: Call<Admin, EventTypeInput>) -> Reply {
     Reply::done(call.service.put_event_type(&call.caller, &name, &call.body).await)
+}
+
+/// Retires an event type: it can no longer be published or chosen. Subscriptions and waiting deliveries stay.
+#[utoipa::path(delete, path = "/v1/admin/event-types/{name}", tag = "deployment", responses((status = 204)))]
+async fn retire_event_type(Path(name): Path, call: Call<Admin>) -> Reply {
+    Reply::deleted(call.service.retire_event_type(&call.caller, &name).await)
 }
 
 /// Starts a job that sets every timer again and finishes any fan-out that never ran.

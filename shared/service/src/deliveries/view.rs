@@ -13,6 +13,9 @@ pub struct DeliveryView {
     pub id: DeliveryId,
     pub event_id: EventId,
     pub event_type: String,
+    /// Whether it came from `POST /v1/webhooks/{id}/test`, and so holds an example and nothing that happened.
+    #[serde(default)]
+    pub is_test: bool,
     /// The endpoint, also when it is a watch's webhook.
     pub subscription_id: EndpointId,
     pub watch_id: Option<WatchId>,
@@ -73,6 +76,7 @@ impl From<Delivery> for DeliveryView {
             id: delivery.id,
             event_id: delivery.event.id,
             event_type: delivery.event.event_type,
+            is_test: delivery.event.is_test,
             watch_id: delivery.endpoint.watch(),
             subscription_id: delivery.endpoint,
             status,

@@ -17,5 +17,5 @@ pub use self::explain::{ExplainQuery, Explanation, Reason};
 pub use self::incidents::Acknowledgement;
 pub use self::rotation::{ActivateRotation, CancelRotation, StagedRotation};
 pub use self::subscriptions::{EndpointPatch, NewSubscription};
-pub use self::test_event::QueuedTest;
+pub use self::test_event::{NewTest, QueuedTest};
 pub use self::view::{EndpointView, IncidentView, PendingRotation};

@@ -6,7 +6,7 @@ use watchpost_domain::ids::Tenant;
 use watchpost_store::Store;
 use watchpost_store::tasks::all;
 
-use crate::events::{check_has_producer, registered_type, unknown_type};
+use crate::events::{TypeSummary, check_is_published, registered_type, unknown_type};
 use crate::{Error, Result};
 
 const MAX_PATTERNS: usize = 200;
@@ -38,7 +38,7 @@ async fn check_pattern(store: &Store, tenant: &Tenant, pattern: &str) -> Result<
         return Err(unknown_type(pattern).into());
     }
     let event_type = registered_type(store, pattern).await?;
-    check_has_producer(&event_type)?;
+    check_is_published(&TypeSummary::of(&event_type))?;
     if event_type.audience == Audience::Feed {
         let reason = format!("{pattern} is a feed type; create a watch to receive it");
         return Err(Invalid::new("event_type_needs_watch", reason).into());

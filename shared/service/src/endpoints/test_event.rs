@@ -2,17 +2,29 @@
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use watchpost_domain::Invalid;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::event_type::TEST;
-use watchpost_domain::ids::{DeliveryId, EventId};
+use watchpost_domain::event_type::{Audience, TEST};
+use watchpost_domain::ids::{DeliveryId, EndpointKind, EventId};
 use watchpost_domain::time::{MINUTE, Timestamp};
+use watchpost_store::Store;
 use watchpost_store::records::delivery::add_delivery;
 use watchpost_store::records::event::{Event, Route, add_event};
 
 use super::editing::{Editing, check_active, edit_endpoint};
+use crate::events::current_type;
 use crate::input::confirmed;
-use crate::{Answer, Caller, Confirmation, Error, RefusalKind, Result, Service};
+use crate::{Answer, Caller, Error, RefusalKind, Result, Service};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewTest {
+    /// Must be `true`.
+    pub confirm: bool,
+    /// Sends this type's first example, whatever the endpoint's `events` and filter say. `webhook.test` by default.
+    pub event_type: Option<String>,
+}
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct QueuedTest {
@@ -21,17 +33,19 @@ pub struct QueuedTest {
 }
 
 impl Service {
-    pub async fn send_test(&self, caller: &Caller, id: &str, input: &Confirmation) -> Result<Answer<QueuedTest>> {
+    pub async fn send_test(&self, caller: &Caller, id: &str, input: &NewTest) -> Result<Answer<QueuedTest>> {
         let store = &self.store;
         let edit = |mut editing: Editing| async move {
             confirmed(input.confirm)?;
             let endpoint = &mut editing.endpoint;
+            let event_type = input.event_type.as_deref().map_or(TEST, str::trim);
+            let data = first_example(store, event_type, endpoint.id.kind()).await.map_err(|e| e.at("event_type"))?;
             check_active(endpoint, &editing.workspace, editing.now)?;
             take_this_minutes_test(endpoint, editing.now)?;
 
             let settings = store.settings().await?;
             let route = Route::Direct(endpoint.tenant.clone());
-            let event = Event::new(store.new_id(EventId::new), TEST, r#"{"test":true}"#, route);
+            let event = Event::new(store.new_id(EventId::new), event_type, data, route);
             let delivery = Delivery::new(
                 endpoint.tenant.clone(),
                 endpoint.id.clone(),
@@ -47,6 +61,22 @@ impl Service {
         };
         edit_endpoint(store, caller, id, "endpoint.tested", edit).await
     }
+}
+
+async fn first_example(store: &Store, name: &str, kind: EndpointKind) -> Result<String> {
+    let event_type = current_type(store, name).await?;
+    match (event_type.audience, kind) {
+        (Audience::Feed, EndpointKind::Subscription) => {
+            let reason = format!("{name} is a feed type; test it on a watch's webhook");
+            return Err(Invalid::new("event_type_needs_watch", reason).into());
+        }
+        (Audience::Workspace, EndpointKind::Watch) if name != TEST => {
+            return Err(Error::invalid(format!("{name} is a workspace type; test it on a subscription")));
+        }
+        _ => {}
+    }
+    let none = || Invalid::new("event_type_has_no_example", format!("{name} has no example to send")).into();
+    event_type.extras.examples.first().cloned().ok_or_else(none)
 }
 
 fn take_this_minutes_test(endpoint: &mut Endpoint, now: Timestamp) -> Result<()> {

@@ -24,7 +24,7 @@ use watchpost_store::records::subject::NewSubject;
 use watchpost_store::tasks::rare;
 
 use super::subject::{check_carries, check_not_empty};
-use super::types::registered_type;
+use super::types::current_type;
 use crate::sources::tie_to_version;
 use crate::workspaces::workspace_uid;
 use crate::{Caller, Error, Result, Service};
@@ -130,7 +130,7 @@ impl<'a> Drafter<'a> {
         if input.data.get().len() > MAX_DATA_BYTES {
             return Err(Error::too_large("give at most 256 KiB; send a link to anything larger").at("data"));
         }
-        let load_type = || store.recent_event_type(&input.event_type, || registered_type(store, &input.event_type));
+        let load_type = || store.recent_event_type(&input.event_type, || current_type(store, &input.event_type));
         let event_type = self.types.get(&input.event_type, load_type).await.map_err(|error| error.at("type"))?;
         self.service.schemas.check(&event_type, input.data.get())?;
         let addressee = match event_type.audience {

@@ -10,7 +10,6 @@ use watchpost_domain::time::{Moment, Timestamp};
 use watchpost_store::ports::Item;
 use watchpost_store::records::event::{Event, stream_source};
 use watchpost_store::records::event_log::{EventLog, Walk};
-use watchpost_store::records::event_type::event_types_after;
 use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::{Store, keys};
 
@@ -171,7 +170,7 @@ impl EventSearch<'_> {
         let Self { store, tenant, walk, .. } = self;
         let types = match &self.event_type {
             Some(name) if !name.ends_with('*') => vec![name.clone()],
-            _ => event_types_after(store, "", usize::MAX).await?.into_iter().map(|known| known.name).collect(),
+            _ => store.type_summaries().await?.iter().map(|known| known.name.clone()).collect(),
         };
         let types = types.iter().filter(|name| self.takes_type(name));
         let rows: Vec<_> = types.map(|name| keys::dedupe_key(Some(tenant), tenant.mode, name, key)).collect();

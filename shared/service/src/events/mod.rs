@@ -2,6 +2,7 @@
 
 mod accept;
 mod batch;
+mod catalogue;
 mod draft;
 mod erase;
 mod log;
@@ -12,12 +13,14 @@ mod subject;
 mod types;
 
 pub use self::batch::NewEvents;
+pub use self::catalogue::{Catalogue, TypeSummary};
 pub use self::draft::{NewEvent, SourceVersion};
 pub(crate) use self::erase::payload_erased;
 pub use self::log::{EventFilter, EventView};
 pub use self::publish::Accepted;
 pub(crate) use self::schema::SchemaCache;
+pub use self::schema::{CompiledSchema, MAX_SCHEMA_BYTES};
 pub use self::story::{EventDelivery, EventStory, StoryQuery, Unreached};
 pub(crate) use self::subject::{check_carries, check_not_empty};
-pub use self::types::{EventTypeInput, EventTypeView};
-pub(crate) use self::types::{check_has_producer, registered_type, unknown_type};
+pub use self::types::{EventTypeFilter, EventTypeInput, EventTypeView, MAX_EXAMPLE_BYTES, MAX_EXAMPLES};
+pub(crate) use self::types::{check_is_published, current_type, registered_type, unknown_type};

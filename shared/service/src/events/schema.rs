@@ -11,11 +11,11 @@ use watchpost_store::records::event_type::EventType;
 
 use crate::input::shortened;
 
-const MAX_BYTES: usize = 128 * 1024;
+pub const MAX_SCHEMA_BYTES: usize = 128 * 1024;
 const MAX_QUOTED_CHARACTERS: usize = 80;
 
 /// Compiled schemas, by their revision.
-pub(crate) struct SchemaCache(Cache<u64, Arc<Validator>>);
+pub(crate) struct SchemaCache(Cache<u64, Arc<CompiledSchema>>);
 
 impl Default for SchemaCache {
     fn default() -> Self {
@@ -26,27 +26,37 @@ impl Default for SchemaCache {
 impl SchemaCache {
     pub fn check(&self, event_type: &EventType, data: &str) -> Result<(), Invalid> {
         let Some(schema) = &event_type.schema else { return Ok(()) };
-        let validator = self.0.get_or_insert_with(&schema.revision, || compile(&schema.json).map(Arc::new))?;
-        let data: Value = data.parse().map_err(|error| violation("data", &format!("it cannot be checked: {error}")))?;
-        validator
+        self.0
+            .get_or_insert_with(&schema.revision, || CompiledSchema::of(&schema.json).map(Arc::new))?
+            .check("data", data)
+    }
+}
+
+pub struct CompiledSchema(Validator);
+
+impl CompiledSchema {
+    pub fn of(json: &str) -> Result<Self, Invalid> {
+        if json.len() > MAX_SCHEMA_BYTES {
+            return Err(Invalid::field("schema", "give at most 128 KiB"));
+        }
+        let schema = json.parse::<Value>().map_err(|error| Invalid::field("schema", error.to_string()))?;
+        jsonschema::validator_for(&schema).map(Self).map_err(|error| {
+            let error = root_cause(&error);
+            Invalid::field(format!("schema{}", error.instance_path()), explain(error))
+        })
+    }
+
+    /// `field` is where the JSON stood in the request.
+    pub fn check(&self, field: &str, json: &str) -> Result<(), Invalid> {
+        let data: Value = json.parse().map_err(|error| violation(field, &format!("it cannot be checked: {error}")))?;
+        self.0
             .validate(&data)
-            .map_err(|error| violation(&format!("data{}", error.instance_path()), &error.masked().to_string()))
+            .map_err(|error| violation(&format!("{field}{}", error.instance_path()), &error.masked().to_string()))
     }
 }
 
 fn violation(path: &str, reason: &str) -> Invalid {
     shortened("schema_violation", path, reason)
-}
-
-pub fn compile(json: &str) -> Result<Validator, Invalid> {
-    if json.len() > MAX_BYTES {
-        return Err(Invalid::field("schema", "give at most 128 KiB"));
-    }
-    let schema = json.parse::<Value>().map_err(|error| Invalid::field("schema", error.to_string()))?;
-    jsonschema::validator_for(&schema).map_err(|error| {
-        let error = root_cause(&error);
-        Invalid::field(format!("schema{}", error.instance_path()), explain(error))
-    })
 }
 
 /// A keyword with several forms fails as "none of them". The form that was read furthest is the one meant.

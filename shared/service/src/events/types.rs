@@ -1,32 +1,50 @@
-//! The catalogue of event types.
+//! Registering, reading and retiring event types.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::ToSchema;
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::{self, Audience};
 use watchpost_domain::extras::Extras;
+use watchpost_domain::json::minified;
 use watchpost_domain::matching::SubjectField;
+use watchpost_domain::time::Timestamp;
 use watchpost_domain::{Invalid, text};
-use watchpost_store::records::event_type::{EventType, Schema, event_types_after, load_event_type};
-use watchpost_store::{Seen, Store};
+use watchpost_store::records::event_type::{
+    EventType, Schema, event_type_key, event_types_after, load_event_type, save_event_type,
+};
+use watchpost_store::records::type_summary::TypeSummary;
+use watchpost_store::{Seen, Store, Stored};
 
 use super::schema;
 use crate::command::{Change, command};
 use crate::listing::{Listing, Pager, Paging};
-use crate::{Answer, Caller, Result, Service};
+use crate::{Answer, Caller, Error, Result, Service};
 
-#[derive(Debug, Deserialize, ToSchema)]
+pub const MAX_EXAMPLES: usize = 10;
+/// Of all of a type's. With its schema they must fit in one row.
+pub const MAX_EXAMPLE_BYTES: usize = 128 * 1024;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EventTypeInput {
     pub audience: Audience,
     /// `false` announces a type that nobody can subscribe to or watch yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub has_producer: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     /// A JSON Schema for `data`, with no references outside itself.
     #[schema(value_type = Option<Object>)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub schema: Option<Value>,
+    /// Up to 10 values of `data`, each of which must satisfy the schema. A test event sends the first.
+    #[schema(value_type = Option<Vec<Value>>)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub examples: Option<Vec<Box<RawValue>>>,
     /// The fields of `subject` that every event of this feed type carries.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub subject_fields: Option<Vec<SubjectField>>,
 }
 
@@ -38,16 +56,36 @@ pub struct EventTypeView {
     pub has_producer: bool,
     pub description: Option<String>,
     pub schema: Option<Value>,
+    #[serde(default)]
+    #[schema(value_type = Vec<Value>)]
+    pub examples: Vec<Box<RawValue>>,
     pub subject_fields: Vec<SubjectField>,
     pub built_in: bool,
+    pub retired_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct EventTypeFilter {
+    /// Lists the retired types too.
+    pub include_retired: Option<bool>,
 }
 
 impl From<EventType> for EventTypeView {
     fn from(event_type: EventType) -> Self {
-        let EventType { name, audience, has_producer, description, schema, subject_fields, .. } = event_type;
-        let built_in = event_type::is_built_in(&name);
-        let schema = schema.and_then(|schema| schema.json.parse().ok());
-        Self { name, audience, has_producer, description, schema, subject_fields, built_in }
+        let EventType { name, audience, has_producer, description, schema, subject_fields, extras } = event_type;
+        Self {
+            built_in: event_type::is_built_in(&name),
+            name,
+            audience,
+            has_producer,
+            description,
+            schema: schema.and_then(|schema| schema.json.parse().ok()),
+            examples: extras.examples.iter().filter_map(|json| RawValue::from_string(json.clone()).ok()).collect(),
+            subject_fields,
+            retired_at: extras.retired_at,
+        }
     }
 }
 
@@ -67,11 +105,45 @@ impl EventTypeInput {
             return Err(Invalid::field("subject_fields", "only a feed type has a subject"));
         }
         text::description(self.description.clone())?;
-        self.schema.iter().try_for_each(|json| schema::compile(&json.to_string()).map(drop))
+        let examples = self.compact_examples();
+        if examples.len() > MAX_EXAMPLES || examples.iter().map(String::len).sum::<usize>() > MAX_EXAMPLE_BYTES {
+            return Err(Invalid::field("examples", format!("give at most {MAX_EXAMPLES}, of 128 KiB in all")));
+        }
+        let Some(json) = &self.schema else { return Ok(()) };
+        let schema = schema::CompiledSchema::of(&json.to_string())?;
+        let mut examples = examples.iter().enumerate();
+        examples.try_for_each(|(position, example)| schema.check(&format!("examples/{position}"), example))
+    }
+
+    /// Only their spacing is dropped: key order and digits stay as they were given.
+    fn compact_examples(&self) -> Vec<String> {
+        let examples = self.examples.iter().flatten();
+        examples.map(|json| String::from_utf8_lossy(&minified(json.get())).into_owned()).collect()
+    }
+
+    fn to_row(&self, name: &str, revision: u64) -> EventType {
+        let mut subject_fields = Vec::new();
+        for field in self.subject_fields.iter().flatten() {
+            if !subject_fields.contains(field) {
+                subject_fields.push(*field);
+            }
+        }
+        let mut event_type = EventType {
+            name: name.to_owned(),
+            audience: self.audience,
+            has_producer: self.has_producer.unwrap_or(true),
+            description: self.description.clone(),
+            schema: self.schema.as_ref().map(|schema| Schema { json: schema.to_string(), revision }),
+            subject_fields,
+            extras: Extras::default(),
+        };
+        event_type.extras.examples = self.compact_examples();
+        event_type
     }
 }
 
 impl Service {
+    /// It also brings a retired type back.
     pub async fn put_event_type(
         &self,
         caller: &Caller,
@@ -80,49 +152,83 @@ impl Service {
     ) -> Result<Answer<EventTypeView>> {
         caller.operator(Scope::Admin)?;
         let store = &self.store;
+        let name = name.trim();
         let change = || async {
             input.check(name)?;
-            let mut subject_fields = Vec::new();
-            for field in input.subject_fields.iter().flatten() {
-                if !subject_fields.contains(field) {
-                    subject_fields.push(*field);
-                }
-            }
-            let revision = store.random().number();
-            let event_type = EventType {
-                name: event_type::check_name(name)?.to_owned(),
-                audience: input.audience,
-                has_producer: input.has_producer.unwrap_or(true),
-                description: input.description.clone(),
-                schema: input.schema.as_ref().map(|schema| Schema { json: schema.to_string(), revision }),
-                subject_fields,
-                extras: Extras::default(),
-            };
+            let event_type = input.to_row(name, store.random().number());
             let mut tx = store.tx();
-            tx.put(&event_type, Seen::ANYTHING);
-            Ok(Change::new(tx, event_type.into()).audited("event_type.saved", name.trim()))
+            save_event_type(&mut tx, &event_type, Seen::ANYTHING);
+            Ok(Change::new(tx, event_type.into()).audited("event_type.saved", name))
         };
         let answer = command(store, caller, change).await;
         store.forget_event_type(name);
         answer
     }
 
+    /// Nothing new may name it from now on. What was published or subscribed to before is left as it is.
+    pub async fn retire_event_type(&self, caller: &Caller, name: &str) -> Result<()> {
+        caller.operator(Scope::Admin)?;
+        let store = &self.store;
+        let name = event_type::check_name(name).map_err(|_| Error::not_found("event type"))?;
+        if event_type::is_built_in(name) {
+            return Err(Error::invalid(format!("{name} is built in, and cannot be retired")));
+        }
+        let change = || async {
+            let stored = store.load::<EventType>(&event_type_key(name)).await?;
+            let Stored { row: mut event_type, seen } = stored.ok_or_else(|| Error::not_found("event type"))?;
+            let mut tx = store.tx();
+            if event_type.extras.retired_at.is_some() {
+                return Ok(Change::new(tx, ()));
+            }
+            event_type.extras.retired_at = Some(store.now());
+            save_event_type(&mut tx, &event_type, seen);
+            Ok(Change::new(tx, ()).audited("event_type.retired", name))
+        };
+        let answer = command(store, caller, change).await;
+        store.forget_event_type(name);
+        answer.map(drop)
+    }
+
+    /// For anyone with a key. A retired type is found too.
+    pub async fn get_event_type(&self, _: &Caller, name: &str) -> Result<EventTypeView> {
+        let name = event_type::check_name(name).map_err(|_| Error::not_found("event type"))?;
+        load_event_type(&self.store, name).await?.map(Into::into).ok_or_else(|| Error::not_found("event type"))
+    }
+
     /// In order of name, for anyone with a key.
-    pub async fn list_event_types(&self, _: &Caller, paging: &Paging) -> Result<Listing<EventTypeView>> {
+    pub async fn list_event_types(
+        &self,
+        _: &Caller,
+        filter: &EventTypeFilter,
+        paging: &Paging,
+    ) -> Result<Listing<EventTypeView>> {
         let mut pager = Pager::new(paging)?;
-        for event_type in event_types_after(&self.store, pager.after(), pager.limit + 1).await? {
-            if !pager.offer(&event_type.name.clone(), event_type.into()) {
+        let types = event_types_after(&self.store, pager.after(), pager.limit + 1).await?;
+        let may_have_more = types.len() > pager.limit;
+        for event_type in types {
+            if event_type.extras.retired_at.is_some() && filter.include_retired != Some(true) {
+                pager.pass(&event_type.name);
+            } else if !pager.offer(&event_type.name.clone(), event_type.into()) {
                 return Ok(pager.finish(true));
             }
         }
-        Ok(pager.finish(false))
+        Ok(pager.finish(may_have_more))
     }
 }
 
-/// The type of this name, or the refusal of a request that names it.
+/// The type of this name, even a retired one, or the refusal of a request that names it.
 pub async fn registered_type(store: &Store, name: &str) -> Result<EventType> {
     let name = event_type::check_name(name).map_err(|_| unknown_type(name))?;
     Ok(load_event_type(store, name).await?.ok_or_else(|| unknown_type(name))?)
+}
+
+/// The same for a request that would make events of it.
+pub async fn current_type(store: &Store, name: &str) -> Result<EventType> {
+    let event_type = registered_type(store, name).await?;
+    match event_type.extras.retired_at {
+        Some(_) => Err(retired_type(&event_type.name).into()),
+        None => Ok(event_type),
+    }
 }
 
 pub fn unknown_type(name: &str) -> Invalid {
@@ -130,10 +236,18 @@ pub fn unknown_type(name: &str) -> Invalid {
     Invalid::new("unknown_event_type", reason)
 }
 
-pub fn check_has_producer(event_type: &EventType) -> Result<(), Invalid> {
-    if event_type.has_producer {
-        return Ok(());
+fn retired_type(name: &str) -> Invalid {
+    Invalid::new("event_type_retired", format!("{name} has been retired, and has no new events"))
+}
+
+/// For a subscription or a watch item that is about to name the type.
+pub fn check_is_published(event_type: &TypeSummary) -> Result<(), Invalid> {
+    if event_type.is_retired {
+        return Err(retired_type(&event_type.name));
     }
-    let reason = format!("nothing publishes {} yet, so it would stay silent; leave it out", event_type.name);
-    Err(Invalid::new("event_type_has_no_producer", reason))
+    if !event_type.has_producer {
+        let reason = format!("nothing publishes {} yet, so it would stay silent; leave it out", event_type.name);
+        return Err(Invalid::new("event_type_has_no_producer", reason));
+    }
+    Ok(())
 }

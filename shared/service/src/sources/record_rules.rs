@@ -10,7 +10,7 @@ use watchpost_store::matching::Outlines;
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::segment::SourceRecord;
 
-use crate::events::{check_carries, registered_type};
+use crate::events::{check_carries, current_type};
 use crate::{Error, Result, Service};
 
 /// Well within the 29 seconds that a request has on AWS.
@@ -28,7 +28,7 @@ pub fn naming(error: impl Into<Error>, id: &str) -> Error {
 
 impl<'a> RecordRules<'a> {
     pub async fn of(service: &'a Service, name: &str) -> Result<Self> {
-        let event_type = registered_type(&service.store, name).await.map_err(|error| error.at("type"))?;
+        let event_type = current_type(&service.store, name).await.map_err(|error| error.at("type"))?;
         if event_type.audience != Audience::Feed {
             return Err(Error::invalid_field(
                 "type",

@@ -13,13 +13,12 @@ use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::{Bounds, Gmina, GminaInput, Parcel, Place, Selector, Shape, check_key};
 use watchpost_domain::{Invalid, text};
 use watchpost_store::Store;
-use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::place::load_places;
 use watchpost_store::records::watch::WatchItem;
 use watchpost_store::tasks::compute;
 
 use super::reach::Reach;
-use crate::events::{check_has_producer, unknown_type};
+use crate::events::{TypeSummary, check_is_published, unknown_type};
 use crate::{Caller, Error, Result, Service};
 
 const MAX_TYPES: usize = 200;
@@ -139,7 +138,7 @@ fn read_item(
     id: ItemId,
     input: &ItemInput,
     area: Option<Result<Area, Invalid>>,
-    known: &[EventType],
+    known: &[TypeSummary],
 ) -> Result<NewItem, Invalid> {
     let mut polygon = None;
     let selector = match (&input.parcel_id, &input.gmina_teryt, area, &input.key) {
@@ -160,7 +159,7 @@ fn read_item(
 }
 
 /// Returns them trimmed, sorted and without repeats. `known` is in order of name.
-fn check_types(names: &[String], known: &[EventType]) -> Result<Vec<String>, Invalid> {
+fn check_types(names: &[String], known: &[TypeSummary]) -> Result<Vec<String>, Invalid> {
     if names.is_empty() {
         return Err(Invalid::request("give at least one, or leave it out for all"));
     }
@@ -171,7 +170,7 @@ fn check_types(names: &[String], known: &[EventType]) -> Result<Vec<String>, Inv
         if event_type.audience != Audience::Feed {
             return Err(Invalid::request(format!("{name} is a workspace type; subscribe to it at /v1/webhooks")));
         }
-        check_has_producer(event_type)?;
+        check_is_published(event_type)?;
         checked.push(name.to_owned());
     }
     checked.sort();

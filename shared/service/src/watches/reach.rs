@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::matching::{LoadedOutlines, Selector};
 use watchpost_store::Store;
-use watchpost_store::records::event_type::{EventType, event_types_after};
 use watchpost_store::records::place_directory::Directory;
+use watchpost_store::records::type_summary::TypeSummary;
 use watchpost_store::records::watch::WatchItem;
 
 use crate::Result;
@@ -25,7 +25,7 @@ pub enum ItemProblem {
 /// The types and places of the deployment, read once for a request.
 pub struct Reach {
     /// In order of name.
-    pub types: Vec<EventType>,
+    pub types: Arc<[TypeSummary]>,
     pub directory: Arc<Directory>,
     has_unplaced_parcels: bool,
 }
@@ -33,7 +33,7 @@ pub struct Reach {
 impl Reach {
     pub async fn load(store: &Store) -> Result<Self> {
         let directory = store.place_directory().await?;
-        let types = event_types_after(store, "", usize::MAX).await?;
+        let types = store.type_summaries().await?;
         Ok(Self { types, has_unplaced_parcels: directory.has_unplaced_parcels(), directory })
     }
 
@@ -71,7 +71,7 @@ impl Reach {
         let loaded = self.loaded_for(&item.selector, has_outline);
         let mut reach = ItemReach { reached: 0, unreached: Vec::new() };
         for event_type in self.types.iter().filter(|event_type| item.takes(&event_type.name)) {
-            let is_published = event_type.audience == Audience::Feed && event_type.has_producer;
+            let is_published = event_type.audience == Audience::Feed && event_type.is_published();
             if is_published && item.selector.is_reached_by(&event_type.subject_fields, loaded) {
                 reach.reached += 1;
             } else if is_published || item.types.is_some() {

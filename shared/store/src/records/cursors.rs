@@ -238,4 +238,6 @@ pub enum UpgradeStage {
     History(String),
     /// The endpoint after the cursor's, and the marker of its backlog to go on after.
     Endpoints(EndpointCursor, String),
+    /// The type to go on after.
+    EventTypes(String),
 }

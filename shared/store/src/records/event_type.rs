@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use watchpost_domain::event_type::{Audience, BUILT_IN};
+use watchpost_domain::event_type::{Audience, BUILT_IN, TEST, TEST_DATA};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::limits::PUBLISHING_CACHE;
 use watchpost_domain::matching::SubjectField;
+use watchpost_domain::time::Timestamp;
 
+use super::type_summary::TypeSummary;
 use crate::cache::Expiring;
 use crate::ports::Key;
 use crate::row::stored;
-use crate::{Range, Result, Row, Store, keys};
+use crate::{Mark, Range, Result, Row, Seen, Store, Tx, keys};
 
 stored!(EventType);
 
@@ -24,7 +26,16 @@ pub struct EventType {
     pub schema: Option<Schema>,
     pub subject_fields: Vec<SubjectField>,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<EventTypeExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct EventTypeExtras {
+    /// Each is the JSON of an event's `data`.
+    pub examples: Vec<String>,
+    /// The row stays, since subscriptions, watches and the history may still name the type.
+    pub retired_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,15 +47,23 @@ pub struct Schema {
 
 impl Row for EventType {
     fn key(&self) -> Key {
-        Key::new(keys::EVENT_TYPES, &self.name)
+        event_type_key(&self.name)
     }
 }
 
-fn built_in_types() -> impl Iterator<Item = EventType> {
+pub fn event_type_key(name: &str) -> Key {
+    Key::new(keys::EVENT_TYPES, name)
+}
+
+pub(super) fn built_in_types() -> impl Iterator<Item = EventType> {
     BUILT_IN.iter().map(|(name, description)| built_in(name, description))
 }
 
 fn built_in(name: &str, description: &str) -> EventType {
+    let mut extras = Extras::<EventTypeExtras>::default();
+    if name == TEST {
+        extras.examples.push(TEST_DATA.to_owned());
+    }
     EventType {
         name: name.to_owned(),
         audience: Audience::Workspace,
@@ -52,15 +71,21 @@ fn built_in(name: &str, description: &str) -> EventType {
         description: Some(description.to_owned()),
         schema: None,
         subject_fields: Vec::new(),
-        extras: Extras::default(),
+        extras,
     }
+}
+
+pub fn save_event_type(tx: &mut Tx, event_type: &EventType, seen: Seen) {
+    tx.put(event_type, seen);
+    tx.put(&TypeSummary::of(event_type), Seen::ANYTHING);
+    tx.put_at(keys::types_changed(), &Mark, Seen::ANYTHING, None);
 }
 
 pub async fn load_event_type(store: &Store, name: &str) -> Result<Option<EventType>> {
     if let Some((name, description)) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
         return Ok(Some(built_in(name, description)));
     }
-    Ok(store.load(&Key::new(keys::EVENT_TYPES, name)).await?.map(|stored| stored.row))
+    Ok(store.load(&event_type_key(name)).await?.map(|stored| stored.row))
 }
 
 /// The first `count` whose names come after `after`, in order of name.

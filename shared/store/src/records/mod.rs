@@ -41,6 +41,7 @@ pub mod subscriptions;
 pub mod survey;
 pub mod suspension;
 pub mod traffic;
+pub mod type_summary;
 pub mod unsubscribe;
 pub mod watch;
 pub mod watch_parts;

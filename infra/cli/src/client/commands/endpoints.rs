@@ -49,7 +49,12 @@ pub enum Action {
         consent: Consent,
     },
     /// Send a webhook.test event, even during a cooldown
-    Test { id: String },
+    Test {
+        id: String,
+        /// Send this type's first example instead
+        #[arg(long, alias = "type", value_name = "TYPE")]
+        event_type: Option<String>,
+    },
     /// Say why an event did or did not come to an endpoint
     Explain { id: String, event_id: String },
     /// Stage a new secret; then activate or cancel it
@@ -96,7 +101,9 @@ impl Action {
             Self::Update(update) => api.patch(&["webhooks", &update.id], &update.body()?).await?,
             Self::Pause { id } => api.patch(&["webhooks", &id], &json!({"enabled": false})).await?,
             Self::Resume { id } => api.patch(&["webhooks", &id], &json!({"enabled": true})).await?,
-            Self::Test { id } => api.post(&["webhooks", &id, "test"], &json!({"confirm": true})).await?,
+            Self::Test { id, event_type } => {
+                api.post(&["webhooks", &id, "test"], &given(json!({"confirm": true, "event_type": event_type}))).await?
+            }
             Self::Explain { id, event_id } => explain(api, &id, &event_id).await?,
             Self::Rotate { id, activate: Some(rotation), .. } => {
                 let body = json!({"rotation_id": rotation, "confirm": true});

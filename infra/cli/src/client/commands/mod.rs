@@ -5,6 +5,7 @@ mod controls;
 pub mod deliveries;
 pub mod doctor;
 pub mod endpoints;
+pub mod event_types;
 pub mod events;
 pub mod health;
 pub mod jobs;

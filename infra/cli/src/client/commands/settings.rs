@@ -1,15 +1,11 @@
-//! `settings` and `event-types`.
+//! `settings`.
 
 use anyhow::Result;
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use serde_json::{Value, json};
 use watchpost_domain::json::merge;
 
-use crate::client::output::Column;
-use crate::client::session::{Rows, Session};
-
-const EVENT_TYPES: &[Column] =
-    &[("NAME", "/name"), ("AUDIENCE", "/audience"), ("PRODUCER", "/has_producer"), ("DESCRIPTION", "/description")];
+use crate::client::session::Session;
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -41,14 +37,5 @@ impl Action {
                 session.api.patch(&path, &patch).await?
             }
         })
-    }
-}
-
-#[derive(Args)]
-pub struct EventTypes {}
-
-impl EventTypes {
-    pub async fn run(self, session: &Session) -> Result<()> {
-        session.list(&["event-types"], &[], &Rows::ALL, EVENT_TYPES).await
     }
 }

@@ -10,6 +10,7 @@ mod id_lists;
 mod json_text;
 pub mod layer;
 mod mapping;
+pub mod openapi;
 pub mod outlines;
 pub mod prices;
 mod records;

@@ -109,6 +109,7 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
                 (copyable(&delivery.event_id, "event's id"))
                 small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
             }
+            @if delivery.is_test { dt { "Origin" } dd { "Sent as a test" } }
             dt { "Created" } dd { (exact(delivery.created_at)) }
             dt { "Retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " manual" }
             @if let Some(code) = delivery.last_error_code { dt { "Error code" } dd { code { (code) } } }

@@ -2,8 +2,7 @@
 
 use maud::html;
 use watchpost_domain::ids::{DeliveryId, EndpointId};
-use watchpost_service::Confirmation;
-use watchpost_service::endpoints::{Acknowledgement, EndpointPatch};
+use watchpost_service::endpoints::{Acknowledgement, EndpointPatch, NewTest};
 
 use super::{detail, load_to_change, path, subpath, subscreen};
 use crate::failure::Page;
@@ -42,7 +41,8 @@ pub async fn acknowledge(visit: Visit) -> Page {
 }
 
 pub async fn test(visit: Visit) -> Page {
-    match visit.service.send_test(&visit.caller, &visit.id, &Confirmation { confirm: true }).await {
+    let input = NewTest { confirm: true, event_type: visit.form.owned("event_type") };
+    match visit.service.send_test(&visit.caller, &visit.id, &input).await {
         Ok(queued) => done(&deliveries::path(queued.value.delivery_id), Done::TESTED),
         Err(error) => detail::show(visit.refused(error)?).await,
     }

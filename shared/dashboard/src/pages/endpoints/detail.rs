@@ -104,6 +104,10 @@ fn upkeep(visit: &Visit, endpoint: &EndpointView) -> Markup {
             }
             @if endpoint.status == Status::Active {
                 li {
+                    div { strong { "Example event" } small { "Try your receiver on one type." } }
+                    a.button href=(subpath(endpoint, "example")) { "Choose" }
+                }
+                li {
                     div { strong { "Recovery" } small { "Send failed and missed events again." } }
                     a.button href=(subpath(endpoint, "recover")) { "Recover" }
                 }

@@ -6,9 +6,7 @@ use watchpost_domain::guard::{ReceiverUrl, host_of};
 use watchpost_service::Result;
 use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
 
-use super::settings::{
-    Controls, chosen_events, controls, description_field, event_fields, filled_in, offered_types, url_field,
-};
+use super::settings::{Controls, chosen_events, controls, description_field, event_fields, filled_in, url_field};
 use super::{NEW, load_to_change, path, secret, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, tidy};
@@ -17,19 +15,26 @@ use crate::ui::forms::sheet;
 use crate::ui::layout::ENDPOINTS;
 use crate::ui::notice::{Done, banner};
 use crate::ui::parts::Tone;
+use crate::ui::type_picker::{Purpose, TypePicker, is_searching};
 use crate::visit::{Visit, done};
 
-pub async fn new_form(visit: Visit) -> Page {
+pub async fn new_form(mut visit: Visit) -> Page {
     visit.require(Scope::WebhooksWrite)?;
-    let offered = offered_types(&visit).await?;
+    let picker = TypePicker::load(&visit, Purpose::Subscription).await?;
+    if let Some(linked) = picker.offered().find(|summary| visit.query.has("event", &summary.name)) {
+        visit.form.add("events", &linked.name);
+    }
     let fields = html! {
-        (url_field(&visit)) (description_field(&visit)) (event_fields(&visit, &offered)) (controls(&visit, None))
+        (url_field(&visit)) (description_field(&visit)) (event_fields(&visit, &picker)) (controls(&visit, None))
     };
     let form = sheet(&visit, NEW, ENDPOINTS.path, fields, html! { button.button.primary { "Create the endpoint" } });
     visit.show(ENDPOINTS.titled("New endpoint").about("It gets the events that are published from now on."), form)
 }
 
 pub async fn create(visit: Visit) -> Page {
+    if is_searching(&visit) {
+        return new_form(visit).await;
+    }
     let created = async {
         let Controls { filter, rate_limit, headers, secret, keep_replies } = Controls::read(&visit.form)?;
         let input = NewSubscription {
@@ -57,15 +62,15 @@ pub async fn edit_form(visit: Visit) -> Page {
 }
 
 async fn show_form(mut visit: Visit, endpoint: &EndpointView, warning: Option<Markup>) -> Page {
-    let offered = offered_types(&visit).await?;
+    let picker = TypePicker::load(&visit, Purpose::Subscription).await?;
     if !visit.posted {
-        visit.form = filled_in(endpoint, &offered);
+        visit.form = filled_in(endpoint, &picker);
     }
     let fields = html! {
         @if let Some(warning) = &warning { div role="alert" { (warning) } }
         (url_field(&visit))
         (description_field(&visit))
-        @if endpoint.watch_id.is_none() { (event_fields(&visit, &offered)) }
+        @if endpoint.watch_id.is_none() { (event_fields(&visit, &picker)) }
         (controls(&visit, Some(endpoint)))
     };
     let submit = html! { @if warning.is_some() { (save_anyway()) } @else { button.button.primary { "Save" } } };
@@ -98,6 +103,9 @@ fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
 
 pub async fn save(visit: Visit) -> Page {
     let endpoint = load_to_change(&visit).await?;
+    if is_searching(&visit) {
+        return show_form(visit, &endpoint, None).await;
+    }
     let patch = match read_patch(&visit.form, &endpoint) {
         Ok(patch) => patch,
         Err(error) => return show_form(visit.refused(error)?, &endpoint, None).await,

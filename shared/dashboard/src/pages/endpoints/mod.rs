@@ -3,6 +3,7 @@
 mod actions;
 mod detail;
 mod edit;
+mod example;
 mod list;
 mod missed;
 mod progress;
@@ -45,6 +46,7 @@ pub fn routes() -> Router<Service> {
         .route("/dashboard/endpoints/{id}/pause", post(actions::pause))
         .route("/dashboard/endpoints/{id}/resume", post(actions::resume))
         .route("/dashboard/endpoints/{id}/test", post(actions::test))
+        .route("/dashboard/endpoints/{id}/example", get(example::choose))
         .route("/dashboard/endpoints/{id}/acknowledge", post(actions::acknowledge))
         .route("/dashboard/endpoints/{id}/delete", get(actions::confirm_deletion).post(actions::delete))
         .route("/dashboard/endpoints/{id}/rotate", post(secret::stage))

@@ -1,29 +1,21 @@
 //! The fields of an endpoint's form, on their way out and back in.
 
 use maud::{Markup, html};
-use watchpost_domain::event_type::{Audience, EMAIL_REQUESTED, TEST};
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text::quoted;
 use watchpost_service::endpoints::EndpointView;
-use watchpost_service::events::EventTypeView;
 use watchpost_service::{Error, Result};
 
 use crate::fields::Fields;
-use crate::pages::catalogue;
 use crate::ui::forms::field;
+use crate::ui::type_picker::TypePicker;
 use crate::visit::Visit;
 
-/// The types that get a checkbox. Tests arrive unasked, and only the operator's bridge may ask for mail.
-pub async fn offered_types(visit: &Visit) -> Result<Vec<EventTypeView>> {
-    let mut types = catalogue::event_types(visit, Audience::Workspace).await?;
-    types.retain(|event_type| ![TEST, EMAIL_REQUESTED].contains(&event_type.name.as_str()));
-    Ok(types)
-}
-
-pub fn filled_in(endpoint: &EndpointView, offered: &[EventTypeView]) -> Fields {
+pub fn filled_in(endpoint: &EndpointView, picker: &TypePicker) -> Fields {
     let mut form = Fields::default();
-    let has_checkbox = |name: &&str| *name == "*" || offered.iter().any(|event_type| event_type.name == *name);
+    let has_groups = picker.has_groups();
+    let has_checkbox = |name: &&str| has_groups || !name.ends_with(".*");
     let (ticked, typed): (Vec<_>, Vec<_>) = endpoint.events.iter().map(String::as_str).partition(has_checkbox);
     ticked.iter().for_each(|name| form.add("events", name));
     form.add("patterns", &typed.join(", "));
@@ -49,11 +41,10 @@ pub fn description_field(visit: &Visit) -> Markup {
     field(visit, "description", "Description").hint("Optional. It names the endpoint in this dashboard.").input("text")
 }
 
-pub fn event_fields(visit: &Visit, offered: &[EventTypeView]) -> Markup {
-    let everything = ("*", html! { "All events" }, "Future types too, but no incident or endpoint notices.");
+pub fn event_fields(visit: &Visit, picker: &TypePicker) -> Markup {
     let patterns = field(visit, "patterns", "Wildcards").example("invoice.*, incident.*");
     html! {
-        (field(visit, "events", "Events").choices([everything].into_iter().chain(offered.iter().map(catalogue::as_choice))))
+        (picker.show(visit, field(visit, "events", "Events")))
         (patterns.hint("Optional. Each takes all the types with that prefix, present and future.").input("text"))
     }
 }

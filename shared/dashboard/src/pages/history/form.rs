@@ -1,7 +1,6 @@
 //! The selectors of a search.
 
 use maud::{Markup, html};
-use watchpost_domain::event_type::Audience;
 use watchpost_domain::ids::Mode;
 use watchpost_service::Result;
 use watchpost_service::workspaces::Usage;
@@ -11,6 +10,7 @@ use crate::ui::format::count;
 use crate::ui::forms::field;
 use crate::ui::layout::HISTORY;
 use crate::ui::map::Map;
+use crate::ui::type_picker::{Purpose, TypePicker, is_searching};
 use crate::visit::Visit;
 
 pub fn is_free(visit: &Visit) -> bool {
@@ -28,7 +28,7 @@ pub fn reads_left(usage: &Usage) -> Option<u64> {
 
 pub async fn show(visit: &Visit, usage: &Usage) -> Result<Markup> {
     let watches = watch_options(visit).await?;
-    let types = catalogue::event_types(visit, Audience::Feed).await?;
+    let picker = TypePicker::load(visit, Purpose::History).await?;
     let map = Map::load(visit, Vec::new(), Vec::new()).await?.drawing_into("area");
     let is_used = |names: &[&str]| names.iter().any(|name| visit.form.get(name).is_some());
     Ok(html! {
@@ -43,10 +43,10 @@ pub async fn show(visit: &Visit, usage: &Usage) -> Result<Markup> {
                 }
                 (field(visit, "parcel_ids", "Parcels").example("146510_8.0502.1/3").hint("Any of these, one on each line.").lines(2))
                 (dates(visit))
-                @if !types.is_empty() {
-                    details open[is_used(&["types"])] {
+                @if !picker.is_empty() {
+                    details open[is_used(&["types"]) || is_searching(visit)] {
                         summary { "Only some types of event" }
-                        (field(visit, "types", "Types").choices(types.iter().map(catalogue::as_choice)))
+                        (picker.show(visit, field(visit, "types", "Types")))
                     }
                 }
                 details open[is_used(&["point", "area"])] { summary { "Only at a place on the map" } (place(visit, &map)) }

@@ -22,6 +22,7 @@ use crate::ui::format::iso_date;
 use crate::ui::forms::post;
 use crate::ui::layout::HISTORY;
 use crate::ui::parts::{card, silence_caveat};
+use crate::ui::type_picker::is_searching;
 use crate::visit::Visit;
 
 pub fn routes() -> Router<Service> {
@@ -47,6 +48,9 @@ async fn show(visit: Visit, outcome: Markup) -> Page {
 
 async fn submit(visit: Visit) -> Page {
     visit.require(Scope::EventsRead)?;
+    if is_searching(&visit) {
+        return show(visit, html! {}).await;
+    }
     match respond(&visit).await {
         Ok(Response::Section(outcome)) => show(visit, outcome).await,
         Ok(Response::File(file)) => Ok(file),

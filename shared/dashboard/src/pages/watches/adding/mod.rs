@@ -7,7 +7,6 @@ mod save;
 
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
-use watchpost_domain::event_type::Audience;
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::{Bounds, Shape};
 use watchpost_service::{Error, Result};
@@ -17,13 +16,13 @@ use self::save::Outcome;
 use super::{NEW, features, load, name_field, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, SPREADSHEET};
-use crate::pages::catalogue;
 use crate::ui::format::{count, sentence, shortened};
 use crate::ui::forms::field;
 use crate::ui::layout::{USAGE, WATCHES};
 use crate::ui::map::{Feature, Figure, Map};
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, card};
+use crate::ui::type_picker::{Purpose, TypePicker, is_searching};
 use crate::visit::{Visit, go_to};
 
 pub async fn form(visit: Visit) -> Page {
@@ -43,7 +42,7 @@ async fn show(visit: Visit, faulty: &[Entry]) -> Page {
     };
     shown.extend(read_shape(&visit.form).ok().map(|shape| Feature::preview(Figure::of_shape(&shape))));
     let map = Map::load(&visit, shown, Vec::new()).await?.drawing_into("polygon");
-    let types = catalogue::event_types(&visit, Audience::Feed).await?;
+    let picker = TypePicker::load(&visit, Purpose::Watch).await?;
     let usage = visit.service.usage(&visit.caller, None).await?;
     let body = html! {
         @if !visit.posted && usage.watch_item_limit.is_some_and(|limit| usage.watch_items >= limit) {
@@ -58,10 +57,8 @@ async fn show(visit: Visit, faulty: &[Entry]) -> Page {
                 (spreadsheet(&visit))
                 (area(&visit, &map))
                 (typed_ids(&visit))
-                @if !types.is_empty() {
-                    (field(&visit, "types", "Events")
-                        .hint("Tick none to get every type, future ones too.")
-                        .choices(types.iter().map(catalogue::as_choice)))
+                @if !picker.is_empty() {
+                    (picker.show(&visit, field(&visit, "types", "Events").hint("Tick none to get every type, future ones too.")))
                 }
             }
             footer {
@@ -157,6 +154,9 @@ pub async fn submit(mut visit: Visit) -> Page {
             return form(visit.refused(Error::invalid_field("file", reason))?).await;
         }
         visit.form.set("polygon", &file);
+    }
+    if is_searching(&visit) {
+        return form(visit).await;
     }
     if visit.form.get("preview").is_some() {
         return match read_shape(&visit.form) {

@@ -1,6 +1,7 @@
 //! Checks every entry, and then stores all of them or none.
 
-use watchpost_domain::event_type::Audience;
+use std::collections::BTreeSet;
+
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::Gmina;
 use watchpost_service::watches::{NewWatch, WatchPatch};
@@ -9,9 +10,9 @@ use watchpost_service::{Error, Result};
 use super::entries::{self, Entry, Kind, Sifted};
 use super::import;
 use crate::fields::link;
-use crate::pages::catalogue;
 use crate::pages::watches::{load, path};
 use crate::ui::format::number;
+use crate::ui::type_picker::{Purpose, TypePicker};
 use crate::visit::Visit;
 
 pub enum Outcome {
@@ -59,10 +60,11 @@ pub async fn save(visit: &Visit) -> Result<Outcome> {
 
 /// `None` for all of them.
 async fn read_types(visit: &Visit) -> Result<Option<Vec<String>>> {
-    let form = &visit.form;
-    let offered = catalogue::event_types(visit, Audience::Feed).await?;
-    let types: Vec<_> = offered.into_iter().map(|offer| offer.name).filter(|name| form.has("types", name)).collect();
-    if types.len() < form.all("types").count() {
+    let chosen: BTreeSet<_> = visit.form.all("types").collect();
+    let picker = TypePicker::load(visit, Purpose::Watch).await?;
+    let offered = picker.offered().map(|offer| &offer.name);
+    let types: Vec<_> = offered.filter(|name| chosen.contains(name.as_str())).cloned().collect();
+    if types.len() < chosen.len() {
         return Err(Error::invalid_field("types", "one of those is no longer offered; choose again"));
     }
     Ok(Some(types).filter(|types| !types.is_empty()))
