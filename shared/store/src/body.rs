@@ -1,4 +1,4 @@
-//! The bytes that a receiver gets. They are built from rows that never change, so every attempt has the same.
+//! The bytes that a receiver gets. Every attempt has the same, since only an erasure changes their rows.
 
 use bytes::Bytes;
 use quick_cache::sync::Cache;

@@ -13,21 +13,23 @@ use watchpost_domain::endpoint::{
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::headers::CustomHeaders;
-use watchpost_domain::ids::{EventId, Mode, WorkspaceUid};
+use watchpost_domain::ids::{EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::language::Language;
 use watchpost_domain::matching::{Place, Polygons, Selector, SubjectField};
 use watchpost_domain::offer::Offer;
 use watchpost_domain::plan::Standing;
 use watchpost_domain::price_rule::Rule;
 use watchpost_domain::rate::Turnstile;
+use watchpost_domain::skip::SkipReason;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::stripe::{Billing, Payment, Stage};
 use watchpost_domain::suspension::{SuspensionLog, SuspensionReason};
 use watchpost_store::ports::Key;
 use watchpost_store::records::access::{ApiKey, Credential, Grant};
 use watchpost_store::records::audit::AuditEntry;
-use watchpost_store::records::cursors::{Undelivered, UpgradeStage};
-use watchpost_store::records::event::{Event, Labels, Recipients, Route};
+use watchpost_store::records::cursors::{RowList, Undelivered, UpgradeStage};
+use watchpost_store::records::event::{Event, EventExtras, Labels, Recipients, Route};
+use watchpost_store::records::event_log::LogEntry;
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::idempotency::{Created, IdempotencyRecord};
 use watchpost_store::records::job::{Job, Work};
@@ -36,7 +38,9 @@ use watchpost_store::records::metrics::Summary;
 use watchpost_store::records::operator_audit::OperatorAction;
 use watchpost_store::records::place::PlaceRow;
 use watchpost_store::records::place_directory::LoadedGmina;
+use watchpost_store::records::replay::Selection;
 use watchpost_store::records::reply::KeptReply;
+use watchpost_store::records::search::NameEntry;
 use watchpost_store::records::segment::{Segment, SourceRecord};
 use watchpost_store::records::settings::Settings;
 use watchpost_store::records::snapshot::Snapshot;
@@ -118,6 +122,7 @@ fn rows_are_stored_as_they_were() {
     deployment(&mut pins);
     access(&mut pins);
     events(&mut pins);
+    event_log(&mut pins);
     endpoints(&mut pins);
     deliveries(&mut pins);
     failed_attempts(&mut pins);
@@ -243,6 +248,17 @@ fn events(pins: &mut Pins) {
         json!({"id": EVENT, "event_type": "invoice.paid", "occurred_at": "1934-07-16T00:00:00Z", "data": "{\"a\": 1}",
             "route": {"Direct": tenant()}, "source": source_tie(), "crossing": CROSSING, "notice_depth": 2}),
     );
+}
+
+fn event_log(pins: &mut Pins) {
+    pins.body::<Extras<Labels>>("labels of a tagged event", json!({"tags": ["order:1234"], "dedupe_key": "row-1"}));
+    pins.body::<Extras<EventExtras>>("extras of an erased event", json!({"erased_at": time(1)}));
+    pins.body::<LogEntry>("LogEntry", json!({"event_type": "invoice.paid"}));
+    pins.body::<RowList>("RowList", json!({"d#a": [DELIVERY]}));
+    pins.body::<Tenant>("Tenant", tenant());
+    pins.body::<NameEntry>("NameEntry", json!({"workspace": WORKSPACE, "words": ["acme", "oy"]}));
+    pins.variants::<Selection>("Selection", json!({"Events": [EVENT], "Accepted": [time(1), time(2)]}));
+    pins.variants::<SkipReason>("SkipReason", json!({}));
 }
 
 fn endpoints(pins: &mut Pins) {
@@ -459,6 +475,10 @@ fn jobs(pins: &mut Pins) {
         "ClearRecords": ["zones", time(1)],
         "AnnounceSuspensions": WORKSPACE,
         "Upgrade": {"stage": "Sources", "began_at": time(1), "is_second_pass": true},
+        "Replay": {"job": JOB, "tenant": tenant(), "endpoint": ENDPOINT, "selection": {"Events": [EVENT]},
+            "types": ["invoice.*"], "is_counted": true, "after": "after"},
+        "ErasePayload": {"event": EVENT, "settles_at": time(1), "is_second_pass": true,
+            "deliveries": {"parts_done": 1, "after": "after"}},
         "CheckRows": {"d#a": [DELIVERY]},
         "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });

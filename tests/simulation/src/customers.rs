@@ -1,19 +1,19 @@
-//! Customers who edit, pause, rotate, retry, recover and delete while their receivers come and go. Each looks after
-//! one endpoint at a time, so the order of its changes is known.
+//! Customers who edit, pause, rotate, retry, recover, replay and delete while their receivers come and go. Each
+//! looks after one endpoint at a time, so the order of its changes is known.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use watchpost_domain::delivery::Status;
-use watchpost_domain::ids::{EndpointId, ItemId};
-use watchpost_domain::time::DAY;
+use watchpost_domain::ids::{EndpointId, EventId, ItemId};
+use watchpost_domain::time::{DAY, MINUTE, Timestamp};
 use watchpost_service::deliveries::DeliveryFilter;
 use watchpost_service::endpoints::EndpointView;
 
 use crate::api::text;
 use crate::api::{Api, input};
-use crate::notes::Setup;
+use crate::notes::{Replay, Setup};
 use crate::operator::{PLACES, TARGET_PRICE, TYPES, Tenant, item_for};
 use crate::receivers::{Mood, url};
 use crate::world::World;
@@ -104,6 +104,12 @@ impl Customer {
         }
     }
 
+    pub async fn replay_all(&mut self) {
+        if self.role != Role::Listener && self.setup().attached {
+            self.replay(BTreeSet::new(), self.api.world.now() - 6 * DAY, true).await;
+        }
+    }
+
     fn set_mood(&self, mood: Mood) {
         self.api.world.notes.lock().moods.insert(self.host.clone(), mood);
     }
@@ -127,7 +133,7 @@ impl Customer {
     }
 
     async fn meddle(&mut self, world: &World, id: &str) {
-        match world.below(14) {
+        match world.below(16) {
             0 | 1 => self.set_enabled(id, self.setup().paused || world.chance(0.2)).await,
             2 => self.move_to_new_url(id).await,
             3 => self.change_topics(world, id).await,
@@ -137,6 +143,7 @@ impl Customer {
             8 | 12 => self.retry(id).await,
             9 | 10 => drop(self.recover(id).await),
             11 => self.delete(world, id).await,
+            13 | 14 => self.replay_some(world).await,
             _ => self.set_enabled(id, true).await,
         }
     }
@@ -274,6 +281,24 @@ impl Customer {
     async fn recover(&mut self, id: &str) -> bool {
         let body = json!({"since": self.api.world.now() - 7 * DAY, "include": ["failed", "missed"], "confirm": true});
         self.api.try_call(async |s, c| s.recover(c, id, &input(body.clone())).await).await.is_ok()
+    }
+
+    /// The events that it names may be anyone's.
+    async fn replay_some(&mut self, world: &World) {
+        let published = Vec::from_iter(world.notes.lock().published.keys().cloned());
+        let share = world.pick(&[0.0, 0.3]);
+        let events = published.into_iter().filter(|_| world.chance(share)).collect();
+        self.replay(events, world.now() - MINUTE - world.up_to(4 * world.weather.length), false).await;
+    }
+
+    async fn replay(&mut self, events: BTreeSet<EventId>, since: Timestamp, was_last: bool) {
+        let endpoint = self.endpoint.clone().expect("it has an endpoint");
+        let mut body = if events.is_empty() { json!({"since": since}) } else { json!({"event_ids": events}) };
+        body["confirm"] = json!(true);
+        let answer = self.api.try_call(async |s, c| s.replay(c, endpoint.as_str(), &input(body.clone())).await).await;
+        let Ok(answer) = answer else { return };
+        let replay = Replay { job: answer.value.job_id, endpoint, events, since, asked: self.api.last_call, was_last };
+        self.api.world.notes.lock().replays.push(replay);
     }
 
     /// A refusal only says that an earlier sending has deleted it.

@@ -102,6 +102,12 @@ async fn live_through(world: &Arc<World>) -> Operator {
         }
         calm_down(world).await;
     }
+    if world.chance(0.2) {
+        for customer in &mut customers {
+            customer.replay_all().await;
+        }
+        calm_down(world).await;
+    }
     operator
 }
 

@@ -11,9 +11,9 @@ use watchpost_domain::attempt::Reply;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::{EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_RESUMED, WORKSPACE_SUSPENDED};
-use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, JobId};
 use watchpost_domain::time::Timestamp;
-use watchpost_store::ports::{Item, Key};
+use watchpost_store::ports::{Item, Key, Write};
 use watchpost_store::records::event::Event;
 
 use crate::customers::ALERTS;
@@ -109,6 +109,19 @@ pub struct Published {
     pub topics: Vec<&'static str>,
     pub urgent: bool,
     pub version: Option<u32>,
+    pub tag: Option<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct Replay {
+    pub job: JobId,
+    pub endpoint: EndpointId,
+    /// The events that it names. With none, it takes those accepted from `since` on.
+    pub events: BTreeSet<EventId>,
+    pub since: Timestamp,
+    pub asked: Span,
+    /// Whether all was calm, and nothing changed afterwards.
+    pub was_last: bool,
 }
 
 /// A change, an alert, or a notice to the operator. Nobody was given its id, so it is noted as it is written.
@@ -152,6 +165,11 @@ pub struct Notes {
     pub own_events: Vec<OwnEvent>,
     /// The endpoints whose owners asked for everything to be recovered, once all was calm, and when.
     pub fully_recovered: BTreeMap<EndpointId, Timestamp>,
+    pub replays: Vec<Replay>,
+    /// By the sort key of each delivery: the rows of its first commit, which tell whether a replay made it.
+    pub made_with: BTreeMap<String, Vec<Key>>,
+    /// The calls that erased payloads.
+    pub erasures: BTreeMap<EventId, Span>,
     pub moods: BTreeMap<String, Mood>,
     pub arrivals: Vec<Arrival>,
     /// By the sort key of their row: how many wake-ups for its creation left a queue with no sign of being repeats.
@@ -165,6 +183,12 @@ pub struct Notes {
 impl Notes {
     pub fn count(&mut self, what: &'static str) {
         *self.tally.entry(what).or_default() += 1;
+    }
+
+    pub fn see_commit(&mut self, writes: &[Write]) {
+        for key in writes.iter().map(Write::key).filter(|key| key.partition.starts_with("d#")) {
+            self.made_with.entry(key.sort.clone()).or_insert_with(|| writes.iter().map(Write::key).cloned().collect());
+        }
     }
 
     pub fn see_write(&mut self, item: &Item, now: Timestamp) {

@@ -1,4 +1,4 @@
-//! The operator: publishes in bursts, replaces sources, and lets plans lapse.
+//! The operator: publishes in bursts, erases payloads, replaces sources, and lets plans lapse.
 
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub const TYPES: [&str; 2] = ["order.paid", "order.sent"];
 pub const PLACES: [&str; 3] = ["key", "parcel", "area"];
 pub const TARGET_PRICE: u32 = 10;
 pub const PARCEL: &str = "146510_8.0502.1/3";
+pub const TAGS: [&str; 2] = ["order:1", "order:2"];
 const WORKSPACES: [&str; 2] = ["north", "south"];
 
 pub struct Tenant {
@@ -92,7 +93,9 @@ impl Operator {
         };
         let land = async { futures::join!(load_versions(world), load_an_outline(world, &self.tenants)) };
         let prices = Box::pin(async { futures::join!(versions, trade(world, &self.tenants[0])) });
-        futures::join!(self.publish(world, 0), self.publish(world, 1000), prices, lapse(world), Box::pin(land));
+        let events =
+            Box::pin(async { futures::join!(self.publish(world, 0), self.publish(world, 1000), erase(world)) });
+        futures::join!(events, prices, lapse(world), Box::pin(land));
     }
 
     async fn publish(&self, world: &Arc<World>, mut number: u32) {
@@ -117,7 +120,8 @@ impl Operator {
         let urgent = world.chance(0.6);
         let current = world.notes.lock().versions.latest().number;
         let version = world.chance(0.15).then_some(current);
-        let mut event = json!({"data": [number, urgent]});
+        let tag = world.chance(0.3).then(|| world.pick(&TAGS));
+        let mut event = json!({"data": [number, urgent], "tags": Vec::from_iter(tag)});
         let topics = match tenant.map(|position| &self.tenants[position]) {
             Some(Tenant { workspace, is_live, .. }) => {
                 let name = world.pick(&TYPES);
@@ -137,7 +141,22 @@ impl Operator {
             event["source"] = json!({"id": "shop", "version": version.to_string()});
         }
         let data = event["data"].clone();
-        (event, Published { data, tenant, topics, urgent, version })
+        (event, Published { data, tenant, topics, urgent, version, tag })
+    }
+}
+
+/// It mostly takes the newest event, whose fan-out and attempts may be under way.
+async fn erase(world: &Arc<World>) {
+    let mut api = Api::new(world, OPERATOR_KEY);
+    for _ in 0..world.pick(&[0, 3, 6]) {
+        world.pause(6).await;
+        let intact = {
+            let notes = world.notes.lock();
+            Vec::from_iter(notes.published.keys().filter(|id| !notes.erasures.contains_key(*id)).cloned())
+        };
+        let Some(id) = intact.iter().rev().nth(world.pick(&[0, 0, 1, 5])) else { continue };
+        api.call(async |s, c| s.erase_payload(c, id.as_str()).await).await;
+        world.notes.lock().erasures.insert(id.clone(), api.last_call);
     }
 }
 

@@ -115,6 +115,7 @@ impl Host {
         let now = self.world.now();
         let olds = world.table.get(&writes.iter().map(|write| write.key().clone()).collect::<Vec<_>>()).await?;
         world.table.write(writes).await?;
+        world.notes.lock().see_commit(writes);
         for (write, old) in writes.iter().zip(olds) {
             world.outdated.lock().insert(write.key().clone(), old.clone());
             let new = if let Write::Put(item, _) = write { Some(item) } else { None };

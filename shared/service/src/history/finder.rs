@@ -40,7 +40,7 @@ impl<'a> Finder<'a> {
 
     pub async fn rows_of(&self, ids: &[String]) -> Result<Vec<Option<Item>>> {
         let keys: Vec<_> = ids.iter().map(|id| keys::events().key(id)).collect();
-        // An event never changes, so any copy will do.
+        // An event changes only by an erasure, which may take a moment to show.
         Ok(self.store.items_cheaply(&keys, |_| true).await?)
     }
 

@@ -46,7 +46,7 @@ pub struct FeedEvent {
     pub data: Box<RawValue>,
 }
 
-/// A page as it is kept for an `Idempotency-Key`. Events never change, so their ids are enough.
+/// A page as it is kept for an `Idempotency-Key`. It holds only ids, so that an erasure reaches it too.
 #[derive(Serialize, Deserialize)]
 struct KeptPage {
     result: Vec<KeptEvent>,

@@ -19,6 +19,7 @@ pub(super) fn situations(delivery: &Delivery) -> impl Iterator<Item = &'static s
         (Status::Failed, _) if delivery.round_attempts as usize == ATTEMPTS_IN_A_ROUND => "out of attempts",
         (Status::Failed, _) => "rejected",
         (_, Some(SourceSuperseded | SourceExpired)) => "cancelled by its source",
+        (_, Some(PayloadErased)) => "cancelled by an erasure",
         (_, Some(AlreadyAcknowledged)) => "told by another delivery",
         _ => "cancelled",
     };
@@ -100,6 +101,9 @@ impl Evidence<'_> {
         let (version, mut current) = (self.version_of(delivery), self.notes.versions.during(ended));
         match code {
             Some(TestMode) => !self.tenant(id).is_live,
+            Some(PayloadErased) => {
+                self.notes.erasures.get(&delivery.event.id).is_some_and(|call| call.from <= ended.to)
+            }
             Some(EndpointChanged) => changed(|setup| setup.cancellations - setup.deletions),
             Some(EndpointDeleted) => changed(|setup| setup.deletions),
             Some(SourceSuperseded) if let Some(was) = self.shop_was_current(delivery, ended) => was.contains(&false),

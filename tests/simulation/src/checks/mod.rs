@@ -4,8 +4,11 @@ mod attempts;
 mod changes;
 mod crossings;
 mod endings;
+mod erasures;
+mod event_log;
 mod health;
 mod notices;
+mod replays;
 mod reports;
 mod routing;
 
@@ -49,7 +52,10 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
     let (deliveries, mut checks) = (world.deliveries(), Vec::new());
     for (position, tenant) in operator.tenants.iter().enumerate() {
         checks.push(reports::lists_and_metrics_agree(world, (position, tenant), &deliveries).await);
+        checks.push(event_log::lists_what_was_published(world, (position, tenant)).await);
     }
+    checks.push(erasures::left_no_data(world).await);
+    checks.push(replays::jobs_show_the_counts(world, &operator.tenants, &deliveries).await);
     checks.push(health::incidents_are_listed(world).await);
     checks.push(changes::jobs_show_the_counts(world).await);
     checks.push(changes::only_current_records_are_kept(world));
@@ -57,6 +63,8 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
     let mut notes = world.notes.lock();
     checks.push(changes::events_are_the_differences(&mut notes));
     deliveries.iter().flat_map(endings::situations).for_each(|situation| notes.count(situation));
+    let replayed = deliveries.iter().filter(|delivery| notes.replay_of(delivery).is_some()).count();
+    (0..replayed).for_each(|_| notes.count("replayed"));
     let mut evidence = Evidence {
         notes: &notes,
         tenants: &operator.tenants,
@@ -71,12 +79,15 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
         checks.push(check.map_err(|why| format!("{why}: {delivery:?}")));
     }
     for arrival in &notes.arrivals {
-        let check = evidence.was_allowed(arrival);
+        let check = evidence.was_allowed(arrival).and(evidence.came_before_any_erasure(arrival));
         checks.push(check.map_err(|why| format!("{why}: {} at {}", arrival.delivery(), arrival.at)));
     }
     for id in notes.endpoints.keys() {
         let check = evidence.got_its_events(id).and(evidence.had_one_probe(id)).and(evidence.kept_its_limit(id));
         checks.push(check.map_err(|why| format!("{why}, for {id}")));
+    }
+    for replay in &notes.replays {
+        checks.push(evidence.queued_its_events(replay).map_err(|why| format!("{why}, for {replay:?}")));
     }
     checks.extend([
         evidence.alerts_follow_prices(),
@@ -137,7 +148,7 @@ impl Evidence<'_> {
             && !self.suspensions(id, span).any(|suspended| suspended)
     }
 
-    /// The setups that a delivery may have been made under. A recovery or a test reads the endpoint a while earlier.
+    /// The setups that a delivery may have been made under. A job or a test reads the endpoint a while earlier.
     fn setups_at_creation(&self, delivery: &Delivery) -> impl Iterator<Item = &Setup> {
         let mut span = self.around(delivery.id.created_at());
         if delivery.id.created_at() != delivery.event.id.created_at() {

@@ -12,7 +12,7 @@ use crate::api::text;
 use crate::customers::ALERTS;
 use crate::notes::{Arrival, Published, Setup, Span};
 
-fn wants(setup: &Setup, event: &Published) -> bool {
+pub(super) fn wants(setup: &Setup, event: &Published) -> bool {
     setup.attached
         && event.topics.iter().any(|topic| setup.topics.contains(topic))
         && (event.urgent || !setup.only_urgent)
@@ -25,7 +25,7 @@ pub(super) fn alert_of(arrival: &Arrival) -> (String, u32) {
 }
 
 impl Evidence<'_> {
-    fn is_addressed_to(&self, event: &Published, id: &EndpointId) -> bool {
+    pub(super) fn is_addressed_to(&self, event: &Published, id: &EndpointId) -> bool {
         event.tenant.map_or(self.tenant(id).is_live, |tenant| tenant == self.notes.endpoints[id].0)
     }
 
@@ -45,8 +45,11 @@ impl Evidence<'_> {
         let is_recovered = delivery.id.created_at() != carried.id.created_at();
         let takes = |setup: &Setup| wants(setup, event) && (is_recovered || !setup.paused);
         ensure!(self.is_addressed_to(event, id), "a delivery across workspaces or modes");
-        ensure!(self.setups(id).during(accepted).any(takes), "a delivery that the endpoint did not want then");
         ensure!(!self.suspensions(id, accepted).all(|suspended| suspended), "a delivery from a suspension");
+        if self.descends_from_a_replay(delivery) {
+            return self.could_be_replayed(delivery, event);
+        }
+        ensure!(self.setups(id).during(accepted).any(takes), "a delivery that the endpoint did not want then");
         let was_disabled = self.notes.conditions[id].during(accepted).all(|condition| condition.disabled);
         ensure!(is_recovered || !was_disabled, "a delivery from while the endpoint was disabled");
         Ok(())
@@ -60,12 +63,14 @@ impl Evidence<'_> {
         let stands =
             |delivery: &&&Delivery| !delivery.replaced && delivery.last_error != Some(ErrorCode::EndpointChanged);
         for (event, deliveries) in &by_event {
-            ensure!(deliveries.iter().filter(stands).count() <= 1, "{event} was queued twice");
+            let replayed = deliveries.iter().filter(|delivery| self.notes.replay_of(delivery).is_some()).count();
+            ensure!(deliveries.iter().filter(stands).count() <= 1 + replayed, "{event} was queued twice");
         }
         for (event_id, event) in self.notes.published.iter().filter(|(_, event)| self.is_addressed_to(event, id)) {
             let (accepted, deliveries) = (self.around(event_id.created_at()), by_event.get(event_id));
             let wanted_in = |span| self.setups(id).during(span).all(|setup| wants(setup, event));
-            if !wanted_in(accepted) || self.suspensions(id, accepted).any(|suspended| suspended) {
+            let is_erased = self.notes.erasures.contains_key(event_id);
+            if is_erased || !wanted_in(accepted) || self.suspensions(id, accepted).any(|suspended| suspended) {
                 continue;
             }
             ensure!(deliveries.is_some() || !self.was_surely_active(id, accepted), "{event_id} was lost");

@@ -24,6 +24,7 @@ const DELIVERY_BUCKETS: [f64; 13] =
 const SUCCESS: &str = "success";
 
 type Label<T = &'static str> = (&'static str, T);
+type TwoLabels<A, B> = ([Label<A>; 1], [Label<B>; 1]);
 type Seconds = Counter<f64>;
 
 /// What is counted as it happens.
@@ -34,8 +35,8 @@ pub struct Metrics {
     attempt_lateness: Seconds,
     attempt_duration: Histogram,
     delivery_latency: Family<[Label; 1], Histogram>,
-    request_duration: Family<([Label; 1], [Label<String>; 1]), Histogram>,
-    errors: Family<([Label<String>; 1], [Label<u16>; 1]), Counter>,
+    request_duration: Family<TwoLabels<&'static str, String>, Histogram>,
+    errors: Family<TwoLabels<String, u16>, Counter>,
 }
 
 impl Metrics {

@@ -67,7 +67,7 @@ pub fn problem(delivery: &DeliveryView) -> Option<Explanation> {
 
 /// Why a pending delivery waits for its endpoint, whatever its own next attempt says.
 pub fn hold(delivery: &DeliveryView, endpoint: &EndpointView, now: Timestamp) -> Option<Markup> {
-    let is_test = delivery.event_type == watchpost_domain::event_type::TEST && delivery.attempts == 0;
+    let is_test = delivery.is_test && delivery.attempts == 0;
     match (endpoint.status, endpoint.cooldown_until.filter(|until| now < *until && !is_test)) {
         _ if delivery.status != Status::Pending => None,
         (endpoint::Status::Active, None) => None,
