@@ -26,6 +26,7 @@ pub struct App {
     /// The live client of the workspace `acme`.
     pub api: Client,
     pub service: Service,
+    pub store: Arc<Store>,
     pub workers: Workers,
     pub receivers: Arc<Receivers>,
     pub meter: Arc<Meter>,
@@ -67,7 +68,8 @@ impl App {
         Self {
             api: admin.with_key(""),
             admin,
-            workers: embedded.start(Engine::new(store, &ports, PUBLIC_URL)),
+            workers: embedded.start(Engine::new(store.clone(), &ports, PUBLIC_URL)),
+            store,
             service,
             receivers,
             meter,

@@ -2,7 +2,6 @@
 
 use watchpost_domain::attempt::{self, ErrorCode, ErrorDetail};
 use watchpost_domain::ids::WorkspaceUid;
-use watchpost_store::Store;
 use watchpost_store::ports::Response;
 use watchpost_store::records::reply::REPLY_BYTES_PER_DAY;
 use watchpost_store::records::stored_bytes::{bytes_stored_today, count_bytes_stored};
@@ -105,9 +104,8 @@ async fn replies_go_with_their_workspace() {
 
 #[tokio::test]
 async fn replies_count_as_storage_and_stop_before_they_could_block_a_change() {
-    let mut store = None;
-    let app = App::start_with(|ports| store.insert((Store::new(&ports), ports)).1.clone()).await;
-    let (store, _) = store.unwrap();
+    let app = App::start().await;
+    let store = app.store.clone();
     let acme: WorkspaceUid = load_workspace_uid(&store, "acme").await.unwrap().unwrap();
     let (hook, endpoint) = keeping(&app, json!({})).await;
     // Longer than any real one, so that it is sure to count as a step.

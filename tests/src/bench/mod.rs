@@ -1,6 +1,7 @@
 //! The benchmarks behind `docs/performance.md`. Those that count table calls run in this process, and the rest
 //! drive a real `watchpost serve` over loopback.
 
+mod console;
 mod growth;
 mod history;
 mod layer;
@@ -17,8 +18,8 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 
-pub const NAMES: [&str; 10] =
-    ["speed", "growth", "backlog", "watches", "crowd", "places", "layer", "history", "prices", "scaling"];
+pub const NAMES: [&str; 11] =
+    ["speed", "growth", "backlog", "watches", "crowd", "places", "layer", "history", "prices", "console", "scaling"];
 
 /// `scale` multiplies the amount of data.
 pub async fn run(name: &str, scale: f64) {
@@ -33,6 +34,7 @@ pub async fn run(name: &str, scale: f64) {
         "layer" => layer::run(scaled(1_000_000)).await,
         "history" => history::run(scaled(1_000_000)).await,
         "prices" => prices::run(scaled(200_000)).await,
+        "console" => console::run(scaled(10_000)).await,
         _ => scaling::run(scale).await,
     }
 }
