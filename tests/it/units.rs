@@ -183,6 +183,9 @@ fn deliveries_that_the_senders_do_not_get_to_are_in_the_backlog() {
         stack.import(publishing, 12_000, 1).await;
         sleep(6 * MINUTE).await;
         let health = stack.operator.get("/v1/admin/health").await;
-        panic!("{} {health}", stack.arrivals(publishing.kind).count());
+        let left = 12_000 - stack.arrivals(publishing.kind).count() as u64;
+        let unattempted = &health["unattempted"];
+        assert!((left / 4..left * 5 / 4).contains(&unattempted["count"].as_u64().unwrap()), "{left}: {unattempted}");
+        assert!(unattempted["oldest_at"].is_string() && health["overdue_since"].is_string(), "{health}");
     });
 }

@@ -141,7 +141,11 @@ impl Moment {
 
     fn parse_with_date(text: &str, time_of_day: &str) -> Result<Self, String> {
         let on_that_day = || [text.trim(), time_of_day].concat().parse().ok();
-        text.parse().or_else(|why| on_that_day().ok_or(format!("{why}, or a date like 2026-03-01")))
+        // In a query string, the `+` of an offset arrives as a space unless it was escaped.
+        let with_its_plus =
+            || text.trim().rsplit_once(' ').and_then(|(time, offset)| [time, offset].join("+").parse().ok());
+        text.parse()
+            .or_else(|why| on_that_day().or_else(with_its_plus).ok_or(format!("{why}, or a date like 2026-03-01")))
     }
 }
 
@@ -170,9 +174,9 @@ impl FromStr for Moment {
     fn from_str(text: &str) -> Result<Self, String> {
         const YEAR_ZERO: i64 = -62_167_219_200_000_000;
         let time = text.trim().parse::<jiff::Timestamp>().ok().map(|time| time.as_microsecond());
-        let micros = time.filter(|micros| *micros >= YEAR_ZERO).ok_or(
-            "write a time as RFC 3339 with its offset, like 2026-03-01T12:00:00Z (in a query string, + is %2B)",
-        )?;
+        let micros = time
+            .filter(|micros| *micros >= YEAR_ZERO)
+            .ok_or("write a time as RFC 3339 with its offset, like 2026-03-01T12:00:00Z")?;
         Ok(Self(micros.min(Timestamp::MAX.0 as i64)))
     }
 }

@@ -135,14 +135,13 @@ async fn a_feed_events_story_spans_workspaces_and_each_log_has_it_only_if_it_mat
     let app = feed_app().await;
     app.workspace("other", json!({})).await;
     let (_, _, webhook) = app.watch(json!([{"key": "k"}]), &[]).await;
-    let id = app.detect_with(json!({"subject": {"keys": ["k"]}, "tags": ["plan:7"]})).await;
+    let id = app.detect_with(json!({"subject": {"keys": ["k"]}, "tags": ["plan:7"], "dedupe_key": "7"})).await;
     let told = story(&app, &id).await;
     assert_eq!(told["workspace_id"], Value::Null);
     assert_has(&told["deliveries"][0], json!({"workspace_id": "acme", "subscription_id": webhook["id"]}));
     assert_eq!(story(&app, &format!("{id}?workspace_id=other")).await["deliveries"], json!([]));
-    assert_eq!(logged(&app, "").await, [id.as_str()]);
-    assert_eq!(logged(&app, "&tag=plan:7").await, [id.as_str()]);
-    for query in ["", "&tag=plan:7"] {
+    for query in ["", "&tag=plan:7", "&dedupe_key=7"] {
+        assert_eq!(logged(&app, query).await, [id.as_str()]);
         assert_eq!(app.admin.all(&format!("/v1/admin/events?workspace_id=other{query}")).await, NONE);
     }
     assert_eq!(each(&app.api.all("/v1/webhook-deliveries?tag=plan:7").await, "event_id"), [id]);

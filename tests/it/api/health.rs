@@ -71,8 +71,9 @@ async fn the_traffic_counts_each_live_event_once_and_leaves_the_hour_and_then_th
     app.publish("fails, and starts a cooldown").await;
     app.publish_many(600).await;
     app.publish_with(json!({"mode": "test"})).await;
+    // The notice of the incident is an event too.
     let traffic =
-        json!({"events": 601, "deliveries": 1202, "delivered": 601, "failed": 1, "delayed": 600, "accuracy": "exact"});
+        json!({"events": 602, "deliveries": 1202, "delivered": 601, "failed": 1, "delayed": 600, "accuracy": "exact"});
     let health = checked_health(&app).await;
     assert_has(&health["last_hour"], traffic.clone());
     assert_eq!(health["given_up_last_hour"], exactly(1));
@@ -84,7 +85,7 @@ async fn the_traffic_counts_each_live_event_once_and_leaves_the_hour_and_then_th
     let health = checked_health(&app).await;
     assert_has(&health["last_day"], traffic);
     assert_eq!(health["last_hour"]["events"], 0);
-    assert_eq!(health["hours"].as_array().unwrap().iter().filter_map(|hour| hour["events"].as_u64()).sum::<u64>(), 601);
+    assert_eq!(health["hours"].as_array().unwrap().iter().filter_map(|hour| hour["events"].as_u64()).sum::<u64>(), 602);
     assert!(health["given_up_last_hour"]["count"].as_u64() < health["given_up_last_day"]["count"].as_u64());
     app.advance(DAY).await;
     assert_eq!(app.admin.get(HEALTH).await["last_day"]["events"], 0);

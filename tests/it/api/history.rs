@@ -46,6 +46,7 @@ async fn every_selector_narrows_and_they_combine() {
         (&format!("since={between}"), &["city", "village"]),
         (&format!("until={between}"), &["street"]),
         ("until=2002-01-01T00:00:00%2B01:00", &[]),
+        ("until=2002-01-01T00:00:00+01:00", &[]),
     ] {
         assert_eq!(found(&app.api, query).await, expected, "{query}");
     }
@@ -85,7 +86,7 @@ async fn a_selector_that_cannot_be_read_is_refused_and_costs_nothing() {
         ("since=2026-02-30", "invalid_request", "since"),
         ("occurred_until=1.12.2026", "invalid_request", "occurred_until"),
         ("occurred_since=2026-01-02&occurred_until=2026-01-01", "invalid_request", "occurred_until"),
-        ("since=2026-01-01T00:00:00+01:00", "invalid_request", "%2B"),
+        ("since=2026-01-01T00:00:00", "invalid_request", "offset"),
         ("since=2026-01-02T00:00:00Z&until=2026-01-01T00:00:00Z", "invalid_request", "until"),
     ] {
         let detail = app.api.call("GET", &format!("/v1/events?{query}"), "").await.assert_refused(400, code);

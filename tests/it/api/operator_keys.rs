@@ -101,7 +101,8 @@ async fn a_key_stops_at_its_expiry_also_for_a_release_that_knows_of_none() {
     client.call("GET", "/v1/webhooks", "").await.assert_refused(401, "unauthorized");
     assert!(app.service.session(&session).await.is_err());
     assert_has(&app.admin.get(keys).await[0], json!({"name": "Contractor", "expires_at": expires_at}));
-    // Every release leaves out a row that has expired. The one that is left here is the session's.
+    // Every release leaves out a row from the whole second after its expiry. The one that is left is the session's.
+    app.advance(SECOND).await;
     let mut rows = table.holding("Contractor").await;
     rows.retain(|key| key.partition.starts_with("auth#"));
     let rows = watchpost_store::ports::Table::get(&*table, &rows).await.unwrap();

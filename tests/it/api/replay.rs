@@ -83,14 +83,17 @@ async fn it_never_takes_what_was_not_the_endpoints_and_says_why() {
 #[tokio::test]
 async fn an_alert_is_sent_again_only_to_the_endpoints_that_it_was_for() {
     let app = App::start().await;
-    let (hook, endpoint) = listen(&app, &[]).await;
+    let (told_hook, told) = listen(&app, &[]).await;
+    let (hook, endpoint) = listen(&app, &[400, 200]).await;
     app.price(300).await;
     app.watchlist(json!({})).await.result();
     app.price(200).await;
-    let (late_hook, late) = listen(&app, &[]).await;
-    assert_eq!(replay(&app, &late, all_time()).await["skipped_by_reason"], json!({"meant_for_others": 1}));
-    assert_eq!(replay(&app, &endpoint, all_time()).await["queued"], 1);
-    assert_eq!((hook.received().len(), late_hook.received().len()), (2, 0));
+    app.enable(&endpoint, true).await;
+    app.price(190).await;
+    let second_try = json!({"event_ids": [app.latest(&endpoint).await["event_id"]]});
+    assert_eq!(replay(&app, &told, second_try.clone()).await["skipped_by_reason"], json!({"meant_for_others": 1}));
+    assert_eq!(replay(&app, &endpoint, second_try).await["queued"], 1);
+    assert_eq!((told_hook.received().len(), hook.received().len()), (1, 3));
 }
 
 #[tokio::test]

@@ -60,6 +60,9 @@ use watchpost_store::{Mark, decode, encode};
 
 use super::*;
 
+/// A time among extras, which read their samples as they are stored.
+const MICROSECONDS: u64 = 1_798_761_601_000_000;
+
 impl Pins {
     /// `sample` gives the fields by name.
     fn body<T: Serialize + DeserializeOwned>(&mut self, name: &str, sample: Value) {
@@ -202,7 +205,7 @@ fn access(pins: &mut Pins) {
     pins.body::<ApiKey>("ApiKey", json!({"id": KEY, "hash": hash, "grant": grant}));
     let session = json!({"grant": grant, "key": hash});
     pins.variants::<Credential>("Credential", json!({"Key": grant, "Link": grant, "Session": session}));
-    let extras = json!({"name": "Support", "expires_at": time(1), "acting_for": "acme"});
+    let extras = json!({"name": "Support", "expires_at": MICROSECONDS, "acting_for": "acme"});
     pins.body::<Grant>(
         "Grant with extras",
         json!({"actor": "0a1b", "scopes": ["read"], "tenant": null, "extras": extras}),
@@ -233,7 +236,7 @@ fn events(pins: &mut Pins) {
     pins.body::<EventType>(
         "EventType, retired and with an example",
         json!({"name": "invoice.paid", "audience": "workspace", "has_producer": true, "description": null,
-            "schema": null, "subject_fields": [], "extras": {"examples": ["{}"], "retired_at": time(1)}}),
+            "schema": null, "subject_fields": [], "extras": {"examples": ["{}"], "retired_at": MICROSECONDS}}),
     );
     pins.body::<TypeSummary>(
         "TypeSummary",
@@ -252,7 +255,7 @@ fn events(pins: &mut Pins) {
 
 fn event_log(pins: &mut Pins) {
     pins.body::<Extras<Labels>>("labels of a tagged event", json!({"tags": ["order:1234"], "dedupe_key": "row-1"}));
-    pins.body::<Extras<EventExtras>>("extras of an erased event", json!({"erased_at": time(1)}));
+    pins.body::<Extras<EventExtras>>("extras of an erased event", json!({"erased_at": MICROSECONDS}));
     pins.body::<LogEntry>("LogEntry", json!({"event_type": "invoice.paid"}));
     pins.body::<RowList>("RowList", json!({"d#a": [DELIVERY]}));
     pins.body::<Tenant>("Tenant", tenant());

@@ -129,7 +129,7 @@ impl ReplayContext<'_> {
             (Route::Feed { .. }, EndpointKind::Watch) => self.as_it_matched(&event.id).await,
             (Route::Feed { .. }, _) | (_, EndpointKind::Watch) => Ok(Eligibility::Unrelated(SkipReason::NotSubscribed)),
             (Route::Workspace(_, recipients), _) if !recipients.include(endpoint) => {
-                Ok(Eligibility::Forbidden(SkipReason::MeantForOthers))
+                Ok(Eligibility::Unrelated(SkipReason::MeantForOthers))
             }
             (Route::Workspace(..), _) => {
                 let standing = standing_at(self.store, &self.to.workspace, event.accepted_at()).await?;

@@ -3,14 +3,17 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use watchpost_domain::access::Scope;
-use watchpost_domain::event_type::pattern_matches;
+use watchpost_domain::event_type::{Audience, pattern_matches};
 use watchpost_domain::ids::{EventId, Mode, Tenant};
 use watchpost_domain::text;
 use watchpost_domain::time::{Moment, Timestamp};
 use watchpost_store::ports::Item;
 use watchpost_store::records::event::{Event, stream_source};
+use watchpost_store::records::event_deliveries::{DeliveryCursor, EventDeliveries};
 use watchpost_store::records::event_log::{EventLog, Walk};
+use watchpost_store::records::type_summary::TypeSummary;
 use watchpost_store::records::workspace::WorkspaceLookups;
+use watchpost_store::tasks::all;
 use watchpost_store::{Store, keys};
 
 use super::draft::read_dedupe_key;
@@ -136,8 +139,9 @@ impl EventSearch<'_> {
             }
             let items = self.store.items(&Vec::from_iter(ids.iter().map(keys::event))).await?;
             bytes_read += items.iter().flatten().map(Item::size).sum::<usize>();
-            for (id, item) in ids.iter().zip(&items) {
-                let Some(view) = self.show(item.as_ref(), &workspaces).await? else {
+            let views = all(items.iter().map(|item| self.show(item.as_ref(), &workspaces))).await?;
+            for (id, view) in ids.iter().zip(views) {
+                let Some(view) = view else {
                     pager.pass(id.as_str());
                     continue;
                 };
@@ -158,8 +162,9 @@ impl EventSearch<'_> {
 
     async fn logged(&self, count: usize) -> Result<(Vec<EventId>, Option<String>)> {
         let Self { store, tenant, walk, .. } = self;
+        let sources = [Some(tenant), None].map(|owner| stream_source(owner, tenant.mode));
         let mut log = match &self.tag {
-            Some(tag) => EventLog::of_tag(store, tag, &[stream_source(Some(tenant), tenant.mode)], walk.clone(), count),
+            Some(tag) => EventLog::of_tag(store, tag, &sources, walk.clone(), count),
             None => EventLog::of_tenant(store, tenant, walk.clone(), count),
         };
         Ok(log.page(count, MAX_ROWS_READ, |event_type| self.takes_type(event_type)).await?)
@@ -168,12 +173,12 @@ impl EventSearch<'_> {
     /// A key counts within a type, so it is looked up under each that the filter allows.
     async fn with_dedupe_key(&self, key: &str) -> Result<Vec<EventId>> {
         let Self { store, tenant, walk, .. } = self;
-        let types = match &self.event_type {
-            Some(name) if !name.ends_with('*') => vec![name.clone()],
-            _ => store.type_summaries().await?.iter().map(|known| known.name.clone()).collect(),
+        let types = store.type_summaries().await?;
+        let row_of = |known: &TypeSummary| {
+            let owner = Some(tenant).filter(|_| known.audience != Audience::Feed);
+            keys::dedupe_key(owner, tenant.mode, &known.name, key)
         };
-        let types = types.iter().filter(|name| self.takes_type(name));
-        let rows: Vec<_> = types.map(|name| keys::dedupe_key(Some(tenant), tenant.mode, name, key)).collect();
+        let rows = Vec::from_iter(types.iter().filter(|known| self.takes_type(&known.name)).map(row_of));
         let found = store.load_many::<EventId>(&rows).await?.into_iter().flatten().map(|stored| stored.row);
         let mut ids: Vec<_> = found.filter(|id| walk.has_ahead(id)).collect();
         ids.sort_unstable_by(|a, b| b.cmp(a));
@@ -183,9 +188,26 @@ impl EventSearch<'_> {
     async fn show(&self, item: Option<&Item>, workspaces: &WorkspaceLookups<'_>) -> Result<Option<EventView>> {
         let has_tag = |event: &Event| self.tag.as_ref().is_none_or(|tag| event.labels.tags.contains(tag));
         match self.store.readable::<Event>(item).next() {
-            Some(event) if has_tag(&event) && !event.is_void() => EventView::of(&event, workspaces).await,
+            Some(event) if has_tag(&event) && !event.is_void() && self.concerns_tenant(&event).await? => {
+                EventView::of(&event, workspaces).await
+            }
             _ => Ok(None),
         }
+    }
+
+    /// A tag or a dedupe key also leads to the feed's events that reached none of this workspace's watches.
+    async fn concerns_tenant(&self, event: &Event) -> Result<bool> {
+        if !event.is_of_the_feed() || self.tag.is_none() && self.dedupe_key.is_none() {
+            return Ok(true);
+        }
+        let deliveries = EventDeliveries::to(self.store, &event.id, [self.tenant.clone()]);
+        let mut cursor = DeliveryCursor::default();
+        while let Some(found) = deliveries.next(&mut cursor).await? {
+            if !found.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -16,8 +16,8 @@ use self::overdue::find_overdue;
 use super::watermark::load_watermark;
 use crate::jobs::is_upgrading;
 
-/// A deployment in which nothing happens is not worth a survey every minute.
-const IDLE_INTERVAL: Duration = MINUTE.saturating_mul(5);
+/// A deployment in which nothing happens is not worth a survey every minute. After ten, one reads as stale.
+const IDLE_INTERVAL: Duration = MINUTE.saturating_mul(8);
 const MOST_SOURCES_NAMED: usize = 20;
 
 /// `is_idle` says that repair has found no new event and nothing overdue.
