@@ -21,6 +21,11 @@ pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, 
         .transpose()
 }
 
+/// Copied from a log or a sentence, one of our ids brings its quotes or its full stop.
+pub fn pasted_id(text: &str) -> String {
+    text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
+}
+
 /// What a publisher marks an event with, as it is filed and searched for.
 pub fn tag(field: &str, text: &str) -> Result<String, Invalid> {
     line(field, text, MAX_TAG_CHARACTERS).map(composed)

@@ -213,6 +213,12 @@ mod tests {
     }
 
     #[test]
+    fn a_range_takes_an_offset_whose_plus_became_a_space() {
+        assert_eq!(Moment::parse_start("2026-03-01T01:30:00 02:00").unwrap().to_string(), "2026-02-28T23:30:00Z");
+        assert!(Moment::parse_start("2026-03-01 02:00").is_err());
+    }
+
+    #[test]
     fn a_moment_may_be_older_than_the_epoch() {
         assert_eq!("1934-07-16T00:00:00Z".parse::<Moment>().unwrap().to_string(), "1934-07-16T00:00:00Z");
     }

@@ -28,6 +28,11 @@ pub(crate) fn start_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<O
     time_by(Moment::parse_start, deserializer)
 }
 
+/// The same where `since` must be given.
+pub(crate) fn required_start_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
+    start_time(deserializer)?.ok_or_else(|| serde::de::Error::custom("give a time"))
+}
+
 /// Reads `until`: a time, or a plain date as the end of that UTC day.
 pub(crate) fn end_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
     time_by(Moment::parse_end, deserializer)

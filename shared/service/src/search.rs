@@ -56,8 +56,7 @@ impl Service {
         }
         let search = Search { store: &self.store, workspaces: WorkspaceLookups::new(&self.store) };
         let text = text.trim();
-        // Copied from a log or a sentence, an id brings its quotes or its full stop.
-        let id = text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        let id = text::pasted_id(text);
         let (workspaces, endpoints, events, delivery) = try_join!(
             search.workspaces(text),
             search.endpoints(text, &id),

@@ -222,6 +222,10 @@ impl Api {
             code: format!("HTTP {status}"),
             detail: format!("something other than Watchpost answered at {}; check WATCHPOST_URL", self.base),
         });
+        let detail = match status {
+            403 if detail.contains(WORKSPACE_HEADER) => "use a workspace's key, or add --workspace ID".to_owned(),
+            _ => detail,
+        };
         let is_passing = matches!(status, 429 | 502..=504) || code == "idempotency_in_progress";
         (Failure::Refused { status, code, detail }, is_passing)
     }

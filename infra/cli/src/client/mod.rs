@@ -4,6 +4,7 @@ mod api;
 mod commands;
 mod failure;
 mod files;
+mod ids;
 mod output;
 mod session;
 mod upload;

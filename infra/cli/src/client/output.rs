@@ -7,6 +7,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
+use watchpost_domain::json::minified;
 
 /// A heading, and a JSON pointer to its value in a row.
 pub type Column = (&'static str, &'static str);
@@ -42,6 +43,15 @@ pub fn note(text: impl AsRef<str>) {
 /// One line, so that a stream of them is JSON Lines.
 pub fn json(value: &Value) -> Result<()> {
     line(&value.to_string())
+}
+
+/// The same for JSON that stays text, so that its numbers keep their digits.
+pub fn json_text(json: &str) -> Result<()> {
+    line(&on_one_line(json))
+}
+
+pub fn on_one_line(json: &str) -> String {
+    String::from_utf8_lossy(&minified(json)).into_owned()
 }
 
 /// The exact bytes for a pipe or a file, which may be checking a signature.

@@ -12,7 +12,7 @@ use watchpost_store::records::job::Work;
 
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
-use crate::input::{confirmed, read_period};
+use crate::input::{confirmed, end_time, read_period, required_start_time};
 use crate::jobs::{QueuedJob, add_job};
 use crate::workspaces::workspace_of;
 use crate::{Answer, Caller, Error, Result, Service};
@@ -21,7 +21,9 @@ use crate::{Answer, Caller, Error, Result, Service};
 #[serde(deny_unknown_fields)]
 pub struct Recover {
     /// Only the last seven days can be recovered.
+    #[serde(deserialize_with = "required_start_time")]
     pub since: Timestamp,
+    #[serde(default, deserialize_with = "end_time")]
     pub until: Option<Timestamp>,
     pub include: Vec<RecoverKind>,
     /// Must be `true`.

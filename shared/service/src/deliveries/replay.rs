@@ -5,14 +5,13 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
+use watchpost_domain::event_type::pattern_matches;
 use watchpost_domain::ids::{EventId, JobId};
 use watchpost_domain::text::quoted;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::Store;
-use watchpost_store::records::event_type::load_event_type;
 use watchpost_store::records::job::Work;
 use watchpost_store::records::replay::{Replay, Selection, replays_resume_at};
-use watchpost_store::tasks::all;
 
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
@@ -77,14 +76,15 @@ async fn read_types(store: &Store, given: &Option<Vec<String>>) -> Result<Vec<St
     if !(1..=MAX_TYPES).contains(&given.len()) {
         return Err(Error::invalid_field("types", format!("give 1 to {MAX_TYPES}, or leave it out")));
     }
-    let read = async |text: &String| {
+    let known = store.type_summaries().await?;
+    let read = |text: &String| {
         let pattern = read_type_pattern("types", text)?;
-        if !pattern.ends_with('*') && load_event_type(store, &pattern).await?.is_none() {
+        if !known.iter().any(|known| pattern_matches(&pattern, &known.name)) {
             return Err(Error::from(unknown_type(&pattern)).at("types"));
         }
         Ok(pattern)
     };
-    all(given.iter().map(read)).await
+    given.iter().map(read).collect()
 }
 
 impl Service {

@@ -81,6 +81,9 @@ impl Apply {
             }
             None => text::read_small(path)?,
         };
+        if text.trim().is_empty() {
+            return Err(bad("it is empty".to_owned()));
+        }
         let document = match as_openapi(path, &text).map_err(bad)? {
             Some(document) => read_webhooks(&document, &self.openapi),
             None => read_our_own(&text),
@@ -133,7 +136,7 @@ fn read_webhooks(document: &openapi::Document, options: &openapi::Options) -> Re
 
 fn show(document: &Document, session: &Session) -> Result<()> {
     if session.json {
-        return output::line(&serde_json::to_string(document)?);
+        return output::json_text(&serde_json::to_string(document)?);
     }
     let row = |(name, event_type): (&String, &EventTypeInput)| {
         let EventTypeInput { audience, schema, examples, .. } = event_type;

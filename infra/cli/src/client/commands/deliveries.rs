@@ -5,6 +5,7 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 use watchpost_service::deliveries::ReplyView;
 
+use crate::client::ids;
 use crate::client::output::{self, Column};
 use crate::client::session::{Rows, Session};
 use crate::client::when::Period;
@@ -33,10 +34,10 @@ pub enum Action {
     /// List deliveries
     List {
         /// Only those to this endpoint
-        #[arg(long, value_name = "ID")]
+        #[arg(long, value_name = "ID", value_parser = ids::endpoint)]
         endpoint: Option<String>,
         /// Only those of this event
-        #[arg(long, value_name = "ID")]
+        #[arg(long, value_name = "ID", value_parser = ids::event)]
         event: Option<String>,
         #[arg(long, value_parser = ["pending", "sending", "delivered", "failed", "cancelled"])]
         status: Option<String>,
@@ -52,17 +53,29 @@ pub enum Action {
         rows: Rows,
     },
     /// Show a delivery and its attempts
-    Show { id: String },
+    Show {
+        #[arg(value_parser = ids::delivery)]
+        id: String,
+    },
     /// Print the exact body that the receiver gets
-    Payload { id: String },
+    Payload {
+        #[arg(value_parser = ids::delivery)]
+        id: String,
+    },
     /// Print what the receiver said to the failed attempts, if the endpoint keeps replies
-    Replies { id: String },
+    Replies {
+        #[arg(value_parser = ids::delivery)]
+        id: String,
+    },
     /// Begin a new round of attempts for a failed delivery
-    Retry { id: String },
+    Retry {
+        #[arg(value_parser = ids::delivery)]
+        id: String,
+    },
     /// Sum up the last seven days
     Metrics {
         /// Only for this endpoint
-        #[arg(long, value_name = "ID")]
+        #[arg(long, value_name = "ID", value_parser = ids::endpoint)]
         endpoint: Option<String>,
     },
 }
@@ -100,13 +113,14 @@ fn show(session: &Session, delivery: &Value) -> Result<()> {
 }
 
 fn show_replies(session: &Session, replies: Value) -> Result<()> {
-    let replies: Vec<ReplyView> = serde_json::from_value(replies)?;
     if session.json {
-        return replies.iter().try_for_each(|reply| output::json(&json!(reply)));
+        return output::json(&replies);
     }
+    let replies: Vec<ReplyView> = serde_json::from_value(replies)?;
     if replies.is_empty() {
         output::note(
-            "No reply is kept. `watchpost endpoints update ID --keep-replies` keeps those that come from now on.",
+            "No reply is kept. `watchpost endpoints update ID --keep-replies` keeps those that come from now on. \
+             A receiver on a private address also needs the setting keep_private_replies.",
         );
     }
     for ReplyView { attempt, http_status, body, truncated } in replies {

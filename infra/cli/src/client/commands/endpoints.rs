@@ -9,6 +9,7 @@ use super::sending_again::{Recover, Replay};
 use super::{given, text};
 use crate::client::api::Api;
 use crate::client::failure::Failure;
+use crate::client::ids;
 use crate::client::output::Column;
 use crate::client::session::{Consent, Rows, Session};
 
@@ -33,32 +34,49 @@ pub enum Action {
     /// List the subscriptions
     List(Rows),
     /// Show a subscription or a watch's webhook
-    Show { id: String },
+    Show {
+        #[arg(value_parser = ids::endpoint)]
+        id: String,
+    },
     /// Subscribe a URL to events
     Create(Create),
     /// Change an endpoint. A new URL, events or filter cancels what is queued
     Update(Update),
     /// Hold what is queued and queue nothing new
-    Pause { id: String },
+    Pause {
+        #[arg(value_parser = ids::endpoint)]
+        id: String,
+    },
     /// End a pause, a cooldown or a disabling
-    Resume { id: String },
+    Resume {
+        #[arg(value_parser = ids::endpoint)]
+        id: String,
+    },
     /// Delete an endpoint and cancel what is queued
     Delete {
+        #[arg(value_parser = ids::endpoint)]
         id: String,
         #[command(flatten)]
         consent: Consent,
     },
     /// Send a webhook.test event, even during a cooldown
     Test {
+        #[arg(value_parser = ids::endpoint)]
         id: String,
         /// Send this type's first example instead
         #[arg(long, alias = "type", value_name = "TYPE")]
         event_type: Option<String>,
     },
     /// Say why an event did or did not come to an endpoint
-    Explain { id: String, event_id: String },
+    Explain {
+        #[arg(value_parser = ids::endpoint)]
+        id: String,
+        #[arg(value_parser = ids::event)]
+        event_id: String,
+    },
     /// Stage a new secret; then activate or cancel it
     Rotate {
+        #[arg(value_parser = ids::endpoint)]
         id: String,
         /// Begin to sign with the secret that this rotation staged
         #[arg(long, value_name = "ROTATION_ID")]
@@ -69,13 +87,17 @@ pub enum Action {
     },
     /// List an endpoint's incidents
     Incidents {
+        #[arg(value_parser = ids::endpoint)]
         id: String,
         #[command(flatten)]
         rows: Rows,
     },
     /// Stop the reminders of its open incident
-    Acknowledge { id: String },
-    /// Queue again what failed or was missed in the last seven days
+    Acknowledge {
+        #[arg(value_parser = ids::endpoint)]
+        id: String,
+    },
+    /// Queue again what failed or was missed in the last seven days; without --since, from its latest trouble
     Recover(Recover),
     /// Send kept events again, even delivered ones and those from before the endpoint
     Replay(Replay),
@@ -125,7 +147,7 @@ impl Action {
 }
 
 pub async fn explain(api: &Api, id: &str, event_id: &str) -> Result<Value> {
-    api.query(&["webhooks", id, "explain"], &[("event_id", Some(event_id.trim()))]).await
+    api.query(&["webhooks", id, "explain"], &[("event_id", Some(event_id))]).await
 }
 
 #[derive(Args)]
@@ -154,6 +176,7 @@ impl Create {
 
 #[derive(Args)]
 pub struct Update {
+    #[arg(value_parser = ids::endpoint)]
     id: String,
     /// A new host drops the custom headers, unless they are given again
     #[arg(long)]

@@ -3,6 +3,8 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::json;
+use serde_json::value::RawValue;
+use watchpost_service::events::EventTypeView;
 
 use crate::client::output::{self, Column};
 use crate::client::session::{Consent, Rows, Session};
@@ -55,16 +57,20 @@ impl EventTypes {
     }
 }
 
+/// The examples stay text, since a `Value` would sort their fields and round their long numbers.
 async fn show(session: &Session, name: &str) -> Result<()> {
-    let mut event_type = session.api.get(&["event-types", name]).await?;
+    let json: Box<RawValue> = session.api.query(&["event-types", name], &[]).await?;
     if session.json {
-        return output::json(&event_type);
+        return output::json_text(json.get());
     }
-    let documents =
-        ["examples", "schema"].map(|field| (field, event_type.as_object_mut().and_then(|it| it.remove(field))));
-    output::fields(&event_type)?;
-    for (field, json) in documents {
-        format!("\n{field}\n{:#}", json.unwrap_or_default()).split('\n').try_for_each(output::line)?;
-    }
-    Ok(())
+    let mut event_type: EventTypeView = serde_json::from_str(json.get())?;
+    let examples = std::mem::take(&mut event_type.examples);
+    let schema = event_type.schema.take();
+    let mut fields = json!(event_type);
+    fields["examples"] = examples.len().into();
+    fields["schema"] = schema.is_some().into();
+    output::fields(&fields)?;
+    let examples = examples.iter().map(|example| format!("\nexample\n{example}"));
+    let schema = schema.map(|schema| format!("\nschema\n{schema:#}"));
+    examples.chain(schema).try_for_each(|text| text.split('\n').try_for_each(output::line))
 }

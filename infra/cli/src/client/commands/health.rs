@@ -14,11 +14,14 @@ const INCIDENTS: &[Column] = &[
     ("ENDPOINT", "/endpoint_id"),
     ("HOST", "/host"),
     ("LAST ERROR", "/last_error_code"),
+    ("HTTP", "/last_http_status"),
+    ("DETAIL", "/last_error_detail"),
     ("ENDPOINT STATUS", "/endpoint_status"),
     ("INCIDENT", "/status"),
 ];
 const FIGURES: &[Column] = &[("NOW", "/name"), ("COUNT", "/count"), ("OLDEST", "/oldest_at")];
 const TRAFFIC: &[Column] = &[
+    ("TRAFFIC", "/name"),
     ("SINCE", "/counted_since"),
     ("UNTIL", "/counted_until"),
     ("EVENTS", "/events"),
@@ -67,13 +70,15 @@ impl Health {
         ];
         let figure = |(name, field): (&str, &str)| json!({"name": name, "count": qualified(&health[field], "count"), "oldest_at": health[field]["oldest_at"]});
         output::nested_table(FIGURES, &Value::from_iter(figures.map(figure)))?;
-        output::nested_table(TRAFFIC, &json!([traffic_row(&health["last_hour"]), traffic_row(&health["last_day"])]))?;
+        let traffic = [traffic_row("Last hour", &health["last_hour"]), traffic_row("Last day", &health["last_day"])];
+        output::nested_table(TRAFFIC, &json!(traffic))?;
         output::nested_table(SOURCES, &health["late_sources"])
     }
 }
 
-fn traffic_row(traffic: &Value) -> Value {
+fn traffic_row(name: &str, traffic: &Value) -> Value {
     let mut row = traffic.clone();
+    row["name"] = name.into();
     row["deliveries"] = qualified(traffic, "deliveries").into();
     row["counted_since"] = traffic["since"].clone();
     row["counted_until"] = traffic["until"].clone();

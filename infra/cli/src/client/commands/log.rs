@@ -7,6 +7,7 @@ use clap::Subcommand;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::client::ids;
 use crate::client::output::{self, Column};
 use crate::client::session::{Consent, Rows, Session};
 use crate::client::when::Period;
@@ -46,6 +47,7 @@ pub enum Action {
     },
     /// Show an event with its deliveries, and why other endpoints got none
     Show {
+        #[arg(value_parser = ids::event)]
         id: String,
         /// For a feed event: tell only of this workspace
         #[arg(long, value_name = "ID")]
@@ -53,6 +55,7 @@ pub enum Action {
     },
     /// Erase an event's data and kept replies, and cancel its unsent deliveries
     Erase {
+        #[arg(value_parser = ids::event)]
         id: String,
         #[command(flatten)]
         consent: Consent,
@@ -90,13 +93,13 @@ impl Action {
 /// The data stays text, since a `Value` would round its long numbers.
 fn show(session: &Session, story: &RawValue) -> Result<()> {
     if session.json {
-        return output::line(story.get());
+        return output::json_text(story.get());
     }
     let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(story.get())?;
     let data = fields.remove("data").context("the answer has no data")?;
     let story: Value = serde_json::to_value(fields)?;
     let mut event = story.clone();
-    event["data"] = data.get().into();
+    event["data"] = output::on_one_line(data.get()).into();
     for table in ["deliveries", "unreached", "truncated"] {
         event.as_object_mut().and_then(|fields| fields.remove(table));
     }

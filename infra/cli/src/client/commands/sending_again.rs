@@ -6,18 +6,16 @@ use serde_json::json;
 
 use super::given;
 use super::jobs::Waiting;
+use crate::client::ids;
 use crate::client::session::Session;
-use crate::client::when::{Period, When};
+use crate::client::when::Period;
 
 #[derive(Args)]
 pub struct Recover {
+    #[arg(value_parser = ids::endpoint)]
     id: String,
-    /// A time, or a distance back like 12h. The start of its latest trouble, if left out
-    #[arg(long, value_name = "WHEN")]
-    since: Option<When>,
-    /// Now, if left out
-    #[arg(long, value_name = "WHEN")]
-    until: Option<When>,
+    #[command(flatten)]
+    period: Period,
     /// "missed" is what a pause or a disabling skipped, or a change of the endpoint cancelled
     #[arg(long, value_delimiter = ',', value_parser = ["failed", "missed"], default_value = "failed,missed")]
     include: Vec<String>,
@@ -27,12 +25,12 @@ pub struct Recover {
 
 impl Recover {
     pub async fn run(self, session: &Session) -> Result<()> {
-        let since = match self.since {
-            Some(since) => json!(since.past()),
+        let since = match self.period.since {
+            Some(since) => json!(since),
             None => session.api.get(&["webhooks", &self.id]).await?["missed_since"].take(),
         };
         anyhow::ensure!(!since.is_null(), "the endpoint has had no pause, disabling or incident; give --since");
-        let until = self.until.map(When::past);
+        let until = self.period.until;
         let body = given(json!({"since": since, "until": until, "include": self.include, "confirm": true}));
         let queued = session.api.post(&["webhooks", &self.id, "recover"], &body).await?;
         session.show(&self.waiting.job(session, &queued).await?)
@@ -42,9 +40,10 @@ impl Recover {
 #[derive(Args)]
 #[command(group = ArgGroup::new("events").args(["event_ids", "since"]).required(true))]
 pub struct Replay {
+    #[arg(value_parser = ids::endpoint)]
     id: String,
     /// Send this event; repeatable, or a list with commas
-    #[arg(long = "event", value_name = "ID", value_delimiter = ',', conflicts_with = "until")]
+    #[arg(long = "event", value_name = "ID", value_delimiter = ',', value_parser = ids::event, conflicts_with = "until")]
     event_ids: Option<Vec<String>>,
     #[command(flatten)]
     period: Period,

@@ -10,6 +10,7 @@ use super::controls::{Controls, SecretFile};
 use super::{endpoints, given};
 use crate::client::failure::Failure;
 use crate::client::files::layer;
+use crate::client::ids;
 use crate::client::output::{self, Column};
 use crate::client::session::{Consent, Rows, Session};
 
@@ -79,7 +80,11 @@ pub enum Action {
         consent: Consent,
     },
     /// Say why an event did or did not come to a watch's webhook
-    Explain { id: String, event_id: String },
+    Explain {
+        id: String,
+        #[arg(value_parser = ids::event)]
+        event_id: String,
+    },
     /// Delete a watch and cancel what is queued
     Delete {
         id: String,

@@ -16,7 +16,7 @@ pub struct Document(pub Node);
 
 impl Document {
     pub fn of_yaml(text: &str) -> Result<Self, String> {
-        let Self(mut root) = serde_norway::from_str(text).map_err(|error| error.to_string())?;
+        let Self(mut root) = serde_norway::from_str(text).map_err(|error| explain(&error, text))?;
         root.apply_merge().map_err(|error| error.to_string())?;
         Ok(Self(root))
     }
@@ -61,6 +61,25 @@ impl Document {
             position += 1;
         }
         Ok(Parts(parts))
+    }
+}
+
+/// The parser does not say which character it has found, and the usual ones cannot be seen.
+fn explain(error: &serde_norway::Error, text: &str) -> String {
+    let line = error.location().and_then(|at| text.lines().nth(at.line().saturating_sub(1))).unwrap_or_default();
+    match line.trim_start_matches(' ') {
+        rest if rest.starts_with('\t') => format!("{error}; indent with spaces, not tabs"),
+        rest if rest.starts_with("```") => format!("{error}; remove the lines of ```"),
+        _ if text.contains(":\u{a0}") => format!("{error}; replace the no-break spaces with plain ones"),
+        _ => error.to_string(),
+    }
+}
+
+/// Whether it holds a number so large that it may have lost digits when it was read.
+pub fn has_rounded_number(node: &Node) -> bool {
+    match node {
+        Node::Number(number) => number.is_f64() && number.as_f64().is_some_and(|value| value.abs() >= i64::MAX as f64),
+        _ => items(node).chain(entries(node).map(|(_, value)| value)).any(has_rounded_number),
     }
 }
 

@@ -17,7 +17,7 @@ use watchpost_domain::text::{MAX_DESCRIPTION_CHARACTERS, abridged, quoted};
 use watchpost_service::events::{CompiledSchema, EventTypeInput, MAX_EXAMPLE_BYTES, MAX_EXAMPLES, MAX_SCHEMA_BYTES};
 
 pub use self::document::Document;
-use self::document::{Node, entries, items};
+use self::document::{Node, entries, has_rounded_number, items};
 use self::envelope::Envelope;
 use self::schema::{Annotations, bundle};
 
@@ -200,6 +200,10 @@ impl<'a> Reader<'a> {
         let check = |json: &RawValue| schema.as_ref().map_or(Ok(()), |schema| schema.check("data", json.get()));
         let to_json = |node: &Node| to_raw_value(node).expect("its names are all text");
         let given = self.given_examples(payload)?;
+        let composed = if given.is_empty() { examples::composed(self.document, &payload.data_schemas()) } else { None };
+        if given.iter().map(|(_, data)| data).chain(&composed).any(has_rounded_number) {
+            self.read.notes.push(format!("{name}: a number beyond 64 bits in its examples is rounded to 17 digits"));
+        }
         let mut kept = Vec::<Box<RawValue>>::new();
         let mut room = MAX_EXAMPLE_BYTES;
         for (label, json) in given.iter().map(|(label, data)| (quoted(label), to_json(data))) {
@@ -220,10 +224,7 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        if given.is_empty() {
-            let composed = examples::composed(self.document, &payload.data_schemas()).as_ref().map(to_json);
-            kept.extend(composed.filter(|json| json.get().len() <= room && check(json).is_ok()));
-        }
+        kept.extend(composed.as_ref().map(to_json).filter(|json| json.get().len() <= room && check(json).is_ok()));
         Ok(kept)
     }
 
