@@ -31,6 +31,8 @@ class Hook:
     status: int = 200
     next_statuses: list[int] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
+    # The body of each answer.
+    reply: bytes = b""
 
     def answer(self, request: Request) -> int:
         # Chosen first, since a test that sees the request may change the status at once.
@@ -82,8 +84,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         hook = self.receiver.hooks.get(self.path, self.receiver)
         self.send_response(hook.answer(Request(self.path, self.headers, body)))
-        self.send_header("Content-Length", "0")
+        self.send_header("Content-Length", str(len(hook.reply)))
         self.end_headers()
+        self.wfile.write(hook.reply)
 
     def log_message(self, *_: object) -> None:
         pass

@@ -79,17 +79,17 @@ class Deployment:
 
 
 def set_up_workspace(it):
-    it.call("PATCH /v1/admin/settings", {"header_brand": "Acme"})
-    it.call("PUT /v1/admin/event-types/{name}", {"audience": "workspace", "schema": {"type": "object"}})
+    it.call("PATCH /v1/admin/settings", {"header_brand": "Acme", "keep_private_replies": True})
+    event_type = {"audience": "workspace", "schema": {"type": "object"}, "examples": [{"amount": 2}]}
+    it.call("PUT /v1/admin/event-types/{name}", event_type)
     it.server.admin.put("/v1/admin/event-types/flood.changed", {"audience": "feed"})
     it.call("POST /v1/admin/workspaces", {"id": "acme", "name": "Acme", "contact_email": "ops@acme.example"})
     unlimited = {"endpoint_limit": None, "watch_item_limit": None, "event_read_limit": None}
-    it.call("PATCH /v1/admin/workspaces/{id}", {"plan": unlimited})
+    it.call("PATCH /v1/admin/workspaces/{id}", {"plan": unlimited, "metadata": {"crm": "7"}})
     it.api = Client(it.server.http, it.call("POST /v1/admin/workspaces/{id}/keys", {"mode": "live"})["key"])
-    it.ids["keys"] = it.call("POST /v1/admin/keys", {"scopes": ["publish"]})["id"]
+    key = {"scopes": ["publish", "read"], "name": "Billing", "expires_at": "2100-01-01T00:00:00Z"}
+    it.ids["keys"] = it.call("POST /v1/admin/keys", key)["id"]
     it.call("POST /v1/admin/workspaces/{id}/portal-links", {})
-    it.call("GET /v1/admin/incidents")
-    it.call("GET /v1/admin/health")
     it.call("POST /v1/admin/repair")
     it.call("POST /v1/admin/reseal")
     event, now = {"type": "invoice.created"}, int(time.time())
@@ -99,23 +99,33 @@ def set_up_workspace(it):
 
 def fail_and_recover(it):
     controls = {"headers": {"X-Team": "billing"}, "filter": "event.data.amount > 0", "rate_limit_per_second": 100}
+    controls |= {"keep_replies": True, "metadata": {"team": "billing"}}
     endpoint = it.call("POST /v1/webhooks", {"url": it.receiver.url, "events": ["invoice.*"], **controls})
     it.ids["webhooks"], it.receiver.status = endpoint["id"], 404
-    event = {"type": "invoice.paid", "workspace_id": "acme", "data": {"amount": 1}}
-    it.call("POST /v1/admin/events", event)
+    event = {"type": "invoice.paid", "workspace_id": "acme", "data": {"amount": 1}, "tags": ["order:1"]}
+    it.ids["events"] = it.call("POST /v1/admin/events", event)["id"]
     it.ids["webhook-deliveries"] = it.api.delivery(endpoint, status="failed")["id"]
     incident = until(lambda: it.call("GET /v1/webhooks/{id}")["incident"])
     it.call("POST /v1/webhooks/{id}/incidents/acknowledge", {"incident_id": incident["id"]})
+    until(lambda: it.call("GET /v1/admin/incidents"))
+    assert it.call("GET /v1/webhook-deliveries/{id}/replies")
     attempt = it.receiver.request(1)
     signed = {name: value for name, value in attempt.headers.items() if "webhook" in name.lower()}
     it.call("POST /v1/doctor/sink", attempt.body, **signed)
     it.receiver.status = 200
     it.call("POST /v1/webhook-deliveries/{id}/retry")
     it.call("POST /v1/admin/events/batch", {"events": [event, {"type": "unknown", "data": 1}]})
-    it.call("POST /v1/webhooks/{id}/test", {"confirm": True})
+    it.call("POST /v1/webhooks/{id}/test", {"confirm": True, "event_type": "invoice.paid"})
     it.call("PATCH /v1/webhooks/{id}", {"enabled": True, "description": "Billing"})
     recovery = {"since": endpoint["created_at"], "include": ["failed", "missed"], "confirm": True}
-    it.ids["jobs"] = it.call("POST /v1/webhooks/{id}/recover", recovery)["job_id"]
+    it.call("POST /v1/webhooks/{id}/recover", recovery)
+    replay = {"event_ids": [it.ids["events"], "evt_" + "0" * 23], "types": ["invoice.*"], "confirm": True}
+    it.ids["jobs"] = it.call("POST /v1/webhooks/{id}/replay", replay)["job_id"]
+    until(lambda: it.call("GET /v1/jobs/{id}")["skipped_by_reason"])
+    it.call("POST /v1/webhooks/{id}/replay", {"since": endpoint["created_at"], "confirm": True})
+    it.api.subscribe(it.receiver.url, "order.*")
+    assert it.call("GET /v1/admin/events/{id}")["unreached"]
+    it.good_queries["GET /v1/admin/events"] = {"workspace_id": "acme"}
     for ending, confirmation in [("cancel", {}), ("activate", {"confirm": True})]:
         rotation = {"rotation_id": it.call("POST /v1/webhooks/{id}/secret-rotation")["rotation_id"]}
         it.call(f"POST /v1/webhooks/{{id}}/secret-rotation/{ending}", rotation | confirmation)
@@ -176,6 +186,10 @@ def deployment(tmp_path, monkeypatch):
 def test_every_operation_succeeds_with_a_reply_that_the_document_describes(deployment):
     for label in deployment.operations("GET"):
         deployment.call(label)
+    deployment.call("DELETE /v1/admin/events/{id}/payload")
+    assert deployment.call("GET /v1/admin/events/{id}")["payload_erased_at"]
+    deployment.call("DELETE /v1/admin/event-types/{name}")
+    assert deployment.call("GET /v1/event-types/{name}")["retired_at"]
     deployment.call("DELETE /v1/admin/keys/{key_id}")
     deployment.call("DELETE /v1/watches/{id}/webhook")
     for things in ("watches", "watchlists", "webhooks"):
