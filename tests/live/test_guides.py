@@ -258,6 +258,9 @@ def test_outages(guide, customer, server, receiver):
     assert [(row["http_status"], row["error_code"]) for row in delivery["attempt_history"]] == [(400, "http_error")]
     assert (guide.folder / "body.json").read_bytes() == receiver.request(1).body
 
+    kept, replies = guide.run("Keep your receiver's replies")
+    assert (kept["keep_replies"], replies) == (True, [])
+
     path = f"/v1/webhooks/{endpoint['id']}"
     until(lambda: customer.get(path)["cooldown_until"])
     assert guide.run("Incidents")[0]["status"] == "acknowledged"
@@ -276,9 +279,61 @@ def test_outages(guide, customer, server, receiver):
     until(lambda: customer.get(f"/v1/jobs/{job['job_id']}")["queued"] == 2)
     until(lambda: customer.get(path)["incident"]["status"] == "resolved")
 
+    guide.run("Replay events")
+    recovered, replayed = receiver.received(6)[:3], receiver.requests[3:]
+    assert sorted(request.body for request in replayed) == sorted(request.body for request in recovered)
+
     guide.run("Rotate a secret")
     server.publish("rotated")
-    assert verified(receiver.request(4), guide.variable("NEXT_SECRET"))["data"] == "rotated"
+    assert verified(receiver.request(7), guide.variable("NEXT_SECRET"))["data"] == "rotated"
+
+
+@pytest.mark.parametrize("guide", ["support.md"], indirect=True)
+def test_support(guide, customer, server, receiver):
+    endpoint = {"id": guide.variable("ENDPOINT")}
+    bystander = server.publish("another order", tags=["order:99", "user:7"])
+    customer.delivery(endpoint, status="delivered")
+    shipping = customer.subscribe(receiver.hook().url, "order.*")
+    receiver.status, receiver.reply = 400, b"currency is missing"
+    guide.output("Before you need it")
+    failed = customer.delivery(endpoint, status="failed")
+    refused = receiver.request(2)
+    until(lambda: server.admin.get("/v1/admin/events?workspace_id=acme&tag=order:1234"))
+    until(lambda: server.admin.get("/v1/admin/incidents"))
+
+    def answer(question):
+        """What the section printed, with its columns one space apart."""
+        return re.sub(" +", " ", guide.output(f'"{question}"'))
+
+    story = answer("We never got the event for order 1234")
+    assert f"{failed['id']} acme {endpoint['id']} failed 1 http_error" in story
+    assert f"NOT SENT TO REASON DETAIL\n{shipping['id']} not_subscribed" in story
+    assert f"acme {endpoint['id']} 127.0.0.1 http_error 400" in answer("Who is failing?")
+    assert "Attempt 1: HTTP 400\n currency is missing" in answer("Why the 400?")
+    assert (guide.folder / "body.json").read_bytes() == refused.body
+
+    receiver.status = 200
+    assert "queued 1\n" in answer("Send it again")
+    assert receiver.request(3).body == refused.body
+    until(lambda: not server.admin.get("/v1/admin/incidents"))
+    assert "queued 2\n" in answer("We lost last night's data")
+    assert {request.json["id"] for request in receiver.received(5)[3:]} == {bystander, failed["event_id"]}
+
+    [key] = server.admin.get("/v1/admin/keys")
+    changes = answer("Who changed our endpoint?")
+    assert f"endpoint.updated\toperator:{key['actor']}" in changes
+    assert f"endpoint.updated {endpoint['id']} acme {key['actor']}" in changes
+
+    # An event is kept for longer than its deliveries, and its tag must still find it.
+    until(lambda: len(customer.get("/v1/webhook-deliveries?status=delivered")) == 4)
+    server.advance(20 * 86400)
+    recent = server.publish("their next order", tags=["user:42"])
+    delivery = customer.delivery(endpoint, event_id=recent, status="delivered")
+    until(lambda: len(server.admin.get("/v1/admin/events?workspace_id=acme&tag=user:42")) == 2)
+    answer("Erase this person")
+    events = (failed["event_id"], recent, bystander)
+    assert [server.admin.get(f"/v1/admin/events/{it}")["data"] for it in events] == [None, None, "another order"]
+    assert customer.call("GET", f"/v1/webhook-deliveries/{delivery['id']}/payload").status == 410
 
 
 @pytest.mark.parametrize("guide", ["controls.md"], indirect=True)
