@@ -25,7 +25,8 @@ async function copy(button) {
 }
 
 function isInUse(main) {
-  const hasTyped = [...main.querySelectorAll(".finder input")].some((input) => input.value !== input.defaultValue);
+  const searches = [...main.querySelectorAll(".finder input, .filters input")];
+  const hasTyped = searches.some((input) => input.value !== input.defaultValue);
   return hasTyped || !getSelection().isCollapsed || main.querySelector(":focus-visible, :active") !== null;
 }
 

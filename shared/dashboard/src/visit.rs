@@ -146,6 +146,11 @@ impl Visit {
         Paging { limit: None, offset: self.query.owned("offset") }
     }
 
+    /// For a list that has more below it on its page.
+    pub fn short_paging(&self) -> Paging {
+        Paging { limit: Some(25), ..self.paging() }
+    }
+
     /// The same visit, for showing its page again with the reason for a refusal.
     pub fn refused(self, error: Error) -> Result<Self, Failure> {
         Ok(Self { refusal: Some(refusal(error)?), ..self })

@@ -21,9 +21,14 @@ pub fn optional_line(field: &str, text: Option<&str>) -> Result<Option<String>, 
         .transpose()
 }
 
-/// Copied from a log or a sentence, one of our ids brings its quotes or its full stop.
+/// Copied from a log or a sentence, an id or a tag brings its quotes or its full stop.
+pub fn unquoted(text: &str) -> &str {
+    text.trim_matches(|c: char| !c.is_alphanumeric())
+}
+
+/// One of our ids, which are in lower case.
 pub fn pasted_id(text: &str) -> String {
-    text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase()
+    unquoted(text).to_lowercase()
 }
 
 /// What a publisher marks an event with, as it is filed and searched for.

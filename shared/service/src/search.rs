@@ -144,7 +144,12 @@ impl Search<'_> {
 
     async fn tagged_in_workspace(&self, text: &str) -> Result<Vec<EventId>> {
         let Some((workspace, tag)) = text.split_once(char::is_whitespace) else { return Ok(Vec::new()) };
-        let Some(workspace) = self.with_id(workspace).await? else { return Ok(Vec::new()) };
+        // A phone's keyboard begins with a capital.
+        let workspace = match self.with_id(workspace).await? {
+            None if workspace.contains(char::is_uppercase) => self.with_id(&workspace.to_lowercase()).await?,
+            found => found,
+        };
+        let Some(workspace) = workspace else { return Ok(Vec::new()) };
         let sources = Mode::ALL.map(|mode| stream_source(Some(&Tenant { workspace: workspace.clone(), mode }), mode));
         let walk = Walk { since: Timestamp::EPOCH, until: Timestamp::MAX, newest_first: true, after: String::new() };
         let mut ids = Vec::new();
@@ -162,12 +167,12 @@ fn host_in(text: &str) -> Option<String> {
 
 /// The tag as typed, and as `order:1234` if it was typed as `Order #1234`.
 fn spellings(text: &str) -> Vec<String> {
-    let usual = text
-        .trim()
-        .split_once([' ', ':'])
-        .map(|(kind, value)| format!("{}:{}", kind.to_lowercase(), value.trim_start_matches([' ', '#'])));
-    let mut tags: Vec<_> =
-        [text].into_iter().chain(usual.as_deref()).filter_map(|tag| text::tag("tag", tag).ok()).collect();
+    const SEPARATORS: [char; 3] = [' ', ':', '#'];
+    let usual = text::unquoted(text)
+        .split_once(SEPARATORS)
+        .map(|(kind, value)| format!("{}:{}", kind.to_lowercase(), value.trim_start_matches(SEPARATORS)));
+    let spellings = [text, text::unquoted(text)].into_iter().chain(usual.as_deref());
+    let mut tags: Vec<_> = spellings.filter_map(|tag| text::tag("tag", tag).ok()).collect();
     tags.dedup();
     tags
 }

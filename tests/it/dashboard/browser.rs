@@ -31,6 +31,11 @@ impl Page {
         self.html.split(start).skip(1).map(|rest| rest.split('"').next().unwrap().replace("&amp;", "&")).collect()
     }
 
+    /// Where the rows of its lists lead.
+    pub fn rows(&self) -> Vec<String> {
+        self.values("class=\"row-link\" href=\"")
+    }
+
     pub fn field(&self, name: &str) -> String {
         self.values(&format!("name=\"{name}\" value=\"")).pop().unwrap_or_else(|| panic!("no {name}: {}", self.html))
     }
@@ -94,12 +99,17 @@ impl Browser {
         self.send("POST", path, encode(fields), headers).await
     }
 
-    /// Posts with the hidden fields of a fresh form, and follows the redirect.
-    pub async fn submit(&self, path: &str, fields: Pairs<'_>) -> Page {
+    /// Posts with the hidden fields of a fresh form.
+    pub async fn post_form(&self, path: &str, fields: Pairs<'_>) -> Page {
         let form = self.get(self.plain_page()).await;
         let csrf = form.field("csrf");
         let once = form.field("once");
-        let page = self.post(path, &[&[("csrf", &*csrf), ("once", &*once)], fields].concat(), &[]).await;
+        self.post(path, &[&[("csrf", &*csrf), ("once", &*once)], fields].concat(), &[]).await
+    }
+
+    /// The same, and follows the redirect.
+    pub async fn submit(&self, path: &str, fields: Pairs<'_>) -> Page {
+        let page = self.post_form(path, fields).await;
         if page.reply.status == 303 { self.get(page.header("location")).await } else { page }
     }
 
@@ -134,9 +144,6 @@ impl Browser {
         let mut pages = BTreeMap::new();
         let mut links = vec![self.plain_page().rsplit_once('/').unwrap().0.to_owned()];
         while let Some(link) = links.pop() {
-            if link.starts_with("/console") && (link.contains("/events") || link.contains("/deliveries/")) {
-                continue;
-            }
             if let Entry::Vacant(unseen) = pages.entry(link.clone()) {
                 let page = self.get(&link).await;
                 assert!(matches!(page.reply.status, 200 | 303) && !page.asks_to_sign_in(), "{link}: {}", page.html);

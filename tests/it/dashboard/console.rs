@@ -2,21 +2,6 @@
 
 use super::*;
 
-const ACME: &str = "/console/workspaces/acme";
-
-/// A new operator key, and a browser that has signed in with it.
-async fn operator(app: &App, key: Value) -> (Value, Browser) {
-    let key = app.admin.post("/v1/admin/keys", key).await;
-    let browser = Browser::in_console(app, &text(&key["key"])).await;
-    (key, browser)
-}
-
-async fn view_as(console: &Browser, page: &str) -> Browser {
-    let reply = console.press(&console.get(page).await, "View as this customer").await;
-    assert!(reply.header("set-cookie").contains("Path=/dashboard"));
-    Browser { cookie: reply.header("set-cookie").split(';').next().unwrap().into(), ..console.clone() }
-}
-
 #[tokio::test]
 async fn only_an_admin_or_a_reader_gets_in_and_no_session_serves_both_sites() {
     let app = App::start().await;

@@ -1,7 +1,6 @@
 //! The console's front page: who is failing, and the health of the whole.
 
-use watchpost_domain::attempt::{ErrorCode, ErrorDetail, Reply};
-use watchpost_store::ports::Response;
+use watchpost_domain::attempt::{ErrorCode, ErrorDetail};
 
 use super::*;
 
@@ -18,10 +17,6 @@ async fn fail_shops(app: &App, numbers: std::ops::Range<usize>) {
     app.advance(MINUTE).await;
 }
 
-fn failing_endpoints(page: &Page) -> Vec<String> {
-    page.values("class=\"row-link\" href=\"")
-}
-
 #[tokio::test]
 async fn it_says_who_is_failing_and_why_until_a_delivery_succeeds() {
     let app = App::start().await;
@@ -35,7 +30,7 @@ async fn it_says_who_is_failing_and_why_until_a_delivery_succeeds() {
     for words in ["Acme &amp; Sons", "receiver0.example", "Access refused", "HTTP 401", "<strong>1</strong>"] {
         page.assert_shows(200, words);
     }
-    let [link] = &failing_endpoints(&page)[..] else { panic!("{}", page.html) };
+    let [link] = &page.rows()[..] else { panic!("{}", page.html) };
     console.get(link).await.assert_shows(200, "An incident is open");
 
     let test = format!("/v1/webhooks/{}/test", text(&endpoint["id"]));
@@ -72,7 +67,8 @@ async fn it_shows_the_traffic_the_backlog_and_late_sources_and_says_when_they_ar
         "Backlog</span><strong>6<",
         ">4 min ago<",
         "Deliveries, last hour</span><strong>14<",
-        "Of 7 events",
+        // The eighth is the notice of the incident.
+        "Of 8 events",
         "Given up, last hour</span><strong>1<",
         "Delivered <b>7<",
         "1 source is late",
@@ -106,7 +102,7 @@ async fn it_pages_through_all_who_fail_and_reads_no_more_for_more_of_them() {
     while let Some(link) = next {
         let page = console.get(&link).await;
         page.assert_shows(200, "Failing endpoints</span><strong>360<");
-        listed.extend(failing_endpoints(&page));
+        listed.extend(page.rows());
         next = page.values("rel=\"next\" href=\"").pop();
     }
     assert_eq!(listed.len(), 360);

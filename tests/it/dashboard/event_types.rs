@@ -134,7 +134,7 @@ async fn the_console_makes_edits_retires_and_brings_back_a_type() {
     };
     create("invoice.paid", "").await.assert_shows(400, "exists already");
     create("new", "{} [").await.assert_shows(400, "not JSON");
-    create("new", "{} 2").await.assert_shows(400, "xamples/1");
+    create("new", "{} 2").await.assert_shows(400, "Example 2 does not satisfy the schema");
     create("new", "{\"b\": 1,\r\n \"a\": 2}\r\n{}").await.assert_shows(200, "Example 2");
 
     let page = "/console/event-types/new";

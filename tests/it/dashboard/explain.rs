@@ -20,7 +20,7 @@ async fn a_watch_explains_an_event_without_showing_it() {
     ask(&browser, &webhook, &sent).await.assert_shows(200, &format!("/dashboard/deliveries/{delivery}"));
     ask(&browser, &webhook, &skipped).await.assert_shows(200, "The endpoint was paused");
     let unmatched = ask(&browser, &webhook, &other).await;
-    unmatched.assert_shows(200, "None of your items matched");
+    unmatched.assert_shows(200, "None of the items matched");
     unmatched.assert_lacks("elsewhere");
     assert_eq!(reads(&app).await, 0);
 
@@ -33,7 +33,7 @@ async fn a_subscription_explains_only_its_own_workspaces_events() {
     let (app, browser) = on_land().await;
     let (_, endpoint) = app.subscribe_with(&app.api, json!({"filter": "event.data > 5"}), &[]).await;
     browser.get(&page_of(&endpoint, "")).await.assert_shows(200, "Why did I not get this?");
-    ask(&browser, &endpoint, &app.publish(1).await).await.assert_shows(200, "Your filter left it out");
+    ask(&browser, &endpoint, &app.publish(1).await).await.assert_shows(200, "The filter left it out");
 
     app.workspace("other", json!({})).await;
     let theirs = app.publish_with(json!({"workspace_id": "other"})).await;

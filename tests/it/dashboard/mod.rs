@@ -3,7 +3,10 @@
 mod access;
 mod browser;
 mod console;
+mod console_events;
 mod console_overview;
+mod console_search;
+mod deliveries;
 mod event_types;
 mod explain;
 mod forms;
@@ -16,12 +19,16 @@ mod watchlist_import;
 mod watchlists;
 
 use serde_json::{Value, json};
-use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND};
+use watchpost_domain::attempt::Reply;
+use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
+use watchpost_store::ports::{ReplyBody, Response};
 use watchpost_tests::app::App;
 use watchpost_tests::client::{merged, text};
 use watchpost_tests::receivers::Hook;
 
 use self::browser::{Browser, Page, Pairs};
+
+const ACME: &str = "/console/workspaces/acme";
 
 /// Enough for any form to reach the service.
 const FILLED_IN: Pairs = &[
@@ -40,6 +47,47 @@ fn page_of(endpoint: &Value, page: &str) -> String {
     format!("/dashboard/endpoints/{}{page}", text(&endpoint["id"]))
 }
 
+fn story_of(event_id: &str) -> String {
+    format!("/console/events/{event_id}")
+}
+
+/// As a `datetime-local` input holds it.
+fn as_typed(time: Timestamp) -> String {
+    time.to_string()[..16].to_owned()
+}
+
+/// A new operator key, and a browser that has signed in with it.
+async fn operator(app: &App, key: Value) -> (Value, Browser) {
+    let key = app.admin.post("/v1/admin/keys", key).await;
+    let browser = Browser::in_console(app, &text(&key["key"])).await;
+    (key, browser)
+}
+
+async fn view_as(console: &Browser, page: &str) -> Browser {
+    let reply = console.press(&console.get(page).await, "View as this customer").await;
+    assert!(reply.header("set-cookie").contains("Path=/dashboard"));
+    Browser { cookie: reply.header("set-cookie").split(';').next().unwrap().into(), ..console.clone() }
+}
+
+/// Presses a button of this page, and follows the redirect once the work that it began is done.
+async fn press_and_settle(app: &App, browser: &Browser, page: &str, words: &str) -> Page {
+    let pressed = browser.press(&browser.get(page).await, words).await;
+    pressed.assert_shows(303, "");
+    app.settle().await;
+    browser.get(pressed.header("location")).await
+}
+
+/// A subscription that keeps replies, and whose receiver answers 422 with this one.
+async fn refusing(app: &App, reply: &str) -> Value {
+    let (hook, endpoint) = app.subscribe_with(&app.api, json!({"keep_replies": true}), &[]).await;
+    hook.reply([answer(422, reply)]);
+    endpoint
+}
+
+fn answer(status: u16, body: &str) -> Response {
+    Response { body: Some(ReplyBody { text: body.to_owned(), truncated: false }), ..Reply::status(status).into() }
+}
+
 /// Gives `acme` one of everything, with `words` wherever text is taken, and a failed delivery with its incident.
 async fn furnish(app: &App, words: &str) {
     let admin = &app.admin;
@@ -55,7 +103,7 @@ async fn furnish(app: &App, words: &str) {
     let endpoint = api.post("/v1/webhooks", subscription).await;
     api.post(&format!("/v1/webhooks/{}/secret-rotation", text(&endpoint["id"])), json!({})).await;
     app.publish(1).await;
-    app.publish(json!({words: [words]})).await;
+    app.publish_with(json!({"data": {words: [words]}, "tags": [words], "dedupe_key": words})).await;
 
     let polygon = json!({"type": "Polygon", "coordinates": [[[21, 52], [22, 52], [22, 53], [21, 52]]]});
     let items = json!([{"key": words}, {"polygon": polygon, "label": words}]);

@@ -37,6 +37,10 @@ pub async fn show(visit: Visit) -> Page {
                                 td.main {
                                     strong { (describe(&entry.action)) }
                                     small.clipped { a href=[page_of(entry)] { code { (entry.target_id) } } }
+                                    small.clipped.phone-only {
+                                        @if let Some(id) = &entry.workspace_id { (id) " · " }
+                                        "by " (entry.key_name.as_ref().unwrap_or(&entry.actor))
+                                    }
                                 }
                                 td.optional {
                                     @if let Some(id) = &entry.workspace_id { a.name.clipped href=(workspace_path(id)) { (id) } }

@@ -100,7 +100,7 @@ async fn show(visit: Visit) -> Page {
     let (endpoint, customer) = find(&visit).await?;
     let mode = customer.mode().unwrap_or_default();
     let filter = DeliveryFilter { subscription_id: Some(endpoint.id.to_string()), ..Default::default() };
-    let deliveries = visit.service.list_deliveries(&customer, &filter, &visit.paging()).await?;
+    let deliveries = visit.service.list_deliveries(&customer, &filter, &visit.short_paging()).await?;
     let incidents = visit.service.list_incidents(&customer, endpoint.id.as_str(), &first(5)).await?.result;
     let body = html! {
         (trouble_banners(&visit, &endpoint, &deliveries.result))

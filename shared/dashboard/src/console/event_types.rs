@@ -8,7 +8,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::{Audience, check_name};
 use watchpost_domain::matching::SubjectField;
 use watchpost_service::events::{EventTypeInput, EventTypeView, MAX_SCHEMA_BYTES};
-use watchpost_service::{Error, Result, Service};
+use watchpost_service::{Error, Refusal, Result, Service};
 
 use super::EVENT_TYPES;
 use crate::failure::Page;
@@ -128,6 +128,16 @@ async fn unused_name(visit: &Visit) -> Result<&str> {
     }
 }
 
+/// The API places a fault by a pointer like `examples/0/amount`, and the form has one field for all examples.
+fn name_the_example(error: Error) -> Error {
+    let Error::Refused(Refusal { detail, .. }) = &error else { return error };
+    let Some(pointer) = detail.field().and_then(|field| field.strip_prefix("examples/")) else { return error };
+    let (position, inside) = pointer.split_at(pointer.find('/').unwrap_or(pointer.len()));
+    let number = position.parse().map_or(1, |position: usize| position + 1);
+    let place = if inside.is_empty() { String::new() } else { format!(" at {inside}") };
+    Error::invalid_field("examples", format!("example {number} does not satisfy the schema{place}: {}", detail.reason))
+}
+
 async fn save(visit: Visit) -> Page {
     visit.require(Scope::Admin)?;
     let saved = async {
@@ -136,7 +146,7 @@ async fn save(visit: Visit) -> Page {
     };
     match saved.await {
         Ok(saved) => done(&path(visit.site, &saved.value.name), Done::SAVED),
-        Err(error) => form(visit.refused(error)?).await,
+        Err(error) => form(visit.refused(name_the_example(error))?).await,
     }
 }
 

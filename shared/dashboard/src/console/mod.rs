@@ -21,6 +21,7 @@ use watchpost_domain::ids::Mode;
 use watchpost_domain::time::Timestamp;
 use watchpost_service::{Error, Result, Service};
 
+pub use self::events::path_for as event_path_for;
 pub use self::search::search_box;
 use crate::fields::Fields;
 use crate::ui::icons::Icon;
@@ -57,7 +58,7 @@ pub fn endpoint_path(workspace_id: &str, id: impl Display) -> String {
     format!("{}/endpoints/{id}", workspace_path(workspace_id))
 }
 
-pub fn event_path(id: impl Display) -> String {
+fn event_path(id: impl Display) -> String {
     format!("/console/events/{id}")
 }
 

@@ -25,7 +25,7 @@ pub fn search_box(visit: &Visit) -> Markup {
         form.finder role="search" action=(PATH) {
             (Icon::SEARCH)
             input type="search" name="q" value=[visit.query.get("q")] aria-label="Search" autocomplete="off" spellcheck="false"
-                placeholder="A workspace, an endpoint, an event, a delivery or a tag" required;
+                placeholder="Search by id, name, host or tag" required;
         }
     }
 }
@@ -50,7 +50,7 @@ pub async fn show(visit: Visit) -> Page {
         }
     };
     let body = html! {
-        (section("Events", events.len(), "Put a workspace's id before the tag.", events::table(&visit, &events, true)))
+        (section("Events", events.len(), "A workspace's Events page lists all of its own.", events::table(&visit, &events, None)))
         (section("Workspaces", workspaces.len(), "Add a word.", workspace_table(&workspaces)))
         (section("Endpoints", endpoints.len(), "These are the newest.", endpoint_table(&endpoints)))
         @if workspaces.is_empty() && endpoints.is_empty() && events.is_empty() {

@@ -1,14 +1,24 @@
 //! Each error code in plain words, with what to do about it.
 
+use maud::{Markup, html};
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_service::deliveries::AttemptView;
 
 use super::explain_detail::explain_detail;
+use crate::site::Site;
 
 pub struct Explanation {
     pub title: &'static str,
     pub meaning: &'static str,
     pub remedy: &'static str,
+}
+
+impl Explanation {
+    /// The words speak to the customer, so the console quotes them.
+    pub fn advice(&self, site: Site) -> Markup {
+        let words = html! { (self.meaning) " " (self.remedy) };
+        html! { @if site == Site::Console { "The customer is told: " q { (words) } } @else { (words) } }
+    }
 }
 
 /// Explains a code as exactly as the attempt allows, if that is the one that failed with it.

@@ -7,6 +7,14 @@ use watchpost_service::{Error, Result};
 use crate::fields::Fields;
 use crate::visit::Visit;
 
+/// For when [`has_typed_filter`], and nothing matches.
+pub const WHOLE_NAMES: &str =
+    "Give a wildcard like order.* or the whole name of a type. A tag must be whole, and its case counts.";
+
+pub fn has_typed_filter(visit: &Visit) -> bool {
+    ["tag", "type"].iter().any(|name| visit.query.get(name).is_some())
+}
+
 pub fn text_filter(visit: &Visit, name: &str, label: &str) -> Markup {
     html! {
         input type="search" name=(name) value=[visit.query.get(name)] placeholder=(label) aria-label=(label)
@@ -17,7 +25,7 @@ pub fn text_filter(visit: &Visit, name: &str, label: &str) -> Markup {
 pub fn period_filter(visit: &Visit) -> Markup {
     html! {
         @for (name, label) in [("since", "From"), ("until", "Until")] {
-            label { span.muted { (label) " (UTC)" } input type="datetime-local" name=(name) value=[visit.query.get(name)]; }
+            label.period { span.muted { (label) " (UTC)" } input type="datetime-local" name=(name) value=[visit.query.get(name)]; }
         }
     }
 }

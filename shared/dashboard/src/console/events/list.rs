@@ -6,10 +6,11 @@ use watchpost_service::Result;
 use watchpost_service::events::{EventFilter, EventView};
 use watchpost_service::listing::Listing;
 
+use super::path_for;
 use crate::console::workspaces::{load, subscreen};
-use crate::console::{event_path, mode_of, workspace_path};
+use crate::console::{mode_of, workspace_path};
 use crate::failure::Page;
-use crate::ui::filters::{period_filter, read_period, text_filter};
+use crate::ui::filters::{WHOLE_NAMES, has_typed_filter, period_filter, read_period, text_filter};
 use crate::ui::format::{exact, relative};
 use crate::ui::icons::Icon;
 use crate::ui::parts::{Tone, badge, chips, empty, pager};
@@ -29,6 +30,7 @@ pub async fn show(mut visit: Visit) -> Page {
     let path = format!("{}/events", workspace_path(&workspace.id));
     let (title, advice) = match page.next_offset {
         Some(_) => ("No match so far", "There are older events still to search. Choose Older to go on."),
+        None if has_typed_filter(&visit) => ("No events match", WHOLE_NAMES),
         None => ("No events match", "An event is listed within seconds, and for as long as deliveries are kept."),
     };
     let body = html! {
@@ -45,7 +47,7 @@ pub async fn show(mut visit: Visit) -> Page {
             @if FILTERS.iter().any(|name| visit.query.get(name).is_some()) { a href=(path) { "Clear" } }
         }
         section.card {
-            @if page.result.is_empty() { (empty(Icon::LIST, title, advice, html! {})) } @else { (table(&visit, &page.result, false)) }
+            @if page.result.is_empty() { (empty(Icon::LIST, title, advice, html! {})) } @else { (table(&visit, &page.result, Some(&workspace.id))) }
         }
         (pager(&visit, &path, &FILTERS, page.next_offset.as_deref()))
     };
@@ -67,7 +69,10 @@ async fn search(visit: &Visit) -> Result<Listing<EventView>> {
     visit.service.list_events(&visit.caller, &filter, &visit.paging()).await
 }
 
-pub fn table(visit: &Visit, events: &[EventView], names_workspaces: bool) -> Markup {
+/// Without `within`, the events are of any workspaces, and each row names its own.
+pub fn table(visit: &Visit, events: &[EventView], within: Option<&str>) -> Markup {
+    let names_workspaces = within.is_none();
+    let story = |event: &EventView| path_for(&event.id, within.filter(|_| event.workspace_id.is_none()));
     html! {
         table {
             thead { tr { th { "Event" } @if names_workspaces { th { "Workspace" } } th.optional { "Tags" } th.end { "Accepted" } } }
@@ -75,8 +80,9 @@ pub fn table(visit: &Visit, events: &[EventView], names_workspaces: bool) -> Mar
                 @for event in events {
                     tr.linked {
                         td.main {
-                            a.row-link href=(event_path(&event.id)) { (event.event_type) }
+                            a.row-link href=(story(event)) { (event.event_type) }
                             small.clipped { (event.id) @if event.payload_erased_at.is_some() { " · erased" } }
+                            small.clipped.phone-only { (event.tags.join(", ")) }
                         }
                         @if names_workspaces {
                             td {

@@ -1,8 +1,10 @@
 //! Events: a workspace's log, each event's story, and what support can do about one.
 
 mod actions;
+mod deliveries;
 mod list;
 mod story;
+mod unreached;
 
 use std::fmt::Display;
 
@@ -19,6 +21,7 @@ pub fn routes() -> Router<Service> {
         .route("/console/workspaces/{id}/events", get(list::show))
         .route("/console/events/{id}", get(story::show))
         .route("/console/events/{id}/resend", post(actions::resend))
+        .route("/console/events/{id}/resume", post(actions::resume))
         .route("/console/events/{id}/erase", get(actions::confirm_erasure).post(actions::erase))
 }
 

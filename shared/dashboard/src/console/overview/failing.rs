@@ -36,7 +36,7 @@ pub fn table(visit: &Visit, page: &Listing<OpenIncident>) -> Markup {
     }
     let table = html! {
         table {
-            thead { tr { th { "Workspace and endpoint" } th { "Cause" } th.optional { "Status" } th.end { "Since" } } }
+            thead { tr { th { "Workspace" } th { "Cause" } th.optional { "Status" } th.end { "Since" } } }
             tbody { @for incident in &page.result { (row(visit, incident)) } }
         }
     };
@@ -50,7 +50,7 @@ fn row(visit: &Visit, incident: &OpenIncident) -> Markup {
                 a.row-link href=(endpoint_path(&incident.workspace_id, &incident.endpoint_id)) { (incident.workspace_name) }
                 small.clipped { (incident.host) @if incident.watch_id.is_some() { ", for a watch" } }
             }
-            td {
+            td.cause {
                 (cause(incident))
                 @if let Some(status) = incident.last_http_status { small { "HTTP " (status) } }
             }

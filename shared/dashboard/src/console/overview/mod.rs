@@ -13,7 +13,7 @@ use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
     let health = visit.service.health(&visit.caller).await?;
-    let incidents = visit.service.list_open_incidents(&visit.caller, &visit.paging()).await?;
+    let incidents = visit.service.list_open_incidents(&visit.caller, &visit.short_paging()).await?;
     let body = html! {
         (health::alarms(&visit, &health))
         (health::late_sources(&visit, &health))

@@ -30,9 +30,10 @@ pub async fn show(visit: Visit) -> Page {
     let body = html! {
         (suspension(&visit, &usage))
         div.columns {
-            div.stack { (subscriptions) (watches) (keys) (meters(&usage)) }
+            div.stack { (subscriptions) (watches) (keys) }
             (facts(&visit, &workspace))
         }
+        (meters(&usage))
     };
     let buttons = html! {
         nav.switch aria-label="Mode" {

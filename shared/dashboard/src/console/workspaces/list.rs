@@ -15,15 +15,16 @@ pub async fn show(visit: Visit) -> Page {
     let body = html! {
         section.card {
             table {
-                thead { tr { th { "Workspace" } th { span.unseen { "Plan" } } th.optional { "Contact" } th.end { "Created" } } }
+                thead { tr { th { "Workspace" } th.optional { span.unseen { "Plan" } } th.optional { "Contact" } th.end { "Created" } } }
                 tbody {
                     @for workspace in &page.result {
                         tr.linked {
                             td.main {
                                 a.row-link href=(workspace_path(&workspace.id)) { (workspace.name) }
                                 small.clipped { code { (workspace.id) } }
+                                div.phone-only { (expired_badge(&visit, workspace)) }
                             }
-                            td { (expired_badge(&visit, workspace)) }
+                            td.optional { (expired_badge(&visit, workspace)) }
                             td.optional { span.name.clipped.muted { (workspace.contact_email.as_deref().unwrap_or_default()) } }
                             td.end { (relative(workspace.created_at, visit.now)) }
                         }

@@ -6,12 +6,11 @@ use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{MAX_MANUAL_RETRIES, RETRY_WINDOW, Status};
-use watchpost_domain::endpoint;
 use watchpost_service::deliveries::{DeliveryView, NewReplay};
 use watchpost_service::endpoints::EndpointView;
 
 use super::timeline::timeline;
-use super::{hold, is_moving, path, problem};
+use super::{can_be_resent, hold_banner, is_moving, path, problem_banner};
 use crate::failure::Page;
 use crate::fields::link;
 use crate::pages::endpoints;
@@ -20,8 +19,8 @@ use crate::ui::forms::post;
 use crate::ui::icons::Icon;
 use crate::ui::json;
 use crate::ui::layout::DELIVERIES;
-use crate::ui::notice::{Done, banner};
-use crate::ui::parts::{Tone, card, copyable, delivery_badge, delivery_status};
+use crate::ui::notice::Done;
+use crate::ui::parts::{card, copyable, delivery_badge};
 use crate::visit::{Visit, done, go_to, if_found};
 
 pub async fn show(visit: Visit) -> Page {
@@ -32,13 +31,11 @@ pub async fn show(visit: Visit) -> Page {
     let payload = if_found(service.get_payload(caller, &visit.id).await)?;
     let replies = service.list_replies(caller, &visit.id).await?;
     let body = html! {
-        @if let Some(why) = problem(&delivery) {
-            (banner(delivery_status(delivery.status).0, why.title, html! { (why.meaning) " " (why.remedy) }, html! {}))
-        }
+        (problem_banner(&visit, &delivery))
         @if let Some(endpoint) = &endpoint { (held(&visit, &delivery, endpoint)) }
         div.columns {
             div.stack {
-                (card("Timeline", offer_replies(&visit, &delivery, endpoint.as_ref()), timeline(&delivery, &replies, visit.now)))
+                (card("Timeline", offer_replies(&visit, &delivery, endpoint.as_ref()), timeline(&visit, &delivery, &replies)))
                 @match &payload {
                     Some(payload) => (card(
                         "Payload",
@@ -64,9 +61,8 @@ fn buttons(visit: &Visit, delivery: &DeliveryView) -> Markup {
     match delivery.status {
         _ if !visit.can(Scope::to_write(delivery.id.kind())) => html! {},
         Status::Failed if may_retry => button("retry", html! { button.button.primary { (Icon::REDO) "Retry" } }),
-        Status::Pending | Status::Sending => html! {},
-        _ if delivery.event_type == watchpost_domain::event_type::TEST => html! {},
-        _ => button("resend", html! { button.button { (Icon::REDO) "Send again" } }),
+        _ if can_be_resent(delivery) => button("resend", html! { button.button { (Icon::REDO) "Send again" } }),
+        _ => html! {},
     }
 }
 
@@ -82,15 +78,12 @@ fn offer_replies(visit: &Visit, delivery: &DeliveryView, endpoint: Option<&Endpo
 }
 
 fn held(visit: &Visit, delivery: &DeliveryView, endpoint: &EndpointView) -> Markup {
-    let Some(reason) = hold(delivery, endpoint, visit.now) else { return html! {} };
-    let resume = html! {
-        @if endpoint.status != endpoint::Status::Suspended && visit.can(Scope::to_write(delivery.id.kind())) {
-            (post(visit, &format!("{}/resume", endpoints::path(&endpoint.id)), html! {
-                button.button name="delivery" value=(delivery.id) { "Resume the endpoint" }
-            }))
-        }
+    let resume = |label: &str| {
+        let button = html! { button.button name="delivery" value=(delivery.id) { (label) } };
+        let action = format!("{}/resume", endpoints::path(&endpoint.id));
+        html! { @if visit.can(Scope::to_write(delivery.id.kind())) { (post(visit, &action, button)) } }
     };
-    banner(Tone::Neutral, "This delivery is being held", reason, resume)
+    hold_banner(visit, delivery, endpoint, resume)
 }
 
 fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {

@@ -14,7 +14,7 @@ use watchpost_service::{Error, Result};
 use super::{endpoint_name, is_moving, outcome, path};
 use crate::failure::Page;
 use crate::pages::{catalogue, endpoints};
-use crate::ui::filters::{period_filter, read_period, text_filter};
+use crate::ui::filters::{WHOLE_NAMES, has_typed_filter, period_filter, read_period, text_filter};
 use crate::ui::format::relative;
 use crate::ui::layout::DELIVERIES;
 use crate::ui::parts::{delivery_badge, delivery_status, empty, pager};
@@ -123,6 +123,7 @@ fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
 fn nothing(visit: &Visit, page: &Listing<DeliveryView>) -> Markup {
     let (title, advice) = match (&page.next_offset, is_filtered(visit)) {
         (Some(_), _) => ("No match so far", "There are older deliveries still to search. Choose Older to go on."),
+        (None, true) if has_typed_filter(visit) => ("No deliveries match", WHOLE_NAMES),
         (None, true) => {
             ("No deliveries match", "Try fewer filters. A delivery is kept for a limited time after it ends.")
         }

@@ -10,9 +10,9 @@ use axum::Router;
 use axum::routing::{get, post};
 use maud::{Markup, html};
 use watchpost_domain::delivery::Status;
-use watchpost_domain::endpoint;
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::time::{MINUTE, Timestamp};
+use watchpost_domain::{endpoint, event_type};
 use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::{Result, Service};
@@ -23,7 +23,8 @@ use crate::site::Site;
 use crate::ui::explain::{Explanation, explain_after};
 use crate::ui::format::{count, millis, relative};
 use crate::ui::layout::DELIVERIES;
-use crate::ui::parts::{delivery_badge, empty};
+use crate::ui::notice::banner;
+use crate::ui::parts::{Tone, delivery_badge, delivery_status, empty};
 use crate::visit::{Visit, first};
 
 pub fn routes() -> Router<Service> {
@@ -65,6 +66,29 @@ pub fn problem(delivery: &DeliveryView) -> Option<Explanation> {
     delivery.last_error_code.map(|code| explain_after(code, delivery.attempt_history.last()))
 }
 
+pub fn problem_banner(visit: &Visit, delivery: &DeliveryView) -> Markup {
+    let (tone, _) = delivery_status(delivery.status);
+    html! { @if let Some(why) = problem(delivery) { (banner(tone, why.title, why.advice(visit.site), html! {})) } }
+}
+
+/// One that has not ended would arrive twice, and a replay takes no test.
+pub fn can_be_resent(delivery: &DeliveryView) -> bool {
+    let is_test = delivery.is_test || delivery.event_type == event_type::TEST;
+    !is_test && !matches!(delivery.status, Status::Pending | Status::Sending)
+}
+
+/// `resume` makes the button, from its label.
+pub fn hold_banner(
+    visit: &Visit,
+    delivery: &DeliveryView,
+    endpoint: &EndpointView,
+    resume: impl Fn(&str) -> Markup,
+) -> Markup {
+    let Some(reason) = hold(delivery, endpoint, visit.now) else { return html! {} };
+    let button = html! { @if endpoint.status != endpoint::Status::Suspended { (resume("Resume the endpoint")) } };
+    banner(Tone::Neutral, "This delivery is being held", reason, button)
+}
+
 /// Why a pending delivery waits for its endpoint, whatever its own next attempt says.
 pub fn hold(delivery: &DeliveryView, endpoint: &EndpointView, now: Timestamp) -> Option<Markup> {
     let is_test = delivery.is_test && delivery.attempts == 0;
@@ -72,7 +96,7 @@ pub fn hold(delivery: &DeliveryView, endpoint: &EndpointView, now: Timestamp) ->
         _ if delivery.status != Status::Pending => None,
         (endpoint::Status::Active, None) => None,
         (endpoint::Status::Active, Some(until)) => Some(
-            html! { "The endpoint's cooldown ends " (relative(until, now)) ". If your server is fixed, resume it now." },
+            html! { "The endpoint's cooldown ends " (relative(until, now)) ". Resuming the endpoint ends it at once." },
         ),
         (status, _) => Some(html! { "The endpoint is " (status) "." }),
     }
@@ -107,9 +131,10 @@ pub fn brief_table(visit: &Visit, deliveries: &[DeliveryView], known: Option<&[E
         let advice = "Events appear here the moment that they are queued. Send a test to see one now.";
         return empty(DELIVERIES.icon, "No deliveries yet", advice, html! {});
     }
+    // In the console, the route's `{id}` is the workspace.
     let page_of = |delivery: &DeliveryView| match visit.site {
         Site::Dashboard => path(&delivery.id),
-        Site::Console => console::event_path(&delivery.event_id),
+        Site::Console => console::event_path_for(&delivery.event_id, Some(&visit.id)),
     };
     html! {
         table {

@@ -2,13 +2,15 @@
 
 use maud::{Markup, Render, html};
 use watchpost_domain::delivery::Status;
-use watchpost_domain::time::Timestamp;
 use watchpost_service::deliveries::{AttemptView, DeliveryView, ReplyView};
 
+use super::problem;
 use crate::ui::explain::{explain, explain_after};
+use crate::ui::explain_detail::explain_detail;
 use crate::ui::format::{exact, millis, relative};
 use crate::ui::icons::Icon;
 use crate::ui::parts::Tone;
+use crate::visit::Visit;
 
 fn step(tone: Tone, icon: Icon, title: impl Render, detail: impl Render) -> Markup {
     step_with(tone, icon, title, detail, html! {})
@@ -18,12 +20,18 @@ fn step_with(tone: Tone, icon: Icon, title: impl Render, detail: impl Render, mo
     html! { li { span.mark.(tone) { (icon) } div { strong { (title) } small { (detail) } (more) } } }
 }
 
-pub fn timeline(delivery: &DeliveryView, replies: &[ReplyView], now: Timestamp) -> Markup {
+pub fn timeline(visit: &Visit, delivery: &DeliveryView, replies: &[ReplyView]) -> Markup {
+    let now = visit.now;
     let history = &delivery.attempt_history;
-    // Of a run of attempts that failed alike, the first is explained.
-    let is_new_cause = |index: usize| {
-        let detail = history[index].error_detail;
-        detail.is_some() && (index == 0 || history[index - 1].error_detail != detail)
+    // Each cause is explained once: the present one by the page's banner, and any other at its first attempt.
+    let mut explained = Vec::from_iter(problem(delivery).map(|why| why.title));
+    let mut advice = |made: &AttemptView| {
+        let why = explain_detail(made.error_detail?);
+        if explained.contains(&why.title) {
+            return None;
+        }
+        explained.push(why.title);
+        Some(why.advice(visit.site))
     };
     let cause = delivery.last_error_code.map_or("", |code| explain(code, None).title);
     let unlisted = (delivery.attempts as usize).saturating_sub(history.len());
@@ -32,14 +40,17 @@ pub fn timeline(delivery: &DeliveryView, replies: &[ReplyView], now: Timestamp) 
             (step(Tone::Neutral, Icon::PLUS, "Queued", exact(delivery.created_at)))
             @for (index, made) in history.iter().enumerate() {
                 @let number = unlisted + index + 1;
-                (attempt(number, made, is_new_cause(index), replies.iter().find(|reply| reply.attempt as usize == number)))
+                (attempt(number, made, html! {
+                    @if let Some(advice) = advice(made) { p.advice { (advice) } }
+                    (reply_to(number, replies))
+                }))
             }
             @match (delivery.status, delivery.next_attempt_at) {
                 (Status::Pending, Some(at)) if at > now => {
                     (step(Tone::Warn, Icon::CLOCK, html! { "Next attempt " (relative(at, now)) }, exact(at)))
                 },
                 (Status::Pending, _) => (step(Tone::Warn, Icon::CLOCK, "Waiting for its turn", "It goes once the endpoint can take it")),
-                (Status::Sending, _) => (step(Tone::Info, Icon::SEND, "Sending", "Waiting for your server's answer")),
+                (Status::Sending, _) => (step(Tone::Info, Icon::SEND, "Sending", "Waiting for an answer")),
                 (Status::Failed, _) => (step(Tone::Neutral, Icon::PAUSE, "Stopped", "No more attempts are made unless it is retried")),
                 (Status::Cancelled, _) => (step(Tone::Neutral, Icon::CROSS, "Cancelled", cause)),
                 (Status::Delivered, _) => {},
@@ -48,8 +59,7 @@ pub fn timeline(delivery: &DeliveryView, replies: &[ReplyView], now: Timestamp) 
     }
 }
 
-/// `advise` adds what its failure means, and the remedy.
-fn attempt(number: usize, attempt: &AttemptView, advise: bool, reply: Option<&ReplyView>) -> Markup {
+fn attempt(number: usize, attempt: &AttemptView, more: Markup) -> Markup {
     let why = attempt.error_code.map(|code| explain_after(code, Some(attempt)));
     let (tone, icon, result) = match &why {
         None => (Tone::Good, Icon::CHECK, "Delivered"),
@@ -61,16 +71,17 @@ fn attempt(number: usize, attempt: &AttemptView, advise: bool, reply: Option<&Re
         @if let Some(detail) = attempt.error_detail { " " code.status { (detail) } }
     };
     let detail = html! { "Attempt " (number) " · " (exact(attempt.started_at)) " · " (millis(attempt.duration_ms)) };
-    let more = html! {
-        @if let Some(why) = why.filter(|_| advise) { p.advice { (why.meaning) " " (why.remedy) } }
-        @if let Some(reply) = reply { (reply_text(reply)) }
-    };
     step_with(tone, icon, title, detail, more)
 }
 
-fn reply_text(reply: &ReplyView) -> Markup {
+fn reply_to(number: usize, replies: &[ReplyView]) -> Markup {
+    let kept = |number| replies.iter().find(|reply| reply.attempt as usize == number);
+    let Some(reply) = kept(number) else { return html! {} };
+    let has_body = !reply.body.trim().is_empty();
     html! {
-        @if !reply.body.trim().is_empty() {
+        @if has_body && kept(number - 1).is_some_and(|earlier| earlier.body == reply.body) {
+            small { "The reply was the same as the one before." }
+        } @else if has_body {
             pre.reply tabindex="0" aria-label={ "The reply to attempt " (reply.attempt) } { (reply.body.trim()) }
             @if reply.truncated { small { "Only the start of the reply was kept." } }
         } @else if reply.truncated {

@@ -88,7 +88,7 @@ pub fn title(reason: Reason) -> &'static str {
 /// A title, and a remedy where the service's own words have none.
 fn wording(reason: Reason) -> (&'static str, &'static str) {
     match reason {
-        Reason::Queued => ("It was queued for you", ""),
+        Reason::Queued => ("It was queued", ""),
         Reason::BeforeCreation => ("It came too early", ""),
         Reason::NotSubscribed => ("It is not among the chosen events", ""),
         Reason::NoItemMatched => ("None of the items matched", "Add an item for it to get such events from now on."),

@@ -25,7 +25,7 @@ fn incident(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) -> 
     let why = endpoint.last_error_code.or(incident.error_code).map(|code| explain_after(code, last_attempt));
     let detail = html! {
         "It began " (relative(incident.opened_at, visit.now)) ". "
-        @if let Some(why) = why { (why.meaning) " " (why.remedy) }
+        @if let Some(why) = why { (why.advice(visit.site)) }
     };
     if incident.status == IncidentStatus::Acknowledged {
         return banner(Tone::Warn, "An acknowledged incident is not resolved yet", detail, html! {});
