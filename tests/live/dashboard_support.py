@@ -10,6 +10,8 @@ from playwright.sync_api import ConsoleMessage, Page, expect, sync_playwright
 
 expect.set_options(timeout=20_000)
 
+PHONE = {"width": 360, "height": 740}
+
 
 @contextmanager
 def browser_page(port: int, *other_ports: int, **options: Any) -> Iterator[Page]:
@@ -61,3 +63,9 @@ def follow(page: Page, name: str) -> None:
 
 def sees(page: Page, text: str) -> None:
     expect(page.get_by_role("main")).to_contain_text(text)
+
+
+def too_wide(page: Page) -> list[str]:
+    """The start of whatever makes the page scroll sideways, or is cut off by its card."""
+    overflowing = "all => all.filter(it => it.scrollWidth > it.clientWidth).map(it => it.innerText.slice(0, 40))"
+    return list(page.locator("html, .card:not(:has(.map))").evaluate_all(overflowing))

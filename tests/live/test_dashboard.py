@@ -5,13 +5,23 @@ import os
 import re
 import subprocess
 
-from dashboard_support import browser_page, follow, press, sees
+from dashboard_support import PHONE, browser_page, follow, press, sees, too_wide
 from harness.waiting import until
 from playwright.sync_api import expect
 from processes import free_port
 from watchpost_sdk import verify_webhook
 
-SECTIONS = ("Overview", "Endpoints", "Deliveries", "Watches", "History", "Watchlists", "Usage", "Audit log")
+SECTIONS = (
+    "Overview",
+    "Endpoints",
+    "Deliveries",
+    "Event types",
+    "Watches",
+    "History",
+    "Watchlists",
+    "Usage",
+    "Audit log",
+)
 
 
 def data_of(request, secret):
@@ -98,6 +108,20 @@ def test_the_controls_take_effect_and_a_pause_is_recovered(page, server, receive
     assert (request.headers["Authorization"], request.headers["X-Team"]) == ("Bearer opensesame", "billing")
 
 
+def test_the_picker_searches_as_one_types_and_keeps_what_is_ticked(page, server, api, receiver):
+    for number in range(30):
+        server.admin.put(f"/v1/admin/event-types/group{number // 10}.type{number}", {"audience": "workspace"})
+    follow(page, "New endpoint")
+    page.get_by_label("URL").fill(receiver.url)
+    for name in ("group2.type25", "invoice.paid"):
+        page.get_by_label("Search the event types").fill(name)
+        page.get_by_label(name).check()
+    expect(page.get_by_label("group2.type25")).to_be_checked()
+    press(page, "Create the endpoint")
+    sees(page, "Go to the endpoint")
+    assert sorted(api.get("/v1/webhooks")[0]["events"]) == ["group2.type25", "invoice.paid"]
+
+
 def test_an_uploaded_area_is_drawn_and_watched(page, server, receiver):
     server.admin.patch("/v1/admin/workspaces/acme", {"plan": {"watch_item_limit": 5}})
     server.admin.put("/v1/admin/event-types/flood.changed", {"audience": "feed"})
@@ -127,7 +151,7 @@ def test_the_demos_link_opens_on_real_data_and_every_section_fits_a_phone(tmp_pa
     with output.open("w") as file, subprocess.Popen(command, stdout=file) as demo:
         try:
             link = until(lambda: re.search(r"http\S+/dashboard/link\S+\n", output.read_text()), output.read_text, 120)
-            with browser_page(port, viewport={"width": 360, "height": 740}) as page:
+            with browser_page(port, viewport=PHONE) as page:
                 page.goto(link[0].strip())
                 press(page, "Open the dashboard")
                 expect(page.get_by_role("img", name=re.compile(r"[\d,]{3,} deliveries over time"))).to_be_visible()
@@ -136,7 +160,7 @@ def test_the_demos_link_opens_on_real_data_and_every_section_fits_a_phone(tmp_pa
                     follow(page, section)
                     expect(page.get_by_role("heading", level=1)).to_have_text(section)
                     expect(page.locator(".empty")).to_have_count(0)
-                    assert page.evaluate("document.documentElement.scrollWidth") == 360, section
+                    assert too_wide(page) == [], section
         finally:
             demo.terminate()
     assert demo.returncode == 0
