@@ -1,7 +1,9 @@
 """What `watchpost serve` tells its operator: metrics, traces, the log, and the console's front page."""
 
 import json
+import re
 import socket
+from pathlib import Path
 
 import pytest
 from dashboard_support import browser_page, follow, sees, sign_in_to_console
@@ -13,6 +15,7 @@ from harness.waiting import until
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
+MANUAL = Path(__file__).parents[2] / "docs/monitoring.md"
 EVENT = {"type": "invoice.paid", "workspace_id": "acme", "data": "the payload"}
 TRACE = "0af7651916cd43dd8448eb211c80319c"
 PARENT = "00f067aa0ba902b7"
@@ -26,6 +29,34 @@ def samples(client):
 
 def log(server):
     return [json.loads(line) for line in server.log_file.read_text().splitlines()]
+
+
+def test_metrics_count_events_and_attempts_for_the_operator_alone(server, api, receiver):
+    endpoint = api.subscribe(receiver.url)
+    for receiver.status, status in [(200, "delivered"), (500, "pending")]:
+        server.publish()
+        api.delivery(endpoint, status=status, attempts=1)
+    expected = {
+        "watchpost_events_accepted_total": 2,
+        'watchpost_attempts_total{outcome="success"}': 1,
+        'watchpost_attempts_total{outcome="http_error"}': 1,
+        'watchpost_queue_messages{queue="sends",state="in_flight"}': 0,
+    }
+    until(lambda: expected.items() <= samples(server.admin).items(), show=lambda: samples(server.admin))
+    assert samples(server.admin)['watchpost_queue_messages{queue="sends",state="delayed"}'] >= 1
+    assert [client.call("GET", "/metrics").status for client in (Client(server.http), api)] == [401, 403]
+
+
+def test_the_manual_lists_every_metric_and_its_alerts_read_series_that_exist_from_the_start(server):
+    until(lambda: "watchpost_health_age_seconds" in samples(server.admin))
+    served = re.findall(r"^# TYPE (\w+)", server.admin.call("GET", "/metrics").body.decode(), re.M)
+    assert sorted(served) == sorted(re.findall(r"^\| `(watchpost_\w+)` \|", MANUAL.read_text(), re.M))
+
+    rules = "\n".join(re.findall(r"^ +expr: .+", MANUAL.read_text(), re.M))
+    selectors = re.findall(r'(watchpost_\w+)(?:\{(\w+="\w+"))?', rules)
+    series = [name.partition("{") for name in samples(server.admin)]
+    found = [(name, label) for name, label in selectors if any(name == it and label in has for it, _, has in series)]
+    assert selectors and found == selectors
 
 
 def test_a_reader_scrapes_attempts_the_backlog_incidents_and_what_was_given_up_on(server, api, receiver):
@@ -42,8 +73,8 @@ def test_a_reader_scrapes_attempts_the_backlog_incidents_and_what_was_given_up_o
     expected = {
         "watchpost_attempt_duration_seconds_count": 4,
         'watchpost_delivery_latency_seconds_count{attempt="first"}': 1,
-        'watchpost_delivery_latency_seconds_bucket{le="60.0",attempt="later"}': 0,
-        'watchpost_delivery_latency_seconds_bucket{le="300.0",attempt="later"}': 1,
+        'watchpost_delivery_latency_seconds_bucket{attempt="later",le="60"}': 0,
+        'watchpost_delivery_latency_seconds_bucket{attempt="later",le="300"}': 1,
         "watchpost_deliveries_given_up_total": 1,
         "watchpost_open_incidents": 1,
     }

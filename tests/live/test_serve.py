@@ -1,4 +1,4 @@
-"""`watchpost serve` as a process: its data folder, signals, accidents of disk and clock, its metrics and its log."""
+"""`watchpost serve` as a process: its data folder, signals, accidents of disk and clock, and its log."""
 
 import json
 import os
@@ -340,30 +340,6 @@ def test_a_wall_clock_that_steps_ahead_and_back_stops_no_timer(start, data, rece
         receiver.status = 500
         server.publish()
         assert receiver.request(3).body == receiver.request(2).body
-
-
-def test_metrics_count_events_and_attempts_for_the_operator_alone(start, data, receiver):
-    def samples():
-        lines = server.admin.call("GET", "/metrics").body.decode().splitlines()
-        values = {name: float(value) for name, value in (line.split(" ") for line in lines if line[0] != "#")}
-        assert {name.split("{")[0] for name in values} <= {line.split()[2] for line in lines if "# TYPE" in line}
-        return values
-
-    with start(data) as server:
-        api = server.acme()
-        endpoint = api.subscribe(receiver.url)
-        for receiver.status, status in [(200, "delivered"), (500, "pending")]:
-            server.publish()
-            api.delivery(endpoint, status=status, attempts=1)
-        expected = {
-            "watchpost_events_accepted_total": 2,
-            'watchpost_attempts_total{outcome="success"}': 1,
-            'watchpost_attempts_total{outcome="http_error"}': 1,
-            'watchpost_queue_messages{queue="sends",state="in_flight"}': 0,
-        }
-        until(lambda: expected.items() <= samples().items(), show=samples)
-        assert samples()['watchpost_queue_messages{queue="sends",state="delayed"}'] >= 1
-        assert [client.call("GET", "/metrics").status for client in (Client(server.http), api)] == [401, 403]
 
 
 def test_an_error_and_its_log_line_share_a_request_id(start, data):
