@@ -40,7 +40,7 @@ async def run(rig: Rig, report: Report) -> None:
         return "removed erased data" in rig.server.log_file.read_text()
 
     await rig.operator.call("DELETE", f"/v1/admin/events/{publishes[0].event_id}/payload")
-    await rig.settle()
+    await rig.age_events()
     rig.server.advance(DAY)
     async with publishing(rig, "acme") as publishes:
         await report_waits(report, "the rewrite", publishes, until(is_rewritten, 600), 1000)

@@ -67,5 +67,5 @@ async def fill(rig: Rig) -> int:
     while time.monotonic() < until:
         events = [event("history", os.urandom(1000).hex()) for _ in range(100)]
         count += len(await rig.operator.post("/v1/admin/events/batch", {"events": events}))
-    await rig.settle()
+    await rig.age_events()
     return count

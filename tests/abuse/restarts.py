@@ -46,6 +46,8 @@ async def run(rig: Rig, report: Report) -> None:
     report.at_least("fewest events accepted between a SIGTERM and the exit", min(accepted_while_stopping), 20)
     report.figure("a restart's longest publish, with its retries: the median", sorted(longest_waits)[ROUNDS // 2], "ms")
     report.at_most("the worst", max(longest_waits), 1000, "ms")
+    delays = [prompt.arrivals[each.event_id] - each.ended for each in publishes if each.event_id in prompt.arrivals]
+    report.figure("the longest delay from acceptance to arrival", max(delays), "s", f"(a drain takes {SLOW_SECONDS})")
     report.at_most("deliveries lost", len(accepted - prompt.arrivals.keys()), 0)
     report.at_most("events stored twice by a retry", len(prompt.arrivals.keys() - accepted), 0)
     report.at_most("duplicates", sum(each.requests - len(each.arrivals) for each in (prompt, slow)), 0)

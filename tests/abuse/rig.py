@@ -154,3 +154,8 @@ class Rig:
         await self.settle()
         self.server.advance(seconds)
         await self.settle()
+
+    async def age_events(self) -> None:
+        """Makes history of the events so far. Until two runs of repair have seen them, each start checks them again."""
+        for _ in range(2):
+            await self.advance(PAST_EVERY_LEASE)

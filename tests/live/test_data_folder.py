@@ -247,17 +247,21 @@ def purges(server):
 
 @pytest.mark.parametrize("restart", [False, True])
 def test_an_erased_workspace_is_gone_from_the_files_within_a_day(server, api, data, receiver, tmp_path, restart):
-    old, new, name, url, kept = "QZJXKVWYHG", "BMFPLDTRNC", "WUOZAEYIQJ", "HXGVCKSMZP", "TJRYDWBLFU"
+    old, new, kept = "QZJXKVWYHG", "BMFPLDTRNC", "TJRYDWBLFU"
+    # The search files a name's words in lower case.
+    name, description, url, tag, dedupe_key = "vkqzjwxfgb", "WUOZAEYIQJ", "HXGVCKSMZP", "KDNQBXSTEV", "ZLCWMGAPHO"
+    before = [old, name, description, url, tag, dedupe_key]
     server.publish(kept)
-    server.workspace("doomed").subscribe(f"{receiver.url}/{url}", description=name)
-    server.publish(old, workspace_id="doomed")
+    server.admin.post("/v1/admin/workspaces", {"id": "doomed", "name": name})
+    server.client("doomed").subscribe(f"{receiver.url}/{url}", description=description)
+    server.publish(old, workspace_id="doomed", tags=[tag], dedupe_key=dedupe_key)
     # A backup has all that in its tables, and what follows is in its journal.
     watchpost("backup", "--data", data, copy := tmp_path / "copy")
     with ExitStack() as servers:
         server = servers.enter_context(Server(copy))
         server.publish(new, workspace_id="doomed")
         assert server.admin.call("DELETE", "/v1/admin/workspaces/doomed").status == 204
-        assert all("tables" in files_holding(copy, text) for text in (old, name, url))
+        assert all("tables" in files_holding(copy, text) for text in before)
         assert files_holding(copy, new) == {"journal"}
 
         if restart:
@@ -265,7 +269,7 @@ def test_an_erased_workspace_is_gone_from_the_files_within_a_day(server, api, da
             server = servers.enter_context(Server(copy))
         server.advance(24 * HOUR)
         until(lambda: purges(server), seconds=60)
-        assert [text for text in (old, new, name, url) if files_holding(copy, text)] == []
+        assert [text for text in [*before, new] if files_holding(copy, text)] == []
         assert files_holding(copy, kept) == {"tables"}
 
         event = server.publish()
