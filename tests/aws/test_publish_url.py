@@ -37,11 +37,12 @@ def test_it_answers_nothing_else(url, stack, shop):
         ("POST", "/v1/admin/keys"),
         ("POST", "/v1/admin/events/other"),
         ("POST", "/v1/billing/stripe"),
+        ("GET", f"/v1/admin/events?workspace_id={shop.id}"),
+        ("GET", "/console"),
         ("GET", "/healthz"),
     ]:
         reply = operator.call(method, path)
         assert reply.status == 400 and "/v1/admin/events" in reply.json["detail"], (method, path)
-    assert operator.call("GET", "/v1/admin/events").status == 405
     assert stack.operator.get(f"/v1/admin/workspaces/{shop.id}")["id"] == shop.id
 
 

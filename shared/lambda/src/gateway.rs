@@ -4,8 +4,8 @@ use std::mem;
 
 use axum::Router;
 use axum::body::HttpBody;
-use axum::http::HeaderValue;
 use axum::http::header::CONTENT_ENCODING;
+use axum::http::{HeaderValue, Method};
 use axum::middleware::map_response;
 use axum::response::Response;
 use lambda_http::aws_lambda_events::apigw::ApiGatewayV2httpRequest as GatewayRequest;
@@ -42,7 +42,7 @@ pub async fn serve(router: Router, service: Service) -> Result<(), Error> {
         let path = event.payload.raw_path.take().filter(|path| is_safe(path));
         let router = match path.as_deref() {
             None => &unsafe_path,
-            Some(path) if came_by_function_url(&event.payload) && !PUBLISHING_PATHS.contains(&path) => &only_publishing,
+            Some(path) if came_by_function_url(&event.payload) && !publishes(&event.payload, path) => &only_publishing,
             Some(_) => &routes,
         };
         event.payload.raw_path = path.map(|path| escape(&path, ESCAPED_IN_PATH));
@@ -55,6 +55,11 @@ pub async fn serve(router: Router, service: Service) -> Result<(), Error> {
 /// That has none of the gateway's limits, so it is kept to what it is for.
 fn came_by_function_url(request: &GatewayRequest) -> bool {
     request.request_context.domain_name.as_ref().is_some_and(|name| name.contains(".lambda-url."))
+}
+
+/// The event log is read at the same path.
+fn publishes(request: &GatewayRequest, path: &str) -> bool {
+    request.request_context.http.method == Method::POST && PUBLISHING_PATHS.contains(&path)
 }
 
 fn is_safe(path: &str) -> bool {
