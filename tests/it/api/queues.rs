@@ -152,6 +152,20 @@ async fn a_restart_wakes_the_deliveries_of_watches_at_once() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn restarts_in_quick_succession_wake_a_delivery_once() {
+    let rig = Rig::start().await;
+    rig.publish("acme", "a").await;
+    rig.fan_out_and_lose_sends().await;
+    for _ in 0..3 {
+        rig.run_stream().await;
+        rig.host.queued.lock().clear();
+        rig.set_time(rig.host.now() + SECOND);
+        rig.engine.rebuild_queues().await.unwrap();
+    }
+    assert_eq!(rig.fan_out_and_lose_sends().await, 1);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_limit_that_is_lifted_while_a_sender_fills_its_line_holds_nothing_back() {
     let rig = Rig::start().await;
     let customer = rig.customer().await;

@@ -1,6 +1,6 @@
 //! The job that repairs without waiting for anything to be overdue, after a restart or a purged queue.
 
-use watchpost_domain::ids::{EventId, JobId};
+use watchpost_domain::ids::EventId;
 use watchpost_domain::limits::{HANDLER_TIMEOUT, REPAIR_GRACE};
 use watchpost_store::records::cursors::FullRepair;
 use watchpost_store::records::job::{Counts, Job, Work};
@@ -13,10 +13,11 @@ use super::watermark::load_watermark;
 use crate::Engine;
 use crate::progress::Progress;
 
+/// It takes the place of an earlier start's unfinished job, which would only do the same work beside it.
 pub async fn start_full_repair(store: &Store) -> Result<()> {
     let now = store.now();
-    let job = Job::new(store.new_id(JobId::new), Work::Repair(FullRepair::new(now)), now);
-    store.put(&job, Seen::ABSENT).await.map(drop)
+    let job = Job::new("rebuild", Work::Repair(FullRepair::new(now)), now);
+    store.put(&job, Seen::ANYTHING).await.map(drop)
 }
 
 pub async fn full_repair_page(engine: &Engine, repair: &mut FullRepair, counts: &mut Counts) -> Result<Progress> {
