@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use serde_json::Value;
 use watchpost_domain::attempt::Reply;
@@ -23,6 +24,8 @@ use crate::received::Received;
 use crate::receivers::Mood;
 use crate::world::row;
 
+/// An erasure alone counts on a bound to how outdated a read can be. This is the time that DynamoDB calls usual.
+pub const REPLICA_LAG: Duration = Duration::from_secs(1);
 const MOST_WRITES: u64 = 100_000;
 static TRACE: LazyLock<Option<String>> = LazyLock::new(|| std::env::var("SIMULATION_TRACE").ok());
 
@@ -183,6 +186,11 @@ pub struct Notes {
 impl Notes {
     pub fn count(&mut self, what: &'static str) {
         *self.tally.entry(what).or_default() += 1;
+    }
+
+    pub fn has_long_been_erased(&self, row: &Key, now: Timestamp) -> bool {
+        let erasure = EventId::parse(&row.sort).and_then(|id| self.erasures.get(&id));
+        erasure.is_some_and(|call| call.to + REPLICA_LAG < now)
     }
 
     pub fn see_commit(&mut self, writes: &[Write]) {

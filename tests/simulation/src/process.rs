@@ -154,7 +154,9 @@ impl Table for Host {
 
     async fn get_eventually(&self, keys: &[Key]) -> Result<Vec<Option<Item>>, TableError> {
         let mut items = self.get(keys).await?;
-        for (key, item) in keys.iter().zip(&mut items).filter(|_| self.world.strikes("outdated read", 2.0)) {
+        let may_be_outdated = |key: &Key| !self.world.notes.lock().has_long_been_erased(key, self.world.now());
+        let reads = keys.iter().zip(&mut items).filter(|(key, _)| may_be_outdated(key));
+        for (key, item) in reads.filter(|_| self.world.strikes("outdated read", 2.0)) {
             *item = self.world.outdated.lock().get(key).cloned().flatten();
         }
         Ok(items)

@@ -35,7 +35,7 @@ pub use self::subjects::Subjects;
 pub use self::watch_match::{WatchMatch, WatchMatcher};
 
 /// A fan-out that begins within this time has ended before the last pass of an erasure of its payload. A later one
-/// cannot trust the stream's copy of the event. It leaves an erased event to repair.
+/// cannot trust the stream's copy of the event.
 const STREAM_COPY_LIFETIME: Duration = REPAIR_GRACE.saturating_sub(LEASE);
 
 /// The first page of an event's fan-out, which for most events is all.
@@ -64,7 +64,7 @@ pub async fn begin_fan_out(router: &EventRouter<'_>, event: &Event) -> Result<Ve
     let engine = router.engine;
     let is_late = event.accepted_at() + STREAM_COPY_LIFETIME < engine.store.now();
     if is_late && rare(load_event(&engine.store, &event.id)).await?.is_some_and(|event| event.is_erased()) {
-        return Ok(Vec::new());
+        return router.file_in_log(event, &[]).await.map(|()| Vec::new());
     }
     let FirstPage { targets, rest } = first_page(router, event).await?;
     let creating = async {

@@ -8,7 +8,7 @@ use watchpost_service::events::StoryQuery;
 use super::{Check, Evidence, ensure};
 use crate::api::Api;
 use crate::memory::OPERATOR_KEY;
-use crate::notes::Arrival;
+use crate::notes::{Arrival, REPLICA_LAG};
 use crate::world::World;
 
 pub(super) async fn left_no_data(world: &Arc<World>) -> Check {
@@ -30,7 +30,8 @@ pub(super) async fn left_no_data(world: &Arc<World>) -> Check {
 impl Evidence<'_> {
     pub(super) fn came_before_any_erasure(&self, arrival: &Arrival) -> Check {
         let erasure = self.deliveries.get(arrival.delivery()).and_then(|it| self.notes.erasures.get(&it.event.id));
-        let is_late = erasure.is_some_and(|call| call.to + PAYLOAD_CACHE + self.skew < arrival.invoked_at);
+        let is_late =
+            erasure.is_some_and(|call| call.to + REPLICA_LAG + PAYLOAD_CACHE + self.skew < arrival.invoked_at);
         ensure!(!is_late, "an attempt after its payload was erased in {erasure:?}");
         Ok(())
     }
