@@ -136,6 +136,34 @@ async fn an_incident_of_format_1_is_dated_when_its_endpoint_is_enabled() {
 }
 
 #[tokio::test]
+async fn what_format_1_holds_is_found_by_the_operator_and_can_be_replayed_and_erased() {
+    let receivers = Arc::new(Receivers::default());
+    let [_, paused, _] = [(); 3].map(|()| receivers.hook(&[]));
+    let (app, notes) = open_the_archive(receivers);
+    app.settle().await;
+    let operator = app.service.authenticate(&app.admin.key).await.unwrap();
+    let search = async |text: &str| app.service.search(&operator, text).await.unwrap();
+    assert_eq!(search("acm").await.workspaces[0].id, "acme");
+    let endpoint = text(&notes["paused"]);
+    for text in [&paused.url, &endpoint] {
+        assert_eq!(search(text).await.endpoints[0].id.as_str(), endpoint);
+    }
+    assert_eq!(app.admin.all("/v1/admin/incidents").await.len(), 1);
+
+    let events = app.admin.all("/v1/admin/events?workspace_id=acme&type=invoice.paid").await;
+    let newest = format!("/v1/admin/events/{}", text(&events[0]["id"]));
+    app.admin.delete(&format!("{newest}/payload")).await;
+    let api = app.admin.acting_for("acme");
+    api.patch(&format!("/v1/webhooks/{endpoint}"), json!({"enabled": true})).await;
+    api.post(&format!("/v1/webhooks/{endpoint}/replay"), json!({"since": "2100-01-01", "confirm": true})).await;
+    app.settle().await;
+    let mut replayed = Vec::from_iter(paused.data().iter().filter_map(Value::as_u64));
+    replayed.sort_unstable();
+    assert_eq!(replayed, [0, 1, 2]);
+    assert_eq!(app.admin.get(&newest).await["deliveries"][0]["last_error_code"], "payload_erased");
+}
+
+#[tokio::test]
 #[ignore = "writes the archive of a format that is not released yet"]
 async fn write_the_archive() {
     let is_released = std::path::Path::new(ARCHIVE).exists();
