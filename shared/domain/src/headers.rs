@@ -40,6 +40,8 @@ pub struct Stamp<'a> {
     pub endpoint: &'a EndpointId,
     pub brand: Option<&'a str>,
     pub unix_seconds: u64,
+    /// Nothing else tells a type's example from a real event.
+    pub is_test: bool,
 }
 
 impl Stamp<'_> {
@@ -62,6 +64,7 @@ impl Stamp<'_> {
             headers.push((format!("X-{brand}-Delivery"), self.delivery.to_string()));
             headers.push((format!("X-{brand}-Endpoint"), self.endpoint.to_string()));
         }
+        headers.extend(self.is_test.then(|| ("X-Webhook-Test".to_owned(), "true".to_owned())));
         // The brand may have been set after the customer's headers were checked.
         headers.extend(custom.into_iter().filter(|(name, _)| !is_reserved(name, self.brand)));
         headers

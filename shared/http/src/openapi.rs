@@ -102,10 +102,14 @@ fn webhook() -> Value {
         ("webhook-signature", "As Standard Webhooks 1.0 defines it."),
     ];
     let header = |(name, description)| json!({"name": name, "in": "header", "required": true, "description": description, "schema": {"type": "string"}});
+    let mut parameters = headers.map(header).to_vec();
+    let mut of_a_test = header(("X-Webhook-Test", "`true` on a test, whose body may be the example of a real type."));
+    of_a_test["required"] = json!(false);
+    parameters.push(of_a_test);
     json!({
         "operationId": "receive_event",
         "summary": "What a receiver gets, at least once and in no promised order.",
-        "parameters": headers.map(header),
+        "parameters": parameters,
         "requestBody": {"required": true, "content": {"application/json": {"schema": {"$ref": "#/components/schemas/WebhookBody"}}}},
         "responses": {"2XX": {"description": "Acknowledges the delivery, if its head arrives within 15 seconds."}},
     })

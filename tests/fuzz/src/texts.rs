@@ -92,11 +92,13 @@ pub fn headers(text: &str) {
     let endpoint = &EndpointId::new(now, 1);
     let stamp = headers::Stamp {
         secret: &secret,
+        previous_secret: None,
         body_id: "a",
         delivery,
         endpoint,
         brand: Some("Landfeed"),
         unix_seconds: NOW,
+        is_test: true,
     };
     let sent = stamp.headers(b"{}", checked);
     for (name, value) in &sent {

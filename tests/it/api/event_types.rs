@@ -44,6 +44,7 @@ async fn a_test_sends_the_first_example_as_it_was_written_and_to_that_endpoint_a
     app.admin.call("PUT", INVOICE_PAID, body).await.result();
     assert_eq!(send_example(&app, &endpoint, " invoice.paid ").await.status, 202, "a refusal takes no turn");
     assert!(hook.received()[0].body.ends_with(br#""data":{"z":1.10,"a":"b c"}}"#));
+    assert_eq!(hook.received()[0].header("x-webhook-test"), Some("true"));
     assert_has(
         &app.latest(&endpoint).await,
         json!({"event_type": "invoice.paid", "is_test": true, "status": "delivered"}),

@@ -38,6 +38,7 @@ pub async fn build_request(store: &Store, delivery: &Delivery, event: &Event, to
         endpoint: &endpoint.id,
         brand: settings.header_brand.as_deref(),
         unix_seconds: store.clock().wall().secs(),
+        is_test: delivery.event.is_test,
     };
     let headers = stamp.headers(&body.each_ref().map(|part| &part[..]), secrets.headers.clone());
     let read_reply = match (endpoint.extras.keep_replies, settings.keep_private_replies) {

@@ -11,6 +11,7 @@ impl Evidence<'_> {
         let delivery = self.deliveries.get(arrival.delivery()).ok_or("an attempt of no delivery")?;
         let (id, start, data) = (&delivery.endpoint, arrival.start(), arrival.request.json()["data"].take());
         ensure!(self.tenant(id).is_live && arrival.is_to(id), "an attempt in test mode or for another endpoint");
+        ensure!(arrival.request.header("x-webhook-test").is_some() == delivery.event.is_test, "a wrong mark of a test");
         if let Some(event) = self.notes.published.get(&delivery.event.id) {
             ensure!(data == event.data, "an attempt with another event's data");
         } else if let Some(workspace) = data["workspace_id"].as_str() {

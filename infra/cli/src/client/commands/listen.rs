@@ -58,6 +58,7 @@ struct Delivery {
     event_id: EventId,
     event_type: String,
     subscription_id: EndpointId,
+    is_test: bool,
 }
 
 impl Listen {
@@ -191,12 +192,21 @@ struct Receiver {
 impl Receiver {
     /// Sends it once and prints the outcome. A failing receiver is what its author is here to see.
     async fn post(&self, session: &Session, delivery: &Delivery, body: Vec<u8>) -> Result<()> {
-        let Delivery { id, event_id, event_type, subscription_id: endpoint } = delivery;
+        let Delivery { id, event_id, event_type, subscription_id: endpoint, is_test } = delivery;
         let body_id = if endpoint.kind() == EndpointKind::Watch { id.as_str() } else { event_id.as_str() };
         let secret = &self.secret;
         let brand = self.brand.as_deref();
         let unix_seconds = now().secs();
-        let stamp = Stamp { secret, previous_secret: None, body_id, delivery: id, endpoint, brand, unix_seconds };
+        let stamp = Stamp {
+            secret,
+            previous_secret: None,
+            body_id,
+            delivery: id,
+            endpoint,
+            brand,
+            unix_seconds,
+            is_test: *is_test,
+        };
         let headers = stamp.headers(&[&body], CustomHeaders::new()).into_iter();
         let request =
             headers.fold(self.http.post(self.url.clone()), |request, (name, value)| request.header(name, value));
