@@ -35,6 +35,7 @@ async fn it_describes_exactly_what_a_receiver_gets() {
     assert_eq!(sorted(fields(&request.json())), sorted(fields(described)));
 
     let sent = request.headers.iter().filter(|(name, _)| !["Content-Type", "User-Agent"].contains(&name.as_str()));
-    let described = each(&document["webhooks"]["event"]["post"]["parameters"], "name");
+    let parameters = document["webhooks"]["event"]["post"]["parameters"].as_array().unwrap();
+    let described = each(&Vec::from_iter(parameters.iter().filter(|header| header["required"] == true)), "name");
     assert_eq!(sorted(sent.map(|(name, _)| json!(name)).collect()), sorted(described));
 }

@@ -1,8 +1,10 @@
 //! Replays: what they send again, and what they must not.
 
+use watchpost_store::ports::Clock;
 use watchpost_store::records::replay::{REPLAYED_PER_DAY, count_replayed};
 use watchpost_store::records::workspace::load_workspace_uid;
 
+use super::by_hand::Rig;
 use super::support::*;
 
 /// Returns the job once it has run.
@@ -48,6 +50,28 @@ async fn a_period_of_many_pages_queues_each_event_once() {
     app.publish("too late").await;
     assert_eq!(replay(&app, &endpoint, json!({"since": since, "until": until})).await["queued"], 600);
     assert_eq!(sorted(hook.data()[601..].to_vec()), Vec::from_iter(0..600));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_event_that_has_yet_to_enter_the_log_is_sent_later_unless_the_endpoint_has_changed() {
+    let rig = Rig::start().await;
+    let customer = rig.customer().await;
+    customer.delete(&path(&customer.get("/v1/webhooks").await[0])).await;
+    rig.set_time(rig.host.now() + MINUTE);
+    rig.publish("acme", "just before").await;
+    rig.set_time(rig.host.now() + SECOND);
+    for (name, is_changed) in [("kept", false), ("changed", true)] {
+        let endpoint = json!({"url": format!("{}?{name}", rig.hook.url), "events": ["invoice.paid"]});
+        let endpoint = customer.post("/v1/webhooks", endpoint).await;
+        customer.post(&under(&endpoint, "replay"), merged(all_time(), json!({"confirm": true}))).await;
+        rig.fire_timers("job#job_").await;
+        if is_changed {
+            customer.patch(&path(&endpoint), json!({"events": ["invoice.*"]})).await;
+        }
+    }
+    assert_eq!(customer.all("/v1/webhook-deliveries").await, NONE);
+    rig.repair_for(15).await;
+    assert_eq!(rig.hook.data(), ["just before"]);
 }
 
 #[tokio::test]

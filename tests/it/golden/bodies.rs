@@ -479,7 +479,7 @@ fn jobs(pins: &mut Pins) {
         "AnnounceSuspensions": WORKSPACE,
         "Upgrade": {"stage": "Sources", "began_at": time(1), "is_second_pass": true},
         "Replay": {"job": JOB, "tenant": tenant(), "endpoint": ENDPOINT, "selection": {"Events": [EVENT]},
-            "types": ["invoice.*"], "is_counted": true, "after": "after"},
+            "types": ["invoice.*"], "is_counted": true, "after": "after", "generation": 2},
         "ErasePayload": {"event": EVENT, "settles_at": time(1), "is_second_pass": true,
             "deliveries": {"parts_done": 1, "after": "after"}},
         "CheckRows": {"d#a": [DELIVERY]},

@@ -30,6 +30,10 @@ pub async fn run_page(engine: &Engine, replay: &mut Replay, counts: &mut Counts)
     let store = &*engine.store;
     let Replay { job, tenant, endpoint, .. } = &*replay;
     let Some(to) = Recipient::load(engine, job, tenant, endpoint).await? else { return Ok(Progress::Done) };
+    // The change has cancelled the rest of this replay too.
+    if replay.generation.is_some_and(|generation| generation != to.endpoint.routing.generation) {
+        return Ok(Progress::Done);
+    }
     if replay.is_counted
         && let Some(tomorrow) = replays_resume_at(store, &tenant.workspace).await?
     {

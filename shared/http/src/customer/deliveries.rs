@@ -48,7 +48,7 @@ async fn get_delivery(Path(id): Path, call: Call<AnyKey>) -> Reply {
     responses((status = 200, body = Object))
 )]
 async fn get_payload(Path(id): Path, call: Call<AnyKey>) -> Reply {
-    Reply::bytes("application/json", call.service.get_payload(&call.caller, &id).await)
+    Reply::bytes("application/json", call.service.get_payload(&call.caller, &id).await.map(|payload| payload.body))
 }
 
 /// Gives the replies to a delivery's failed attempts, oldest first, if its endpoint has `keep_replies`.

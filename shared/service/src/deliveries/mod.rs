@@ -9,6 +9,7 @@ mod retry;
 mod view;
 
 pub use self::list::DeliveryFilter;
+pub use self::read::Payload;
 pub(crate) use self::read::{as_it_reads, own_delivery};
 pub use self::recover::{Recover, RecoverKind};
 pub use self::replay::NewReplay;

@@ -14,20 +14,28 @@ use super::view::DeliveryView;
 use crate::events::payload_erased;
 use crate::{Caller, Error, Result, Service};
 
+pub struct Payload {
+    /// The exact bytes that are sent.
+    pub body: Bytes,
+    /// The event's.
+    pub tags: Vec<String>,
+}
+
 impl Service {
     pub async fn get_delivery(&self, caller: &Caller, id: &str) -> Result<DeliveryView> {
         let delivery = own_delivery(&self.store, caller, id, Scope::to_read).await?.row;
         Ok(as_it_reads(delivery, &CancellationLookups::new(&self.store), self.now()).await?.into())
     }
 
-    pub async fn get_payload(&self, caller: &Caller, id: &str) -> Result<Bytes> {
+    pub async fn get_payload(&self, caller: &Caller, id: &str) -> Result<Payload> {
         let delivery = own_delivery(&self.store, caller, id, Scope::to_read).await?;
         let event = self.store.load::<Event>(&keys::event(&delivery.event.id)).await?;
         let event = event.ok_or_else(|| Error::not_found("payload any more"))?;
         if event.is_erased() {
             return Err(payload_erased());
         }
-        Ok(render_body(&self.store, &delivery, &event).await?.concat().into())
+        let body = render_body(&self.store, &delivery, &event).await?.concat().into();
+        Ok(Payload { body, tags: event.labels.tags.clone() })
     }
 }
 

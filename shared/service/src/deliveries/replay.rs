@@ -9,9 +9,9 @@ use watchpost_domain::event_type::pattern_matches;
 use watchpost_domain::ids::{EventId, JobId};
 use watchpost_domain::text::quoted;
 use watchpost_domain::time::Timestamp;
-use watchpost_store::Store;
 use watchpost_store::records::job::Work;
 use watchpost_store::records::replay::{Replay, Selection, replays_resume_at};
+use watchpost_store::{Seen, Store};
 
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
@@ -112,8 +112,12 @@ impl Service {
                 types,
                 is_counted,
                 after: String::new(),
+                generation: None,
             };
             let mut tx = store.tx();
+            if let Some(job) = replay.second_look(endpoint.routing.generation) {
+                tx.put(&job, Seen::ABSENT);
+            }
             let queued = add_job(store, &mut tx, job, caller, Scope::to_read(id.kind()), Work::Replay(replay));
             Ok(Change::new(tx, queued).audited("endpoint.replayed", &id))
         };

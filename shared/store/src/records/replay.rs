@@ -1,13 +1,18 @@
 //! What a replay is to send again, and how much a workspace may replay in a day.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use watchpost_domain::ids::{EndpointId, EventId, JobId, Tenant, WorkspaceUid};
-use watchpost_domain::time::{DAY, Timestamp};
+use watchpost_domain::time::{DAY, MINUTE, Timestamp};
 
+use super::job::{Job, Work};
 use crate::{Result, Seen, Store, keys};
 
 /// One request can make a week's deliveries anew, so the number of requests bounds nothing.
 pub const REPLAYED_PER_DAY: u64 = 1_000_000;
+/// By then repair has filed an event whose fan-out was lost.
+const LONGEST_LAG: Duration = MINUTE.saturating_mul(5);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Replay {
@@ -21,6 +26,20 @@ pub struct Replay {
     pub is_counted: bool,
     /// The event to go on after.
     pub after: String,
+    /// Set in a second look: the endpoint's generation when the replay was asked for.
+    pub generation: Option<u32>,
+}
+
+impl Replay {
+    /// An event enters the log with its fan-out, so the newest may not be there yet. This job looks for those later.
+    pub fn second_look(&self, generation: u32) -> Option<Job> {
+        let Selection::Accepted(since, until) = self.selection else { return None };
+        let asked_at = self.job.created_at();
+        let since = since.max(asked_at - LONGEST_LAG);
+        let replay =
+            Self { selection: Selection::Accepted(since, until), generation: Some(generation), ..self.clone() };
+        (since <= until).then(|| Job::new(format!("again#{}", self.job), Work::Replay(replay), asked_at + LONGEST_LAG))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

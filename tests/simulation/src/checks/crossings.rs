@@ -112,8 +112,11 @@ impl Evidence<'_> {
                 let mut arrivals = deliveries.iter().filter_map(|it| self.arrivals.get(it.id.as_str())).flatten();
                 ensure!(arrivals.all(|it| it.invoked_at <= *acknowledged_at), "{mark:?} was told again afterwards");
             }
-            // Two can both succeed only if the version of one was replaced while its request was on the wire.
-            let delivered: Vec<_> = deliveries.iter().filter(|it| it.status() == Status::Delivered).collect();
+            // Two can both succeed only if the version of one was replaced while its request was on the wire, or if
+            // the customer has had a failed one tried again beside its successor.
+            let delivered = Vec::from_iter(
+                deliveries.iter().filter(|it| it.status() == Status::Delivered && it.manual_retries == 0),
+            );
             let was_replaced = |delivery: &&&Delivery| {
                 let latest = delivered.iter().map(|it| it.id.created_at()).max().unwrap_or_default();
                 self.shop_was_current(delivery, self.around(latest)).is_none_or(|current| current.contains(&false))

@@ -31,12 +31,11 @@ impl Notes {
 pub(super) async fn jobs_show_the_counts(world: &Arc<World>, tenants: &[Tenant], deliveries: &[Delivery]) -> Check {
     let count = world.notes.lock().replays.len();
     for position in 0..count {
-        let (id, tenant, made, was_deleted) = {
+        let (id, tenant, made, was_last) = {
             let notes = world.notes.lock();
             let replay = &notes.replays[position];
-            let (tenant, setups) = &notes.endpoints[&replay.endpoint];
             let made = notes.made_by(replay, deliveries.iter()).len() as u64;
-            (replay.job.clone(), *tenant, made, setups.latest().deletions > 0)
+            (replay.job.clone(), notes.endpoints[&replay.endpoint].0, made, replay.was_last)
         };
         let mut api = Api::new(world, &tenants[tenant].key);
         // It may have expired since.
@@ -44,8 +43,11 @@ pub(super) async fn jobs_show_the_counts(world: &Arc<World>, tenants: &[Tenant],
             continue;
         };
         ensure!(matches!(job.status, JobStatus::Done), "a replay never ended: {job:?}");
-        // A page that a deletion interrupts is not counted.
-        ensure!(job.queued == made || was_deleted, "a replay made {made} deliveries, against {job:?}");
+        // It does not count its second look, a page that a deletion interrupts, or the loser of two runs at once.
+        ensure!(
+            job.queued == made || job.queued < made && !was_last,
+            "a replay made {made} deliveries, against {job:?}"
+        );
         ensure!(job.skipped == job.skipped_by_reason.values().sum::<u64>(), "a skip has no reason: {job:?}");
     }
     Ok(())

@@ -30,6 +30,7 @@ pub async fn show(visit: Visit) -> Page {
     let endpoint = if_found(service.get_endpoint(caller, delivery.subscription_id.as_str()).await)?;
     let payload = if_found(service.get_payload(caller, &visit.id).await)?;
     let replies = service.list_replies(caller, &visit.id).await?;
+    let tags = payload.as_ref().map_or(&[][..], |payload| &payload.tags);
     let body = html! {
         (problem_banner(&visit, &delivery))
         @if let Some(endpoint) = &endpoint { (held(&visit, &delivery, endpoint)) }
@@ -40,12 +41,12 @@ pub async fn show(visit: Visit) -> Page {
                     Some(payload) => (card(
                         "Payload",
                         html! { a href={ (path(&delivery.id)) "/payload" } { "Download the exact bytes" } },
-                        html! { pre.json tabindex="0" { (json::pretty(&String::from_utf8_lossy(payload))) } },
+                        html! { pre.json tabindex="0" { (json::pretty(&String::from_utf8_lossy(&payload.body))) } },
                     )),
                     None => (card("Payload", html! {}, html! { p.padded.muted { "It has been erased, or is no longer kept." } })),
                 }
             }
-            (card("Details", html! {}, facts(&delivery, endpoint.as_ref())))
+            (card("Details", html! {}, facts(&delivery, endpoint.as_ref(), tags)))
         }
     };
     let about = html! { (delivery_badge(delivery.status)) (count(delivery.attempts.into(), "attempt", "attempts")) };
@@ -86,7 +87,7 @@ fn held(visit: &Visit, delivery: &DeliveryView, endpoint: &EndpointView) -> Mark
     hold_banner(visit, delivery, endpoint, resume)
 }
 
-fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
+fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>, tags: &[String]) -> Markup {
     html! {
         dl.facts {
             dt { "Endpoint" }
@@ -102,6 +103,10 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
                 (copyable(&delivery.event_id, "event's id"))
                 small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
             }
+            @if !tags.is_empty() {
+                dt { "Tags" }
+                dd { span.chips { @for tag in tags { a href=(link(DELIVERIES.path, &[("tag", Some(tag))])) { code.chip { (tag) } } } } }
+            }
             @if delivery.is_test { dt { "Origin" } dd { "Sent as a test" } }
             dt { "Created" } dd { (exact(delivery.created_at)) }
             dt { "Retries" } dd { (delivery.manual_retries) " of " (MAX_MANUAL_RETRIES) " manual" }
@@ -113,7 +118,7 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>) -> Markup {
 pub async fn download(visit: Visit) -> Page {
     let payload = visit.service.get_payload(&visit.caller, &visit.id).await?;
     let file = format!("attachment; filename=\"{}.json\"", visit.id);
-    Ok(([(CONTENT_TYPE, "application/json"), (CONTENT_DISPOSITION, &file)], payload).into_response())
+    Ok(([(CONTENT_TYPE, "application/json"), (CONTENT_DISPOSITION, &file)], payload.body).into_response())
 }
 
 pub async fn retry(visit: Visit) -> Page {

@@ -56,7 +56,8 @@ impl Match {
     /// `None` for a test event, which matched nothing.
     async fn load(visit: &Visit, delivery: DeliveryView) -> Result<Option<Self>> {
         let payload = if_found(visit.service.get_payload(&visit.caller, delivery.id.as_str()).await)?;
-        let Body { subject, matched } = payload.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        let Body { subject, matched } =
+            payload.and_then(|payload| serde_json::from_slice(&payload.body).ok()).unwrap_or_default();
         let Subject { label, geometry, bbox } = subject.unwrap_or_default();
         let figure = geometry.as_ref().map(Figure::of_geojson).or(bbox.map(Figure::of_bounds)).unwrap_or_default();
         Ok((!matched.is_empty()).then_some(Self { delivery, label, figure, items: matched }))
