@@ -100,7 +100,7 @@ async fn fill(app: &App, workspaces: usize) {
     }
     for round in 0..EVENTS_PER_WORKSPACE {
         let customers = (0..workspaces).map(|number| format!("customer{number}"));
-        let events = customers.chain((0..workspaces / 12).map(|_| "acme".into())).enumerate();
+        let events = customers.chain((0..workspaces.div_ceil(12)).map(|_| "acme".into())).enumerate();
         let events = Vec::from_iter(events.map(|(number, id)| order(&id, round * 2 * workspaces + number)));
         let batches = Vec::from_iter(events.chunks(100));
         for_each(0..batches.len(), 4, async |number| {
@@ -110,8 +110,9 @@ async fn fill(app: &App, workspaces: usize) {
         app.advance(HOUR / 10).await;
     }
     app.advance(5 * MINUTE).await;
-    let deliveries = EVENTS_PER_WORKSPACE * (workspaces + workspaces / 12 * 4);
-    println!("{workspaces} workspaces, {deliveries} deliveries: {}", app.admin.get("/v1/admin/health").await);
+    let health = app.admin.get("/v1/admin/health").await;
+    let (deliveries, waiting) = (&health["last_day"]["deliveries"], &health["waiting"]["count"]);
+    println!("{workspaces} workspaces, {deliveries} deliveries, about {waiting} of them waiting");
 }
 
 async fn subscribe(app: &App, workspace: &str, path: &str) {
