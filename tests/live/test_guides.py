@@ -308,7 +308,9 @@ def test_support(guide, customer, server, receiver):
     story = answer("We never got the event for order 1234")
     assert f"{failed['id']} acme {endpoint['id']} failed 1 http_error" in story
     assert f"NOT SENT TO REASON DETAIL\n{shipping['id']} not_subscribed" in story
-    assert f"acme {endpoint['id']} 127.0.0.1 http_error 400" in answer("Who is failing?")
+    failing = answer("Who is failing?")
+    assert f"acme {endpoint['id']} 127.0.0.1 http_error 400" in failing
+    assert f"1 acme {endpoint['id']} http_error 400" in failing
     assert "Attempt 1: HTTP 400\n currency is missing" in answer("Why the 400?")
     assert (guide.folder / "body.json").read_bytes() == refused.body
 

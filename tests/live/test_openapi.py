@@ -108,6 +108,7 @@ def fail_and_recover(it):
     incident = until(lambda: it.call("GET /v1/webhooks/{id}")["incident"])
     it.call("POST /v1/webhooks/{id}/incidents/acknowledge", {"incident_id": incident["id"]})
     until(lambda: it.call("GET /v1/admin/incidents"))
+    until(lambda: it.call("GET /v1/admin/failures")["endpoints"])
     assert it.call("GET /v1/webhook-deliveries/{id}/replies")
     attempt = it.receiver.request(1)
     signed = {name: value for name, value in attempt.headers.items() if "webhook" in name.lower()}

@@ -90,12 +90,15 @@ impl Search<'_> {
 
     async fn endpoints(&self, text: &str, id: &str) -> Result<Vec<FoundEndpoint>> {
         let id = EndpointId::parse(id).or_else(|| WatchId::parse(id).map(|watch| watch.webhook()));
-        let partition = match (&id, host_in(text)) {
-            (Some(id), _) => keys::lane(&id.lane()),
-            (None, Some(host)) => keys::host(&host),
-            (None, None) => return Ok(Vec::new()),
+        let filed_under = async |partition| filed_endpoints(self.store, partition, MAX_FOUND).await;
+        let mut filed = match (&id, host_in(text)) {
+            (Some(id), _) => filed_under(keys::lane(&id.lane())).await?,
+            (None, Some(host)) => match filed_under(keys::host(text)).await? {
+                at_the_url if !at_the_url.is_empty() || text == host => at_the_url,
+                _ => filed_under(keys::host(&host)).await?,
+            },
+            (None, None) => Vec::new(),
         };
-        let mut filed = filed_endpoints(self.store, partition, MAX_FOUND).await?;
         filed.retain(|(_, other)| id.as_ref().is_none_or(|id| id == other));
         Ok(all(filed.into_iter().map(|(tenant, id)| self.endpoint(tenant, id))).await?.into_iter().flatten().collect())
     }
@@ -139,7 +142,8 @@ impl Search<'_> {
     }
 
     async fn tagged_anywhere(&self, text: &str) -> Result<Vec<EventId>> {
-        Ok(all(spellings(text).iter().map(|tag| tagged_anywhere(self.store, tag, MAX_FOUND))).await?.concat())
+        let pages = all(spellings(text).iter().map(|tag| tagged_anywhere(self.store, tag, "", MAX_FOUND))).await?;
+        Ok(pages.into_iter().flat_map(|(found, _)| found).map(|(_, id)| id).collect())
     }
 
     async fn tagged_in_workspace(&self, text: &str) -> Result<Vec<EventId>> {

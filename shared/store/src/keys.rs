@@ -366,6 +366,11 @@ pub fn failed(tenant: &Tenant) -> Sharded {
     Sharded::new(format!("fail#{tenant}"), 16)
 }
 
+/// The delivery that a row of [`failed`] stands for.
+pub fn marked_as_failed(marker: &Key) -> Option<(Tenant, DeliveryId)> {
+    Some((marker.partition.split('#').nth(1)?.parse().ok()?, DeliveryId::parse(&marker.sort)?))
+}
+
 pub fn missed(endpoint: &EndpointId) -> Sharded {
     Sharded::new(format!("miss#{endpoint}"), 8)
 }

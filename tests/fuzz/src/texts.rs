@@ -100,7 +100,7 @@ pub fn headers(text: &str) {
         unix_seconds: NOW,
         is_test: true,
     };
-    let sent = stamp.headers(b"{}", checked);
+    let sent = stamp.headers(&[b"{}"], checked);
     for (name, value) in &sent {
         assert!(name.bytes().all(|byte| byte.is_ascii_graphic() && byte != b':') && !value.contains(char::is_control));
         assert_eq!(sent.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name)).count(), 1);

@@ -33,7 +33,10 @@ async fn it_leaves_no_copy_cancels_what_is_unsent_and_keeps_the_story() {
     app.api.call("GET", &under(&app.latest(&well).await, "payload"), "").await.assert_refused(410, "payload_erased");
     let story = app.admin.get(&format!("/v1/admin/events/{id}")).await;
     assert!(story["data"].is_null() && story["payload_erased_at"].is_string(), "{story}");
-    assert_eq!(each(&app.admin.get("/v1/admin/audit").await, "action")[..2], ["event.payload_erased", "key.created"]);
+    assert_eq!(
+        each(&app.admin.get("/v1/admin/audit?workspace_id=acme").await, "action")[..2],
+        ["event.payload_erased", "key.created"]
+    );
 
     app.enable(&refusing, true).await;
     assert_eq!(

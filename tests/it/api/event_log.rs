@@ -99,6 +99,29 @@ async fn a_tag_is_found_without_reading_the_other_events() {
 }
 
 #[tokio::test]
+async fn a_tag_alone_finds_everyones_events_and_the_feeds_for_as_long_as_they_are_kept() {
+    let app = feed_app().await;
+    app.workspace("other", json!({})).await;
+    let mut ids = Vec::new();
+    for fields in [json!({}), json!({"mode": "test"}), json!({"workspace_id": "other", "dedupe_key": "a"})] {
+        ids.push(json!(app.publish_with(merged(json!({"tags": ["user:42"]}), fields)).await));
+    }
+    ids.push(json!(app.detect_with(json!({"tags": ["user:42"], "subject": {"keys": ["unwatched"]}})).await));
+    app.publish_with(json!({"tags": ["user:7"]})).await;
+
+    let found =
+        async |query: &str| sorted(one_by_one(&app.admin, &format!("/v1/admin/events?tag=user:42{query}")).await);
+    assert_eq!(found("").await, ids);
+    assert_eq!(found("&mode=test").await, ids[1..2]);
+    assert_eq!(found("&dedupe_key=a").await, ids[2..3]);
+    assert_eq!(found("&type=flood.*").await, ids[3..]);
+    app.admin.call("GET", "/v1/admin/events", "").await.assert_invalid("workspace_id");
+    app.admin.call("GET", &format!("{LOG}&type=invoice"), "").await.assert_refused(400, "unknown_event_type");
+    app.advance(400 * DAY).await;
+    assert_eq!(found("").await, ids[3..]);
+}
+
+#[tokio::test]
 async fn tags_are_few_short_and_the_same_however_they_were_composed() {
     let app = App::start().await;
     let event = |tags: Value| json!({"type": "invoice.paid", "workspace_id": "acme", "data": 1, "tags": tags});

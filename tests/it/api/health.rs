@@ -54,12 +54,37 @@ async fn an_incident_is_listed_until_it_is_resolved_or_its_endpoint_or_workspace
     };
     let reader = operator("read").await;
     let publisher = operator("publish").await;
-    for route in [INCIDENTS, HEALTH] {
+    for route in [INCIDENTS, HEALTH, "/v1/admin/failures"] {
         reader.get(route).await;
         for client in [&app.api, &publisher] {
             client.call("GET", route, "").await.assert_refused(403, "insufficient_scope");
         }
     }
+}
+
+#[tokio::test]
+async fn an_endpoint_that_refuses_many_events_and_takes_others_is_named_though_it_has_no_incident() {
+    let app = App::start().await;
+    let (worst_hook, worst) = app.subscribe(&[]).await;
+    let (hook, other) = app.subscribe(&[]).await;
+    app.subscribe(&[]).await;
+    app.publish_many(12).await;
+    worst_hook.answer(&[400]);
+    hook.answer(&[422, 200]);
+    app.publish_many(4).await;
+    let last = app.publish(1).await;
+    assert_eq!(app.admin.all(INCIDENTS).await, NONE);
+
+    let failures = async || app.admin.get("/v1/admin/failures").await["endpoints"].take();
+    let listed = failures().await;
+    assert_eq!(each(&listed, "endpoint_id"), each(&[worst, other], "id"));
+    assert_has(
+        &listed[0],
+        json!({"workspace_id": "acme", "failed": 5, "last_http_status": 400, "last_event_id": last}),
+    );
+    assert_has(&listed[1], json!({"failed": 1, "last_http_status": 422}));
+    app.advance(DAY + MINUTE).await;
+    assert_eq!(failures().await, json!([]));
 }
 
 #[tokio::test]

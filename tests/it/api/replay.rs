@@ -140,6 +140,30 @@ async fn a_watch_gets_only_what_it_matched_at_the_time() {
 }
 
 #[tokio::test]
+async fn a_recovery_leaves_out_what_a_replay_has_delivered_and_sends_once_what_has_failed_twice() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[400]).await;
+    let mut ids = Vec::new();
+    for data in ["resent", "failed twice", "failed"] {
+        ids.push(app.publish(data).await);
+        app.enable(&endpoint, true).await;
+    }
+    replay(&app, &endpoint, json!({"event_ids": [ids[1]]})).await;
+    app.enable(&endpoint, false).await;
+    let missed_and_resent = app.publish("missed and resent").await;
+    app.publish("missed").await;
+    hook.answer(&[200]);
+    app.enable(&endpoint, true).await;
+    replay(&app, &endpoint, json!({"event_ids": [ids[0], missed_and_resent]})).await;
+
+    let received = hook.received().len();
+    let everything = json!({"since": app.service.now() - DAY, "include": ["failed", "missed"], "confirm": true});
+    app.api.post(&under(&endpoint, "recover"), everything).await;
+    app.settle().await;
+    assert_eq!(sorted(hook.data()[received..].to_vec()), ["failed twice", "failed", "missed"]);
+}
+
+#[tokio::test]
 async fn a_request_that_could_not_be_meant_is_refused() {
     let app = App::start().await;
     let (_, endpoint) = app.subscribe(&[]).await;

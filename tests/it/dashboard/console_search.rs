@@ -35,6 +35,17 @@ async fn an_id_leads_to_its_page_however_it_was_copied() {
 }
 
 #[tokio::test]
+async fn a_whole_url_finds_its_own_endpoint_among_those_of_a_shared_host() {
+    let app = App::start().await;
+    let (_, first) = app.subscribe_with(&app.api, json!({"url": "https://hooks.example/1"}), &[]).await;
+    app.subscribe_with(&app.api, json!({"url": "https://hooks.example/2"}), &[]).await;
+    let console = Browser::in_console(&app, &app.admin.key).await;
+    let page = format!("/console/workspaces/acme/endpoints/{}", text(&first["id"]));
+    assert_eq!(found(&console, "https://hooks.example/1").await, [page]);
+    assert_eq!(found(&console, "https://hooks.example/3").await.len(), 2);
+}
+
+#[tokio::test]
 async fn a_workspace_is_found_by_the_starts_of_its_words_and_an_endpoint_by_its_host() {
     let app = App::start().await;
     for (id, name) in [("c1", "Żółty Rower"), ("c2", "Rower & Co")] {

@@ -17,7 +17,8 @@ use crate::client::{Client, text};
 
 /// Each has one endpoint. `acme` has four, and a quarter of all deliveries.
 const EVENTS_PER_WORKSPACE: usize = 150;
-const ONE_FAILS_IN: usize = 8;
+/// One is down, one refuses everything, and the rest are well.
+const KINDS_OF_RECEIVER: usize = 16;
 const EVENT_TYPES: usize = 300;
 const SOURCES: usize = 20;
 const RUNS: usize = 21;
@@ -92,7 +93,7 @@ async fn fill(app: &App, workspaces: usize) {
     for_each(0..workspaces, 32, async |number| {
         let id = format!("customer{number}");
         app.admin.post("/v1/admin/workspaces", json!({"id": id, "name": format!("Trading House {number}")})).await;
-        subscribe(app, &id, if number % ONE_FAILS_IN == 0 { "down" } else { "up" }).await;
+        subscribe(app, &id, ["down", "refusing"].get(number % KINDS_OF_RECEIVER).unwrap_or(&"up")).await;
     })
     .await;
     for path in ["a", "b", "c", "d"] {
@@ -163,6 +164,7 @@ async fn requests(app: &App) -> Vec<(&'static str, String)> {
         ("search: a delivery", format!("/console/search?q={delivery}")),
         ("search: nothing", "/console/search?q=order:none".into()),
         ("API: incidents", "/v1/admin/incidents?limit=100".into()),
+        ("API: failures", "/v1/admin/failures".into()),
         ("API: health", "/v1/admin/health".into()),
         ("API: audit log", "/v1/admin/audit?limit=100".into()),
         ("API: events", format!("{events}&limit=100")),
@@ -188,6 +190,11 @@ impl Network for ForgetfulReceivers {
     }
 
     async fn post(&self, post: Post) -> Response {
-        Reply::status(if post.url.ends_with("down") { 503 } else { 200 }).into()
+        let status = match post.url.rsplit('/').next() {
+            Some("down") => 503,
+            Some("refusing") => 400,
+            _ => 200,
+        };
+        Reply::status(status).into()
     }
 }

@@ -65,6 +65,8 @@ pub enum Command {
     Jobs(Group<jobs::Action, CustomerConnection>),
     /// List the endpoints that are failing now, in all workspaces
     Incidents(Single<health::Incidents>),
+    /// List the endpoints whose deliveries were given up on in the last day, in all workspaces
+    Failures(Single<health::Failures>),
     /// Show the traffic, the backlog and whatever is late, across all workspaces
     Health(Single<health::Health>),
     /// Check a deployment by following one event through it, with one failure and its retry
@@ -120,6 +122,7 @@ async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
         Command::Events(it) => it.action.run(&it.connection.open()?).await,
         Command::Listen(it) => it.args.run(&it.connection.open()?).await,
         Command::Jobs(it) => it.action.run(&it.connection.open()?).await,
+        Command::Failures(it) => it.args.run(&it.connection.open()?).await,
         Command::Incidents(it) => it.args.run(&it.connection.open()?).await,
         Command::Health(it) => it.args.run(&it.connection.open()?).await,
         Command::Doctor(it) => it.args.run(&it.connection.open()?).await,

@@ -12,6 +12,7 @@ use watchpost_store::ports::{Index, Key};
 use watchpost_store::records::cursors::{Recovery, Undelivered};
 use watchpost_store::records::delivery::commit_delivery;
 use watchpost_store::records::event::Event;
+use watchpost_store::records::event_deliveries::later_deliveries;
 use watchpost_store::records::job::Counts;
 use watchpost_store::records::markers::Missed;
 use watchpost_store::tasks::all;
@@ -89,7 +90,7 @@ impl RecoveryContext<'_> {
         let cancellation = self.to.cancellations.cancellation(&before, Some(&self.to.endpoint)).await?;
         let mut after = before.row.clone();
         after.cancel_for(cancellation, store.now());
-        if !self.needs_recovery(&after) {
+        if !self.needs_recovery(&after) || self.has_successor(&after.event.id, after.id.created_at()).await? {
             return Ok(RowOutcome::NothingToDo);
         }
 
@@ -119,6 +120,22 @@ impl RecoveryContext<'_> {
         !delivery.replaced && (has_failed || was_cancelled_by_a_change)
     }
 
+    /// Whether a replay has since made a delivery of the event that has arrived, is on its way, or is recovered itself.
+    async fn has_successor(&self, event: &EventId, since: Timestamp) -> Result<bool> {
+        let Recovery { tenant, endpoint, .. } = self.recovery;
+        for mut later in later_deliveries(self.store, tenant, event, endpoint).await? {
+            later.cancel_for(
+                self.to.cancellations.cancellation(&later, Some(&self.to.endpoint)).await?,
+                self.store.now(),
+            );
+            let has_been_given_up = matches!(later.status(), Status::Failed | Status::Cancelled);
+            if since < later.id.created_at() && (!has_been_given_up || self.needs_recovery(&later)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Under the rules of a manual retry.
     async fn start_new_round(&self, delivery: &mut Delivery) -> Result<RowOutcome> {
         let Recipient { endpoint, workspace, cancellations, .. } = &self.to;
@@ -139,9 +156,12 @@ impl RecoveryContext<'_> {
             None => {}
         }
         let event = &missed.event.id;
-        // An event that raced with the pause may have been both queued and, by a replay, skipped.
+        // An event that raced with the pause may have been both queued and, by a second run of its fan-out, skipped.
         let original = keys::original_delivery(&self.recovery.tenant, event, &self.recovery.endpoint);
-        if !self.takes(Undelivered::Missed, event.created_at()) || store.item(&original).await?.is_some() {
+        if !self.takes(Undelivered::Missed, event.created_at())
+            || store.item(&original).await?.is_some()
+            || self.has_successor(event, event.created_at()).await?
+        {
             return Ok(RowOutcome::NothingToDo);
         }
         let mut tx = store.tx();

@@ -9,7 +9,7 @@ use watchpost_domain::ids::{EndpointKind, EventId};
 use watchpost_domain::skip::SkipReason;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::event::{Event, Route};
-use watchpost_store::records::event_deliveries::EventDeliveries;
+use watchpost_store::records::event_deliveries::later_deliveries;
 use watchpost_store::records::event_log::{EventLog, Walk};
 use watchpost_store::records::job::Counts;
 use watchpost_store::records::markers::Missed;
@@ -156,9 +156,8 @@ impl ReplayContext<'_> {
             return Ok(Eligibility::Eligible(carried));
         }
         // A delivery that was made later may have outlasted both.
-        let later = EventDeliveries::to(self.store, event, [tenant.clone()]).next(&mut Default::default()).await?;
-        let own = later.into_iter().flatten().find(|delivery| delivery.endpoint == *endpoint);
-        Ok(own.map_or(Eligibility::Unrelated(SkipReason::NotMatched), |own| Eligibility::Eligible(own.row.event)))
+        let own = later_deliveries(self.store, tenant, event, endpoint).await?.into_iter().next();
+        Ok(own.map_or(Eligibility::Unrelated(SkipReason::NotMatched), |own| Eligibility::Eligible(own.event)))
     }
 
     /// An endpoint is not told twice of a price alert that it has acknowledged, unless it asks. Mail to someone who

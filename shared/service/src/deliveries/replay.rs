@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::event_type::pattern_matches;
 use watchpost_domain::ids::{EventId, JobId};
 use watchpost_domain::text::quoted;
 use watchpost_domain::time::Timestamp;
@@ -15,8 +14,8 @@ use watchpost_store::{Seen, Store};
 
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
-use crate::events::unknown_type;
-use crate::input::{confirmed, end_time, read_period, read_type_pattern, start_time};
+use crate::events::known_type_pattern;
+use crate::input::{confirmed, end_time, read_period, start_time};
 use crate::jobs::{QueuedJob, add_job};
 use crate::workspaces::workspace_of;
 use crate::{Answer, Caller, Error, RefusalKind, Result, Service};
@@ -70,21 +69,13 @@ fn read_event_ids(given: &[String]) -> Result<Vec<EventId>> {
     Ok(given.iter().map(read).collect::<Result<BTreeSet<_>>>()?.into_iter().collect())
 }
 
-/// A mistyped name would otherwise replay nothing, and look like success.
 async fn read_types(store: &Store, given: &Option<Vec<String>>) -> Result<Vec<String>> {
     let Some(given) = given else { return Ok(Vec::new()) };
     if !(1..=MAX_TYPES).contains(&given.len()) {
         return Err(Error::invalid_field("types", format!("give 1 to {MAX_TYPES}, or leave it out")));
     }
     let known = store.type_summaries().await?;
-    let read = |text: &String| {
-        let pattern = read_type_pattern("types", text)?;
-        if !known.iter().any(|known| pattern_matches(&pattern, &known.name)) {
-            return Err(Error::from(unknown_type(&pattern)).at("types"));
-        }
-        Ok(pattern)
-    };
-    given.iter().map(read).collect()
+    given.iter().map(|text| known_type_pattern("types", text, &known)).collect()
 }
 
 impl Service {

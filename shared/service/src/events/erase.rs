@@ -5,6 +5,7 @@ use watchpost_store::records::cursors::PayloadErasure;
 use watchpost_store::records::event::{Event, erase_data};
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::reply::erase_replies;
+use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::{Seen, Stored, keys};
 
 use super::log::event_id;
@@ -30,11 +31,17 @@ impl Service {
             } else if event.is_erased() {
                 return Ok(Change::new(tx, ()));
             }
+            let workspace = match event.tenant() {
+                Some(tenant) => load_workspace(store, &tenant.workspace).await?,
+                None => None,
+            };
             let now = store.now();
             let work = Work::ErasePayload(PayloadErasure::new(id.clone(), now));
             erase_data(&mut tx, &item, event, now);
             tx.put(&Job::new(format!("payload#{id}"), work, now), Seen::ANYTHING);
-            Ok(Change::new(tx, ()).audited("event.payload_erased", &id))
+            Ok(Change::new(tx, ())
+                .audited("event.payload_erased", &id)
+                .concerning(workspace.as_ref().map(|it| it.id.as_str())))
         };
         command(store, caller, change).await?;
         // The job does this too, but a reader must not meet a reply once this call has answered.

@@ -23,4 +23,4 @@ pub use self::schema::{CompiledSchema, MAX_SCHEMA_BYTES};
 pub use self::story::{EventDelivery, EventStory, StoryQuery, Unreached};
 pub(crate) use self::subject::{check_carries, check_not_empty};
 pub use self::types::{EventTypeFilter, EventTypeInput, EventTypeView, MAX_EXAMPLE_BYTES, MAX_EXAMPLES};
-pub(crate) use self::types::{check_is_published, current_type, registered_type, unknown_type};
+pub(crate) use self::types::{check_is_published, current_type, known_type_pattern, registered_type, unknown_type};

@@ -61,6 +61,8 @@ pub struct Unreached {
     pub endpoint_id: EndpointId,
     /// Empty for a watch that has no webhook.
     pub url: String,
+    /// Whether it is paused or disabled now.
+    pub is_stopped: bool,
     #[serde(flatten)]
     pub explanation: Explanation,
 }
@@ -149,7 +151,8 @@ async fn unreached(
     let endpoints = store.readable::<Endpoint>(&items).filter(|endpoint| has_none(endpoint));
     let explain = endpoints.map(|endpoint| async move {
         let explanation = explain_absence(store, &endpoint, event).await?;
-        Ok::<_, Error>(Unreached { endpoint_id: endpoint.row.id, url: endpoint.row.url, explanation })
+        let is_stopped = endpoint.routing.paused || endpoint.routing.disabled.is_some();
+        Ok::<_, Error>(Unreached { endpoint_id: endpoint.row.id, url: endpoint.row.url, is_stopped, explanation })
     });
     Ok((all(explain).await?, after.is_some()))
 }

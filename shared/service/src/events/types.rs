@@ -19,6 +19,7 @@ use watchpost_store::{Seen, Store, Stored};
 
 use super::schema;
 use crate::command::{Change, command};
+use crate::input::read_type_pattern;
 use crate::listing::{Listing, Pager, Paging};
 use crate::{Answer, Caller, Error, Result, Service};
 
@@ -229,6 +230,15 @@ pub async fn current_type(store: &Store, name: &str) -> Result<EventType> {
         Some(_) => Err(retired_type(&event_type.name).into()),
         None => Ok(event_type),
     }
+}
+
+/// A name or `prefix.*`. A mistyped one would otherwise select nothing, and look like an answer.
+pub fn known_type_pattern(field: &str, text: &str, known: &[TypeSummary]) -> Result<String> {
+    let pattern = read_type_pattern(field, text)?;
+    if !known.iter().any(|known| event_type::pattern_matches(&pattern, &known.name)) {
+        return Err(Error::from(unknown_type(&pattern)).at(field));
+    }
+    Ok(pattern)
 }
 
 pub fn unknown_type(name: &str) -> Invalid {

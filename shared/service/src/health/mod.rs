@@ -1,5 +1,6 @@
 //! For the operator: who is failing, and how the deployment as a whole is doing.
 
+mod failures;
 mod incidents;
 mod view;
 
@@ -8,6 +9,7 @@ use watchpost_store::keys;
 use watchpost_store::records::survey::Survey;
 use watchpost_store::records::watermark::Watermark;
 
+pub use self::failures::{EndpointFailures, Failures};
 pub use self::incidents::OpenIncident;
 pub use self::view::{Accuracy, BacklogView, CountView, HealthView, LateSource, TrafficView};
 use crate::{Caller, Result, Service};

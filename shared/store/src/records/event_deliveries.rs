@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::Delivery;
-use watchpost_domain::ids::{DeliveryId, EventId, Tenant, digest};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant, digest};
 
 use super::cursors::RowList;
 use super::delivery::add_delivery;
@@ -43,6 +43,18 @@ pub async fn add_later_delivery(store: &Store, tx: &mut Tx, event: &Event, deliv
         list_reached(store, tx, &event.id, &[delivery.key()]).await?;
     }
     Ok(())
+}
+
+/// The newest of the deliveries that recoveries and replays have made of an event, to one endpoint.
+pub async fn later_deliveries(
+    store: &Store,
+    tenant: &Tenant,
+    event: &EventId,
+    to: &EndpointId,
+) -> Result<Vec<Delivery>> {
+    let source = EventDeliveries { store, event, parts: vec![Part::Later(tenant.clone())] };
+    let found = source.next(&mut DeliveryCursor::default()).await?.into_iter().flatten();
+    Ok(found.map(|delivery| delivery.row).filter(|delivery| delivery.endpoint == *to).collect())
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -36,20 +36,32 @@ pub async fn file_in_log(store: &Store, event: &Event, keys: Vec<Key>) -> Result
     let settings = store.settings().await?;
     let entry = LogEntry { event_type: event.event_type.clone() };
     let filings = keys.into_iter().map(|key| {
-        // A tag must find the last delivery that its event may get.
+        // A tag must find its event for as long as there is anything to erase.
         let is_tag = key.sort != event.id.as_str();
-        let lifetime = if is_tag { settings.payload_lifetime() } else { settings.delivery_retention() };
+        let until = if is_tag {
+            event.kept_until(&settings)
+        } else {
+            Some(event.accepted_at() + settings.delivery_retention())
+        };
         let mut tx = store.tx();
-        tx.put_at(key, &entry, Seen::ANYTHING, Some(event.accepted_at() + lifetime));
+        tx.put_at(key, &entry, Seen::ANYTHING, until);
         store.commit(tx)
     });
     all(filings).await.map(drop)
 }
 
-/// Some of the events that have a tag, of any workspace or of the feed.
-pub async fn tagged_anywhere(store: &Store, tag: &str, count: usize) -> Result<Vec<EventId>> {
-    let items = store.scan(keys::tagged(tag).partitions(), Range::all().newest_first(), count).take(count).await?;
-    Ok(items.iter().filter_map(|item| EventId::parse(id_in(item))).collect())
+/// A page of the events that have a tag, each after its position, and the position to go on after. They come one
+/// workspace's or the feed's at a time, and newest first within those.
+pub async fn tagged_anywhere(
+    store: &Store,
+    tag: &str,
+    after: &str,
+    count: usize,
+) -> Result<(Vec<(String, EventId)>, Option<String>)> {
+    let rest = Range::all().newest_first().after(after);
+    let (items, after) = store.scan(keys::tagged(tag).partitions(), rest, count).page(count).await?;
+    let read = |item: &Item| Some((item.key.sort.clone(), EventId::parse(id_in(item))?));
+    Ok((items.iter().filter_map(read).collect(), after))
 }
 
 /// The times of acceptance to walk through, both included, and the direction.

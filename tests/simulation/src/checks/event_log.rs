@@ -18,7 +18,7 @@ pub(super) async fn lists_what_was_published(world: &Arc<World>, (position, tena
     let since = world.now() - 6 * DAY;
     for tag in TAGS.map(Some).into_iter().chain([None]) {
         let filter = EventFilter {
-            workspace_id: tenant.workspace.into(),
+            workspace_id: Some(tenant.workspace.into()),
             mode: Some(if tenant.is_live { Mode::Live } else { Mode::Test }),
             event_type: Some("order.*".into()),
             tag: tag.map(str::to_owned),

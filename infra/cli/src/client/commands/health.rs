@@ -1,4 +1,4 @@
-//! `incidents` and `health`.
+//! `incidents`, `failures` and `health`.
 
 use anyhow::Result;
 use clap::Args;
@@ -18,6 +18,16 @@ const INCIDENTS: &[Column] = &[
     ("DETAIL", "/last_error_detail"),
     ("ENDPOINT STATUS", "/endpoint_status"),
     ("INCIDENT", "/status"),
+];
+const FAILURES: &[Column] = &[
+    ("FAILED", "/failed"),
+    ("WORKSPACE", "/workspace_id"),
+    ("ENDPOINT", "/endpoint_id"),
+    ("LAST ERROR", "/last_error_code"),
+    ("HTTP", "/last_http_status"),
+    ("DETAIL", "/last_error_detail"),
+    ("LATEST", "/last_failed_at"),
+    ("ITS EVENT", "/last_event_id"),
 ];
 const FIGURES: &[Column] = &[("NOW", "/name"), ("COUNT", "/count"), ("OLDEST", "/oldest_at")];
 const TRAFFIC: &[Column] = &[
@@ -42,6 +52,23 @@ pub struct Incidents {
 impl Incidents {
     pub async fn run(self, session: &Session) -> Result<()> {
         session.list(&["admin", "incidents"], &[], &self.rows, INCIDENTS).await
+    }
+}
+
+#[derive(Args)]
+pub struct Failures {}
+
+impl Failures {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let failures = session.api.get(&["admin", "failures"]).await?;
+        if session.json {
+            return output::json(&failures);
+        }
+        output::table(FAILURES, failures["endpoints"].as_array().map_or(&[], Vec::as_slice))?;
+        if failures["truncated"] == true {
+            output::note("There are more. These are the worst 20 among the newest 2,000 failures.");
+        }
+        Ok(())
     }
 }
 

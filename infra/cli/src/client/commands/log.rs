@@ -12,8 +12,14 @@ use crate::client::output::{self, Column};
 use crate::client::session::{Consent, Rows, Session};
 use crate::client::when::Period;
 
-const EVENTS: &[Column] =
-    &[("ID", "/id"), ("ACCEPTED", "/accepted_at"), ("TYPE", "/type"), ("TAGS", "/tags"), ("DEDUPE KEY", "/dedupe_key")];
+const EVENTS: &[Column] = &[
+    ("ID", "/id"),
+    ("ACCEPTED", "/accepted_at"),
+    ("WORKSPACE", "/workspace_id"),
+    ("TYPE", "/type"),
+    ("TAGS", "/tags"),
+    ("DEDUPE KEY", "/dedupe_key"),
+];
 const DELIVERIES: &[Column] = &[
     ("DELIVERY", "/id"),
     ("WORKSPACE", "/workspace_id"),
@@ -26,10 +32,10 @@ const UNREACHED: &[Column] = &[("NOT SENT TO", "/endpoint_id"), ("REASON", "/rea
 
 #[derive(Subcommand)]
 pub enum Action {
-    /// List a workspace's events
+    /// List a workspace's events, or everyone's that have a tag
     List {
-        #[arg(long, value_name = "ID")]
-        workspace: String,
+        #[arg(long, value_name = "ID", required_unless_present = "tag")]
+        workspace: Option<String>,
         /// Those of test mode
         #[arg(long)]
         test: bool,
@@ -67,7 +73,7 @@ impl Action {
         match self {
             Self::List { workspace, test, event_type, tag, dedupe_key, period, rows } => {
                 let filters = [
-                    ("workspace_id", Some(workspace.as_str())),
+                    ("workspace_id", workspace.as_deref()),
                     ("mode", test.then_some("test")),
                     ("type", event_type.as_deref()),
                     ("tag", tag.as_deref()),

@@ -58,7 +58,7 @@ async fn search(visit: &Visit) -> Result<Listing<EventView>> {
     let query = &visit.query;
     let (since, until) = read_period(query)?;
     let filter = EventFilter {
-        workspace_id: visit.id.clone(),
+        workspace_id: Some(visit.id.clone()),
         event_type: query.owned("type"),
         tag: query.owned("tag"),
         dedupe_key: query.owned("dedupe_key"),

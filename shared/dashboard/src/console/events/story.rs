@@ -59,7 +59,8 @@ pub async fn show(mut visit: Visit) -> Page {
     };
     let mut screen = WORKSPACES.titled(&event.event_type).about(about).live_if(is_live);
     if let Some(id) = workspace_id {
-        screen = screen.under(id, &workspace_path(id));
+        let workspace = visit.service.get_workspace(&visit.caller, id).await?;
+        screen = screen.under(&workspace.name, &workspace_path(id));
     }
     visit.show(screen, body)
 }

@@ -6,7 +6,7 @@ use watchpost_domain::time::MINUTE;
 use watchpost_service::endpoints::Reason;
 use watchpost_service::events::{EventStory, EventView, Unreached};
 
-use super::actions::resend_button;
+use super::actions::{resend_button, resume_button};
 use crate::console::endpoint_path;
 use crate::pages::endpoints::absence_title;
 use crate::ui::notice::banner;
@@ -36,7 +36,7 @@ pub fn list(visit: &Visit, story: &EventStory, workspace_id: &str) -> Markup {
 }
 
 fn row(visit: &Visit, event: &EventView, workspace_id: &str, unreached: &Unreached) -> Markup {
-    let Unreached { endpoint_id, url, explanation } = unreached;
+    let Unreached { endpoint_id, url, is_stopped, explanation } = unreached;
     let has_page = !url.is_empty() && explanation.reason != Reason::Deleted;
     html! {
         li {
@@ -49,7 +49,12 @@ fn row(visit: &Visit, event: &EventView, workspace_id: &str, unreached: &Unreach
                 small { (explanation.detail) }
             }
             @if has_page && can_be_made_good(explanation.reason, endpoint_id) {
-                (resend_button(visit, event, workspace_id, endpoint_id, "Send now"))
+                div.actions {
+                    @if *is_stopped {
+                        (resume_button(visit, event, workspace_id, endpoint_id, "Resume the endpoint"))
+                    }
+                    (resend_button(visit, event, workspace_id, endpoint_id, "Send now"))
+                }
             }
         }
     }

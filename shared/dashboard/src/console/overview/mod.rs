@@ -14,12 +14,14 @@ use crate::visit::Visit;
 pub async fn show(visit: Visit) -> Page {
     let health = visit.service.health(&visit.caller).await?;
     let incidents = visit.service.list_open_incidents(&visit.caller, &visit.short_paging()).await?;
+    let failures = visit.service.recent_failures(&visit.caller).await?;
     let body = html! {
         (health::alarms(&visit, &health))
         (health::late_sources(&visit, &health))
         div.tiles { (failing::count_tile(&visit, &incidents, &health)) (health::tiles(&visit, &health)) }
-        (failing::table(&visit, &incidents))
+        (failing::table(&visit, &incidents, &failures))
         (pager(&visit, OVERVIEW.path, &[], incidents.next_offset.as_deref()))
+        (failing::given_up(&visit, &failures))
         (health::traffic(&visit, &health))
     };
     let about = html! {
