@@ -210,7 +210,9 @@ async fn another_workspace_and_the_other_mode_see_and_change_nothing() {
     for browser in [stranger, tester] {
         for link in pages.keys() {
             let page = browser.get(link).await;
-            assert!(!page.html.contains("confidential") && (page.reply.status == 404 || !has_id(&link)), "{link}");
+            // A filter's box repeats what was asked for.
+            let shown = page.html.replace("name=\"tag\" value=\"confidential\"", "").replace("tag=confidential", "");
+            assert!(!shown.contains("confidential") && (page.reply.status == 404 || !has_id(&link)), "{link}");
         }
         for form in forms(&pages).iter().filter(has_id) {
             assert_eq!(browser.submit(form, FILLED_IN).await.reply.status, 404, "{form}");

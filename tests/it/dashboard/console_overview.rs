@@ -30,7 +30,8 @@ async fn it_says_who_is_failing_and_why_until_a_delivery_succeeds() {
     for words in ["Acme &amp; Sons", "receiver0.example", "Access refused", "HTTP 401", "<strong>1</strong>"] {
         page.assert_shows(200, words);
     }
-    let [link] = &page.rows()[..] else { panic!("{}", page.html) };
+    let [link, given_up] = &page.rows()[..] else { panic!("{}", page.html) };
+    assert_eq!(link, given_up);
     console.get(link).await.assert_shows(200, "An incident is open");
 
     let test = format!("/v1/webhooks/{}/test", text(&endpoint["id"]));
@@ -40,12 +41,16 @@ async fn it_says_who_is_failing_and_why_until_a_delivery_succeeds() {
     app.advance(MINUTE).await;
     let page = console.get(FRONT).await;
     page.assert_shows(200, "Certificate expired");
-    page.assert_lacks("HTTP 401");
+    assert!(page.html.find("Given up in the last day") < page.html.find("HTTP 401"), "{}", page.html);
 
     hook.answer(&[200]);
     app.api.post(&test, json!({"confirm": true})).await;
     app.settle().await;
-    console.get(FRONT).await.assert_shows(200, "Nobody is failing");
+    let page = console.get(FRONT).await;
+    page.assert_shows(200, "Given up in the last day");
+    page.assert_lacks("Failing now");
+    app.advance(DAY).await;
+    Browser::in_console(&app, &app.admin.key).await.get(FRONT).await.assert_shows(200, "Nobody is failing");
 }
 
 #[tokio::test]
@@ -95,7 +100,8 @@ async fn it_pages_through_all_who_fail_and_reads_no_more_for_more_of_them() {
     }
     // How the incidents fall into their shards is random, and may take one more call.
     assert!(reads[1].table_reads <= reads[0].table_reads + 2, "{reads:?}");
-    assert!(reads[1].read_units <= reads[0].read_units + 2.0, "{reads:?}");
+    // The failures are counted in the index, at some fifty to the unit and up to a bound.
+    assert!(reads[1].read_units <= reads[0].read_units + 10.0, "{reads:?}");
 
     let mut listed = std::collections::BTreeSet::new();
     let mut next = Some(FRONT.to_owned());
