@@ -167,11 +167,12 @@ async fn repair(engine: Arc<Engine>, clock: Arc<LocalClock>, activity: Arc<Activ
         tracing::error!(%error, "cannot rebuild the queues yet");
         clock.wait_until(clock.now() + 5 * SECOND).await;
     }
-    if let Err(error) = engine.survey().await {
-        tracing::warn!(%error, "the health of the whole is not known until repair has run");
-    }
     let mut next_run = clock.now() + REPAIR_INTERVAL;
     loop {
+        // Repair skips it while all is well, to save reads that cost nothing here.
+        if let Err(error) = engine.survey().await {
+            tracing::warn!(%error, "cannot survey the health of the whole");
+        }
         let drift = clock.drift_seconds();
         if drift.abs() > NOTABLE_DRIFT.as_secs_f64() {
             tracing::warn!(

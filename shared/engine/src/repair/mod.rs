@@ -98,8 +98,8 @@ pub async fn run(engine: &Engine) -> Result<()> {
     if woken > 0 {
         tracing::warn!(woken, "the repair job found overdue work");
     }
-    let is_idle = woken == 0 && settled.shards.is_empty();
-    survey_if_due(store, is_idle).await
+    let traffic = watermark.traffic.last_hour(store.now());
+    survey_if_due(store, woken == 0 && traffic.delayed == 0 && traffic.failed == 0).await
 }
 
 pub async fn caught_up_to(store: &Store) -> Result<Timestamp> {

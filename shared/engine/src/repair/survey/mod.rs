@@ -16,16 +16,16 @@ use self::overdue::find_overdue;
 use super::watermark::load_watermark;
 use crate::jobs::is_upgrading;
 
-/// A deployment in which nothing happens is not worth a survey every minute. After ten, one reads as stale.
-const IDLE_INTERVAL: Duration = MINUTE.saturating_mul(8);
+/// While all is well, a survey every minute would be much of a quiet deployment's bill. After ten, one reads as stale.
+const CALM_INTERVAL: Duration = MINUTE.saturating_mul(8);
 const MOST_SOURCES_NAMED: usize = 20;
 
-/// `is_idle` says that repair has found no new event and nothing overdue.
-pub async fn survey_if_due(store: &Store, is_idle: bool) -> Result<()> {
-    if is_idle && let Some(last) = unless_unreadable(store.load::<Survey>(&keys::survey()).await)?.flatten() {
+/// `seems_well` says that repair has found nothing overdue, and no late or failed delivery in the last hour.
+pub async fn survey_if_due(store: &Store, seems_well: bool) -> Result<()> {
+    if seems_well && let Some(last) = unless_unreadable(store.load::<Survey>(&keys::survey()).await)?.flatten() {
         let counts = [last.waiting.count, last.unattempted.count, last.incidents];
         let was_calm = counts == [Count::Exact(0); 3] && last.overdue_since.is_none();
-        if was_calm && last.made_at.is_some_and(|at| store.now().apart_from(at) < IDLE_INTERVAL) {
+        if was_calm && last.made_at.is_some_and(|at| store.now().apart_from(at) < CALM_INTERVAL) {
             return Ok(());
         }
     }
