@@ -276,7 +276,7 @@ def test_a_sink_url_that_leads_elsewhere_fails_the_first_attempt(server, receive
     def said_of(url):
         return failure(Cli(server.admin).json("doctor", "--sink-url", url, code=1), "first-attempt")
 
-    assert "(transport_error)" in said_of(closed_port)
+    assert "(transport_error: connection_refused)" in said_of(closed_port)
     assert "with 200, not 503" in said_of(receiver.url + "/")
     assert receiver.request(1).path == "/hook/v1/doctor/sink?fail_first=true"
     assert server.admin.key not in str(receiver.request(1).headers)
