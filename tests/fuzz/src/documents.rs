@@ -57,7 +57,9 @@ fn assert_found(selector: &Selector, subject: &Subject) {
 pub fn shape(text: &str) {
     let Ok(shape) = Shape::parse(text, &Bounds::WORLD) else { return };
     assert!(shape.intersects(&shape));
-    assert_found(&Selector::Area(shape.bounds()), &Subject { shape: Some(shape.clone()), ..Subject::default() });
+    let mut subject = Subject::default();
+    subject.shape = Some(shape.clone());
+    assert_found(&Selector::Area(shape.bounds()), &subject);
     if let Ok(area) = Shape::parse_area(text, &Bounds::WORLD) {
         assert_eq!(Shape::parse_stored(&area.area_as_geojson()), Ok(area));
     }
