@@ -169,7 +169,7 @@ async fn repair(engine: Arc<Engine>, clock: Arc<LocalClock>, activity: Arc<Activ
     }
     let mut next_run = clock.now() + REPAIR_INTERVAL;
     loop {
-        // Repair skips it while all is well, to save reads that cost nothing here.
+        // Reads cost nothing here, so it surveys every minute even while all is well.
         if let Err(error) = engine.survey().await {
             tracing::warn!(%error, "cannot survey the health of the whole");
         }
@@ -184,7 +184,7 @@ async fn repair(engine: Arc<Engine>, clock: Arc<LocalClock>, activity: Arc<Activ
         clock.wait_until(next_run).await;
         activity.begin(1);
         next_run = clock.now() + REPAIR_INTERVAL;
-        if let Err(error) = engine.repair().await {
+        if let Err(error) = engine.repair_without_survey().await {
             tracing::error!(%error, "the repair job failed");
         }
     }

@@ -98,6 +98,12 @@ impl Engine {
 
     /// The scheduled run of repair. It stops in good time, and the next goes on from its watermark.
     pub async fn repair(&self) -> Result<()> {
+        let seems_well = self.repair_without_survey().await?;
+        repair::survey_if_due(&self.store, seems_well).await
+    }
+
+    /// For a caller that runs [`Self::survey`] itself. Returns whether all seems well.
+    pub async fn repair_without_survey(&self) -> Result<bool> {
         // First, since it goes by the watermark as the last release left it.
         self.upgrade().await?;
         repair::run(self).await

@@ -36,8 +36,7 @@ pub use self::full::{full_repair_page, start_full_repair};
 use self::overdue::Overdue;
 pub use self::overdue::check_queue;
 pub use self::rows::check_rows;
-pub use self::survey::survey;
-use self::survey::survey_if_due;
+pub use self::survey::{survey, survey_if_due};
 use self::timers::replace_overdue_timers;
 use self::watermark::{load_watermark, settled_events, time_of};
 use crate::Engine;
@@ -54,7 +53,8 @@ struct Repaired {
     after: Option<String>,
 }
 
-pub async fn run(engine: &Engine) -> Result<()> {
+/// Returns whether all seems well: nothing overdue, and no late or failed delivery in the last hour.
+pub async fn run(engine: &Engine) -> Result<bool> {
     let store = &engine.store;
     let began = store.now();
     let (mut watermark, mut seen) = load_watermark(store).await?;
@@ -99,7 +99,7 @@ pub async fn run(engine: &Engine) -> Result<()> {
         tracing::warn!(woken, "the repair job found overdue work");
     }
     let traffic = watermark.traffic.last_hour(store.now());
-    survey_if_due(store, woken == 0 && traffic.delayed == 0 && traffic.failed == 0).await
+    Ok(woken == 0 && traffic.delayed == 0 && traffic.failed == 0)
 }
 
 pub async fn caught_up_to(store: &Store) -> Result<Timestamp> {

@@ -20,7 +20,7 @@ use crate::jobs::is_upgrading;
 const CALM_INTERVAL: Duration = MINUTE.saturating_mul(8);
 const MOST_SOURCES_NAMED: usize = 20;
 
-/// `seems_well` says that repair has found nothing overdue, and no late or failed delivery in the last hour.
+/// `seems_well` is what the run of repair has just found.
 pub async fn survey_if_due(store: &Store, seems_well: bool) -> Result<()> {
     if seems_well && let Some(last) = unless_unreadable(store.load::<Survey>(&keys::survey()).await)?.flatten() {
         let counts = [last.waiting.count, last.unattempted.count, last.incidents];
