@@ -200,7 +200,7 @@ Resources:
 
   Stage:
     Type: AWS::ApiGatewayV2::Stage
-    DependsOn: AdminRoute
+    DependsOn: [AdminRoute, SvixSendingRoute, SvixNewApplicationRoute]
     Properties:
       ApiId: !Ref Gateway
       # A named stage would become part of every path.
@@ -211,6 +211,12 @@ Resources:
         ThrottlingBurstLimit: !Ref CustomerRequestsPerSecond
       RouteSettings:
         ANY /v1/admin/{proxy+}:
+          ThrottlingRateLimit: !Ref OperatorRequestsPerSecond
+          ThrottlingBurstLimit: !Ref OperatorRequestsPerSecond
+        POST /api/v1/app:
+          ThrottlingRateLimit: !Ref OperatorRequestsPerSecond
+          ThrottlingBurstLimit: !Ref OperatorRequestsPerSecond
+        POST /api/v1/app/{app}/{proxy+}:
           ThrottlingRateLimit: !Ref OperatorRequestsPerSecond
           ThrottlingBurstLimit: !Ref OperatorRequestsPerSecond
 
@@ -247,6 +253,44 @@ Resources:
     Properties:
       ApiId: !Ref Gateway
       RouteKey: ANY /console/{proxy+}
+      Target: !Sub integrations/${AdminIntegration}
+
+  # Sending a message through Svix's API is the operator's traffic. Older libraries post to `msg/`, and a route's key
+  # cannot end with a slash. So this route takes all posts under an application, and the next three take the customers' back.
+  SvixSendingRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: POST /api/v1/app/{app}/{proxy+}
+      Target: !Sub integrations/${AdminIntegration}
+
+  SvixNewEndpointRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: POST /api/v1/app/{app}/endpoint
+      Target: !Sub integrations/${ApiIntegration}
+
+  SvixEndpointRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: POST /api/v1/app/{app}/endpoint/{proxy+}
+      Target: !Sub integrations/${ApiIntegration}
+
+  SvixResendRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: POST /api/v1/app/{app}/msg/{msg}/{proxy+}
+      Target: !Sub integrations/${ApiIntegration}
+
+  # Senders often make sure of an application before each message.
+  SvixNewApplicationRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties:
+      ApiId: !Ref Gateway
+      RouteKey: POST /api/v1/app
       Target: !Sub integrations/${AdminIntegration}
 
   ApiIntegration:
@@ -315,7 +359,7 @@ Resources:
         DNSName: !GetAtt Domain.RegionalDomainName
         HostedZoneId: !GetAtt Domain.RegionalHostedZoneId
 
-  # --- The function URL. The function answers only the two routes that publish there, and asks for a key as always.
+  # --- The function URL. The function answers only the routes that publish there, and asks for a key as always.
 
   PublishFunctionUrl:
     Type: AWS::Lambda::Url

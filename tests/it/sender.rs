@@ -12,6 +12,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tokio_rustls::rustls::RootCertStore;
 use watchpost_domain::attempt::{ErrorCode, Reply};
+use watchpost_domain::guard::UrlRule;
 use watchpost_domain::limits::ATTEMPT_DEADLINE;
 use watchpost_outbound::{Lookup, LookupFailed, Outbound, RootsError};
 use watchpost_store::ports::{Network, Post, ReadReply, Response};
@@ -61,10 +62,20 @@ impl Sender {
     }
 
     async fn respond(&self, url: String, read_reply: ReadReply) -> Response {
-        let headers = [("Content-Type", "application/json"), ("webhook-id", "evt_1"), ("X-Tenant", "a, b")];
-        let headers = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-        let body = [&BODY[..5], &BODY[5..9], &BODY[9..]].map(Into::into);
-        self.outbound.post(Post { url, headers, body, read_reply }).await
+        self.outbound.post(Post { read_reply, ..post_to(url) }).await
+    }
+}
+
+fn post_to(url: String) -> Post {
+    let headers = [("Content-Type", "application/json"), ("webhook-id", "evt_1"), ("X-Tenant", "a, b")];
+    Post {
+        url,
+        headers: headers.map(|(name, value)| (name.to_owned(), value.to_owned())).into(),
+        body: [&BODY[..5], &BODY[5..9], &BODY[9..]].map(Into::into),
+        url_rule: UrlRule::HttpsOn443,
+        keeps_case: false,
+        read_reply: ReadReply::Never,
+        reads_success: false,
     }
 }
 
@@ -110,6 +121,21 @@ async fn a_delivery_has_its_headers_and_body_and_the_registered_path_and_query()
         assert_eq!(sender.post(listener.url(path)).await, Reply::status(200));
         assert_eq!(listener.requests(), [expected_request(&listener, path)]);
     }
+}
+
+#[tokio::test]
+async fn header_names_go_out_in_title_case_or_as_they_are_spelt_on_one_connection() {
+    let sender = Sender::new();
+    let listener = sender.listener(&[send(OK)]).await;
+    for keeps_case in [true, false, true] {
+        let mut post = Post { keeps_case, ..post_to(listener.url("/")) };
+        post.headers.push(("x-API-key".to_owned(), "k".to_owned()));
+        assert_eq!(sender.outbound.post(post).await.reply, Reply::status(200));
+    }
+    let as_spelt = "Content-Type X-Tenant accept content-length host webhook-id x-API-key";
+    let title_case = "Accept Content-Length Content-Type Host Webhook-Id X-Api-Key X-Tenant";
+    assert_eq!(listener.spellings(), [as_spelt, title_case, as_spelt]);
+    assert_eq!(listener.connections(), 1);
 }
 
 #[tokio::test]

@@ -61,6 +61,7 @@ impl App {
         let store = Store::new(&ports);
         let service = Service::new(store.clone(), &ports, Options::default());
         let router = watchpost_http::router(service.clone(), Router::new())
+            .merge(watchpost_svix::router(service.clone()))
             .merge(watchpost_dashboard::router(service.clone()))
             .merge(watchpost_dashboard::console_router(service.clone()));
         let key = std::fs::read_to_string(folder.path().join(ADMIN_KEY_FILE)).expect("a key");

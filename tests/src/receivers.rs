@@ -90,7 +90,7 @@ impl Network for Receivers {
     }
 
     /// A URL reaches a hook whatever its query.
-    async fn post(&self, Post { url, headers, body, read_reply }: Post) -> Response {
+    async fn post(&self, Post { url, headers, body, read_reply, reads_success, .. }: Post) -> Response {
         let Some(hook) = self.hooks.lock().get(url.split('?').next().unwrap_or_default()).cloned() else {
             return Reply::Failed(ErrorCode::DnsError).into();
         };
@@ -99,6 +99,8 @@ impl Network for Receivers {
         let mut script = hook.script.lock();
         let reply = if script.replies.len() > 1 { script.replies.pop_front() } else { script.replies.front().cloned() };
         let response = reply.unwrap_or(Reply::status(200).into());
-        Response { body: response.body.filter(|_| read_reply != ReadReply::Never), ..response }
+        let is_read = read_reply != ReadReply::Never
+            && (reads_success || !matches!(response.reply.http_status(), Some(200..300)));
+        Response { body: response.body.filter(|_| is_read), ..response }
     }
 }

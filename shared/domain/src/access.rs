@@ -70,3 +70,21 @@ impl Scope {
 }
 
 crate::json::display_as_serialized!(Scope);
+
+/// What a token of Svix's application portal may do, within its scopes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Capability {
+    ViewBase,
+    ViewEndpointSecret,
+    ManageEndpointSecret,
+    /// It is taken, and allows nothing: there are no transformations.
+    ManageTransformations,
+    CreateAttempts,
+    ManageEndpoint,
+}
+
+crate::json::display_as_serialized!(Capability);
+
+impl Capability {
+    pub const WRITING: [Self; 3] = [Self::ManageEndpointSecret, Self::CreateAttempts, Self::ManageEndpoint];
+}

@@ -98,7 +98,7 @@ impl Reply {
                 Outcome::Permanent(ErrorCode::HttpError)
             }
             Self::Answered { .. } => Outcome::Transient(ErrorCode::HttpError),
-            Self::Failed(code @ ErrorCode::BlockedDestination) => Outcome::Permanent(code),
+            Self::Failed(code @ ErrorCode::BlockedDestination) if policy.schedule.is_none() => Outcome::Permanent(code),
             Self::Failed(code @ (ErrorCode::Interrupted | ErrorCode::EncryptionError)) => Outcome::OurFault(code),
             Self::Failed(code) => Outcome::Transient(code),
         }

@@ -3,7 +3,9 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use percent_encoding::percent_decode_str;
 use url::{Host, Position, Url};
 
 use crate::Invalid;
@@ -103,15 +105,57 @@ impl ReceiverUrl {
         }
     }
 
-    /// HTTPS on port 443, which is all that a public address may be dialled with.
-    pub fn is_standard(&self) -> bool {
-        self.0.scheme() == "https" && self.0.port().is_none()
+    /// Whether a public address may be dialled with its scheme and port.
+    pub fn follows(&self, rule: UrlRule) -> bool {
+        match rule {
+            UrlRule::HttpsOn443 => self.0.scheme() == "https" && self.0.port().is_none(),
+            UrlRule::Https => self.0.scheme() == "https",
+            UrlRule::HttpOrHttps => true,
+        }
+    }
+}
+
+/// What a public address may be dialled with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UrlRule {
+    HttpsOn443,
+    Https,
+    HttpOrHttps,
+}
+
+/// The `user:password` of a URL, percent-encoded as it stood there.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Credentials(pub String);
+
+impl Credentials {
+    /// Takes them out of a URL as Svix reads one: normalised, and without the fragment, which is never sent.
+    pub fn split_from(text: &str) -> (String, Option<Self>) {
+        let Ok(mut url) = Url::parse(text) else { return (text.to_owned(), None) };
+        url.set_fragment(None);
+        let credentials = url[Position::BeforeUsername..Position::AfterPassword].to_owned();
+        let address = [&url[..Position::BeforeUsername], &url[Position::BeforeHost..]].concat();
+        (address, (!credentials.is_empty()).then_some(Self(credentials)))
+    }
+
+    pub fn put_into(&self, url: &str) -> String {
+        url.replacen("://", &format!("://{}@", self.0), 1)
+    }
+
+    pub fn basic_authorization(&self) -> String {
+        let (user, password) = self.0.split_once(':').unwrap_or((&self.0, ""));
+        let plain: Vec<u8> = percent_decode_str(user).chain(*b":").chain(percent_decode_str(password)).collect();
+        format!("Basic {}", BASE64_STANDARD.encode(plain))
     }
 }
 
 /// `None` unless the text is a receiver's URL.
 pub fn host_of(url: &str) -> Option<String> {
     ReceiverUrl::parse(url).ok().map(|url| url.host().to_owned())
+}
+
+/// However each is spelt.
+pub fn is_same_url(a: &str, b: &str) -> bool {
+    matches!((ReceiverUrl::parse(a), ReceiverUrl::parse(b)), (Ok(a), Ok(b)) if a.url() == b.url())
 }
 
 /// The address rules, with the ranges that the operator has opened for any scheme and port.
@@ -129,20 +173,24 @@ impl Guard {
         !self.allowed.is_empty()
     }
 
-    pub fn permits(&self, address: IpAddr, standard: bool) -> bool {
-        standard && is_public(address) || self.is_in_allowed_range(address)
+    pub fn permits(&self, address: IpAddr, follows_rule: bool) -> bool {
+        follows_rule && is_public(address) || self.is_in_allowed_range(address)
     }
 
     pub fn is_in_allowed_range(&self, address: IpAddr) -> bool {
         self.allowed.iter().any(|range| range.contains(&address))
     }
 
-    /// For registration. A name with no addresses passes if it is standard: each connection checks again.
-    pub fn check(&self, receiver: &ReceiverUrl, addresses: &[IpAddr]) -> Result<(), Invalid> {
-        let standard = receiver.is_standard();
-        let permitted = addresses.iter().all(|address| self.permits(*address, standard));
-        if !standard && (addresses.is_empty() || !permitted) {
-            Err(Invalid::new("invalid_url", "use HTTPS on port 443").at("url"))
+    /// For registration. A name with no addresses passes if it follows the rule: each connection checks again.
+    pub fn check(&self, receiver: &ReceiverUrl, rule: UrlRule, addresses: &[IpAddr]) -> Result<(), Invalid> {
+        let follows_rule = receiver.follows(rule);
+        let permitted = addresses.iter().all(|address| self.permits(*address, follows_rule));
+        if !follows_rule && (addresses.is_empty() || !permitted) {
+            let remedy = match rule {
+                UrlRule::HttpsOn443 => "use HTTPS on port 443",
+                _ => "use HTTPS; plain HTTP needs the operator's setting allow_http_receivers",
+            };
+            Err(Invalid::new("invalid_url", remedy).at("url"))
         } else if !permitted {
             Err(Invalid::new("unsafe_url", "its host stands for a private or reserved address; use a public one")
                 .at("url"))
@@ -169,7 +217,7 @@ mod tests {
     fn code(guard: &str, url: &str, resolved: &[&str]) -> Option<&'static str> {
         let check = |receiver: ReceiverUrl| {
             let addresses: Vec<_> = resolved.iter().map(|a| a.parse().unwrap()).chain(receiver.literal()).collect();
-            guard.parse::<Guard>().unwrap().check(&receiver, &addresses)
+            guard.parse::<Guard>().unwrap().check(&receiver, UrlRule::HttpsOn443, &addresses)
         };
         ReceiverUrl::parse(url).and_then(check).err().map(|invalid| invalid.code)
     }
@@ -207,6 +255,27 @@ mod tests {
         assert_eq!(code("127.0.0.0/8", "http://a.example/", &["8.8.8.8"]), Some("invalid_url"));
         assert_eq!(code("127.0.0.0/8", "http://a.example/", &[]), Some("invalid_url"));
         assert_eq!(code("127.0.0.0/8", "https://10.0.0.1/", &[]), Some("unsafe_url"));
+    }
+
+    #[test]
+    fn a_looser_rule_opens_ports_and_schemes_but_no_addresses() {
+        let passes = |url, address: &str| {
+            let receiver = ReceiverUrl::parse(url).unwrap();
+            [UrlRule::HttpsOn443, UrlRule::Https, UrlRule::HttpOrHttps]
+                .map(|rule| Guard::default().check(&receiver, rule, &[address.parse().unwrap()]).is_ok())
+        };
+        assert_eq!(passes("https://a.example:8443/", "8.8.8.8"), [false, true, true]);
+        assert_eq!(passes("http://a.example/", "8.8.8.8"), [false, false, true]);
+        assert_eq!(passes("http://a.example/", "10.0.0.1"), [false; 3]);
+    }
+
+    #[test]
+    fn credentials_leave_a_url_and_come_back() {
+        let (url, credentials) = Credentials::split_from("https://al%40addin:open sesame@A.example?x=1#top");
+        let credentials = credentials.unwrap();
+        assert_eq!(url, "https://a.example/?x=1");
+        assert_eq!(credentials.put_into(&url), "https://al%40addin:open%20sesame@a.example/?x=1");
+        assert_eq!(credentials.basic_authorization(), "Basic YWxAYWRkaW46b3BlbiBzZXNhbWU=");
     }
 
     #[test]

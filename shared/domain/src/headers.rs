@@ -9,7 +9,6 @@ use crate::text::quoted;
 
 pub type CustomHeaders = BTreeMap<String, String>;
 
-const MAX_HEADERS: usize = 20;
 const MAX_TOTAL_BYTES: usize = 16 * 1024;
 const RESERVED: [&str; 15] = [
     "connection",
@@ -79,32 +78,52 @@ fn is_reserved(name: &str, brand: Option<&str>) -> bool {
         || matches!(branded, Some("signature" | "delivery" | "endpoint"))
 }
 
-/// Trims and checks a customer's headers. No message repeats a value, since values are secrets.
 pub fn check_custom(headers: &CustomHeaders, brand: Option<&str>) -> Result<CustomHeaders, Invalid> {
-    let size: usize = headers.iter().map(|(name, value)| name.len() + value.len()).sum();
-    if headers.len() > MAX_HEADERS || size > MAX_TOTAL_BYTES {
-        return Err(Invalid::field("headers", "give at most 20, of 16 KiB in all"));
+    HeaderRules { most: 20, longest_value: MAX_TOTAL_BYTES, is_reserved: &|name| is_reserved(name, brand) }
+        .check(headers)
+}
+
+/// What a profile allows of a customer's headers.
+pub(crate) struct HeaderRules<'a> {
+    pub most: usize,
+    pub longest_value: usize,
+    pub is_reserved: &'a dyn Fn(&str) -> bool,
+}
+
+impl HeaderRules<'_> {
+    /// Returns them trimmed. No message repeats a value, since values are secrets.
+    pub fn check(&self, headers: &CustomHeaders) -> Result<CustomHeaders, Invalid> {
+        let size: usize = headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+        if headers.len() > self.most || size > MAX_TOTAL_BYTES {
+            return Err(Invalid::field("headers", format!("give at most {}, of 16 KiB in all", self.most)));
+        }
+        let mut checked = CustomHeaders::new();
+        for (name, value) in headers {
+            let name = name.trim();
+            let value = value.trim_matches([' ', '\t']);
+            let token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
+            let fault = if name.is_empty() || !name.bytes().all(token) {
+                "is not a header name; use letters, digits and hyphens"
+            } else if (self.is_reserved)(name) {
+                "is set by Watchpost or belongs to the connection; choose another name"
+            } else if checked.keys().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
+                "is given twice; names ignore case"
+            } else if !is_header_value(value) {
+                "needs a value of printable ASCII, on one line"
+            } else if value.len() > self.longest_value {
+                &format!("needs a value of at most {} bytes", self.longest_value)
+            } else {
+                checked.insert(name.to_owned(), value.to_owned());
+                continue;
+            };
+            return Err(Invalid::field("headers", format!("{} {fault}", quoted(name))));
+        }
+        Ok(checked)
     }
-    let mut checked = CustomHeaders::new();
-    for (name, value) in headers {
-        let name = name.trim();
-        let value = value.trim_matches([' ', '\t']);
-        let token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
-        let fault = if name.is_empty() || !name.bytes().all(token) {
-            "is not a header name; use letters, digits and hyphens"
-        } else if is_reserved(name, brand) {
-            "is set by Watchpost or belongs to the connection; choose another name"
-        } else if checked.keys().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
-            "is given twice; names ignore case"
-        } else if !value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-            "needs a value of printable ASCII, on one line"
-        } else {
-            checked.insert(name.to_owned(), value.to_owned());
-            continue;
-        };
-        return Err(Invalid::field("headers", format!("{} {fault}", quoted(name))));
-    }
-    Ok(checked)
+}
+
+pub fn is_header_value(text: &str) -> bool {
+    text.bytes().all(|byte| (b' '..=b'~').contains(&byte))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use crate::time::Timestamp;
 
 const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
 const TIME_DIGITS: usize = 11;
+const RANDOM_DIGITS: usize = 12;
 /// Ends the id of a watch's webhook and of its deliveries, so that scopes are known before any read.
 const WATCH_MARK: char = 'u';
 
@@ -27,8 +28,12 @@ pub fn sortable(time: Timestamp) -> String {
 
 /// Reads the time that [`sortable`] wrote at the start of `text`.
 pub fn time_at_start(text: &str) -> Timestamp {
-    let digits = text.bytes().take(TIME_DIGITS).map(|digit| DIGITS.iter().position(|d| *d == digit).unwrap_or(0));
-    Timestamp::from_micros(digits.fold(0, |micros, digit| micros << 5 | digit as u64))
+    Timestamp::from_micros(read_digits(text.bytes().take(TIME_DIGITS)))
+}
+
+fn read_digits(digits: impl Iterator<Item = u8>) -> u64 {
+    let values = digits.map(|digit| DIGITS.iter().position(|d| *d == digit).unwrap_or(0));
+    values.fold(0, |number, value| number << 5 | value as u64)
 }
 
 /// SHA-256 of the parts, which cannot run into each other.
@@ -59,7 +64,7 @@ macro_rules! id {
         impl $name {
             pub fn new(now: Timestamp, random: u64) -> Self {
                 let mut text = Self::first_at(now);
-                push_digits(&mut text, random, 12);
+                push_digits(&mut text, random, RANDOM_DIGITS);
                 Self(text)
             }
 
@@ -81,6 +86,11 @@ macro_rules! id {
 
             pub fn created_at(&self) -> Timestamp {
                 time_at_start(self.body())
+            }
+
+            /// The 60 bits that follow its time.
+            pub fn random(&self) -> u64 {
+                read_digits(self.body().bytes().skip(TIME_DIGITS).take(RANDOM_DIGITS))
             }
 
             fn body(&self) -> &str {

@@ -51,6 +51,11 @@ impl Detail {
         self
     }
 
+    /// Outermost first.
+    pub fn path(&self) -> &[String] {
+        &self.path
+    }
+
     /// The innermost field, which is the one that a form marks.
     pub fn field(&self) -> Option<&str> {
         self.path.last().map(String::as_str)

@@ -32,7 +32,7 @@ pub const SEND_BATCH: usize = 10;
 pub const WAKES_PER_PACK: usize = 25;
 
 pub const MAX_REQUEST_BYTES: usize = 4 * 1024 * 1024;
-pub const MAX_DATA_BYTES: usize = 256 * 1024;
+pub const MAX_DATA_BYTES: usize = 1024 * 1024;
 /// Levels of arrays and objects in a request.
 pub const MAX_NESTING: usize = 120;
 pub const MAX_BATCH_EVENTS: usize = 100;

@@ -1,11 +1,11 @@
-//! The numbers behind retries and cooldowns. Subscriptions and watches differ only in these.
+//! The numbers behind retries and cooldowns. Subscriptions, watches and the `svix` profile differ only in these.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Invalid;
-use crate::time::{DAY, SECOND};
+use crate::time::{DAY, HOUR, SECOND};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
@@ -27,6 +27,21 @@ pub struct Policy {
     pub permanent_cooldown_seconds: Option<u32>,
     /// Failures in a row that disable the endpoint, or `None` for never.
     pub disable_after: Option<u32>,
+    /// No setting gives one, so it is never stored.
+    #[serde(skip)]
+    pub schedule: Option<Schedule>,
+}
+
+/// Retries at fixed waits, which nothing that a receiver answers shortens, lengthens or ends.
+///
+/// A cooldown then only spares an endpoint that is down. It lasts a tenth of the outage so far, from the first wait up
+/// to `cooldown_seconds`, so a short outage is noticed to be over at once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Schedule {
+    /// The jitter goes both ways from each.
+    pub wait_seconds: &'static [u32],
+    /// It is disabled when rounds have been running out for this long, with no success between.
+    pub disable_after: Duration,
 }
 
 impl Policy {
@@ -42,6 +57,7 @@ impl Policy {
         cooldown_seconds: Some(5 * 60),
         permanent_cooldown_seconds: Some(15 * 60),
         disable_after: None,
+        schedule: None,
     };
 
     pub const WATCH: Self = Self {
@@ -56,6 +72,19 @@ impl Policy {
         cooldown_seconds: None,
         permanent_cooldown_seconds: None,
         disable_after: Some(10),
+        schedule: None,
+    };
+
+    /// The round is over twice as long as the schedule, so that no cooldown ends a delivery before Svix would have.
+    pub const SVIX: Self = Self {
+        first_wait_seconds: 5,
+        client_errors_are_permanent: false,
+        cooldown_after: 10,
+        schedule: Some(Schedule {
+            wait_seconds: &[5, 5 * 60, 30 * 60, 2 * 3600, 5 * 3600, 10 * 3600, 10 * 3600],
+            disable_after: HOUR.saturating_mul(120),
+        }),
+        ..Self::SUBSCRIPTION
     };
 
     pub fn round(&self) -> Duration {
@@ -64,6 +93,10 @@ impl Policy {
 
     /// The wait after failure number `failure`, counted from 1. `jitter` is from 0 to 1.
     pub fn wait(&self, failure: u32, jitter: f64) -> Duration {
+        if let Some(Schedule { wait_seconds, .. }) = self.schedule {
+            let base = SECOND * wait_seconds[(failure as usize).clamp(1, wait_seconds.len()) - 1];
+            return base.mul_f64(1.0 + (2.0 * jitter - 1.0) * f64::from(self.jitter_percent) / 100.0);
+        }
         let growth = self.wait_factor.saturating_pow(failure.saturating_sub(1));
         let base = SECOND * self.first_wait_seconds.saturating_mul(growth).min(self.max_wait_seconds);
         base + base.mul_f64(jitter * f64::from(self.jitter_percent) / 100.0)
@@ -100,7 +133,9 @@ mod tests {
     }
 
     #[test]
-    fn the_two_schedules() {
+    fn the_three_schedules() {
+        assert_eq!(waits(&Policy::SVIX, 0.5)[..7], [5, 300, 1800, 7200, 18000, 36000, 36000]);
+        assert_eq!([waits(&Policy::SVIX, 0.0)[1], waits(&Policy::SVIX, 1.0)[1]], [240, 360]);
         assert_eq!(waits(&Policy::SUBSCRIPTION, 0.0), [30, 120, 480, 1920, 7680, 30720, 43200, 43200, 43200]);
         assert_eq!(waits(&Policy::SUBSCRIPTION, 1.0)[..2], [36, 144]);
         assert_eq!(waits(&Policy::WATCH, 1.0), [30, 60, 120, 240, 480, 960, 1920, 3600, 3600]);

@@ -8,6 +8,7 @@ use crate::Invalid;
 use crate::endpoint::Endpoint;
 use crate::time::{INSTANT, SECOND, Timestamp};
 
+pub const MAX_RATE_LIMIT: u32 = 10_000;
 /// An attempt must start this soon after its turn. Turns are spread over a second plus this, so that no second
 /// holds more starts than the limit, however they slip.
 pub const TURN_SLACK: Duration = Duration::from_millis(30);
@@ -27,7 +28,7 @@ pub fn turnstiles_for(per_second: u32) -> u32 {
 
 pub fn check_limit(per_second: u32) -> Result<u32, Invalid> {
     match per_second {
-        1..=10_000 => Ok(per_second),
+        1..=MAX_RATE_LIMIT => Ok(per_second),
         _ => Err(Invalid::field("rate_limit_per_second", "give 1 to 10000, or null for no limit")),
     }
 }

@@ -1,10 +1,11 @@
-//! Signing secrets, and the two signatures on every request.
+//! Signing secrets, and the signatures on a request.
 
 use std::fmt;
 
 use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig, STANDARD};
+use ed25519_dalek::{Signer, SigningKey};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
@@ -12,6 +13,8 @@ use sha2::Sha256;
 use crate::Invalid;
 
 const PREFIX: &str = "whsec_";
+const PRIVATE_KEY_PREFIX: &str = "whsk_";
+const PUBLIC_KEY_PREFIX: &str = "whpk_";
 const TOLERANCE_SECONDS: u64 = 300;
 /// As forgiving as the receivers' libraries, which must arrive at the same key.
 const IMPORTED_BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -30,6 +33,15 @@ pub(crate) fn mac(key: &[u8], parts: &[&[u8]]) -> Hmac<Sha256> {
 /// The body is in parts, so that a large payload need not be copied into it.
 fn mac_of_body(key: &[u8], stamp: &str, body: &[&[u8]]) -> Hmac<Sha256> {
     body.iter().fold(mac(key, &[stamp.as_bytes()]), Hmac::chain_update)
+}
+
+/// How a `svix` endpoint's requests are signed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SignatureType {
+    #[default]
+    Hmac256,
+    Ed25519,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
@@ -90,6 +102,61 @@ impl Secret {
         keys.extend(readings.iter().filter_map(|reading| decode(reading)));
         keys.dedup();
         keys
+    }
+}
+
+/// The secret of a `svix` endpoint, which may be an ed25519 key.
+impl Secret {
+    pub fn generate_svix(signature_type: SignatureType, random: [u8; 32]) -> Self {
+        Self(match signature_type {
+            SignatureType::Hmac256 => format!("{PREFIX}{}", STANDARD.encode(&random[..24])),
+            SignatureType::Ed25519 => {
+                format!("{PRIVATE_KEY_PREFIX}{}", STANDARD.encode(SigningKey::from_bytes(&random).to_keypair_bytes()))
+            }
+        })
+    }
+
+    pub fn import_svix(text: &str) -> Result<Self, Invalid> {
+        let text = text.trim();
+        let remedy = if text.starts_with(PRIVATE_KEY_PREFIX) {
+            if Self(text.to_owned()).private_key().is_some() {
+                return Ok(Self(text.to_owned()));
+            }
+            "after whsk_, give the base64 of an ed25519 seed and its own public key, 64 bytes in all"
+        } else if text.starts_with(PUBLIC_KEY_PREFIX) {
+            "whpk_ is a public key, which cannot sign; give the private one, which starts with whsk_"
+        } else {
+            match IMPORTED_BASE64.decode(text.strip_prefix(PREFIX).unwrap_or(text)) {
+                Ok(key) if (24..=75).contains(&key.len()) => return Ok(Self([PREFIX, &STANDARD.encode(key)].concat())),
+                _ => "give whsec_ and the base64 of 24 to 75 bytes",
+            }
+        };
+        Err(Invalid::request(remedy))
+    }
+
+    fn private_key(&self) -> Option<SigningKey> {
+        let pair = IMPORTED_BASE64.decode(self.0.strip_prefix(PRIVATE_KEY_PREFIX)?).ok()?;
+        SigningKey::from_keypair_bytes(&pair.try_into().ok()?).ok()
+    }
+
+    pub fn signature_type(&self) -> SignatureType {
+        if self.0.starts_with(PRIVATE_KEY_PREFIX) { SignatureType::Ed25519 } else { SignatureType::Hmac256 }
+    }
+
+    /// What a receiver verifies with: the secret itself, or the public half of a key.
+    pub fn for_receivers(self) -> Self {
+        match self.private_key() {
+            Some(key) => Self(format!("{PUBLIC_KEY_PREFIX}{}", STANDARD.encode(key.verifying_key()))),
+            None => self,
+        }
+    }
+
+    /// One of the signatures in `svix-signature`.
+    pub fn sign_svix(&self, id: &str, unix_seconds: u64, body: &[&[u8]]) -> String {
+        let Some(key) = self.private_key() else { return self.sign_standard(id, unix_seconds, body) };
+        let mut signed = format!("{id}.{unix_seconds}.").into_bytes();
+        body.iter().for_each(|part| signed.extend_from_slice(part));
+        format!("v1a,{}", STANDARD.encode(key.sign(&signed).to_bytes()))
     }
 }
 

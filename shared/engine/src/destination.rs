@@ -25,7 +25,8 @@ pub struct Destination {
 
 pub struct Secrets {
     pub current: Secret,
-    pub previous: Option<Secret>,
+    pub previous: Vec<Secret>,
+    /// With the `Authorization` that its URL's credentials stand for.
     pub headers: CustomHeaders,
 }
 

@@ -13,6 +13,7 @@ mod fan_out;
 mod jobs;
 mod notices;
 mod observer;
+mod operational;
 mod outcome;
 mod progress;
 mod queues;

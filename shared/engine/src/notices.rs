@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::endpoint::{Endpoint, Notice};
 use watchpost_domain::event_type::{DELIVERY_FAILED, EMAIL_REQUESTED, is_notice};
-use watchpost_domain::ids::{EventId, Mode, Tenant};
+use watchpost_domain::ids::{EndpointId, EventId, Mode, Tenant};
+use watchpost_domain::profile::Profile;
 use watchpost_store::records::event::{Event, Recipients, Route, add_event};
 use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::{Result, Store, Tx};
@@ -55,8 +56,8 @@ pub async fn add_failure_notice(store: &Store, tx: &mut Tx, before: &Delivery, a
     if !has_just_failed || event.notice_depth > 0 || is_notice(&event.event_type) {
         return Ok(());
     }
-    let is_wanted = store.has_failure_subscriber(tenant, endpoint).await?
-        || store.has_failure_subscriber(&Tenant::operator(tenant.mode), endpoint).await?;
+    let is_wanted = has_failure_subscriber(store, tenant, endpoint).await?
+        || has_failure_subscriber(store, &Tenant::operator(tenant.mode), endpoint).await?;
     if !is_wanted {
         return Ok(());
     }
@@ -73,6 +74,11 @@ pub async fn add_failure_notice(store: &Store, tx: &mut Tx, before: &Delivery, a
     notice.notice_depth = 1;
     add_event(tx, &notice, &*store.settings().await?);
     Ok(())
+}
+
+/// The failing endpoint itself is not told.
+async fn has_failure_subscriber(store: &Store, tenant: &Tenant, failing: &EndpointId) -> Result<bool> {
+    Ok(store.notice_subscribers(tenant, Profile::Native, DELIVERY_FAILED).await?.iter().any(|id| id != failing))
 }
 
 /// Adds an event for the subscriptions of the workspace `operator`.

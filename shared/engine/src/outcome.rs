@@ -8,10 +8,12 @@ use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::delivery::{commit_delivery, save_delivery};
 use watchpost_store::records::endpoint::{load_endpoint, save_endpoint};
 use watchpost_store::records::missed_since::backdate_trouble;
+use watchpost_store::records::operational::report_change;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored, Tx};
 
 use crate::notices::{add_failure_notice, add_notices};
+use crate::operational::report_delivery;
 
 /// Applies a dead worker or a cancellation to a delivery, and then `also`, which may end its round.
 pub async fn catch_up(
@@ -21,7 +23,7 @@ pub async fn catch_up(
     also: impl FnOnce(&mut Delivery),
 ) -> Result<Stored<Delivery>> {
     let settings = store.settings().await?;
-    let policy = settings.policy(before.id.kind());
+    let policy = settings.policy_of(&before);
     let mut after = before.row.clone();
     after.catch_up(cancellation, policy, store.now());
     also(&mut after);
@@ -50,6 +52,7 @@ pub async fn commit_outcome(
     add_failure_notice(store, &mut tx, before, &after).await?;
     if let Some(endpoint) = &endpoint {
         add_effect_on_endpoint(store, &mut tx, endpoint, &after, report, happened_at).await?;
+        report_delivery(store, &mut tx, endpoint, before, &after).await?;
     }
     commit_delivery(store, tx, Some(before), after).await
 }
@@ -64,7 +67,7 @@ async fn add_effect_on_endpoint(
     happened_at: Timestamp,
 ) -> Result<()> {
     let settings = store.settings().await?;
-    let policy = settings.policy(delivery.id.kind());
+    let policy = settings.policy_of(delivery);
     let mut after = before.row.clone();
     let mut notices = Vec::new();
     // What happens to a delivery for an earlier URL says nothing about this one.
@@ -73,7 +76,7 @@ async fn add_effect_on_endpoint(
             notices.extend(after.record_outcome(report, policy, happened_at, store.random().number()));
         }
         if delivery.ran_out(policy) {
-            notices.extend(after.open_incident(delivery.last_error, happened_at, store.random().number()));
+            notices.extend(after.record_exhaustion(delivery.last_error, policy, happened_at, store.random().number()));
         }
     }
     backdate_trouble(store, before, &mut after).await?;
@@ -84,6 +87,7 @@ async fn add_effect_on_endpoint(
         after.date_routing_from(before, store.now());
         save_endpoint(tx, before, &after);
         add_notices(store, tx, &after, &notices, delivery.event.notice_depth).await?;
+        report_change(store, tx, Some(before), &after).await?;
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ use crate::permission::{Permission, authorize};
 use crate::upload::UploadTurn;
 
 /// Far above any valid body of a route that takes no bulk. Parsed, a body can take a hundred times its size.
-const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
+pub const MAX_ORDINARY_BODY_BYTES: usize = 512 * 1024;
 const LARGE_BODY_BYTES: usize = 256 * 1024;
 /// Bounds the memory that customers' large bodies take once parsed. It has more room than one workspace can take. The
 /// operator's are mostly events, which wait for room in the stream instead.
@@ -42,10 +42,15 @@ pub struct Call<P, B = Nothing, Q = Nothing, const MAX_JSON_BYTES: usize = MAX_O
     pub caller: Caller,
     pub body: B,
     pub query: Q,
+    _turns: Turns,
+    _permission: PhantomData<fn(P)>,
+}
+
+/// What a request holds of its caller's budgets, until it is dropped.
+pub struct Turns {
     _upload: Option<UploadTurn>,
     _turn: Turn,
     _room: Option<SemaphorePermit<'static>>,
-    _permission: PhantomData<fn(P)>,
 }
 
 /// For a route that takes events, prices or geometry. The types in `B` must then bound what parsing builds.
@@ -101,39 +106,45 @@ where
 
     async fn from_request(request: Request, service: &Service) -> Result<Self, Problem> {
         let (mut parts, body) = request.into_parts();
-        let mut caller = authorize::<P>(service, &parts.headers).await?;
-        if let Some(Traceparent(header)) = parts.extensions.remove() {
-            caller = caller.with_traceparent(header);
-        }
+        let mut caller = with_trace(authorize::<P>(service, &parts.headers).await?, &mut parts);
         let query = parse_query(parts.uri.query().unwrap_or_default())?;
-        let _upload = UploadTurn::take(service, &caller, body.size_hint().exact()).await;
-        let bytes = read_body(&parts.headers, body, MAX_REQUEST_BYTES).await?;
-        // Only once the body is here, so that an upload that stalls keeps nobody waiting.
-        let turn = caller.take_turn().await;
-        // The operator's bodies wait in no line with the customers'.
-        let counted_bytes = if caller.mode().is_some() { bytes.len() } else { 0 };
-        let room = match counted_bytes {
-            ..LARGE_BODY_BYTES => None,
-            _ => LARGE_BODIES.acquire().await.ok(),
-        };
+        let (bytes, _turns) = receive(service, &caller, &parts.headers, body).await?;
+        let counted_bytes = counted_bytes(&caller, &bytes);
         let (body, idempotency) = compute(counted_bytes, move || parse_body(&parts, &bytes, MAX_JSON_BYTES)).await?;
         if let Some(idempotency) = idempotency {
             caller = caller.with_idempotency(idempotency);
         }
-        Ok(Self {
-            service: service.clone(),
-            caller,
-            body,
-            query,
-            _upload,
-            _turn: turn,
-            _room: room,
-            _permission: PhantomData,
-        })
+        Ok(Self { service: service.clone(), caller, body, query, _turns, _permission: PhantomData })
     }
 }
 
-fn parse_body<B: DeserializeOwned>(parts: &Parts, bytes: &[u8], limit: usize) -> Result<(B, Option<Idempotency>)> {
+pub fn with_trace(caller: Caller, parts: &mut Parts) -> Caller {
+    match parts.extensions.remove() {
+        Some(Traceparent(header)) => caller.with_traceparent(header),
+        None => caller,
+    }
+}
+
+/// Reads a body in its caller's turn.
+pub async fn receive(service: &Service, caller: &Caller, headers: &HeaderMap, body: Body) -> Result<(Bytes, Turns)> {
+    let _upload = UploadTurn::take(service, caller, body.size_hint().exact()).await;
+    let bytes = read_body(headers, body, MAX_REQUEST_BYTES).await?;
+    // Only once the body is here, so that an upload that stalls keeps nobody waiting.
+    let _turn = caller.take_turn().await;
+    let _room = match counted_bytes(caller, &bytes) {
+        ..LARGE_BODY_BYTES => None,
+        _ => LARGE_BODIES.acquire().await.ok(),
+    };
+    Ok((bytes, Turns { _upload, _turn, _room }))
+}
+
+/// The operator's bodies wait in no line with the customers'.
+pub fn counted_bytes(caller: &Caller, body: &[u8]) -> usize {
+    if caller.mode().is_some() { body.len() } else { 0 }
+}
+
+/// A body's JSON, which is an empty object if there is none.
+pub fn json_in(bytes: &[u8], limit: usize) -> Result<&[u8]> {
     let json = match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii() {
         b"" => b"{}",
         json => json,
@@ -142,6 +153,18 @@ fn parse_body<B: DeserializeOwned>(parts: &Parts, bytes: &[u8], limit: usize) ->
         return Err(Error::invalid("the body is far larger than this route's fields allow; shorten them"));
     }
     check_nesting(json)?;
+    Ok(json)
+}
+
+/// Where the request came in, for links to the dashboard.
+pub fn origin_of(headers: &HeaderMap) -> String {
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
+    let scheme = text("x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
+    format!("{scheme}://{}", text(header::HOST.as_str()).unwrap_or("localhost"))
+}
+
+fn parse_body<B: DeserializeOwned>(parts: &Parts, bytes: &[u8], limit: usize) -> Result<(B, Option<Idempotency>)> {
+    let json = json_in(bytes, limit)?;
     let body = parse_json(json)?;
     let (Some(key), &Method::POST | &Method::PUT) = (parts.headers.get("idempotency-key"), &parts.method) else {
         return Ok((body, None));

@@ -15,11 +15,14 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use watchpost_service::{Error, Service};
 
-pub use self::call::{Call, Traceparent, check_not_compressed};
+pub use self::call::{
+    Call, MAX_ORDINARY_BODY_BYTES, Traceparent, Turns, check_not_compressed, counted_bytes, json_in, origin_of,
+    receive, with_trace,
+};
 pub use self::openapi::openapi;
-pub use self::permission::{Admin, AnyOperator, MODE_HEADER, Publisher, Reader, WORKSPACE_HEADER};
-pub use self::problem::{Problem, status_of};
-pub use self::reply::Reply;
+pub use self::permission::{Admin, AnyOperator, MODE_HEADER, Publisher, Reader, WORKSPACE_HEADER, authenticate};
+pub use self::problem::{Problem, finish_response, status_of};
+pub use self::reply::{Reply, in_turn};
 pub use self::request_id::run_with_request_id;
 
 /// What the `api` Lambda serves, apart from the dashboard.

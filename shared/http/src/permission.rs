@@ -75,12 +75,16 @@ impl Permission for AnyKey {
     }
 }
 
-pub async fn authorize<P: Permission>(service: &Service, headers: &HeaderMap) -> Result<Caller> {
+pub async fn authenticate(service: &Service, headers: &HeaderMap) -> Result<Caller> {
     let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.trim().split_once(' '));
-    let caller = match credentials {
-        Some((scheme, key)) if scheme.eq_ignore_ascii_case("Bearer") => service.authenticate(key).await?,
-        _ => return Err(Error::unauthorized("send the header Authorization: Bearer KEY")),
-    };
+    match credentials {
+        Some((scheme, key)) if scheme.eq_ignore_ascii_case("Bearer") => service.authenticate(key).await,
+        _ => Err(Error::unauthorized("send the header Authorization: Bearer KEY")),
+    }
+}
+
+pub async fn authorize<P: Permission>(service: &Service, headers: &HeaderMap) -> Result<Caller> {
+    let caller = authenticate(service, headers).await?;
     let sent = [WORKSPACE_HEADER, MODE_HEADER].into_iter().find(|name| headers.contains_key(*name));
     if let Some(name) = sent.filter(|_| !caller.is_operator()) {
         return Err(Error::invalid_field(name, "leave it out; a workspace's key has its own workspace and mode"));

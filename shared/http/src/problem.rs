@@ -31,10 +31,13 @@ pub struct Problem {
     /// For the log only.
     #[serde(skip)]
     cause: Option<Box<str>>,
+    /// Plain JSON that is sent in its place.
+    #[serde(skip)]
+    other_body: Option<Box<str>>,
 }
 
 impl Problem {
-    fn new(status: StatusCode, code: &'static str, detail: &str) -> Self {
+    pub fn new(status: StatusCode, code: &'static str, detail: &str) -> Self {
         let title = status.canonical_reason().unwrap_or_default();
         let status = status.as_u16();
         let detail = detail.chars().take(MAX_DETAIL_CHARACTERS).collect();
@@ -47,7 +50,13 @@ impl Problem {
             request_id: String::new(),
             retry_after_seconds: None,
             cause: None,
+            other_body: None,
         }
+    }
+
+    /// For an API that words its errors in another way. `word` is given the code and the detail.
+    pub fn reworded(self, word: impl FnOnce(&'static str, &str) -> serde_json::Value) -> Self {
+        Self { other_body: Some(word(self.code, &self.detail).to_string().into()), ..self }
     }
 
     /// It has no cause, so it logs no error and raises no alarm. With no `Retry-After`, the policy sets the wait.
@@ -141,10 +150,14 @@ pub async fn finish_response(State(service): State<Service>, request: Request, n
         None if status == 429 => tracing::debug!(request_id, %method, route, status, code = problem.code, "refused"),
         None => tracing::info!(request_id, %method, route, status, code = problem.code, "refused"),
     }
-    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/problem+json"));
+    let content_type = if problem.other_body.is_some() { "application/json" } else { "application/problem+json" };
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
     headers.extend(problem.retry_after_seconds.map(|seconds| (header::RETRY_AFTER, seconds.into())));
     headers.extend((status == 401).then_some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))));
     headers.remove(header::CONTENT_LENGTH);
-    *response.body_mut() = serde_json::to_vec(&Problem { request_id, ..problem }).unwrap_or_default().into();
+    *response.body_mut() = match problem.other_body {
+        Some(json) => String::from(json).into(),
+        None => serde_json::to_vec(&Problem { request_id, ..problem }).unwrap_or_default().into(),
+    };
     response
 }

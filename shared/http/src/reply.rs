@@ -74,7 +74,7 @@ impl Reply {
 
 /// For an answer that can take megabytes to build, so that many at once do not exhaust the memory. There are more
 /// turns than one workspace can take.
-pub(crate) async fn in_turn<T>(build: impl Future<Output = T>) -> T {
+pub async fn in_turn<T>(build: impl Future<Output = T>) -> T {
     static TURNS: Semaphore = Semaphore::const_new(6);
     let _turn = TURNS.acquire().await;
     build.await

@@ -28,8 +28,8 @@ const ESCAPED_IN_QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(
 const UNSAFE_PATH: &str = r"the path has a . or .. segment, or a \, # or ?, which no id can; check the ids in it";
 
 const PUBLISHING_PATHS: [&str; 2] = ["/v1/admin/events", "/v1/admin/events/batch"];
-const ONLY_PUBLISHING: &str =
-    "this address takes only POST /v1/admin/events and /v1/admin/events/batch; send the rest to the stack's Url";
+const ONLY_PUBLISHING: &str = "this address takes only POST /v1/admin/events, /v1/admin/events/batch and /api/v1/app/{app}/msg; \
+    send the rest to the stack's Url";
 
 /// An HTTP API decodes the path, and lambda_http then parses it as a URL. Left to them, the key id `..%2F..%2Fother`
 /// would name the workspace `other`.
@@ -59,7 +59,8 @@ fn came_by_function_url(request: &GatewayRequest) -> bool {
 
 /// The event log is read at the same path.
 fn publishes(request: &GatewayRequest, path: &str) -> bool {
-    request.request_context.http.method == Method::POST && PUBLISHING_PATHS.contains(&path)
+    request.request_context.http.method == Method::POST
+        && (PUBLISHING_PATHS.contains(&path) || watchpost_svix::is_path_of_messages(path))
 }
 
 fn is_safe(path: &str) -> bool {

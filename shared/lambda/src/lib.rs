@@ -6,7 +6,7 @@ mod logs;
 mod start;
 
 pub use lambda_runtime::{Error, LambdaEvent, run, service_fn};
-pub use {watchpost_dashboard as dashboard, watchpost_http as http};
+pub use {watchpost_dashboard as dashboard, watchpost_http as http, watchpost_svix as svix};
 
 pub use self::batches::{WorkerEvent, on_queue, on_stream, on_worker_event};
 pub use self::gateway::serve;

@@ -11,6 +11,7 @@ mod failure;
 mod lookup;
 mod pool;
 mod reply;
+mod spelling;
 mod tls;
 
 use std::net::IpAddr;
@@ -79,7 +80,10 @@ impl Outbound {
 
     /// Returns at the end of the reply's head.
     async fn deliver(&self, receiver: &ReceiverUrl, post: &Post, stage: &Stage) -> Result<Answer, Failure> {
-        if let Some(mut kept) = self.pool.take(origin(receiver)) {
+        let follows_rule = receiver.follows(post.url_rule);
+        // It may have been made for an endpoint with a looser rule.
+        let kept = self.pool.take(origin(receiver)).filter(|kept| self.dialler.guard.permits(kept.peer, follows_rule));
+        if let Some(mut kept) = kept {
             stage.enter(ErrorDetail::ResponseTimeout);
             match kept.post(receiver, post).await {
                 Ok(head) => return Ok(Answer { head, connection: kept }),
@@ -89,7 +93,7 @@ impl Outbound {
             }
         }
         // Boxed, so that an attempt on a kept connection does not carry a handshake's kilobytes.
-        let mut fresh = Box::pin(self.dialler.dial(receiver, stage)).await?;
+        let mut fresh = Box::pin(self.dialler.dial(receiver, follows_rule, stage)).await?;
         stage.enter(ErrorDetail::ResponseTimeout);
         let head = fresh.post(receiver, post).await.map_err(|broken| broken.failure)?;
         Ok(Answer { head, connection: fresh })
@@ -108,7 +112,7 @@ impl Outbound {
             ReadReply::IfPublic => !self.dialler.guard.is_in_allowed_range(connection.peer),
             ReadReply::Always => true,
         };
-        let body = if may_read && !head.status().is_success() {
+        let body = if may_read && (post.reads_success || !head.status().is_success()) {
             Some(Box::pin(body::read_start(head, deadline.min(Instant::now() + BODY_WAIT))).await)
         } else {
             None

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant};
 use watchpost_store::Store;
 use watchpost_store::records::access::{Grant, TokenHash};
+use watchpost_store::records::portal_token::PortalToken;
 
 use crate::budget::Budget;
 use crate::{Error, Idempotency, RefusalKind, Result};
@@ -21,6 +22,8 @@ pub struct Caller {
     /// The operator's id for that workspace, if the operator acts for it.
     pub(crate) acting_for: Option<String>,
     pub(crate) key_name: Option<String>,
+    /// Set if it came with a token of Svix's application portal, or signed in by one.
+    pub(crate) portal_token: Option<Box<PortalToken>>,
     /// Of the key or the session that it came with.
     pub(crate) credential: TokenHash,
     pub(crate) idempotency: Option<Idempotency>,
@@ -46,6 +49,7 @@ impl Caller {
             tenant,
             acting_for,
             key_name,
+            portal_token: extras.portal_token.clone().map(Box::new),
             credential,
             idempotency: None,
             traceparent: None,
@@ -67,6 +71,7 @@ impl Caller {
             Grant { actor, scopes: self.scopes.clone(), tenant: self.tenant.clone(), extras: Extras::default() };
         grant.extras.name = self.key_name.clone();
         grant.extras.acting_for = self.acting_for.clone();
+        grant.extras.portal_token = self.portal_token.as_deref().cloned();
         grant
     }
 
@@ -115,6 +120,34 @@ impl Caller {
 
     pub fn can(&self, needed: Scope) -> bool {
         self.scopes.iter().any(|scope| scope.covers(needed))
+    }
+
+    /// Only a portal token can lack one.
+    pub fn is_capable_of(&self, needed: Capability) -> bool {
+        self.portal_token.as_ref().is_none_or(|token| token.capabilities.contains(&needed))
+    }
+
+    pub(crate) fn check_capability(&self, needed: Capability) -> Result<()> {
+        if self.is_capable_of(needed) {
+            Ok(())
+        } else {
+            Err(insufficient(format!("this needs the capability {needed}")))
+        }
+    }
+
+    /// A `svix` endpoint's secret, header values and credentials. Whoever has them can forge its deliveries, so a key
+    /// that only reads gets none.
+    pub fn may_see_secrets(&self) -> bool {
+        match self.portal_token {
+            Some(_) => self.is_capable_of(Capability::ViewEndpointSecret),
+            None => self.can(Scope::WebhooksWrite),
+        }
+    }
+
+    /// Whether it may see an event type that has these feature flags.
+    pub(crate) fn may_see_flagged(&self, flags: &[String]) -> bool {
+        let mut own = self.portal_token.iter().flat_map(|token| &token.feature_flags);
+        flags.is_empty() || self.is_operator() || own.any(|flag| flags.contains(flag))
     }
 
     /// `None` for the operator as itself.

@@ -12,13 +12,15 @@ use watchpost_store::records::idempotency::{Created, IdempotencyRecord, SealedAn
 use watchpost_store::records::workspace::workspace_exists;
 use watchpost_store::{Row, Seen, Store, Tx};
 
-use crate::{Error, RefusalKind, Result};
+use crate::{Caller, Error, RefusalKind, Result};
 
 /// An `Idempotency-Key`, and the request that it came with.
 #[derive(Clone, Debug)]
 pub struct Idempotency {
     pub(crate) key: String,
     pub(crate) request: [u8; 32],
+    /// Whether the first answer is given again even if what it created is gone.
+    outlives_deletion: bool,
 }
 
 impl Idempotency {
@@ -27,7 +29,15 @@ impl Idempotency {
             return Err(Error::invalid_field("Idempotency-Key", "give 1 to 255 characters"));
         }
         let body = serde_json::from_slice(body).map_or_else(|_| digest(&[body]), fingerprint);
-        Ok(Self { key: key.to_owned(), request: digest(&[method.as_bytes(), path.as_bytes(), &body]) })
+        let request = digest(&[method.as_bytes(), path.as_bytes(), &body]);
+        Ok(Self { key: key.to_owned(), request, outlives_deletion: false })
+    }
+
+    /// As Svix has it: a key counts for one caller's token and one path with its query, whatever the body.
+    pub fn of_svix(key: &[u8], caller: &Caller, target: &str) -> Self {
+        let request = digest(&[key, &caller.credential, target.as_bytes()]);
+        // No header holds a line break, so it is none of the native API's keys.
+        Self { key: ["svix\n", &hex::encode(request)].concat(), request, outlives_deletion: true }
     }
 }
 
@@ -57,12 +67,12 @@ struct Promise {
 pub(crate) struct IdempotentRequest<'a> {
     store: &'a Store,
     row: Key,
-    digest: &'a [u8; 32],
+    idempotency: &'a Idempotency,
 }
 
 impl<'a> IdempotentRequest<'a> {
     pub fn new(store: &'a Store, tenant: Option<&Tenant>, idempotency: &'a Idempotency) -> Self {
-        Self { store, row: keys::idempotency(tenant, &idempotency.key), digest: &idempotency.request }
+        Self { store, row: keys::idempotency(tenant, &idempotency.key), idempotency }
     }
 
     pub async fn precedent<T: DeserializeOwned>(&self) -> Result<Precedent<T>> {
@@ -71,12 +81,12 @@ impl<'a> IdempotentRequest<'a> {
         if let Some(unwritten) = self.unwritten_event(&record).await? {
             return Ok(Precedent::Unused(Vacancy { seen, unwritten: Some(unwritten) }));
         }
-        if record.request != self.digest[..] {
+        if record.request != self.idempotency.request[..] {
             let reason = "it was used for a different request in the last 24 hours; send a new key";
             return Err(Error::conflict("idempotency_conflict", reason).at("Idempotency-Key"));
         }
         let Some(answer) = &record.answer else { return Ok(Precedent::Reserved(Vacancy { seen, unwritten: None })) };
-        if let Some(created) = record.created
+        if let Some(created) = record.created.filter(|_| !self.idempotency.outlives_deletion)
             && !created.still_exists(self.store).await?
         {
             let reason = "what this Idempotency-Key created has been deleted; send a new key to create it again";
@@ -150,7 +160,7 @@ impl<'a> IdempotentRequest<'a> {
         created: Option<Created>,
         until: Timestamp,
     ) {
-        let record = IdempotencyRecord { request: self.digest.to_vec().into(), answer, created };
+        let record = IdempotencyRecord { request: self.idempotency.request.to_vec().into(), answer, created };
         tx.put_at(self.row.clone(), &record, vacancy.seen, Some(until));
         if let Some(unwritten) = vacancy.unwritten {
             void_event(tx, unwritten, self.store.now());

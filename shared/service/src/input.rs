@@ -1,5 +1,6 @@
 //! Reading callers' input, with errors that name the field.
 
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
@@ -15,6 +16,14 @@ use crate::{Error, Result};
 
 pub(crate) fn confirmed(confirm: bool) -> Result<()> {
     if confirm { Ok(()) } else { Err(Error::invalid_field("confirm", "set it to true to go ahead")) }
+}
+
+pub(crate) fn in_range<T>(field: &str, number: i64, range: RangeInclusive<T>) -> Result<T>
+where
+    T: TryFrom<i64> + PartialOrd + Display,
+{
+    let refuse = || Error::invalid_field(field, format!("give {} to {}", range.start(), range.end()));
+    T::try_from(number).ok().filter(|number| range.contains(number)).ok_or_else(refuse)
 }
 
 /// An optional id in a query.

@@ -20,6 +20,7 @@ pub mod search;
 pub mod settings;
 pub mod sink;
 pub mod sources;
+pub mod svix;
 pub mod watches;
 pub mod workspaces;
 

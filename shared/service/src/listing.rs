@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const DEFAULT_LIMIT: usize = 25;
 const MAX_LIMIT: usize = 100;
 /// Leaves room for Lambda's escaping of the body within its 6 MiB.
-const MAX_PAGE_BYTES: usize = 3 * 1024 * 1024;
+pub(crate) const MAX_PAGE_BYTES: usize = 3 * 1024 * 1024;
 const CURSOR_VERSION: &str = "1:";
 const MAX_CURSOR_BYTES: usize = 300;
 

@@ -5,6 +5,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::guard::host_of;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Mode, Tenant, WatchId, WorkspaceUid};
+use watchpost_domain::svix::HasSvixId;
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::load_endpoint;
@@ -56,7 +57,7 @@ impl Service {
         }
         let search = Search { store: &self.store, workspaces: WorkspaceLookups::new(&self.store) };
         let text = text.trim();
-        let id = text::pasted_id(text);
+        let id = native_id(text::unquoted(text)).unwrap_or_else(|| text::pasted_id(text));
         let (workspaces, endpoints, events, delivery) = try_join!(
             search.workspaces(text),
             search.endpoints(text, &id),
@@ -65,6 +66,12 @@ impl Service {
         )?;
         Ok(Found { workspaces, endpoints, events, delivery })
     }
+}
+
+/// For the id that Svix's API or a `svix-id` header gives a message or an endpoint.
+fn native_id(text: &str) -> Option<String> {
+    let event = EventId::from_svix_id(text).map(|id| id.to_string());
+    event.or_else(|| EndpointId::from_svix_id(text).map(|id| id.to_string()))
 }
 
 struct Search<'a> {

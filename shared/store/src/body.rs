@@ -6,6 +6,7 @@ use serde_json::json;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::{EndpointKind, EventId, WatchId};
 use watchpost_domain::matching::{Bounds, Subject};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::stored::Blob;
 
 use crate::records::event::{Event, Route};
@@ -44,7 +45,11 @@ pub fn body_id(delivery: &Delivery) -> &str {
 /// The one place that renders a body, for the sender and for an owner who asks what was sent. Its parts are what comes
 /// before the event's data, that data, and the rest.
 pub async fn render_body(store: &Store, delivery: &Delivery, event: &Event) -> Result<[Bytes; 3]> {
-    let Event { event_type, occurred_at, data, .. } = event;
+    let data = event.data.load(store).await?;
+    if delivery.extras.profile == Profile::Svix {
+        return Ok([Bytes::new(), bare_payload(event, data)?, Bytes::new()]);
+    }
+    let Event { event_type, occurred_at, .. } = event;
     let id = body_id(delivery);
     let about_the_watch = match delivery.endpoint.watch() {
         Some(watch) => rare(watch_fields(store, delivery, &watch, event)).await?,
@@ -52,7 +57,15 @@ pub async fn render_body(store: &Store, delivery: &Delivery, event: &Event) -> R
     };
     // Ids, type names and times hold nothing that JSON would escape.
     let start = format!(r#"{{"id":"{id}","type":"{event_type}","timestamp":"{occurred_at}",{about_the_watch}"data":"#);
-    Ok([start.into(), data.clone(), Bytes::from_static(b"}")])
+    Ok([start.into(), data, Bytes::from_static(b"}")])
+}
+
+fn bare_payload(event: &Event, data: Bytes) -> Result<Bytes> {
+    if !event.extras.is_text {
+        return Ok(data);
+    }
+    let text = serde_json::from_slice::<String>(&data);
+    text.map(Bytes::from).map_err(|_| Error::Unreadable(format!("the text of {} is damaged", event.id)))
 }
 
 async fn watch_fields(store: &Store, delivery: &Delivery, watch: &WatchId, event: &Event) -> Result<String> {

@@ -140,6 +140,8 @@ pub const ERASURES: &str = "erasures";
 pub const EVENT_TYPES: &str = "types";
 pub const TYPE_SUMMARIES: &str = "typelist";
 pub const SOURCES: &str = "sources";
+/// In the listed index: the jobs that Svix's API shows.
+pub const TASK_LIST: &str = "tasks";
 pub const WORKSPACE_LIST: &str = "workspaces";
 
 pub fn settings() -> Key {
@@ -239,6 +241,11 @@ pub fn suspensions(uid: &WorkspaceUid) -> Key {
     Key::new(usage(uid), "suspensions")
 }
 
+/// Says which of a workspace's portal tokens have been ended: those of one session id, or with none all of them.
+pub fn ended_tokens(uid: &WorkspaceUid, session: Option<&str>) -> Key {
+    Key::new(usage(uid), format!("ended#{}", session.map(|session| hashed(&[session])).unwrap_or_default()))
+}
+
 pub fn credential(hash: &[u8; 32]) -> Key {
     Key::new(format!("auth#{}", hex::encode(hash)), ONLY)
 }
@@ -303,6 +310,11 @@ pub fn dedupe_key(tenant: Option<&Tenant>, mode: Mode, event_type: &str, key: &s
     dedupe(&[&tenant.map_or_else(|| mode.as_str().to_owned(), Tenant::to_string), event_type, key])
 }
 
+/// The row of a Svix message's `eventId`, which unlike a `dedupe_key` counts across types.
+pub fn message_uid(tenant: &Tenant, uid: &str) -> Key {
+    dedupe(&["message", &tenant.to_string(), "", uid])
+}
+
 pub fn history(mode: Mode, term: &str) -> Sharded {
     Sharded::new(format!("hist#{}#{term}", mode.as_str()), if terms::is_broad(term) { 4 } else { 1 })
 }
@@ -318,6 +330,11 @@ pub fn endpoints(tenant: &Tenant, kind: EndpointKind) -> String {
 
 pub fn endpoint(tenant: &Tenant, id: &EndpointId) -> Key {
     Key::new(endpoints(tenant, id.kind()), id.as_str())
+}
+
+/// The uids and imported ids of a tenant's `svix` endpoints.
+pub fn endpoint_names(tenant: &Tenant) -> String {
+    format!("epname#{tenant}")
 }
 
 /// Deleted subscriptions sort by time just before the live ones, so one query finds all that an event may concern.

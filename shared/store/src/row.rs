@@ -191,6 +191,10 @@ impl Tx {
         self.puts().filter(|item| item.expires_at.is_some()).map(Item::size).sum()
     }
 
+    pub(crate) fn has_write_of(&self, key: &Key) -> bool {
+        self.writes.iter().any(|write| write.key() == key)
+    }
+
     fn puts(&self) -> impl Iterator<Item = &Item> {
         self.writes.iter().filter_map(|write| if let Write::Put(item, _) = write { Some(item) } else { None })
     }

@@ -80,6 +80,7 @@ pub struct Listener {
     answers: Vec<Answer>,
     connections: AtomicUsize,
     requests: Mutex<Vec<Request>>,
+    spellings: Mutex<Vec<String>>,
     pub answered: Notify,
     pub holding: Notify,
     pub let_go: Notify,
@@ -93,6 +94,7 @@ impl Listener {
             answers: answers.to_vec(),
             connections: 0.into(),
             requests: Mutex::default(),
+            spellings: Mutex::default(),
             answered: Notify::new(),
             holding: Notify::new(),
             let_go: Notify::new(),
@@ -119,11 +121,17 @@ impl Listener {
         self.requests.lock().clone()
     }
 
+    /// Each request's header names as they came, sorted.
+    pub fn spellings(&self) -> Vec<String> {
+        self.spellings.lock().clone()
+    }
+
     async fn converse(self: Arc<Self>, tls: TlsAcceptor, stream: TcpStream) -> Option<()> {
         stream.set_nodelay(true).unwrap();
         let mut stream = BufReader::new(tls.accept(stream).await.ok()?);
         loop {
-            let request = read_request(&mut stream).await?;
+            let (request, spelling) = read_request(&mut stream).await?;
+            self.spellings.lock().push(spelling);
             self.requests.lock().push(request);
             let mut answer = &self.answers[self.requests.lock().len().min(self.answers.len()) - 1];
             if let Answer::Held(then) = answer {
@@ -143,15 +151,17 @@ impl Listener {
     }
 }
 
-async fn read_request(stream: &mut (impl AsyncBufReadExt + Unpin)) -> Option<Request> {
+async fn read_request(stream: &mut (impl AsyncBufReadExt + Unpin)) -> Option<(Request, String)> {
     let mut lines = (&mut *stream).lines();
     let line = lines.next_line().await.ok()??;
-    let mut headers = Vec::new();
+    let (mut headers, mut names) = (Vec::new(), Vec::new());
     while let Some((name, value)) = lines.next_line().await.ok()??.split_once(':') {
         headers.push(format!("{}:{value}", name.to_lowercase()));
+        names.push(name.to_owned());
     }
     headers.sort();
+    names.sort();
     let mut body = vec![0; headers.iter().find_map(|header| header.strip_prefix("content-length: "))?.parse().ok()?];
     stream.read_exact(&mut body).await.ok()?;
-    Some(Request { line, headers, body })
+    Some((Request { line, headers, body }, names.join(" ")))
 }

@@ -16,6 +16,7 @@ use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, JobId};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key, Write};
 use watchpost_store::records::event::Event;
+use watchpost_store::records::event_data::Data;
 
 use crate::customers::ALERTS;
 use crate::layer::{Activated, CHANGES};
@@ -238,6 +239,7 @@ impl Notes {
     }
 
     fn see_event(&mut self, Event { id, event_type, data, .. }: Event, now: Timestamp) {
+        let Data::Inline(data) = data else { return self.count("event with staged data") };
         if data.is_empty() {
             return self.count("voided event");
         }

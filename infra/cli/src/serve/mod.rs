@@ -153,7 +153,7 @@ impl Server {
         let workers = Arc::new(embedded.start(engine));
         let control = Control::start(folder, workers.clone(), keys);
         let host_routes = host_routes::routes(&workers, metrics.clone(), options.test_clock);
-        let api = watchpost_http::router(service.clone(), host_routes);
+        let api = watchpost_http::router(service.clone(), host_routes).merge(watchpost_svix::router(service.clone()));
         let router =
             api.merge(watchpost_dashboard::router(service.clone())).merge(watchpost_dashboard::console_router(service));
         let router = requests::observed(router, metrics, traces.clone());

@@ -15,16 +15,19 @@ pub use self::retry::{RetryConditions, RetryRefusal};
 use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
 use crate::endpoint::{Endpoint, Gate};
 use crate::extras::Extras;
-use crate::ids::{CrossingId, DeliveryId, EndpointId, EventId, JobId, Mode, Tenant};
+use crate::ids::{CrossingId, DeliveryId, EndpointId, EndpointKind, EventId, JobId, Mode, Tenant};
 use crate::limits::LEASE;
 use crate::policy::Policy;
 use crate::price::SourceTie;
+use crate::profile::Profile;
 use crate::stored::Blob;
 use crate::time::{DAY, INSTANT, MINUTE, SECOND, Timestamp};
 
 pub const MAX_MANUAL_RETRIES: u32 = 3;
 /// How long after its creation a delivery can be retried, and after its acceptance an event recovered.
 pub const RETRY_WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
+/// A first attempt that begins this soon after its delivery was made.
+pub const PROMPT: Duration = MINUTE;
 /// Only unusual policies or a crash loop reach this; the row must still fit in the table.
 const MAX_HISTORY: usize = 1000;
 
@@ -103,18 +106,38 @@ pub struct Delivery {
     /// Its endpoint has changed, and a recovery has made a new delivery in its place.
     pub replaced: bool,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<DeliveryExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DeliveryExtras {
+    /// Its endpoint's.
+    pub profile: Profile,
+    /// Set if it was asked for through Svix's API, which makes one attempt of it.
+    pub resend: Option<Resend>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Resend {
+    /// Someone is waiting for its result, as for a test's.
+    Single,
+    InBulk,
+}
+
+/// Whom a new delivery is for.
+#[derive(Clone, Debug)]
+pub struct Addressee {
+    pub tenant: Tenant,
+    pub endpoint: EndpointId,
+    /// When the event was accepted.
+    pub generation: u32,
+    pub profile: Profile,
 }
 
 impl Delivery {
-    pub fn new(
-        tenant: Tenant,
-        endpoint: EndpointId,
-        generation: u32,
-        event: EventRef,
-        created_at: Timestamp,
-        policy: &Policy,
-    ) -> Self {
+    pub fn new(to: Addressee, event: EventRef, created_at: Timestamp, policy: &Policy) -> Self {
+        let Addressee { tenant, endpoint, generation, profile } = to;
         let mut delivery = Self {
             id: DeliveryId::of(&event.id, &endpoint, created_at),
             tenant,
@@ -138,6 +161,7 @@ impl Delivery {
             replaced: false,
             extras: Extras::default(),
         };
+        delivery.extras.profile = profile;
         if delivery.tenant.mode == Mode::Test {
             delivery.end(Status::Cancelled, Some(ErrorCode::TestMode), created_at);
         }
@@ -148,6 +172,14 @@ impl Delivery {
     pub fn with_own_timer(mut self) -> Self {
         if self.state == State::Waiting {
             self.wake_at(self.id.created_at());
+        }
+        self
+    }
+
+    /// A native endpoint gives it a whole round, as it does everything.
+    pub fn resent(mut self, resend: Resend) -> Self {
+        if self.extras.profile == Profile::Svix {
+            self.extras.resend = Some(resend);
         }
         self
     }
@@ -200,9 +232,10 @@ impl Delivery {
         self.state == State::Waiting && self.attempts == 0 && self.manual_retries == 0 && !self.in_backlog
     }
 
-    /// A test event's first attempt goes out at once, even in a cooldown.
+    /// The first attempt of a test event or a single resend goes out at once, even in a cooldown.
     pub fn jumps_cooldown(&self) -> bool {
-        self.event.is_test && self.round_attempts == 0 && self.manual_retries == 0
+        let is_awaited = self.event.is_test || self.extras.resend == Some(Resend::Single);
+        is_awaited && self.round_attempts == 0 && self.manual_retries == 0
     }
 
     pub fn end(&mut self, status: Status, error: Option<ErrorCode>, now: Timestamp) {
@@ -289,6 +322,19 @@ impl Delivery {
         self.status() == Status::Failed && (attempts || self.last_error == Some(ErrorCode::DeadlineExceeded))
     }
 
+    /// Each with its number, which counts from 1 through all its rounds.
+    pub fn numbered_attempts(&self) -> impl DoubleEndedIterator<Item = (u32, &Attempt)> {
+        let first = self.attempts + 1 - self.history.len() as u32;
+        self.history.iter().enumerate().map(move |(position, attempt)| (first + position as u32, attempt))
+    }
+
+    /// Whether an attempt has a line in its endpoint's log. Of a `svix` endpoint's, a prompt first success needs none:
+    /// the list of deliveries has it in nearly the right place.
+    pub fn is_logged(&self, number: u32, attempt: &Attempt) -> bool {
+        let is_plain = number == 1 && attempt.error.is_none() && attempt.started_at < self.id.created_at() + PROMPT;
+        self.endpoint.kind() == EndpointKind::Watch || (self.extras.profile == Profile::Svix && !is_plain)
+    }
+
     pub fn is_claimed_by(&self, worker: u64) -> bool {
         matches!(self.state, State::Sending { owner, .. } if owner == worker)
     }
@@ -304,13 +350,14 @@ impl Delivery {
         self.round_attempts += u32::from(!matches!(outcome, Outcome::OurFault(_)));
         self.last_error = outcome.error();
         self.held_until = None;
-        let exhausted = policy.max_attempts.is_some_and(|most| self.round_attempts >= most);
+        let exhausted =
+            self.extras.resend.is_some() || policy.max_attempts.is_some_and(|most| self.round_attempts >= most);
         match outcome {
             Outcome::Success => self.end(Status::Delivered, None, now),
             Outcome::Permanent(code) => self.end(Status::Failed, Some(code), now),
             Outcome::Transient(code) if exhausted => self.end(Status::Failed, Some(code), now),
             Outcome::Transient(_) => {
-                let asked = reply.retry_after(timing.wall);
+                let asked = reply.retry_after(timing.wall).filter(|_| policy.schedule.is_none());
                 let wait = match asked {
                     Some(asked) if asked >= policy.wait(self.round_attempts, 0.0) => asked,
                     _ => policy.wait(self.round_attempts, timing.jitter),

@@ -20,7 +20,8 @@ fn delivery() -> Delivery {
         notice_depth: 0,
         is_test: false,
     };
-    Delivery::new(tenant, EndpointId::new(START, 1), 1, event, START, POLICY)
+    let to = Addressee { tenant, endpoint: EndpointId::new(START, 1), generation: 1, profile: Profile::Native };
+    Delivery::new(to, event, START, POLICY)
 }
 
 fn healthy() -> Endpoint {

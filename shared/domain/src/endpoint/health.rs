@@ -34,6 +34,13 @@ pub struct Failure {
     pub detail: Option<ErrorDetail>,
 }
 
+impl Failure {
+    /// Whether nothing answered, or only a gateway to say that nothing is behind it.
+    fn means_down(self) -> bool {
+        self.http_status.is_none_or(|status| (502..=504).contains(&status))
+    }
+}
+
 impl Health {
     pub(super) fn reset(&mut self) {
         *self = Self { epoch: self.epoch + 1, ..Self::default() };
@@ -118,7 +125,12 @@ impl Endpoint {
             return Vec::new();
         }
         match report.outcome {
-            Outcome::Success => self.record_success(report.is_test, now).into_iter().collect(),
+            Outcome::Success => {
+                self.record_success(report.is_test && policy.schedule.is_none(), now).into_iter().collect()
+            }
+            Outcome::Transient(code) if policy.schedule.is_some() && !report.failure.means_down() => {
+                self.record_rejection(code, report, policy, now, random).into_iter().collect()
+            }
             Outcome::Transient(code) | Outcome::Permanent(code) => {
                 self.record_failure(code, report, policy, now, random)
             }
@@ -126,20 +138,64 @@ impl Endpoint {
         }
     }
 
-    fn record_success(&mut self, is_test: bool, now: Timestamp) -> Option<Notice> {
+    fn record_success(&mut self, makes_backlog_due: bool, now: Timestamp) -> Option<Notice> {
+        self.extras.exhausted_since = None;
         if self.health.cooldown_until.is_some() {
             self.health.reset();
             self.timer.sweep_at(now);
         } else {
             self.health = Health { epoch: self.health.epoch, ..Health::default() };
         }
-        if is_test {
+        if makes_backlog_due {
             self.make_backlog_due(now);
         }
         let incident = self.incident.as_mut().filter(|incident| incident.status != IncidentStatus::Resolved)?;
         incident.status = IncidentStatus::Resolved;
         incident.resolved_at = Some(now);
         Some(Notice::Resolved)
+    }
+
+    /// A receiver that is up, and may well take the next event. Once it has an incident, further rejections change
+    /// nothing, so that a busy endpoint's attempts do not all race for its row.
+    fn record_rejection(
+        &mut self,
+        code: ErrorCode,
+        report: &Report,
+        policy: &Policy,
+        now: Timestamp,
+        random: u64,
+    ) -> Option<Notice> {
+        let failures = self.health.failures + u32::from(self.health.failures < policy.cooldown_after);
+        if self.health.cooldown_until.is_some() {
+            self.health.reset();
+            self.timer.sweep_at(now);
+        }
+        self.health.failures = failures;
+        self.health.transient_failures = 0;
+        self.health.last_error = Some(code);
+        self.health.last_failure = Some(report.failure);
+        if failures < policy.cooldown_after { None } else { self.open_incident(Some(code), now, random) }
+    }
+
+    /// For a delivery whose round has run out of attempts or time.
+    pub fn record_exhaustion(
+        &mut self,
+        cause: Option<ErrorCode>,
+        policy: &Policy,
+        now: Timestamp,
+        random: u64,
+    ) -> Vec<Notice> {
+        let mut notices = Vec::from_iter(self.open_incident(cause, now, random));
+        if let Some(schedule) = policy.schedule
+            && self.routing.is_active()
+            && *self.extras.exhausted_since.get_or_insert(now) + schedule.disable_after < now
+        {
+            self.health.epoch += 1;
+            self.health.cooldown_until = None;
+            self.reroute(now, |routing| routing.disabled = Some(DisabledReason::ConsecutiveFailures));
+            notices.push(Notice::Disabled);
+        }
+        notices
     }
 
     fn record_failure(
@@ -161,7 +217,7 @@ impl Endpoint {
             self.health.probe = None;
         }
 
-        let cooldown = self.cooldown_after_failure(report, policy);
+        let cooldown = self.cooldown_after_failure(report, policy, now);
         let disabled = self.disabling_after_failure(report, policy);
         if cooldown.is_none() && disabled.is_none() {
             if was_cooling {
@@ -185,12 +241,17 @@ impl Endpoint {
     }
 
     /// For a failure that `health` has already counted.
-    fn cooldown_after_failure(&self, report: &Report, policy: &Policy) -> Option<Duration> {
+    fn cooldown_after_failure(&self, report: &Report, policy: &Policy, now: Timestamp) -> Option<Duration> {
         let was_cooling = self.health.cooldown_until.is_some();
         match report.outcome {
             Outcome::Transient(_) if was_cooling || self.health.transient_failures >= policy.cooldown_after => {
                 let growing = policy.wait(self.health.failures, 0.0);
-                Some(policy.cooldown_seconds.map_or(growing, |seconds| SECOND * seconds))
+                let cooldown = policy.cooldown_seconds.map_or(growing, |seconds| SECOND * seconds);
+                if policy.schedule.is_none() {
+                    return Some(cooldown);
+                }
+                let outage = self.failing_since().map_or(Duration::ZERO, |since| now.since(since));
+                Some((outage / 10).clamp(SECOND * policy.first_wait_seconds, cooldown))
             }
             Outcome::Permanent(_) if !self.tenant.is_operator() && (was_cooling || !report.mostly_healthy) => {
                 policy.permanent_cooldown_seconds.map(|seconds| SECOND * seconds)

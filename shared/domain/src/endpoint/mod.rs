@@ -3,6 +3,7 @@
 mod health;
 mod sealed;
 mod speed;
+mod svix;
 mod timer;
 
 use std::time::Duration;
@@ -15,12 +16,13 @@ pub use self::sealed::SealedField;
 pub use self::speed::SLOW_ATTEMPT;
 pub use self::timer::EndpointTimer;
 use crate::attempt::ErrorCode;
-use crate::delivery::Delivery;
+use crate::delivery::{Addressee, Delivery};
 use crate::event_type::pattern_matches;
 use crate::extras::Extras;
 use crate::ids::{EndpointId, RotationId, Tenant};
 use crate::limits::LEASE;
 use crate::metadata::Metadata;
+use crate::profile::Profile;
 use crate::stored::Sealed;
 use crate::time::{HOUR, INSTANT, Timestamp};
 
@@ -58,6 +60,17 @@ pub struct Routing {
     pub disabled: Option<DisabledReason>,
     pub events: Vec<String>,
     pub filter: Option<String>,
+    /// A release that knows no profiles cannot read this, and so sends a `svix` endpoint nothing in the wrong form.
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras<RoutingExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RoutingExtras {
+    pub profile: Profile,
+    /// If it has any, it gets only the events that share one.
+    pub channels: Vec<String>,
 }
 
 impl Routing {
@@ -67,7 +80,13 @@ impl Routing {
 
     /// Whether one of its names or wildcards takes in this type.
     pub fn names(&self, event_type: &str) -> bool {
-        self.events.iter().any(|pattern| pattern_matches(pattern, event_type))
+        // A message may have the name of one of our notices, which a `svix` endpoint never gets.
+        let takes_all = |pattern: &str| pattern == "*" && self.extras.profile == Profile::Svix;
+        self.events.iter().any(|pattern| takes_all(pattern) || pattern_matches(pattern, event_type))
+    }
+
+    pub fn listens_to(&self, channels: &[String]) -> bool {
+        self.extras.channels.is_empty() || self.extras.channels.iter().any(|own| channels.contains(own))
     }
 }
 
@@ -126,6 +145,26 @@ pub struct EndpointExtras {
     pub metadata: Metadata,
     /// Whether the start of each failed attempt's reply is kept.
     pub keep_replies: bool,
+    // Only a `svix` endpoint has the rest.
+    /// Its owner's name for it.
+    pub uid: Option<String>,
+    /// Its id on the Svix server that it was copied from.
+    pub imported_id: Option<String>,
+    /// A number that Svix's API stores and shows.
+    pub version: Option<u16>,
+    /// Without it, `rate_limit` is its application's.
+    pub own_rate_limit: Option<u16>,
+    pub updated_at: Option<Timestamp>,
+    /// What its rotations have replaced, the oldest first.
+    pub earlier_secrets: Vec<PreviousSecret>,
+    /// The `user:password` of its URL, as it was written there.
+    pub credentials: Option<Sealed>,
+    /// Its last few, each with when it was replaced, so that an attempt shows where it went.
+    pub earlier_urls: Vec<(Timestamp, String)>,
+    /// When the first round ran out since its last success.
+    pub exhausted_since: Option<Timestamp>,
+    /// Why an import left it paused.
+    pub paused_reason: Option<String>,
 }
 
 /// Whether deliveries may go out.
@@ -167,6 +206,16 @@ impl Endpoint {
             previous_secret: None,
             extras: Extras::default(),
         }
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.routing.extras.profile
+    }
+
+    /// For a delivery that is made for it as it is now.
+    pub fn addressee(&self) -> Addressee {
+        let generation = self.routing.generation;
+        Addressee { tenant: self.tenant.clone(), endpoint: self.id.clone(), generation, profile: self.profile() }
     }
 
     pub fn status(&self, suspended: bool) -> Status {
@@ -261,8 +310,11 @@ impl Endpoint {
         self.reroute(now, |routing| routing.generation += 1);
     }
 
-    /// Points it at a URL with a clean record, cancelling what was queued for the last.
+    /// Points it at a URL with a clean record. In the native profile that cancels what was queued for the last.
     pub fn attach(&mut self, url: String, now: Timestamp) {
+        if self.routing.attached && self.profile() == Profile::Svix {
+            return self.move_with_queue(url, now);
+        }
         self.url = url;
         self.cancel_pending(now);
         self.reroute(now, |routing| (routing.attached, routing.disabled) = (true, None));
@@ -273,7 +325,9 @@ impl Endpoint {
     pub fn choose(&mut self, events: Vec<String>, filter: Option<String>, now: Timestamp) {
         if (&events, &filter) != (&self.routing.events, &self.routing.filter) {
             self.reroute(now, |routing| (routing.events, routing.filter) = (events, filter));
-            self.cancel_pending(now);
+            if self.profile() == Profile::Native {
+                self.cancel_pending(now);
+            }
         }
     }
 
@@ -285,6 +339,8 @@ impl Endpoint {
     pub fn enable(&mut self, now: Timestamp) {
         self.reroute(now, |routing| (routing.paused, routing.disabled) = (false, None));
         self.health.reset();
+        self.extras.exhausted_since = None;
+        self.extras.paused_reason = None;
         self.make_backlog_due(now);
     }
 
@@ -314,8 +370,8 @@ impl Endpoint {
         self.previous_secret = None;
         self.headers = None;
         self.rate_limit = None;
-        self.extras.metadata.clear();
-        self.extras.keep_replies = false;
+        // Its past attempts go on showing this id.
+        *self.extras = EndpointExtras { imported_id: self.extras.imported_id.take(), ..EndpointExtras::default() };
     }
 
     /// Marks a detached endpoint as gone for good.
@@ -328,9 +384,12 @@ impl Endpoint {
         self.rotation.as_ref().filter(|rotation| now < rotation.expires_at)
     }
 
-    /// The previous secret, while it still signs.
-    pub fn overlapping_secret(&self, now: Timestamp) -> Option<&PreviousSecret> {
-        self.previous_secret.as_ref().filter(|previous| now < previous.expires_at)
+    /// The replaced secrets that still sign.
+    pub fn overlapping_secrets(&self, now: Timestamp) -> impl Iterator<Item = &PreviousSecret> {
+        self.previous_secret
+            .iter()
+            .chain(&self.extras.earlier_secrets)
+            .filter(move |previous| now < previous.expires_at)
     }
 }
 

@@ -9,6 +9,8 @@ pub enum SealedField {
     /// The signing secret in force, or one that a rotation has staged or replaced.
     Secret,
     Headers,
+    /// Those of its URL.
+    Credentials,
 }
 
 impl Endpoint {
@@ -39,13 +41,28 @@ impl Endpoint {
             timer: _,
             slow_since: _,
         } = self;
-        let EndpointExtras { metadata: _, keep_replies: _ } = **extras;
+        let EndpointExtras {
+            earlier_secrets,
+            credentials,
+            metadata: _,
+            keep_replies: _,
+            uid: _,
+            imported_id: _,
+            version: _,
+            own_rate_limit: _,
+            updated_at: _,
+            earlier_urls: _,
+            exhausted_since: _,
+            paused_reason: _,
+        } = &mut **extras;
         let fields = [
             (SealedField::Secret, secret.as_mut()),
             (SealedField::Secret, rotation.as_mut().map(|rotation| &mut rotation.secret)),
             (SealedField::Secret, previous_secret.as_mut().map(|previous| &mut previous.secret)),
             (SealedField::Headers, headers.as_mut()),
+            (SealedField::Credentials, credentials.as_mut()),
         ];
-        fields.into_iter().filter_map(|(field, sealed)| Some((field, sealed?))).collect()
+        let earlier = earlier_secrets.iter_mut().map(|earlier| (SealedField::Secret, &mut earlier.secret));
+        fields.into_iter().filter_map(|(field, sealed)| Some((field, sealed?))).chain(earlier).collect()
     }
 }

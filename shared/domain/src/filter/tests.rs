@@ -2,7 +2,9 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::limits::MAX_DATA_BYTES;
+
+/// The size that the manual gives the budgets for.
+const LARGE_DATA_BYTES: usize = 256 * 1024;
 
 /// The default plan's limit on endpoints.
 const FILTERS: usize = 50;
@@ -36,7 +38,7 @@ fn full_list(element: impl Fn(usize) -> String) -> String {
     let mut list = format!("[{}", element(0));
     for n in 1.. {
         let element = element(n);
-        if list.len() + element.len() + 2 > MAX_DATA_BYTES {
+        if list.len() + element.len() + 2 > LARGE_DATA_BYTES {
             break;
         }
         list.extend([",", &element]);
@@ -47,7 +49,7 @@ fn full_list(element: impl Fn(usize) -> String) -> String {
 /// A JSON string of letters and spaces in no pattern, as long as an event can hold.
 fn full_text() -> String {
     let letter = |n: usize| b"abcdefghijklmnopqrstuvwxyz "[xxhash_rust::xxh3::xxh3_64(&n.to_le_bytes()) as usize % 27];
-    json!((2..MAX_DATA_BYTES).map(|n| char::from(letter(n))).collect::<String>()).to_string()
+    json!((2..LARGE_DATA_BYTES).map(|n| char::from(letter(n))).collect::<String>()).to_string()
 }
 
 #[test]

@@ -75,7 +75,7 @@ impl<'a> EventMatcher<'a> {
 
     pub async fn wants(&self, endpoint: &Endpoint, routing: &Routing) -> Result<bool> {
         // A watch's items choose its types.
-        let takes_type = endpoint.id.kind() == EndpointKind::Watch || routing.names(&self.event.event_type);
+        let takes_type = endpoint.id.kind() == EndpointKind::Watch || self.event.is_chosen_by(routing);
         if !routing.attached || !takes_type {
             return Ok(false);
         }
@@ -115,31 +115,31 @@ impl<'a> EventMatcher<'a> {
     }
 
     async fn evaluate(&self, endpoint: &Endpoint, filter: &Filter) -> Result<Verdict> {
-        let verdict = self.evaluate_among(Budget::MOST_SHARES, filter).await;
+        let verdict = self.evaluate_among(Budget::MOST_SHARES, filter).await?;
         if verdict != Verdict::Undecided {
             return Ok(verdict);
         }
         let filters = self.filter_counts.get(&endpoint.tenant, || self.count_filters(endpoint)).await?;
-        Ok(if filters < Budget::MOST_SHARES { self.evaluate_among(filters, filter).await } else { verdict })
+        Ok(if filters < Budget::MOST_SHARES { self.evaluate_among(filters, filter).await? } else { verdict })
     }
 
-    async fn evaluate_among(&self, filters: usize, filter: &Filter) -> Verdict {
-        let parsed = self.parsed.get_or_init(|| self.parse()).await;
+    async fn evaluate_among(&self, filters: usize, filter: &Filter) -> Result<Verdict> {
+        let parsed = self.parsed.get_or_try_init(|| self.parse()).await?;
         // The filter before may have been of another event in this task, and used up the task's turn.
         consume_budget().await;
-        let mut budget = Budget::share(self.event.data.len(), filters);
+        let mut budget = Budget::share(self.event.data.size(), filters);
         let verdict = filter.judge(&parsed.facts, &mut budget);
         yield_after(budget.spent()).await;
-        verdict
+        Ok(verdict)
     }
 
-    async fn parse(&self) -> Parsed<'a> {
-        let data = &self.event.data;
-        let needed = (data.len() / BYTES_PER_PERMIT).min(PARSING_PERMITS) as u32;
+    async fn parse(&self) -> Result<Parsed<'a>> {
+        let needed = (self.event.data.size() / BYTES_PER_PERMIT).min(PARSING_PERMITS) as u32;
         let permits = self.engine.filters.parsing.acquire_many(needed).await.expect("it is never closed");
-        let facts = Facts::new(&self.event.event_type, data);
+        let data = self.event.data.load(&self.engine.store).await?;
+        let facts = Facts::new(&self.event.event_type, &data);
         yield_after(data.len()).await;
-        Parsed { facts, _permits: permits }
+        Ok(Parsed { facts, _permits: permits })
     }
 
     /// How many endpoints of this one's tenant and kind had a filter when the event was accepted.

@@ -14,6 +14,7 @@ use bytes::Bytes;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EndpointId, EventId, Tenant};
 use watchpost_domain::limits::{LEASE, REPAIR_GRACE};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Key;
 use watchpost_store::records::cursors::FanOutCursor;
@@ -39,6 +40,7 @@ pub struct Target {
     pub tenant: Tenant,
     pub endpoint: EndpointId,
     pub generation: u32,
+    pub profile: Profile,
     /// For a watch: the `matched` array, as JSON.
     pub matched: Option<Bytes>,
     pub action: Action,
@@ -63,6 +65,7 @@ impl Target {
             tenant: endpoint.tenant.clone(),
             endpoint: endpoint.id.clone(),
             generation,
+            profile: endpoint.profile(),
             matched: None,
             action,
             needs_slow_queue: endpoint.needs_slow_queue(),
@@ -163,7 +166,7 @@ impl<'a> EventRouter<'a> {
     pub async fn width(&self, event: &Event) -> Result<usize> {
         let Some(tenant) = event.tenant() else { return Ok(FEED_WIDTH) };
         let page = self.lookups.page(tenant, "").await?;
-        Ok(page.endpoints.iter().filter(|endpoint| endpoint.routing.names(&event.event_type)).count().max(1))
+        Ok(page.endpoints.iter().filter(|endpoint| event.is_chosen_by(&endpoint.routing)).count().max(1))
     }
 
     /// The targets that need no job, and where a job must go on.

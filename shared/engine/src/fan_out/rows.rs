@@ -1,6 +1,6 @@
 //! The row that a fan-out leaves for each of its targets: a delivery, or the note that it was skipped.
 
-use watchpost_domain::delivery::{Delivery, EventRef};
+use watchpost_domain::delivery::{Addressee, Delivery, EventRef};
 use watchpost_store::ports::{Key, Message};
 use watchpost_store::records::delivery::commit_delivery;
 use watchpost_store::records::event::Event;
@@ -51,9 +51,9 @@ async fn create_delivery(
     }
 
     let settings = store.settings().await?;
-    let policy = settings.policy(target.endpoint.kind());
-    let Target { tenant, endpoint, generation, .. } = target;
-    let delivery = Delivery::new(tenant.clone(), endpoint.clone(), *generation, event_ref, event.accepted_at(), policy);
+    let Target { tenant, endpoint, generation, profile, .. } = target.clone();
+    let delivery =
+        settings.new_delivery(Addressee { tenant, endpoint, generation, profile }, event_ref, event.accepted_at());
     let key = delivery.key();
     // In test mode it has ended from the start.
     let needs_sending = delivery.ended_at().is_none();

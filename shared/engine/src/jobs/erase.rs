@@ -10,7 +10,7 @@ use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::access::ApiKey;
 use watchpost_store::records::cursors::Erasure;
 use watchpost_store::records::erasure::note_erasure;
-use watchpost_store::records::event::{Event, Recipients, Route, event_page};
+use watchpost_store::records::event::{Event, event_page};
 use watchpost_store::records::event_log::log_keys;
 use watchpost_store::records::job::JobExtras;
 use watchpost_store::records::reply::erase_workspace_replies;
@@ -62,6 +62,7 @@ async fn erase_own_rows(store: &Store, uid: &WorkspaceUid, wiped_to: &mut String
         endpoints.extend([EndpointKind::Subscription, EndpointKind::Watch].map(|kind| keys::endpoints(&tenant, kind)));
         plain.extend([
             keys::audit(&tenant),
+            keys::endpoint_names(&tenant),
             keys::metric_hours(&tenant),
             keys::metric_periods(&tenant),
             keys::watches(&tenant),
@@ -139,9 +140,11 @@ async fn erase_event_if_theirs(store: &Store, workspace: &WorkspaceUid, item: &I
     let Some(event) = unless_unreadable(Stored::<Event>::of(item))? else { return Ok(()) };
     let is_theirs = event.tenant().is_some_and(|tenant| tenant.workspace == *workspace);
     if is_theirs || is_mail_for_the_erased(store, &event).await? {
-        // The event goes last, since it is the only way to its tags.
+        // The event goes last, since it is the only way to its tags and chunks.
         let mut tx = store.tx();
-        log_keys(&event, &[]).into_iter().chain([item.key.clone()]).for_each(|key| tx.delete(key, Seen::ANYTHING));
+        for key in [log_keys(&event, &[]), event.data.chunk_keys(), vec![item.key.clone()]].concat() {
+            tx.delete(key, Seen::ANYTHING);
+        }
         store.commit_in_order(tx).await?;
     }
     Ok(())
@@ -152,8 +155,8 @@ async fn is_mail_for_the_erased(store: &Store, event: &Event) -> Result<bool> {
     if event.event_type != EMAIL_REQUESTED {
         return Ok(false);
     }
-    let mail: Value = serde_json::from_slice(&event.data).unwrap_or_default();
-    let is_notice = matches!(event.route, Route::Workspace(_, Recipients::About(_)))
+    let mail: Value = serde_json::from_slice(&event.data.load(store).await?).unwrap_or_default();
+    let is_notice = event.is_about_an_endpoint()
         || mail["template"].as_str().is_some_and(|template| template.starts_with(RESERVED_PREFIX));
     if !is_notice && event.crossing.is_none() {
         return Ok(false);

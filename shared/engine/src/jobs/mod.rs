@@ -17,6 +17,7 @@ mod replay;
 mod reseal;
 mod resume;
 mod sending_again;
+mod svix_task;
 mod tidy_source;
 mod tidy_watch;
 mod upgrade;
@@ -29,6 +30,7 @@ use watchpost_store::{Error, Result, Row, Seen, Store, Stored};
 
 pub use self::upgrade::{is_upgrading, start_upgrade};
 use crate::Engine;
+use crate::operational::report_job;
 use crate::progress::Progress;
 use crate::queues::{Next, unless_due};
 use crate::repair::{check_queue, check_rows, full_repair_page};
@@ -116,5 +118,10 @@ async fn save_progress(store: &Store, mut job: Job, seen: Seen, progress: Progre
         Progress::Done if is_kept_when_done => job.finish(store.now()),
         Progress::Done => return store.delete(job.key(), seen).await.map(|()| Next::Done),
     }
-    store.put(&job, seen).await.map(|_| Next::Done)
+    let mut tx = store.tx();
+    tx.put(&job, seen);
+    if !job.is_running() {
+        report_job(store, &mut tx, &job).await?;
+    }
+    store.commit(tx).await.map(|()| Next::Done)
 }

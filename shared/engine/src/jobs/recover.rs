@@ -143,7 +143,7 @@ impl RecoveryContext<'_> {
         let settings = self.store.settings().await?;
         let now = self.store.now();
         let conditions = RetryConditions { endpoint_is_active: workspace.is_active(endpoint, now), cancellation };
-        let retried = delivery.retry(conditions, settings.policy(delivery.id.kind()), now);
+        let retried = delivery.retry(conditions, settings.policy_of(delivery), now);
         Ok(retried.map_or_else(|refusal| RowOutcome::Skipped(refusal.into()), |()| RowOutcome::Queued))
     }
 

@@ -9,7 +9,7 @@ use watchpost_domain::ids::{EndpointKind, EventId};
 use watchpost_domain::skip::SkipReason;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::event::{Event, Route};
-use watchpost_store::records::event_deliveries::later_deliveries;
+use watchpost_store::records::event_deliveries::{deliveries_to, later_deliveries};
 use watchpost_store::records::event_log::{EventLog, Walk};
 use watchpost_store::records::job::Counts;
 use watchpost_store::records::markers::Missed;
@@ -19,6 +19,7 @@ use watchpost_store::tasks::all;
 use watchpost_store::{HISTORY_LIFETIME, Mark, Result, Seen, Store, keys};
 
 use super::sending_again::Recipient;
+use super::svix_task;
 use crate::Engine;
 use crate::progress::{Progress, RowOutcome, count, skip_if_unreadable};
 
@@ -29,7 +30,8 @@ const ROWS_PER_PAGE: usize = 5000;
 pub async fn run_page(engine: &Engine, replay: &mut Replay, counts: &mut Counts) -> Result<Progress> {
     let store = &*engine.store;
     let Replay { job, tenant, endpoint, .. } = &*replay;
-    let Some(to) = Recipient::load(engine, job, tenant, endpoint).await? else { return Ok(Progress::Done) };
+    let Some(mut to) = Recipient::load(engine, job, tenant, endpoint).await? else { return Ok(Progress::Done) };
+    to.is_for_a_task = matches!(replay.selection, Selection::Task(..));
     // The change has cancelled the rest of this replay too.
     if replay.generation.is_some_and(|generation| generation != to.endpoint.routing.generation) {
         return Ok(Progress::Done);
@@ -41,7 +43,9 @@ pub async fn run_page(engine: &Engine, replay: &mut Replay, counts: &mut Counts)
     }
     let page = match &replay.selection {
         Selection::Events(ids) => named_page(ids, &replay.after),
-        Selection::Accepted(since, until) => logged_page(store, replay, *since, *until).await?,
+        Selection::Accepted(since, until) | Selection::Task(since, until, _) => {
+            logged_page(store, replay, *since, *until).await?
+        }
     };
     let context = ReplayContext { store, replay, to };
     let replays =
@@ -108,7 +112,7 @@ impl ReplayContext<'_> {
         else {
             return Ok(RowOutcome::Skipped(SkipReason::NotFound));
         };
-        if !takes_type(replay, &event.event_type) {
+        if !takes_type(replay, &event.event_type) || !self.is_wanted_by_task(&event).await? {
             return Ok(RowOutcome::NothingToDo);
         }
         let is_named = matches!(replay.selection, Selection::Events(_));
@@ -124,6 +128,14 @@ impl ReplayContext<'_> {
             store.commit(tx).await?;
         }
         Ok(outcome)
+    }
+
+    /// Always so for a plain replay.
+    async fn is_wanted_by_task(&self, event: &Event) -> Result<bool> {
+        let Replay { tenant, endpoint, selection, .. } = self.replay;
+        let Selection::Task(_, until, task) = selection else { return Ok(true) };
+        let deliveries = deliveries_to(self.store, tenant, &event.id, endpoint).await?;
+        Ok(svix_task::is_wanted(task, *until, event, &deliveries))
     }
 
     async fn eligibility(&self, event: &Event) -> Result<Eligibility> {

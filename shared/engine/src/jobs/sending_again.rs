@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use watchpost_domain::delivery::{Delivery, EventRef};
+use watchpost_domain::delivery::{Delivery, EventRef, Resend};
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EndpointId, EndpointKind, ItemId, JobId, Tenant, WatchId};
 use watchpost_domain::skip::SkipReason;
@@ -26,6 +26,8 @@ pub struct Recipient<'a> {
     pub endpoint: Endpoint,
     pub workspace: Workspace,
     pub cancellations: CancellationLookups<'a>,
+    /// Whether the job is a background task of Svix's API.
+    pub is_for_a_task: bool,
     /// For a watch, the items that it still has.
     watch_items: Option<BTreeSet<ItemId>>,
 }
@@ -42,19 +44,27 @@ impl<'a> Recipient<'a> {
             None => None,
         };
         let cancellations = CancellationLookups::new(store);
-        Ok(Some(Self { engine, job, endpoint: endpoint.row, workspace: workspace.row, cancellations, watch_items }))
+        Ok(Some(Self {
+            engine,
+            job,
+            endpoint: endpoint.row,
+            workspace: workspace.row,
+            cancellations,
+            is_for_a_task: false,
+            watch_items,
+        }))
     }
 
     /// Adds a new delivery to `tx`, unless the outcome says why not. `carried` is what it keeps of the event.
     pub async fn add_delivery(&self, tx: &mut Tx, event: &Event, carried: EventRef) -> Result<RowOutcome> {
         let store = &self.engine.store;
-        let Endpoint { tenant, id, routing, .. } = &self.endpoint;
         // Whatever this worker's clock says, its id must not be that of the event's own delivery.
         let created_at = store.now().max(self.job.created_at()).max(event.accepted_at() + INSTANT);
         let settings = store.settings().await?;
-        let policy = settings.policy(id.kind());
-        let delivery =
-            Delivery::new(tenant.clone(), id.clone(), routing.generation, carried, created_at, policy).with_own_timer();
+        let mut delivery = settings.new_delivery(self.endpoint.addressee(), carried, created_at).with_own_timer();
+        if self.is_for_a_task {
+            delivery = delivery.resent(Resend::InBulk);
+        }
         if let Some(reason) = self.objection(event, &delivery).await? {
             return Ok(RowOutcome::Skipped(reason));
         }
@@ -64,9 +74,9 @@ impl<'a> Recipient<'a> {
 
     async fn objection(&self, event: &Event, delivery: &Delivery) -> Result<Option<SkipReason>> {
         let endpoint = &self.endpoint;
-        Ok(if endpoint.id.kind() == EndpointKind::Subscription && !endpoint.routing.names(&event.event_type) {
+        Ok(if endpoint.id.kind() == EndpointKind::Subscription && !event.is_chosen_by(&endpoint.routing) {
             Some(SkipReason::NotSubscribed)
-        } else if event.is_erased() {
+        } else if !event.has_payload(self.engine.store.now()) {
             Some(SkipReason::PayloadErased)
         } else if !self.has_an_item_that_matched(&delivery.event).await? {
             Some(SkipReason::NotMatched)

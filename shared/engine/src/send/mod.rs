@@ -23,6 +23,7 @@ use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{Delivery, State};
 use watchpost_domain::endpoint::{Endpoint, Gate};
 use watchpost_domain::ids::EndpointId;
+use watchpost_domain::limits::MAX_DATA_BYTES;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Wake};
 use watchpost_store::records::endpoint::{load_endpoint, update_endpoint};
@@ -34,7 +35,7 @@ use self::attempt::attempt;
 use self::batch::{Batch, Due, fail_all};
 use self::pacing::send_paced;
 pub use self::payloads::Payloads;
-use self::payloads::Room;
+use self::payloads::{BYTES_IN_FLIGHT_PER_WORKSPACE, Room};
 pub use self::recent::RecentOutcomes;
 use self::record::record_late;
 use self::triage::{Triage, triage};
@@ -44,8 +45,8 @@ use crate::destination::Destination;
 use crate::outcome::catch_up;
 use crate::queues::{Handled, Next, Woken, unless_due};
 
-/// The most deliveries that take room for their payloads together.
-const LARGEST_GROUP: usize = 100;
+/// The most deliveries that take room for their payloads together. With the largest data, they need all there is.
+const LARGEST_GROUP: usize = BYTES_IN_FLIGHT_PER_WORKSPACE / MAX_DATA_BYTES;
 
 pub async fn send_batch(engine: &Engine, wakes: &[Woken<'_>]) -> Vec<Handled> {
     let batch = Batch::new(engine);
@@ -168,7 +169,7 @@ async fn make_room(batch: &Batch<'_>, due: &[Due], to: &mut Destination) -> Resu
         return Ok(None);
     }
     let sizes = due.iter().map(|due| payloads.bytes_of(store, &due.delivery.event.id));
-    let bytes: u32 = concurrently(due.len(), sizes).await.into_iter().sum();
+    let bytes = concurrently(due.len(), sizes).await.into_iter().fold(0, u32::saturating_add);
     if bytes == 0 {
         return Ok(None);
     }

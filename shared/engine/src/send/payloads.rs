@@ -18,7 +18,7 @@ const CACHE_BYTES: usize = 8 * MEGABYTE;
 /// Smaller data adds little to what a connection takes anyway.
 const LARGE_DATA_BYTES: usize = 16 * 1024;
 /// Each attempt counts its data in full, since TLS holds an encrypted copy of much of it.
-const BYTES_IN_FLIGHT_PER_WORKSPACE: usize = 32 * MEGABYTE;
+pub(super) const BYTES_IN_FLIGHT_PER_WORKSPACE: usize = 32 * MEGABYTE;
 /// A workspace with no more than this in flight has room apart from the heavy ones, and so never waits for them.
 const LIGHT_BYTES: usize = 3 * MEGABYTE;
 const BYTES_IN_FLIGHT_OF_THE_LIGHT: usize = 48 * MEGABYTE;
@@ -52,7 +52,7 @@ impl Weighter<EventId, EventCopy> for EventBytes {
             Route::Feed { subject: Blob::Inline(subject), .. } => subject.len(),
             _ => 0,
         };
-        (512 + event.data.len() + subject) as u64
+        (512 + event.data.size() + subject) as u64
     }
 }
 
@@ -90,7 +90,7 @@ impl Payloads {
 
     /// How much room an attempt with this event needs. If it cannot be read, the attempt finds that out.
     pub(super) async fn bytes_of(&self, store: &Store, id: &EventId) -> u32 {
-        let bytes = self.event(store, id).await.ok().flatten().map_or(0, |event| event.data.len());
+        let bytes = self.event(store, id).await.ok().flatten().map_or(0, |event| event.data.size());
         if bytes < LARGE_DATA_BYTES { 0 } else { bytes as u32 }
     }
 

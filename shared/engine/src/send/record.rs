@@ -14,6 +14,7 @@ use watchpost_store::{Error, Result, Row, Stored};
 use super::recent::is_mostly_healthy;
 use super::replies::prepare_reply;
 use crate::destination::Destination;
+use crate::operational::has_been_failing;
 use crate::outcome::commit_outcome;
 use crate::queues::Next;
 use crate::{EndedAttempt, Engine};
@@ -94,7 +95,7 @@ pub async fn record_late(engine: &Engine, delivery: Stored<Delivery>, attempt: &
     let UnrecordedAttempt { start, reply, detail, started_at, finished_at } = attempt.clone();
     let timing = Timing { started_at, now: finished_at, wall: finished_at, jitter: engine.store.random().fraction() };
     let settings = engine.store.settings().await?;
-    let policy = settings.policy(delivery.id.kind());
+    let policy = settings.policy_of(&delivery);
     let sent = Sent { reply, detail, body: None, timing };
     record_with_endpoint(engine, &Started { delivery, start }, &sent, None, policy).await?;
     Ok(Next::Done)
@@ -103,7 +104,7 @@ pub async fn record_late(engine: &Engine, delivery: Stored<Delivery>, attempt: &
 async fn record_now(engine: &Engine, started: &Started, event: &Event, sent: &Sent, to: &Destination) -> Result<()> {
     let endpoint = &to.endpoint;
     let settings = engine.store.settings().await?;
-    let policy = settings.policy(endpoint.id.kind());
+    let policy = settings.policy_of(&started.delivery);
     let outcome = sent.reply.outcome(policy);
     let Timing { started_at, now, .. } = sent.timing;
     let delivery = &started.delivery;
@@ -125,7 +126,8 @@ async fn record_now(engine: &Engine, started: &Started, event: &Event, sent: &Se
         recent.note_success(now);
         let leaves_endpoint_alone =
             !delivery.jumps_cooldown() && endpoint.is_untroubled() && !recent.has_failed_lately(now);
-        if leaves_endpoint_alone && let Some(finished) = started.finish(delivery, sent, policy) {
+        let is_plain = leaves_endpoint_alone && sent.body.is_none() && !has_been_failing(delivery);
+        if is_plain && let Some(finished) = started.finish(delivery, sent, policy) {
             match save_success(&engine.store, delivery, finished).await {
                 // The row has changed meanwhile, so it must be read again.
                 Err(Error::Race) => {}

@@ -54,6 +54,9 @@ pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Dest
             rare(catch_up(store, delivery, Some(ErrorCode::PayloadErased), |_| ())).await?;
             Ok(Triage::NoAttempt(Next::Done))
         }
+        Some(event) if event.data.has_expired(now) => {
+            rare(fail_without_payload(store, &delivery)).await.map(Triage::NoAttempt)
+        }
         Some(event) => Ok(Triage::Ready(Box::new(delivery), event)),
     }
 }

@@ -1,7 +1,7 @@
 //! `/v1/admin/workspaces`, and what bears on their plans.
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use watchpost_service::Service;
@@ -9,7 +9,7 @@ use watchpost_service::access::{NewPortalLink, PortalLink};
 use watchpost_service::listing::{Listing, Paging};
 use watchpost_service::workspaces::{NewWorkspace, StripeReceipt, Usage, UsageQuery, WorkspacePatch, WorkspaceView};
 
-use crate::call::{Call, ListCall, Path, read_body};
+use crate::call::{Call, ListCall, Path, origin_of, read_body};
 use crate::permission::{Admin, Reader};
 use crate::reply::{Reply, Success};
 
@@ -84,10 +84,7 @@ async fn list_usage(call: ListCall<Reader, UsageQuery>) -> Reply {
     responses((status = 201, body = Success<PortalLink>))
 )]
 async fn create_portal_link(Path(id): Path, headers: HeaderMap, call: Call<Admin, NewPortalLink>) -> Reply {
-    let text = |name| headers.get(name).and_then(|value| value.to_str().ok());
-    let scheme = text("x-forwarded-proto").filter(|scheme| *scheme == "https").unwrap_or("http");
-    let origin = format!("{scheme}://{}", text(header::HOST.as_str()).unwrap_or("localhost"));
-    Reply::created(call.service.create_portal_link(&call.caller, &id, &call.body, &origin).await)
+    Reply::created(call.service.create_portal_link(&call.caller, &id, &call.body, &origin_of(&headers)).await)
 }
 
 /// Takes Stripe's subscription webhooks, signed with the deployment's Stripe secret, and sets plans by them.

@@ -12,17 +12,24 @@ impl Service {
     pub async fn acting_for(&self, operator: &Caller, workspace_id: &str, mode: Mode) -> Result<Caller> {
         operator.operator(Scope::Read)?;
         let workspace = workspace_uid(&self.store, workspace_id).await?;
-        let scopes = if operator.can(Scope::Admin) { &Scope::WORKSPACE[..] } else { &Scope::WORKSPACE_READING };
-        let caller = Caller {
+        Ok(operator.acting_in(Tenant { workspace, mode }, workspace_id.trim()))
+    }
+}
+
+impl Caller {
+    /// For an operator who may read.
+    pub(crate) fn acting_in(&self, tenant: Tenant, workspace_id: &str) -> Self {
+        let scopes = if self.can(Scope::Admin) { &Scope::WORKSPACE[..] } else { &Scope::WORKSPACE_READING };
+        let caller = Self {
             scopes: scopes.to_vec(),
-            tenant: Some(Tenant { workspace, mode }),
-            acting_for: Some(workspace_id.trim().to_owned()),
+            tenant: Some(tenant),
+            acting_for: Some(workspace_id.to_owned()),
             idempotency: None,
-            ..operator.clone()
+            ..self.clone()
         };
-        Ok(match operator.idempotency.clone() {
+        match self.idempotency.clone() {
             Some(idempotency) => caller.with_idempotency(idempotency),
             None => caller,
-        })
+        }
     }
 }

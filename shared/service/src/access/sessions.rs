@@ -11,12 +11,14 @@ use watchpost_store::records::access::{Credential, Grant, TokenHash, load_creden
 use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::{Seen, Store, Tx, keys};
 
+use super::authenticate::has_ended_token;
 use super::tokens::{grant, hash, new_token};
 use crate::command::{Change, command};
 use crate::workspaces::workspace_uid;
 use crate::{Answer, Caller, Error, Result, Service};
 
 pub const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+pub(super) const LINK_PREFIX: &str = "wp_link_";
 const LINK_LIFETIME: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -56,17 +58,22 @@ impl Service {
         let store = &self.store;
         let change = || async {
             let tenant = Tenant { workspace: workspace_uid(store, id).await?, mode: input.mode.unwrap_or_default() };
-            let token = new_token("wp_link_", store.random());
+            let token = new_token(LINK_PREFIX, store.random());
             let expires_at = store.now() + LINK_LIFETIME;
             let grant = grant(&token, Some(tenant), input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE))?;
             let actor = grant.actor.clone();
             let mut tx = store.tx();
-            tx.put_at(keys::credential(&hash(&token)), &Credential::Link(grant), Seen::ABSENT, Some(expires_at));
-            let origin = self.options.public_url.as_deref().unwrap_or(origin).trim_end_matches('/');
-            let link = PortalLink { url: format!("{origin}/dashboard/link?token={token}"), expires_at };
+            let link = PortalLink { url: self.add_link(&mut tx, &token, grant, expires_at, origin), expires_at };
             Ok(Change::new(tx, link).audited("portal_link.created", actor).concerning(Some(id)))
         };
         command(store, caller, change).await
+    }
+
+    /// Returns its URL.
+    pub(super) fn add_link(&self, tx: &mut Tx, token: &str, grant: Grant, until: Timestamp, origin: &str) -> String {
+        tx.put_at(keys::credential(&hash(token)), &Credential::Link(grant), Seen::ABSENT, Some(until));
+        let origin = self.options.public_url.as_deref().unwrap_or(origin).trim_end_matches('/');
+        format!("{origin}/dashboard/link?token={token}")
     }
 
     /// Returns the token of a new session of the dashboard.
@@ -109,7 +116,8 @@ impl Service {
             };
             let mut tx = store.tx();
             tx.delete(key.clone(), seen);
-            begin_session(store, tx, grant, None).await
+            let parent = grant.extras.portal_token.as_ref().map(|token| token.hash);
+            begin_session(store, tx, grant, parent).await
         };
         store.retrying(redeem).await
     }
@@ -161,7 +169,8 @@ async fn caller_of_session(store: &Store, token: &str) -> Result<Caller> {
             _ => return Err(ended()),
         };
     }
-    Ok(Caller::of(grant, hash))
+    let caller = Caller::of(grant, hash);
+    if has_ended_token(store, &caller).await? { Err(ended()) } else { Ok(caller) }
 }
 
 fn add_session(store: &Store, tx: &mut Tx, grant: Grant, key: Option<TokenHash>) -> String {

@@ -12,6 +12,7 @@ use watchpost_store::{Seen, Store, Tx};
 pub use self::operator::{OperatorAuditEntry, OperatorAuditFilter};
 pub use self::workspace::AuditEntryView;
 use crate::listing::{Pager, Paging};
+use crate::workspaces::own_id;
 use crate::{Caller, Result};
 
 /// Begins the actor of what the operator did, in a workspace's log.
@@ -34,13 +35,17 @@ pub(crate) async fn record(store: &Store, tx: &mut Tx, caller: &Caller, audit: A
         add_audit_entry(store, tx, tenant, entry).await?;
     }
     if caller.is_operator() {
+        let workspace_id = match caller.acting_for.as_ref().or(workspace_id.as_ref()) {
+            Some(name) => Some(own_id(store, name).await?),
+            None => None,
+        };
         let entry = OperatorAction {
             id: store.new_id(AuditId::new),
             action: action.into(),
             actor: caller.actor.clone(),
             key_name: caller.key_name.clone(),
             target_id,
-            workspace_id: caller.acting_for.clone().or(workspace_id),
+            workspace_id,
             mode: caller.mode(),
             extras: Default::default(),
         };

@@ -11,6 +11,7 @@ use watchpost_store::{Range, keys};
 
 use super::pager;
 use crate::listing::{Listing, Paging};
+use crate::workspaces::own_id;
 use crate::{Caller, Result, Service};
 
 #[derive(Debug, Default, Deserialize, IntoParams)]
@@ -55,7 +56,7 @@ impl Service {
         let (items, after) = match &filter.workspace_id {
             None => store.scan(keys::operator_audit().partitions(), range, pager.limit).page(pager.limit).await?,
             Some(id) => {
-                let partition = vec![keys::operator_audit_of(id.trim())];
+                let partition = vec![keys::operator_audit_of(&own_id(store, id.trim()).await?)];
                 let mut scan = store.scan_index(Index::Listed, partition, range, pager.limit);
                 let (entries, after) = scan.page(pager.limit).await?;
                 let keys: Vec<_> = entries.into_iter().map(|entry| entry.item).collect();

@@ -31,7 +31,7 @@ impl Service {
         let delivery = own_delivery(&self.store, caller, id, Scope::to_read).await?;
         let event = self.store.load::<Event>(&keys::event(&delivery.event.id)).await?;
         let event = event.ok_or_else(|| Error::not_found("payload any more"))?;
-        if event.is_erased() {
+        if !event.has_payload(self.now()) {
             return Err(payload_erased());
         }
         let body = render_body(&self.store, &delivery, &event).await?.concat().into();

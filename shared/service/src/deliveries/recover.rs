@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::ids::JobId;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::cursors::{Recovery, Undelivered};
@@ -61,6 +61,7 @@ impl Recover {
 impl Service {
     pub async fn recover(&self, caller: &Caller, id: &str, input: &Recover) -> Result<Answer<QueuedJob>> {
         let (tenant, id) = caller.endpoint(id, Scope::to_write)?;
+        caller.check_capability(Capability::CreateAttempts)?;
         let store = &self.store;
         let change = || async {
             input.check()?;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::ids::{EventId, JobId};
 use watchpost_domain::text::quoted;
 use watchpost_domain::time::Timestamp;
@@ -80,14 +80,27 @@ async fn read_types(store: &Store, given: &Option<Vec<String>>) -> Result<Vec<St
 
 impl Service {
     pub async fn replay(&self, caller: &Caller, id: &str, input: &NewReplay) -> Result<Answer<QueuedJob>> {
+        let choose = || async {
+            confirmed(input.confirm)?;
+            Ok((input.selection(self.now())?, read_types(&self.store, &input.types).await?))
+        };
+        self.start_replay(caller, id, choose).await
+    }
+
+    /// `choose` gives the events, and the types to narrow them to.
+    pub(crate) async fn start_replay<F: Future<Output = Result<(Selection, Vec<String>)>>>(
+        &self,
+        caller: &Caller,
+        id: &str,
+        choose: impl Fn() -> F,
+    ) -> Result<Answer<QueuedJob>> {
         let (tenant, id) = caller.endpoint(id, Scope::to_write)?;
+        caller.check_capability(Capability::CreateAttempts)?;
         let store = &self.store;
         let is_counted = caller.budget.is_some();
         let change = || async {
-            confirmed(input.confirm)?;
+            let (selection, types) = choose().await?;
             let now = store.now();
-            let selection = input.selection(now)?;
-            let types = read_types(store, &input.types).await?;
             let endpoint = attached_endpoint(store, tenant, &id).await?;
             check_active(&endpoint, &workspace_of(store, tenant).await?.row, now)?;
             if is_counted && let Some(tomorrow) = replays_resume_at(store, &tenant.workspace).await? {

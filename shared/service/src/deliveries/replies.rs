@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
+use watchpost_domain::profile::Profile;
 use watchpost_store::records::reply::{latest_replies, open_reply};
 use watchpost_store::unless_unreadable;
 
@@ -30,7 +31,8 @@ impl Service {
         let store = &self.store;
         let delivery = own_delivery(store, caller, delivery, Scope::to_read).await?;
         let mut replies = Vec::new();
-        if delivery.history.iter().all(|attempt| attempt.error.is_none()) {
+        let has_failed = delivery.history.iter().any(|attempt| attempt.error.is_some());
+        if !has_failed && delivery.extras.profile == Profile::Native {
             return Ok(replies);
         }
         for kept in latest_replies(store, &delivery, MAX_REPLIES).await?.into_iter().rev() {

@@ -1,6 +1,6 @@
 //! A new round for a failed delivery, asked for by hand.
 
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::delivery::{RetryConditions, RetryRefusal};
 use watchpost_domain::ids::EndpointKind;
 use watchpost_store::records::cancellation::CancellationLookups;
@@ -16,6 +16,7 @@ use crate::{Answer, Caller, Error, Result, Service};
 impl Service {
     pub async fn retry_delivery(&self, caller: &Caller, id: &str) -> Result<Answer<DeliveryView>> {
         caller.customer(Scope::to_write(EndpointKind::of(id.trim())))?;
+        caller.check_capability(Capability::CreateAttempts)?;
         let store = &self.store;
         let change = || async {
             let before = own_delivery(store, caller, id, Scope::to_write).await?;
@@ -28,7 +29,7 @@ impl Service {
                 cancellation: CancellationLookups::new(store).obstacle_to_retry(&before, endpoint.as_deref()).await?,
             };
             let mut after = before.row.clone();
-            after.retry(conditions, settings.policy(after.id.kind()), now).map_err(refusal)?;
+            after.retry(conditions, settings.policy_of(&before), now).map_err(refusal)?;
             let mut tx = store.tx();
             add_delivery(store, &mut tx, Some(&before), &after).await?;
             Ok(Change::new(tx, after.into()).audited("delivery.retried", &before.id))

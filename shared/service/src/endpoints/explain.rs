@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::{Endpoint, Routing};
 use watchpost_domain::filter::{Budget, Facts, Filter, Verdict};
-use watchpost_domain::ids::{DeliveryId, EventId, Tenant, WatchId};
+use watchpost_domain::ids::{DeliveryId, Tenant, WatchId};
 use watchpost_store::matching::{Allowance, Outlines, WatchTester};
 use watchpost_store::records::endpoint::{load_endpoint, routing_at};
 use watchpost_store::records::event::{Event, Route};
@@ -15,6 +15,7 @@ use watchpost_store::records::workspace::standing_at;
 use watchpost_store::tasks::compute;
 use watchpost_store::{HISTORY_LIFETIME, Store, keys};
 
+use crate::events::any_event_id;
 use crate::workspaces::workspace_of;
 use crate::{Caller, Error, Result, Service};
 
@@ -60,7 +61,7 @@ impl Service {
         // A watch that has no webhook yet has the row, and the answer is what its owner needs to hear.
         let endpoint = load_endpoint(store, tenant, &id).await?.filter(|endpoint| endpoint.retired_at.is_none());
         let endpoint = endpoint.ok_or_else(|| Error::not_found("endpoint"))?;
-        let event = EventId::parse(event)
+        let event = any_event_id(event)
             .ok_or_else(|| Error::invalid_field("event_id", "give an event's id, which starts with evt_"))?;
         let event = store.load::<Event>(&keys::event(&event)).await?.filter(|event| event.is_visible_to(tenant));
         let event = event.ok_or_else(|| Error::not_found("event"))?.row;
@@ -113,10 +114,10 @@ async fn find_reason(store: &Store, endpoint: &Endpoint, event: &Event) -> Resul
     if let Some(finding) = unwanted {
         return Ok(finding);
     }
-    if event.is_erased() {
+    if !event.has_payload(store.now()) {
         return Ok((Reason::PayloadErased, "The event's payload has been erased, and nothing more is made of it."));
     }
-    if is_filtered_out(routing, event).await {
+    if is_filtered_out(store, routing, event).await? {
         return Ok((Reason::FilteredOut, "The endpoint's filter did not match the event."));
     }
     let workspace = workspace_of(store, &endpoint.tenant).await?;
@@ -144,7 +145,10 @@ fn unwanted_by_subscription(endpoint: &Endpoint, routing: &Routing, event: &Even
         Route::Feed { .. } => "The event is of a feed type, which reaches only watches.",
         Route::Workspace(_, recipients) if !recipients.include(&endpoint.id) => "The event was for other endpoints.",
         Route::Direct(_) => "The event was a test of another endpoint.",
-        Route::Workspace(..) if routing.names(&event.event_type) => return None,
+        Route::Workspace(..) if event.is_chosen_by(routing) => return None,
+        Route::Workspace(..) if !routing.listens_to(&event.extras.channels) => {
+            "The event had none of the endpoint's channels."
+        }
         Route::Workspace(..) => "The endpoint was not subscribed to the event's type.",
     };
     Some((Reason::NotSubscribed, detail))
@@ -167,12 +171,13 @@ async fn unwanted_by_watch(store: &Store, tenant: &Tenant, id: &WatchId, event: 
     Ok(Some((Reason::NoItemMatched, "None of the items that the watch had then matched the event's type and place.")))
 }
 
-async fn is_filtered_out(routing: &Routing, event: &Event) -> bool {
-    let Some(source) = routing.filter.clone() else { return false };
-    let (event_type, data) = (event.event_type.clone(), event.data.clone());
+async fn is_filtered_out(store: &Store, routing: &Routing, event: &Event) -> Result<bool> {
+    let Some(source) = routing.filter.clone() else { return Ok(false) };
+    let event_type = event.event_type.clone();
+    let data = event.data.load(store).await?;
     let judge = move || {
         let filter = Filter::compile_stored(&source).ok()?;
         Some(filter.judge(&Facts::new(&event_type, &data), &mut Budget::share(data.len(), 1)))
     };
-    compute(event.data.len(), judge).await == Some(Verdict::NoMatch)
+    Ok(compute(event.data.size(), judge).await == Some(Verdict::NoMatch))
 }

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::endpoint::{PreviousSecret, Rotation};
 use watchpost_domain::ids::RotationId;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::{DAY, Timestamp};
 use watchpost_store::records::endpoint_secrets::seal_secret;
 
+use super::controls::{for_receivers, next_secret};
 use super::editing::{Editing, edit_endpoint};
 use super::view::EndpointView;
 use crate::input::confirmed;
@@ -53,9 +55,10 @@ impl Service {
             }
             let rotation_id = RotationId::new(editing.now, store.random().number());
             let expires_at = editing.now + DAY;
-            let secret = Secret::generate(store.random().bytes());
+            let secret = next_secret(store, endpoint).await?;
             let sealed = seal_secret(store, &endpoint.id, &secret).await?;
             endpoint.rotation = Some(Rotation { id: rotation_id.clone(), secret: sealed, expires_at });
+            let secret = for_receivers(endpoint, secret);
             Ok(editing.answer(StagedRotation { rotation_id, secret, expires_at }))
         };
         edit_endpoint(store, caller, id, "rotation.staged", edit).await
@@ -70,9 +73,15 @@ impl Service {
         let edit = |mut editing: Editing| async move {
             confirmed(input.confirm)?;
             let staged = take_rotation(&mut editing, &input.rotation_id)?.secret;
-            let replaced = editing.endpoint.secret.replace(staged);
-            let expires_at = editing.now + SIGNATURE_OVERLAP;
-            editing.endpoint.previous_secret = replaced.map(|secret| PreviousSecret { secret, expires_at });
+            let endpoint = &mut editing.endpoint;
+            if endpoint.profile() == Profile::Svix {
+                endpoint.rotate_with_grace(staged, SIGNATURE_OVERLAP, editing.now)?;
+            } else {
+                let expires_at = editing.now + SIGNATURE_OVERLAP;
+                let replaced = endpoint.secret.replace(staged);
+                endpoint.previous_secret = replaced.map(|secret| PreviousSecret { secret, expires_at });
+            }
+            editing.note_update();
             Ok(editing.answer_with_view())
         };
         edit_endpoint(&self.store, caller, id, "rotation.activated", edit).await

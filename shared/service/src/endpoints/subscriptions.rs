@@ -2,20 +2,23 @@
 
 use serde::Deserialize;
 use utoipa::ToSchema;
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::endpoint::{Endpoint, EndpointTimer};
-use watchpost_domain::guard::ReceiverUrl;
+use watchpost_domain::guard::is_same_url;
 use watchpost_domain::headers::CustomHeaders;
-use watchpost_domain::ids::{EndpointId, EndpointKind};
+use watchpost_domain::ids::{EndpointId, EndpointKind, Mode};
 use watchpost_domain::json::present;
 use watchpost_domain::metadata::Metadata;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::add_endpoint;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::missed_since::backdate_trouble_on_edit;
-use watchpost_store::{Range, keys};
+use watchpost_store::records::operational::report_change;
+use watchpost_store::records::workspace::Workspace;
+use watchpost_store::{Range, Store, Tx, keys};
 
 use super::controls::{Controls, check_url, point_at, set_controls, set_secret};
 use super::editing::{Editing, attached_endpoint, edit_endpoint};
@@ -48,7 +51,7 @@ pub struct NewSubscription {
     pub secret: Option<Secret>,
 }
 
-/// A real change of `url`, `events` or `filter` cancels what is queued. `null` removes a control.
+/// A real change of `url`, `events` or `filter` cancels what is queued, except in the `svix` profile. `null` removes a control.
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EndpointPatch {
@@ -94,37 +97,54 @@ impl EndpointPatch {
 
 impl Service {
     pub async fn create_subscription(&self, caller: &Caller, input: &NewSubscription) -> Result<Answer<EndpointView>> {
+        self.create_in_profile(caller, input, Profile::Native).await
+    }
+
+    /// The dashboard's. In an application that was made through Svix's API, the customer expects what Svix would send.
+    pub async fn create_like_its_workspace(
+        &self,
+        caller: &Caller,
+        input: &NewSubscription,
+    ) -> Result<Answer<EndpointView>> {
+        self.create_in_profile(caller, input, self.profile_of_new_endpoints(caller).await?).await
+    }
+
+    pub async fn profile_of_new_endpoints(&self, caller: &Caller) -> Result<Profile> {
+        let tenant = caller.any_customer()?;
+        let profile = workspace_of(&self.store, tenant).await?.extras.profile;
+        // An application is a live workspace.
+        Ok(if tenant.mode == Mode::Live { profile } else { Profile::Native })
+    }
+
+    async fn create_in_profile(
+        &self,
+        caller: &Caller,
+        input: &NewSubscription,
+        profile: Profile,
+    ) -> Result<Answer<EndpointView>> {
         let tenant = caller.customer(Scope::WebhooksWrite)?;
         let store = &self.store;
         let change = || async {
-            check_may_manage(&workspace_of(store, tenant).await?.row, EndpointKind::Subscription)?;
-            let url = check_url(self, &input.url).await?;
+            let mut endpoint = new_subscription(self, caller, &input.url, profile).await?;
             let controls = Controls {
-                events: Some(check_patterns(store, tenant, &input.events, &[]).await?),
+                events: Some(check_patterns(store, &endpoint, &input.events).await?),
                 metadata: Some(input.metadata.as_ref()),
                 headers: Some(input.headers.as_ref()),
                 filter: Some(input.filter.as_deref()),
                 rate_limit: Some(input.rate_limit_per_second),
                 keep_replies: input.keep_replies,
             };
-            let now = store.now();
-            let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, store.random().number()));
             endpoint.description = text::description(input.description.clone())?;
-            point_at(&mut endpoint, url, now);
-            set_controls(store, &mut endpoint, controls, now).await?;
+            set_controls(store, &mut endpoint, controls, store.now()).await?;
             let secret = set_secret(store, &mut endpoint, input.secret.as_ref()).await?;
-            // It has no past and no queue to tidy.
-            endpoint.routing_since = now;
-            endpoint.timer = EndpointTimer::default();
 
             let mut tx = store.tx();
-            let workspace = use_slots(store, &mut tx, tenant, Slot::Endpoint.take(1)).await?;
-            add_endpoint(&mut tx, &endpoint);
-            let view = EndpointView::of(&endpoint, &workspace, now).showing(secret);
+            let workspace = add_subscription(store, &mut tx, &mut endpoint).await?;
+            let view = EndpointView::of(&endpoint, &workspace, store.now()).showing(secret);
             Ok(Change::new(tx, view).audited("endpoint.created", &endpoint.id).creating(Created::endpoint(&endpoint)))
         };
         let answer = command(store, caller, change).await;
-        store.forget_failure_subscribers(tenant);
+        store.forget_notice_subscribers(tenant);
         answer
     }
 
@@ -160,6 +180,7 @@ impl Service {
     pub async fn update_endpoint(&self, caller: &Caller, id: &str, patch: &EndpointPatch) -> Result<EndpointView> {
         let edit = |mut editing: Editing| async move {
             apply_patch(self, &mut editing, patch).await?;
+            editing.note_update();
             Ok(editing.answer_with_view())
         };
         Ok(edit_endpoint(&self.store, caller, id, patch.audit_action(), edit).await?.value)
@@ -181,26 +202,54 @@ impl Service {
     }
 }
 
+/// One that has its URL, and is yet to be given the rest.
+pub async fn new_subscription(service: &Service, caller: &Caller, url: &str, profile: Profile) -> Result<Endpoint> {
+    let store = &service.store;
+    let tenant = caller.customer(Scope::WebhooksWrite)?;
+    caller.check_capability(Capability::ManageEndpoint)?;
+    check_may_manage(&workspace_of(store, tenant).await?.row, EndpointKind::Subscription)?;
+    let url = check_url(service, url, profile).await?;
+    let now = store.now();
+    let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, store.random().number()));
+    endpoint.routing.extras.profile = profile;
+    point_at(store, &mut endpoint, url, now).await?;
+    Ok(endpoint)
+}
+
+/// Adds a new one to `tx`, in a slot of its plan. Returns the workspace as it will be.
+pub async fn add_subscription(store: &Store, tx: &mut Tx, endpoint: &mut Endpoint) -> Result<Workspace> {
+    let workspace = use_slots(store, tx, &endpoint.tenant, Slot::Endpoint.take(1)).await?;
+    if endpoint.profile() == Profile::Svix {
+        endpoint.throttle(workspace.extras.rate_limit, store.now());
+    }
+    // It has no past and no queue to tidy.
+    endpoint.routing_since = endpoint.id.created_at();
+    endpoint.timer = EndpointTimer::default();
+    add_endpoint(tx, endpoint);
+    report_change(store, tx, None, endpoint).await?;
+    Ok(workspace)
+}
+
 async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointPatch) -> Result<()> {
     let store = &service.store;
     let endpoint = &mut editing.endpoint;
     let before = endpoint.clone();
     let new_url = match &patch.url {
-        Some(url) if !is_same_url(url, &before.url) => Some(check_url(service, url).await?),
+        Some(url) if !is_same_url(url, &before.url) => Some(check_url(service, url, before.profile()).await?),
         _ => None,
     };
     let events = match &patch.events {
         Some(_) if before.id.kind() == EndpointKind::Watch => {
             return Err(Error::invalid_field("events", "a watch's items choose its events"));
         }
-        Some(events) => Some(check_patterns(store, &before.tenant, events, &before.routing.events).await?),
+        Some(events) => Some(check_patterns(store, &before, events).await?),
         None => None,
     };
 
     // The checks above may have waited for a lookup.
     let now = store.now();
     if let Some(url) = new_url {
-        point_at(endpoint, url, now);
+        point_at(store, endpoint, url, now).await?;
     }
     let controls = Controls {
         events,
@@ -211,7 +260,8 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
         keep_replies: patch.keep_replies,
     };
     set_controls(store, endpoint, controls, now).await?;
-    if let Some(description) = &patch.description {
+    // Svix's API may have given it a longer one.
+    if let Some(description) = patch.description.as_ref().filter(|given| **given != before.description) {
         endpoint.description = text::description(description.clone())?;
     }
     // Pausing needs no entitlement.
@@ -224,9 +274,4 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
         None => {}
     }
     Ok(backdate_trouble_on_edit(store, &before, endpoint).await?)
-}
-
-/// However each is spelt.
-fn is_same_url(a: &str, b: &str) -> bool {
-    matches!((ReceiverUrl::parse(a), ReceiverUrl::parse(b)), (Ok(a), Ok(b)) if a.url() == b.url())
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::Invalid;
-use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::{Audience, TEST};
 use watchpost_domain::ids::{DeliveryId, EndpointKind, EventId};
@@ -43,24 +42,28 @@ impl Service {
             check_active(endpoint, &editing.workspace, editing.now)?;
             take_this_minutes_test(endpoint, editing.now)?;
 
-            let settings = store.settings().await?;
-            let route = Route::Direct(endpoint.tenant.clone());
-            let event = Event::new(store.new_id(EventId::new), event_type, data, route);
-            let delivery = Delivery::new(
-                endpoint.tenant.clone(),
-                endpoint.id.clone(),
-                endpoint.routing.generation,
-                event.to_ref(None),
-                event.accepted_at(),
-                settings.policy(endpoint.id.kind()),
-            )
-            .with_own_timer();
-            add_event(&mut editing.tx, &event, &settings);
-            add_delivery(store, &mut editing.tx, None, &delivery).await?;
-            Ok(editing.answer(QueuedTest { delivery_id: delivery.id, event_id: event.id }))
+            let (event, delivery_id) = add_test(store, &mut editing, event_type, data).await?;
+            Ok(editing.answer(QueuedTest { delivery_id, event_id: event.id }))
         };
         edit_endpoint(store, caller, id, "endpoint.tested", edit).await
     }
+}
+
+/// Adds an event for this endpoint alone, with its delivery.
+pub async fn add_test(
+    store: &Store,
+    editing: &mut Editing,
+    event_type: &str,
+    data: String,
+) -> Result<(Event, DeliveryId)> {
+    let Editing { endpoint, tx, .. } = editing;
+    let settings = store.settings().await?;
+    let event = Event::new(store.new_id(EventId::new), event_type, data, Route::Direct(endpoint.tenant.clone()));
+    let delivery =
+        settings.new_delivery(endpoint.addressee(), event.to_ref(None), event.accepted_at()).with_own_timer();
+    add_event(tx, &event, &settings);
+    add_delivery(store, tx, None, &delivery).await?;
+    Ok((event, delivery.id))
 }
 
 async fn first_example(store: &Store, name: &str, kind: EndpointKind) -> Result<String> {

@@ -6,6 +6,7 @@ use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentStatus, Status};
 use watchpost_domain::ids::{EndpointId, IncidentId, RotationId, WatchId};
 use watchpost_domain::metadata::Metadata;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::workspace::Workspace;
@@ -21,6 +22,9 @@ pub struct EndpointView {
     pub metadata: Metadata,
     pub events: Vec<String>,
     pub watch_id: Option<WatchId>,
+    /// Only an endpoint of the `svix` profile has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub svix: Option<SvixDetails>,
     pub enabled: bool,
     pub status: Status,
     pub disabled_reason: Option<DisabledReason>,
@@ -52,6 +56,18 @@ pub struct EndpointView {
     pub secret: Option<Secret>,
 }
 
+/// What Svix's API has set. The endpoint gets bare payloads with `svix-` headers, on Svix's schedule.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct SvixDetails {
+    /// Its id in that API.
+    pub id: String,
+    pub uid: Option<String>,
+    /// If it has any, it gets only the messages that share one.
+    pub channels: Vec<String>,
+    /// Why an import left it paused.
+    pub paused_reason: Option<String>,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PendingRotation {
     pub rotation_id: RotationId,
@@ -69,6 +85,12 @@ impl EndpointView {
             metadata: endpoint.extras.metadata.clone(),
             events: routing.events.clone(),
             watch_id: endpoint.id.watch(),
+            svix: (endpoint.profile() == Profile::Svix).then(|| SvixDetails {
+                id: endpoint.svix_id(),
+                uid: endpoint.extras.uid.clone(),
+                channels: routing.extras.channels.clone(),
+                paused_reason: endpoint.extras.paused_reason.clone(),
+            }),
             enabled: routing.is_active(),
             status: workspace.status_of(endpoint, now),
             disabled_reason: routing.disabled,
@@ -84,7 +106,7 @@ impl EndpointView {
             pending_rotation: (endpoint.pending_rotation(now))
                 .map(|rotation| PendingRotation { rotation_id: rotation.id.clone(), expires_at: rotation.expires_at }),
             keep_replies: endpoint.extras.keep_replies,
-            previous_secret_expires_at: endpoint.overlapping_secret(now).map(|previous| previous.expires_at),
+            previous_secret_expires_at: endpoint.overlapping_secrets(now).map(|previous| previous.expires_at).max(),
             created_at: endpoint.id.created_at(),
             secret: None,
         }

@@ -9,6 +9,7 @@ use watchpost_domain::ids::EventId;
 use watchpost_domain::time::DAY;
 use watchpost_store::ports::Key;
 use watchpost_store::records::event::{Event, Recipients, Route, add_event, void_event, was_written};
+use watchpost_store::records::event_data::{Data, LARGEST_INLINE_DATA};
 use watchpost_store::records::settings::Settings;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Seen, Store, Tx};
@@ -26,9 +27,9 @@ pub enum Dedupe<'a> {
     ByPosition(&'a Key),
 }
 
-pub enum EventKey<'a> {
-    Dedupe(Dedupe<'a>),
-    Idempotency(IdempotentRequest<'a>),
+pub struct EventKeys<'a> {
+    pub dedupe: Option<Dedupe<'a>>,
+    pub idempotency: Option<IdempotentRequest<'a>>,
 }
 
 impl<'a> Dedupe<'a> {
@@ -51,23 +52,23 @@ impl<'a> Dedupe<'a> {
 }
 
 /// `None` if it takes [`accept`] to tell, and then no event has been written.
-pub async fn accept_if_key_is_new(
+pub async fn accept_if_keys_are_new(
     store: &Store,
     draft: &Draft<'_>,
-    key: Option<EventKey<'_>>,
+    keys: EventKeys<'_>,
     settings: &Settings,
 ) -> Result<Option<EventId>> {
-    // A repeat is answered even on a full disk, and must not stage a large subject for nothing.
-    let needs_staging = matches!(&draft.addressee, Addressee::Feed { subject } if subject.needs_staging());
-    if needs_staging || store.check_room().is_err() {
+    // A repeat is answered even on a full disk, and must not stage a large subject or data for nothing.
+    if draft.is_large() || store.check_room().is_err() {
         return Ok(None);
     }
     let event = new_event(store, draft, settings).await?;
     let mut tx = store.tx();
-    match key {
-        Some(EventKey::Dedupe(dedupe)) => dedupe.add_to(&mut tx, &event, Seen::ABSENT, settings),
-        Some(EventKey::Idempotency(request)) => request.add_promise_of(&mut tx, &event).await?,
-        None => {}
+    if let Some(request) = keys.idempotency {
+        request.add_promise_of(&mut tx, &event).await?;
+    }
+    if let Some(dedupe) = keys.dedupe {
+        dedupe.add_to(&mut tx, &event, Seen::ABSENT, settings);
     }
     add_event(&mut tx, &event, settings);
     let id = event.id;
@@ -108,20 +109,25 @@ pub async fn accept(
 }
 
 async fn new_event(store: &Store, draft: &Draft<'_>, settings: &Settings) -> Result<Event> {
-    let input = draft.input;
-    let event_type = input.event_type.trim();
-    let data = Bytes::from(input.data.get().to_owned());
     let mut event = match &draft.addressee {
         Addressee::Workspace(tenant) => {
-            Event::new(store.new_id(EventId::new), event_type, data, Route::Workspace(tenant.clone(), Recipients::All))
+            let route = Route::Workspace(tenant.clone(), Recipients::All);
+            let mut event = Event::new(store.new_id(EventId::new), draft.event_type, Bytes::new(), route);
+            *event.extras = draft.extras.clone();
+            event
         }
-        Addressee::Feed { subject } => {
-            let staging =
-                subject.stage(store, event_type, input.mode.unwrap_or_default(), input.notify != Some(false), settings);
-            Event { data, ..rare(staging).await? }
+        Addressee::Feed { subject, mode, notify } => {
+            rare(subject.stage(store, draft.event_type, *mode, *notify, settings)).await?
         }
     };
-    event.occurred_at = input.occurred_at.unwrap_or(event.occurred_at);
+    let json = Bytes::copy_from_slice(draft.data.as_bytes());
+    let expires_at = draft.data_lifetime.map(|lifetime| event.accepted_at() + lifetime);
+    event.data = if json.len() > LARGEST_INLINE_DATA || expires_at.is_some() {
+        rare(Data::stage(store, &event.id, json, event.kept_until(settings), expires_at)).await?
+    } else {
+        json.into()
+    };
+    event.occurred_at = draft.occurred_at.unwrap_or(event.occurred_at);
     event.source.clone_from(&draft.source);
     *event.labels = draft.labels.clone();
     Ok(event)

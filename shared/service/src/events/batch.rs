@@ -16,7 +16,7 @@ use watchpost_store::ports::Key;
 use watchpost_store::records::settings::Settings;
 use watchpost_store::tasks::{concurrently, rare};
 
-use super::accept::{Dedupe, EventKey, accept, accept_if_key_is_new};
+use super::accept::{Dedupe, EventKeys, accept, accept_if_keys_are_new};
 use super::draft::{Draft, Drafter, NewEvent};
 use crate::batch::BatchEntry;
 use crate::command::{Change, command};
@@ -158,10 +158,11 @@ async fn commit_draft(
         store.commit(tx).await?;
         Ok::<_, Error>(Acceptance { id, is_duplicate })
     };
-    let acceptance = match accept_if_key_is_new(store, draft, dedupe.map(EventKey::Dedupe), settings).await? {
-        Some(id) => Acceptance { id, is_duplicate: false },
-        None => rare(store.retrying(commit)).await?,
-    };
+    let acceptance =
+        match accept_if_keys_are_new(store, draft, EventKeys { dedupe, idempotency: None }, settings).await? {
+            Some(id) => Acceptance { id, is_duplicate: false },
+            None => rare(store.retrying(commit)).await?,
+        };
     service.events_accepted.fetch_add(1, Relaxed);
     Ok(acceptance)
 }

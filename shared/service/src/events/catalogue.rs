@@ -14,13 +14,15 @@ const MAX_WORDS: usize = 8;
 
 pub struct Catalogue {
     types: Arc<[TypeSummary]>,
-    has_operators_types: bool,
+    caller: Caller,
 }
 
 impl Catalogue {
     /// In order of name, retired ones too.
     pub fn all(&self) -> impl Iterator<Item = &TypeSummary> {
-        self.types.iter().filter(|summary| self.has_operators_types || !is_for_the_operator(&summary.name))
+        let has_operators_types = self.caller.tenant.as_ref().is_none_or(|tenant| tenant.is_operator());
+        let types = self.types.iter().filter(move |summary| has_operators_types || !is_for_the_operator(&summary.name));
+        types.filter(|summary| self.caller.may_see_flagged(&summary.extras.feature_flags))
     }
 
     /// Those with every word in their name or description. Punctuation parts words, so `invoice.*` finds its types.
@@ -50,7 +52,6 @@ impl Catalogue {
 impl Service {
     /// For anyone with a key. It reads no schema.
     pub async fn catalogue(&self, caller: &Caller) -> Result<Catalogue> {
-        let has_operators_types = caller.tenant.as_ref().is_none_or(|tenant| tenant.is_operator());
-        Ok(Catalogue { types: self.store.type_summaries().await?, has_operators_types })
+        Ok(Catalogue { types: self.store.type_summaries().await?, caller: caller.clone() })
     }
 }

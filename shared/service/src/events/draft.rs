@@ -1,6 +1,8 @@
 //! Checking an event as its publisher sent it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -17,7 +19,8 @@ use watchpost_store::cache::Memo;
 use watchpost_store::keys;
 use watchpost_store::matching::Outlines;
 use watchpost_store::ports::Key;
-use watchpost_store::records::event::{Labels, stream_source};
+use watchpost_store::records::event::{EventExtras, Labels, stream_source};
+use watchpost_store::records::event_data::LARGEST_INLINE_DATA;
 use watchpost_store::records::event_type::EventType;
 use watchpost_store::records::settings::Settings;
 use watchpost_store::records::subject::NewSubject;
@@ -38,7 +41,7 @@ const MAX_DEDUPE_KEY_BYTES: usize = 2048;
 pub struct NewEvent {
     #[serde(rename = "type")]
     pub event_type: String,
-    /// Any JSON value of up to 256 KiB. Receivers get these very bytes.
+    /// Any JSON value of up to 1 MiB. Receivers get these very bytes.
     #[schema(value_type = Value)]
     pub data: Box<RawValue>,
     /// Needed for a workspace type.
@@ -69,34 +72,49 @@ pub struct SourceVersion {
 
 /// An event that has passed every check.
 pub struct Draft<'a> {
-    pub input: &'a NewEvent,
+    pub event_type: &'a str,
+    /// JSON.
+    pub data: Cow<'a, str>,
+    /// Set if the data is to be kept for less time than the event.
+    pub data_lifetime: Option<Duration>,
+    pub occurred_at: Option<Moment>,
     pub addressee: Addressee,
     pub source: Option<SourceTie>,
     /// The row of its `dedupe_key`.
     pub dedupe: Option<Key>,
     pub labels: Labels,
+    pub extras: EventExtras,
 }
 
 pub enum Addressee {
     Workspace(Tenant),
-    Feed { subject: NewSubject },
+    Feed { subject: NewSubject, mode: Mode, notify: bool },
 }
 
 impl Draft<'_> {
     /// The line that it joins in the stream.
     pub fn stream_source(&self) -> String {
-        stream_source(self.tenant(), self.input.mode.unwrap_or_default())
+        match &self.addressee {
+            Addressee::Workspace(tenant) => stream_source(Some(tenant), tenant.mode),
+            Addressee::Feed { mode, .. } => stream_source(None, *mode),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        self.input.data.get().len() + self.input.subject.as_ref().map_or(0, |subject| subject.get().len())
+        self.data.len() + self.subject().map_or(0, NewSubject::size)
+    }
+
+    /// Whether much of it is written apart from the event's row, and before it.
+    pub fn is_large(&self) -> bool {
+        self.data.len() > LARGEST_INLINE_DATA || self.subject().is_some_and(NewSubject::needs_staging)
+    }
+
+    fn subject(&self) -> Option<&NewSubject> {
+        if let Addressee::Feed { subject, .. } = &self.addressee { Some(subject) } else { None }
     }
 
     fn tenant(&self) -> Option<&Tenant> {
-        match &self.addressee {
-            Addressee::Workspace(tenant) => Some(tenant),
-            Addressee::Feed { .. } => None,
-        }
+        if let Addressee::Workspace(tenant) = &self.addressee { Some(tenant) } else { None }
     }
 }
 
@@ -127,9 +145,7 @@ impl<'a> Drafter<'a> {
 
     pub async fn draft<'i>(&self, input: &'i NewEvent) -> Result<Draft<'i>> {
         let store = &self.service.store;
-        if input.data.get().len() > MAX_DATA_BYTES {
-            return Err(Error::too_large("give at most 256 KiB; send a link to anything larger").at("data"));
-        }
+        check_size("data", input.data.get())?;
         let load_type = || store.recent_event_type(&input.event_type, || current_type(store, &input.event_type));
         let event_type = self.types.get(&input.event_type, load_type).await.map_err(|error| error.at("type"))?;
         self.service.schemas.check(&event_type, input.data.get())?;
@@ -146,9 +162,20 @@ impl<'a> Drafter<'a> {
         let labels = Labels {
             tags: text::tags(input.tags.as_deref().unwrap_or_default())?,
             dedupe_key: read_dedupe_key(&input.dedupe_key)?,
+            uid: None,
             traceparent: self.caller.traceparent.clone(),
         };
-        let mut draft = Draft { input, addressee, source, dedupe: None, labels };
+        let mut draft = Draft {
+            event_type: input.event_type.trim(),
+            data: input.data.get().into(),
+            data_lifetime: None,
+            occurred_at: input.occurred_at,
+            addressee,
+            source,
+            dedupe: None,
+            labels,
+            extras: EventExtras::default(),
+        };
         let row_of = |key| keys::dedupe_key(draft.tenant(), input.mode.unwrap_or_default(), &event_type.name, key);
         draft.dedupe = draft.labels.dedupe_key.as_deref().map(row_of);
         Ok(draft)
@@ -187,8 +214,16 @@ impl<'a> Drafter<'a> {
         if input.notify != Some(false) {
             check_not_empty(&subject)?;
         }
-        Ok(Addressee::Feed { subject: NewSubject::plain(compact.into(), stand_ins) })
+        let subject = NewSubject::plain(compact.into(), stand_ins);
+        Ok(Addressee::Feed { subject, mode: input.mode.unwrap_or_default(), notify: input.notify != Some(false) })
     }
+}
+
+pub fn check_size(field: &str, data: &str) -> Result<()> {
+    if data.len() > MAX_DATA_BYTES {
+        return Err(Error::too_large("give at most 1 MiB; send a link to anything larger").at(field));
+    }
+    Ok(())
 }
 
 pub fn read_dedupe_key(given: &Option<String>) -> Result<Option<String>> {

@@ -5,6 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::{Audience, pattern_matches};
 use watchpost_domain::ids::{EventId, Mode, Tenant};
+use watchpost_domain::svix::HasSvixId;
 use watchpost_domain::text;
 use watchpost_domain::time::{Moment, Timestamp};
 use watchpost_store::ports::Item;
@@ -62,6 +63,7 @@ pub struct EventView {
     /// When it occurred, according to its publisher.
     pub timestamp: Moment,
     pub tags: Vec<String>,
+    /// Or the `eventId` that it was given in Svix's API.
     pub dedupe_key: Option<String>,
     pub payload_erased_at: Option<Timestamp>,
 }
@@ -84,7 +86,7 @@ impl EventView {
             accepted_at: event.accepted_at(),
             timestamp: event.occurred_at,
             tags: event.labels.tags.clone(),
-            dedupe_key: event.labels.dedupe_key.clone(),
+            dedupe_key: event.labels.dedupe_key.clone().or_else(|| event.labels.uid.clone()),
             payload_erased_at: event.extras.erased_at,
         }))
     }
@@ -199,7 +201,8 @@ impl EventSearch<'_> {
             let owner = Some(tenant).filter(|_| known.audience != Audience::Feed);
             keys::dedupe_key(owner, tenant.mode, &known.name, key)
         };
-        let rows = Vec::from_iter(types.iter().filter(|known| self.takes_type(&known.name)).map(row_of));
+        let mut rows = Vec::from_iter(types.iter().filter(|known| self.takes_type(&known.name)).map(row_of));
+        rows.push(keys::message_uid(tenant, key));
         let found = store.load_many::<EventId>(&rows).await?.into_iter().flatten().map(|stored| stored.row);
         let mut ids: Vec<_> = found.filter(|id| walk.has_ahead(id)).collect();
         ids.sort_unstable_by(|a, b| b.cmp(a));
@@ -243,5 +246,10 @@ impl EventSearch<'_> {
 
 /// As a caller gave it in a path.
 pub(super) fn event_id(id: &str) -> Result<EventId> {
-    EventId::parse(id).ok_or_else(|| Error::not_found("event"))
+    any_event_id(id).ok_or_else(|| Error::not_found("event"))
+}
+
+/// Also as the `svix-id` that a receiver knows it by.
+pub fn any_event_id(text: &str) -> Option<EventId> {
+    EventId::parse(text).or_else(|| EventId::from_svix_id(text.trim()))
 }

@@ -14,10 +14,13 @@ mod types;
 
 pub use self::batch::NewEvents;
 pub use self::catalogue::{Catalogue, TypeSummary};
+pub(crate) use self::draft::{Addressee, Draft, check_size};
 pub use self::draft::{NewEvent, SourceVersion};
 pub(crate) use self::erase::payload_erased;
+pub(crate) use self::log::any_event_id;
 pub use self::log::{EventFilter, EventView};
 pub use self::publish::Accepted;
+pub(crate) use self::publish::OnRepeat;
 pub(crate) use self::schema::SchemaCache;
 pub use self::schema::{CompiledSchema, MAX_SCHEMA_BYTES};
 pub use self::story::{EventDelivery, EventStory, StoryQuery, Unreached};

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::EventId;
-use watchpost_store::Store;
+use watchpost_domain::svix::HasSvixId;
 use watchpost_store::records::settings::Settings;
 use watchpost_store::tasks::rare;
 
-use super::accept::{Dedupe, EventKey, accept, accept_if_key_is_new};
+use super::accept::{Dedupe, EventKeys, accept, accept_if_keys_are_new};
 use super::draft::{Draft, Drafter, NewEvent};
 use crate::command::{Change, command};
 use crate::idempotency::IdempotentRequest;
@@ -21,23 +21,46 @@ pub struct Accepted {
     pub id: EventId,
 }
 
+/// What a publisher is told of an event whose dedupe key has been used.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnRepeat {
+    GiveFirst,
+    Refuse,
+}
+
 impl Service {
     pub async fn publish(&self, caller: &Caller, input: &NewEvent) -> Result<Answer<Accepted>> {
         caller.operator(Scope::Publish)?;
-        let store = &self.store;
-        let settings = store.settings().await?;
-        // A refusal waits, since a repeat of a request that was accepted gets its first answer whatever has changed.
+        let settings = self.store.settings().await?;
         let draft = Drafter::new(self, caller, &settings).draft(input).await;
+        self.publish_draft(caller, &draft, OnRepeat::GiveFirst, &settings).await
+    }
+
+    /// A refusal of the draft waits, since a repeat of a request that was accepted gets its first answer whatever has
+    /// changed.
+    pub(crate) async fn publish_draft(
+        &self,
+        caller: &Caller,
+        draft: &Result<Draft<'_>>,
+        on_repeat: OnRepeat,
+        settings: &Settings,
+    ) -> Result<Answer<Accepted>> {
+        let store = &self.store;
         let mut accepted = None;
         let _room;
-        if let Ok(draft) = &draft {
+        if let Ok(draft) = draft {
             _room = store.wait_for_stream(&draft.stream_source(), draft.bytes()).await.ok_or(Error::Outrun)?;
-            accepted = accept_under_one_new_key(store, caller, draft, &settings).await?;
+            let idempotency = caller.idempotency.as_ref().map(|key| IdempotentRequest::new(store, None, key));
+            let keys = EventKeys { dedupe: Dedupe::of(draft), idempotency };
+            accepted = accept_if_keys_are_new(store, draft, keys, settings).await?;
         }
         let change = || async {
             let draft = draft.as_ref().map_err(Clone::clone)?;
             let mut tx = store.tx();
-            let id = accept(store, &mut tx, draft, Dedupe::of(draft), &settings).await?;
+            let id = accept(store, &mut tx, draft, Dedupe::of(draft), settings).await?;
+            if tx.is_empty() && on_repeat == OnRepeat::Refuse {
+                return Err(Error::conflict("conflict", format!("{} has this eventId already", id.svix_id())));
+            }
             Ok(Change::new(tx, Accepted { id }))
         };
         let answer = match accepted {
@@ -54,20 +77,4 @@ impl Service {
     pub fn events_accepted(&self) -> u64 {
         self.events_accepted.load(Relaxed)
     }
-}
-
-/// `None` if the event has both kinds of key, or a key that has been used.
-async fn accept_under_one_new_key(
-    store: &Store,
-    caller: &Caller,
-    draft: &Draft<'_>,
-    settings: &Settings,
-) -> Result<Option<EventId>> {
-    let key = match (&caller.idempotency, Dedupe::of(draft)) {
-        (None, None) => None,
-        (None, Some(dedupe)) => Some(EventKey::Dedupe(dedupe)),
-        (Some(idempotency), None) => Some(EventKey::Idempotency(IdempotentRequest::new(store, None, idempotency))),
-        (Some(_), Some(_)) => return Ok(None),
-    };
-    accept_if_key_is_new(store, draft, key, settings).await
 }

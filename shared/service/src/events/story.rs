@@ -91,7 +91,7 @@ impl Service {
         };
         let cancellations = CancellationLookups::new(store);
         let shown = deliveries.into_iter().map(|delivery| show(store, delivery, &workspaces, &cancellations));
-        let data = event.data.clone();
+        let data = event.data.load(store).await?;
         let data = compute(data.len(), move || serde_json::from_slice(&data)).await;
         Ok(EventStory {
             event: view,

@@ -12,10 +12,10 @@ use watchpost_domain::matching::SubjectField;
 use watchpost_domain::time::Timestamp;
 use watchpost_domain::{Invalid, text};
 use watchpost_store::records::event_type::{
-    EventType, Schema, event_type_key, event_types_after, load_event_type, save_event_type,
+    EventType, EventTypeExtras, Schema, event_type_key, event_types_after, load_event_type, save_event_type,
 };
 use watchpost_store::records::type_summary::TypeSummary;
-use watchpost_store::{Seen, Store, Stored};
+use watchpost_store::{Seen, Store, Stored, unless_unreadable};
 
 use super::schema;
 use crate::command::{Change, command};
@@ -102,6 +102,10 @@ impl EventTypeInput {
                 "{name}: this prefix is for built-in notices, which * leaves out; choose another"
             )));
         }
+        self.check_fields()
+    }
+
+    pub fn check_fields(&self) -> Result<(), Invalid> {
         if self.audience == Audience::Workspace && self.subject_fields.iter().flatten().next().is_some() {
             return Err(Invalid::field("subject_fields", "only a feed type has a subject"));
         }
@@ -156,7 +160,21 @@ impl Service {
         let name = name.trim();
         let change = || async {
             input.check(name)?;
-            let event_type = input.to_row(name, store.random().number());
+            let mut event_type = input.to_row(name, store.random().number());
+            if let Some(before) = unless_unreadable(load_event_type(store, name).await)?.flatten() {
+                // This API cannot give these, and without its flags every customer would see the type.
+                let EventTypeExtras { deprecated, feature_flags, group_name, created_at, .. } =
+                    (*before.extras).clone();
+                let examples = std::mem::take(&mut event_type.extras.examples);
+                *event_type.extras = EventTypeExtras {
+                    examples,
+                    deprecated,
+                    feature_flags,
+                    group_name,
+                    created_at,
+                    ..Default::default()
+                };
+            }
             let mut tx = store.tx();
             save_event_type(&mut tx, &event_type, Seen::ANYTHING);
             Ok(Change::new(tx, event_type.into()).audited("event_type.saved", name))
@@ -191,15 +209,17 @@ impl Service {
     }
 
     /// For anyone with a key. A retired type is found too.
-    pub async fn get_event_type(&self, _: &Caller, name: &str) -> Result<EventTypeView> {
+    pub async fn get_event_type(&self, caller: &Caller, name: &str) -> Result<EventTypeView> {
         let name = event_type::check_name(name).map_err(|_| Error::not_found("event type"))?;
-        load_event_type(&self.store, name).await?.map(Into::into).ok_or_else(|| Error::not_found("event type"))
+        let event_type = load_event_type(&self.store, name).await?;
+        let visible = event_type.filter(|event_type| caller.may_see_flagged(&event_type.extras.feature_flags));
+        visible.map(Into::into).ok_or_else(|| Error::not_found("event type"))
     }
 
     /// In order of name, for anyone with a key.
     pub async fn list_event_types(
         &self,
-        _: &Caller,
+        caller: &Caller,
         filter: &EventTypeFilter,
         paging: &Paging,
     ) -> Result<Listing<EventTypeView>> {
@@ -207,7 +227,8 @@ impl Service {
         let types = event_types_after(&self.store, pager.after(), pager.limit + 1).await?;
         let may_have_more = types.len() > pager.limit;
         for event_type in types {
-            if event_type.extras.retired_at.is_some() && filter.include_retired != Some(true) {
+            let is_left_out = event_type.extras.retired_at.is_some() && filter.include_retired != Some(true);
+            if is_left_out || !caller.may_see_flagged(&event_type.extras.feature_flags) {
                 pager.pass(&event_type.name);
             } else if !pager.offer(&event_type.name.clone(), event_type.into()) {
                 return Ok(pager.finish(true));

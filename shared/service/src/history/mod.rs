@@ -133,11 +133,12 @@ async fn show(store: &Store, event: Event) -> Result<FeedEvent> {
     let damaged = Error::unreadable(format!("the JSON of {} is damaged", event.id));
     let Route::Feed { subject, .. } = &event.route else { return Err(damaged) };
     let subject = store.fetch_text(subject).await?;
-    let bytes = subject.len() + event.data.len();
+    let data = event.data.load(store).await?;
+    let bytes = subject.len() + data.len();
     let check = move || {
         Some(FeedEvent {
             subject: RawValue::from_string(subject).ok()?,
-            data: serde_json::from_slice(&event.data).ok()?,
+            data: serde_json::from_slice(&data).ok()?,
             detected_at: event.accepted_at(),
             timestamp: event.occurred_at,
             id: event.id,

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::Bounds;
 use watchpost_domain::policy::Policy;
-use watchpost_store::records::settings::{Retention, Settings};
+use watchpost_domain::signature::SignatureType;
+use watchpost_store::records::settings::{Retention, Settings, SettingsExtras};
 
 use crate::mirror::mirror;
 use crate::workspaces::PlanView;
@@ -28,6 +30,10 @@ pub struct SettingsView {
     /// Lets `keep_replies` keep replies from the ranges that are opened for private receivers too. Any customer can then
     /// read what a server there says to a POST.
     pub keep_private_replies: bool,
+    /// Lets `svix` endpoints have plain HTTP URLs, which anyone on the way can read.
+    pub allow_http_receivers: bool,
+    /// What a new `svix` endpoint signs with, unless it is given a secret.
+    pub svix_signature_type: SignatureType,
 }
 
 impl Default for SettingsView {
@@ -42,6 +48,8 @@ impl From<Settings> for SettingsView {
             header_brand: settings.header_brand,
             coverage: settings.coverage,
             keep_private_replies: settings.keep_private_replies,
+            allow_http_receivers: settings.extras.allow_http_receivers,
+            svix_signature_type: settings.extras.svix_signature_type,
             subscription_policy: settings.subscription_policy.into(),
             watch_policy: settings.watch_policy.into(),
             retention: settings.retention.into(),
@@ -53,7 +61,11 @@ impl From<Settings> for SettingsView {
 impl From<SettingsView> for Settings {
     fn from(view: SettingsView) -> Self {
         let prices = view.stripe_prices.into_iter();
+        let mut extras = Extras::<SettingsExtras>::default();
+        extras.allow_http_receivers = view.allow_http_receivers;
+        extras.svix_signature_type = view.svix_signature_type;
         Self {
+            extras,
             header_brand: view.header_brand.map(|brand| brand.trim().to_owned()),
             coverage: view.coverage,
             keep_private_replies: view.keep_private_replies,
@@ -121,7 +133,8 @@ mirror!(
         cooldown_seconds,
         permanent_cooldown_seconds,
         disable_after
-    }
+    },
+    schedule
 );
 
 impl Default for PolicyView {

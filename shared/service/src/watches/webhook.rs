@@ -7,6 +7,7 @@ use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::WatchId;
 use watchpost_domain::json::present;
 use watchpost_domain::metadata::Metadata;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::save_endpoint;
@@ -63,13 +64,13 @@ impl Service {
         let store = &self.store;
         let change = || async {
             let watch = own_watch(store, caller, id, Scope::WatchesWrite).await?;
-            let url = check_url(self, &input.url).await?;
+            let url = check_url(self, &input.url, Profile::Native).await?;
             let workspace = workspace_of(store, tenant).await?;
             let before = endpoint_of(store, &watch).await?;
 
             let now = store.now();
             let mut endpoint = before.row.clone();
-            point_at(&mut endpoint, url, now);
+            point_at(store, &mut endpoint, url, now).await?;
             let controls = Controls {
                 events: None,
                 metadata: input.metadata.as_ref().map(Option::as_ref),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use watchpost_domain::ids::{Tenant, WorkspaceUid};
-use watchpost_domain::text;
+use watchpost_domain::{svix, text};
 use watchpost_store::ports::Index;
 use watchpost_store::records::workspace::{Workspace, load_workspace, load_workspace_uid};
 use watchpost_store::tasks::all;
@@ -18,13 +18,21 @@ pub async fn workspace_of(store: &Store, tenant: &Tenant) -> Result<Stored<Works
 /// By the operator's id for it.
 pub async fn workspace_uid(store: &Store, id: &str) -> Result<WorkspaceUid> {
     let missing = || Error::not_found(&format!("workspace as {}", text::quoted(id)));
-    let id = text::name("id", id).map_err(|_| missing())?;
+    let id = text::name("id", id).or_else(|_| svix::check_name("uid", id)).map_err(|_| missing())?;
     load_workspace_uid(store, id).await?.ok_or_else(missing)
 }
 
 /// By the operator's id for it.
 pub async fn workspace_named(store: &Store, id: &str) -> Result<Stored<Workspace>> {
     load_workspace(store, &workspace_uid(store, id).await?).await?.ok_or_else(|| Error::not_found("workspace"))
+}
+
+/// The id of the workspace that has this name or alias. Without one, the name stands for a deleted or a new one.
+pub async fn own_id(store: &Store, name: &str) -> Result<String> {
+    match workspace_named(store, name).await {
+        Err(Error::Refused(_)) => Ok(name.to_owned()),
+        found => Ok(found?.row.id),
+    }
 }
 
 /// A page of all workspaces, each shown by `view`.

@@ -13,7 +13,7 @@ use watchpost_store::records::cursors::Erasure;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::records::workspace::{
-    Workspace, add_workspace, remove_workspace, save_workspace, wait_until_forgotten,
+    Workspace, add_workspace, load_workspace_uid, remove_workspace, save_workspace, wait_until_forgotten,
 };
 use watchpost_store::{Mark, Row, Seen, Store, keys};
 
@@ -24,7 +24,7 @@ use crate::input::patched;
 use crate::listing::{Listing, Paging};
 use crate::{Answer, Caller, Error, Result, Service};
 
-const OPERATOR: &str = "operator";
+pub const OPERATOR: &str = "operator";
 
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -60,6 +60,9 @@ pub struct WorkspacePatch {
 #[schema(as = Workspace)]
 pub struct WorkspaceView {
     pub id: String,
+    /// Only if it was given one through Svix's API. It serves wherever the id does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
     pub name: String,
     pub contact_email: Option<String>,
     #[serde(default)]
@@ -71,7 +74,15 @@ pub struct WorkspaceView {
 
 impl From<Workspace> for WorkspaceView {
     fn from(Workspace { id, name, contact_email, plan, created_at, extras, .. }: Workspace) -> Self {
-        Self { id, name, contact_email, metadata: extras.metadata.clone(), plan: plan.into(), created_at }
+        Self {
+            id,
+            uid: extras.alias.clone(),
+            name,
+            contact_email,
+            metadata: extras.metadata.clone(),
+            plan: plan.into(),
+            created_at,
+        }
     }
 }
 
@@ -103,6 +114,14 @@ pub async fn create_operator_workspace(store: &Store) -> Result<()> {
     Ok(store.commit_unless_present(tx).await?)
 }
 
+/// For an id or an alias that the next commit takes.
+pub async fn claim_name(store: &Store, name: &str) -> Result<()> {
+    if load_workspace_uid(store, name).await?.is_some() {
+        return Err(Error::conflict("workspace_exists", format!("there is a workspace {name} already")));
+    }
+    Ok(wait_until_forgotten(store, name).await?)
+}
+
 impl Service {
     pub async fn create_workspace(&self, caller: &Caller, input: NewWorkspace) -> Result<Answer<WorkspaceView>> {
         caller.operator(Scope::Admin)?;
@@ -119,10 +138,7 @@ impl Service {
             let id = text::name("id", input.id.as_deref().unwrap_or(&made_id))?;
             let mut workspace = Workspace::new(uid, id, store.now());
             fields.apply(&mut workspace)?;
-            if store.item(&keys::workspace_name(id)).await?.is_some() {
-                return Err(Error::conflict("workspace_exists", format!("there is a workspace {id} already")).at("id"));
-            }
-            wait_until_forgotten(store, id).await?;
+            claim_name(store, id).await.map_err(|error| error.at("id"))?;
             let mut tx = store.tx();
             add_workspace(&mut tx, &workspace);
             let created = Created::Row(workspace.key());
@@ -162,6 +178,7 @@ impl Service {
     pub async fn delete_workspace(&self, caller: &Caller, id: &str) -> Result<()> {
         caller.operator(Scope::Admin)?;
         let store = &self.store;
+        let named = workspace_named(store, id).await?;
         let change = || async {
             let workspace = workspace_named(store, id).await?;
             if workspace.id == OPERATOR {
@@ -174,7 +191,7 @@ impl Service {
             Ok(Change::new(tx, ()).audited("workspace.deleted", &workspace.id).concerning(Some(id)))
         };
         let answer = command(store, caller, change).await;
-        store.forget_workspace_uid(id);
+        store.forget_workspace(&named);
         answer.map(drop)
     }
 }

@@ -5,16 +5,22 @@ use std::net::IpAddr;
 use async_trait::async_trait;
 use bytes::Bytes;
 use watchpost_domain::attempt::{ErrorDetail, Reply};
+use watchpost_domain::guard::UrlRule;
 
 pub struct Post {
     pub url: String,
     pub headers: Vec<(String, String)>,
     /// In parts, so that all the requests for one event can share its data.
     pub body: [Bytes; 3],
+    pub url_rule: UrlRule,
+    /// Whether header names go out as they are spelt here, and not in title case.
+    pub keeps_case: bool,
     pub read_reply: ReadReply,
+    /// Whether `read_reply` holds for a success too.
+    pub reads_success: bool,
 }
 
-/// Whether to read the body of a reply that is not a success.
+/// Whether to read the body of a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReadReply {
     Never,

@@ -6,6 +6,7 @@ use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{KeyId, Tenant};
 use watchpost_domain::time::Timestamp;
 
+use super::portal_token::PortalToken;
 use crate::ports::Key;
 use crate::row::stored;
 use crate::{Result, Row, Seen, Store, Stored, Tx, keys};
@@ -34,6 +35,7 @@ pub struct GrantExtras {
     pub expires_at: Option<Timestamp>,
     /// Set if the operator holds it: the id of the workspace that it acts for.
     pub acting_for: Option<String>,
+    pub portal_token: Option<PortalToken>,
 }
 
 impl Grant {

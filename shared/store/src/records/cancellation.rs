@@ -47,7 +47,7 @@ impl<'a> CancellationLookups<'a> {
         endpoint: Option<&Endpoint>,
     ) -> Result<Option<ErrorCode>> {
         let event = self.store.load::<Event>(&keys::event(&delivery.event.id)).await?;
-        if event.is_some_and(|event| event.is_erased()) {
+        if event.is_some_and(|event| !event.has_payload(self.store.now())) {
             return Ok(Some(ErrorCode::PayloadErased));
         }
         self.cancellation(delivery, endpoint).await

@@ -104,7 +104,7 @@ pub fn deliveries_given_up(store: &Store) -> u64 {
     store.deliveries_given_up.load(Relaxed)
 }
 
-/// Like [`save_delivery`], for an attempt that has succeeded. Its line in a watch's log is true whatever becomes of the
+/// Like [`save_delivery`], for an attempt that has succeeded. Its line in a log of attempts is true whatever becomes of the
 /// delivery's row, so it is written first, and spares the transaction that would cost twice as much.
 pub async fn save_success(store: &Store, before: &Stored<Delivery>, after: Delivery) -> Result<Stored<Delivery>> {
     let mut tx = store.tx();
@@ -141,10 +141,13 @@ pub fn save_delivery<'a>(
 async fn keep_payload(store: &Store, delivery: &Delivery, until: Timestamp) -> Result<()> {
     let mut keys = vec![keys::event(&delivery.event.id)];
     keys.extend(delivery.event.matched.iter().flat_map(chunk_keys));
-    if let Some(event) = load_event(store, &delivery.event.id).await?
-        && let Route::Feed { subject, .. } = &event.route
-    {
-        keys.extend(event.extras.sides.iter().chain([subject]).flat_map(chunk_keys));
+    if let Some(event) = load_event(store, &delivery.event.id).await? {
+        if event.data.expires_at().is_none() {
+            keys.extend(event.data.chunk_keys());
+        }
+        if let Route::Feed { subject, .. } = &event.route {
+            keys.extend(event.extras.sides.iter().chain([subject]).flat_map(chunk_keys));
+        }
     }
     // In whole days, so that an event's other deliveries find it done.
     store.retrying(|| store.prolong(&keys, until.floor(DAY) + DAY)).await

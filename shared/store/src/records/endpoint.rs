@@ -15,7 +15,7 @@ use crate::row::{decode_with_trailers, encode_with_trailers, stored};
 use crate::tasks::rare;
 use crate::{HISTORY_LIFETIME, Result, Row, Seen, Store, Stored, Tx, encode, keys};
 
-stored!(Incident, Routing, Turnstile);
+stored!(EndpointId, Incident, Routing, Turnstile);
 
 impl Marked for Endpoint {
     fn to_body(&self) -> Bytes {
@@ -66,6 +66,27 @@ pub async fn load_endpoint(store: &Store, tenant: &Tenant, id: &EndpointId) -> R
 pub fn add_endpoint(tx: &mut Tx, endpoint: &Endpoint) {
     tx.put(endpoint, Seen::ABSENT);
     file_endpoint(tx, None, endpoint);
+    file_names(tx, None, endpoint);
+}
+
+/// Its uid and its imported id. A deletion frees both.
+fn names_of(endpoint: &Endpoint) -> Vec<&String> {
+    let names = endpoint.extras.uid.iter().chain(&endpoint.extras.imported_id);
+    names.filter(|_| endpoint.routing.attached).collect()
+}
+
+/// The commit loses its race if another endpoint has taken one of them.
+fn file_names(tx: &mut Tx, before: Option<&Endpoint>, after: &Endpoint) {
+    let key = |name: &String| Key::new(keys::endpoint_names(&after.tenant), name);
+    let old = before.map(names_of).unwrap_or_default();
+    let new = names_of(after);
+    old.iter().filter(|name| !new.contains(name)).for_each(|name| tx.delete(key(name), Seen::ANYTHING));
+    new.iter().filter(|name| !old.contains(name)).for_each(|name| tx.put_at(key(name), &after.id, Seen::ABSENT, None));
+}
+
+/// By its uid or its imported id.
+pub async fn endpoint_named(store: &Store, tenant: &Tenant, name: &str) -> Result<Option<EndpointId>> {
+    Ok(store.load(&Key::new(keys::endpoint_names(tenant), name)).await?.map(|stored| stored.row))
 }
 
 /// Also keeps the routing that it replaces, and files its incident.
@@ -80,6 +101,7 @@ pub fn save_endpoint(tx: &mut Tx, before: &Stored<Endpoint>, after: &Endpoint) {
         tx.put_at(Key::new(keys::incidents(&after.id), incident.id.as_str()), incident, Seen::ANYTHING, until);
     }
     file_endpoint(tx, Some(before), after);
+    file_names(tx, Some(before), after);
     if after.key() == before.key() {
         tx.put(after, before.seen);
     } else {

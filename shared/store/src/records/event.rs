@@ -4,12 +4,15 @@ use bytes::Bytes;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::EventRef;
+use watchpost_domain::endpoint::Routing;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{CrossingId, EndpointId, EventId, Mode, Tenant};
 use watchpost_domain::price::SourceTie;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::time::{DAY, Moment, Timestamp};
 
+use super::event_data::Data;
 use super::settings::Settings;
 use crate::ports::{Item, Key};
 use crate::row::private::Marked;
@@ -25,8 +28,7 @@ pub struct Event {
     pub id: EventId,
     pub event_type: String,
     pub occurred_at: Moment,
-    /// The publisher's bytes.
-    pub data: Bytes,
+    pub data: Data,
     pub route: Route,
     pub source: Option<SourceTie>,
     pub crossing: Option<CrossingId>,
@@ -44,6 +46,8 @@ pub struct Event {
 pub struct Labels {
     pub tags: Vec<String>,
     pub dedupe_key: Option<String>,
+    /// The `eventId` of a message in Svix's API.
+    pub uid: Option<String>,
     /// The W3C header of the request that published it. Only a host that exports traces keeps it.
     pub traceparent: Option<String>,
 }
@@ -65,6 +69,11 @@ pub struct EventExtras {
     pub sides: Option<Blob>,
     /// From then on its data is `null`.
     pub erased_at: Option<Timestamp>,
+    pub channels: Vec<String>,
+    /// Its payload was not JSON. The data is then a JSON string, and a `svix` endpoint gets the text in it.
+    pub is_text: bool,
+    /// For `svix` endpoints, in place of `application/json`.
+    pub content_type: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,7 +125,7 @@ impl Row for Event {
 }
 
 impl Event {
-    pub fn new(id: EventId, event_type: &str, data: impl Into<Bytes>, route: Route) -> Self {
+    pub fn new(id: EventId, event_type: &str, data: impl Into<Data>, route: Route) -> Self {
         Self {
             occurred_at: id.created_at().into(),
             id,
@@ -170,11 +179,27 @@ impl Event {
 
     /// Whether it only keeps the place of an event that was never written.
     pub fn is_void(&self) -> bool {
-        self.data.is_empty()
+        self.data.size() == 0
     }
 
     pub fn is_erased(&self) -> bool {
         self.extras.erased_at.is_some()
+    }
+
+    pub fn has_payload(&self, now: Timestamp) -> bool {
+        !self.is_erased() && !self.data.has_expired(now)
+    }
+
+    /// Whether it is a notice about an endpoint, whatever its type is called.
+    pub fn is_about_an_endpoint(&self) -> bool {
+        matches!(self.route, Route::Workspace(_, Recipients::About(_)))
+    }
+
+    /// Whether a subscription's choice of types and channels takes it in.
+    pub fn is_chosen_by(&self, routing: &Routing) -> bool {
+        // Svix sends no such notices, and its receivers could not tell one from a message.
+        let is_foreign = routing.extras.profile == Profile::Svix && self.is_about_an_endpoint();
+        routing.names(&self.event_type) && routing.listens_to(&self.extras.channels) && !is_foreign
     }
 
     pub fn is_of_the_feed(&self) -> bool {
@@ -244,12 +269,17 @@ pub async fn was_written(store: &Store, id: &EventId) -> Result<bool> {
 /// taken by one that has no data and goes to nobody.
 pub fn void_event(tx: &mut Tx, id: EventId, now: Timestamp) {
     let void = Event::new(id, "", Bytes::new(), Route::Direct(Tenant::operator(Mode::Test)));
-    tx.put_until(&void, Seen::ABSENT, Some(now + DAY));
+    // Both of a request's keys may name it.
+    if !tx.has_write_of(&void.key()) {
+        tx.put_until(&void, Seen::ABSENT, Some(now + DAY));
+    }
 }
 
 /// Writes an event again without its data. The stream does not carry this write, so nothing is fanned out again.
 pub fn erase_data(tx: &mut Tx, item: &Item, mut event: Event, now: Timestamp) {
-    event.data = Bytes::from_static(b"null");
+    event.data.chunk_keys().into_iter().for_each(|key| tx.delete(key, Seen::ANYTHING));
+    event.data = "null".into();
+    event.extras.is_text = false;
     event.extras.erased_at = Some(now);
     tx.put_at(event.key(), &event, Seen::of(item), item.expires_at);
 }

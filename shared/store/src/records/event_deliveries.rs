@@ -57,6 +57,14 @@ pub async fn later_deliveries(
     Ok(found.map(|delivery| delivery.row).filter(|delivery| delivery.endpoint == *to).collect())
 }
 
+/// Those, and the event's own.
+pub async fn deliveries_to(store: &Store, tenant: &Tenant, event: &EventId, to: &EndpointId) -> Result<Vec<Delivery>> {
+    let original = keys::original_delivery(tenant, event, to);
+    let (original, later) =
+        futures::join!(store.load::<Delivery>(&original), later_deliveries(store, tenant, event, to));
+    Ok(original?.map(|stored| stored.row).into_iter().chain(later?).collect())
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct DeliveryCursor {
     pub parts_done: usize,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use watchpost_domain::event_type::{Audience, BUILT_IN, TEST, TEST_DATA};
+use watchpost_domain::event_type::{Audience, BUILT_IN, TEST, TEST_DATA, is_built_in};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::limits::PUBLISHING_CACHE;
 use watchpost_domain::matching::SubjectField;
@@ -13,7 +13,7 @@ use super::type_summary::TypeSummary;
 use crate::cache::Expiring;
 use crate::ports::Key;
 use crate::row::stored;
-use crate::{Mark, Range, Result, Row, Seen, Store, Tx, keys};
+use crate::{Mark, Range, Result, Row, Seen, Store, Stored, Tx, keys};
 
 stored!(EventType);
 
@@ -36,6 +36,15 @@ pub struct EventTypeExtras {
     pub examples: Vec<String>,
     /// The row stays, since subscriptions, watches and the history may still name the type.
     pub retired_at: Option<Timestamp>,
+    // Only Svix's API sets the rest.
+    /// The JSON of its schemas by version. `schema` is the last of them.
+    pub schemas: Option<String>,
+    pub deprecated: bool,
+    /// If it has any, customers see it only with a portal token that has one of them.
+    pub feature_flags: Vec<String>,
+    pub group_name: Option<String>,
+    pub created_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,6 +90,13 @@ pub fn save_event_type(tx: &mut Tx, event_type: &EventType, seen: Seen) {
     tx.put_at(keys::types_changed(), &Mark, Seen::ANYTHING, None);
 }
 
+pub fn remove_event_type(tx: &mut Tx, event_type: &Stored<EventType>) {
+    tx.delete(event_type.key(), event_type.seen);
+    tx.delete(TypeSummary::of(event_type).key(), Seen::ANYTHING);
+    tx.put_at(keys::types_changed(), &Mark, Seen::ANYTHING, None);
+}
+
+/// Svix's API may register the name of a built-in type. That row is seen only there.
 pub async fn load_event_type(store: &Store, name: &str) -> Result<Option<EventType>> {
     if let Some((name, description)) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
         return Ok(Some(built_in(name, description)));
@@ -95,7 +111,7 @@ pub async fn event_types_after(store: &Store, after: &str, count: usize) -> Resu
     while types.len() < count
         && let Some((_, stored)) = scan.next_row::<EventType>().await?
     {
-        types.push(stored.row);
+        types.extend(Some(stored.row).filter(|event_type| !is_built_in(&event_type.name)));
     }
     types.extend(built_in_types().filter(|built_in| *built_in.name > *after));
     types.sort_by(|a, b| a.name.cmp(&b.name));

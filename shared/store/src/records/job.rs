@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::extras::Extras;
-use watchpost_domain::ids::{EndpointId, EventId, Tenant, WatchId, WorkspaceUid};
+use watchpost_domain::ids::{EndpointId, EventId, JobId, Tenant, WatchId, WorkspaceUid};
 use watchpost_domain::skip::SkipReason;
 use watchpost_domain::time::Timestamp;
 
@@ -14,7 +14,7 @@ use super::cursors::{
     EndpointCursor, Erasure, Evaluation, FanOutCursor, FullRepair, ItemTests, PayloadErasure, PlaceFiling,
     ProductCursor, QueueCheck, Recounting, Recovery, RowList, SourceTidying, Upgrade,
 };
-use super::replay::Replay;
+use super::replay::{Replay, Selection, Task};
 use crate::ports::Key;
 use crate::row::private::Marked;
 use crate::row::{decode_with_trailer, encode_with_trailer};
@@ -126,6 +126,10 @@ impl Row for Job {
         self.finished_at.map(|at| at + HISTORY_LIFETIME)
     }
 
+    fn listed(&self) -> Option<Key> {
+        self.task().map(|_| Key::new(keys::TASK_LIST, &self.name))
+    }
+
     fn alarm(&self) -> Option<Timestamp> {
         self.alarm
     }
@@ -148,6 +152,16 @@ impl Job {
     pub fn finish(&mut self, now: Timestamp) {
         self.alarm = None;
         self.finished_at = Some(now);
+    }
+
+    /// Set if it was started through Svix's API.
+    pub fn task(&self) -> Option<(&JobId, &Task)> {
+        match &self.work {
+            Work::Replay(Replay { job, selection: Selection::Task(.., task), .. }) if self.owner.is_some() => {
+                Some((job, task))
+            }
+            _ => None,
+        }
     }
 
     pub fn is_running(&self) -> bool {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use watchpost_domain::attempt::{Attempt, ErrorCode, Outcome};
 use watchpost_domain::delivery::{Delivery, EventRef, RETRY_WINDOW, Status};
 use watchpost_domain::event_type::EMAIL_REQUESTED;
-use watchpost_domain::ids::{DeliveryId, EndpointId, EndpointKind, EventId, JobId, Tenant, sortable};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, JobId, Tenant, sortable};
 use watchpost_domain::time::Timestamp;
 
 use super::crossing::MARK_LIFETIME;
@@ -63,7 +63,7 @@ fn group(attempts: u32) -> String {
     format!("{attempts:05}#")
 }
 
-/// One line of a watch's log of attempts.
+/// One line of an endpoint's log of attempts.
 #[derive(Serialize, Deserialize)]
 pub struct LoggedAttempt {
     pub delivery: DeliveryId,
@@ -137,10 +137,10 @@ pub(super) fn mark_failure(tx: &mut Tx, before: Option<&Delivery>, after: &Deliv
     }
 }
 
-/// For the attempt that has just ended: its line in a watch's log, and the acknowledgement of a price alert.
+/// For the attempt that has just ended: its line in the log, and the acknowledgement of a price alert.
 pub(super) fn mark_attempt(tx: &mut Tx, delivery: &Delivery, shown_until: Timestamp) {
     let Some(attempt) = delivery.history.last() else { return };
-    if delivery.endpoint.kind() == EndpointKind::Watch {
+    if delivery.is_logged(delivery.attempts, attempt) {
         let sort = format!("{}#{}", sortable(attempt.started_at), delivery.id);
         let line =
             LoggedAttempt { delivery: delivery.id.clone(), event: delivery.event.id.clone(), attempt: attempt.clone() };

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::ids::{EndpointId, EventId, JobId, Tenant, WorkspaceUid};
+use watchpost_domain::svix::MessageStatus;
 use watchpost_domain::time::{DAY, MINUTE, Timestamp};
 
 use super::job::{Job, Work};
@@ -33,11 +34,14 @@ pub struct Replay {
 impl Replay {
     /// An event enters the log with its fan-out, so the newest may not be there yet. This job looks for those later.
     pub fn second_look(&self, generation: u32) -> Option<Job> {
-        let Selection::Accepted(since, until) = self.selection else { return None };
+        let mut replay = Self { generation: Some(generation), ..self.clone() };
+        let (Selection::Accepted(since, until) | Selection::Task(since, until, Task::ReplayMissing)) =
+            &mut replay.selection
+        else {
+            return None;
+        };
         let asked_at = self.job.created_at();
-        let since = since.max(asked_at - LONGEST_LAG);
-        let replay =
-            Self { selection: Selection::Accepted(since, until), generation: Some(generation), ..self.clone() };
+        *since = (*since).max(asked_at - LONGEST_LAG);
         (since <= until).then(|| Job::new(format!("again#{}", self.job), Work::Replay(replay), asked_at + LONGEST_LAG))
     }
 }
@@ -48,6 +52,38 @@ pub enum Selection {
     Events(Vec<EventId>),
     /// Both times are included.
     Accepted(Timestamp, Timestamp),
+    /// Those of the events accepted between the two times that the task wants.
+    Task(Timestamp, Timestamp, Task),
+}
+
+/// A background task of Svix's API. Each is a replay that goes by what has become of an event at the endpoint.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Task {
+    /// What has failed since this time, and has never arrived.
+    Recover(Timestamp),
+    /// What has never had a delivery.
+    ReplayMissing,
+    /// What has had one, and passes the filters.
+    BulkReplay(BulkFilters),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BulkFilters {
+    pub channel: Option<String>,
+    pub tag: Option<String>,
+    pub status: Option<MessageStatus>,
+    /// Of the last attempt.
+    pub status_code_class: Option<u16>,
+}
+
+impl Task {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Recover(_) => "endpoint.recover",
+            Self::ReplayMissing => "endpoint.replay",
+            Self::BulkReplay(_) => "endpoint.bulk-replay",
+        }
+    }
 }
 
 /// When a workspace that has replayed all it may today can go on.

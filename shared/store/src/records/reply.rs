@@ -1,4 +1,4 @@
-//! The replies to failed attempts, for the endpoints that keep them.
+//! The replies to attempts, for the endpoints that keep them.
 //!
 //! A reply may quote the payload, so it is sealed, and filed under its event, with whose payload it is erased. The listed
 //! index finds a workspace's replies, to erase or reseal them.
@@ -10,6 +10,7 @@ use watchpost_domain::ids::{DeliveryId, EventId, WorkspaceUid};
 use watchpost_domain::stored::Sealed;
 use watchpost_domain::time::Timestamp;
 
+use super::erasure::note_erasure;
 use super::settings::Settings;
 use super::stored_bytes::{BYTES_PER_DAY, STEP_BYTES, bytes_stored_today, count_bytes_stored};
 use crate::ports::{Index, Key, ReplyBody};
@@ -41,7 +42,7 @@ pub struct KeptReply {
 
 impl Row for KeptReply {
     fn key(&self) -> Key {
-        keys::replies(&self.event).key_by(self.delivery.as_str(), format!("{}#{:05}", self.delivery, self.attempt))
+        reply_key(&self.event, &self.delivery, self.attempt)
     }
 
     fn listed(&self) -> Option<Key> {
@@ -51,6 +52,10 @@ impl Row for KeptReply {
     fn expires_at(&self) -> Option<Timestamp> {
         Some(self.expires_at)
     }
+}
+
+pub fn reply_key(event: &EventId, delivery: &DeliveryId, attempt: u32) -> Key {
+    keys::replies(event).key_by(delivery.as_str(), format!("{delivery}#{attempt:05}"))
 }
 
 fn place(delivery: &DeliveryId) -> String {
@@ -77,15 +82,36 @@ pub async fn seal_reply(store: &Store, delivery: &Delivery, body: &ReplyBody) ->
     Ok(Some(SealedReply { text, truncated: body.truncated }))
 }
 
-/// Adds it as the reply to the delivery's last attempt. It is kept for as long as a retry could keep the delivery.
+/// Adds it as the reply to the delivery's last attempt.
 pub fn add_reply(tx: &mut Tx, delivery: &Delivery, reply: &SealedReply, settings: &Settings) {
-    let Some(http_status) = delivery.history.last().and_then(|attempt| attempt.http_status) else { return };
-    let last_round_ends = delivery.id.created_at() + RETRY_WINDOW + settings.policy(delivery.id.kind()).round();
+    if let Some(http_status) = delivery.history.last().and_then(|attempt| attempt.http_status) {
+        put_reply(tx, delivery, delivery.attempts, http_status, reply, settings);
+    }
+}
+
+/// Puts Svix's word for an erased reply in the place of an attempt's, kept or not.
+pub async fn expunge_reply(store: &Store, tx: &mut Tx, delivery: &Delivery, attempt: u32, status: u16) -> Result<()> {
+    let text = store.seal(&place(&delivery.id), b"EXPUNGED").await?;
+    put_reply(tx, delivery, attempt, status, &SealedReply { text, truncated: false }, &*store.settings().await?);
+    note_erasure(tx, store.now());
+    Ok(())
+}
+
+/// It is kept for as long as a retry could keep the delivery.
+fn put_reply(
+    tx: &mut Tx,
+    delivery: &Delivery,
+    attempt: u32,
+    http_status: u16,
+    reply: &SealedReply,
+    settings: &Settings,
+) {
+    let last_round_ends = delivery.id.created_at() + RETRY_WINDOW + settings.policy_of(delivery).round();
     let kept = KeptReply {
         workspace: delivery.tenant.workspace.clone(),
         event: delivery.event.id.clone(),
         delivery: delivery.id.clone(),
-        attempt: delivery.attempts,
+        attempt,
         http_status,
         text: reply.text.clone(),
         truncated: reply.truncated,

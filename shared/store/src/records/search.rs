@@ -37,7 +37,9 @@ fn words_of(text: &str) -> Vec<String> {
 
 impl NameEntry {
     fn of(workspace: &Workspace) -> Self {
-        let words = [&workspace.name, &workspace.id].into_iter().flat_map(|text| words_of(text)).collect();
+        // An `app_` id has no words, and would put every application in one partition.
+        let id = workspace.svix_uid().unwrap_or_default();
+        let words = [&workspace.name, id].into_iter().flat_map(words_of).collect();
         Self { workspace: workspace.uid.clone(), words }
     }
 

@@ -6,18 +6,22 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use watchpost_domain::delivery::RETRY_WINDOW;
+use watchpost_domain::delivery::{Addressee, Delivery, EventRef, RETRY_WINDOW};
+use watchpost_domain::extras::Extras;
+use watchpost_domain::guard::UrlRule;
 use watchpost_domain::ids::EndpointKind;
 use watchpost_domain::matching::Bounds;
 use watchpost_domain::plan::Plan;
 use watchpost_domain::policy::Policy;
+use watchpost_domain::profile::Profile;
+use watchpost_domain::signature::SignatureType;
 use watchpost_domain::time::{DAY, SECOND, Timestamp};
 
 use crate::cache::Expiring;
 use crate::row::private::Marked;
-use crate::row::{decode_with_trailer, encode_with_trailer};
+use crate::row::{decode_with_trailers, encode_with_trailers};
 use crate::tasks::rare;
-use crate::{Result, Seen, Store, keys};
+use crate::{Result, Seen, Store, encode, keys};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
@@ -31,16 +35,29 @@ pub struct Settings {
     /// Stored after the other fields. A release that does not know of it turns it off, which is the safe side.
     #[serde(skip)]
     pub keep_private_replies: bool,
+    /// Stored after that.
+    #[serde(skip)]
+    pub extras: Extras<SettingsExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SettingsExtras {
+    pub allow_http_receivers: bool,
+    pub svix_signature_type: SignatureType,
 }
 
 impl Marked for Settings {
     fn to_body(&self) -> Bytes {
-        encode_with_trailer(self, self.keep_private_replies.then_some(true))
+        let extras = (!self.extras.is_empty()).then(|| encode(&self.extras));
+        encode_with_trailers(self, &[self.keep_private_replies.then(|| encode(&true)), extras])
     }
 
     fn from_body(body: &[u8]) -> Result<Self> {
-        let (settings, trailer) = decode_with_trailer(body)?;
-        Ok(Self { keep_private_replies: trailer == Some(true), ..settings })
+        let (mut settings, mut trailers) = decode_with_trailers::<Self>(body)?;
+        settings.keep_private_replies = trailers.read() == Some(true);
+        settings.extras = trailers.read().unwrap_or_default();
+        Ok(settings)
     }
 }
 
@@ -61,15 +78,34 @@ impl Default for Settings {
             retention: Retention { delivery_days: 7, history_days: None },
             stripe_prices: BTreeMap::new(),
             keep_private_replies: false,
+            extras: Extras::default(),
         }
     }
 }
 
 impl Settings {
-    pub fn policy(&self, kind: EndpointKind) -> &Policy {
-        match kind {
-            EndpointKind::Subscription => &self.subscription_policy,
-            EndpointKind::Watch => &self.watch_policy,
+    pub fn policy(&self, kind: EndpointKind, profile: Profile) -> &Policy {
+        match (kind, profile) {
+            (_, Profile::Svix) => &Policy::SVIX,
+            (EndpointKind::Subscription, _) => &self.subscription_policy,
+            (EndpointKind::Watch, _) => &self.watch_policy,
+        }
+    }
+
+    pub fn policy_of(&self, delivery: &Delivery) -> &Policy {
+        self.policy(delivery.id.kind(), delivery.extras.profile)
+    }
+
+    pub fn new_delivery(&self, to: Addressee, event: EventRef, created_at: Timestamp) -> Delivery {
+        let policy = self.policy(to.endpoint.kind(), to.profile);
+        Delivery::new(to, event, created_at, policy)
+    }
+
+    pub fn url_rule(&self, profile: Profile) -> UrlRule {
+        match profile {
+            Profile::Native => UrlRule::HttpsOn443,
+            Profile::Svix if self.extras.allow_http_receivers => UrlRule::HttpOrHttps,
+            Profile::Svix => UrlRule::Https,
         }
     }
 

@@ -13,7 +13,7 @@ use super::settings::Settings;
 use crate::tasks::compute;
 use crate::{Error, LARGEST_INLINE, Result, Store, decode, encode, keys};
 
-/// What is left of a row beside the largest data and the largest inline subject.
+/// What is left of a row beside the largest inline data and the largest inline subject.
 const LARGEST_INLINE_SIDES: usize = 16 * 1024;
 
 /// One subject that an event is matched by. The event of a record that has moved has two, the old and the new.
@@ -40,6 +40,10 @@ impl NewSubject {
 
     pub fn moved(json: Bytes, sides: [Side; 2]) -> Self {
         Self { json, sides: sides.into() }
+    }
+
+    pub fn size(&self) -> usize {
+        self.json.len()
     }
 
     pub fn needs_staging(&self) -> bool {

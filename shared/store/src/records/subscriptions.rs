@@ -76,7 +76,12 @@ impl<'a> SubscriptionLookups<'a> {
 
     /// The subscriptions that exist now and name this type.
     pub async fn subscribers(&self, tenant: &Tenant, event_type: &str) -> Result<Vec<Endpoint>> {
-        let is_subscriber = |endpoint: &&Endpoint| endpoint.routing.attached && endpoint.routing.names(event_type);
+        self.select(tenant, |endpoint| endpoint.routing.names(event_type)).await
+    }
+
+    /// The subscriptions that exist now and are `wanted`.
+    pub async fn select(&self, tenant: &Tenant, wanted: impl Fn(&Endpoint) -> bool) -> Result<Vec<Endpoint>> {
+        let is_subscriber = |endpoint: &&Endpoint| endpoint.routing.attached && wanted(endpoint);
         let mut subscribers = Vec::new();
         let mut next = Some(String::new());
         while let Some(after) = next {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use watchpost_domain::event_type::Audience;
+use watchpost_domain::event_type::{Audience, is_built_in};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::SubjectField;
 use watchpost_domain::text;
@@ -30,7 +30,13 @@ pub struct TypeSummary {
     pub has_example: bool,
     pub is_retired: bool,
     #[serde(default, skip_serializing_if = "Extras::is_empty")]
-    pub extras: Extras,
+    pub extras: Extras<SummaryExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SummaryExtras {
+    pub feature_flags: Vec<String>,
 }
 
 impl Row for TypeSummary {
@@ -42,6 +48,8 @@ impl Row for TypeSummary {
 impl TypeSummary {
     pub fn of(event_type: &EventType) -> Self {
         let words: Vec<_> = event_type.description.iter().flat_map(|text| text.split_whitespace()).collect();
+        let mut extras = Extras::<SummaryExtras>::default();
+        extras.feature_flags.clone_from(&event_type.extras.feature_flags);
         Self {
             name: event_type.name.clone(),
             audience: event_type.audience,
@@ -50,7 +58,7 @@ impl TypeSummary {
             subject_fields: event_type.subject_fields.clone(),
             has_example: !event_type.extras.examples.is_empty(),
             is_retired: event_type.extras.retired_at.is_some(),
-            extras: Extras::default(),
+            extras,
         }
     }
 
@@ -82,6 +90,7 @@ async fn load_summaries(store: &Store) -> Result<Arc<[TypeSummary]>> {
         Some(_) => read_all(store, keys::TYPE_SUMMARIES, |summary| summary).await?,
         None => read_all(store, keys::EVENT_TYPES, |event_type| TypeSummary::of(&event_type)).await?,
     };
+    summaries.retain(|summary| !is_built_in(&summary.name));
     summaries.extend(built_in_types().map(|built_in| TypeSummary::of(&built_in)));
     summaries.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(summaries.into())
@@ -105,4 +114,10 @@ pub async fn refresh_summary(store: &Store, name: &str) -> Result<()> {
         tx.put(&summary, seen);
     }
     store.commit_unless_present(tx).await
+}
+
+/// Of the operator's own types, even one that has the name of a built-in one.
+pub async fn load_summaries_of(store: &Store, names: &[&str]) -> Result<Vec<Option<TypeSummary>>> {
+    let keys: Vec<_> = names.iter().map(|name| Key::new(keys::TYPE_SUMMARIES, *name)).collect();
+    Ok(store.load_many(&keys).await?.into_iter().map(|stored| stored.map(|stored| stored.row)).collect())
 }

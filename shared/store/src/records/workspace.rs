@@ -10,7 +10,9 @@ use watchpost_domain::ids::{JobId, WorkspaceUid};
 use watchpost_domain::limits::{PUBLISHING_CACHE, REPAIR_GRACE};
 use watchpost_domain::metadata::Metadata;
 use watchpost_domain::plan::{Plan, Slots, Standing};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::stripe::{Billing, Words};
+use watchpost_domain::svix::HasSvixId;
 use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::cursors::EndpointCursor;
@@ -49,6 +51,14 @@ pub struct Workspace {
 #[serde(default)]
 pub struct WorkspaceExtras {
     pub metadata: Metadata,
+    /// `Svix` if it was made through that API. Its id is then an `app_` id.
+    pub profile: Profile,
+    /// A second name, which finds it wherever its id does.
+    pub alias: Option<String>,
+    /// For each of its `svix` endpoints that has none of its own.
+    pub rate_limit: Option<u16>,
+    /// When it was last changed through Svix's API.
+    pub updated_at: Option<Timestamp>,
 }
 
 impl Row for Workspace {
@@ -75,6 +85,27 @@ impl Workspace {
             stripe: Default::default(),
             extras: Default::default(),
         }
+    }
+
+    /// Its id as an application.
+    pub fn svix_id(&self) -> String {
+        match self.extras.profile {
+            Profile::Native => self.uid.svix_id(),
+            Profile::Svix => self.id.clone(),
+        }
+    }
+
+    /// What Svix's API calls its uid.
+    pub fn svix_uid(&self) -> Option<&str> {
+        match self.extras.profile {
+            Profile::Native => Some(&self.id),
+            Profile::Svix => self.extras.alias.as_deref(),
+        }
+    }
+
+    /// Each has a row that finds it.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.id].into_iter().chain(&self.extras.alias)
     }
 
     pub(super) fn standing(&self) -> Standing {
@@ -135,9 +166,13 @@ pub async fn workspace_exists(store: &Store, uid: &WorkspaceUid) -> Result<bool>
     Ok(store.item(&keys::workspace(uid)).await?.is_some())
 }
 
-/// By the operator's id for it.
+/// By the operator's id for it, its alias, or its id as an application.
 pub async fn load_workspace_uid(store: &Store, id: &str) -> Result<Option<WorkspaceUid>> {
-    Ok(store.load(&keys::workspace_name(id)).await?.map(|stored| stored.row))
+    let named = store.load(&keys::workspace_name(id)).await?.map(|stored| stored.row);
+    match (named, WorkspaceUid::from_svix_id(id)) {
+        (None, Some(uid)) => Ok(workspace_exists(store, &uid).await?.then_some(uid)),
+        (named, _) => Ok(named),
+    }
 }
 
 pub(crate) struct NameCache(Expiring<String, WorkspaceUid>);
@@ -157,9 +192,9 @@ impl Store {
         self.name_cache.0.get(id.trim().to_owned(), self.now(), load).await
     }
 
-    /// Makes this process see its deletion at once.
-    pub fn forget_workspace_uid(&self, id: &str) {
-        self.name_cache.0.forget(&id.trim().to_owned());
+    /// Makes this process see at once that it has been deleted, or has lost its alias.
+    pub fn forget_workspace(&self, workspace: &Workspace) {
+        workspace.names().chain([&workspace.uid.svix_id()]).for_each(|name| self.name_cache.0.forget(name));
     }
 }
 
@@ -167,8 +202,16 @@ impl Store {
 pub fn remove_workspace(tx: &mut Tx, workspace: &Stored<Workspace>, now: Timestamp) {
     tx.delete(workspace.key(), workspace.seen);
     file_name(tx, Some(workspace), None);
-    tx.delete(keys::workspace_name(&workspace.id), Seen::ANYTHING);
-    tx.put_at(keys::freed_name(&workspace.id), &Mark, Seen::ANYTHING, Some(now + REPAIR_GRACE));
+    workspace.names().for_each(|name| free_name(tx, name, now));
+}
+
+fn free_name(tx: &mut Tx, name: &str, now: Timestamp) {
+    tx.delete(keys::workspace_name(name), Seen::ANYTHING);
+    tx.put_at(keys::freed_name(name), &Mark, Seen::ANYTHING, Some(now + REPAIR_GRACE));
+}
+
+fn take_name(tx: &mut Tx, name: &str, uid: &WorkspaceUid) {
+    tx.put_at(keys::workspace_name(name), uid, Seen::ABSENT, None);
 }
 
 /// Before a free id is used again, every process must have forgotten its last holder. One that had not would accept
@@ -181,7 +224,7 @@ pub async fn wait_until_forgotten(store: &Store, id: &str) -> Result<()> {
 }
 
 pub fn add_workspace(tx: &mut Tx, workspace: &Workspace) {
-    tx.put_at(keys::workspace_name(&workspace.id), &workspace.uid, Seen::ABSENT, None);
+    workspace.names().for_each(|name| take_name(tx, name, &workspace.uid));
     tx.put(workspace, Seen::ABSENT);
     file_name(tx, None, Some(workspace));
     if workspace.plan.expires_at.is_some() {
@@ -198,7 +241,11 @@ pub fn save_workspace(store: &Store, tx: &mut Tx, before: &Stored<Workspace>, mu
         tx.put(&Job::new(store.new_id(JobId::new), work, store.now()), Seen::ABSENT);
         tx.put(&announcing_job(&after.uid, store.now()), Seen::ANYTHING);
     }
-    if after.name != before.name {
+    if after.extras.alias != before.extras.alias {
+        before.extras.alias.iter().for_each(|alias| free_name(tx, alias, store.now()));
+        after.extras.alias.iter().for_each(|alias| take_name(tx, alias, &after.uid));
+    }
+    if (&after.name, &after.extras.alias) != (&before.name, &before.extras.alias) {
         file_name(tx, Some(before), Some(&after));
     }
     tx.put(&after, before.seen);

@@ -9,10 +9,11 @@ use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use watchpost_domain::text::quoted;
+use watchpost_openapi as openapi;
 use watchpost_service::events::EventTypeInput;
 
 use crate::client::failure::Failure;
-use crate::client::files::{document, openapi, text};
+use crate::client::files::{document, text};
 use crate::client::output::{self, Column, count};
 use crate::client::session::Session;
 
@@ -22,6 +23,7 @@ const PRESETS: [(&str, &str); 2] = [
 ];
 const PLANNED: &[Column] =
     &[("TYPE", "/name"), ("AUDIENCE", "/audience"), ("SCHEMA", "/has_schema"), ("EXAMPLES", "/examples")];
+const FOR_OPENAPI: &str = "For an OpenAPI document";
 const MAX_LINES_SHOWN: usize = 20;
 
 #[derive(Args)]
@@ -33,8 +35,12 @@ pub struct Apply {
     /// Check the file and show its types, but change nothing. With --json, print it as `settings` and `event_types`
     #[arg(long)]
     dry_run: bool,
-    #[command(flatten)]
-    openapi: openapi::Options,
+    /// Take each body as an event's data, even if it has a `type` and a `data` of its own
+    #[arg(long, help_heading = FOR_OPENAPI)]
+    whole_body: bool,
+    /// Leave out the examples that do not satisfy their schema
+    #[arg(long, help_heading = FOR_OPENAPI)]
+    skip_bad_examples: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -84,8 +90,10 @@ impl Apply {
         if text.trim().is_empty() {
             return Err(bad("it is empty".to_owned()));
         }
+        let Self { whole_body, skip_bad_examples, .. } = *self;
+        let options = openapi::Options { whole_body, skip_bad_examples, takes_built_in_names: false };
         let document = match as_openapi(path, &text).map_err(bad)? {
-            Some(document) => read_webhooks(&document, &self.openapi),
+            Some(document) => read_webhooks(&document, &options),
             None => read_our_own(&text),
         };
         document.map_err(bad)
@@ -122,7 +130,7 @@ fn read_our_own(json: &str) -> Result<Document, String> {
 }
 
 fn read_webhooks(document: &openapi::Document, options: &openapi::Options) -> Result<Document, String> {
-    let openapi::Webhooks { event_types, notes, faults } = openapi::read(document, options)?;
+    let openapi::Webhooks { event_types, notes, faults, .. } = openapi::read(document, options)?;
     match &faults[..] {
         [] => notes.iter().for_each(|note| output::note(format!("note: {note}"))),
         [only] => return Err(only.clone()),

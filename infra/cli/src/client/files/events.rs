@@ -168,7 +168,7 @@ fn check(json: &str) -> Result<NewEvent, Invalid> {
     let event: NewEvent = serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
         .map_err(|error| Invalid::request(error.to_string()))?;
     if event.data.get().len() > MAX_DATA_BYTES {
-        return Err(Invalid::field("data", "give at most 256 KiB; send a link to anything larger"));
+        return Err(Invalid::field("data", "give at most 1 MiB; send a link to anything larger"));
     }
     watchpost_domain::text::tags(event.tags.as_deref().unwrap_or_default())?;
     if let Some(subject) = &event.subject {

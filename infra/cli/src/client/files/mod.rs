@@ -10,7 +10,6 @@ mod id_lists;
 mod json_text;
 pub mod layer;
 mod mapping;
-pub mod openapi;
 pub mod outlines;
 pub mod prices;
 mod records;

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
-use watchpost_domain::guard::{ReceiverUrl, host_of};
+use watchpost_domain::guard::{host_of, is_same_url};
 use watchpost_service::Result;
 use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
 
@@ -48,7 +48,7 @@ pub async fn create(visit: Visit) -> Page {
             keep_replies: Some(keep_replies),
             secret,
         };
-        visit.service.create_subscription(&visit.caller, &input).await
+        visit.service.create_like_its_workspace(&visit.caller, &input).await
     };
     match created.await {
         Ok(endpoint) => secret::show_first(&visit, &endpoint.value),
@@ -86,7 +86,7 @@ fn save_anyway() -> Markup {
 fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
     let Controls { filter, rate_limit, headers, keep_replies, .. } = Controls::read(form)?;
     let url = form.text("url");
-    let same_url = ReceiverUrl::parse(url)?.url() == ReceiverUrl::parse(&endpoint.url)?.url();
+    let same_url = is_same_url(url, &endpoint.url);
     let events = endpoint.watch_id.is_none().then(|| chosen_events(form)).transpose()?;
     Ok(EndpointPatch {
         url: (!same_url).then(|| url.to_owned()),
@@ -110,7 +110,8 @@ pub async fn save(visit: Visit) -> Page {
         Ok(patch) => patch,
         Err(error) => return show_form(visit.refused(error)?, &endpoint, None).await,
     };
-    let cancels_queue = patch.url.is_some() || patch.events.is_some() || patch.filter.is_some();
+    let reroutes = patch.url.is_some() || patch.events.is_some() || patch.filter.is_some();
+    let cancels_queue = reroutes && endpoint.svix.is_none();
     if cancels_queue && visit.form.get("confirm").is_none() {
         let warning = warning(&visit, &endpoint, &patch).await?;
         return show_form(visit, &endpoint, Some(warning)).await;

@@ -7,7 +7,6 @@ mod schema;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clap::Args;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
@@ -23,15 +22,25 @@ use self::schema::{Annotations, bundle};
 
 const EXTENSION: &str = "x-watchpost";
 
-#[derive(Args)]
-#[command(next_help_heading = "For an OpenAPI document")]
 pub struct Options {
-    /// Take each body as an event's data, even if it has a `type` and a `data` of its own
-    #[arg(long)]
-    whole_body: bool,
-    /// Leave out the examples that do not satisfy their schema
-    #[arg(long)]
-    skip_bad_examples: bool,
+    /// Takes each body as an event's data, even if it has a `type` and a `data` of its own.
+    pub whole_body: bool,
+    pub skip_bad_examples: bool,
+    /// For Svix's API, where the names of our built-in types are free.
+    pub takes_built_in_names: bool,
+}
+
+/// What only Svix's API has a place for.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct SvixExtensions {
+    pub deprecated: bool,
+    #[serde(rename = "x-svix-feature-flag")]
+    pub feature_flag: Option<String>,
+    #[serde(rename = "x-svix-feature-flags")]
+    pub feature_flags: Option<Vec<String>>,
+    #[serde(rename = "x-svix-group-name")]
+    pub group_name: Option<String>,
 }
 
 /// What OpenAPI has no words for.
@@ -47,10 +56,19 @@ struct Extension {
 #[derive(Default)]
 pub struct Webhooks {
     pub event_types: BTreeMap<String, EventTypeInput>,
+    /// By type. They are read only when asked for, so that a slip in them stops nothing else.
+    operations: BTreeMap<String, Node>,
     /// Where the types differ from the document.
     pub notes: Vec<String>,
     /// With any of these, nothing may be applied.
     pub faults: Vec<String>,
+}
+
+impl Webhooks {
+    pub fn svix_extensions(&self, event_type: &str) -> Result<SvixExtensions, String> {
+        let operation = self.operations.get(event_type).map(SvixExtensions::deserialize);
+        Ok(operation.transpose().map_err(|error| format!("{event_type}: {error}"))?.unwrap_or_default())
+    }
 }
 
 pub fn read(document: &Document, options: &Options) -> Result<Webhooks, String> {
@@ -82,6 +100,7 @@ struct Reader<'a> {
 
 /// What one type is made from.
 struct Payload<'a> {
+    operation: &'a Node,
     body: Option<&'a Node>,
     envelope: Option<Envelope<'a>>,
     /// Of the whole body.
@@ -118,13 +137,13 @@ impl<'a> Reader<'a> {
                 self.add_type(
                     name,
                     &extension,
-                    &Payload { body: Some(body), envelope: Some(envelope), examples, description },
+                    &Payload { operation, body: Some(body), envelope: Some(envelope), examples, description },
                 )
             });
         }
         let envelope = body.map(|body| self.envelope(body)).transpose()?.flatten();
         let name = extension.name.as_deref().or(envelope.as_ref().and_then(|it| it.type_for(key))).unwrap_or(key);
-        self.add_type(name, &extension, &Payload { body, envelope, examples, description })
+        self.add_type(name, &extension, &Payload { operation, body, envelope, examples, description })
     }
 
     fn envelope(&self, body: &'a Node) -> Result<Option<Envelope<'a>>, String> {
@@ -145,7 +164,7 @@ impl<'a> Reader<'a> {
 
     fn add_type(&mut self, given_name: &str, extension: &Extension, payload: &Payload<'a>) -> Result<(), String> {
         let name = type_name(given_name);
-        if is_built_in(&name) || name.starts_with(RESERVED_PREFIX) {
+        if !self.options.takes_built_in_names && (is_built_in(&name) || name.starts_with(RESERVED_PREFIX)) {
             self.read.notes.push(format!("{name} is left out, since Watchpost has a type of its own by that name"));
             return Ok(());
         }
@@ -169,9 +188,12 @@ impl<'a> Reader<'a> {
             examples: None,
             subject_fields: extension.subject_fields.clone(),
         };
-        event_type.check(&name).map_err(|why| why.to_string())?;
+        let checked =
+            if self.options.takes_built_in_names { event_type.check_fields() } else { event_type.check(&name) };
+        checked.map_err(|why| why.to_string())?;
         let examples = self.examples(&name, payload, event_type.schema.as_ref())?;
         event_type.examples = Some(examples).filter(|examples| !examples.is_empty());
+        self.read.operations.insert(name.clone(), payload.operation.clone());
         self.read.event_types.insert(name, event_type);
         Ok(())
     }
