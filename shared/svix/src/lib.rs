@@ -8,6 +8,7 @@ mod call;
 mod endpoints;
 mod event_types;
 mod failure;
+mod import_checks;
 mod messages;
 mod openapi_import;
 mod query;
@@ -41,6 +42,7 @@ pub fn router(service: Service) -> Router {
         auth::routes(),
         endpoints::routes(),
         event_types::routes(),
+        import_checks::routes(),
         messages::routes(),
         tasks::routes(),
     ];

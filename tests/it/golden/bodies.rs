@@ -58,6 +58,19 @@ use watchpost_store::records::watermark::Watermark;
 use watchpost_store::records::workspace::{Workspace, WorkspaceExtras};
 use watchpost_store::{Mark, decode, encode};
 
+use watchpost_domain::access::Capability;
+use watchpost_domain::delivery::{DeliveryExtras, Resend};
+use watchpost_domain::endpoint::RoutingExtras;
+use watchpost_domain::profile::Profile;
+use watchpost_domain::signature::SignatureType;
+use watchpost_domain::svix::MessageStatus;
+use watchpost_store::records::event_data::StagedData;
+use watchpost_store::records::event_type::EventTypeExtras;
+use watchpost_store::records::portal_token::{Endings, PortalToken};
+use watchpost_store::records::replay::Task;
+use watchpost_store::records::settings::SettingsExtras;
+use watchpost_store::records::type_summary::SummaryExtras;
+
 use super::*;
 
 /// A time among extras, which read their samples as they are stored.
@@ -134,6 +147,7 @@ fn rows_are_stored_as_they_were() {
     prices(&mut pins);
     records(&mut pins);
     jobs(&mut pins);
+    svix(&mut pins);
     pins.finish();
 }
 
@@ -260,7 +274,8 @@ fn event_log(pins: &mut Pins) {
     pins.body::<RowList>("RowList", json!({"d#a": [DELIVERY]}));
     pins.body::<Tenant>("Tenant", tenant());
     pins.body::<NameEntry>("NameEntry", json!({"workspace": WORKSPACE, "words": ["acme", "oy"]}));
-    pins.variants::<Selection>("Selection", json!({"Events": [EVENT], "Accepted": [time(1), time(2)]}));
+    let task = json!([time(1), time(2), "ReplayMissing"]);
+    pins.variants::<Selection>("Selection", json!({"Events": [EVENT], "Accepted": [time(1), time(2)], "Task": task}));
     pins.variants::<SkipReason>("SkipReason", json!({}));
 }
 
@@ -502,4 +517,49 @@ fn jobs(pins: &mut Pins) {
         json!({"name": JOB, "owner": null, "work": {"ClearVersions": "shop"}, "counts": [0, 0], "alarm": null,
             "finished_at": null, "extras": {"wiped_to": "after", "item_tests": {"done": 2, "matched": [ITEM]}}}),
     );
+}
+
+fn svix(pins: &mut Pins) {
+    let sealed = |bytes: &str| json!({"key_version": "1", "bytes": bytes});
+    pins.variants::<Profile>("Profile", json!({}));
+    pins.variants::<SignatureType>("SignatureType", json!({}));
+    pins.variants::<Capability>("Capability", json!({}));
+    pins.variants::<Resend>("Resend", json!({}));
+    pins.variants::<MessageStatus>("MessageStatus", json!({}));
+    let filters = json!({"channel": "eu", "tag": "vip", "status": "Fail", "status_code_class": 400});
+    pins.variants::<Task>("Task", json!({"Recover": time(1), "BulkReplay": filters}));
+    let settings = json!({"allow_http_receivers": true, "svix_signature_type": "ed25519"});
+    pins.body::<Extras<SettingsExtras>>("extras of settings", settings);
+    pins.body::<Extras<WorkspaceExtras>>(
+        "extras of an application",
+        json!({"profile": "svix", "alias": "acme", "rate_limit": 5, "updated_at": MICROSECONDS}),
+    );
+    pins.body::<Extras<RoutingExtras>>("routing of a svix endpoint", json!({"profile": "svix", "channels": ["eu"]}));
+    pins.body::<Extras<EndpointExtras>>(
+        "extras of a svix endpoint",
+        json!({"uid": "main", "imported_id": "ep_1", "version": 2, "own_rate_limit": 3, "updated_at": MICROSECONDS,
+            "earlier_secrets": [{"secret": sealed("old"), "expires_at": MICROSECONDS + 1}], "credentials": sealed("a:b"),
+            "earlier_urls": [[MICROSECONDS + 2, "https://a.example/"]], "exhausted_since": MICROSECONDS + 3,
+            "paused_reason": "why"}),
+    );
+    pins.body::<Extras<DeliveryExtras>>("extras of a svix delivery", json!({"profile": "svix", "resend": "Single"}));
+    pins.body::<Extras<Labels>>("labels of a message", json!({"uid": "order-1"}));
+    pins.body::<Extras<EventExtras>>(
+        "extras of a message",
+        json!({"channels": ["eu"], "is_text": true, "content_type": "text/plain"}),
+    );
+    let chunks = json!({"Chunks": {"partition": "chunk#owner", "name": "data", "count": 3}});
+    pins.body::<StagedData>("StagedData", json!({"blob": chunks, "length": 7, "expires_at": time(1)}));
+    pins.body::<Extras<EventTypeExtras>>(
+        "extras of a type from Svix's API",
+        json!({"schemas": "{}", "deprecated": true, "feature_flags": ["beta"], "group_name": "billing",
+            "created_at": MICROSECONDS, "updated_at": MICROSECONDS + 1}),
+    );
+    pins.body::<Extras<SummaryExtras>>("extras of a flagged type's summary", json!({"feature_flags": ["beta"]}));
+    pins.body::<PortalToken>(
+        "PortalToken",
+        json!({"hash": Vec::from_iter(112..144), "issued_at": time(1), "session_id": "s", "capabilities": ["ViewBase"],
+            "feature_flags": ["beta"]}),
+    );
+    pins.body::<Endings>("Endings", json!([{"issued_by": time(1), "ends_at": time(2)}]));
 }

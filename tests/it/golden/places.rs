@@ -9,6 +9,8 @@ use watchpost_store::ports::{Key, Wake};
 use watchpost_store::records::place_directory::LoadedGmina;
 use watchpost_store::records::segment::{bucket_of, id_hash};
 
+use watchpost_domain::svix::HasSvixId;
+
 use super::*;
 
 fn shown(key: Key) -> String {
@@ -148,6 +150,26 @@ fn offers_and_watched_products_live_where_they_did() {
         ("watchlists of address", keys::watchlists_of_address(&tenant, "Buyer@example.com")),
         ("stop mark", shown(keys::stop_mark(&CrossingId::parse(CROSSING).unwrap()))),
         ("unsubscribe token", shown(keys::unsubscribe_token("token"))),
+    ] {
+        pins.check(name, &place);
+    }
+    pins.finish();
+}
+
+#[test]
+fn svix_names_and_ids_are_as_they_were() {
+    let workspace = WorkspaceUid::parse(WORKSPACE).unwrap();
+    let tenant = Tenant { workspace: workspace.clone(), mode: Mode::Live };
+    let mut pins = Pins::of("svix ");
+    for (name, place) in [
+        ("tasks", keys::TASK_LIST.to_owned()),
+        ("ended tokens", [None, Some("s")].map(|session| shown(keys::ended_tokens(&workspace, session))).join(", ")),
+        ("message uid", shown(keys::message_uid(&tenant, "order-1"))),
+        ("endpoint names", keys::endpoint_names(&tenant)),
+        // They are derived, not stored, but callers and receivers have stored them.
+        ("application id", workspace.svix_id()),
+        ("endpoint id", EndpointId::parse(ENDPOINT).unwrap().svix_id()),
+        ("message id", EventId::parse(EVENT).unwrap().svix_id()),
     ] {
         pins.check(name, &place);
     }

@@ -55,7 +55,20 @@ pub struct ActingFor {
     pub mode: Mode,
 }
 
+/// Which API it is, and what a message tells the user to check if something else answers.
+#[derive(Clone, Copy)]
+pub struct Peer {
+    pub root: &'static [&'static str],
+    pub name: &'static str,
+    pub url_option: &'static str,
+}
+
+impl Peer {
+    pub const WATCHPOST: Self = Self { root: &["v1"], name: "Watchpost", url_option: "WATCHPOST_URL" };
+}
+
 pub struct Api {
+    peer: Peer,
     pub acting_for: Option<ActingFor>,
     http: reqwest::Client,
     base: Url,
@@ -64,7 +77,7 @@ pub struct Api {
 }
 
 impl Api {
-    pub fn new(base: Url, key: &str) -> Result<Self> {
+    pub fn new(peer: Peer, base: Url, key: &str) -> Result<Self> {
         let mut bearer = HeaderValue::try_from(format!("Bearer {key}"))?;
         bearer.set_sensitive(true);
         let http = reqwest::Client::builder()
@@ -74,7 +87,7 @@ impl Api {
             .connect_timeout(CONNECT_TIMEOUT)
             .timeout(REQUEST_TIMEOUT)
             .build()?;
-        Ok(Self { acting_for: None, http, base, has_answered: AtomicBool::new(false) })
+        Ok(Self { peer, acting_for: None, http, base, has_answered: AtomicBool::new(false) })
     }
 
     pub fn base(&self) -> &Url {
@@ -147,6 +160,19 @@ impl Api {
         result(&self.send_counting_tries(request, Patience::LONG, tries).await?)
     }
 
+    /// For an API whose answers have no envelope, in long work. An answer with no body reads as `null`.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &[&str],
+        fill: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    ) -> Result<T> {
+        let body = self.send(with_idempotency_key(fill(self.request(method, path)?)), Patience::LONG).await?;
+        let Peer { name, url_option, .. } = self.peer;
+        serde_json::from_slice(if body.is_empty() { b"null" } else { &body })
+            .map_err(|_| Failure::usage(format!("the answer from {} is not {name}'s; check {url_option}", self.base)))
+    }
+
     async fn once(&self, request: RequestBuilder) -> Result<Value> {
         result(&self.send(with_idempotency_key(request), Patience::BRIEF).await?)
     }
@@ -158,7 +184,12 @@ impl Api {
             return Err(Failure::usage(format!("{segment:?} is not an id")));
         }
         let mut url = self.base.clone();
-        url.path_segments_mut().ok().context("the URL has no path")?.pop_if_empty().push("v1").extend(segments);
+        url.path_segments_mut()
+            .ok()
+            .context("the URL has no path")?
+            .pop_if_empty()
+            .extend(self.peer.root)
+            .extend(segments);
         let request = self.http.request(method, url);
         Ok(match &self.acting_for {
             Some(ActingFor { workspace, mode }) => {
@@ -192,7 +223,8 @@ impl Api {
                     let error = anyhow::Error::from(error);
                     let base = &self.base;
                     let cause = error.root_cause();
-                    let why = format!("no answer from {base}: {cause}; check WATCHPOST_URL and that it is running");
+                    let option = self.peer.url_option;
+                    let why = format!("no answer from {base}: {cause}; check {option} and that it is running");
                     (Failure::Unavailable(why), is_passing, None)
                 }
             };
@@ -218,10 +250,19 @@ impl Api {
             detail: String,
         }
 
-        let Problem { code, detail } = serde_json::from_slice(body).unwrap_or_else(|_| Problem {
-            code: format!("HTTP {status}"),
-            detail: format!("something other than Watchpost answered at {}; check WATCHPOST_URL", self.base),
-        });
+        // Svix's API has another shape for bad input.
+        let bad_input = || {
+            let body: Value = serde_json::from_slice(body).ok()?;
+            let field = body["detail"][0]["loc"].as_array()?.last()?.as_str()?;
+            let detail = format!("{field}: {}", body["detail"][0]["msg"].as_str()?);
+            Some(Problem { code: "invalid_request".to_owned(), detail })
+        };
+        let Peer { name, url_option, .. } = self.peer;
+        let Problem { code, detail } =
+            serde_json::from_slice(body).ok().or_else(bad_input).unwrap_or_else(|| Problem {
+                code: format!("HTTP {status}"),
+                detail: format!("something other than {name} answered at {}; check {url_option}", self.base),
+            });
         let detail = match status {
             403 if detail.contains(WORKSPACE_HEADER) => "use a workspace's key, or add --workspace ID".to_owned(),
             _ => detail,

@@ -34,11 +34,17 @@ impl Failure {
         }
     }
 
+    /// Whether the API refused this one request, so that others may still succeed.
+    pub fn is_about_the_request(&self) -> bool {
+        matches!(self.exit_code(), 1 | 5)
+    }
+
     fn exit_code(&self) -> u8 {
         match self {
             Self::Usage(_) => 2,
             Self::BadFile(_) => 3,
-            Self::Refused { code, .. } if code == "unauthorized" || code == "insufficient_scope" => 4,
+            Self::Refused { status: 401, .. } => 4,
+            Self::Refused { code, .. } if code == "insufficient_scope" || code == "insufficient access" => 4,
             Self::Refused { status: 404, .. } => 5,
             Self::Unavailable(_) | Self::Refused { status: 429 | 500.., .. } => 6,
             Self::Refused { .. } => 1,

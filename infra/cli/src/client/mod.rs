@@ -16,8 +16,8 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use self::commands::{
-    apply, deliveries, doctor, endpoints, event_types, events, health, jobs, keys, layer, listen, log, places, publish,
-    settings, source, watches, watchlists, workspaces,
+    apply, deliveries, doctor, endpoints, event_types, events, health, import, jobs, keys, layer, listen, log, places,
+    publish, settings, source, watches, watchlists, workspaces,
 };
 use self::session::{Connection, CustomerConnection};
 
@@ -25,6 +25,8 @@ use self::session::{Connection, CustomerConnection};
 pub enum Command {
     /// Load settings and event types from a JSON file, an OpenAPI document or a preset
     Apply(Single<apply::Apply>),
+    /// Copy what another webhook service holds
+    Import(Group<import::Action>),
     /// Show and change the deployment's settings
     Settings(Group<settings::Action>),
     /// List, show and retire event types
@@ -103,6 +105,7 @@ pub async fn run(command: Command, cli: clap::Command) -> ExitCode {
 async fn dispatch(command: Command, mut cli: clap::Command) -> Result<()> {
     match command {
         Command::Apply(it) => it.args.run(&it.connection.open()?).await,
+        Command::Import(it) => it.action.run(&it.connection.open()?).await,
         Command::Settings(it) => it.action.run(&it.connection.open()?).await,
         Command::EventTypes(it) => it.args.run(&it.connection.open()?).await,
         Command::Workspaces(it) => it.action.run(&it.connection.open()?).await,

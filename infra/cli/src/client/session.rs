@@ -1,7 +1,7 @@
 //! What every command starts from: a deployment, a key, and whether a person or a script reads the output.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -9,7 +9,7 @@ use reqwest::Url;
 use serde_json::Value;
 use watchpost_domain::ids::Mode;
 
-use super::api::{ActingFor, Api};
+use super::api::{ActingFor, Api, Peer};
 use super::failure::Failure;
 use super::files::text;
 use super::output::{self, Column};
@@ -34,25 +34,41 @@ impl Connection {
         if base.query().is_some() {
             return Err(Failure::usage("--server or WATCHPOST_URL: give the deployment's address with no query"));
         }
-        let key = match &self.key_file {
+        let source = KeySource { variable: "WATCHPOST_KEY", option: "--key-file", what: "an API key (wp_…)" };
+        let key = source.read(self.key_file.as_deref(), &base)?;
+        Ok(Session { api: Api::new(Peer::WATCHPOST, base, &key)?, key, json: self.json })
+    }
+}
+
+/// Where a key is given. It is never an argument, which other users of the machine could read.
+pub struct KeySource {
+    pub variable: &'static str,
+    pub option: &'static str,
+    pub what: &'static str,
+}
+
+impl KeySource {
+    pub fn read(&self, file: Option<&Path>, sent_to: &Url) -> Result<String> {
+        let Self { variable, option, what } = self;
+        let key = match file {
             Some(path) => text::read_small(path)?,
-            None => std::env::var("WATCHPOST_KEY").unwrap_or_default(),
+            None => std::env::var(variable).unwrap_or_default(),
         };
         let key = key.trim().to_owned();
         if key.is_empty() {
-            return Err(Failure::usage("set WATCHPOST_KEY to an API key (wp_…), or give --key-file"));
+            return Err(Failure::usage(format!("set {variable} to {what}, or give {option}")));
         }
         if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Failure::usage(
-                "WATCHPOST_KEY or --key-file: give the key (wp_…) alone, with no spaces or `Bearer`",
-            ));
+            return Err(Failure::usage(format!(
+                "{variable} or {option}: give {what} alone, with no spaces or `Bearer`"
+            )));
         }
-        let host = base.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let host = sent_to.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|ip| ip.is_loopback());
-        if base.scheme() == "http" && !is_local {
+        if sent_to.scheme() == "http" && !is_local {
             output::note(format!("warning: the key goes to {host} unencrypted; use https"));
         }
-        Ok(Session { api: Api::new(base, &key)?, key, json: self.json })
+        Ok(key)
     }
 }
 

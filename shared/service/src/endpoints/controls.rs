@@ -35,17 +35,36 @@ pub struct CheckedUrl {
 }
 
 pub async fn check_url(service: &Service, text: &str, profile: Profile) -> Result<CheckedUrl> {
-    let (text, credentials) = match profile {
-        Profile::Svix if text.len() <= MAX_URL_BYTES => Credentials::split_from(text),
-        _ => (text.to_owned(), None),
-    };
-    let url = ReceiverUrl::parse(&text)?;
+    let (url, checked) = parse_url(text, profile)?;
     let addresses = match url.literal() {
         Some(address) => vec![address],
         None => service.network.resolve(url.host()).await,
     };
     service.options.guard.check(&url, service.store.settings().await?.url_rule(profile), &addresses)?;
-    Ok(CheckedUrl { url: url.spelt_like(&text), credentials })
+    Ok(checked)
+}
+
+/// For an endpoint that an import leaves paused. It meets the guard in [`resume`], and as always at each attempt.
+pub fn url_to_hold(text: &str) -> Result<CheckedUrl> {
+    Ok(parse_url(text, Profile::Svix)?.1)
+}
+
+fn parse_url(text: &str, profile: Profile) -> Result<(ReceiverUrl, CheckedUrl)> {
+    let (text, credentials) = match profile {
+        Profile::Svix if text.len() <= MAX_URL_BYTES => Credentials::split_from(text),
+        _ => (text.to_owned(), None),
+    };
+    let url = ReceiverUrl::parse(&text)?;
+    let checked = CheckedUrl { url: url.spelt_like(&text), credentials };
+    Ok((url, checked))
+}
+
+pub async fn resume(service: &Service, endpoint: &mut Endpoint) -> Result<()> {
+    if endpoint.extras.paused_reason.is_some() {
+        check_url(service, &endpoint.url, endpoint.profile()).await?;
+    }
+    endpoint.enable(service.store.now());
+    Ok(())
 }
 
 /// Headers often hold credentials, so a native endpoint's do not follow it to another host.

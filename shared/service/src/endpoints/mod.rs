@@ -11,7 +11,8 @@ mod test_event;
 mod view;
 
 pub(crate) use self::controls::{
-    Controls, check_url, for_receivers, next_secret, point_at, set_controls, set_headers, set_secret,
+    CheckedUrl, Controls, check_url, for_receivers, next_secret, point_at, resume, set_controls, set_headers,
+    set_secret, url_to_hold,
 };
 pub(crate) use self::editing::{Editing, attached_endpoint, check_active, edit_endpoint};
 pub(crate) use self::explain::explain_absence;

@@ -20,7 +20,7 @@ use watchpost_store::records::operational::report_change;
 use watchpost_store::records::workspace::Workspace;
 use watchpost_store::{Range, Store, Tx, keys};
 
-use super::controls::{Controls, check_url, point_at, set_controls, set_secret};
+use super::controls::{CheckedUrl, Controls, check_url, point_at, resume, set_controls, set_secret};
 use super::editing::{Editing, attached_endpoint, edit_endpoint};
 use super::patterns::check_patterns;
 use super::view::EndpointView;
@@ -125,7 +125,8 @@ impl Service {
         let tenant = caller.customer(Scope::WebhooksWrite)?;
         let store = &self.store;
         let change = || async {
-            let mut endpoint = new_subscription(self, caller, &input.url, profile).await?;
+            let url = check_url(self, &input.url, profile);
+            let mut endpoint = new_subscription(self, caller, url, profile).await?;
             let controls = Controls {
                 events: Some(check_patterns(store, &endpoint, &input.events).await?),
                 metadata: Some(input.metadata.as_ref()),
@@ -203,12 +204,18 @@ impl Service {
 }
 
 /// One that has its URL, and is yet to be given the rest.
-pub async fn new_subscription(service: &Service, caller: &Caller, url: &str, profile: Profile) -> Result<Endpoint> {
+/// `url` is awaited last, so that no name is looked up for a caller who is refused.
+pub async fn new_subscription(
+    service: &Service,
+    caller: &Caller,
+    url: impl Future<Output = Result<CheckedUrl>>,
+    profile: Profile,
+) -> Result<Endpoint> {
     let store = &service.store;
     let tenant = caller.customer(Scope::WebhooksWrite)?;
     caller.check_capability(Capability::ManageEndpoint)?;
     check_may_manage(&workspace_of(store, tenant).await?.row, EndpointKind::Subscription)?;
-    let url = check_url(service, url, profile).await?;
+    let url = url.await?;
     let now = store.now();
     let mut endpoint = Endpoint::new(tenant.clone(), EndpointId::new(now, store.random().number()));
     endpoint.routing.extras.profile = profile;
@@ -226,7 +233,10 @@ pub async fn add_subscription(store: &Store, tx: &mut Tx, endpoint: &mut Endpoin
     endpoint.routing_since = endpoint.id.created_at();
     endpoint.timer = EndpointTimer::default();
     add_endpoint(tx, endpoint);
-    report_change(store, tx, None, endpoint).await?;
+    // Svix has told of an imported one.
+    if endpoint.extras.imported_id.is_none() {
+        report_change(store, tx, None, endpoint).await?;
+    }
     Ok(workspace)
 }
 
@@ -269,7 +279,7 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
         check_may_manage(&editing.workspace, before.id.kind())?;
     }
     match patch.enabled {
-        Some(true) => endpoint.enable(now),
+        Some(true) => resume(service, endpoint).await?,
         Some(false) => endpoint.pause(now),
         None => {}
     }

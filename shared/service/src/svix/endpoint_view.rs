@@ -1,5 +1,7 @@
 //! Finding an application's endpoint, and showing it as Svix does.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Endpoint;
@@ -36,6 +38,9 @@ pub struct EndpointOut {
     pub(super) metadata: Option<Metadata>,
     created_at: Timestamp,
     updated_at: Timestamp,
+    /// Ours: whether an import made it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    imported: bool,
     /// Ours: why an import left it disabled.
     #[serde(skip_serializing_if = "Option::is_none")]
     paused_reason: Option<String>,
@@ -71,6 +76,7 @@ impl EndpointOut {
             metadata: Some(extras.metadata.clone()),
             created_at,
             updated_at: extras.updated_at.unwrap_or(created_at),
+            imported: extras.imported_id.is_some(),
             paused_reason: extras.paused_reason.clone(),
         })
     }

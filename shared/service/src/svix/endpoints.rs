@@ -25,12 +25,12 @@ use super::applications::read_throttle_rate;
 use super::{Application, Edit, EndpointOut, Saved, found};
 use crate::command::{Change, command};
 use crate::endpoints::{
-    Controls, Editing, MAX_PATTERNS, add_subscription, check_url, edit_endpoint, new_subscription, point_at,
-    set_controls, set_headers, set_secret,
+    CheckedUrl, Controls, Editing, MAX_PATTERNS, add_subscription, check_url, edit_endpoint, new_subscription,
+    point_at, resume, set_controls, set_headers, set_secret, url_to_hold,
 };
 use crate::input::in_range;
 use crate::workspaces::check_may_manage;
-use crate::{Error, RefusalKind, Result, Service};
+use crate::{Caller, Error, RefusalKind, Result, Service};
 
 /// Svix sets no limit, and some customers tick every type of a large catalogue.
 const MAX_EVENT_TYPES: usize = 5 * MAX_PATTERNS;
@@ -70,6 +70,25 @@ pub struct EndpointFields {
 }
 
 impl EndpointFields {
+    fn check_importer(&self, caller: &Caller) -> Result<()> {
+        match caller.is_operator() || (self.imported_id.is_none() && self.paused_reason.is_none()) {
+            true => Ok(()),
+            false => Err(Error::refused(RefusalKind::Forbidden, "insufficient_scope", "only the operator imports")),
+        }
+    }
+
+    fn paused_reason(&self) -> Result<Option<String>> {
+        let reason = self.paused_reason.as_deref().filter(|_| self.disabled == Some(Some(true)));
+        Ok(reason.map(|text| check_text("pausedReason", text)).transpose()?.map(str::to_owned))
+    }
+
+    async fn read_url(&self, service: &Service, url: &str, profile: Profile) -> Result<CheckedUrl> {
+        match self.paused_reason()? {
+            Some(_) if profile == Profile::Svix => url_to_hold(url),
+            _ => check_url(service, url, profile).await,
+        }
+    }
+
     /// All but the URL and whether it is disabled.
     async fn apply(&self, store: &Store, app: &Application, edit: Edit, endpoint: &mut Endpoint) -> Result<()> {
         let events = match edit.of_either(&self.event_types, &self.filter_types) {
@@ -161,14 +180,14 @@ impl Service {
         let store = &self.store;
         let caller = &app.caller;
         caller.customer(Scope::WebhooksWrite)?;
-        let refuse = |reason| Err(Error::refused(RefusalKind::Forbidden, "insufficient_scope", reason));
+        fields.check_importer(caller)?;
         if !caller.is_operator() && app.workspace.extras.profile == Profile::Native {
-            return refuse("this workspace's endpoints are made with POST /v1/webhooks");
-        } else if !caller.is_operator() && (fields.imported_id.is_some() || fields.paused_reason.is_some()) {
-            return refuse("only the operator imports endpoints");
+            let reason = "this workspace's endpoints are made with POST /v1/webhooks";
+            return Err(Error::refused(RefusalKind::Forbidden, "insufficient_scope", reason));
         }
         let change = || async {
             let url = Edit::Replace.required("url", &fields.url)?.map_or("", String::as_str);
+            let url = fields.read_url(self, url, Profile::Svix);
             let mut endpoint = new_subscription(self, caller, url, Profile::Svix).await?;
             set_secret(store, &mut endpoint, fields.secret.as_ref()).await?;
             set_headers(store, &mut endpoint, fields.headers.as_ref().unwrap_or(&CustomHeaders::new())).await?;
@@ -177,8 +196,7 @@ impl Service {
             claim_name(store, &endpoint, fields.imported_id.as_deref()).await?;
             if fields.disabled == Some(Some(true)) {
                 endpoint.pause(store.now());
-                let reason = fields.paused_reason.as_deref().map(|text| check_text("pausedReason", text));
-                endpoint.extras.paused_reason = reason.transpose()?.map(str::to_owned);
+                endpoint.extras.paused_reason = fields.paused_reason()?;
             }
             let mut tx = store.tx();
             add_subscription(store, &mut tx, &mut endpoint).await?;
@@ -198,6 +216,7 @@ impl Service {
         edit: Edit,
     ) -> Result<Saved<EndpointOut>> {
         let store = &self.store;
+        fields.check_importer(&app.caller)?;
         let named = match found(app.endpoint(store, name).await)? {
             None if edit == Edit::Replace => {
                 return Ok(Saved { value: self.create_svix_endpoint(app, fields).await?, is_new: true });
@@ -210,7 +229,7 @@ impl Service {
             if let Some(url) = edit.required("url", &fields.url)?
                 && !has_url(store, app, endpoint, url).await?
             {
-                let url = check_url(self, url, endpoint.profile()).await?;
+                let url = fields.read_url(self, url, endpoint.profile()).await?;
                 point_at(store, endpoint, url, store.now()).await?;
             }
             fields.apply(store, app, edit, endpoint).await?;
@@ -221,10 +240,11 @@ impl Service {
                 check_may_manage(&editing.workspace, EndpointKind::Subscription)?;
             }
             if is_revived {
-                endpoint.enable(store.now());
+                resume(self, endpoint).await?;
             } else if disabled == Some(true) && endpoint.routing.is_active() {
                 endpoint.pause(store.now());
             }
+            endpoint.extras.paused_reason = fields.paused_reason()?.or(endpoint.extras.paused_reason.take());
             backdate_trouble_on_edit(store, &before, endpoint).await?;
             editing.note_update();
             let view = EndpointOut::of(store, &app.caller, &editing.endpoint).await?;
@@ -232,6 +252,12 @@ impl Service {
         };
         let value = edit_endpoint(store, &app.caller, named.id.as_str(), "endpoint.updated", change).await?.value;
         Ok(Saved { value, is_new: false })
+    }
+
+    /// For an import's dry run, where there is no application yet.
+    pub async fn check_svix_url(&self, caller: &Caller, url: &str) -> Result<()> {
+        caller.operator(Scope::Admin)?;
+        check_url(self, url, Profile::Svix).await.map(drop)
     }
 
     pub async fn delete_svix_endpoint(&self, app: &Application, name: &str) -> Result<()> {

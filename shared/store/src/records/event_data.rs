@@ -114,6 +114,10 @@ impl<'de> Visitor<'de> for DataVisitor {
         Ok(Data::Inline(Bytes::copy_from_slice(json)))
     }
 
+    fn visit_str<E: serde::de::Error>(self, json: &str) -> Result<Data, E> {
+        self.visit_bytes(json.as_bytes())
+    }
+
     fn visit_seq<A: SeqAccess<'de>>(self, fields: A) -> Result<Data, A::Error> {
         Box::deserialize(SeqAccessDeserializer::new(fields)).map(Data::Staged)
     }

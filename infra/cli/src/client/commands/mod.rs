@@ -8,6 +8,7 @@ pub mod endpoints;
 pub mod event_types;
 pub mod events;
 pub mod health;
+pub mod import;
 pub mod jobs;
 pub mod keys;
 pub mod layer;

@@ -14,7 +14,7 @@ use super::fault::{Fault, Part};
 use super::poll::poll;
 use super::sink::Sink;
 use super::stage::{Outcome, passed};
-use crate::client::api::Api;
+use crate::client::api::{Api, Peer};
 use crate::client::commands::{deliveries, text};
 use crate::client::failure::Failure;
 
@@ -94,7 +94,7 @@ impl Checks<'_> {
             let grant = json!({"mode": target.mode(), "scopes": ["webhooks:write"]});
             let created = self.operator.post(&["admin", "workspaces", self.workspace, "keys"], &grant).await?;
             let key = text(&created, "key");
-            let api = Api::new(self.operator.base().clone(), key)?;
+            let api = Api::new(Peer::WATCHPOST, self.operator.base().clone(), key)?;
             let body = json!({"url": url, "events": [TEST], "headers": {"Authorization": format!("Bearer {key}")}});
             let id = text(&api.post(&["webhooks"], &body).await?, "id").to_owned();
             Ok(Endpoint { api, id, target })

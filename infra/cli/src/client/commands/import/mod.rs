@@ -1,0 +1,104 @@
+//! `import svix`: copies a Svix environment. Both sides are spoken to through Svix's API.
+//!
+//! It keeps no state. Each run compares the two sides, and of two copies that differ, the one changed last wins.
+
+mod applications;
+mod endpoints;
+mod event_types;
+mod losses;
+mod report;
+mod server;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Subcommand};
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::Value;
+use watchpost_domain::time::Timestamp;
+
+use self::report::{Outcome, Report};
+use self::server::Server;
+use crate::client::failure::Failure;
+use crate::client::output;
+use crate::client::session::{KeySource, Session, web_url};
+
+const AT_ONCE: usize = 8;
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Copy applications, endpoints, secrets, headers and event types from a Svix server. It is safe to run again
+    Svix(Options),
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// The Svix server, such as https://api.eu.svix.com
+    #[arg(long, value_name = "URL")]
+    from: String,
+    /// Read Svix's token from this file instead of SVIX_AUTH_TOKEN
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// List what cannot be carried over, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Take Svix's copy even of what has been changed here since
+    #[arg(long)]
+    overwrite: bool,
+}
+
+struct Import<'a> {
+    svix: Server,
+    here: Server,
+    session: &'a Session,
+    options: &'a Options,
+    report: Report,
+}
+
+impl Action {
+    pub async fn run(self, session: &Session) -> Result<()> {
+        let Self::Svix(options) = &self;
+        if !session.has_operator_key() {
+            return Err(Failure::usage("an import needs an operator's key (wp_admin_…)"));
+        }
+        let from = web_url("--from", &options.from)?;
+        let source = KeySource { variable: "SVIX_AUTH_TOKEN", option: "--token-file", what: "Svix's API token" };
+        let token = source.read(options.token_file.as_deref(), &from)?;
+        let (svix, here) = (Server::svix(from, &token)?, Server::watchpost(session)?);
+        let import = Import { svix, here, session, options, report: Report::default() };
+        import.copy_all().await?;
+        import.report.show(session, options.dry_run)
+    }
+}
+
+impl Import<'_> {
+    async fn copy_all(&self) -> Result<()> {
+        let bar = output::progress("Listing {spinner} {pos} applications", None);
+        let applications = self.svix.list_counting(&["app"], &[], &bar).await.context("reading from Svix")?;
+        drop(bar);
+
+        let stopped = "the import stopped; run it again to go on";
+        self.copy_event_types().await.context(stopped)?;
+        let bar =
+            output::progress("Copying {wide_bar} {pos}/{len} applications, {eta}", Some(applications.len() as u64));
+        let copies = stream::iter(&applications).map(|app| self.copy_application(app)).buffer_unordered(AT_ONCE);
+        copies.inspect(|_| bar.inc(1)).try_collect::<()>().await.context(stopped)?;
+        self.copy_operational_endpoints().await.context(stopped)
+    }
+
+    /// What to do about a thing that is on both sides.
+    fn settle(&self, theirs: &Value, ours: &Value, differs: bool) -> Outcome {
+        let time = |value: &Value| serde_json::from_value::<Timestamp>(value["updatedAt"].clone()).ok();
+        let is_untouched = ours["updatedAt"] == ours["createdAt"] && ours.get("id").is_some();
+        match differs {
+            false => Outcome::Unchanged,
+            true if self.options.overwrite || is_untouched || time(theirs) >= time(ours) => Outcome::Updated,
+            true => Outcome::Kept,
+        }
+    }
+}
+
+/// A field by its new name or its old one.
+fn either<'a>(value: &'a Value, new: &str, old: &str) -> &'a Value {
+    if value[new].is_null() { &value[old] } else { &value[new] }
+}
