@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 import pytest
 from clock import REQUEST_SECONDS
 from harness.client import Client, Http
+from signatures import signed_as_by_svix
+from workspace import Application, svix
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +27,19 @@ def test_events_published_there_arrive(url, stack, shop, receiver):
     assert [request.json["data"] for request in hook.received(3)] == ["Łódź"] * 3
 
 
+@pytest.mark.parametrize("ending", ["msg", "msg/"])
+def test_svixs_messages_sent_there_arrive(url, stack, receiver, ending):
+    app, hook = Application(stack.operator), receiver.hook()
+    _, secret = app.add_endpoint(hook.url)
+    path, message = f"{app.path}/{ending}?with_content=false", {"eventType": "a.b", "payload": {"city": "Łódź"}}
+    assert Client(url).call("POST", f"/api/v1{path}", message).status == 401
+    publisher = Client(url, stack.operator.post("/v1/admin/keys", {"scopes": ["publish"]})["key"])
+    sent = svix(publisher, "POST", path, message)
+    [request] = hook.received(1)
+    assert (request.headers["svix-id"], request.json) == (sent["id"], message["payload"])
+    assert signed_as_by_svix(request, secret)
+
+
 def test_it_asks_for_an_operators_key(url, shop):
     event = {"type": "invoice.paid", "workspace_id": shop.id, "data": 1}
     assert [Client(url, key).call("POST", "/v1/admin/events", event).status for key in ("", shop.key)] == [401, 403]
@@ -38,6 +53,13 @@ def test_it_answers_nothing_else(url, stack, shop):
         ("POST", "/v1/admin/events/other"),
         ("POST", "/v1/billing/stripe"),
         ("GET", f"/v1/admin/events?workspace_id={shop.id}"),
+        ("POST", "/api/v1/app"),
+        ("DELETE", f"/api/v1/app/{shop.id}"),
+        ("GET", f"/api/v1/app/{shop.id}/msg"),
+        ("POST", f"/api/v1/app/{shop.id}/endpoint"),
+        ("POST", f"/api/v1/app/{shop.id}/endpoint/msg"),
+        ("POST", f"/api/v1/app/{shop.id}/msg/one/endpoint/other/resend"),
+        ("POST", f"/api/v1/auth/app-portal-access/{shop.id}"),
         ("GET", "/console"),
         ("GET", "/healthz"),
     ]:

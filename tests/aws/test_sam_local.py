@@ -11,8 +11,8 @@ from harness.receiver import Receiver
 from images import ROOTS, docker, has_engine, local_image
 from processes import free_port, server
 from sam_local import bridge_address
-from signatures import signed_with
-from workspace import Workspace
+from signatures import signed_as_by_svix, signed_with
+from workspace import Application, Workspace, svix
 
 pytestmark = pytest.mark.skipif(not has_engine(), reason="no Docker engine is running, so sam local was not tested")
 
@@ -41,6 +41,15 @@ def test_an_event_goes_from_publish_to_verified_delivery(image, tmp_path):
         for request in hook.received(2, seconds=120):
             assert request.json["id"] == event_id and signed_with(request, secret)
         shop.settled(("delivered", 2))
+
+        # The template names some methods of Svix's paths, and the others must still reach the default route.
+        app, hook = Application(operator), receiver.hook()
+        _, secret = app.add_endpoint(hook.url)
+        assert app.uid in [each["uid"] for each in svix(operator, "GET", "/app")["data"]]
+        app.send()
+        svix(operator, "POST", f"{app.path}/msg/", {"eventType": "invoice.paid", "payload": {}})
+        assert all(signed_as_by_svix(request, secret) for request in hook.received(2, seconds=120))
+
         operator.wait_for_job(operator.post("/v1/admin/repair"), WAIT_SECONDS)
         assert len(containers_of(image)) == 5
     assert containers_of(image) == []

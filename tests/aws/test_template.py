@@ -288,8 +288,31 @@ def test_a_parameters_range_is_lambdas(parameter, shape):
 
 
 def test_the_stage_waits_for_the_routes_that_it_throttles():
-    routes = {properties(name)["RouteKey"]: name for name in of_type("AWS::ApiGatewayV2::Route")}
-    assert {routes[key] for key in properties("Stage")["RouteSettings"]} <= set(listed(RESOURCES["Stage"]["DependsOn"]))
+    names = {properties(name)["RouteKey"]: name for name in of_type("AWS::ApiGatewayV2::Route")}
+    assert {names[key] for key in properties("Stage")["RouteSettings"]} <= set(listed(RESOURCES["Stage"]["DependsOn"]))
+
+
+def routes():
+    """The function behind each route's key."""
+    keyed = map(properties, of_type("AWS::ApiGatewayV2::Route"))
+    return {each["RouteKey"]: re.fullmatch(r".*\${(\w+)Integration}", each["Target"]["Fn::Sub"])[1] for each in keyed}
+
+
+def test_the_operators_throttle_covers_the_routes_that_publish_and_none_of_the_customers():
+    settings = properties("Stage")["RouteSettings"]
+    of_svix = {key for key, function in routes().items() if function == "Admin" and " /api/v1/" in key}
+    assert of_svix == {"POST /api/v1/app", "POST /api/v1/app/{app}/{proxy+}"}
+    assert settings.keys() == {"ANY /v1/admin/{proxy+}", *of_svix}
+    for throttle in settings.values():
+        assert throttle["ThrottlingRateLimit"] == {"Ref": "OperatorRequestsPerSecond"}
+        assert throttle["ThrottlingBurstLimit"] == {"Ref": "OperatorRequestsPerSecond"}
+
+
+def test_every_route_has_a_key_of_its_own_that_the_gateway_takes():
+    """No segment is empty, and only the last may be greedy."""
+    assert len(routes()) == len(of_type("AWS::ApiGatewayV2::Route"))
+    for key in routes().keys() - {"$default"}:
+        assert re.fullmatch(r"(ANY|POST) (/[\w-]+|/{\w+})+(/{\w+\+})?", key), key
 
 
 def statements(function, effect="Allow"):

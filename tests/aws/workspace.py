@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 from clock import until
-from harness.client import Client
+from harness.client import Client, Json
 
 
 class Workspace(Client):
@@ -34,3 +34,38 @@ class Workspace(Client):
             return sorted((row["status"], row["attempts"]) for row in rows) == sorted(expected) and rows
 
         return until(matching, show=self.deliveries)
+
+
+def svix(client: Client, method: str, path: str, body: object = None) -> Any:
+    """A call of Svix's API that must succeed. Its answers have no envelope."""
+    reply = client.call(method, f"/api/v1{path}", body)
+    assert 200 <= reply.status < 300, f"{reply.status} {reply.body!r}"
+    return reply.json if reply.body else None
+
+
+class Application:
+    """A new customer, made through Svix's API."""
+
+    def __init__(self, operator: Client) -> None:
+        self.operator = operator
+        self.uid = f"shop-{secrets.token_hex(4)}"
+        self.path = f"/app/{self.uid}"
+        svix(operator, "POST", "/app", {"name": "A shop", "uid": self.uid})
+
+    def add_endpoint(self, url: str) -> tuple[str, str]:
+        """Returns its id and its secret."""
+        endpoint = svix(self.operator, "POST", f"{self.path}/endpoint", {"url": url})["id"]
+        return endpoint, svix(self.operator, "GET", f"{self.path}/endpoint/{endpoint}/secret")["key"]
+
+    def send(self, payload: str = "{}") -> Any:
+        """`payload` is JSON text. Returns the message's id."""
+        message = f'{{"eventType":"invoice.paid","payload":{payload}}}'
+        return svix(self.operator, "POST", f"{self.path}/msg", message.encode())["id"]
+
+    def attempts(self, message: str, count: int) -> list[Json]:
+        """Waits until at least this many are recorded. The newest is first."""
+
+        def recorded() -> Any:
+            return svix(self.operator, "GET", f"{self.path}/attempt/msg/{message}")["data"]
+
+        return until(lambda: len(rows := recorded()) >= count and rows, show=recorded)
