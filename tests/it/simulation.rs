@@ -13,7 +13,8 @@ fn nothing_is_lost_and_no_rule_is_broken() {
         queue check, voided event, outdated read, result in a queue, handover of events, hasty version, \
         abandoned version, replaced record, removed record, moved record, change back, crowded bucket, \
         shape on an outline, watchpost.workspace.resumed, watchpost.source.expired, email.requested, \
-        shops changed at once, product moved, price.changed, replayed, cancelled by an erasure";
+        shops changed at once, product moved, price.changed, replayed, cancelled by an erasure, \
+        message, event with staged data, in the svix profile, retried after a 4xx";
     for situation in reached.split(", ") {
         assert!(tally.contains_key(situation), "no run reached: {situation}");
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tokio::time::sleep;
 use watchpost_domain::time::{HOUR, MINUTE, SECOND};
-use watchpost_tests::cost::loads::{BATCHES, KEYED, Load, SINGLE, watch_deliveries};
+use watchpost_tests::cost::loads::{BATCHES, KEYED, Load, SINGLE, SVIX, watch_deliveries};
 use watchpost_tests::cost::neighbours::{Neighbour, SLOW};
 use watchpost_tests::cost::{Report, bill, troubles};
 use watchpost_tests::model::assumed::HEALTHY_RECEIVER;
@@ -25,7 +25,7 @@ fn with(parameter: &str, value: impl ToString) -> Template {
 
 #[test]
 fn a_delivery_takes_these_write_units() {
-    for (load, write_units) in [(SINGLE, 400), (KEYED, 500), (BATCHES, 320)] {
+    for (load, write_units) in [(SINGLE, 400), (KEYED, 500), (SVIX, 500), (BATCHES, 320)] {
         let usage = model::run(async {
             let stack = Stack::deploy(&Template::default()).await;
             let publishing =

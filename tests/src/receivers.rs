@@ -57,7 +57,7 @@ impl Hook {
 
     /// The `data` of each request so far.
     pub fn data(&self) -> Vec<Value> {
-        self.received().iter().map(|request| request.json()["data"].take()).collect()
+        self.received().iter().map(Received::data).collect()
     }
 }
 

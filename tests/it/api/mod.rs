@@ -46,6 +46,7 @@ mod stripe;
 mod subscriptions;
 mod support;
 mod suspensions;
+mod svix;
 mod unreadable;
 mod upgrade;
 mod watch_webhooks;

@@ -13,6 +13,7 @@ mod forms;
 mod history;
 mod import;
 mod overview;
+mod svix;
 mod unsubscribe;
 mod watches;
 mod watchlist_import;

@@ -497,6 +497,7 @@ fn jobs(pins: &mut Pins) {
             "types": ["invoice.*"], "is_counted": true, "after": "after", "generation": 2},
         "ErasePayload": {"event": EVENT, "settles_at": time(1), "is_second_pass": true,
             "deliveries": {"parts_done": 1, "after": "after"}},
+        "DropStagedData": {"event": EVENT, "is_claimed": true},
         "CheckRows": {"d#a": [DELIVERY]},
         "CheckQueue": {"tenant": tenant(), "deliveries": [[DELIVERY, null], [DELIVERY, time(1)]]},
     });
@@ -526,7 +527,7 @@ fn svix(pins: &mut Pins) {
     pins.variants::<Capability>("Capability", json!({}));
     pins.variants::<Resend>("Resend", json!({}));
     pins.variants::<MessageStatus>("MessageStatus", json!({}));
-    let filters = json!({"channel": "eu", "tag": "vip", "status": "Fail", "status_code_class": 400});
+    let filters = json!({"channel": "eu", "tag": "vip", "status": "fail", "status_code_class": 400});
     pins.variants::<Task>("Task", json!({"Recover": time(1), "BulkReplay": filters}));
     let settings = json!({"allow_http_receivers": true, "svix_signature_type": "ed25519"});
     pins.body::<Extras<SettingsExtras>>("extras of settings", settings);

@@ -160,6 +160,7 @@ fn offers_and_watched_products_live_where_they_did() {
 fn svix_names_and_ids_are_as_they_were() {
     let workspace = WorkspaceUid::parse(WORKSPACE).unwrap();
     let tenant = Tenant { workspace: workspace.clone(), mode: Mode::Live };
+    let now: Timestamp = time(1).parse().unwrap();
     let mut pins = Pins::of("svix ");
     for (name, place) in [
         ("tasks", keys::TASK_LIST.to_owned()),
@@ -167,9 +168,9 @@ fn svix_names_and_ids_are_as_they_were() {
         ("message uid", shown(keys::message_uid(&tenant, "order-1"))),
         ("endpoint names", keys::endpoint_names(&tenant)),
         // They are derived, not stored, but callers and receivers have stored them.
-        ("application id", workspace.svix_id()),
-        ("endpoint id", EndpointId::parse(ENDPOINT).unwrap().svix_id()),
-        ("message id", EventId::parse(EVENT).unwrap().svix_id()),
+        ("application id", WorkspaceUid::new(now, 1).svix_id()),
+        ("endpoint id", EndpointId::new(now, 2).svix_id()),
+        ("message id", EventId::new(now, 3).svix_id()),
     ] {
         pins.check(name, &place);
     }

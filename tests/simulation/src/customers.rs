@@ -7,20 +7,23 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use watchpost_domain::delivery::Status;
 use watchpost_domain::ids::{EndpointId, EventId, ItemId};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::{DAY, MINUTE, Timestamp};
 use watchpost_service::deliveries::DeliveryFilter;
 use watchpost_service::endpoints::EndpointView;
 
 use crate::api::text;
 use crate::api::{Api, input};
+use crate::memory::OPERATOR_KEY;
 use crate::notes::{Replay, Setup};
 use crate::operator::{PLACES, TARGET_PRICE, TYPES, Tenant, item_for};
 use crate::receivers::{Mood, url};
+use crate::svix;
 use crate::world::World;
 
 const STEPS: u32 = 8;
 /// Only what is urgent, as every change of a record is.
-const FILTER: &str = "event.type == 'zone.changed' || event.data[1]";
+const FILTER: &str = "event.type == 'zone.changed' || event.data.urgent";
 pub const ALERTS: &str = "watchlist.triggered";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +37,9 @@ enum Role {
 pub struct Customer {
     api: Api,
     tenant: usize,
+    workspace: &'static str,
     role: Role,
+    profile: Profile,
     host: String,
     urls: u32,
     endpoint: Option<EndpointId>,
@@ -45,7 +50,10 @@ pub struct Customer {
 impl Customer {
     fn new(world: &Arc<World>, tenants: &[Tenant], tenant: usize, role: Role, host: String) -> Self {
         let api = Api::new(world, &tenants[tenant].key);
-        Self { api, tenant, role, host, urls: 0, endpoint: None, items: BTreeMap::new() }
+        let Tenant { workspace, is_live, .. } = tenants[tenant];
+        let is_svix = role == Role::Subscriber && is_live && world.chance(0.4);
+        let profile = if is_svix { Profile::Svix } else { Profile::Native };
+        Self { api, tenant, workspace, role, profile, host, urls: 0, endpoint: None, items: BTreeMap::new() }
     }
 
     /// A newcomer, who then leaves the watch alone.
@@ -87,7 +95,7 @@ impl Customer {
         }
     }
 
-    /// The receiver recovers. Resuming is left to some, since it resume_count the backlog and could hide a lost timer.
+    /// The receiver recovers. Resuming is left to some, since it makes the backlog due and could hide a lost timer.
     pub async fn come_back(&mut self) {
         self.set_mood(Mood::Well);
         let id = self.endpoint.clone().filter(|_| self.setup().attached);
@@ -127,6 +135,14 @@ impl Customer {
         notes.endpoints.entry(id).or_insert((self.tenant, Default::default())).1.change(self.api.last_call, change);
     }
 
+    /// For a change of its URL, topics or filter.
+    fn note_change(&self, what: &'static str, change: impl FnOnce(&mut Setup)) {
+        self.note(what, |setup| {
+            change(setup);
+            setup.cancellations += u32::from(setup.profile == Profile::Native);
+        });
+    }
+
     fn new_url(&mut self) -> String {
         self.urls += 1;
         url(&self.host, self.urls)
@@ -143,7 +159,7 @@ impl Customer {
             8 | 12 => self.retry(id).await,
             9 | 10 => drop(self.recover(id).await),
             11 => self.delete(world, id).await,
-            13 | 14 => self.replay_some(world).await,
+            13 | 14 if self.profile == Profile::Native => self.replay_some(world).await,
             _ => self.set_enabled(id, true).await,
         }
     }
@@ -162,18 +178,32 @@ impl Customer {
         };
         let url = self.new_url();
         let rate_limit = world.pick(&[None, None, None, Some(1), Some(3)]);
-        let body = json!({"url": url, "events": topics, "rate_limit_per_second": rate_limit});
-        let created = self.api.try_call(async |s, c| s.create_subscription(c, &input(body.clone())).await).await;
-        let Ok(created) = created else { return };
-        self.endpoint = Some(created.value.id.clone());
-        let secret = secret_of(&created.value);
-        let topics = topics.into_iter().collect();
-        self.note("creation", |s| *s = Setup { attached: true, url, secret, topics, rate_limit, ..Setup::default() });
+        let Some((id, secret)) = self.subscribe(&url, &topics, rate_limit).await else { return };
+        self.endpoint = Some(id);
+        let (profile, topics) = (self.profile, topics.into_iter().collect());
+        self.note("creation", |s| {
+            *s = Setup { profile, attached: true, url, secret, topics, rate_limit, ..Setup::default() }
+        });
         if self.role == Role::Listener {
             let watchlist = json!({"canonical_product_id": "tea", "condition": "target_price",
                 "target_price": TARGET_PRICE, "channel": "webhook"});
             self.api.call(async |s, c| s.create_watchlist(c, &input(watchlist.clone())).await).await;
         }
+    }
+
+    /// Returns the endpoint and its secret.
+    async fn subscribe(&mut self, url: &str, topics: &[&str], rate_limit: Option<u32>) -> Option<(EndpointId, String)> {
+        if self.profile == Profile::Svix {
+            let mut operator = Api::new(&self.api.world, OPERATOR_KEY);
+            let fields = json!({"url": url, "eventTypes": topics, "throttleRate": rate_limit});
+            let created = svix::create_endpoint(&mut operator, self.workspace, fields).await;
+            self.api.last_call = operator.last_call;
+            return created;
+        }
+        let body = json!({"url": url, "events": topics, "rate_limit_per_second": rate_limit});
+        let created =
+            self.api.try_call(async |s, c| s.create_subscription(c, &input(body.clone())).await).await.ok()?;
+        Some((created.value.id.clone(), secret_of(&created.value)))
     }
 
     async fn create_watch(&mut self, places: &[&'static str]) -> bool {
@@ -221,7 +251,7 @@ impl Customer {
         }
         let url = self.new_url();
         self.patch(id, json!({"url": url})).await;
-        self.note("new URL", |setup| (setup.url, setup.cancellations) = (url, setup.cancellations + 1));
+        self.note_change("new URL", |setup| setup.url = url);
     }
 
     /// Adds a topic or takes one away, leaving at least one.
@@ -234,7 +264,7 @@ impl Customer {
         }
         if self.role == Role::Subscriber {
             self.patch(id, json!({"events": topics})).await;
-            return self.note("new topics", |s| (s.topics, s.cancellations) = (topics, s.cancellations + 1));
+            return self.note_change("new topics", |setup| setup.topics = topics);
         }
         let (watch, body) = match adds {
             true => (self.watch(), json!({"add_items": [item_for(topic)]})),
@@ -253,13 +283,17 @@ impl Customer {
         let rate_limit = world.pick(&[None, Some(1), Some(2)]);
         self.patch(id, json!({"filter": only_urgent.then_some(FILTER), "rate_limit_per_second": rate_limit})).await;
         self.note("new controls", |setup| {
-            setup.cancellations += u32::from(setup.only_urgent != only_urgent);
+            setup.cancellations += u32::from(setup.only_urgent != only_urgent && setup.profile == Profile::Native);
             setup.only_urgent = only_urgent;
             setup.rate_limit = rate_limit;
         });
     }
 
     async fn rotate(&mut self, id: &str) {
+        if let Some(id) = self.endpoint.as_ref().filter(|_| self.profile == Profile::Svix) {
+            let secret = svix::rotate(&mut self.api, self.workspace, id).await;
+            return self.note("rotation", |setup| setup.secret = secret);
+        }
         let staged = self.api.call(async |s, c| s.stage_rotation(c, id).await).await.value;
         let body = json!({"rotation_id": staged.rotation_id, "confirm": true});
         match self.api.try_call(async |s, c| s.activate_rotation(c, id, &input(body.clone())).await).await {

@@ -18,6 +18,7 @@ mod places;
 mod platform;
 mod process;
 mod receivers;
+mod svix;
 mod time;
 mod world;
 

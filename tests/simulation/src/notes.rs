@@ -13,6 +13,7 @@ use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::{EMAIL_REQUESTED, SOURCE_EXPIRED, WORKSPACE_RESUMED, WORKSPACE_SUSPENDED};
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, JobId};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Item, Key, Write};
 use watchpost_store::records::event::Event;
@@ -72,6 +73,7 @@ impl<T: Clone> Timeline<T> {
 /// An endpoint as its owner has set it.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
+    pub profile: Profile,
     pub attached: bool,
     pub url: String,
     pub secret: String,
@@ -114,6 +116,8 @@ pub struct Published {
     pub urgent: bool,
     pub version: Option<u32>,
     pub tag: Option<&'static str>,
+    /// How long its data is kept, if a message has asked for less than the deployment's time.
+    pub data_lifetime: Option<Duration>,
 }
 
 #[derive(Debug)]
@@ -138,6 +142,8 @@ pub struct OwnEvent {
 
 #[derive(Debug)]
 pub struct Arrival {
+    pub delivery: String,
+    pub endpoint: String,
     pub url: String,
     pub request: Received,
     /// When the handler that sent it began. Whatever was answered before that binds the attempt.
@@ -154,6 +160,9 @@ pub struct Notes {
     /// With the position of its tenant.
     pub endpoints: BTreeMap<EndpointId, (usize, Timeline<Setup>)>,
     pub conditions: BTreeMap<EndpointId, Timeline<Condition>>,
+    /// By their descriptions.
+    pub described: BTreeMap<String, EndpointId>,
+    pub newest_delivery: BTreeMap<(EndpointId, EventId), DeliveryId>,
     pub generations: BTreeMap<EndpointId, u32>,
     pub standings: BTreeMap<&'static str, Timeline<Standing>>,
     pub versions: Timeline<Version>,
@@ -189,6 +198,13 @@ impl Notes {
         *self.tally.entry(what).or_default() += 1;
     }
 
+    /// Whether its data may have been erased, or have expired, by then.
+    pub fn may_be_gone(&self, id: &EventId, by: Timestamp) -> bool {
+        let lifetime = self.published.get(id).and_then(|event| event.data_lifetime);
+        self.erasures.get(id).is_some_and(|call| call.from <= by)
+            || lifetime.is_some_and(|it| id.created_at() + it <= by)
+    }
+
     pub fn has_long_been_erased(&self, row: &Key, now: Timestamp) -> bool {
         let erasure = EventId::parse(&row.sort).and_then(|id| self.erasures.get(&id));
         erasure.is_some_and(|call| call.to + REPLICA_LAG < now)
@@ -211,6 +227,9 @@ impl Notes {
                 self.last_activity = now;
                 let delivery: Delivery = row(item);
                 self.written_at.insert(delivery.id.clone(), now);
+                let pair = (delivery.endpoint.clone(), delivery.event.id.clone());
+                let newest = self.newest_delivery.entry(pair).or_insert_with(|| delivery.id.clone());
+                *newest = delivery.id.clone().max(newest.clone());
                 delivery.in_line_at.inspect(|_| self.count("wait for a turn"));
                 Box::new(delivery)
             }
@@ -261,6 +280,7 @@ impl Notes {
 
     fn see_endpoint(&mut self, endpoint: &Endpoint, now: Timestamp) {
         self.generations.insert(endpoint.id.clone(), endpoint.routing.generation);
+        self.described.extend(endpoint.description.clone().map(|text| (text, endpoint.id.clone())));
         let timeline = self.conditions.entry(endpoint.id.clone()).or_default();
         let disabled = endpoint.routing.disabled.is_some();
         let cooldown_until = endpoint.health.cooldown_until;

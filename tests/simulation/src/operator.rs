@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use watchpost_domain::ids::EventId;
+use watchpost_domain::svix::HasSvixId;
 use watchpost_domain::time::{DAY, MINUTE, SECOND};
 
-use crate::api::{Api, input};
+use crate::api::{Api, input, text};
 use crate::layer::{CHANGES, load_versions};
 use crate::market::{PRICE_CHANGES, trade};
 use crate::memory::OPERATOR_KEY;
@@ -76,7 +77,7 @@ impl Operator {
         }
         for (workspace, mode) in [("north", "live"), ("south", "live"), ("north", "test")] {
             let key = api.call(async |s, c| s.create_workspace_key(c, workspace, &input(json!({"mode": mode}))).await);
-            let key = crate::api::text(&json!(key.await.value)["key"]);
+            let key = text(&json!(key.await.value)["key"]);
             tenants.push(Tenant { workspace, is_live: mode == "live", key });
         }
         activate_version(&mut api, false).await;
@@ -105,8 +106,11 @@ impl Operator {
             let tenant = world.pick(&[Some(0), Some(0), Some(0), Some(1), Some(2), None, None]);
             let numbers = number..number + world.pick(&[1, 1, 1, 2, 7]);
             number = numbers.end;
-            let (events, notes): (Vec<_>, Vec<_>) = numbers.map(|number| self.draft(world, number, tenant)).unzip();
-            let ids = if let [event] = &events[..] {
+            let (events, mut notes): (Vec<_>, Vec<_>) = numbers.map(|number| self.draft(world, number, tenant)).unzip();
+            let could_be_message = events.len() == 1 && events[0]["mode"] == "live" && notes[0].version.is_none();
+            let ids = if could_be_message && world.chance(0.5) {
+                vec![send_message(&mut api, &events[0], &mut notes[0]).await]
+            } else if let [event] = &events[..] {
                 vec![Some(api.call(async |s, c| s.publish(c, &input(event.clone())).await).await.value.id)]
             } else {
                 let entries = api.call(async |s, c| s.publish_batch(c, input(json!({"events": events}))).await).await;
@@ -121,7 +125,7 @@ impl Operator {
         let current = world.notes.lock().versions.latest().number;
         let version = world.chance(0.15).then_some(current);
         let tag = world.chance(0.3).then(|| world.pick(&TAGS));
-        let mut event = json!({"data": [number, urgent], "tags": Vec::from_iter(tag)});
+        let mut event = json!({"data": {"number": number, "urgent": urgent}, "tags": Vec::from_iter(tag)});
         let topics = match tenant.map(|position| &self.tenants[position]) {
             Some(Tenant { workspace, is_live, .. }) => {
                 let name = world.pick(&TYPES);
@@ -141,8 +145,21 @@ impl Operator {
             event["source"] = json!({"id": "shop", "version": version.to_string()});
         }
         let data = event["data"].clone();
-        (event, Published { data, tenant, topics, urgent, version, tag })
+        (event, Published { data, tenant, topics, urgent, version, tag, data_lifetime: None })
     }
+}
+
+/// The same event, through Svix's API.
+async fn send_message(api: &mut Api, event: &Value, note: &mut Published) -> Option<EventId> {
+    let days = api.world.pick(&[90, 90, 5]);
+    note.data_lifetime = (days == 5).then_some(days * DAY);
+    let event_id = api.world.chance(0.5).then(|| format!("order-{}", event["data"]["number"]));
+    let message = json!({"eventType": event["type"], "payload": event["data"], "tags": event["tags"],
+        "eventId": event_id, "payloadRetentionPeriod": days});
+    let app = text(&event["workspace_id"]);
+    let sent = api.call(async |s, c| s.create_message(c, &app, &input(message.clone()), false).await).await;
+    api.world.notes.lock().count("message");
+    EventId::from_svix_id(&text(&json!(sent)["id"]))
 }
 
 /// It mostly takes the newest event, whose fan-out and attempts may be under way.

@@ -66,9 +66,8 @@ async fn publish(api: &mut Api, west: f64, topics: Vec<&'static str>) {
     let data = json!([west, true]);
     let event = json!({"type": "land.changed", "data": data, "subject": {"geometry": square(west, west + 0.01)}});
     let id = api.call(async |s, c| s.publish(c, &input(event.clone())).await).await.value.id;
-    api.world
-        .notes
-        .lock()
-        .published
-        .insert(id, Published { data, tenant: None, topics, urgent: true, version: None, tag: None });
+    api.world.notes.lock().published.insert(
+        id,
+        Published { data, tenant: None, topics, urgent: true, version: None, tag: None, data_lifetime: None },
+    );
 }

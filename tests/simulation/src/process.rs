@@ -252,9 +252,9 @@ impl Network for Host {
 
     async fn post(&self, post: Post) -> Response {
         let invoked_at = *self.invoked_at.lock();
-        let delivery = post.headers.iter().find(|(name, _)| name == "X-Webhook-Delivery");
-        let was_claimed = delivery.is_some_and(|(_, id)| self.claims.lock().remove(id));
-        let reply = receivers::answer(&self.world, post, invoked_at, was_claimed).await;
+        let ids = crate::svix::identify(&self.world, &post);
+        let was_claimed = self.claims.lock().remove(&ids.0);
+        let reply = receivers::answer(&self.world, post, ids, invoked_at, was_claimed).await;
         self.travel(1.0).await;
         reply.into()
     }

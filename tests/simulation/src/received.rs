@@ -19,6 +19,11 @@ impl Received {
         serde_json::from_slice(&self.body).expect("a body is JSON")
     }
 
+    /// What was published.
+    pub fn data(&self) -> Value {
+        if self.header("svix-id").is_some() { self.json() } else { self.json()["data"].take() }
+    }
+
     /// Whether both signatures are this secret's. In `webhook-signature`, a previous secret's may follow.
     pub fn is_signed_with(&self, secret: &str) -> bool {
         let secret = Secret::from_stored(secret.to_owned());
@@ -26,6 +31,9 @@ impl Received {
         let (Some(id), Some(time)) = (self.header("webhook-id"), time.and_then(|time| time.parse().ok())) else {
             return false;
         };
+        if let Some(all) = self.header("svix-signature") {
+            return self.header("svix-id") == Some(id) && all.starts_with(&secret.sign_svix(id, time, &[&self.body]));
+        }
         self.header("x-webhook-signature") == Some(&secret.sign(time, &[&self.body]))
             && self
                 .header("webhook-signature")

@@ -32,7 +32,13 @@ pub fn url(host: &str, path: u32) -> String {
     format!("https://{host}/{path}")
 }
 
-pub async fn answer(world: &World, post: Post, invoked_at: Timestamp, was_claimed: bool) -> Reply {
+pub async fn answer(
+    world: &World,
+    post: Post,
+    (delivery, endpoint): (String, String),
+    invoked_at: Timestamp,
+    was_claimed: bool,
+) -> Reply {
     let Post { url, headers, body, .. } = post;
     let host = url.split('/').nth(2).unwrap_or_default();
     let mood = world.notes.lock().moods.get(host).copied().unwrap_or_default();
@@ -50,7 +56,17 @@ pub async fn answer(world: &World, post: Post, invoked_at: Timestamp, was_claime
     world.notes.lock().count(if was_claimed { "claimed attempt" } else { "unclaimed attempt" });
     let at = world.now();
     let request = Received { headers, body: body.concat().into() };
-    let arrival = Arrival { url, request, invoked_at, was_claimed, at, answered_at: at + takes, reply: reply.clone() };
+    let arrival = Arrival {
+        delivery,
+        endpoint,
+        url,
+        request,
+        invoked_at,
+        was_claimed,
+        at,
+        answered_at: at + takes,
+        reply: reply.clone(),
+    };
     let position = {
         let arrivals = &mut world.notes.lock().arrivals;
         arrivals.push(arrival);

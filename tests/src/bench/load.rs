@@ -18,6 +18,8 @@ pub struct Traffic {
     pub workspaces: usize,
     pub data_bytes: usize,
     pub has_idempotency_keys: bool,
+    /// As messages through Svix's API, to endpoints that were made there.
+    pub is_svix: bool,
     /// `None` is as fast as they are accepted.
     pub interval: Option<Duration>,
 }
@@ -41,18 +43,26 @@ pub fn stamp_of(body: &str) -> Option<Duration> {
 }
 
 impl Traffic {
-    pub const PLAIN: Self = Self { workspaces: 1, data_bytes: 500, has_idempotency_keys: false, interval: None };
+    pub const PLAIN: Self =
+        Self { workspaces: 1, data_bytes: 500, has_idempotency_keys: false, is_svix: false, interval: None };
 
     pub fn event(self, number: usize, due: Duration) -> String {
         let workspace = workspace(number % self.workspaces);
         let stamp = format!("@{:0STAMP_DIGITS$}", due.as_micros());
         let padding = "x".repeat(self.data_bytes - stamp.len() - 2);
+        if self.is_svix {
+            return format!(r#"{{"eventType":"invoice.paid","payload":{{"a":"{stamp}{padding}"}}}}"#);
+        }
         format!(r#"{{"type":"invoice.paid","workspace_id":"{workspace}","data":"{stamp}{padding}"}}"#)
     }
 
     fn request(self, key: &str, number: usize, due: Duration) -> String {
         let body = self.event(number, due);
-        let mut head = format!("POST /v1/admin/events HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {key}\r\n");
+        let path = match self.is_svix {
+            true => format!("/api/v1/app/{}/msg", workspace(number % self.workspaces)),
+            false => "/v1/admin/events".to_owned(),
+        };
+        let mut head = format!("POST {path} HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {key}\r\n");
         if self.has_idempotency_keys {
             head += &format!("idempotency-key: {number}-{}\r\n", due.as_micros());
         }

@@ -35,27 +35,36 @@ impl Load {
 
     /// Many workspaces each have a customer's host, and a single one has the receiver's own.
     async fn subscribe(self, server: &Server, receiver: &Receiver, customers: &[String]) {
+        let subscribe = async |id: &str, url: &str| match self.traffic.is_svix {
+            true => server.admin.post(&format!("/api/v1/app/{id}/endpoint"), json!({"url": url})).await,
+            false => {
+                server.client(id).await.post("/v1/webhooks", json!({"url": url, "events": ["invoice.paid"]})).await
+            }
+        };
         if self.traffic.workspaces == 1 {
-            let subscribe = async |number| drop(server.subscribe(&receiver.url(number), "invoice.paid").await);
-            return for_each(0..self.endpoints, 1, subscribe).await;
+            return for_each(0..self.endpoints, 1, async |n| drop(subscribe(&workspace(0), &receiver.url(n)).await))
+                .await;
         }
         for (number, url) in customers.iter().enumerate() {
             let id = workspace(number);
             if number > 0 {
                 server.admin.post("/v1/admin/workspaces", json!({"id": id, "name": id})).await;
             }
-            server.client(&id).await.post("/v1/webhooks", json!({"url": url, "events": ["invoice.paid"]})).await;
+            subscribe(&id, url).await;
         }
     }
 }
 
-fn loads(events: usize) -> [(&'static str, Load); 7] {
+fn loads(events: usize) -> [(&'static str, Load); 9] {
     let steady = Some(Duration::from_millis(10));
     let keyed = Traffic { has_idempotency_keys: true, ..Traffic::PLAIN };
+    let svix = Traffic { is_svix: true, ..keyed };
     [
         ("customers", Load::new(Traffic { workspaces: CUSTOMERS, data_bytes: 2000, ..keyed }, events)),
+        ("svix customers", Load::new(Traffic { workspaces: CUSTOMERS, data_bytes: 2000, ..svix }, events)),
         ("single", Load::new(Traffic::PLAIN, events)),
         ("keyed", Load::new(keyed, events)),
+        ("svix", Load::new(svix, events)),
         ("fanout", Load { endpoints: 10, ..Load::new(Traffic::PLAIN, events / 5) }),
         ("large", Load::new(Traffic { data_bytes: 64_000, ..Traffic::PLAIN }, events * 3 / 20)),
         ("trickle", Load::new(Traffic { workspaces: CUSTOMERS, interval: steady, ..keyed }, events / 10)),

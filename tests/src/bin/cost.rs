@@ -15,10 +15,12 @@ const SCENARIOS_AT_ONCE: usize = 2;
 
 type Scenario = (&'static str, &'static str, fn(&Template) -> Report);
 
-const SCENARIOS: [Scenario; 16] = [
+const SCENARIOS: [Scenario; 18] = [
     ("idle", "an idle month", bill::idle_month),
     ("single", "one busy workspace, single publishes", |template| loads::SINGLE.report(template)),
     ("keyed", "the same with an idempotency key", |template| loads::KEYED.report(template)),
+    ("svix", "the same through Svix's API", |template| loads::SVIX.report(template)),
+    ("svix-brief", "the same with payloads that are kept for five days", |template| loads::SVIX_BRIEF.report(template)),
     ("batches", "batches with dedupe keys, ten endpoints", |template| loads::BATCHES.report(template)),
     ("spread", "400 a second over 1,000 workspaces, with keys", |template| loads::SPREAD.report(template)),
     ("quiet", "one delivery a minute", |template| loads::QUIET.report(template)),

@@ -8,7 +8,7 @@ use watchpost_domain::time::{HOUR, MINUTE, Timestamp};
 
 use super::bill::{Bill, DOLLARS_PER_GIGABYTE_MONTH, Part};
 use super::{AFTERMATH, Report};
-use crate::model::{self, Keys, Publishing, Stack, Template};
+use crate::model::{self, Api, Keys, Publishing, Stack, Template};
 
 #[derive(Clone, Copy)]
 pub struct Load {
@@ -29,6 +29,10 @@ pub const SINGLE: Load = Load {
 };
 pub const KEYED: Load =
     Load { publishing: Publishing { keys: Keys::Idempotency, ..SINGLE.publishing }, limit: 4.25, ..SINGLE };
+/// Svix's libraries always send an idempotency key.
+pub const SVIX: Load = Load { publishing: Publishing { api: Api::Svix(90), ..KEYED.publishing }, ..KEYED };
+pub const SVIX_BRIEF: Load =
+    Load { publishing: Publishing { api: Api::Svix(5), ..KEYED.publishing }, limit: 12.00, ..KEYED };
 pub const BATCHES: Load = Load {
     publishing: Publishing { events_per_request: 100, keys: Keys::Dedupe, ..SINGLE.publishing },
     endpoints: 10,

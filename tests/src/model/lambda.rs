@@ -46,7 +46,8 @@ impl Process {
         self.operator.get_or_init(|| {
             let ports = self.instance.ports();
             let service = Service::new(Store::new(&ports), &ports, Options::default());
-            Client::new(watchpost_http::operator_router(service), OPERATOR_KEY)
+            let router = watchpost_http::operator_router(service.clone()).merge(watchpost_svix::router(service));
+            Client::new(router, OPERATOR_KEY)
         })
     }
 }

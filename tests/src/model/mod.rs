@@ -18,7 +18,7 @@ mod triggers;
 
 pub use self::cloud::Usage;
 pub use self::receivers::{Arrivals, Behaviour};
-pub use self::stack::{Keys, Publishing, Stack};
+pub use self::stack::{Api, Keys, Publishing, Stack};
 pub use self::template::Template;
 
 /// Runs a scenario on a clock that jumps to whatever is due next.

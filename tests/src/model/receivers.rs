@@ -67,7 +67,7 @@ pub fn data_of(bytes: usize, now: Timestamp) -> String {
 }
 
 fn published_at(data: &[u8]) -> Timestamp {
-    let digits = data.iter().skip(1).take_while(|byte| byte.is_ascii_digit());
+    let digits = data.iter().skip_while(|byte| !byte.is_ascii_digit()).take_while(|byte| byte.is_ascii_digit());
     Timestamp::from_micros(digits.fold(0, |number, digit| number * 10 + u64::from(digit - b'0')))
 }
 
@@ -78,7 +78,8 @@ pub fn host_of(post: &Post) -> &str {
 impl Receivers {
     /// Notes a request as it starts.
     pub fn note(&self, post: &Post, now: Timestamp) -> Behaviour {
-        let (_, delivery) = post.headers.iter().find(|(name, _)| name == "X-Webhook-Delivery").expect("it is named");
+        let names_it = |(name, _): &&(String, String)| name == "X-Webhook-Delivery" || name == "svix-id";
+        let delivery = (&post.url, &post.headers.iter().find(names_it).expect("it is named").1);
         let mut attempted = self.attempted.lock();
         let hash = attempted.hasher().hash_one(delivery);
         let mut kinds = self.kinds.lock();

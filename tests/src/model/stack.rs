@@ -39,6 +39,13 @@ pub enum Keys {
     Dedupe,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Api {
+    Native,
+    /// With messages, applications and `svix` endpoints. The number is each message's `payloadRetentionPeriod`.
+    Svix(u32),
+}
+
 /// What each request of a publisher is like.
 #[derive(Clone, Copy)]
 pub struct Publishing {
@@ -48,11 +55,12 @@ pub struct Publishing {
     pub workspaces: usize,
     pub events_per_request: usize,
     pub keys: Keys,
+    pub api: Api,
 }
 
 impl Publishing {
     pub const fn singly(kind: &'static str) -> Self {
-        Self { kind, workspaces: 1, events_per_request: 1, keys: Keys::None }
+        Self { kind, workspaces: 1, events_per_request: 1, keys: Keys::None, api: Api::Native }
     }
 }
 
@@ -63,7 +71,9 @@ impl Stack {
         triggers::start(&cloud, template);
         let ports = Instance::new(cloud.clone(), MEGABYTES_PER_CORE).ports();
         let service = Service::new(Store::new(&ports), &ports, Options::default());
-        let operator = Client::new(watchpost_http::router(service, axum::Router::new()), OPERATOR_KEY);
+        let router =
+            watchpost_http::router(service.clone(), axum::Router::new()).merge(watchpost_svix::router(service));
+        let operator = Client::new(router, OPERATOR_KEY);
         operator.put("/v1/admin/event-types/invoice.paid", json!({"audience": "workspace"})).await;
         operator.put("/v1/admin/event-types/thing.changed", json!({"audience": "feed"})).await;
         Self { admin: Function::new(&cloud, template, "Admin"), cloud, operator }
@@ -86,9 +96,11 @@ impl Stack {
             customer = self.add_workspace(&format!("{kind}-{workspace}")).await;
             for endpoint in 0..endpoints {
                 let url = format!("https://{kind}.{workspace}-{endpoint}.example/webhooks/watchpost");
-                customer
-                    .post("/v1/webhooks", merged(json!({"url": url, "events": ["invoice.paid"]}), fields.clone()))
-                    .await;
+                let body = merged(json!({"url": url, "events": ["invoice.paid"]}), fields.clone());
+                match publishing.api {
+                    Api::Native => customer.post("/v1/webhooks", body).await,
+                    Api::Svix(_) => self.operator.post(&format!("/api/v1/app/{kind}-{workspace}/endpoint"), body).await,
+                };
             }
         }
         customer
@@ -176,19 +188,24 @@ impl Stack {
 
     /// Makes one request, and sends it again until all of it is accepted.
     pub async fn publish(&self, publishing: Publishing) {
-        let (path, body) = match publishing.events_per_request {
-            1 => ("/v1/admin/events", self.event(publishing)),
-            count => {
+        let (path, body) = match (publishing.api, publishing.events_per_request) {
+            (Api::Svix(days), _) => {
+                let payload = json!({"a": data_of(DATA_BYTES - r#"{"a":}"#.len(), self.now())});
+                let message = json!({"eventType": "invoice.paid", "payload": payload, "payloadRetentionPeriod": days});
+                (format!("/api/v1/app/{}/msg", text(&self.event(publishing)["workspace_id"])), message)
+            }
+            (_, 1) => ("/v1/admin/events".to_owned(), self.event(publishing)),
+            (_, count) => {
                 let events: Vec<_> = (0..count).map(|_| self.event(publishing)).collect();
-                ("/v1/admin/events/batch", json!({"events": events}))
+                ("/v1/admin/events/batch".to_owned(), json!({"events": events}))
             }
         };
         let key = self.random_key();
         loop {
             sleep(self.cloud.draw(FRONT_DOOR)).await;
             let request = self.admin.invoke(publishing.events_per_request, async |process| match publishing.keys {
-                Keys::Idempotency => process.operator().idempotent(&key).call("POST", path, &body).await,
-                Keys::None | Keys::Dedupe => process.operator().call("POST", path, &body).await,
+                Keys::Idempotency => process.operator().idempotent(&key).call("POST", &path, &body).await,
+                Keys::None | Keys::Dedupe => process.operator().call("POST", &path, &body).await,
             });
             let reply = request.await;
             {

@@ -1,8 +1,9 @@
 //! Ends the unsent deliveries of an event whose payload has been erased. No sender would send them any more, but one
-//! that is parked would go on reading as pending.
+//! that is parked would go on reading as pending. Also drops the data of an event that was never accepted.
 
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::Delivery;
+use watchpost_domain::ids::EventId;
 use watchpost_domain::limits::REPAIR_GRACE;
 use watchpost_store::ports::Key;
 use watchpost_store::records::cursors::PayloadErasure;
@@ -11,7 +12,7 @@ use watchpost_store::records::event::load_event;
 use watchpost_store::records::event_deliveries::{DeliveryCursor, EventDeliveries};
 use watchpost_store::records::reply::erase_replies;
 use watchpost_store::tasks::all;
-use watchpost_store::{PAGE, Result, Row, Store};
+use watchpost_store::{PAGE, Result, Row, Store, keys};
 
 use crate::outcome::catch_up;
 use crate::progress::Progress;
@@ -38,6 +39,14 @@ pub async fn run_page(store: &Store, erasure: &mut PayloadErasure) -> Result<Pro
     erasure.is_second_pass = true;
     erasure.deliveries = DeliveryCursor::default();
     Ok(Progress::Until(erasure.settles_at))
+}
+
+pub async fn drop_staged(store: &Store, event: &EventId, is_claimed: &mut bool) -> Result<Progress> {
+    if !std::mem::replace(is_claimed, true) {
+        return Ok(Progress::More);
+    }
+    let were_gone = store.wipe(vec![keys::chunks(event.as_str())], &mut String::new(), PAGE).await?;
+    Ok(if were_gone { Progress::Done } else { Progress::More })
 }
 
 async fn cancel(store: &Store, key: Key) -> Result<()> {

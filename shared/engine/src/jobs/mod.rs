@@ -86,6 +86,7 @@ async fn run_page(engine: &Engine, job: &mut Job, wake: &Wake) -> Result<Progres
         Work::Recover(recovery) => recover::run_page(engine, recovery, counts).await,
         Work::Replay(replay) => replay::run_page(engine, replay, counts).await,
         Work::ErasePayload(erasure) => erase_payload::run_page(store, erasure).await,
+        Work::DropStagedData { event, is_claimed } => erase_payload::drop_staged(store, event, is_claimed).await,
         Work::Repair(repair) => full_repair_page(engine, repair, counts).await,
         Work::Resume(cursor) => resume::run_page(store, cursor).await,
         Work::Reseal(cursor) => reseal::run_page(store, cursor, &mut job.extras.replies_after, counts).await,

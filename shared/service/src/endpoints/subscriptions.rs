@@ -4,7 +4,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::endpoint::{Endpoint, EndpointTimer};
-use watchpost_domain::guard::is_same_url;
+use watchpost_domain::guard::{host_of, is_same_url};
 use watchpost_domain::headers::CustomHeaders;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Mode};
 use watchpost_domain::json::present;
@@ -260,6 +260,10 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
     let now = store.now();
     if let Some(url) = new_url {
         point_at(store, endpoint, url, now).await?;
+        // This API shows no credentials, so leaving them out does not mean to remove them.
+        if endpoint.extras.credentials.is_none() && host_of(&endpoint.url) == host_of(&before.url) {
+            endpoint.extras.credentials.clone_from(&before.extras.credentials);
+        }
     }
     let controls = Controls {
         events,

@@ -9,7 +9,7 @@ use watchpost_domain::ids::EventId;
 use watchpost_domain::time::DAY;
 use watchpost_store::ports::Key;
 use watchpost_store::records::event::{Event, Recipients, Route, add_event, void_event, was_written};
-use watchpost_store::records::event_data::{Data, LARGEST_INLINE_DATA};
+use watchpost_store::records::event_data::Data;
 use watchpost_store::records::settings::Settings;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Seen, Store, Tx};
@@ -59,11 +59,11 @@ pub async fn accept_if_keys_are_new(
     settings: &Settings,
 ) -> Result<Option<EventId>> {
     // A repeat is answered even on a full disk, and must not stage a large subject or data for nothing.
-    if draft.is_large() || store.check_room().is_err() {
+    if draft.needs_staging() || store.check_room().is_err() {
         return Ok(None);
     }
-    let event = new_event(store, draft, settings).await?;
     let mut tx = store.tx();
+    let event = new_event(store, &mut tx, draft, settings).await?;
     if let Some(request) = keys.idempotency {
         request.add_promise_of(&mut tx, &event).await?;
     }
@@ -100,7 +100,7 @@ pub async fn accept(
         }
     }
     store.check_room()?;
-    let event = new_event(store, draft, settings).await?;
+    let event = new_event(store, tx, draft, settings).await?;
     add_event(tx, &event, settings);
     if let Some(dedupe) = dedupe {
         dedupe.add_to(tx, &event, seen, settings);
@@ -108,7 +108,7 @@ pub async fn accept(
     Ok(event.id)
 }
 
-async fn new_event(store: &Store, draft: &Draft<'_>, settings: &Settings) -> Result<Event> {
+async fn new_event(store: &Store, tx: &mut Tx, draft: &Draft<'_>, settings: &Settings) -> Result<Event> {
     let mut event = match &draft.addressee {
         Addressee::Workspace(tenant) => {
             let route = Route::Workspace(tenant.clone(), Recipients::All);
@@ -122,8 +122,8 @@ async fn new_event(store: &Store, draft: &Draft<'_>, settings: &Settings) -> Res
     };
     let json = Bytes::copy_from_slice(draft.data.as_bytes());
     let expires_at = draft.data_lifetime.map(|lifetime| event.accepted_at() + lifetime);
-    event.data = if json.len() > LARGEST_INLINE_DATA || expires_at.is_some() {
-        rare(Data::stage(store, &event.id, json, event.kept_until(settings), expires_at)).await?
+    event.data = if draft.stages_data() {
+        rare(Data::stage(store, tx, &event.id, json, event.kept_until(settings), expires_at)).await?
     } else {
         json.into()
     };

@@ -104,9 +104,14 @@ impl Draft<'_> {
         self.data.len() + self.subject().map_or(0, NewSubject::size)
     }
 
-    /// Whether much of it is written apart from the event's row, and before it.
-    pub fn is_large(&self) -> bool {
-        self.data.len() > LARGEST_INLINE_DATA || self.subject().is_some_and(NewSubject::needs_staging)
+    /// Data that expires before the event needs rows of its own, as large data does.
+    pub fn stages_data(&self) -> bool {
+        self.data.len() > LARGEST_INLINE_DATA || self.data_lifetime.is_some()
+    }
+
+    /// Whether some of it is written apart from the event's row, and before it.
+    pub fn needs_staging(&self) -> bool {
+        self.stages_data() || self.subject().is_some_and(NewSubject::needs_staging)
     }
 
     fn subject(&self) -> Option<&NewSubject> {

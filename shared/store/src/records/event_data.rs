@@ -8,13 +8,15 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tokio::sync::OnceCell;
 use watchpost_domain::ids::EventId;
+use watchpost_domain::limits::HANDLER_TIMEOUT;
 use watchpost_domain::stored::Blob;
 use watchpost_domain::time::Timestamp;
 
+use super::job::{Job, Work};
 use crate::blob::chunk_keys;
 use crate::ports::Key;
 use crate::tasks::rare;
-use crate::{Result, Store, keys};
+use crate::{Result, Row, Seen, Store, Tx, keys};
 
 pub const LARGEST_INLINE_DATA: usize = 256 * 1024;
 
@@ -37,14 +39,20 @@ pub struct StagedData {
 }
 
 impl Data {
-    /// Writes the chunks of an event that is about to be committed. The table's own expiry removes them.
+    /// Writes the chunks of an event that `tx` is about to commit. The table's own expiry removes them.
+    ///
+    /// If `tx` never commits, no erasure could find them. So a job to drop them comes first, and `tx` calls it off.
     pub async fn stage(
         store: &Store,
+        tx: &mut Tx,
         event: &EventId,
         json: Bytes,
         kept_until: Option<Timestamp>,
         expires_at: Option<Timestamp>,
     ) -> Result<Self> {
+        let work = Work::DropStagedData { event: event.clone(), is_claimed: false };
+        let job = Job::new(format!("staged#{event}"), work, event.created_at() + 2 * HANDLER_TIMEOUT);
+        tx.delete(job.key(), store.put(&job, Seen::ABSENT).await?);
         let length = json.len();
         let blob = store.stage_above(0, keys::chunks(event.as_str()), "data", json, expires_at.or(kept_until)).await?;
         Ok(Self::Staged(Box::new(StagedData { blob, length, expires_at, loaded: OnceCell::new() })))

@@ -54,6 +54,11 @@ pub enum Work {
     Upgrade(Upgrade),
     Replay(Replay),
     ErasePayload(PayloadErasure),
+    /// For an event that was never committed. Saving `is_claimed` makes sure that it never will be.
+    DropStagedData {
+        event: EventId,
+        is_claimed: bool,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

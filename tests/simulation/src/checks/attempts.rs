@@ -9,9 +9,11 @@ use crate::notes::{Arrival, Span};
 impl Evidence<'_> {
     pub(super) fn was_allowed(&self, arrival: &Arrival) -> Check {
         let delivery = self.deliveries.get(arrival.delivery()).ok_or("an attempt of no delivery")?;
-        let (id, start, data) = (&delivery.endpoint, arrival.start(), arrival.request.json()["data"].take());
+        let (id, start, data) = (&delivery.endpoint, arrival.start(), arrival.request.data());
         ensure!(self.tenant(id).is_live && arrival.is_to(id), "an attempt in test mode or for another endpoint");
-        ensure!(arrival.request.header("x-webhook-test").is_some() == delivery.event.is_test, "a wrong mark of a test");
+        ensure!(arrival.request.header("svix-id").is_some() == self.is_svix(id), "a request in the other profile");
+        let is_marked = arrival.request.header("x-webhook-test").is_some();
+        ensure!(self.is_svix(id) || is_marked == delivery.event.is_test, "a wrong mark of a test");
         if let Some(event) = self.notes.published.get(&delivery.event.id) {
             ensure!(data == event.data, "an attempt with another event's data");
         } else if let Some(workspace) = data["workspace_id"].as_str() {

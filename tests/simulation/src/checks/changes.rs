@@ -74,7 +74,8 @@ pub(super) fn events_are_the_differences(notes: &mut Notes) -> Check {
             situations.extend(earlier.filter(|zone| Some(**zone) == difference.after).map(|_| "change back"));
             situations.extend((topics.len() == 2).then_some("moved record"));
             situations.extend((difference.after.is_none()).then_some("removed record"));
-            let published = Published { data, tenant: None, topics, urgent: true, version: None, tag: None };
+            let published =
+                Published { data, tenant: None, topics, urgent: true, version: None, tag: None, data_lifetime: None };
             notes.published.insert(event.id.clone(), published);
         }
     }

@@ -3,6 +3,7 @@
 use watchpost_domain::attempt::ErrorCode::{self, *};
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::EndpointKind;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::HOUR;
 use watchpost_store::keys;
 
@@ -26,11 +27,14 @@ pub(super) fn situations(delivery: &Delivery) -> impl Iterator<Item = &'static s
     let is_late = ending == "delivered"
         && delivery.manual_retries == 0
         && delivery.ended_at() > Some(delivery.id.created_at() + 72 * HOUR);
+    let is_svix = delivery.extras.profile == Profile::Svix;
     let others = [
         ("interrupted", delivery.history.iter().any(|attempt| attempt.error == Some(Interrupted))),
         ("recovered", delivery.id.created_at() != delivery.event.id.created_at()),
         ("delivered after its first deadline", is_late),
         ("replaced after it failed", delivery.replaced && delivery.status() == Status::Failed),
+        ("in the svix profile", is_svix),
+        ("retried after a 4xx", is_svix && delivery.history.iter().rev().skip(1).any(|it| it.http_status == Some(400))),
         ("price alert", delivery.event.crossing.is_some()),
         ("to a watch", delivery.id.kind() == EndpointKind::Watch),
     ];
@@ -52,11 +56,16 @@ impl Evidence<'_> {
         ensure!(arrivals.windows(2).all(|two| two[0].request.body == two[1].request.body), "the body changed");
         // An unclaimed attempt may be overtaken, so its outcome can be recorded after a later one's or not at all.
         let deciding = || claimed.last().into_iter().chain(&unclaimed);
-        let was_rejected = |arrival: &&Arrival| matches!(arrival.reply.http_status(), Some(400 | 410));
+        let was_rejected = |arrival: &&Arrival| {
+            !self.is_svix(&delivery.endpoint) && matches!(arrival.reply.http_status(), Some(400 | 410))
+        };
         let allowed = match (delivery.status(), delivery.last_error) {
             (Status::Pending | Status::Sending, _) => return Err("a delivery never ended".into()),
             (Status::Delivered, _) => deciding().any(|arrival| arrival.succeeded()),
             (Status::Failed, Some(DeadlineExceeded)) => self.was_kept_from_its_deadline(delivery),
+            (Status::Failed, Some(PayloadExpired)) => {
+                self.notes.may_be_gone(&delivery.event.id, delivery.ended_at().unwrap_or_default() + self.skew)
+            }
             (Status::Failed, _) => is_subscription && (deciding().any(was_rejected) || counted >= ATTEMPTS_IN_A_ROUND),
             (Status::Cancelled, code) => self.had_cause(delivery, code),
         };
@@ -101,9 +110,7 @@ impl Evidence<'_> {
         let (version, mut current) = (self.version_of(delivery), self.notes.versions.during(ended));
         match code {
             Some(TestMode) => !self.tenant(id).is_live,
-            Some(PayloadErased) => {
-                self.notes.erasures.get(&delivery.event.id).is_some_and(|call| call.from <= ended.to)
-            }
+            Some(PayloadErased) => self.notes.may_be_gone(&delivery.event.id, ended.to),
             Some(EndpointChanged) => changed(|setup| setup.cancellations - setup.deletions),
             Some(EndpointDeleted) => changed(|setup| setup.deletions),
             Some(SourceSuperseded) if let Some(was) = self.shop_was_current(delivery, ended) => was.contains(&false),

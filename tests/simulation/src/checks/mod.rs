@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::{EndpointId, EndpointKind};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::Timestamp;
 
 use super::notes::{Arrival, Notes, Setup, Span, Timeline};
@@ -103,11 +104,11 @@ pub async fn all(world: &Arc<World>, operator: &Operator) -> Vec<String> {
 
 impl Arrival {
     fn delivery(&self) -> &str {
-        self.request.header("x-webhook-delivery").unwrap_or_default()
+        &self.delivery
     }
 
     fn is_to(&self, endpoint: &EndpointId) -> bool {
-        self.request.header("x-webhook-endpoint") == Some(endpoint.as_str())
+        self.endpoint == endpoint.as_str()
     }
 
     /// Its attempt started at some moment in this.
@@ -128,6 +129,10 @@ impl Evidence<'_> {
 
     fn setups(&self, id: &EndpointId) -> &Timeline<Setup> {
         &self.notes.endpoints[id].1
+    }
+
+    fn is_svix(&self, id: &EndpointId) -> bool {
+        self.setups(id).latest().profile == Profile::Svix
     }
 
     fn tenant(&self, id: &EndpointId) -> &Tenant {

@@ -104,7 +104,7 @@ impl Evidence<'_> {
             && self.is_addressed_to(event, endpoint)
             && wants(setups.latest(), event)
             && event.version.is_none()
-            && !self.notes.erasures.contains_key(id)
+            && !self.notes.may_be_gone(id, self.ended_at)
             && !self.suspensions(endpoint, accepted).any(|suspended| suspended)
             && (endpoint.kind() == EndpointKind::Subscription || still_matches())
     }

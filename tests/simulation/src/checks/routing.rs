@@ -69,7 +69,7 @@ impl Evidence<'_> {
         for (event_id, event) in self.notes.published.iter().filter(|(_, event)| self.is_addressed_to(event, id)) {
             let (accepted, deliveries) = (self.around(event_id.created_at()), by_event.get(event_id));
             let wanted_in = |span| self.setups(id).during(span).all(|setup| wants(setup, event));
-            let is_erased = self.notes.erasures.contains_key(event_id);
+            let is_erased = self.notes.may_be_gone(event_id, self.ended_at);
             if is_erased || !wanted_in(accepted) || self.suspensions(id, accepted).any(|suspended| suspended) {
                 continue;
             }

@@ -72,7 +72,7 @@ fn offer_replies(visit: &Visit, delivery: &DeliveryView, endpoint: Option<&Endpo
     let was_refused = delivery.attempt_history.iter().any(|attempt| attempt.error_code == Some(ErrorCode::HttpError));
     let may_ask = was_refused && visit.can(Scope::to_write(delivery.id.kind()));
     html! {
-        @if let Some(endpoint) = endpoint.filter(|endpoint| may_ask && !endpoint.keep_replies) {
+        @if let Some(endpoint) = endpoint.filter(|endpoint| may_ask && !endpoint.keep_replies && endpoint.svix.is_none()) {
             a href={ (endpoints::path(&endpoint.id)) "/edit#keep_replies" } { "Keep your server's replies" }
         }
     }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use watchpost_domain::endpoint::{IncidentStatus, Status};
-use watchpost_service::endpoints::{EndpointView, IncidentView};
+use watchpost_service::endpoints::{EndpointView, IncidentView, SvixDetails};
 
 use super::{ask_why, health, load, may_change, name, path, recovery, secret, section, subpath, trouble};
 use crate::failure::Page;
@@ -64,6 +64,7 @@ pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let facts = html! {
         dl.facts {
             dt { "ID" } dd { (copyable(&endpoint.id, "endpoint's id")) }
+            @if let Some(svix) = &endpoint.svix { (svix_facts(visit, endpoint, svix)) }
             @match &endpoint.watch_id {
                 Some(watch) => { dt { "Watch" } dd { a href=[(visit.site == Site::Dashboard).then(|| watches::path(watch))] { code { (watch) } } } },
                 None => { dt { "Events" } dd { (chips(&endpoint.events, usize::MAX)) } },
@@ -83,7 +84,14 @@ pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
                 }
             }
             @if !endpoint.metadata.is_empty() { dt { "Metadata" } dd { (metadata(&endpoint.metadata)) } }
-            dt { "Replies" } dd { @if endpoint.keep_replies { "Kept for failed attempts" } @else { span.muted { "Not kept" } } }
+            dt { "Replies" }
+            dd {
+                @match (endpoint.keep_replies, endpoint.svix.is_some()) {
+                    (true, true) => "Kept for all attempts",
+                    (false, false) => span.muted { "Not kept" },
+                    _ => "Kept for failed attempts",
+                }
+            }
             @if let Some(at) = endpoint.previous_secret_expires_at {
                 dt { "Old secret" } dd { "Stops signing " (relative(at, visit.now)) }
             }
@@ -91,6 +99,18 @@ pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
         }
     };
     card("Settings", html! {}, facts)
+}
+
+fn svix_facts(visit: &Visit, endpoint: &EndpointView, svix: &SvixDetails) -> Markup {
+    html! {
+        dt { "ID in Svix's API" } dd { (copyable(&svix.id, "endpoint's id in Svix's API")) }
+        @if let Some(uid) = &svix.uid { dt { "UID" } dd { code { (uid) } } }
+        dt { "Format" } dd { "The payload alone, with " code { "svix-" } " headers" }
+        @if visit.site == Site::Dashboard && visit.caller.may_see_secrets() {
+            dt { "Secret" } dd { (action(visit, &subpath(endpoint, "secret"), "Show the secret")) }
+        }
+        @if !svix.channels.is_empty() { dt { "Channels" } dd { (chips(&svix.channels, usize::MAX)) } }
+    }
 }
 
 fn upkeep(visit: &Visit, endpoint: &EndpointView) -> Markup {

@@ -49,6 +49,7 @@ pub fn routes() -> Router<Service> {
         .route("/dashboard/endpoints/{id}/example", get(example::choose))
         .route("/dashboard/endpoints/{id}/acknowledge", post(actions::acknowledge))
         .route("/dashboard/endpoints/{id}/delete", get(actions::confirm_deletion).post(actions::delete))
+        .route("/dashboard/endpoints/{id}/secret", post(secret::show_again))
         .route("/dashboard/endpoints/{id}/rotate", post(secret::stage))
         .route("/dashboard/endpoints/{id}/activate-secret", post(secret::activate))
         .route("/dashboard/endpoints/{id}/discard-secret", post(secret::discard))

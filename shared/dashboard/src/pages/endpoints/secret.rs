@@ -1,4 +1,4 @@
-//! Showing a signing secret, once, and rotating it in stages.
+//! Showing a signing secret, and rotating it in stages.
 
 use maud::{Markup, html};
 use watchpost_domain::ids::RotationId;
@@ -14,31 +14,45 @@ use crate::ui::notice::{Done, banner};
 use crate::ui::parts::{Tone, copyable};
 use crate::visit::Visit;
 
-fn reveal(secret: &Secret) -> Markup {
+fn reveal(secret: &Secret, is_last_time: bool) -> Markup {
     html! {
         div.field {
             strong { "Signing secret" }
             div.secret { (copyable(secret.reveal(), "secret")) }
-            small { "Copy it now. It is not shown again once you leave this page." }
+            @if is_last_time { small { "Copy it now. It is not shown again once you leave this page." } }
         }
     }
+}
+
+/// Only a `svix` endpoint's. It answers a post, so that no link or history entry leads to a secret.
+pub async fn show_again(visit: Visit) -> Page {
+    let endpoint = load(&visit).await?;
+    let secret = visit.service.reveal_secret(&visit.caller, &visit.id).await?;
+    let body = html! {
+        section.card.sheet {
+            div.padded.stack { (reveal(&secret, false)) }
+            footer { a.button href=(path(&endpoint.id)) { "Back to the endpoint" } }
+        }
+    };
+    visit.show(subscreen(&endpoint, "The signing secret"), body)
 }
 
 /// The answer to the form that made an endpoint. It is no redirect, so the secret never enters an address.
 pub fn show_first(visit: &Visit, endpoint: &EndpointView) -> Page {
     let was_imported = visit.form.get("secret").is_some();
+    let is_native = endpoint.svix.is_none();
     let made = if was_imported { None } else { endpoint.secret.as_ref() };
     let body = html! {
         section.card.sheet {
             div.padded.stack {
                 @match made {
-                    Some(secret) => (reveal(secret)),
+                    Some(secret) => (reveal(secret, is_native)),
                     None => p { "Deliveries are signed with the secret that you gave, so your receiver needs no change." },
                 }
                 ol.todo {
-                    li { "Verify each request's raw body with the secret, using a Watchpost SDK or any Standard Webhooks library." }
+                    li { "Verify each request's raw body with the secret, using " (if is_native { "a Watchpost SDK" } else { "a Svix library" }) " or any Standard Webhooks library." }
                     li { "Answer with a 2xx status within 15 seconds." }
-                    li { "Remember the body's " code { "id" } ", since an event may arrive twice." }
+                    li { "Remember " @if is_native { "the body's " code { "id" } } @else { "the header " code { "svix-id" } } ", since an event may arrive twice." }
                 }
             }
             footer {
@@ -80,14 +94,14 @@ pub async fn stage(visit: Visit) -> Page {
     let body = html! {
         section.card.sheet {
             div.padded.stack {
-                (reveal(&staged.secret))
+                (reveal(&staged.secret, endpoint.svix.is_none()))
                 ol.todo {
                     li { "Have your receiver accept both the old secret and this one." }
                     li { "Activate it, here or on the endpoint's page. It expires " (relative(staged.expires_at, visit.now)) "." }
                     li { "A minute later, remove the old secret from your receiver." }
                 }
                 small {
-                    "If your receiver verifies " code { "webhook-signature" } ", as Standard Webhooks libraries do, you can "
+                    "If your receiver verifies " code { (if endpoint.svix.is_none() { "webhook-signature" } else { "svix-signature" }) } ", as Standard Webhooks libraries do, you can "
                     "activate first: the old secret signs that header too for 24 hours more."
                 }
             }

@@ -70,7 +70,8 @@ pub fn controls(visit: &Visit, existing: Option<&EndpointView>) -> Markup {
         label.choice {
             input #keep_replies type="checkbox" name="keep_replies" checked[visit.form.get("keep_replies").is_some()];
             span {
-                "Keep my server's replies to failed attempts"
+                @if existing.is_some_and(|endpoint| endpoint.svix.is_some()) { "Keep my server's replies to successful attempts too" }
+                @else { "Keep my server's replies to failed attempts" }
                 small { "The first 4 KiB of each is stored encrypted, and shown to anyone who can see the deliveries." }
             }
         }

@@ -55,7 +55,10 @@ fn hold_up(visit: &Visit, endpoint: &EndpointView) -> Markup {
             banner(Tone::Neutral, "Cooling down after failures", detail, resume("Resume now"))
         }
         (Status::Paused, _) => {
-            let detail = "Queued deliveries are held. New events are skipped, and can be recovered for seven days.";
+            let detail = html! {
+                @if let Some(reason) = endpoint.svix.as_ref().and_then(|svix| svix.paused_reason.as_ref()) { (reason) " " }
+                "Queued deliveries are held. New events are skipped, and can be recovered for seven days."
+            };
             banner(Tone::Neutral, "This endpoint is paused", detail, resume("Resume"))
         }
         (Status::Disabled, _) => {
