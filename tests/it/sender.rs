@@ -129,12 +129,13 @@ async fn header_names_go_out_in_title_case_or_as_they_are_spelt_on_one_connectio
     let listener = sender.listener(&[send(OK)]).await;
     for keeps_case in [true, false, true] {
         let mut post = Post { keeps_case, ..post_to(listener.url("/")) };
-        post.headers.push(("x-API-key".to_owned(), "k".to_owned()));
+        post.headers.push(("x-API-key".to_owned(), "Łódź\tk".to_owned()));
         assert_eq!(sender.outbound.post(post).await.reply, Reply::status(200));
     }
-    let as_spelt = "Content-Type X-Tenant accept content-length host webhook-id x-API-key";
+    let as_spelt = "Accept Content-Length Content-Type Host X-Tenant webhook-id x-API-key";
     let title_case = "Accept Content-Length Content-Type Host Webhook-Id X-Api-Key X-Tenant";
     assert_eq!(listener.spellings(), [as_spelt, title_case, as_spelt]);
+    assert!(listener.requests()[0].headers.contains(&"x-api-key: Łódź\tk".to_owned()));
     assert_eq!(listener.connections(), 1);
 }
 

@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from functools import partial
@@ -22,6 +23,7 @@ from harness.listener import Listener
 from harness.waiting import until
 from processes import is_listening
 from support import sql
+from svix_source import TOKEN, Source
 from watchpost_sdk import verify_webhook
 
 ROOT = Path(__file__).parents[2]
@@ -359,6 +361,21 @@ def test_controls(guide, customer, server, receiver):
     for request in moved:
         svix.webhooks.Webhook(secret).verify(request.body, dict(request.headers))
         stripe.WebhookSignature.verify_header(request.body, request.headers["X-Acme-Signature"], secret, 300)
+
+
+@pytest.mark.parametrize("guide", ["svix.md"], indirect=True)
+def test_svix(guide, server, receiver):
+    with Source() as source:
+        moved = source.endpoint(source.application("shop"), receiver.url)
+        guide.shell(f"SVIX_URL={source.url} SVIX_AUTH_TOKEN={TOKEN}")
+        guide.output("Move from Svix")
+    server.admin.call("POST", "/api/v1/app/shop/msg", {"eventType": "invoice.paid", "payload": {}})
+    request = receiver.request(1)
+    svix.webhooks.Webhook(source.answers[f"{moved}/secret"]["key"]).verify(request.body, dict(request.headers))
+
+    (guide.folder / "send.py").write_text(blocks(guide.text, "python"))
+    guide.shell(f"{sys.executable} send.py")
+    assert receiver.request(2).json == {"invoice": "in_42"}
 
 
 def test_the_example_filters_tell_events_apart(server, api, receiver):

@@ -72,7 +72,7 @@ impl Scope {
 crate::json::display_as_serialized!(Scope);
 
 /// What a token of Svix's application portal may do, within its scopes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub enum Capability {
     ViewBase,
     ViewEndpointSecret,

@@ -79,14 +79,21 @@ fn is_reserved(name: &str, brand: Option<&str>) -> bool {
 }
 
 pub fn check_custom(headers: &CustomHeaders, brand: Option<&str>) -> Result<CustomHeaders, Invalid> {
-    HeaderRules { most: 20, longest_value: MAX_TOTAL_BYTES, is_reserved: &|name| is_reserved(name, brand) }
-        .check(headers)
+    HeaderRules {
+        most: 20,
+        longest_value: MAX_TOTAL_BYTES,
+        takes_any_text: false,
+        is_reserved: &|name| is_reserved(name, brand),
+    }
+    .check(headers)
 }
 
 /// What a profile allows of a customer's headers.
 pub(crate) struct HeaderRules<'a> {
     pub most: usize,
     pub longest_value: usize,
+    /// Whether a value may have tabs, and letters beyond ASCII, which are sent as UTF-8.
+    pub takes_any_text: bool,
     pub is_reserved: &'a dyn Fn(&str) -> bool,
 }
 
@@ -108,7 +115,9 @@ impl HeaderRules<'_> {
                 "is set by Watchpost or belongs to the connection; choose another name"
             } else if checked.keys().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
                 "is given twice; names ignore case"
-            } else if !is_header_value(value) {
+            } else if self.takes_any_text && value.contains(|c: char| c.is_control() && c != '\t') {
+                "needs a value on one line, with no control characters"
+            } else if !self.takes_any_text && !is_header_value(value) {
                 "needs a value of printable ASCII, on one line"
             } else if value.len() > self.longest_value {
                 &format!("needs a value of at most {} bytes", self.longest_value)

@@ -15,7 +15,7 @@ use quick_cache::sync::Cache;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
 
 /// hyper or the connection adds these, unless they are given.
-const ADDED: [&str; 3] = ["host", "accept", "content-length"];
+const ADDED: [&str; 3] = ["Host", "Accept", "Content-Length"];
 
 /// By the header lines that they were parsed from.
 static KNOWN: LazyLock<Cache<String, Extensions>> = LazyLock::new(|| Cache::new(256));

@@ -1,18 +1,24 @@
 //! Applications.
 
-use axum::routing::get;
-use watchpost_service::svix::Edit;
+use watchpost_service::svix::{ApplicationFields, ApplicationOut, Edit};
 
-use crate::Routes;
 use crate::call::{Answer, Call, no_content, ok, saved};
+use crate::operation::{Operation, operation};
 
-pub fn routes() -> Routes {
-    let one = get(show).put(|call| edit(call, Edit::Replace)).patch(|call| edit(call, Edit::Merge)).delete(delete);
-    crate::routes([("/app", get(list).post(create)), ("/app/{app}", one)])
+pub fn operations() -> Vec<Operation> {
+    let saves = |it: Operation, status| it.takes::<ApplicationFields>().answers::<ApplicationOut>(status);
+    vec![
+        operation("GET /app", "List applications", list).lists::<ApplicationOut>().with(&["order"]),
+        saves(operation("POST /app", "Create an application", create).with(&["get_if_exists"]), 201),
+        operation("GET /app/{app}", "Show an application", show).answers::<ApplicationOut>(200),
+        saves(operation("PUT /app/{app}", "Replace or create an application", |call| edit(call, Edit::Replace)), 200),
+        saves(operation("PATCH /app/{app}", "Change an application", |call| edit(call, Edit::Merge)), 200),
+        operation("DELETE /app/{app}", "Delete an application", delete),
+    ]
 }
 
 async fn list(call: Call) -> Answer {
-    ok(call.service.list_applications(&call.caller, &call.query.page()?).await?)
+    ok(call.service.list_applications(&call.caller, &call.query.ordered_page()?).await?)
 }
 
 async fn create(call: Call) -> Answer {

@@ -1,23 +1,30 @@
 //! Attempts.
 
-use axum::routing::{delete, get};
 use watchpost_http::in_turn;
-use watchpost_service::svix::AttemptFilter;
+use watchpost_service::svix::{AttemptFilter, AttemptOut};
 
-use crate::Routes;
 use crate::call::{Answer, Call, no_content, ok};
 use crate::failure::Failure;
+use crate::operation::{Operation, operation};
+use crate::query::MESSAGE_FILTERS;
 
-pub fn routes() -> Routes {
-    crate::routes([
-        ("/app/{app}/attempt/endpoint/{endpoint}", get(list_by_endpoint)),
-        ("/app/{app}/attempt/msg/{msg}", get(list_by_message)),
-        ("/app/{app}/msg/{msg}/attempt/{attempt}", get(show)),
-        ("/app/{app}/msg/{msg}/attempt/{attempt}/content", delete(expunge)),
-        // Older libraries list a message's attempts here.
-        ("/app/{app}/msg/{msg}/attempt", get(list_by_message)),
-        ("/app/{app}/msg/{msg}/endpoint/{endpoint}/attempt", get(list_by_message)),
-    ])
+pub fn operations() -> Vec<Operation> {
+    let listing = |it: Operation| {
+        it.lists::<AttemptOut>().with(MESSAGE_FILTERS).with(&["status", "status_code_class", "with_msg"])
+    };
+    let by_message = |request, summary| listing(operation(request, summary, list_by_message).with(&["endpoint_id"]));
+    vec![
+        listing(operation(
+            "GET /app/{app}/attempt/endpoint/{endpoint}",
+            "List an endpoint's attempts",
+            list_by_endpoint,
+        )),
+        by_message("GET /app/{app}/attempt/msg/{msg}", "List a message's attempts"),
+        by_message("GET /app/{app}/msg/{msg}/attempt", "List a message's attempts, as older libraries do"),
+        by_message("GET /app/{app}/msg/{msg}/endpoint/{endpoint}/attempt", "List a message's attempts at one endpoint"),
+        operation("GET /app/{app}/msg/{msg}/attempt/{attempt}", "Show an attempt", show).answers::<AttemptOut>(200),
+        operation("DELETE /app/{app}/msg/{msg}/attempt/{attempt}/content", "Erase an attempt's reply", expunge),
+    ]
 }
 
 fn filter_of(call: &Call) -> Result<AttemptFilter, Failure> {
@@ -34,13 +41,13 @@ fn filter_of(call: &Call) -> Result<AttemptFilter, Failure> {
 
 async fn list_by_endpoint(call: Call) -> Answer {
     let app = call.app().await?;
-    let page = call.query.page()?;
+    let page = call.query.page_by_time()?;
     ok(in_turn(call.service.list_attempts_by_endpoint(&app, call.param("endpoint"), &filter_of(&call)?, &page)).await?)
 }
 
 async fn list_by_message(call: Call) -> Answer {
     let app = call.app().await?;
-    let page = call.query.page()?;
+    let page = call.query.page_by_time()?;
     ok(in_turn(call.service.list_attempts_by_message(&app, call.param("msg"), &filter_of(&call)?, &page)).await?)
 }
 

@@ -1,19 +1,23 @@
 //! The application portal's tokens.
 
-use axum::routing::post;
 use watchpost_http::origin_of;
 
-use crate::Routes;
-use crate::call::{Answer, Call, no_content, ok};
+use watchpost_service::access::{PortalAccess, PortalAccessIn, TokenExpiryIn};
 
-pub fn routes() -> Routes {
-    crate::routes([
-        ("/auth/app-portal-access/{app}", post(portal_access)),
-        // Its older name.
-        ("/auth/dashboard-access/{app}", post(portal_access)),
-        ("/auth/app/{app}/expire-all", post(expire_all)),
-        ("/auth/logout", post(log_out)),
-    ])
+use crate::call::{Answer, Call, no_content, ok};
+use crate::operation::{Operation, operation};
+
+pub fn operations() -> Vec<Operation> {
+    let access = |request, summary| {
+        operation(request, summary, portal_access).takes::<PortalAccessIn>().answers::<PortalAccess>(200)
+    };
+    vec![
+        access("POST /auth/app-portal-access/{app}", "Make an application's token, and a link to its dashboard"),
+        access("POST /auth/dashboard-access/{app}", "The same, as older libraries ask for it"),
+        operation("POST /auth/app/{app}/expire-all", "End an application's tokens", expire_all)
+            .takes::<TokenExpiryIn>(),
+        operation("POST /auth/logout", "End the caller's own token", log_out),
+    ]
 }
 
 async fn portal_access(call: Call) -> Answer {

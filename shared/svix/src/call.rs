@@ -38,8 +38,8 @@ impl FromRequest<Service> for Call {
         if let Some(key) = parts.headers.get("idempotency-key").filter(|key| !key.is_empty())
             && parts.method == Method::POST
         {
-            let target = parts.uri.path_and_query().map_or("", |target| target.as_str());
-            let idempotency = Idempotency::of_svix(key.as_bytes(), &caller, target);
+            let target = [parts.uri.path().trim_end_matches('/'), parts.uri.query().unwrap_or_default()].join("?");
+            let idempotency = Idempotency::of_svix(key.as_bytes(), &caller, &target);
             caller = caller.with_idempotency(idempotency);
         }
         let (body, _turns) = receive(service, &caller, &parts.headers, body).await?;

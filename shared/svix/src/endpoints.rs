@@ -1,35 +1,49 @@
 //! Endpoints: an application's, and those of the operational webhooks.
 
 use axum::http::header::USER_AGENT;
-use axum::routing::{get, post};
-use watchpost_service::svix::Edit;
+use watchpost_service::svix::{
+    Edit, EndpointFields, EndpointOut, EndpointStats, ExampleIn, HeadersIn, HeadersOut, MessageOut, RotationIn,
+    SecretOut,
+};
 
-use crate::Routes;
 use crate::call::{Answer, Call, accepted, created, no_content, ok, saved};
+use crate::operation::{Operation, operation};
 
-pub fn routes() -> Routes {
-    let mut routes = crate::routes([
-        ("/app/{app}/endpoint/{endpoint}/stats", get(stats)),
-        ("/app/{app}/endpoint/{endpoint}/send-example", post(send_example)),
-    ]);
-    for all in ["/app/{app}/endpoint", "/operational-webhook/endpoint"] {
-        let one = get(show).put(|call| edit(call, Edit::Replace)).patch(|call| edit(call, Edit::Merge)).delete(delete);
-        let headers = get(show_headers)
-            .put(|call| edit_headers(call, Edit::Replace))
-            .patch(|call| edit_headers(call, Edit::Merge));
-        routes.extend([
-            (all.to_owned(), get(list).post(create)),
-            (format!("{all}/{{endpoint}}"), one),
-            (format!("{all}/{{endpoint}}/secret"), get(show_secret)),
-            (format!("{all}/{{endpoint}}/secret/rotate"), post(rotate_secret)),
-            (format!("{all}/{{endpoint}}/headers"), headers),
-        ]);
+pub fn operations() -> Vec<Operation> {
+    let stats = operation("GET /app/{app}/endpoint/{endpoint}/stats", "Count an endpoint's deliveries", stats);
+    let example = operation("POST /app/{app}/endpoint/{endpoint}/send-example", "Send a type's example", send_example);
+    let mut all = vec![
+        stats.with(&["since", "until"]).answers::<EndpointStats>(200),
+        example.takes::<ExampleIn>().answers::<MessageOut>(202),
+    ];
+    for root in ["/app/{app}/endpoint", "/operational-webhook/endpoint"] {
+        all.extend(operations_on_endpoints().map(|it| Operation { path: format!("{root}{}", it.path), ..it }));
     }
-    routes
+    all
+}
+
+fn operations_on_endpoints() -> [Operation; 11] {
+    let saves = |it: Operation, status| it.takes::<EndpointFields>().answers::<EndpointOut>(status);
+    let [replace_headers, merge_headers] =
+        [Edit::Replace, Edit::Merge].map(|edit| move |call| edit_headers(call, edit));
+    [
+        operation("GET ", "List endpoints", list).lists::<EndpointOut>().with(&["order"]),
+        saves(operation("POST ", "Create an endpoint", create), 201),
+        operation("GET /{endpoint}", "Show an endpoint", show).answers::<EndpointOut>(200),
+        saves(operation("PUT /{endpoint}", "Replace or create an endpoint", |call| edit(call, Edit::Replace)), 200),
+        saves(operation("PATCH /{endpoint}", "Change an endpoint", |call| edit(call, Edit::Merge)), 200),
+        operation("DELETE /{endpoint}", "Delete an endpoint", delete),
+        operation("GET /{endpoint}/secret", "Show an endpoint's secret", show_secret).answers::<SecretOut>(200),
+        operation("POST /{endpoint}/secret/rotate", "Replace an endpoint's secret", rotate_secret)
+            .takes::<RotationIn>(),
+        operation("GET /{endpoint}/headers", "Show an endpoint's headers", show_headers).answers::<HeadersOut>(200),
+        operation("PUT /{endpoint}/headers", "Replace an endpoint's headers", replace_headers).takes::<HeadersIn>(),
+        operation("PATCH /{endpoint}/headers", "Change an endpoint's headers", merge_headers).takes::<HeadersIn>(),
+    ]
 }
 
 async fn list(call: Call) -> Answer {
-    ok(call.service.list_svix_endpoints(&call.app().await?, &call.query.page()?).await?)
+    ok(call.service.list_svix_endpoints(&call.app().await?, &call.query.ordered_page()?).await?)
 }
 
 async fn create(call: Call) -> Answer {

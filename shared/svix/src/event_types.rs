@@ -1,18 +1,25 @@
 //! Event types.
 
-use axum::routing::{get, post};
-use watchpost_service::svix::{Edit, EventTypeFilter};
+use watchpost_service::svix::{Edit, EventTypeFields, EventTypeFilter, EventTypeOut};
 
 use crate::call::{Answer, Call, created, no_content, ok, saved};
-use crate::{Routes, openapi_import};
+use crate::openapi_import;
+use crate::operation::{Operation, operation};
 
-pub fn routes() -> Routes {
-    let one = get(show).put(|call| edit(call, Edit::Replace)).patch(|call| edit(call, Edit::Merge)).delete(delete);
-    crate::routes([
-        ("/event-type", get(list).post(create)),
-        ("/event-type/{name}", one),
-        ("/event-type/import/openapi", post(openapi_import::import)),
-    ])
+pub fn operations() -> Vec<Operation> {
+    let saves = |it: Operation, status| it.takes::<EventTypeFields>().answers::<EventTypeOut>(status);
+    let list = operation("GET /event-type", "List event types", list).lists::<EventTypeOut>();
+    let import =
+        operation("POST /event-type/import/openapi", "Save an OpenAPI document's webhooks", openapi_import::import);
+    vec![
+        list.with(&["order", "include_archived", "with_content"]),
+        saves(operation("POST /event-type", "Create an event type", create), 201),
+        operation("GET /event-type/{name}", "Show an event type", show).answers::<EventTypeOut>(200),
+        saves(operation("PUT /event-type/{name}", "Replace or create a type", |call| edit(call, Edit::Replace)), 200),
+        saves(operation("PATCH /event-type/{name}", "Change an event type", |call| edit(call, Edit::Merge)), 200),
+        operation("DELETE /event-type/{name}", "Archive or remove an event type", delete).with(&["expunge"]),
+        import.takes::<openapi_import::ImportIn>().answers_an_object(200),
+    ]
 }
 
 async fn list(call: Call) -> Answer {
@@ -20,7 +27,7 @@ async fn list(call: Call) -> Answer {
         include_archived: call.query.flag("include_archived", false)?,
         with_content: call.query.flag("with_content", false)?,
     };
-    ok(call.service.list_svix_event_types(&call.caller, &filter, &call.query.page()?).await?)
+    ok(call.service.list_svix_event_types(&call.caller, &filter, &call.query.ordered_page()?).await?)
 }
 
 async fn create(call: Call) -> Answer {

@@ -1,23 +1,27 @@
 //! Two routes of our own, with which `watchpost import svix` learns what would be refused before it changes anything.
 
-use axum::routing::post;
 use serde::Deserialize;
+use utoipa::ToSchema;
 use watchpost_service::svix::EventTypeFields;
 
-use crate::Routes;
 use crate::call::{Answer, Call, no_content};
+use crate::operation::{Operation, operation};
 
-pub fn routes() -> Routes {
-    crate::routes([("/import/check-url", post(check_url)), ("/import/check-event-type", post(check_event_type))])
+pub fn operations() -> Vec<Operation> {
+    vec![
+        operation("POST /import/check-url", "Refuse a URL as an endpoint would", check_url).takes::<UrlIn>(),
+        operation("POST /import/check-event-type", "Check a type, and save nothing", check_event_type)
+            .takes::<EventTypeFields>(),
+    ]
+}
+
+#[derive(Deserialize, ToSchema)]
+struct UrlIn {
+    url: String,
 }
 
 async fn check_url(call: Call) -> Answer {
-    #[derive(Deserialize)]
-    struct Body {
-        url: String,
-    }
-
-    call.service.check_svix_url(&call.caller, &call.json::<Body>().await?.url).await?;
+    call.service.check_svix_url(&call.caller, &call.json::<UrlIn>().await?.url).await?;
     no_content()
 }
 

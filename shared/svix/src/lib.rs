@@ -5,51 +5,53 @@ mod applications;
 mod attempts;
 mod auth;
 mod call;
+mod document;
 mod endpoints;
 mod event_types;
 mod failure;
 mod import_checks;
 mod messages;
 mod openapi_import;
+mod operation;
 mod query;
 mod tasks;
 mod unsupported;
 
 use std::time::Duration;
 
-use axum::Router;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
-use axum::routing::{MethodRouter, any, get};
+use axum::routing::{any, get};
+use axum::{Json, Router};
 use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
 use watchpost_service::Service;
 
+pub use self::document::openapi;
+use self::operation::{Operation, operation};
+
 const ROOT: &str = "/api/v1";
 
-/// Each path under [`ROOT`], with its methods.
-type Routes = Vec<(String, MethodRouter<Service>)>;
-
-fn routes<const N: usize>(routes: [(&str, MethodRouter<Service>); N]) -> Routes {
-    routes.map(|(path, methods)| (path.to_owned(), methods)).into()
+fn operations() -> Vec<Operation> {
+    let healthy = |request| operation(request, "Check that it is up, with no token", async || StatusCode::NO_CONTENT);
+    let all = [
+        vec![healthy("GET /health"), healthy("GET /health/ping")],
+        applications::operations(),
+        attempts::operations(),
+        auth::operations(),
+        endpoints::operations(),
+        event_types::operations(),
+        import_checks::operations(),
+        messages::operations(),
+        tasks::operations(),
+    ];
+    all.into_iter().flatten().collect()
 }
 
 pub fn router(service: Service) -> Router {
-    let healthy = || get(async || StatusCode::NO_CONTENT);
-    let all = [
-        routes([("/health", healthy()), ("/health/ping", healthy())]),
-        applications::routes(),
-        attempts::routes(),
-        auth::routes(),
-        endpoints::routes(),
-        event_types::routes(),
-        import_checks::routes(),
-        messages::routes(),
-        tasks::routes(),
-    ];
-    let mut router = Router::new();
-    for (path, methods) in all.into_iter().flatten() {
+    let mut router = Router::new().route(&format!("{ROOT}/openapi.json"), get(async || Json(openapi())));
+    for Operation { path, handler, .. } in operations() {
         // Old libraries end every path with a slash, and follow no redirect.
-        router = router.route(&format!("{ROOT}{path}"), methods.clone()).route(&format!("{ROOT}{path}/"), methods);
+        router = router.route(&format!("{ROOT}{path}"), handler.clone()).route(&format!("{ROOT}{path}/"), handler);
     }
     // Browsers call it with an application's token. No cookie counts here, so any site may.
     let cors = CorsLayer::new()

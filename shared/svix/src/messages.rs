@@ -1,24 +1,32 @@
 //! Messages, and what has become of them at each endpoint.
 
-use axum::routing::{delete, get, post};
 use serde_json::json;
 use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_http::in_turn;
-use watchpost_service::svix::DestinationFilter;
+use watchpost_service::svix::{DestinationFilter, EndpointMessageOut, MessageEndpointOut, MessageIn, MessageOut};
 
-use crate::Routes;
 use crate::call::{Answer, Call, accepted, no_content, ok};
+use crate::operation::{Operation, operation};
+use crate::query::MESSAGE_FILTERS;
 
-pub fn routes() -> Routes {
-    crate::routes([
-        ("/app/{app}/msg", get(list).post(create)),
-        ("/app/{app}/msg/{msg}", get(show)),
-        ("/app/{app}/msg/{msg}/content", delete(expunge)),
-        ("/app/{app}/msg/{msg}/endpoint", get(list_endpoints)),
-        ("/app/{app}/msg/{msg}/endpoint/{endpoint}/resend", post(resend)),
-        ("/app/{app}/endpoint/{endpoint}/msg", get(list_for_endpoint)),
-    ])
+pub fn operations() -> Vec<Operation> {
+    let create = operation("POST /app/{app}/msg", "Send a message", create).with(&["with_content"]);
+    let endpoints = operation("GET /app/{app}/msg/{msg}/endpoint", "List where a message went", list_endpoints);
+    let of_endpoint =
+        operation("GET /app/{app}/endpoint/{endpoint}/msg", "List an endpoint's messages", list_for_endpoint);
+    vec![
+        operation("GET /app/{app}/msg", "List messages", list).lists::<MessageOut>().with(MESSAGE_FILTERS),
+        create.takes::<MessageIn>().answers::<MessageOut>(202),
+        operation("GET /app/{app}/msg/{msg}", "Show a message", show)
+            .with(&["with_content"])
+            .answers::<MessageOut>(200),
+        operation("DELETE /app/{app}/msg/{msg}/content", "Erase a message's payload", expunge),
+        endpoints.lists::<MessageEndpointOut>().with(&["expanded_statuses"]),
+        operation("POST /app/{app}/msg/{msg}/endpoint/{endpoint}/resend", "Resend a message", resend)
+            .answers_an_object(202),
+        of_endpoint.lists::<EndpointMessageOut>().with(MESSAGE_FILTERS).with(&["status", "expanded_statuses"]),
+    ]
 }
 
 async fn create(call: Call) -> Answer {
@@ -31,7 +39,7 @@ async fn create(call: Call) -> Answer {
 async fn list(call: Call) -> Answer {
     let Call { service, query, .. } = &call;
     let app = call.app().await?;
-    ok(in_turn(service.list_messages(&app, &query.messages()?, &query.page()?, query.with_content()?)).await?)
+    ok(in_turn(service.list_messages(&app, &query.messages()?, &query.page_by_time()?, query.with_content()?)).await?)
 }
 
 async fn show(call: Call) -> Answer {
@@ -47,7 +55,7 @@ async fn list_endpoints(call: Call) -> Answer {
     let Call { service, query, .. } = &call;
     let app = call.app().await?;
     let expanded_statuses = query.flag("expanded_statuses", false)?;
-    ok(service.list_message_endpoints(&app, call.param("msg"), &query.page()?, expanded_statuses).await?)
+    ok(service.list_message_endpoints(&app, call.param("msg"), &query.ordered_page()?, expanded_statuses).await?)
 }
 
 async fn resend(call: Call) -> Answer {
@@ -64,5 +72,5 @@ async fn list_for_endpoint(call: Call) -> Answer {
         with_content: query.with_content()?,
         expanded_statuses: query.flag("expanded_statuses", false)?,
     };
-    ok(in_turn(service.list_endpoint_messages(&app, call.param("endpoint"), &filter, &query.page()?)).await?)
+    ok(in_turn(service.list_endpoint_messages(&app, call.param("endpoint"), &filter, &query.page_by_time()?)).await?)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_REQUEST_BYTES;
 use watchpost_openapi::{Document, Options, Webhooks};
@@ -14,9 +15,10 @@ use watchpost_service::{Error, Result, compute};
 
 use crate::call::{Answer, Call, ok};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-struct ImportIn {
+pub struct ImportIn {
+    #[schema(value_type = Option<Object>)]
     spec: Option<Box<RawValue>>,
     /// YAML or JSON.
     spec_raw: Option<String>,

@@ -9,6 +9,7 @@ use watchpost_service::svix::{MessageFilter, Order, PageQuery};
 
 use crate::failure::Failure;
 
+pub const MESSAGE_FILTERS: &[&str] = &["before", "after", "event_types", "channel", "tag", "with_content"];
 const MAX_EVENT_TYPES: usize = 1000;
 
 type Result<T> = std::result::Result<T, Failure>;
@@ -55,19 +56,22 @@ impl Query {
         self.read("status_code_class", "give 0, 100, 200, 300, 400 or 500", class)
     }
 
-    pub fn page(&self) -> Result<PageQuery> {
+    fn page(&self) -> Result<PageQuery> {
+        let limit = self.read("limit", "give 1 to 250", |text| text.parse().ok())?;
+        Ok(PageQuery { limit, iterator: self.text("iterator"), ..PageQuery::default() })
+    }
+
+    pub fn page_by_time(&self) -> Result<PageQuery> {
+        Ok(PageQuery { before: self.time("before")?, after: self.time("after")?, ..self.page()? })
+    }
+
+    pub fn ordered_page(&self) -> Result<PageQuery> {
         let order = |text: &str| match text {
             "ascending" => Some(Order::Ascending),
             "descending" => Some(Order::Descending),
             _ => None,
         };
-        Ok(PageQuery {
-            limit: self.read("limit", "give 1 to 250", |text| text.parse().ok())?,
-            iterator: self.text("iterator"),
-            order: self.read("order", "give ascending or descending", order)?,
-            before: self.time("before")?,
-            after: self.time("after")?,
-        })
+        Ok(PageQuery { order: self.read("order", "give ascending or descending", order)?, ..self.page()? })
     }
 
     pub fn messages(&self) -> Result<MessageFilter> {

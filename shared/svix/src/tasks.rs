@@ -1,19 +1,22 @@
 //! Background tasks.
 
-use axum::routing::{get, post};
-use watchpost_service::svix::{TaskFilter, TaskKind};
+use watchpost_service::svix::{TaskFilter, TaskIn, TaskKind, TaskOut};
 
-use crate::Routes;
 use crate::call::{Answer, Call, accepted, ok};
+use crate::operation::{Operation, operation};
 
-pub fn routes() -> Routes {
-    crate::routes([
-        ("/app/{app}/endpoint/{endpoint}/recover", post(|call| start(call, TaskKind::Recover))),
-        ("/app/{app}/endpoint/{endpoint}/replay-missing", post(|call| start(call, TaskKind::ReplayMissing))),
-        ("/app/{app}/endpoint/{endpoint}/bulk-replay", post(|call| start(call, TaskKind::BulkReplay))),
-        ("/background-task", get(list)),
-        ("/background-task/{task}", get(show)),
-    ])
+pub fn operations() -> Vec<Operation> {
+    let starting = |name, summary, kind| {
+        let request = format!("POST /app/{{app}}/endpoint/{{endpoint}}/{name}");
+        operation(&request, summary, move |call| start(call, kind)).takes::<TaskIn>().answers::<TaskOut>(202)
+    };
+    vec![
+        starting("recover", "Resend the messages that failed", TaskKind::Recover),
+        starting("replay-missing", "Send the messages that it never got", TaskKind::ReplayMissing),
+        starting("bulk-replay", "Resend messages, successes too", TaskKind::BulkReplay),
+        operation("GET /background-task", "List tasks", list).lists::<TaskOut>().with(&["order", "status", "task"]),
+        operation("GET /background-task/{task}", "Show a task", show).answers::<TaskOut>(200),
+    ]
 }
 
 async fn start(call: Call, kind: TaskKind) -> Answer {
@@ -22,7 +25,7 @@ async fn start(call: Call, kind: TaskKind) -> Answer {
 
 async fn list(call: Call) -> Answer {
     let filter = TaskFilter { status: call.query.text("status"), task: call.query.text("task") };
-    ok(call.service.list_tasks(&call.caller, &filter, &call.query.page()?).await?)
+    ok(call.service.list_tasks(&call.caller, &filter, &call.query.ordered_page()?).await?)
 }
 
 async fn show(call: Call) -> Answer {

@@ -16,11 +16,13 @@ async fn the_served_document_equals_its_snapshot() {
 
 #[test]
 fn every_reference_resolves() {
-    let document = watchpost_http::openapi();
-    let json = document.to_string();
-    let references: Vec<_> = json.split(r##""$ref":"#"##).skip(1).filter_map(|rest| rest.split('"').next()).collect();
-    let dangling: Vec<_> = references.iter().filter(|pointer| document.pointer(pointer).is_none()).collect();
-    assert!(!references.is_empty() && dangling.is_empty(), "{dangling:?}");
+    for document in [watchpost_http::openapi(), watchpost_svix::openapi()] {
+        let json = document.to_string();
+        let references: Vec<_> =
+            json.split(r##""$ref":"#"##).skip(1).filter_map(|rest| rest.split('"').next()).collect();
+        let dangling: Vec<_> = references.iter().filter(|pointer| document.pointer(pointer).is_none()).collect();
+        assert!(!references.is_empty() && dangling.is_empty(), "{dangling:?}");
+    }
 }
 
 #[tokio::test]

@@ -75,7 +75,7 @@ pub fn check_headers(headers: &CustomHeaders) -> Result<CustomHeaders, Invalid> 
         REFUSED.iter().chain(SIGNATURE_HEADERS.as_flattened()).any(|refused| *refused == name)
             || REFUSED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     };
-    HeaderRules { most: 50, longest_value: 4096, is_reserved: &is_reserved }.check(headers)
+    HeaderRules { most: 50, longest_value: 4096, takes_any_text: true, is_reserved: &is_reserved }.check(headers)
 }
 
 /// Whether Svix hides its value.

@@ -1,11 +1,12 @@
 //! What has become of a message at one endpoint, in Svix's terms. Resends give it several deliveries there.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::attempt::Attempt;
 use crate::delivery::{Delivery, Status};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum MessageStatus {
     Success = 0,

@@ -28,6 +28,8 @@ pub struct Recipient<'a> {
     pub cancellations: CancellationLookups<'a>,
     /// Whether the job is a background task of Svix's API.
     pub is_for_a_task: bool,
+    /// Svix's recovery takes whatever has failed here, even an example or a resend that the endpoint did not choose.
+    pub takes_any_event: bool,
     /// For a watch, the items that it still has.
     watch_items: Option<BTreeSet<ItemId>>,
 }
@@ -51,6 +53,7 @@ impl<'a> Recipient<'a> {
             workspace: workspace.row,
             cancellations,
             is_for_a_task: false,
+            takes_any_event: false,
             watch_items,
         }))
     }
@@ -74,13 +77,16 @@ impl<'a> Recipient<'a> {
 
     async fn objection(&self, event: &Event, delivery: &Delivery) -> Result<Option<SkipReason>> {
         let endpoint = &self.endpoint;
-        Ok(if endpoint.id.kind() == EndpointKind::Subscription && !event.is_chosen_by(&endpoint.routing) {
+        let has_a_choice = endpoint.id.kind() == EndpointKind::Subscription && !self.takes_any_event;
+        Ok(if has_a_choice && !event.is_chosen_by(&endpoint.routing) {
             Some(SkipReason::NotSubscribed)
         } else if !event.has_payload(self.engine.store.now()) {
             Some(SkipReason::PayloadErased)
         } else if !self.has_an_item_that_matched(&delivery.event).await? {
             Some(SkipReason::NotMatched)
-        } else if !EventMatcher::new(self.engine, event).wants(endpoint, &endpoint.routing).await? {
+        } else if !self.takes_any_event
+            && !EventMatcher::new(self.engine, event).wants(endpoint, &endpoint.routing).await?
+        {
             Some(SkipReason::FilteredOut)
         } else {
             self.cancellations.cancellation(delivery, Some(endpoint)).await?.map(SkipReason::of_cancellation)

@@ -14,7 +14,9 @@ pub fn is_wanted(task: &Task, until: Timestamp, event: &Event, deliveries: &[Del
             let has_failed = |delivery| failures(delivery).any(|time| (*since..=until).contains(&time));
             // One that is pending has a resend waiting already.
             let is_waiting = deliveries.iter().any(|it| MessageStatus::of_delivery(it) == MessageStatus::Pending);
-            status != Some(MessageStatus::Success) && !is_waiting && deliveries.iter().any(has_failed)
+            let mut attempts = deliveries.iter().flat_map(|delivery| &delivery.history);
+            let has_succeeded = attempts.any(|attempt| attempt.error.is_none() && *since <= attempt.started_at);
+            !has_succeeded && !is_waiting && deliveries.iter().any(has_failed)
         }
         Task::ReplayMissing => status.is_none(),
         Task::BulkReplay(BulkFilters { channel, tag, status: wanted, status_code_class: class }) => {

@@ -78,7 +78,7 @@ async fn open_secrets(store: &Store, endpoint: &Endpoint) -> Result<Secrets> {
     if let Some(credentials) = open_credentials(store, endpoint).await?
         && !headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"))
     {
-        headers.insert("authorization".into(), credentials.basic_authorization());
+        headers.insert("Authorization".into(), credentials.basic_authorization());
     }
     Ok(Secrets {
         current: open_secret(store, endpoint).await?,

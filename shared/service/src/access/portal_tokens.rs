@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::ids::{Mode, Tenant};
 use watchpost_domain::text;
@@ -22,7 +23,7 @@ const MAX_FEATURE_FLAGS: usize = 100;
 /// Each is a write of one transaction.
 const MAX_SESSIONS_ENDED: usize = 90;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PortalAccessIn {
     application: Option<ApplicationFields>,
@@ -34,13 +35,13 @@ pub struct PortalAccessIn {
     capabilities: Option<Vec<Capability>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct PortalAccess {
     url: String,
     token: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TokenExpiryIn {
     /// In seconds from now.

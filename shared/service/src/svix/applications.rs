@@ -1,6 +1,7 @@
 //! Applications, which are workspaces.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use watchpost_domain::Invalid;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{Mode, Tenant, WorkspaceUid};
@@ -30,7 +31,7 @@ pub struct Application {
     pub(super) workspace: Workspace,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ApplicationFields {
     #[serde(deserialize_with = "present")]
@@ -42,12 +43,13 @@ pub struct ApplicationFields {
     #[serde(deserialize_with = "present")]
     rate_limit: Option<Option<i64>>,
     #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
     metadata: Option<Option<Metadata>>,
     /// Ours, for an import: the id that it is to keep.
     imported_id: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ApplicationOut {
     id: String,
@@ -57,6 +59,7 @@ pub struct ApplicationOut {
     throttle_rate: Option<u16>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rate_limit: Option<u16>,
+    #[schema(value_type = HashMap<String, String>)]
     metadata: Metadata,
     created_at: Timestamp,
     updated_at: Timestamp,

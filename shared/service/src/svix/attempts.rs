@@ -4,6 +4,7 @@
 //! deliveries, for the prompt first successes, and its log, for all the others.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::Attempt;
 use watchpost_domain::delivery::{Delivery, PROMPT};
@@ -25,7 +26,7 @@ use crate::{Caller, Error, Result, Service};
 
 const ATTEMPTS_PER_READ: usize = 32;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AttemptOut {
     id: String,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use utoipa::ToSchema;
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
@@ -20,7 +21,7 @@ use crate::{Result, Service};
 /// The markers of failures are the whole application's.
 const MAX_MARKERS_READ: usize = 10 * PAGE;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct Progress {
     status: u8,
@@ -40,7 +41,7 @@ impl Progress {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct EndpointMessageOut {
     #[serde(flatten)]
     message: MessageOut,
@@ -48,7 +49,7 @@ pub struct EndpointMessageOut {
     progress: Progress,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct MessageEndpointOut {
     #[serde(flatten)]
     endpoint: EndpointOut,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::headers::CustomHeaders;
@@ -20,20 +21,20 @@ use crate::input::in_range;
 use crate::workspaces::check_may_manage;
 use crate::{Caller, Error, RefusalKind, Result, Service};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct SecretOut {
     /// For ed25519, the public key.
     pub key: Secret,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RotationIn {
     key: Option<Secret>,
     grace_period_seconds: Option<i64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct HeadersIn {
     /// In a merge, `null` deletes a header.
@@ -41,8 +42,9 @@ pub struct HeadersIn {
     delete_headers: Option<Vec<String>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct HeadersOut {
+    #[schema(value_type = HashMap<String, String>)]
     headers: CustomHeaders,
     /// The names of those whose values are not shown.
     sensitive: Vec<String>,

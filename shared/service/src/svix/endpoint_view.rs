@@ -3,6 +3,7 @@
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EndpointId, EndpointKind};
@@ -20,7 +21,7 @@ use crate::endpoints::attached_endpoint;
 use crate::{Caller, Error, Result, Service};
 
 /// It has the old and the new name of a field, since each library reads one of them.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EndpointOut {
     id: String,
@@ -35,6 +36,7 @@ pub struct EndpointOut {
     rate_limit: Option<u32>,
     version: u16,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
     pub(super) metadata: Option<Metadata>,
     created_at: Timestamp,
     updated_at: Timestamp,

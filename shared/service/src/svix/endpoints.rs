@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::event_type::Audience;
@@ -35,7 +36,7 @@ use crate::{Caller, Error, RefusalKind, Result, Service};
 /// Svix sets no limit, and some customers tick every type of a large catalogue.
 const MAX_EVENT_TYPES: usize = 5 * MAX_PATTERNS;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EndpointFields {
     #[serde(deserialize_with = "present")]
@@ -59,9 +60,11 @@ pub struct EndpointFields {
     #[serde(deserialize_with = "present")]
     version: Option<Option<i64>>,
     #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<HashMap<String, String>>)]
     metadata: Option<Option<Metadata>>,
     // Only a new endpoint takes the rest.
     secret: Option<Secret>,
+    #[schema(value_type = Option<HashMap<String, String>>)]
     headers: Option<CustomHeaders>,
     /// Ours, for an import: the id that it is to keep.
     imported_id: Option<String>,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::event_type::Audience;
 use watchpost_domain::extras::Extras;
@@ -28,7 +29,7 @@ const FIRST_VERSION: &str = "1";
 
 type Schemas = BTreeMap<String, Box<RawValue>>;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct EventTypeFields {
     /// Only `POST` reads it.
@@ -41,6 +42,7 @@ pub struct EventTypeFields {
     pub deprecated: Option<Option<bool>>,
     /// By version.
     #[serde(deserialize_with = "present")]
+    #[schema(value_type = Option<Object>)]
     pub schemas: Option<Option<Schemas>>,
     #[serde(deserialize_with = "present")]
     pub feature_flag: Option<Option<String>>,
@@ -50,13 +52,14 @@ pub struct EventTypeFields {
     pub group_name: Option<Option<String>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EventTypeOut {
     name: String,
     description: String,
     archived: bool,
     deprecated: bool,
+    #[schema(value_type = Option<Object>)]
     schemas: Option<Box<RawValue>>,
     feature_flag: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

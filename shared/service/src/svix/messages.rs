@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::value::RawValue;
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{EventId, time_at_start};
 use watchpost_domain::svix::{HasSvixId, SvixId, check_name};
@@ -20,7 +21,7 @@ use crate::{Caller, Error, Result, Service};
 const MAX_ROWS_READ: usize = 5000;
 const EVENTS_PER_READ: usize = 32;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MessageOut {
     id: String,
@@ -29,6 +30,7 @@ pub struct MessageOut {
     channels: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     tags: Option<Vec<String>>,
+    #[schema(value_type = Object)]
     payload: Box<RawValue>,
     timestamp: Timestamp,
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::headers::{CustomHeaders, is_header_value};
 use watchpost_domain::ids::{EventId, Mode, Tenant};
@@ -26,11 +27,12 @@ use crate::{Caller, Error, Result, Service};
 
 const MAX_CONTENT_TYPE_BYTES: usize = 256;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MessageIn {
     event_type: String,
     #[serde(alias = "data")]
+    #[schema(value_type = Object)]
     payload: Box<RawValue>,
     event_id: Option<String>,
     channels: Option<Vec<String>>,
@@ -41,15 +43,18 @@ pub struct MessageIn {
     /// Created if the path names none.
     application: Option<Box<ApplicationFields>>,
     transformations_params: Option<RawParams>,
+    /// Not supported, and so refused.
+    #[schema(value_type = Option<String>)]
     deliver_at: Option<IgnoredAny>,
 }
 
 /// Its other fields are only for transformations, of which there are none.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct RawParams {
     /// Takes the place of the payload, and need not be JSON.
     raw_payload: Option<String>,
+    #[schema(value_type = Option<HashMap<String, String>>)]
     headers: Option<CustomHeaders>,
 }
 

@@ -63,9 +63,9 @@ impl<T: Serialize> PageFiller<T> {
         Self::new(query, query.order.unwrap_or(usual), false, Timestamp::EPOCH..=Timestamp::MAX)
     }
 
-    /// For a list that is newest first. With `after` alone, the page holds the oldest rows after that time.
+    /// For a list that is newest first. With `after` alone, the page holds the oldest rows from that time on.
     pub fn by_time(query: &PageQuery) -> Result<Self> {
-        let since = query.after.map_or(Timestamp::EPOCH, |after| after + INSTANT);
+        let since = query.after.unwrap_or(Timestamp::EPOCH);
         let until = query.before.map_or(Timestamp::MAX, |before| before - INSTANT);
         Self::new(query, Order::Descending, query.after.is_some() && query.before.is_none(), since..=until)
     }

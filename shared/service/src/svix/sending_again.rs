@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use utoipa::ToSchema;
 use watchpost_domain::Invalid;
 use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::delivery::Resend;
@@ -23,12 +24,13 @@ use crate::{Caller, Error, Result, Service};
 
 const PING: &str = "svix.ping";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ExampleIn {
     event_type: String,
     example_index: Option<usize>,
     /// In place of the type's example.
+    #[schema(value_type = Option<Object>)]
     payload: Option<Box<RawValue>>,
 }
 
@@ -44,7 +46,7 @@ impl ExampleIn {
             (Some(json), _) if json.starts_with('{') && json.len() <= LARGEST_INLINE_DATA => Ok(json.to_owned()),
             (Some(_), _) => Err(Error::invalid_field("payload", "give a JSON object of at most 256 KiB")),
             (None, Some(example)) => Ok(example.clone()),
-            (None, None) if name == PING => Ok(r#"{"success":true}"#.to_owned()),
+            (None, None) if name == PING => Ok(r#"{"success": true}"#.to_owned()),
             (None, None) => {
                 let reason = format!("{name} has no such example; add it to the `examples` of its schema \"1\"");
                 Err(Invalid::new("invalid_scheme", reason).into())

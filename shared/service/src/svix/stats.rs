@@ -1,6 +1,7 @@
 //! How many of an endpoint's deliveries have each status.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 use watchpost_domain::Invalid;
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::DeliveryId;
@@ -18,7 +19,7 @@ const WIDEST_RANGE_DAYS: u32 = 28;
 /// With more, the counts come from the metrics.
 const MOST_COUNTED: usize = 2000;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, ToSchema)]
 pub struct EndpointStats {
     success: u64,
     pending: u64,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::policy::Policy;
@@ -30,7 +31,7 @@ pub enum TaskKind {
 }
 
 /// Only a bulk replay takes more than the two times.
-#[derive(Deserialize)]
+#[derive(Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TaskIn {
     since: Timestamp,
@@ -42,7 +43,7 @@ pub struct TaskIn {
     status_code_class: Option<u16>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TaskOut {
     id: String,

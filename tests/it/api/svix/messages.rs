@@ -111,6 +111,9 @@ async fn channels_and_types_choose_the_endpoints_and_filter_the_list() {
         let listed = app.admin.rows(&format!("/app/shop/msg?{query}")).await;
         assert_eq!(json!(each(&each(&listed, "payload"), "n")), numbers);
     }
+    let listed = app.admin.rows("/app/shop/msg?order=unused").await;
+    let later = app.admin.read(&format!("/app/shop/msg?after={}", text(&listed[1]["timestamp"]))).await;
+    assert_eq!(later["data"], json!(listed[..2]));
 }
 
 #[tokio::test]

@@ -50,3 +50,22 @@ async fn a_resend_is_one_attempt_with_the_same_id() {
     assert_eq!(request.header("svix-id"), Some(id_in(&message)));
     assert_eq!(each(&app.admin.rows(&format!("{message}/attempt")).await, "triggerType"), [1]);
 }
+
+#[tokio::test]
+async fn a_recovery_takes_whatever_has_failed_since_then() {
+    let app = shop().await;
+    let (hook, path) = endpoint(&app, json!({"channels": ["eu"]}), &[200, 500]).await;
+    let delivered = send(&app, json!({"payload": {"n": 0}, "channels": ["eu"]})).await;
+    let unmatched = send(&app, json!({"payload": {"n": 1}})).await;
+    app.advance(MINUTE).await;
+    let since = json!({"since": app.service.now()});
+    for message in [delivered, unmatched] {
+        app.admin.svix("POST", &format!("{message}/endpoint/{}/resend", id_in(&path)), Value::Null).await;
+    }
+    app.admin
+        .svix("POST", &format!("{path}/send-example"), json!({"eventType": "svix.ping", "payload": {"n": 2}}))
+        .await;
+    outlast_the_retries(&app).await;
+    hook.answer(&[200]);
+    assert_eq!(sent_by(&app, &hook, &format!("{path}/recover"), since).await, [0, 1, 2]);
+}
