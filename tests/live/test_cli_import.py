@@ -131,7 +131,9 @@ def test_what_cannot_be_copied_is_named_and_the_rest_arrives(server, source, run
     source.add(shop.replace("endpoint", "destination"), id="strm_1", type="sqs")
 
     listed = reasons(run("--dry-run"), "not copied")
-    assert set(reasons(run(code=1), "not copied")) == set(listed) == {"broken", "strm_1", source.answers["/app"][0]["id"]}
+    assert (
+        set(reasons(run(code=1), "not copied")) == set(listed) == {"broken", "strm_1", source.answers["/app"][0]["id"]}
+    )
     assert call("GET", fine)["disabled"] is False
     assert call("GET", "/app/acme/endpoint")["data"] == []
 

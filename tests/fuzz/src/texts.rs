@@ -1,7 +1,7 @@
 //! What must hold for any short text that a parser accepts, beyond not panicking.
 
 use watchpost_domain::attempt::Reply;
-use watchpost_domain::guard::{Guard, ReceiverUrl, is_public};
+use watchpost_domain::guard::{Guard, ReceiverUrl, UrlRule, is_public};
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant, WatchId};
 use watchpost_domain::matching::{Gmina, Parcel, words};
 use watchpost_domain::price::{Price, currency};
@@ -76,7 +76,7 @@ pub fn url(text: &str) {
     );
     // The connector dials a host that reads as an address without asking the resolver.
     assert_eq!(receiver.literal(), receiver.host().trim_matches(['[', ']']).parse().ok());
-    if Guard::default().check(&receiver, receiver.literal().as_slice()).is_ok() {
+    if Guard::default().check(&receiver, UrlRule::HttpsOn443, receiver.literal().as_slice()).is_ok() {
         assert_eq!((receiver.url().scheme(), receiver.url().port_or_known_default()), ("https", Some(443)));
         assert!(receiver.literal().is_none_or(is_public));
     }

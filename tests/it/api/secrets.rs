@@ -138,6 +138,27 @@ async fn kept_replies_and_a_previous_secret_are_resealed_too() {
 }
 
 #[tokio::test]
+async fn a_svix_endpoints_credentials_and_earlier_secrets_are_resealed_too() {
+    let app = App::start().await;
+    let hook = app.receivers.hook(&[]);
+    let endpoint = json!({"url": hook.url.replace("://", "://a:b@"), "uid": "main"});
+    app.admin.post("/api/v1/app/acme/endpoint", endpoint).await;
+    for _ in 0..2 {
+        assert_eq!(app.admin.call("POST", "/api/v1/app/acme/endpoint/main/secret/rotate", "").await.status, 204);
+    }
+    let new_key = json!({"current": "2", "2": "n".repeat(32)});
+    save_keyring(&app, merged(keyring(&app), new_key.clone())).await;
+    app.admin.post("/v1/admin/reseal", json!({})).await;
+    app.settle().await;
+    save_keyring(&app, new_key).await;
+
+    app.restart().await.publish(1).await;
+    let request = &hook.received()[0];
+    assert_eq!(request.header("svix-signature").unwrap().split(' ').count(), 3);
+    assert_eq!(request.header("authorization"), Some("Basic YTpi"));
+}
+
+#[tokio::test]
 async fn a_secret_that_does_not_open_is_our_fault_and_loses_nothing() {
     let app = App::start().await;
     let (hook, endpoint) = app.subscribe(&[]).await;

@@ -13,7 +13,7 @@ fn payload_of(bytes: usize) -> Value {
 }
 
 #[tokio::test]
-async fn a_mebibyte_passes_through_both_apis_and_a_restart_and_is_erased_whole() {
+async fn a_mebibyte_passes_through_both_apis_and_is_erased_whole() {
     let (app, recorder) = recorded_app().await;
     let hook = app.receivers.hook(&[]);
     app.admin.svix("POST", "/app/acme/endpoint", json!({"url": hook.url})).await;
@@ -35,13 +35,13 @@ async fn a_mebibyte_passes_through_both_apis_and_a_restart_and_is_erased_whole()
 }
 
 #[tokio::test]
-async fn a_large_payload_that_waits_survives_a_restart() {
+async fn a_large_payload_that_waits_survives_weeks_of_downtime() {
     let app = shop().await;
-    let (hook, _) = endpoint(&app, json!({}), &[503, 200]).await;
+    let (hook, _) = endpoint(&app, json!({}), &[503, 503, 503, 503, 200]).await;
     send(&app, json!({"payload": payload_of(MIB)})).await;
-    let app = app.restart_after(HOUR).await;
-    app.advance(5 * MINUTE).await;
-    assert!(hook.data() == [payload_of(MIB), payload_of(MIB)]);
+    let app = app.restart_after(35 * DAY).await;
+    outlast_the_retries(&app).await;
+    assert!(hook.data() == vec![payload_of(MIB); 5]);
 }
 
 #[tokio::test]
@@ -136,4 +136,21 @@ async fn what_is_not_built_is_refused_and_never_ignored() {
     assert_eq!((refusal.status, &refusal.json()["detail"][0]["loc"]), (422, &json!(["body", "deliverAt"])));
     let polling = app.admin.call("GET", "/api/v1/app/shop/poller/sink", "").await;
     assert!(polling.assert_refused(501, "not_implemented").contains("/msg"));
+}
+
+#[tokio::test]
+async fn deleting_an_application_leaves_no_trace_of_it() {
+    let (app, recorder) = recorded_app().await;
+    let app = with_shop(app).await;
+    let (hook, _) = endpoint(&app, json!({"uid": "their-uid", "channels": ["their-channel"]}), &[500]).await;
+    send(&app, json!({"payload": payload_of(MIB), "channels": ["their-channel"], "eventId": "their-event"})).await;
+    send(&app, json!({"payload": {"a": "Jo Example"}, "payloadRetentionPeriod": 5})).await;
+    app.admin.svix("DELETE", SHOP, Value::Null).await;
+    for _ in 0..2 {
+        app.advance(5 * MINUTE).await;
+    }
+    for trace in ["Jo Example", "xxxxxxxx", "their-uid", "their-channel", "their-event", &hook.url] {
+        assert!(recorder.ever_held(trace), "{trace}");
+        assert_eq!(recorder.holding(trace).await, [], "{trace}");
+    }
 }
