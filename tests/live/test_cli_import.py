@@ -1,5 +1,7 @@
 """`import svix`, from a stand-in for Svix."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from cli_support import Cli
 from svix.webhooks import Webhook
@@ -79,7 +81,7 @@ def test_an_endpoint_that_would_lose_something_waits_until_it_is_mended(source, 
     source.answers[f"{signed}/secret"] = {"key": "whpk_" + "A" * 43 + "="}
     source.answers[f"{routed}/headers"]["headers"] = {"Host": "inner.example"}
     private, long = source.endpoint(shop, "https://10.0.0.1/"), source.endpoint(shop, receiver.url + "x" * 2048)
-    words = {hidden: "Authorization", transformed: "transformation", signed: "ed25519", routed: "Host"}
+    words = {hidden: "authorization", transformed: "transformation", signed: "ed25519", routed: "host"}
     words |= {private: "private", long: "2048"}
 
     listed = reasons(run("--dry-run"), "paused")
@@ -97,29 +99,72 @@ def test_an_endpoint_that_would_lose_something_waits_until_it_is_mended(source, 
     assert {request.headers["Authorization"] for request in receiver.received(2)} == {"Bearer 1", None}
 
 
-def test_the_copy_that_was_changed_last_wins(source, run, call, receiver):
+def test_each_side_keeps_its_own_changes_and_a_conflict_is_named(source, run, call, receiver):
     shop = source.application("shop")
-    theirs, ours, gone = (source.endpoint(shop, receiver.url, uid=uid) for uid in ("theirs", "ours", "reused"))
+    theirs, both, mended, disputed = (source.endpoint(shop, receiver.url) for _ in range(4))
     source.answers[f"{theirs}/headers"]["headers"] = {"X-Old": "1"}
+    source.answers[f"{mended}/headers"]["sensitive"] = ["Authorization"]
     run()
-    change(source.row(theirs), url=receiver.url + "moved")
-    source.answers[f"{theirs}/secret"] = {"key": new_secret()}
+    for path in (theirs, mended, disputed):
+        change(source.row(path), url=receiver.url + "moved")
+        source.answers[f"{path}/secret"] = {"key": new_secret()}
     source.answers[f"{theirs}/headers"]["headers"] = {"X-New": "2"}
-    call("PATCH", ours, {"description": "Changed here"})
-    own = call("POST", shop, {"url": receiver.url})["id"]
-    source.answers[shop].remove(source.row(gone))
-    successor = source.endpoint(shop, receiver.url, uid="reused")
+    call("POST", f"{both}/secret/rotate", rotated := {"key": new_secret()})
+    call("PATCH", both, {"disabled": True})
+    change(source.row(both), description="Changed there")
+    call("PATCH", f"{mended}/headers", {"headers": {"Authorization": "Bearer 1"}})
+    call("PATCH", disputed, {"url": receiver.url + "ours"})
 
-    report = run()
-    assert (list(reasons(report, "kept")), list(reasons(report, "paused"))) == ([id_in(ours)], [id_in(gone)])
-    assert call("GET", theirs)["url"] == receiver.url + "moved"
-    for part in ("secret", "headers"):
-        assert call("GET", f"{theirs}/{part}") == source.answers[f"{theirs}/{part}"]
-    assert [call("GET", path)["disabled"] for path in (gone, f"{shop}/{own}")] == [True, False]
-    assert call("GET", f"{shop}/reused")["id"] == id_in(successor)
-    assert call("GET", ours)["description"] == "Changed here"
-    run("--overwrite")
-    assert call("GET", ours)["description"] == ""
+    assert reasons(run(), "kept") == {id_in(disputed): "both sides have changed its url; --overwrite takes Svix's"}
+    for path in (theirs, mended):
+        assert call("GET", path).items() >= {"url": receiver.url + "moved", "disabled": False}.items()
+        for part in ("secret", "headers"):
+            assert call("GET", f"{path}/{part}") == source.answers[f"{path}/{part}"]
+    assert call("GET", disputed)["url"] == receiver.url + "ours"
+    assert call("GET", f"{disputed}/secret") == source.answers[f"{disputed}/secret"]
+    assert counts(run("--overwrite"), "endpoints") == {"updated": 1, "unchanged": 3}
+    assert call("GET", disputed)["url"] == receiver.url + "moved"
+    assert call("GET", both).items() >= {"description": "Changed there", "disabled": True}.items()
+    assert call("GET", f"{both}/secret") == rotated
+
+
+def test_what_svix_has_deleted_is_paused_and_uids_follow_their_new_holders(source, run, call, receiver):
+    shop, _, _, left = (source.application(uid) for uid in ("shop", "east", "west", "left"))
+    gone, of_the_left = (source.endpoint(under, receiver.url, uid="main") for under in (shop, left))
+    run()
+    own = call("POST", shop, {"url": receiver.url})["id"]
+    source.answers[shop].clear()
+    successor = source.endpoint(shop, receiver.url, uid="main")
+    source.answers["/app"].pop()
+    source.application("left")
+    _, east, west, newcomer = source.answers["/app"]
+    change(east, uid="west")
+    change(west, uid="east")
+
+    for report in (run("--dry-run"), run(), run()):
+        assert {finding["id"] for finding in report["findings"]} == {id_in(gone), id_in(of_the_left)}
+    assert [call("GET", path)["disabled"] for path in (gone, of_the_left, f"{shop}/{own}")] == [True, True, False]
+    assert call("GET", f"{shop}/main")["id"] == id_in(successor)
+    for app in (east, west, newcomer):
+        assert call("GET", f"/app/{app['uid']}")["id"] == app["id"]
+
+
+def test_another_environment_is_refused(server, source, run, call, receiver, tmp_path):
+    endpoint = source.endpoint(source.application("shop"), receiver.url)
+    run()
+    source.answers["/app"].clear()
+    source.application("shop")
+    command = "import", "svix", "--from", source.url, "--token-file", tmp_path / "token"
+    assert "environment" in Cli(server.admin).error(2, *command)
+    assert call("GET", endpoint)["disabled"] is False
+
+
+def test_two_at_once_copy_everything_once(source, run, call, receiver):
+    for number in range(20):
+        source.endpoint(source.application(f"shop{number}"), receiver.url, uid="main")
+    with ThreadPoolExecutor() as pool:
+        assert [report["findings"] for report in pool.map(lambda _: run(), range(2))] == [[], []]
+    assert [len(call("GET", f"/app/{app['id']}/endpoint")["data"]) for app in call("GET", "/app")["data"]] == [1] * 20
 
 
 def test_what_cannot_be_copied_is_named_and_the_rest_arrives(server, source, run, call, receiver):

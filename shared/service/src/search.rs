@@ -96,8 +96,17 @@ impl Search<'_> {
     }
 
     async fn endpoints(&self, text: &str, id: &str) -> Result<Vec<FoundEndpoint>> {
-        let id = EndpointId::parse(id).or_else(|| WatchId::parse(id).map(|watch| watch.webhook()));
         let filed_under = async |partition| filed_endpoints(self.store, partition, MAX_FOUND).await;
+        // An id that came with an import is filed as a URL is.
+        let typed = text::unquoted(text);
+        let imported =
+            if typed.starts_with(EndpointId::SVIX_PREFIX) { filed_under(keys::host(typed)).await? } else { Vec::new() };
+        let id = imported
+            .into_iter()
+            .map(|(_, id)| id)
+            .next()
+            .or_else(|| EndpointId::parse(id))
+            .or_else(|| WatchId::parse(id).map(|watch| watch.webhook()));
         let mut filed = match (&id, host_in(text)) {
             (Some(id), _) => filed_under(keys::lane(&id.lane())).await?,
             (None, Some(host)) => match filed_under(keys::host(text)).await? {

@@ -543,6 +543,7 @@ fn svix(pins: &mut Pins) {
             "earlier_urls": [[MICROSECONDS + 2, "https://a.example/"]], "exhausted_since": MICROSECONDS + 3,
             "paused_reason": "why"}),
     );
+    pins.body::<Extras<EndpointExtras>>("extras of an imported endpoint", json!({"import_note": sealed("note")}));
     pins.body::<Extras<DeliveryExtras>>("extras of a svix delivery", json!({"profile": "svix", "resend": "Single"}));
     pins.body::<Extras<Labels>>("labels of a message", json!({"uid": "order-1"}));
     pins.body::<Extras<EventExtras>>(

@@ -63,7 +63,7 @@ async fn ends_soon(api: &mut Api, job: &JobId) -> bool {
 }
 
 async fn publish(api: &mut Api, west: f64, topics: Vec<&'static str>) {
-    let data = json!([west, true]);
+    let data = json!({"west": west, "urgent": true});
     let event = json!({"type": "land.changed", "data": data, "subject": {"geometry": square(west, west + 0.01)}});
     let id = api.call(async |s, c| s.publish(c, &input(event.clone())).await).await.value.id;
     api.world.notes.lock().published.insert(

@@ -1,9 +1,12 @@
 //! Ids as people paste them. One of the wrong kind is refused, since "not found" would say that the thing never existed.
 
-use watchpost_domain::text::pasted_id;
+use watchpost_domain::ids::EventId;
+use watchpost_domain::svix::HasSvixId;
+use watchpost_domain::text::{pasted_id, unquoted};
 
+/// Also as the `svix-id` that a receiver knows it by.
 pub fn event(text: &str) -> Result<String, String> {
-    with_prefix(text, "evt_", "an event")
+    EventId::from_svix_id(unquoted(text)).map_or_else(|| with_prefix(text, "evt_", "an event"), |id| Ok(id.to_string()))
 }
 
 pub fn delivery(text: &str) -> Result<String, String> {

@@ -104,7 +104,7 @@ pub fn explain(code: ErrorCode, http_status: Option<u16>) -> Explanation {
         ),
         ErrorCode::AlreadyAcknowledged => (
             "Already told",
-            "Another delivery of the same price alert had reached this endpoint.",
+            "Another delivery of the same event or price alert had reached this endpoint.",
             "There is nothing to do.",
         ),
         ErrorCode::WatchlistStopped => (

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
-use watchpost_domain::event_type::{Audience, EMAIL_REQUESTED, TEST, is_built_in};
+use watchpost_domain::event_type::{Audience, EMAIL_REQUESTED, TEST, is_built_in, is_notice};
 use watchpost_service::Result;
 use watchpost_service::events::{Catalogue, TypeSummary};
 
@@ -64,18 +64,25 @@ impl<'a> Group<'a> {
 pub struct TypePicker {
     catalogue: Catalogue,
     purpose: Purpose,
+    offers_notices: bool,
 }
 
 impl TypePicker {
     pub async fn load(visit: &Visit, purpose: Purpose) -> Result<Self> {
-        Ok(Self { catalogue: visit.service.catalogue(&visit.caller).await?, purpose })
+        Ok(Self { catalogue: visit.service.catalogue(&visit.caller).await?, purpose, offers_notices: true })
+    }
+
+    /// A `svix` endpoint gets none.
+    pub fn with_notices(self, offers_notices: bool) -> Self {
+        Self { offers_notices, ..self }
     }
 
     fn offers(&self, summary: &TypeSummary) -> bool {
         match self.purpose {
             Purpose::Subscription => {
                 // Tests arrive unasked, and only the operator's bridge may ask for mail.
-                let is_special = [TEST, EMAIL_REQUESTED].contains(&summary.name.as_str());
+                let is_special = [TEST, EMAIL_REQUESTED].contains(&summary.name.as_str())
+                    || !self.offers_notices && is_notice(&summary.name);
                 summary.audience == Audience::Workspace && summary.is_published() && !is_special
             }
             Purpose::Watch => summary.audience == Audience::Feed && summary.is_published(),

@@ -165,6 +165,8 @@ pub struct EndpointExtras {
     pub exhausted_since: Option<Timestamp>,
     /// Why an import left it paused.
     pub paused_reason: Option<String>,
+    /// An import's own note of what it last copied, with hashes of its secrets.
+    pub import_note: Option<Sealed>,
 }
 
 /// Whether deliveries may go out.

@@ -11,6 +11,7 @@ pub enum SealedField {
     Headers,
     /// Those of its URL.
     Credentials,
+    ImportNote,
 }
 
 impl Endpoint {
@@ -44,6 +45,7 @@ impl Endpoint {
         let EndpointExtras {
             earlier_secrets,
             credentials,
+            import_note,
             metadata: _,
             keep_replies: _,
             uid: _,
@@ -61,6 +63,7 @@ impl Endpoint {
             (SealedField::Secret, previous_secret.as_mut().map(|previous| &mut previous.secret)),
             (SealedField::Headers, headers.as_mut()),
             (SealedField::Credentials, credentials.as_mut()),
+            (SealedField::ImportNote, import_note.as_mut()),
         ];
         let earlier = earlier_secrets.iter_mut().map(|earlier| (SealedField::Secret, &mut earlier.secret));
         fields.into_iter().filter_map(|(field, sealed)| Some((field, sealed?))).chain(earlier).collect()

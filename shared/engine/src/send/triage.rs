@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use watchpost_domain::attempt::ErrorCode;
-use watchpost_domain::delivery::{Delivery, State};
+use watchpost_domain::delivery::{Delivery, State, Status};
+use watchpost_domain::profile::Profile;
 use watchpost_store::records::event::Event;
+use watchpost_store::records::event_deliveries::later_deliveries;
 use watchpost_store::records::missed_since::note_undelivered;
 use watchpost_store::tasks::rare;
 use watchpost_store::{Result, Store, Stored};
@@ -41,6 +43,11 @@ pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Dest
         }
     }
 
+    let may_have_been_resent = delivery.extras.profile == Profile::Svix && delivery.attempts > 0;
+    if may_have_been_resent && rare(was_resent(store, &delivery)).await? {
+        rare(catch_up(store, delivery, Some(ErrorCode::AlreadyAcknowledged), |_| ())).await?;
+        return Ok(Triage::NoAttempt(Next::Done));
+    }
     if batch.is_too_late_to_start() {
         return Ok(Triage::NoAttempt(Next::Again(now)));
     }
@@ -59,6 +66,12 @@ pub async fn triage(batch: &Batch<'_>, mut delivery: Stored<Delivery>, to: &Dest
         }
         Some(event) => Ok(Triage::Ready(Box::new(delivery), event)),
     }
+}
+
+/// Whether a resend has brought its message while it waited for a retry.
+async fn was_resent(store: &Store, delivery: &Delivery) -> Result<bool> {
+    let later = later_deliveries(store, &delivery.tenant, &delivery.event.id, &delivery.endpoint).await?;
+    Ok(later.iter().any(|other| delivery.id < other.id && other.status() == Status::Delivered))
 }
 
 /// A dead worker's attempt is recorded as interrupted, and the delivery gets a new alarm unless it is cancelled.

@@ -14,6 +14,7 @@ use watchpost_store::{Seen, Store};
 
 use crate::command::{Change, command};
 use crate::endpoints::{attached_endpoint, check_active};
+use crate::events::any_event_id;
 use crate::events::known_type_pattern;
 use crate::input::{confirmed, end_time, read_period, start_time};
 use crate::jobs::{QueuedJob, add_job};
@@ -64,7 +65,7 @@ fn read_event_ids(given: &[String]) -> Result<Vec<EventId>> {
         return Err(refuse(format!("give 1 to {MAX_EVENTS}")));
     }
     let read = |id: &String| {
-        EventId::parse(id).ok_or_else(|| refuse(format!("{} is not an event's id, which starts with evt_", quoted(id))))
+        any_event_id(id).ok_or_else(|| refuse(format!("{} is not an event's id, which starts with evt_", quoted(id))))
     };
     Ok(given.iter().map(read).collect::<Result<BTreeSet<_>>>()?.into_iter().collect())
 }

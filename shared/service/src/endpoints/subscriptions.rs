@@ -11,6 +11,7 @@ use watchpost_domain::json::present;
 use watchpost_domain::metadata::Metadata;
 use watchpost_domain::profile::Profile;
 use watchpost_domain::signature::Secret;
+use watchpost_domain::svix::check_channels;
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::add_endpoint;
@@ -75,6 +76,9 @@ pub struct EndpointPatch {
     pub rate_limit_per_second: Option<Option<u32>>,
     /// Keeps the first 4 KiB of the reply to each failed attempt.
     pub keep_replies: Option<bool>,
+    /// For the dashboard, and only in the `svix` profile.
+    #[serde(skip)]
+    pub channels: Option<Vec<String>>,
 }
 
 impl EndpointPatch {
@@ -274,6 +278,9 @@ async fn apply_patch(service: &Service, editing: &mut Editing, patch: &EndpointP
         keep_replies: patch.keep_replies,
     };
     set_controls(store, endpoint, controls, now).await?;
+    if let Some(channels) = patch.channels.as_deref().filter(|_| before.profile() == Profile::Svix) {
+        endpoint.listen_to(check_channels(Some(channels).filter(|channels| !channels.is_empty()))?, now);
+    }
     // Svix's API may have given it a longer one.
     if let Some(description) = patch.description.as_ref().filter(|given| **given != before.description) {
         endpoint.description = text::description(description.clone())?;

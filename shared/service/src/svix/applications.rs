@@ -1,5 +1,7 @@
 //! Applications, which are workspaces.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::Invalid;
@@ -63,6 +65,9 @@ pub struct ApplicationOut {
     metadata: Metadata,
     created_at: Timestamp,
     updated_at: Timestamp,
+    /// Ours: whether an import made it.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    imported: bool,
 }
 
 impl ApplicationOut {
@@ -71,6 +76,7 @@ impl ApplicationOut {
         // An imported id tells when Svix made it.
         let created_at = SvixId::parse(WorkspaceUid::SVIX_PREFIX, &id).map_or(workspace.created_at, |id| id.time);
         Self {
+            imported: id != workspace.uid.svix_id(),
             id,
             name: workspace.name.clone(),
             uid: workspace.svix_uid().map(str::to_owned),

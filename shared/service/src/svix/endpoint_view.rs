@@ -1,7 +1,5 @@
 //! Finding an application's endpoint, and showing it as Svix does.
 
-use std::ops::Not;
-
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
@@ -12,7 +10,7 @@ use watchpost_domain::profile::Profile;
 use watchpost_domain::svix::{HasSvixId, Operational, SvixId, check_name};
 use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::endpoint_named;
-use watchpost_store::records::endpoint_secrets::open_credentials;
+use watchpost_store::records::endpoint_secrets::{open_credentials, open_import_note};
 use watchpost_store::{Range, Store, keys, unless_unreadable};
 
 use super::page::{Order, Page, PageFiller, PageQuery};
@@ -40,9 +38,9 @@ pub struct EndpointOut {
     pub(super) metadata: Option<Metadata>,
     created_at: Timestamp,
     updated_at: Timestamp,
-    /// Ours: whether an import made it.
-    #[serde(default, skip_serializing_if = "Not::not")]
-    imported: bool,
+    /// Ours: an import's own note of what it copied. Only the operator is shown it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    import_note: Option<String>,
     /// Ours: why an import left it disabled.
     #[serde(skip_serializing_if = "Option::is_none")]
     paused_reason: Option<String>,
@@ -53,6 +51,10 @@ impl EndpointOut {
         let Endpoint { routing, extras, .. } = endpoint;
         let credentials = match caller.may_see_secrets() {
             true => unless_unreadable(open_credentials(store, endpoint).await)?.flatten(),
+            false => None,
+        };
+        let import_note = match caller.is_operator() && caller.may_see_secrets() {
+            true => unless_unreadable(open_import_note(store, endpoint).await)?.flatten(),
             false => None,
         };
         let types = Vec::from_iter(routing.events.iter().map(|name| Operational::without_prefix(name).to_owned()));
@@ -78,7 +80,7 @@ impl EndpointOut {
             metadata: Some(extras.metadata.clone()),
             created_at,
             updated_at: extras.updated_at.unwrap_or(created_at),
-            imported: extras.imported_id.is_some(),
+            import_note,
             paused_reason: extras.paused_reason.clone(),
         })
     }

@@ -17,7 +17,7 @@ use watchpost_domain::signature::Secret;
 use watchpost_domain::svix::{Operational, check_channels, check_imported_id, check_name, check_text, check_uid};
 use watchpost_domain::text::quoted;
 use watchpost_store::records::endpoint::endpoint_named;
-use watchpost_store::records::endpoint_secrets::open_credentials;
+use watchpost_store::records::endpoint_secrets::{open_credentials, seal_import_note};
 use watchpost_store::records::missed_since::backdate_trouble_on_edit;
 use watchpost_store::records::type_summary::load_summaries_of;
 use watchpost_store::{Store, unless_unreadable};
@@ -70,11 +70,15 @@ pub struct EndpointFields {
     imported_id: Option<String>,
     /// Ours, for an import: why it is `disabled`.
     paused_reason: Option<String>,
+    /// Ours, for an import: its own note of what it copied.
+    import_note: Option<String>,
 }
 
 impl EndpointFields {
     fn check_importer(&self, caller: &Caller) -> Result<()> {
-        match caller.is_operator() || (self.imported_id.is_none() && self.paused_reason.is_none()) {
+        match caller.is_operator()
+            || [&self.imported_id, &self.paused_reason, &self.import_note].iter().all(|it| it.is_none())
+        {
             true => Ok(()),
             false => Err(Error::refused(RefusalKind::Forbidden, "insufficient_scope", "only the operator imports")),
         }
@@ -120,6 +124,10 @@ impl EndpointFields {
         if let Some(uid) = uid.filter(|uid| *uid != endpoint.extras.uid) {
             claim_name(store, endpoint, uid.as_deref()).await?;
             endpoint.extras.uid = uid;
+        }
+        if let Some(note) = &self.import_note {
+            endpoint.extras.import_note =
+                Some(seal_import_note(store, &endpoint.id, check_text("importNote", note)?).await?);
         }
         if let Some(channels) = channels {
             endpoint.listen_to(channels, now);
@@ -247,7 +255,10 @@ impl Service {
             } else if disabled == Some(true) && endpoint.routing.is_active() {
                 endpoint.pause(store.now());
             }
-            endpoint.extras.paused_reason = fields.paused_reason()?.or(endpoint.extras.paused_reason.take());
+            endpoint.extras.paused_reason = match edit == Edit::Replace && fields.import_note.is_some() {
+                true => fields.paused_reason()?,
+                false => fields.paused_reason()?.or(endpoint.extras.paused_reason.take()),
+            };
             backdate_trouble_on_edit(store, &before, endpoint).await?;
             editing.note_update();
             let view = EndpointOut::of(store, &app.caller, &editing.endpoint).await?;

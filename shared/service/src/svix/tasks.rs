@@ -1,18 +1,20 @@
 //! Background tasks: a recovery, a replay of what is missing, or a bulk replay. Each is a replay job.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::policy::Policy;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::svix::{HasSvixId, MessageStatus, check_channel, check_name};
 use watchpost_domain::text;
 use watchpost_domain::time::{DAY, MINUTE, Timestamp};
 use watchpost_store::ports::Index;
 use watchpost_store::records::job::Job;
 use watchpost_store::records::replay::{BulkFilters, Selection, Task};
-use watchpost_store::records::settings::Settings;
 use watchpost_store::{Range, keys};
 
 use super::Application;
@@ -73,7 +75,8 @@ impl TaskOut {
 }
 
 impl TaskIn {
-    fn selection(&self, kind: TaskKind, settings: &Settings, now: Timestamp) -> Result<Selection> {
+    /// `kept` is how long the endpoint's deliveries are.
+    fn selection(&self, kind: TaskKind, kept: Duration, now: Timestamp) -> Result<Selection> {
         let until = self.until.unwrap_or(now);
         let (since, task) = match kind {
             TaskKind::Recover if self.since + 14 * DAY + 5 * MINUTE < until => {
@@ -82,7 +85,7 @@ impl TaskIn {
             // A message from before the range may have failed within it.
             TaskKind::Recover => (self.since - Policy::SVIX.round(), Task::Recover(self.since)),
             // An older message's delivery may have expired, and it would then seem never to have been sent.
-            TaskKind::ReplayMissing => (self.since.max(now - settings.delivery_retention()), Task::ReplayMissing),
+            TaskKind::ReplayMissing => (self.since.max(now - kept), Task::ReplayMissing),
             TaskKind::BulkReplay => (self.since, Task::BulkReplay(self.filters()?)),
         };
         Ok(Selection::Task(since, until.min(now), task))
@@ -121,8 +124,12 @@ impl Service {
     ) -> Result<TaskOut> {
         let store = &self.store;
         let settings = store.settings().await?;
-        let choose = || async { Ok((input.selection(kind, &settings, store.now())?, input.types(kind)?)) };
         let endpoint = app.endpoint(store, endpoint).await?;
+        let kept = match endpoint.profile() {
+            Profile::Native => settings.delivery_retention(),
+            Profile::Svix => settings.payload_lifetime(),
+        };
+        let choose = || async { Ok((input.selection(kind, kept, store.now())?, input.types(kind)?)) };
         let id = self.start_replay(&app.caller, endpoint.id.as_str(), choose).await?.value.job_id;
         // A repeated request gets the same answer, however far the task has come.
         let started = load_task(self, &id).await?;

@@ -68,8 +68,8 @@ pub async fn add_delivery(
 ) -> Result<Written> {
     let settings = store.settings().await?;
     let recount = schedule_recount(store, after).await?;
-    let expires_at = after.ended_at().map(|at| at + settings.delivery_retention());
-    let shown_until = expires_at.unwrap_or(after.round_deadline + settings.delivery_retention());
+    let expires_at = after.ended_at().map(|at| settings.delivery_kept_until(after, at));
+    let shown_until = expires_at.unwrap_or_else(|| settings.delivery_kept_until(after, after.round_deadline));
     if after.event.id.created_at() + settings.payload_lifetime() < shown_until {
         rare(keep_payload(store, after, shown_until)).await?;
     }

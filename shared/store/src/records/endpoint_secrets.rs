@@ -14,6 +14,7 @@ fn place(endpoint: &EndpointId, field: SealedField) -> String {
         SealedField::Secret => format!("{endpoint}/secret"),
         SealedField::Headers => format!("{endpoint}/headers"),
         SealedField::Credentials => format!("{endpoint}/credentials"),
+        SealedField::ImportNote => format!("{endpoint}/import"),
     }
 }
 
@@ -67,6 +68,15 @@ pub async fn seal_credentials(store: &Store, endpoint: &EndpointId, credentials:
 pub async fn open_credentials(store: &Store, endpoint: &Endpoint) -> Result<Option<Credentials>> {
     let Some(sealed) = &endpoint.extras.credentials else { return Ok(None) };
     decode(&store.unseal(&place(&endpoint.id, SealedField::Credentials), sealed).await?).map(Credentials).map(Some)
+}
+
+pub async fn seal_import_note(store: &Store, endpoint: &EndpointId, note: &str) -> Result<Sealed> {
+    store.seal(&place(endpoint, SealedField::ImportNote), &encode(&note)).await
+}
+
+pub async fn open_import_note(store: &Store, endpoint: &Endpoint) -> Result<Option<String>> {
+    let Some(sealed) = &endpoint.extras.import_note else { return Ok(None) };
+    decode(&store.unseal(&place(&endpoint.id, SealedField::ImportNote), sealed).await?).map(Some)
 }
 
 /// Moves every sealed field to the keyring's current key.

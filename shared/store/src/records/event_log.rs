@@ -8,13 +8,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant, time_at_start};
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::event::Event;
 use super::markers::Missed;
+use super::workspace::load_workspace;
 use crate::ports::{Item, Key};
 use crate::row::stored;
 use crate::tasks::all;
+use crate::unless_unreadable;
 use crate::{Range, Result, Scan, Seen, Store, keys};
 
 stored!(LogEntry);
@@ -35,10 +38,17 @@ pub fn log_keys(event: &Event, unreached: &[Tenant]) -> Vec<Key> {
 pub async fn file_in_log(store: &Store, event: &Event, keys: Vec<Key>) -> Result<()> {
     let settings = store.settings().await?;
     let entry = LogEntry { event_type: event.event_type.clone() };
+    let is_tag = |key: &Key| key.sort != event.id.as_str();
+    let workspace = match event.tenant() {
+        Some(tenant) if !keys.iter().all(is_tag) => {
+            unless_unreadable(load_workspace(store, &tenant.workspace).await)?.flatten()
+        }
+        _ => None,
+    };
+    let is_for_an_application = workspace.is_some_and(|workspace| workspace.extras.profile == Profile::Svix);
     let filings = keys.into_iter().map(|key| {
-        // A tag must find its event for as long as there is anything to erase.
-        let is_tag = key.sort != event.id.as_str();
-        let until = if is_tag {
+        // A tag must find its event for as long as there is anything to erase, and a task for as long as it can be sent.
+        let until = if is_tag(&key) || is_for_an_application {
             event.kept_until(&settings)
         } else {
             Some(event.accepted_at() + settings.delivery_retention())

@@ -115,7 +115,7 @@ fn put_reply(
         http_status,
         text: reply.text.clone(),
         truncated: reply.truncated,
-        expires_at: last_round_ends.max(delivery.round_deadline) + settings.delivery_retention(),
+        expires_at: settings.delivery_kept_until(delivery, last_round_ends.max(delivery.round_deadline)),
         extras: Extras::default(),
     };
     tx.put(&kept, Seen::ANYTHING);

@@ -79,7 +79,8 @@ pub async fn workspaces_named(store: &Store, text: &str) -> Result<Vec<Workspace
 
 pub fn endpoint_entries(endpoint: &Endpoint) -> Vec<Key> {
     // Thousands of customers may share one host, so the whole URL is filed as if it were a host too.
-    let addresses = host_of(&endpoint.url).into_iter().chain([endpoint.url.clone()]);
+    let addresses =
+        host_of(&endpoint.url).into_iter().chain([endpoint.url.clone()]).chain(endpoint.extras.imported_id.clone());
     let addresses = addresses.filter(|_| endpoint.routing.attached).map(|address| keys::host(&address));
     let partitions = [keys::lane(&endpoint.id.lane())].into_iter().chain(addresses);
     partitions.map(|partition| Key::new(partition, endpoint.id.as_str())).collect()

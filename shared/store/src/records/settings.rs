@@ -113,6 +113,16 @@ impl Settings {
         DAY * self.retention.delivery_days
     }
 
+    /// For a delivery that ends then. Svix's callers can recover any message whose payload is kept, so in that profile
+    /// a delivery lasts as long.
+    pub fn delivery_kept_until(&self, delivery: &Delivery, ends_at: Timestamp) -> Timestamp {
+        let until = ends_at + self.delivery_retention();
+        match delivery.extras.profile {
+            Profile::Native => until,
+            Profile::Svix => until.max(delivery.event.id.created_at() + self.payload_lifetime()),
+        }
+    }
+
     /// An event may be recovered for a week, retried for another, run one last round, and then be looked at.
     pub fn payload_lifetime(&self) -> Duration {
         2 * RETRY_WINDOW + self.subscription_policy.round().max(self.watch_policy.round()) + self.delivery_retention()

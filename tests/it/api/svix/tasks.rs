@@ -69,3 +69,35 @@ async fn a_recovery_takes_whatever_has_failed_since_then() {
     hook.answer(&[200]);
     assert_eq!(sent_by(&app, &hook, &format!("{path}/recover"), since).await, [0, 1, 2]);
 }
+
+#[tokio::test]
+async fn a_message_that_was_recovered_is_not_retried_as_well() {
+    let app = shop().await;
+    let since = json!({"since": app.service.now()});
+    let (hook, path) = endpoint(&app, json!({}), &[404, 404, 200]).await;
+    send(&app, json!({})).await;
+    app.advance(MINUTE).await;
+    app.admin.svix("POST", &format!("{path}/recover"), since).await;
+    outlast_the_retries(&app).await;
+    assert_eq!(hook.received().len(), 3);
+    assert_eq!(each(&app.admin.rows(&format!("{path}/msg")).await, "statusText"), ["success"]);
+}
+
+#[tokio::test]
+async fn tasks_and_lists_reach_back_as_far_as_payloads_are_kept() {
+    let app = shop().await;
+    let began = app.service.now();
+    send(&app, json!({"payload": {"n": 0}})).await;
+    let (hook, path) = endpoint(&app, json!({}), &[200, 404]).await;
+    for n in [1, 2] {
+        send(&app, json!({"payload": {"n": n}})).await;
+    }
+    outlast_the_retries(&app).await;
+    app.advance(21 * DAY).await;
+    hook.answer(&[200]);
+    assert_eq!(app.admin.rows("/app/shop/msg").await.len(), 3);
+    let range = json!({"since": began, "until": began + 14 * DAY});
+    for (task, numbers) in [("recover", &[2][..]), ("replay-missing", &[0]), ("bulk-replay", &[0, 1, 2])] {
+        assert_eq!(sent_by(&app, &hook, &format!("{path}/{task}"), range.clone()).await, numbers);
+    }
+}

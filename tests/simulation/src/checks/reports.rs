@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use watchpost_domain::delivery::Delivery;
+use watchpost_domain::profile::Profile;
 use watchpost_domain::time::{DAY, SECOND};
 use watchpost_service::deliveries::DeliveryFilter;
 use watchpost_service::metrics::MetricsFilter;
@@ -33,7 +34,11 @@ pub(super) async fn lists_and_metrics_agree(
         let mut listed = api.deliveries(DeliveryFilter { subscription_id, ..DeliveryFilter::default() }).await;
         let expected = stored.iter().filter(|delivery| endpoints.contains(&delivery.endpoint));
         let week_ago = world.now() - 7 * DAY;
-        let expected = expected.filter(|delivery| delivery.ended_at().is_none_or(|at| week_ago < at));
+        let has_its_payload = |delivery: &Delivery| world.now() < delivery.event.id.created_at() + 24 * DAY;
+        let expected = expected.filter(|delivery| {
+            delivery.ended_at().is_none_or(|at| week_ago < at)
+                || delivery.extras.profile == Profile::Svix && has_its_payload(delivery)
+        });
         let expected: BTreeSet<_> = expected.map(|delivery| &delivery.id).collect();
         ensure!(listed.iter().map(|delivery| &delivery.id).rev().eq(expected), "the list for {filter:?} is wrong");
 

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::ErrorCode;
 use watchpost_domain::delivery::{MAX_MANUAL_RETRIES, RETRY_WINDOW, Status};
+use watchpost_domain::svix::HasSvixId;
 use watchpost_service::deliveries::{DeliveryView, NewReplay};
 use watchpost_service::endpoints::EndpointView;
 
@@ -102,6 +103,9 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>, tags: &[Strin
             dd {
                 (copyable(&delivery.event_id, "event's id"))
                 small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
+            }
+            @if endpoint.is_some_and(|endpoint| endpoint.svix.is_some()) {
+                dt { code { "svix-id" } } dd { (copyable(delivery.event_id.svix_id(), "message's id")) }
             }
             @if !tags.is_empty() {
                 dt { "Tags" }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 use watchpost_domain::delivery::Status;
-use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
+use watchpost_domain::ids::{DeliveryId, EndpointId};
 use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::endpoints::EndpointView;
+use watchpost_service::events::any_event_id;
 use watchpost_service::jobs::JobStatus;
 use watchpost_service::listing::Listing;
 use watchpost_service::{Error, Result};
@@ -68,7 +69,7 @@ async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
         since,
         until,
     };
-    if filter.event_id.as_deref().is_some_and(|id| EventId::parse(id).is_none()) {
+    if filter.event_id.as_deref().is_some_and(|id| any_event_id(id).is_none()) {
         return Err(Error::invalid("search by a whole id: an event's starts with evt_, and a delivery's with wd_"));
     }
     visit.service.list_deliveries(&visit.caller, &filter, &visit.paging()).await

@@ -3,10 +3,13 @@
 use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::guard::{host_of, is_same_url};
+use watchpost_domain::profile::Profile;
 use watchpost_service::Result;
 use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription};
 
-use super::settings::{Controls, chosen_events, controls, description_field, event_fields, filled_in, url_field};
+use super::settings::{
+    Controls, channels_field, chosen_events, controls, description_field, event_fields, filled_in, url_field,
+};
 use super::{NEW, load_to_change, path, secret, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, tidy};
@@ -20,7 +23,8 @@ use crate::visit::{Visit, done};
 
 pub async fn new_form(mut visit: Visit) -> Page {
     visit.require(Scope::WebhooksWrite)?;
-    let picker = TypePicker::load(&visit, Purpose::Subscription).await?;
+    let profile = visit.service.profile_of_new_endpoints(&visit.caller).await?;
+    let picker = TypePicker::load(&visit, Purpose::Subscription).await?.with_notices(profile == Profile::Native);
     if let Some(linked) = picker.offered().find(|summary| visit.query.has("event", &summary.name)) {
         visit.form.add("events", &linked.name);
     }
@@ -62,7 +66,7 @@ pub async fn edit_form(visit: Visit) -> Page {
 }
 
 async fn show_form(mut visit: Visit, endpoint: &EndpointView, warning: Option<Markup>) -> Page {
-    let picker = TypePicker::load(&visit, Purpose::Subscription).await?;
+    let picker = TypePicker::load(&visit, Purpose::Subscription).await?.with_notices(endpoint.svix.is_none());
     if !visit.posted {
         visit.form = filled_in(endpoint, &picker);
     }
@@ -71,6 +75,7 @@ async fn show_form(mut visit: Visit, endpoint: &EndpointView, warning: Option<Ma
         (url_field(&visit))
         (description_field(&visit))
         @if endpoint.watch_id.is_none() { (event_fields(&visit, &picker)) }
+        @if endpoint.svix.is_some() { (channels_field(&visit)) }
         (controls(&visit, Some(endpoint)))
     };
     let submit = html! { @if warning.is_some() { (save_anyway()) } @else { button.button.primary { "Save" } } };
@@ -88,11 +93,14 @@ fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
     let url = form.text("url");
     let same_url = is_same_url(url, &endpoint.url);
     let events = endpoint.watch_id.is_none().then(|| chosen_events(form)).transpose()?;
+    // A browser takes the line breaks out of what a one-line field shows.
+    let shown_description = endpoint.description.as_deref().map(|text| tidy(&text.replace(['\r', '\n'], "")));
     Ok(EndpointPatch {
         url: (!same_url).then(|| url.to_owned()),
         events: events.filter(|events| *events != endpoint.events),
         filter: (filter != endpoint.filter.as_deref().map(tidy)).then_some(filter),
-        description: Some(form.owned("description")),
+        description: Some(form.owned("description")).filter(|typed| typed.as_deref() != shown_description.as_deref()),
+        channels: Some(form.words("channels").map(str::to_owned).collect()),
         headers: (headers.is_some() || form.get("drop_headers").is_some()).then_some(headers),
         rate_limit_per_second: Some(rate_limit),
         metadata: None,

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use watchpost_domain::ids::{EndpointId, EventId};
 use watchpost_service::Error;
 use watchpost_service::endpoints::{Explanation, Reason};
+use watchpost_service::events::any_event_id;
 
 use super::{load, path, subscreen};
 use crate::failure::Page;
@@ -61,7 +62,7 @@ pub async fn show(mut visit: Visit) -> Page {
 }
 
 async fn explain(visit: &Visit, event_id: &str) -> Result<Explanation, Error> {
-    if EventId::parse(event_id).is_none() {
+    if any_event_id(event_id).is_none() {
         return Err(Error::invalid("give an event's whole id, which starts with evt_"));
     }
     let found = if_found(visit.service.explain(&visit.caller, &visit.id, event_id).await)?;

@@ -26,6 +26,9 @@ pub fn filled_in(endpoint: &EndpointView, picker: &TypePicker) -> Fields {
         "rate_limit_per_second",
         &endpoint.rate_limit_per_second.map(|limit| limit.to_string()).unwrap_or_default(),
     );
+    if let Some(svix) = &endpoint.svix {
+        form.add("channels", &svix.channels.join(", "));
+    }
     if endpoint.keep_replies {
         form.add("keep_replies", "on");
     }
@@ -39,6 +42,12 @@ pub fn url_field(visit: &Visit) -> Markup {
 
 pub fn description_field(visit: &Visit) -> Markup {
     field(visit, "description", "Description").hint("Optional. It names the endpoint in this dashboard.").input("text")
+}
+
+pub fn channels_field(visit: &Visit) -> Markup {
+    field(visit, "channels", "Channels")
+        .hint("Optional. With any, it gets only the events that have one of them.")
+        .input("text")
 }
 
 pub fn event_fields(visit: &Visit, picker: &TypePicker) -> Markup {

@@ -1,48 +1,88 @@
-//! Copying an application, with its endpoints.
+//! Copying applications, with their endpoints.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::report::{Kind, Outcome, Subject};
-use super::server::{if_there, refusal_in};
+use super::server::refusal_in;
+use super::uids::is_imported;
 use super::{Import, either};
 use crate::client::commands::text;
+use crate::client::failure::Failure;
+use crate::client::output;
+
+const AT_ONCE: usize = 8;
+/// The id of the workspace that is built in.
+const RESERVED_UID: &str = "operator";
+
+/// With the token of another environment, every application here would seem deleted, and its endpoints be paused.
+pub fn check_is_the_same_environment(theirs: &[Value], ours: &[Value]) -> Result<()> {
+    let imported = BTreeSet::from_iter(ours.iter().filter(|app| is_imported(app)).map(|app| text(app, "id")));
+    if imported.is_empty() || theirs.iter().any(|app| imported.contains(text(app, "id"))) {
+        return Ok(());
+    }
+    Err(Failure::usage(
+        "Svix has none of the applications that were imported here before; check the token's environment, or delete them first",
+    ))
+}
+
+fn subject_of(app: &Value) -> Subject<'_> {
+    let id = text(app, "id");
+    Subject { kind: Kind::Applications, application: Some(app["uid"].as_str().unwrap_or(id)), id }
+}
 
 impl Import<'_> {
-    pub(super) async fn copy_application(&self, theirs: &Value) -> Result<()> {
-        let id = text(theirs, "id");
-        let name = theirs["uid"].as_str().unwrap_or(id);
-        let subject = Subject { kind: Kind::Applications, application: Some(name), id };
-        let endpoints = match refusal_in(self.svix.list(&["app", id, "endpoint"], &[]).await)? {
-            Ok(endpoints) => endpoints,
-            Err(reason) => {
-                self.report.not_copied(subject, format!("Svix did not list its endpoints: {reason}"));
-                return Ok(());
-            }
-        };
-        let ours = if_there(self.here.get(&["app", id]).await)?;
-        if ours.is_none()
-            && name != id
-            && let Some(other) = if_there(self.here.get(&["app", name]).await)?
-        {
-            let reason = format!("{} has its uid here; delete that one, or change a uid", text(&other, "id"));
-            self.report.not_copied(subject, reason);
-            return Ok(());
+    pub(super) async fn copy_applications(&self, theirs: &[Value], ours: &[Value]) -> Result<()> {
+        let mut obstacles = self.free_uids(&["app"], theirs, ours).await?;
+        let reserved = theirs.iter().filter(|app| app["uid"] == RESERVED_UID);
+        obstacles.extend(
+            reserved.map(|app| (text(app, "id").to_owned(), "its uid is reserved here; give it another".to_owned())),
+        );
+        let mut ours = BTreeMap::from_iter(ours.iter().map(|app| (text(app, "id"), app)));
+        let pairs = Vec::from_iter(theirs.iter().map(|app| (app, ours.remove(text(app, "id")))));
+        for deleted in ours.into_values().filter(|app| is_imported(app)) {
+            let Subject { id, application, .. } = subject_of(deleted);
+            self.copy_endpoints(application.map(|name| (id, name)), &["app", id, "endpoint"], &[]).await?;
         }
-        if self.report.record(subject, self.save_application(theirs, ours.as_ref()).await)? {
-            self.copy_endpoints(Some((id, name)), &["app", id, "endpoint"], endpoints).await?;
-            self.list_other_destinations(subject).await?;
+        let bar = output::progress("Copying {wide_bar} {pos}/{len} applications, {eta}", Some(pairs.len() as u64));
+        let copies = stream::iter(pairs).map(async |(theirs, ours)| match obstacles.get(text(theirs, "id")) {
+            Some(reason) => {
+                self.report.not_copied(subject_of(theirs), reason.clone());
+                Ok(())
+            }
+            None => self.copy_application(theirs, ours).await,
+        });
+        copies.buffer_unordered(AT_ONCE).inspect(|_| bar.inc(1)).try_collect().await
+    }
+
+    async fn copy_application(&self, theirs: &Value, ours: Option<&Value>) -> Result<()> {
+        let subject @ Subject { id, application, .. } = subject_of(theirs);
+        let all = &["app", id, "endpoint"];
+        match refusal_in(self.svix.list(all, &[]).await)? {
+            Err(reason) => self.report.not_copied(subject, format!("Svix did not list its endpoints: {reason}")),
+            Ok(endpoints) => {
+                if self.report.record(subject, self.save_application(subject, theirs, ours).await)? {
+                    self.copy_endpoints(application.map(|name| (id, name)), all, &endpoints).await?;
+                    self.list_other_destinations(subject).await?;
+                }
+            }
         }
         Ok(())
     }
 
-    async fn save_application(&self, theirs: &Value, ours: Option<&Value>) -> Result<Outcome> {
+    async fn save_application(&self, subject: Subject<'_>, theirs: &Value, ours: Option<&Value>) -> Result<Outcome> {
         let mut wanted = fields(theirs);
-        let outcome = ours.map_or(Outcome::Created, |ours| self.settle(theirs, ours, wanted != fields(ours)));
-        if matches!(outcome, Outcome::Created | Outcome::Updated) && !self.options.dry_run {
-            wanted["importedId"] = theirs["id"].clone();
-            self.here.send(Method::PUT, &["app", text(theirs, "id")], &wanted).await?;
+        let outcome = ours.map_or(Outcome::Created, |ours| self.settle(subject, theirs, ours, wanted != fields(ours)));
+        wanted["importedId"] = subject.id.into();
+        match outcome {
+            _ if self.options.dry_run => {}
+            Outcome::Created => self.create(&["app"], &wanted).await?,
+            Outcome::Updated => self.here.send(Method::PUT, &["app", subject.id], &wanted).await?,
+            Outcome::Unchanged | Outcome::Kept => {}
         }
         Ok(outcome)
     }
@@ -59,7 +99,7 @@ impl Import<'_> {
 
     pub(super) async fn copy_operational_endpoints(&self) -> Result<()> {
         let path = &["operational-webhook", "endpoint"];
-        self.copy_endpoints(None, path, self.svix.list_if_offered(path).await?).await
+        self.copy_endpoints(None, path, &self.svix.list_if_offered(path).await?).await
     }
 }
 

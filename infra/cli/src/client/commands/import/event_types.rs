@@ -25,18 +25,27 @@ impl Import<'_> {
         let copies = stream::iter(&theirs).then(async |json| {
             let theirs: Value = serde_json::from_str(json.get())?;
             let name = text(&theirs, "name");
-            let outcome = self.copy_event_type(json, &theirs, ours.get(name).copied()).await;
-            self.report.record(Subject { kind: Kind::EventTypes, application: None, id: name }, outcome).map(drop)
+            let subject = Subject { kind: Kind::EventTypes, application: None, id: name };
+            self.report
+                .record(subject, self.copy_event_type(subject, json, &theirs, ours.get(name).copied()).await)
+                .map(drop)
         });
         copies.inspect(|_| bar.inc(1)).try_collect().await
     }
 
-    async fn copy_event_type(&self, json: &RawValue, theirs: &Value, ours: Option<&Value>) -> Result<Outcome> {
-        let outcome = ours.map_or(Outcome::Created, |ours| self.settle(theirs, ours, fields(theirs) != fields(ours)));
+    async fn copy_event_type(
+        &self,
+        subject: Subject<'_>,
+        json: &RawValue,
+        theirs: &Value,
+        ours: Option<&Value>,
+    ) -> Result<Outcome> {
+        let outcome =
+            ours.map_or(Outcome::Created, |ours| self.settle(subject, theirs, ours, fields(theirs) != fields(ours)));
         match outcome {
             Outcome::Unchanged | Outcome::Kept => {}
             _ if self.options.dry_run => self.here.send(Method::POST, &["import", "check-event-type"], &json).await?,
-            _ => self.here.send(Method::PUT, &["event-type", text(theirs, "name")], &json).await?,
+            _ => self.here.send(Method::PUT, &["event-type", subject.id], &json).await?,
         }
         Ok(outcome)
     }

@@ -1,29 +1,29 @@
 //! `import svix`: copies a Svix environment. Both sides are spoken to through Svix's API.
 //!
-//! It keeps no state. Each run compares the two sides, and of two copies that differ, the one changed last wins.
+//! It keeps no file. Each run compares the two sides, so it may be cut short and run again at any time.
 
 mod applications;
 mod endpoints;
 mod event_types;
 mod losses;
+mod parts;
 mod report;
 mod server;
+mod uids;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, Subcommand};
-use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
 use watchpost_domain::time::Timestamp;
 
-use self::report::{Outcome, Report};
+use self::applications::check_is_the_same_environment;
+use self::report::{Outcome, Report, Subject};
 use self::server::Server;
 use crate::client::failure::Failure;
 use crate::client::output;
 use crate::client::session::{KeySource, Session, web_url};
-
-const AT_ONCE: usize = 8;
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -42,7 +42,7 @@ pub struct Options {
     /// List what cannot be carried over, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// Take Svix's copy even of what has been changed here since
+    /// Where both sides have changed the same thing, take Svix's
     #[arg(long)]
     overwrite: bool,
 }
@@ -74,26 +74,28 @@ impl Action {
 impl Import<'_> {
     async fn copy_all(&self) -> Result<()> {
         let bar = output::progress("Listing {spinner} {pos} applications", None);
-        let applications = self.svix.list_counting(&["app"], &[], &bar).await.context("reading from Svix")?;
+        let theirs = self.svix.list_counting(&["app"], &[], &bar).await.context("reading from Svix")?;
+        let ours = self.here.list(&["app"], &[]).await?;
         drop(bar);
+        check_is_the_same_environment(&theirs, &ours)?;
 
         let stopped = "the import stopped; run it again to go on";
         self.copy_event_types().await.context(stopped)?;
-        let bar =
-            output::progress("Copying {wide_bar} {pos}/{len} applications, {eta}", Some(applications.len() as u64));
-        let copies = stream::iter(&applications).map(|app| self.copy_application(app)).buffer_unordered(AT_ONCE);
-        copies.inspect(|_| bar.inc(1)).try_collect::<()>().await.context(stopped)?;
+        self.copy_applications(&theirs, &ours).await.context(stopped)?;
         self.copy_operational_endpoints().await.context(stopped)
     }
 
-    /// What to do about a thing that is on both sides.
-    fn settle(&self, theirs: &Value, ours: &Value, differs: bool) -> Outcome {
+    /// Of an application or an event type that is on both sides, the copy that was changed last wins.
+    fn settle(&self, subject: Subject, theirs: &Value, ours: &Value, differs: bool) -> Outcome {
         let time = |value: &Value| serde_json::from_value::<Timestamp>(value["updatedAt"].clone()).ok();
-        let is_untouched = ours["updatedAt"] == ours["createdAt"] && ours.get("id").is_some();
-        match differs {
-            false => Outcome::Unchanged,
-            true if self.options.overwrite || is_untouched || time(theirs) >= time(ours) => Outcome::Updated,
-            true => Outcome::Kept,
+        let is_untouched = ours["imported"] == true && ours["updatedAt"] == ours["createdAt"];
+        if !differs {
+            Outcome::Unchanged
+        } else if self.options.overwrite || is_untouched || time(theirs) >= time(ours) {
+            Outcome::Updated
+        } else {
+            self.report.kept(subject, "it was changed here last");
+            Outcome::Kept
         }
     }
 }

@@ -35,7 +35,7 @@ pub enum Outcome {
     Created,
     Updated,
     Unchanged,
-    /// It differs, and was changed here last.
+    /// Some of it differs, because it was changed here too.
     Kept,
 }
 
@@ -85,10 +85,7 @@ impl Report {
             Outcome::Created => totals.created += 1,
             Outcome::Updated => totals.updated += 1,
             Outcome::Unchanged => totals.unchanged += 1,
-            Outcome::Kept => {
-                totals.kept += 1;
-                self.add(subject, "kept", "it was changed here after Svix's copy; --overwrite takes Svix's".to_owned());
-            }
+            Outcome::Kept => totals.kept += 1,
         }
         Ok(true)
     }
@@ -96,6 +93,10 @@ impl Report {
     pub fn not_copied(&self, subject: Subject, reason: String) {
         self.totals.lock().entry(subject.kind).or_default().not_copied += 1;
         self.add(subject, "not copied", reason);
+    }
+
+    pub fn kept(&self, subject: Subject, why: &str) {
+        self.add(subject, "kept", format!("{why}; --overwrite takes Svix's"));
     }
 
     pub fn paused(&self, subject: Subject, reason: String) {
