@@ -153,8 +153,10 @@ impl Operator {
 async fn send_message(api: &mut Api, event: &Value, note: &mut Published) -> Option<EventId> {
     let days = api.world.pick(&[90, 90, 5]);
     note.data_lifetime = (days == 5).then_some(days * DAY);
+    // The larger is staged before its event, and the smaller with it.
+    note.data["padding"] = json!("x".repeat(api.world.pick(&[0, 9000])));
     let event_id = api.world.chance(0.5).then(|| format!("order-{}", event["data"]["number"]));
-    let message = json!({"eventType": event["type"], "payload": event["data"], "tags": event["tags"],
+    let message = json!({"eventType": event["type"], "payload": note.data, "tags": event["tags"],
         "eventId": event_id, "payloadRetentionPeriod": days});
     let app = text(&event["workspace_id"]);
     let sent = api.call(async |s, c| s.create_message(c, &app, &input(message.clone()), false).await).await;

@@ -18,14 +18,17 @@ use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 
-pub const NAMES: [&str; 11] =
-    ["speed", "growth", "backlog", "watches", "crowd", "places", "layer", "history", "prices", "console", "scaling"];
+pub const NAMES: [&str; 12] = [
+    "speed", "svix", "growth", "backlog", "watches", "crowd", "places", "layer", "history", "prices", "console",
+    "scaling",
+];
 
 /// `scale` multiplies the amount of data.
 pub async fn run(name: &str, scale: f64) {
     let scaled = |count: usize| (count as f64 * scale) as usize;
     match name {
         "speed" => speed::run(scaled(20_000)).await,
+        "svix" => speed::svix_beside_native(scaled(20_000)).await,
         "growth" => growth::stored(scaled(2_000_000)).await,
         "backlog" => growth::held(scaled(1_000_000)).await,
         "watches" => matching::among_items(scaled(1_000_000)).await,

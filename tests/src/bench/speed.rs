@@ -12,6 +12,7 @@ use super::server::Server;
 use super::{for_each, percentile};
 
 const RUNS: usize = 3;
+const PAIRS: usize = 11;
 const CUSTOMERS: usize = 500;
 
 #[derive(Clone, Copy)]
@@ -55,16 +56,13 @@ impl Load {
     }
 }
 
-fn loads(events: usize) -> [(&'static str, Load); 9] {
+fn loads(events: usize) -> [(&'static str, Load); 7] {
     let steady = Some(Duration::from_millis(10));
     let keyed = Traffic { has_idempotency_keys: true, ..Traffic::PLAIN };
-    let svix = Traffic { is_svix: true, ..keyed };
     [
         ("customers", Load::new(Traffic { workspaces: CUSTOMERS, data_bytes: 2000, ..keyed }, events)),
-        ("svix customers", Load::new(Traffic { workspaces: CUSTOMERS, data_bytes: 2000, ..svix }, events)),
         ("single", Load::new(Traffic::PLAIN, events)),
         ("keyed", Load::new(keyed, events)),
-        ("svix", Load::new(svix, events)),
         ("fanout", Load { endpoints: 10, ..Load::new(Traffic::PLAIN, events / 5) }),
         ("large", Load::new(Traffic { data_bytes: 64_000, ..Traffic::PLAIN }, events * 3 / 20)),
         ("trickle", Load::new(Traffic { workspaces: CUSTOMERS, interval: steady, ..keyed }, events / 10)),
@@ -72,12 +70,43 @@ fn loads(events: usize) -> [(&'static str, Load); 9] {
     ]
 }
 
-pub async fn run(events: usize) {
+/// Also returns the file with their root certificate, and the customers' URLs.
+fn start_receivers() -> (Receiver, NamedTempFile, Vec<String>) {
     let most_files = getrlimit(Resource::Nofile).maximum;
     setrlimit(Resource::Nofile, Rlimit { current: most_files, maximum: most_files }).expect("it may be raised");
     let receiver = Receiver::start();
     let roots = NamedTempFile::new().expect("a file");
     let customers = receiver.add_customers(CUSTOMERS, roots.path());
+    (receiver, roots, customers)
+}
+
+/// Runs differ by more than the two APIs do, so they take turns and each pair is compared.
+pub async fn svix_beside_native(events: usize) {
+    let (receiver, roots, customers) = start_receivers();
+    for (name, load) in loads(events).into_iter().filter(|(name, _)| ["keyed", "customers"].contains(name)) {
+        let mut pairs = Vec::new();
+        for pair in 0..PAIRS {
+            let mut rates = [0.0; 2];
+            for is_svix in [pair % 2 == 0, pair % 2 == 1] {
+                let load = Load { traffic: Traffic { is_svix, ..load.traffic }, ..load };
+                let server = Server::trusting(Some(roots.path())).await;
+                load.subscribe(&server, &receiver, &customers).await;
+                rates[usize::from(is_svix)] = load.drive(&server, &receiver).await.per_second;
+                assert_eq!(server.failed_attempts().await, Vec::<String>::new());
+            }
+            pairs.push(rates);
+        }
+        let [native, svix] = [0, 1].map(|api| percentile(pairs.iter().map(|rates| rates[api]).collect(), 50));
+        let ratios = Vec::from_iter(pairs.iter().map(|[native, svix]| svix / native));
+        let [low, median, high] = [25, 50, 75].map(|percent| percentile(ratios.clone(), percent));
+        println!(
+            "{name}: {native:.0} a second natively, {svix:.0} through Svix's API; ratio {median:.2}, quartiles {low:.2} and {high:.2}"
+        );
+    }
+}
+
+pub async fn run(events: usize) {
+    let (receiver, roots, customers) = start_receivers();
     Traffic::PLAIN.publish(receiver.address, "none", |number| number < 5 * events);
     println!("ceiling, with no server between: {:.0} a second", receiver.collect(5 * events).await.per_second);
     for (name, load) in loads(events) {

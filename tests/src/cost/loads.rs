@@ -32,7 +32,7 @@ pub const KEYED: Load =
 /// Svix's libraries always send an idempotency key.
 pub const SVIX: Load = Load { publishing: Publishing { api: Api::Svix(90), ..KEYED.publishing }, ..KEYED };
 pub const SVIX_BRIEF: Load =
-    Load { publishing: Publishing { api: Api::Svix(5), ..KEYED.publishing }, limit: 12.00, ..KEYED };
+    Load { publishing: Publishing { api: Api::Svix(5), ..KEYED.publishing }, limit: 7.50, ..KEYED };
 pub const BATCHES: Load = Load {
     publishing: Publishing { events_per_request: 100, keys: Keys::Dedupe, ..SINGLE.publishing },
     endpoints: 10,

@@ -19,6 +19,9 @@ use crate::tasks::rare;
 use crate::{Result, Row, Seen, Store, Tx, keys};
 
 pub const LARGEST_INLINE_DATA: usize = 256 * 1024;
+/// A transaction doubles the price of its bytes, which up to here costs less than the job that it spares.
+const LARGEST_IN_TRANSACTION: usize = 8 * 1024;
+const NAME: &str = "data";
 
 /// A release that knows only the first form cannot read the second, and so never sends an event without its data.
 #[derive(Clone, Debug)]
@@ -41,7 +44,8 @@ pub struct StagedData {
 impl Data {
     /// Writes the chunks of an event that `tx` is about to commit. The table's own expiry removes them.
     ///
-    /// If `tx` never commits, no erasure could find them. So a job to drop them comes first, and `tx` calls it off.
+    /// If `tx` never commits, no erasure could find them. So they are part of it, or else a job to drop them comes first,
+    /// and `tx` calls it off.
     pub async fn stage(
         store: &Store,
         tx: &mut Tx,
@@ -50,11 +54,16 @@ impl Data {
         kept_until: Option<Timestamp>,
         expires_at: Option<Timestamp>,
     ) -> Result<Self> {
-        let work = Work::DropStagedData { event: event.clone(), is_claimed: false };
-        let job = Job::new(format!("staged#{event}"), work, event.created_at() + 2 * HANDLER_TIMEOUT);
-        tx.delete(job.key(), store.put(&job, Seen::ABSENT).await?);
-        let length = json.len();
-        let blob = store.stage_above(0, keys::chunks(event.as_str()), "data", json, expires_at.or(kept_until)).await?;
+        let (partition, length, until) = (keys::chunks(event.as_str()), json.len(), expires_at.or(kept_until));
+        let blob = if length <= LARGEST_IN_TRANSACTION {
+            tx.put_at(keys::chunk(&partition, NAME, 0), &json, Seen::ANYTHING, until);
+            Blob::Chunks { partition, name: NAME.to_owned(), count: 1 }
+        } else {
+            let work = Work::DropStagedData { event: event.clone(), is_claimed: false };
+            let job = Job::new(format!("staged#{event}"), work, event.created_at() + 2 * HANDLER_TIMEOUT);
+            tx.delete(job.key(), store.put(&job, Seen::ABSENT).await?);
+            store.stage_above(0, partition, NAME, json, until).await?
+        };
         Ok(Self::Staged(Box::new(StagedData { blob, length, expires_at, loaded: OnceCell::new() })))
     }
 

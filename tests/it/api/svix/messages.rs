@@ -49,7 +49,7 @@ async fn the_data_of_a_message_that_was_never_committed_is_dropped() {
     let (app, recorder) = recorded_app().await;
     let mut late = app.store.tx();
     let id = app.store.new_id(EventId::new);
-    Data::stage(&app.store, &mut late, &id, "Jo Example".into(), None, None).await.unwrap();
+    Data::stage(&app.store, &mut late, &id, payload_of(MIB).to_string().into(), None, None).await.unwrap();
     assert!(!recorder.holding("Jo Example").await.is_empty());
     app.advance(3 * MINUTE).await;
     assert!(recorder.holding("Jo Example").await.is_empty());
