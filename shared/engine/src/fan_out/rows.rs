@@ -4,6 +4,7 @@ use watchpost_domain::delivery::{Addressee, Delivery, EventRef};
 use watchpost_store::ports::{Key, Message};
 use watchpost_store::records::delivery::commit_delivery;
 use watchpost_store::records::event::Event;
+use watchpost_store::records::event_log::{file_in_log, log_keys};
 use watchpost_store::records::markers::Missed;
 use watchpost_store::tasks::{concurrently, rare};
 use watchpost_store::{Error, Result, Row, Seen, Store, keys};
@@ -45,7 +46,11 @@ async fn create_delivery(
         // The delivery takes the place of the note, unless a recovery has already made one from it.
         let key = keys::missed(&target.endpoint).key(event.id.as_str());
         match rare(store.load_for_write::<Missed>(&key)).await? {
-            (Some(Missed { recovered_by: Some(_), .. }), _) => return Ok(None),
+            (Some(Missed { recovered_by: Some(_), .. }), _) => {
+                // No delivery will lie at the event's time, and the run that skipped it may have died before it listed it.
+                let keys = log_keys(event, std::slice::from_ref(&target.tenant));
+                return rare(file_in_log(store, event, keys)).await.map(|()| None);
+            }
             (_, seen) => tx.delete(key, seen),
         }
     }

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::price::CurrentVersion;
-use watchpost_domain::time::{INSTANT, Timestamp};
+use watchpost_domain::time::{DAY, INSTANT, Timestamp};
 use watchpost_store::records::source::{Contents, Version, load_source};
-use watchpost_store::{PAGE, Range, Store, keys};
+use watchpost_store::{Mark, PAGE, Range, Seen, Store, keys};
 
 use super::list::Holds;
 use crate::{Error, Result};
@@ -55,7 +55,15 @@ pub async fn loading_version(store: &Store, source: &str, name: &str, holds: Hol
             extras: Default::default(),
         };
         version.extras.has_records = holds == Holds::Records;
-        store.put(&version, seen).await?;
+        // Its rows are filed under this time, which another process's clock may have given to another version.
+        let claim = |time: Timestamp| keys::dedupe(&["version", source, &time.micros().to_string()]);
+        while store.item(&claim(version.begun_at)).await?.is_some() {
+            version.begun_at = version.begun_at + INSTANT;
+        }
+        let mut tx = store.tx();
+        tx.put_at(claim(version.begun_at), &Mark, Seen::ABSENT, Some(version.begun_at + DAY));
+        tx.put(&version, seen);
+        store.commit(tx).await?;
         return Ok(version);
     };
     check_holds(source, &version.extras, holds)?;
