@@ -1,7 +1,7 @@
 //! A request's query. Each route reads only the parameters that it takes.
 
 use watchpost_domain::Invalid;
-use watchpost_domain::svix::{MessageStatus, check_channel, check_name};
+use watchpost_domain::svix::{MessageStatus, check_channel, check_name, is_status_code_class};
 use watchpost_domain::text;
 use watchpost_domain::time::{Moment, Timestamp};
 use watchpost_service::Error;
@@ -52,7 +52,7 @@ impl Query {
     }
 
     pub fn status_code_class(&self) -> Result<Option<u16>> {
-        let class = |text: &str| text.parse().ok().filter(|class| class % 100 == 0 && *class <= 500);
+        let class = |text: &str| text.parse().ok().filter(|class| is_status_code_class(*class));
         self.read("status_code_class", "give 0, 100, 200, 300, 400 or 500", class)
     }
 

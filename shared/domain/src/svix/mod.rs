@@ -10,4 +10,4 @@ pub use self::headers::{SvixStamp, check_headers, is_sensitive};
 pub use self::ids::{ATTEMPT_PREFIX, HasSvixId, SvixId};
 pub use self::names::{check_channel, check_channels, check_imported_id, check_name, check_text, check_uid};
 pub use self::operational::Operational;
-pub use self::status::{MessageStatus, last_attempt, status_code_class};
+pub use self::status::{MessageStatus, is_status_code_class, last_attempt, status_code_class};

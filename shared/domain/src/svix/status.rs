@@ -48,6 +48,10 @@ pub fn last_attempt(deliveries: &[Delivery]) -> Option<&Attempt> {
     deliveries.iter().flat_map(|delivery| &delivery.history).max_by_key(|attempt| attempt.started_at)
 }
 
+pub fn is_status_code_class(class: u16) -> bool {
+    class.is_multiple_of(100) && class <= 500
+}
+
 /// 100 to 500, or 0 if nothing answered.
 pub fn status_code_class(attempt: &Attempt) -> u16 {
     attempt.http_status.unwrap_or(0) / 100 * 100

@@ -159,7 +159,11 @@ impl<'a> EventRouter<'a> {
 
     pub async fn file_in_log(&self, event: &Event, targets: &[Target]) -> Result<()> {
         let keys = self.log_keys(event, targets).await?;
-        if keys.is_empty() { Ok(()) } else { rare(file_in_log(&self.engine.store, event, keys)).await }
+        if keys.is_empty() {
+            Ok(())
+        } else {
+            rare(file_in_log(&self.engine.store, &self.lookups.workspaces, event, keys)).await
+        }
     }
 
     /// About how many rows the first page of an event's fan-out makes, without running a filter.

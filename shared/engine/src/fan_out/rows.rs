@@ -6,6 +6,7 @@ use watchpost_store::records::delivery::commit_delivery;
 use watchpost_store::records::event::Event;
 use watchpost_store::records::event_log::{file_in_log, log_keys};
 use watchpost_store::records::markers::Missed;
+use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::tasks::{concurrently, rare};
 use watchpost_store::{Error, Result, Row, Seen, Store, keys};
 
@@ -49,7 +50,7 @@ async fn create_delivery(
             (Some(Missed { recovered_by: Some(_), .. }), _) => {
                 // No delivery will lie at the event's time, and the run that skipped it may have died before it listed it.
                 let keys = log_keys(event, std::slice::from_ref(&target.tenant));
-                return rare(file_in_log(store, event, keys)).await.map(|()| None);
+                return rare(file_in_log(store, &WorkspaceLookups::new(store), event, keys)).await.map(|()| None);
             }
             (_, seen) => tx.delete(key, seen),
         }

@@ -13,7 +13,7 @@ use watchpost_store::records::event_deliveries::{deliveries_to, later_deliveries
 use watchpost_store::records::event_log::{EventLog, Walk};
 use watchpost_store::records::job::Counts;
 use watchpost_store::records::markers::Missed;
-use watchpost_store::records::replay::{Replay, Selection, Task, count_replayed, replays_resume_at};
+use watchpost_store::records::replay::{Replay, Selection, count_replayed, replays_resume_at};
 use watchpost_store::records::workspace::standing_at;
 use watchpost_store::tasks::all;
 use watchpost_store::{HISTORY_LIFETIME, Mark, Result, Seen, Store, keys};
@@ -31,8 +31,9 @@ pub async fn run_page(engine: &Engine, replay: &mut Replay, counts: &mut Counts)
     let store = &*engine.store;
     let Replay { job, tenant, endpoint, .. } = &*replay;
     let Some(mut to) = Recipient::load(engine, job, tenant, endpoint).await? else { return Ok(Progress::Done) };
-    to.is_for_a_task = matches!(replay.selection, Selection::Task(..));
-    to.takes_any_event = matches!(replay.selection, Selection::Task(.., Task::Recover(_)));
+    if let Selection::Task(.., task) = &replay.selection {
+        to.task = Some(task);
+    }
     // The change has cancelled the rest of this replay too.
     if replay.generation.is_some_and(|generation| generation != to.endpoint.routing.generation) {
         return Ok(Progress::Done);
@@ -142,7 +143,7 @@ impl ReplayContext<'_> {
     async fn eligibility(&self, event: &Event) -> Result<Eligibility> {
         let Replay { tenant, endpoint, .. } = self.replay;
         match (&event.route, endpoint.kind()) {
-            (Route::Direct(_), _) if self.to.takes_any_event => Ok(Eligibility::Eligible(event.to_ref(None))),
+            (Route::Direct(_), _) if self.to.takes_any_event() => Ok(Eligibility::Eligible(event.to_ref(None))),
             (Route::Direct(_), _) => Ok(Eligibility::Unrelated(SkipReason::NotSubscribed)),
             (Route::Feed { .. }, EndpointKind::Watch) => self.as_it_matched(&event.id).await,
             (Route::Feed { .. }, _) | (_, EndpointKind::Watch) => Ok(Eligibility::Unrelated(SkipReason::NotSubscribed)),

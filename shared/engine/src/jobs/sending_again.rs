@@ -11,6 +11,7 @@ use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::endpoint::load_endpoint;
 use watchpost_store::records::event::Event;
 use watchpost_store::records::event_deliveries::add_later_delivery;
+use watchpost_store::records::replay::Task;
 use watchpost_store::records::watch::{MatchedItem, load_watch, load_watch_items};
 use watchpost_store::records::workspace::{Workspace, load_workspace};
 use watchpost_store::{Result, Store, Tx};
@@ -26,10 +27,8 @@ pub struct Recipient<'a> {
     pub endpoint: Endpoint,
     pub workspace: Workspace,
     pub cancellations: CancellationLookups<'a>,
-    /// Whether the job is a background task of Svix's API.
-    pub is_for_a_task: bool,
-    /// Svix's recovery takes whatever has failed here, even an example or a resend that the endpoint did not choose.
-    pub takes_any_event: bool,
+    /// Set if the job is a background task of Svix's API.
+    pub task: Option<&'a Task>,
     /// For a watch, the items that it still has.
     watch_items: Option<BTreeSet<ItemId>>,
 }
@@ -52,10 +51,14 @@ impl<'a> Recipient<'a> {
             endpoint: endpoint.row,
             workspace: workspace.row,
             cancellations,
-            is_for_a_task: false,
-            takes_any_event: false,
+            task: None,
             watch_items,
         }))
+    }
+
+    /// Svix's recovery takes whatever has failed here, even an example or a resend that the endpoint did not choose.
+    pub fn takes_any_event(&self) -> bool {
+        matches!(self.task, Some(Task::Recover(_)))
     }
 
     /// Adds a new delivery to `tx`, unless the outcome says why not. `carried` is what it keeps of the event.
@@ -65,7 +68,7 @@ impl<'a> Recipient<'a> {
         let created_at = store.now().max(self.job.created_at()).max(event.accepted_at() + INSTANT);
         let settings = store.settings().await?;
         let mut delivery = settings.new_delivery(self.endpoint.addressee(), carried, created_at).with_own_timer();
-        if self.is_for_a_task {
+        if self.task.is_some() {
             delivery = delivery.resent(Resend::InBulk);
         }
         if let Some(reason) = self.objection(event, &delivery).await? {
@@ -77,14 +80,14 @@ impl<'a> Recipient<'a> {
 
     async fn objection(&self, event: &Event, delivery: &Delivery) -> Result<Option<SkipReason>> {
         let endpoint = &self.endpoint;
-        let has_a_choice = endpoint.id.kind() == EndpointKind::Subscription && !self.takes_any_event;
+        let has_a_choice = endpoint.id.kind() == EndpointKind::Subscription && !self.takes_any_event();
         Ok(if has_a_choice && !event.is_chosen_by(&endpoint.routing) {
             Some(SkipReason::NotSubscribed)
         } else if !event.has_payload(self.engine.store.now()) {
             Some(SkipReason::PayloadErased)
         } else if !self.has_an_item_that_matched(&delivery.event).await? {
             Some(SkipReason::NotMatched)
-        } else if !self.takes_any_event
+        } else if !self.takes_any_event()
             && !EventMatcher::new(self.engine, event).wants(endpoint, &endpoint.routing).await?
         {
             Some(SkipReason::FilteredOut)

@@ -20,6 +20,7 @@ use watchpost_store::records::event_deliveries::fan_out_job_name;
 use watchpost_store::records::event_log::file_in_log;
 use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::records::traffic::TrafficCounts;
+use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::tasks::{all, concurrently, rare};
 use watchpost_store::{Error, Range, Result, Row, Store, Stored, keys};
 
@@ -219,7 +220,7 @@ async fn mend(engine: &Engine, expected: &Expected, found: &Found<'_>) -> Result
     }
     let unfiled: Vec<Key> = expected.log_keys.iter().filter(|key| !found.contains_key(key)).cloned().collect();
     if !unfiled.is_empty() {
-        rare(file_in_log(&engine.store, event, unfiled)).await?;
+        rare(file_in_log(&engine.store, &WorkspaceLookups::new(&engine.store), event, unfiled)).await?;
     }
     let mut missing = Vec::new();
     for row in &expected.rows {

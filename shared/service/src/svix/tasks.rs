@@ -9,7 +9,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::JobId;
 use watchpost_domain::policy::Policy;
 use watchpost_domain::profile::Profile;
-use watchpost_domain::svix::{HasSvixId, MessageStatus, check_channel, check_name};
+use watchpost_domain::svix::{HasSvixId, MessageStatus, check_channel, check_name, is_status_code_class};
 use watchpost_domain::text;
 use watchpost_domain::time::{DAY, MINUTE, Timestamp};
 use watchpost_store::ports::Index;
@@ -94,7 +94,7 @@ impl TaskIn {
     fn filters(&self) -> Result<BulkFilters> {
         let status =
             |number| MessageStatus::numbered(number).ok_or_else(|| Error::invalid_field("status", "give 0 to 4"));
-        if self.status_code_class.is_some_and(|class| class % 100 != 0 || class > 500) {
+        if self.status_code_class.is_some_and(|class| !is_status_code_class(class)) {
             return Err(Error::invalid_field("statusCodeClass", "give 0, 100, 200, 300, 400 or 500"));
         }
         Ok(BulkFilters {

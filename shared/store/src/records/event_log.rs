@@ -13,7 +13,7 @@ use watchpost_domain::time::{INSTANT, Timestamp};
 
 use super::event::Event;
 use super::markers::Missed;
-use super::workspace::load_workspace;
+use super::workspace::WorkspaceLookups;
 use crate::ports::{Item, Key};
 use crate::row::stored;
 use crate::tasks::all;
@@ -35,13 +35,18 @@ pub fn log_keys(event: &Event, unreached: &[Tenant]) -> Vec<Key> {
 }
 
 /// Writes some of an event's [`log_keys`].
-pub async fn file_in_log(store: &Store, event: &Event, keys: Vec<Key>) -> Result<()> {
+pub async fn file_in_log(
+    store: &Store,
+    workspaces: &WorkspaceLookups<'_>,
+    event: &Event,
+    keys: Vec<Key>,
+) -> Result<()> {
     let settings = store.settings().await?;
     let entry = LogEntry { event_type: event.event_type.clone() };
     let is_tag = |key: &Key| key.sort != event.id.as_str();
     let workspace = match event.tenant() {
         Some(tenant) if !keys.iter().all(is_tag) => {
-            unless_unreadable(load_workspace(store, &tenant.workspace).await)?.flatten()
+            unless_unreadable(workspaces.get(&tenant.workspace).await)?.flatten()
         }
         _ => None,
     };

@@ -59,7 +59,7 @@ pub enum Selection {
 /// A background task of Svix's API. Each is a replay that goes by what has become of an event at the endpoint.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Task {
-    /// What has failed since this time, and has never arrived.
+    /// What has failed since this time, and has not arrived since.
     Recover(Timestamp),
     /// What has never had a delivery.
     ReplayMissing,

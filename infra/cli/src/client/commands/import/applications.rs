@@ -1,6 +1,6 @@
 //! Copying applications, with their endpoints.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::report::{Kind, Outcome, Subject};
 use super::server::refusal_in;
 use super::uids::is_imported;
-use super::{Import, either};
+use super::{Import, either, pair_by_id};
 use crate::client::commands::text;
 use crate::client::failure::Failure;
 use crate::client::output;
@@ -42,8 +42,7 @@ impl Import<'_> {
         obstacles.extend(
             reserved.map(|app| (text(app, "id").to_owned(), "its uid is reserved here; give it another".to_owned())),
         );
-        let mut ours = BTreeMap::from_iter(ours.iter().map(|app| (text(app, "id"), app)));
-        let pairs = Vec::from_iter(theirs.iter().map(|app| (app, ours.remove(text(app, "id")))));
+        let (pairs, ours) = pair_by_id(theirs, ours);
         for deleted in ours.into_values().filter(|app| is_imported(app)) {
             let Subject { id, application, .. } = subject_of(deleted);
             self.copy_endpoints(application.map(|name| (id, name)), &["app", id, "endpoint"], &[]).await?;

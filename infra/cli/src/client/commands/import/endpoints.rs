@@ -1,18 +1,16 @@
 //! Copying endpoints, with their secrets and headers.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::Import;
 use super::losses::{as_parts, storable};
 use super::parts::{LOSS, Note, Parts, SECRET};
 use super::report::{Kind, Outcome, Subject};
 use super::server::if_there;
 use super::uids::is_imported;
+use super::{Import, pair_by_id};
 use crate::client::commands::text;
 
 /// For each application. Creations in one application take turns, so more would gain little.
@@ -24,8 +22,7 @@ impl Import<'_> {
     pub(super) async fn copy_endpoints(&self, app: Option<(&str, &str)>, all: &[&str], theirs: &[Value]) -> Result<()> {
         let ours: Vec<Value> = if_there(self.here.list(all, &[]).await)?.unwrap_or_default();
         let obstacles = self.free_uids(all, theirs, &ours).await?;
-        let mut ours = BTreeMap::from_iter(ours.iter().map(|endpoint| (text(endpoint, "id"), endpoint)));
-        let pairs = Vec::from_iter(theirs.iter().map(|endpoint| (endpoint, ours.remove(text(endpoint, "id")))));
+        let (pairs, ours) = pair_by_id(theirs, &ours);
         let subject = |id| Subject { kind: Kind::Endpoints, application: app.map(|(_, name)| name), id };
         for (id, endpoint) in ours.iter().filter(|(_, endpoint)| is_imported(endpoint)) {
             if self.is_gone_from_svix(&[all, &[*id]].concat()).await? {
@@ -97,7 +94,7 @@ impl Import<'_> {
         let conflicts = merged.merge(&theirs, &mut note, self.options.overwrite);
         // One that someone has accepted, by enabling the endpoint, does not pause it again.
         let mut losses = as_parts(noted_losses.losses().filter(|sentence| paused_reason.contains(sentence)));
-        losses.merge(&self.losses(path, &whole, &merged, &ours).await?, &mut noted_losses, false);
+        losses.merge(&self.losses(path, &whole, &theirs, &merged, &ours).await?, &mut noted_losses, false);
         note.join(noted_losses);
 
         let mut fields = merged.fields();

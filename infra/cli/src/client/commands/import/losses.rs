@@ -49,7 +49,14 @@ fn kind_of(secret: &str) -> SignatureType {
 
 impl Import<'_> {
     /// What `merged` lacks of Svix's `whole` endpoint, as one part for each sentence.
-    pub(super) async fn losses(&self, path: &[&str], whole: &Parts, merged: &Parts, ours: &Parts) -> Result<Parts> {
+    pub(super) async fn losses(
+        &self,
+        path: &[&str],
+        whole: &Parts,
+        storable: &Parts,
+        merged: &Parts,
+        ours: &Parts,
+    ) -> Result<Parts> {
         let mut sentences = Vec::new();
         let url = Some(merged.text("url")).filter(|url| *url != NO_URL).unwrap_or(whole.text("url"));
         if let Err(reason) =
@@ -57,7 +64,6 @@ impl Import<'_> {
         {
             sentences.push(format!("Its URL is refused: {}.", reason.trim_start_matches("url: ")));
         }
-        let storable = storable(whole, Some(ours));
         for (name, part) in whole.under(HEADER) {
             if part == HIDDEN && ours.get(&header(name)).is_null() {
                 sentences.push(format!("Svix hides the value of its header {name}."));

@@ -11,6 +11,7 @@ mod report;
 mod server;
 mod uids;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -21,6 +22,7 @@ use watchpost_domain::time::Timestamp;
 use self::applications::check_is_the_same_environment;
 use self::report::{Outcome, Report, Subject};
 use self::server::Server;
+use crate::client::commands::text;
 use crate::client::failure::Failure;
 use crate::client::output;
 use crate::client::session::{KeySource, Session, web_url};
@@ -46,6 +48,8 @@ pub struct Options {
     #[arg(long)]
     overwrite: bool,
 }
+
+type Pair<'a> = (&'a Value, Option<&'a Value>);
 
 struct Import<'a> {
     svix: Server,
@@ -103,4 +107,10 @@ impl Import<'_> {
 /// A field by its new name or its old one.
 fn either<'a>(value: &'a Value, new: &str, old: &str) -> &'a Value {
     if value[new].is_null() { &value[old] } else { &value[new] }
+}
+
+/// Gives each of Svix's things its copy here, if it has one. Also returns those that are only here, by id.
+fn pair_by_id<'a>(theirs: &'a [Value], ours: &'a [Value]) -> (Vec<Pair<'a>>, BTreeMap<&'a str, &'a Value>) {
+    let mut ours = BTreeMap::from_iter(ours.iter().map(|it| (text(it, "id"), it)));
+    (theirs.iter().map(|it| (it, ours.remove(text(it, "id")))).collect(), ours)
 }

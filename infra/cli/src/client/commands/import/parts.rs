@@ -76,7 +76,7 @@ impl Parts {
 
     /// What the endpoint's own `PUT` takes.
     pub fn fields(&self) -> Value {
-        let is_field = |name: &str| name != SECRET && !name.starts_with(HEADER) && !name.starts_with(LOSS);
+        let is_field = |name: &str| name != SECRET && !name.starts_with(HEADER);
         Map::from_iter(self.0.clone().into_iter().filter(|(name, _)| is_field(name))).into()
     }
 
