@@ -8,18 +8,40 @@ const SEARCH_DELAY_MS = 150;
 
 const root = document.documentElement;
 root.dataset.scripted = "";
+const chosenTheme = storage()?.getItem("theme");
+if (chosenTheme) root.dataset.theme ??= chosenTheme;
 
 function switchTheme() {
   const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
-  localStorage.setItem("theme", root.dataset.theme);
+  storage()?.setItem("theme", root.dataset.theme);
+}
+
+// A browser that blocks third-party cookies may refuse a frame its storage too.
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
+// Writes what was picked in the calendar into its text field, by the language's strftime pattern.
+function writePicked(picker) {
+  const [Y, m, d, H, M] = picker.value.split(/\D/);
+  const part = (_, unpadded, letter) => (unpadded ? Number : String)({ Y, m, d, H, M }[letter]);
+  const field = picker.closest(".typed-time").firstElementChild;
+  field.value = picker.value && picker.dataset.pattern.replace(/%(-?)(\w)/g, part);
 }
 
 async function copy(button) {
   const text = button.previousElementSibling;
-  // Plain HTTP has no clipboard, and there the selection is left for the keyboard.
-  if (!navigator.clipboard) return getSelection().selectAllChildren(text);
-  await navigator.clipboard.writeText(text.textContent);
+  try {
+    await navigator.clipboard.writeText(text.textContent);
+  } catch {
+    // Plain HTTP has no clipboard, and a frame may not be allowed it. The selection is left for the keyboard.
+    return getSelection().selectAllChildren(text);
+  }
   button.dataset.copied = "";
   setTimeout(() => delete button.dataset.copied, 1500);
 }
@@ -58,7 +80,7 @@ function searchAsOneTypes(picker) {
     const page = new DOMParser().parseFromString((await reply?.text()) ?? "", "text/html");
     if (`${request()}` !== `${body}`) return searchSoon();
     const status = picker.querySelector('[role="status"]');
-    status.textContent = page.querySelector('.picker [role="status"]')?.textContent ?? "The search failed. Try again, or reload the page.";
+    status.textContent = page.querySelector('.picker [role="status"]')?.textContent ?? status.dataset.failed;
     const results = page.querySelector(".picker .results");
     if (!results) return;
     const hadFocus = picker.querySelector(".results:focus-within");
@@ -85,6 +107,10 @@ document.addEventListener("click", ({ target }) => {
   if (button?.matches("[data-theme-switch]")) switchTheme();
 });
 
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(".calendar input")) writePicked(target);
+});
+
 // A second click on a sign-in link's button would find the link used up.
 document.addEventListener("submit", (event) => {
   const { dataset } = event.submitter ?? event.target;
@@ -94,11 +120,17 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("DOMContentLoaded", () => {
+  const zone = document.querySelector('[name="browser_zone"]');
+  if (zone) zone.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const link = document.querySelector("[data-send-if-framed]");
+  if (link && top !== self) {
+    document.body.hidden = true;
+    return link.submit();
+  }
+  // A frame from another site ignores autofocus.
+  document.querySelector("[aria-invalid]")?.focus();
   const current = document.querySelector(".sidebar [aria-current]");
   if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;
   document.querySelectorAll(".picker").forEach(searchAsOneTypes);
   keepFresh();
 });
-
-// Last, since it throws where a browser forbids storage.
-if (localStorage.getItem("theme")) root.dataset.theme = localStorage.getItem("theme");

@@ -40,7 +40,9 @@ const ASSETS: [(&str, &str, &str); 4] = [
     ("icon.svg", "image/svg+xml", include_str!("../assets/icon.svg")),
 ];
 
-static VERSION: LazyLock<String> =
+pub const FOR_GOOD: &str = "public, max-age=31536000, immutable";
+
+pub static VERSION: LazyLock<String> =
     LazyLock::new(|| hex::encode(&digest(&ASSETS.map(|(.., text)| text.as_bytes()))[..6]));
 
 /// The address changes with the content, so browsers may keep an asset for good.
@@ -50,5 +52,5 @@ pub fn url(site: Site, name: &str) -> String {
 
 pub async fn serve(Path(wanted): Path<String>) -> Page {
     let (_, media_type, text) = ASSETS.iter().find(|(name, ..)| *name == wanted).ok_or(Error::not_found("file"))?;
-    Ok(([(CONTENT_TYPE, *media_type), (CACHE_CONTROL, "public, max-age=31536000, immutable")], *text).into_response())
+    Ok(([(CONTENT_TYPE, *media_type), (CACHE_CONTROL, FOR_GOOD)], *text).into_response())
 }

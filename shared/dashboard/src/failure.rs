@@ -13,6 +13,7 @@ use watchpost_service::{Error, Refusal, RefusalKind, Service, StoreError};
 use crate::site::Site;
 use crate::ui::format::sentence;
 use crate::ui::layout;
+use crate::words::translated;
 
 /// What every handler returns.
 pub type Page = Result<Response, Failure>;
@@ -33,15 +34,15 @@ pub fn refusal(error: Error) -> Result<Refusal, Failure> {
     }
 }
 
-/// The service words its refusals for API clients, which suits people too but for a few.
+/// A refusal in the viewer's language. The service words them for API clients, which suits people too but for a few.
 pub fn wording(refusal: &Refusal) -> Detail {
-    match refusal.code {
-        "resource_deleted" => Detail::new("this form was sent before, and what it concerned has been deleted since"),
-        "read_limit_exceeded" => {
-            Detail::new("your plan has no history reads left this month; ask your provider for more")
-        }
-        _ => refusal.detail.clone(),
-    }
+    let mut detail = refusal.detail.clone();
+    detail.reason = match refusal.code {
+        "resource_deleted" => t!("refused-deleted-since"),
+        "read_limit_exceeded" => t!("refused-no-reads-left"),
+        _ => translated(&detail.reason),
+    };
+    detail
 }
 
 /// The error goes on to [`report`], which knows the site to make its page for.
@@ -67,24 +68,30 @@ pub async fn report(
         _ => StatusCode::SERVICE_UNAVAILABLE,
     };
     tracing::error!(request_id, route = route.as_str(), status = status.as_u16(), cause = error.to_string(), "failed");
-    let remedy = if site == Site::Console { "search the log for" } else { "give your provider" };
-    let advice = format!("reload the page in a moment. If it goes on, {remedy} the reference {request_id}");
-    page(site, status, "Something went wrong on our side", &advice)
+    let advice = match site {
+        Site::Console => {
+            format!("reload the page in a moment. If it goes on, search the log for the reference {request_id}")
+        }
+        Site::Dashboard => t!("our-fault-advice", reference = request_id.to_string()),
+    };
+    page(site, status, &t!("our-fault"), &advice)
 }
 
 pub fn refusal_page(site: Site, refusal: &Refusal) -> Response {
     let title = match refusal.kind {
-        RefusalKind::NotFound | RefusalKind::Gone => "Not found",
-        RefusalKind::Forbidden => "Not allowed",
-        _ => "That did not work",
+        RefusalKind::NotFound | RefusalKind::Gone => t!("not-found"),
+        RefusalKind::Forbidden => t!("not-allowed"),
+        _ => t!("did-not-work"),
     };
-    page(site, status_of(refusal), title, &wording(refusal).to_string())
+    page(site, status_of(refusal), &title, &wording(refusal).to_string())
 }
 
 fn page(site: Site, status: StatusCode, title: &str, detail: &str) -> Response {
     let body = html! {
         p.muted { (sentence(detail)) }
-        a.button.wide href=(site.root()) { "Back to the " (site.name()) }
+        a.button.wide href=(site.root()) {
+            @if site == Site::Console { "Back to the console" } @else { (t!("back-to-dashboard")) }
+        }
     };
     (status, layout::standalone(site, title, body)).into_response()
 }

@@ -34,22 +34,21 @@ impl Fields {
         let (head, body) = request.into_parts();
         let content_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         let boundary = content_type.and_then(|value| multer::parse_boundary(value).ok());
-        let too_large =
-            |_| Error::too_large(format!("this form holds at most {} KiB; go back and send less", max_bytes / 1024));
+        let too_large = |_| Error::too_large(t!("form-too-large", most = max_bytes / 1024));
         let body = to_bytes(body, max_bytes).await.map_err(too_large)?;
         watchpost_http::check_not_compressed(&head.headers, &body)?;
         let fields = match boundary {
             None => Self::url_encoded(&body),
-            Some(boundary) => Self::multipart(body.into(), boundary)
-                .await
-                .map_err(|_| Error::invalid("the form arrived damaged; go back and send it again"))?,
+            Some(boundary) => {
+                Self::multipart(body.into(), boundary).await.map_err(|_| Error::invalid(t!("form-damaged")))?
+            }
         };
         let is_too_long = |(name, value): &&(String, String)| {
             value.len() > MAX_FIELD_BYTES && !matches!(name.as_str(), "polygon" | "area" | "file")
         };
         match fields.pairs.iter().find(is_too_long) {
-            Some(_) => Err(Error::too_large("a field holds at most 256 KiB; go back and send it in parts")),
-            None if fields.pairs.len() > MAX_FIELDS => Err(Error::too_large("a form has at most 2,000 fields")),
+            Some(_) => Err(Error::too_large(t!("field-too-large", most = MAX_FIELD_BYTES / 1024))),
+            None if fields.pairs.len() > MAX_FIELDS => Err(Error::too_large(t!("too-many-fields", most = MAX_FIELDS))),
             None => Ok(fields),
         }
     }

@@ -2,7 +2,11 @@
 //!
 //! Scopes, audit and idempotency are the service's. A page only hides what its visitor could not do anyway.
 
+#[macro_use]
+mod words;
+
 mod assets;
+mod brand;
 mod console;
 mod failure;
 mod fields;
@@ -10,6 +14,7 @@ mod pages;
 mod security;
 mod site;
 mod ui;
+mod viewer;
 mod visit;
 
 use axum::http::Uri;
@@ -20,8 +25,8 @@ use watchpost_service::{Error, Service};
 
 use self::failure::Failure;
 use self::pages::{
-    audit, deliveries, endpoints, event_types, history, municipalities, overview, sign_in, unsubscribe, usage, watches,
-    watchlists,
+    audit, deliveries, endpoints, event_types, history, municipalities, overview, portal_link, sign_in, svix_paths,
+    unsubscribe, usage, watches, watchlists,
 };
 use self::site::Site;
 
@@ -29,7 +34,8 @@ use self::site::Site;
 pub fn router(service: Service) -> Router {
     let pages = Router::new()
         .route("/dashboard", get(overview::show))
-        .route("/dashboard/link", get(sign_in::link_form).post(sign_in::with_link))
+        .route(portal_link::PATH, get(portal_link::show).post(portal_link::sign_in))
+        .route(svix_paths::PATH, get(svix_paths::follow))
         .route(unsubscribe::PATH, get(unsubscribe::ask).post(unsubscribe::confirm))
         .route("/dashboard/usage", get(usage::show))
         .route("/dashboard/audit", get(audit::show))
@@ -40,26 +46,34 @@ pub fn router(service: Service) -> Router {
         .merge(watches::routes())
         .merge(history::routes())
         .merge(watchlists::routes());
-    finish(Site::Dashboard, pages, service)
+    let files = Router::new().route(brand::LOGO_PATH, get(brand::logo)).route(brand::THEME_PATH, get(brand::theme));
+    finish(Site::Dashboard, pages, files, service)
 }
 
 /// Serves everything under `/console`.
 pub fn console_router(service: Service) -> Router {
-    finish(Site::Console, console::routes(), service)
+    finish(Site::Console, console::routes(), Router::new(), service)
 }
 
 /// Adds what both sites have: assets, signing in and out, pages for failures, and the protections.
-fn finish(site: Site, pages: Router<Service>, service: Service) -> Router {
-    pages
+fn finish(site: Site, pages: Router<Service>, files: Router<Service>, service: Service) -> Router {
+    let protect = |routes: Router<Service>| {
+        routes
+            .route_layer(middleware::from_fn_with_state(service.clone(), failure::report))
+            .route_layer(middleware::from_fn_with_state(service.clone(), security::guard))
+    };
+    let pages = pages
         .route(&site.path(""), get(Redirect::to(site.root())))
-        .route(&site.path("assets/{name}"), get(assets::serve))
         .route(&site.path("sign-in"), get(sign_in::key_form).post(sign_in::with_key))
         .route(&site.path("sign-out"), post(sign_in::sign_out))
         .method_not_allowed_fallback(back_to_page)
-        .route(&site.path("{*rest}"), any(|| async { Failure(Error::not_found("page")) }))
-        .route_layer(middleware::from_fn_with_state(service.clone(), failure::report))
-        .route_layer(middleware::from_fn_with_state(security::policy(service.options()), security::guard))
-        .with_state(service)
+        .route(&site.path("{*rest}"), any(|| async { Failure(Error::not_found("page")) }));
+    // Files are the same for everyone, so no session is read for them.
+    let files = files.route(&site.path("assets/{name}"), get(assets::serve));
+    protect(pages)
+        .route_layer(middleware::from_fn_with_state(service.clone(), viewer::identify))
+        .merge(protect(files))
+        .with_state(service.clone())
 }
 
 /// A form's address ends up in the address bar and in bookmarks. Its page is one level up.

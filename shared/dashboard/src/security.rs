@@ -7,37 +7,47 @@ use axum::http::header::{self, AsHeaderName};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderValue};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{AppendHeaders, IntoResponseParts, Response};
 use cookie::{Cookie, SameSite};
 use watchpost_domain::Detail;
 use watchpost_domain::guard::is_public;
+use watchpost_domain::portal::{policy_origin, web_url};
 use watchpost_service::access::SESSION_LIFETIME;
-use watchpost_service::{Options, Refusal, RefusalKind};
+use watchpost_service::{Options, Refusal, RefusalKind, Service};
 
 use crate::failure::refusal_page;
 use crate::pages::unsubscribe;
 use crate::site::Site;
+use crate::viewer;
 
-/// The content security policy. The only other origin that it can allow is that of the operator's map tiles.
-pub fn policy(options: &Options) -> HeaderValue {
-    let tiles = options.tile_url.as_ref().map(|url| format!(" {}", url.origin)).unwrap_or_default();
+/// Holds the session in a frame on another site, where a browser neither keeps nor sends the ordinary cookie.
+const FRAME_COOKIE: &str = "dashboard_frame";
+
+/// The content security policy. It allows nothing from other origins but map tiles and the icon of a link.
+fn policy(options: &Options) -> HeaderValue {
+    let viewer = viewer::current();
+    let tiles = options.tile_url.as_ref().map(|url| url.origin.clone());
+    let icon = viewer.look.icon_url.as_ref().and_then(|url| policy_origin(&web_url(url).ok()?));
+    let images: String = [tiles, icon].iter().flatten().map(|origin| format!(" {origin}")).collect();
+    let ancestors = match &viewer.portal {
+        Some(portal) if !portal.frame_ancestors.is_empty() => portal.frame_ancestors.join(" "),
+        _ => "'none'".to_owned(),
+    };
     let policy = format!(
-        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'{tiles}; connect-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'{images}; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors {ancestors}"
     );
-    HeaderValue::try_from(policy).expect("a tile URL's origin is plain ASCII")
+    HeaderValue::try_from(policy).expect("an origin is plain ASCII")
 }
 
-pub async fn guard(State(policy): State<HeaderValue>, request: Request, next: Next) -> Response {
+pub async fn guard(State(service): State<Service>, request: Request, next: Next) -> Response {
     // Mail providers post to it, and its address holds a token that no other request may repeat.
     let is_unsubscribe = request.uri().path() == unsubscribe::PATH;
     let mut response = match request.method().is_safe() || is_unsubscribe || is_from_our_page(request.headers()) {
         true => next.run(request).await,
-        false => {
-            refusal_page(Site::of(request.uri()), &forged("this form was sent from another site, so nothing was done"))
-        }
+        false => refusal_page(Site::of(request.uri()), &forged(t!("form-from-another-site"))),
     };
-    response.headers_mut().entry(header::CONTENT_SECURITY_POLICY).or_insert(policy);
+    response.headers_mut().entry(header::CONTENT_SECURITY_POLICY).or_insert_with(|| policy(service.options()));
     for (name, value) in [
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         // Elsewhere, `no-referrer` would blank the `Origin` that our own forms need.
@@ -49,7 +59,7 @@ pub async fn guard(State(policy): State<HeaderValue>, request: Request, next: Ne
     response
 }
 
-pub fn forged(detail: &str) -> Refusal {
+pub fn forged(detail: String) -> Refusal {
     Refusal { kind: RefusalKind::Forbidden, code: "forged_form", detail: Detail::new(detail) }
 }
 
@@ -69,23 +79,34 @@ fn is_from_our_page(headers: &HeaderMap) -> bool {
     }
 }
 
-pub fn session_token(site: Site, headers: &HeaderMap) -> Option<String> {
-    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-    let ours = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == site.cookie());
-    ours.map(|cookie| cookie.value().to_owned())
+pub fn is_framed(headers: &HeaderMap) -> bool {
+    matches!(text(headers, "sec-fetch-dest"), Some("iframe" | "frame"))
 }
 
-/// The `Set-Cookie` that begins a session, or with `None` ends it.
-pub fn session_cookie(site: Site, request: &HeaderMap, token: Option<&str>) -> [(header::HeaderName, String); 1] {
+/// Both cookies come only from a frame on the dashboard's own site, and then the ordinary one is the newer.
+pub fn session_token(site: Site, headers: &HeaderMap) -> Option<String> {
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let cookies: Vec<_> = lines.flat_map(Cookie::split_parse).flatten().collect();
+    let named = |name| cookies.iter().find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned());
+    named(site.cookie()).or_else(|| named(FRAME_COOKIE).filter(|_| site == Site::Dashboard))
+}
+
+/// The `Set-Cookie` headers that begin a session, or with `None` end it.
+pub fn session_cookies(site: Site, request: &HeaderMap, token: Option<&str>) -> impl IntoResponseParts + use<> {
     let seconds = token.map_or(0, |_| SESSION_LIFETIME.as_secs() as i64);
-    let cookie = Cookie::build((site.cookie(), token.unwrap_or_default()))
-        .path(site.root())
-        .http_only(true)
-        // `Strict` would sign out whoever follows a link from a mail or from the operator's site.
-        .same_site(SameSite::Lax)
-        .secure(!is_plain_http_nearby(request))
-        .max_age(cookie::time::Duration::seconds(seconds));
-    [(header::SET_COOKIE, cookie.to_string())]
+    let cookie = |name| {
+        Cookie::build((name, token.unwrap_or_default()))
+            .path(site.root())
+            .http_only(true)
+            .max_age(cookie::time::Duration::seconds(seconds))
+    };
+    // `Strict` would sign out whoever follows a link from a mail or from the operator's site.
+    let mut cookies = vec![cookie(site.cookie()).same_site(SameSite::Lax).secure(!is_plain_http_nearby(request))];
+    if site == Site::Dashboard && is_framed(request) {
+        // A partitioned cookie is sent only under the site that framed it, so blocking third-party cookies spares it.
+        cookies.push(cookie(FRAME_COOKIE).same_site(SameSite::None).secure(true).partitioned(true));
+    }
+    AppendHeaders(Vec::from_iter(cookies.iter().map(|cookie| (header::SET_COOKIE, cookie.to_string()))))
 }
 
 /// On a laptop or a LAN there is often no TLS, and a browser would drop a `Secure` cookie.

@@ -26,17 +26,13 @@ impl Site {
         }
     }
 
-    pub fn name(self) -> &'static str {
-        self.root().trim_start_matches('/')
-    }
-
     pub fn path(self, page: &str) -> String {
         format!("{}/{page}", self.root())
     }
 
     pub fn cookie(self) -> &'static str {
         match self {
-            Self::Dashboard => "watchpost_session",
+            Self::Dashboard => "dashboard_session",
             Self::Console => "watchpost_console",
         }
     }

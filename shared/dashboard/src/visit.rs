@@ -14,14 +14,16 @@ use watchpost_domain::time::Timestamp;
 use watchpost_http::status_of;
 use watchpost_service::access::Session;
 use watchpost_service::listing::Paging;
+use watchpost_service::offering::Offering;
 use watchpost_service::{Caller, Error, Idempotency, Refusal, RefusalKind, Service, Turn};
 
 use crate::failure::{Failure, Page, refusal};
 use crate::fields::{Fields, link};
-use crate::security::{forged, session_token};
+use crate::security::forged;
 use crate::site::Site;
 use crate::ui::layout::{self, Screen};
 use crate::ui::notice::Done;
+use crate::viewer::SignIn;
 
 /// Taking this is what makes a handler require a session, and a posted form its CSRF token.
 pub struct Visit {
@@ -31,6 +33,9 @@ pub struct Visit {
     pub caller: Caller,
     /// Of the workspace, or in the console of the key.
     pub name: String,
+    /// Of the operator's page that a portal link came from.
+    pub return_url: Option<String>,
+    pub offering: Offering,
     pub now: Timestamp,
     /// The `{id}` of the route, if it has one.
     pub id: String,
@@ -54,22 +59,19 @@ impl FromRequest<Service> for Visit {
         let page = request.uri().path_and_query().map(|page| page.as_str());
         let next = page.filter(|page| request.method() == Method::GET && *page != site.root());
         let sign_in = Redirect::to(&link(&site.path("sign-in"), &[("next", next)]));
-        let Some(token) = session_token(site, request.headers()) else { return Err(sign_in.into_response()) };
-        let session = match site {
-            Site::Dashboard => service.session(&token).await,
-            Site::Console => service.console_session(&token).await,
-        };
-        match session {
-            Ok(session) => Self::read(request, service, session).await.map_err(IntoResponse::into_response),
-            Err(Error::Refused(Refusal { kind: RefusalKind::Unauthorized, .. })) => Err(sign_in.into_response()),
-            Err(error) => Err(Failure(error).into_response()),
+        match request.extensions().get().cloned() {
+            Some(SignIn(Ok(Some(session)))) => {
+                Self::read(request, service, session).await.map_err(IntoResponse::into_response)
+            }
+            Some(SignIn(Err(error))) => Err(Failure(error).into_response()),
+            _ => Err(sign_in.into_response()),
         }
     }
 }
 
 impl Visit {
     async fn read(mut request: Request, service: &Service, session: Session) -> Result<Self, Failure> {
-        let Session { mut caller, name, csrf_token } = session;
+        let Session { mut caller, name, csrf_token, visitor } = session;
         let mut parameters: HashMap<String, String> =
             request.extract_parts().await.map(|Path(all)| all).unwrap_or_default();
         let id = parameters.remove("id").unwrap_or_default().trim().to_owned();
@@ -80,8 +82,7 @@ impl Visit {
             form = Fields::of_body(request, MAX_REQUEST_BYTES).await?;
             // Comparing digests tells an observer of the timing nothing about the token.
             if digest(&[form.text("csrf").as_bytes()]) != digest(&[csrf_token.as_bytes()]) {
-                let reason = "this form belongs to an earlier sign-in; reload its page and try again";
-                return Err(Error::Refused(forged(reason)).into());
+                return Err(Error::Refused(forged(t!("form-of-earlier-sign-in"))).into());
             }
             // The same copy of a form, with the same content, has one effect however often it is sent.
             if form.get("once").is_some() {
@@ -94,11 +95,14 @@ impl Visit {
         let now = service.now();
         let query = Fields::of_query(&uri);
         let site = Site::of(&uri);
+        let offering = service.offering().await?;
         Ok(Self {
             service,
             site,
             caller,
             name,
+            return_url: visitor.return_url,
+            offering,
             now,
             id,
             parameters,
@@ -136,7 +140,7 @@ impl Visit {
 
     /// For a page that is only a form, so that nobody fills it in for nothing.
     pub fn require(&self, scope: Scope) -> Result<(), Error> {
-        let lacking = || format!("this sign-in lacks the scope {scope}");
+        let lacking = || t!("lacks-scope", scope = scope.to_string());
         self.can(scope)
             .then_some(())
             .ok_or_else(|| Error::refused(RefusalKind::Forbidden, "insufficient_scope", lacking()))

@@ -162,6 +162,12 @@ impl From<Timestamp> for Moment {
     }
 }
 
+impl From<Moment> for jiff::Timestamp {
+    fn from(moment: Moment) -> Self {
+        Self::from_microsecond(moment.0).unwrap_or(Self::MAX)
+    }
+}
+
 impl fmt::Display for Moment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", jiff::Timestamp::from_microsecond(self.0).map_err(|_| fmt::Error)?)

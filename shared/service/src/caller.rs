@@ -22,6 +22,8 @@ pub struct Caller {
     /// The operator's id for that workspace, if the operator acts for it.
     pub(crate) acting_for: Option<String>,
     pub(crate) key_name: Option<String>,
+    /// Who the operator said that a portal link was for.
+    pub(crate) user: Option<String>,
     /// Set if it came with a token of Svix's application portal, or signed in by one.
     pub(crate) portal_token: Option<Box<PortalToken>>,
     /// Of the key or the session that it came with.
@@ -49,6 +51,7 @@ impl Caller {
             tenant,
             acting_for,
             key_name,
+            user: extras.visitor.as_ref().and_then(|visitor| visitor.user.clone()),
             portal_token: extras.portal_token.clone().map(Box::new),
             credential,
             idempotency: None,

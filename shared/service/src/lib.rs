@@ -14,6 +14,7 @@ pub mod history;
 pub mod jobs;
 pub mod listing;
 pub mod metrics;
+pub mod offering;
 pub mod places;
 pub mod prices;
 pub mod search;

@@ -148,6 +148,10 @@ pub fn settings() -> Key {
     Key::new("settings", ONLY)
 }
 
+pub fn logo() -> Key {
+    Key::new("settings", "logo")
+}
+
 /// Written with every event type, so that its version tells whether any has changed.
 pub fn types_changed() -> Key {
     Key::new("typeschanged", ONLY)
@@ -239,6 +243,11 @@ pub fn events_replayed(uid: &WorkspaceUid, day: Timestamp) -> Key {
 
 pub fn suspensions(uid: &WorkspaceUid) -> Key {
     Key::new(usage(uid), "suspensions")
+}
+
+/// Counts the times that a workspace's links and sign-ins have been ended.
+pub fn sign_in_generation(uid: &WorkspaceUid) -> Key {
+    Key::new(usage(uid), "generation")
 }
 
 /// Says which of a workspace's portal tokens have been ended: those of one session id, or with none all of them.

@@ -94,7 +94,7 @@ async fn a_key_stops_at_its_expiry_also_for_a_release_that_knows_of_none() {
     let expires_at = json!(app.service.now() + 10 * SECOND);
     let client = app.client("acme", json!({"mode": "live", "name": " Contractor ", "expires_at": expires_at})).await;
     client.get("/v1/webhooks").await;
-    let session = app.service.sign_in_with_key(&client.key).await.unwrap();
+    let session = app.service.sign_in_with_key(&client.key, None).await.unwrap();
     assert!(app.service.session(&session).await.is_ok());
 
     app.advance_to(&expires_at).await;

@@ -18,10 +18,10 @@ async fn only_an_admin_or_a_reader_gets_in_and_no_session_serves_both_sites() {
     let customer = Browser::with_key(&app, &app.api.key).await;
     let viewing = view_as(&console, ACME).await;
     for browser in [&customer, &viewing] {
-        let cookie = browser.cookie.replace("watchpost_session", "watchpost_console");
+        let cookie = browser.cookie.replace("dashboard_session", "watchpost_console");
         assert!(Browser { cookie, ..console.clone() }.get(ACME).await.asks_to_sign_in());
     }
-    let cookie = console.cookie.replace("watchpost_console", "watchpost_session");
+    let cookie = console.cookie.replace("watchpost_console", "dashboard_session");
     assert!(Browser { cookie, ..customer }.get("/dashboard/usage").await.asks_to_sign_in());
 
     let edit = format!("{ACME}/edit");

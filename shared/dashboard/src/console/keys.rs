@@ -114,7 +114,7 @@ async fn list(visit: Visit, of_workspace: bool) -> Page {
         (pager(&visit, &path, &[], page.next_offset.as_deref()))
     };
     let create = html! { @if visit.can(Scope::Admin) { (new_button("New key", &format!("{path}/new"))) } };
-    let screen = owner.screen(if of_workspace { "Keys" } else { KEYS.name });
+    let screen = owner.screen(if of_workspace { "Keys" } else { "Operator keys" });
     visit.show(screen.about("A key itself is shown only once, when it is made.").actions(create), body)
 }
 
@@ -179,7 +179,7 @@ async fn create(visit: Visit, of_workspace: bool) -> Page {
         section.card.sheet {
             div.padded.field {
                 strong { (made.name.as_deref().unwrap_or(made.id.as_str())) }
-                div.secret { (copyable(made.key.unwrap_or_default(), "key")) }
+                div.secret { (copyable(made.key.unwrap_or_default(), "Copy the key")) }
                 small { "Copy it now. It is not shown again once you leave this page." }
             }
             footer { a.button.primary href=(owner.path()) { "Done" } }

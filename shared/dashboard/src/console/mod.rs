@@ -27,12 +27,12 @@ use crate::fields::Fields;
 use crate::ui::icons::Icon;
 use crate::ui::layout::Section;
 
-const OVERVIEW: Section = Section { name: "Overview", path: "/console", icon: Icon::BARS };
-const WORKSPACES: Section = Section { name: "Workspaces", path: "/console/workspaces", icon: Icon::PEOPLE };
-const EVENT_TYPES: Section = Section { name: "Event types", path: "/console/event-types", icon: Icon::BRACES };
-const SOURCES: Section = Section { name: "Sources", path: "/console/sources", icon: Icon::LAYERS };
-const KEYS: Section = Section { name: "Operator keys", path: "/console/keys", icon: Icon::KEY };
-const AUDIT: Section = Section { name: "Audit log", path: "/console/audit", icon: Icon::LIST };
+const OVERVIEW: Section = Section::new(|| "Overview".into(), "/console", Icon::BARS);
+const WORKSPACES: Section = Section::new(|| "Workspaces".into(), "/console/workspaces", Icon::PEOPLE);
+const EVENT_TYPES: Section = Section::new(|| "Event types".into(), "/console/event-types", Icon::BRACES);
+const SOURCES: Section = Section::new(|| "Sources".into(), "/console/sources", Icon::LAYERS);
+const KEYS: Section = Section::new(|| "Operator keys".into(), "/console/keys", Icon::KEY);
+const AUDIT: Section = Section::new(|| "Audit log".into(), "/console/audit", Icon::LIST);
 pub const SECTIONS: &[Section] = &[OVERVIEW, WORKSPACES, EVENT_TYPES, SOURCES, KEYS, AUDIT];
 
 pub fn routes() -> Router<Service> {

@@ -1,86 +1,87 @@
-//! Signing in with a key or a link, and signing out.
+//! Signing in with a key, beginning a session, and signing out.
 
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use maud::{Markup, html};
+use watchpost_domain::portal::time_zone;
 use watchpost_service::Service;
 
-use crate::console;
-use crate::failure::{Page, refusal};
-use crate::fields::Fields;
-use crate::security::{session_cookie, session_token};
+use super::svix_paths;
+use crate::failure::{Page, refusal, wording};
+use crate::fields::{Fields, link};
+use crate::security::{session_cookies, session_token};
 use crate::site::Site;
 use crate::ui::{layout, notice};
 use crate::visit::Visit;
+use crate::{brand, console, viewer};
 
-/// Anyone can post these forms, and they hold only a token and an address.
-const MAX_FORM_BYTES: usize = 8 * 1024;
+/// Anyone can post these forms, and they hold only a token and a few addresses.
+pub const MAX_FORM_BYTES: usize = 8 * 1024;
+
+/// The script fills it in.
+pub fn zone_field() -> Markup {
+    html! { input type="hidden" name="browser_zone"; }
+}
+
+pub fn browser_zone(form: &Fields) -> Option<&str> {
+    form.get("browser_zone").filter(|name| time_zone(name).is_ok())
+}
 
 fn key_page(site: Site, fields: &Fields, problem: Markup) -> Html<String> {
-    let (purpose, label, example, advice) = match site {
-        Site::Dashboard => (
-            "Manage your webhook endpoints, and see what became of every delivery.",
-            "API key",
-            "wp_live_…",
-            "No key at hand? Ask your provider for a sign-in link.",
-        ),
-        Site::Console => (
+    // Whoever is in a frame came by a link, and the page around it makes a new one.
+    if viewer::current().is_framed {
+        return layout::standalone(
+            site,
+            &t!("signed-out"),
+            html! { (problem) p.muted { (t!("signed-out-in-frame")) } },
+        );
+    }
+    let [purpose, label, example, advice] = match site {
+        Site::Dashboard => {
+            let example = if brand::is_the_operators() { "" } else { "wp_live_…" };
+            [t!("sign-in-purpose"), t!("sign-in-key"), example.into(), t!("sign-in-no-key")]
+        }
+        Site::Console => [
             "See who is failing, follow any event, and manage your customers.",
             "Operator key",
             "wp_admin_…",
             "It needs the scope admin, or read to see without changing.",
-        ),
+        ]
+        .map(String::from),
     };
     let body = html! {
         p.muted { (purpose) }
         (problem)
         form.stack method="post" action=(site.path("sign-in")) {
             input type="hidden" name="next" value=(fields.text("next"));
+            (zone_field())
             div.field {
                 label for="key" { (label) }
                 input #key name="key" type="password" placeholder=(example) autocomplete="current-password" required autofocus;
-                small { "You can see and do here what the key can." }
+                small { (t!("sign-in-key-hint")) }
             }
-            button.button.primary.wide { "Sign in" }
+            button.button.primary.wide { (t!("sign-in")) }
         }
         p.muted.small { (advice) }
     };
-    layout::standalone(site, "Sign in", body)
+    layout::standalone(site, &t!("sign-in"), body)
 }
 
 pub async fn key_form(site: Site, uri: Uri) -> Html<String> {
     key_page(site, &Fields::of_query(&uri), html! {})
 }
 
-/// Mail scanners and chat previews fetch links, so only the button uses one up.
-pub async fn link_form(uri: Uri) -> Html<String> {
-    let body = html! {
-        p.muted { "This link signs you in once, and then stops working." }
-        form method="post" action="/dashboard/link" {
-            input type="hidden" name="token" value=(Fields::of_query(&uri).text("token"));
-            button.button.primary.wide autofocus { "Open the dashboard" }
-        }
-    };
-    layout::standalone(Site::Dashboard, "Welcome", body)
-}
-
 pub async fn with_key(State(service): State<Service>, site: Site, headers: HeaderMap, request: Request) -> Page {
     let form = Fields::of_body(request, MAX_FORM_BYTES).await?;
     let outcome = match site {
-        Site::Dashboard => service.sign_in_with_key(form.text("key")).await,
+        Site::Dashboard => service.sign_in_with_key(form.text("key"), browser_zone(&form)).await,
         Site::Console => service.sign_in_to_console(form.text("key")).await,
     };
     enter(&service, site, &headers, &form, outcome).await
 }
 
-pub async fn with_link(State(service): State<Service>, headers: HeaderMap, request: Request) -> Page {
-    let form = Fields::of_body(request, MAX_FORM_BYTES).await?;
-    let outcome = service.sign_in_with_link(form.text("token")).await;
-    enter(&service, Site::Dashboard, &headers, &form, outcome).await
-}
-
-async fn enter(
+pub async fn enter(
     service: &Service,
     site: Site,
     headers: &HeaderMap,
@@ -90,7 +91,7 @@ async fn enter(
     let token = match token {
         Ok(token) => token,
         Err(error) => {
-            let problem = notice::refused(&refusal(error)?.detail.reason);
+            let problem = notice::refused(&wording(&refusal(error)?).reason);
             return Ok((StatusCode::UNAUTHORIZED, key_page(site, form, problem)).into_response());
         }
     };
@@ -98,14 +99,20 @@ async fn enter(
     Ok(enter_session(site, headers, form, &token))
 }
 
-/// Gives the browser the session's cookie, and sends it on to the form's `next` if that is a page of the site.
+/// Gives the browser the session's cookie, and sends it on.
 pub fn enter_session(site: Site, headers: &HeaderMap, form: &Fields, token: &str) -> Response {
-    let is_ours = |next: &&str| {
-        next.bytes().all(|byte| byte.is_ascii_graphic())
-            && next.strip_prefix(site.root()).is_some_and(|rest| rest.starts_with(['/', '?']))
-    };
-    let next = form.get("next").filter(is_ours).unwrap_or(site.root());
-    (session_cookie(site, headers, Some(token)), Redirect::to(next)).into_response()
+    (session_cookies(site, headers, Some(token)), Redirect::to(&first_page(site, form))).into_response()
+}
+
+/// Where `next` leads, which is always a page of the site.
+pub fn first_page(site: Site, fields: &Fields) -> String {
+    let next = fields.text("next");
+    let is_plain = next.bytes().all(|byte| byte.is_ascii_graphic());
+    match next.strip_prefix(site.root()) {
+        Some(rest) if is_plain && rest.starts_with(['/', '?']) => next.to_owned(),
+        None if site == Site::Dashboard && svix_paths::is_known(next) => link(svix_paths::PATH, &[("to", Some(next))]),
+        _ => site.root().to_owned(),
+    }
 }
 
 async fn end_session(service: &Service, site: Site, headers: &HeaderMap) -> watchpost_service::Result<()> {
@@ -119,5 +126,5 @@ pub async fn sign_out(headers: HeaderMap, visit: Visit) -> Page {
     end_session(&visit.service, visit.site, &headers).await?;
     // An operator who viewed a customer's dashboard goes back to where they came from.
     let next = visit.caller.acts_for().map_or_else(|| visit.site.path("sign-in"), console::workspace_path);
-    Ok((session_cookie(visit.site, &headers, None), Redirect::to(&next)).into_response())
+    Ok((session_cookies(visit.site, &headers, None), Redirect::to(&next)).into_response())
 }

@@ -3,20 +3,22 @@
 use maud::{Markup, Render, html};
 
 use super::format::sentence;
+use super::typed_time::Precision;
+use crate::failure::wording;
 use crate::visit::Visit;
 
 /// `name` is the API's name for the field, which is how a refusal finds it.
 pub struct Field<'a> {
     visit: &'a Visit,
     name: &'a str,
-    label: &'a str,
-    hint: &'a str,
-    example: Option<&'a str>,
+    label: String,
+    hint: String,
+    example: Option<String>,
     required: bool,
 }
 
-pub fn field<'a>(visit: &'a Visit, name: &'a str, label: &'a str) -> Field<'a> {
-    Field { visit, name, label, hint: "", example: None, required: false }
+pub fn field<'a>(visit: &'a Visit, name: &'a str, label: impl Into<String>) -> Field<'a> {
+    Field { visit, name, label: label.into(), hint: String::new(), example: None, required: false }
 }
 
 impl<'a> Field<'a> {
@@ -24,27 +26,27 @@ impl<'a> Field<'a> {
         self.name
     }
 
-    pub fn hint(self, hint: &'a str) -> Self {
-        Self { hint, ..self }
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
     }
 
-    pub fn example(self, example: &'a str) -> Self {
-        Self { example: Some(example), ..self }
+    pub fn example(self, example: impl Into<String>) -> Self {
+        Self { example: Some(example.into()), ..self }
     }
 
     pub fn required(self) -> Self {
         Self { required: true, ..self }
     }
 
-    fn fault(&self) -> Option<&str> {
-        let detail = &self.visit.refusal.as_ref()?.detail;
-        (detail.field() == Some(self.name)).then_some(&detail.reason)
+    fn fault(&self) -> Option<String> {
+        let detail = wording(self.visit.refusal.as_ref()?);
+        (detail.field() == Some(self.name)).then_some(detail.reason)
     }
 
     fn note(&self) -> Markup {
         html! {
             @match self.fault() {
-                Some(fault) => small.fault id={ (self.name) "-note" } { (sentence(fault)) },
+                Some(fault) => small.fault id={ (self.name) "-note" } { (sentence(&fault)) },
                 None => small id={ (self.name) "-note" } { (self.hint) },
             }
         }
@@ -55,21 +57,31 @@ impl<'a> Field<'a> {
     }
 
     pub fn input(self, kind: &str) -> Markup {
+        self.around(self.control(kind))
+    }
+
+    /// A date or a time, typed as the viewer's language writes it.
+    pub fn time(self, precision: Precision) -> Markup {
+        let field = self.example(precision.example());
+        field.around(precision.with_picker(field.control("text")))
+    }
+
+    fn control(&self, kind: &str) -> Markup {
         let name = self.name;
         let faulty = self.fault().is_some();
         let typed = if kind == "file" { None } else { self.visit.form.get(name) };
-        self.around(html! {
+        html! {
             input id=(name) name=(name) type=(kind) value=[typed]
-                placeholder=[self.example] required[self.required] autocomplete="off" spellcheck="false"
+                placeholder=[&self.example] required[self.required] autocomplete="off" spellcheck="false"
                 autofocus[faulty] aria-invalid=[faulty.then_some("true")] aria-describedby={ (name) "-note" };
-        })
+        }
     }
 
     pub fn lines(self, rows: u8) -> Markup {
         let name = self.name;
         let faulty = self.fault().is_some();
         self.around(html! {
-            textarea id=(name) name=(name) rows=(rows) placeholder=[self.example] autocomplete="off" spellcheck="false"
+            textarea id=(name) name=(name) rows=(rows) placeholder=[&self.example] autocomplete="off" spellcheck="false"
                 autocapitalize="off" autofocus[faulty] aria-invalid=[faulty.then_some("true")]
                 aria-describedby={ (name) "-note" } { (self.visit.form.text(name)) }
         })
@@ -86,7 +98,7 @@ impl<'a> Field<'a> {
     }
 
     /// Checkboxes, each with its value, label and description.
-    pub fn choices<'c>(self, choices: impl IntoIterator<Item = (&'c str, Markup, &'c str)>) -> Markup {
+    pub fn choices<'c>(self, choices: impl IntoIterator<Item = (&'c str, Markup, impl Render)>) -> Markup {
         let boxes = html! {
             div.choices {
                 @for (value, label, about) in choices {
@@ -103,7 +115,7 @@ impl<'a> Field<'a> {
     }
 }
 
-pub fn checkbox(name: &str, value: &str, is_checked: bool, label: Markup, about: &str) -> Markup {
+pub fn checkbox(name: &str, value: &str, is_checked: bool, label: Markup, about: impl Render) -> Markup {
     html! {
         label.choice {
             input type="checkbox" name=(name) value=(value) checked[is_checked];
@@ -127,7 +139,7 @@ pub fn sheet(visit: &Visit, action: &str, back: &str, fields: Markup, submit: Ma
         form.card.sheet method="post" action=(action) {
             (visit.tokens())
             div.padded.stack { (fields) }
-            footer { (submit) a.button href=(back) { "Cancel" } }
+            footer { (submit) a.button href=(back) { (t!("cancel")) } }
         }
     }
 }

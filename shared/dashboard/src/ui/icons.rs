@@ -8,10 +8,12 @@ pub struct Icon(&'static str);
 impl Icon {
     pub const ALERT: Self = Self("M12 4 21 19.5H3ZM12 10v4.5M12 17v.01");
     pub const AREA: Self = Self("M4 9 11 4l9 3.5-2 11L8 20ZM12 12v.01");
+    pub const BACK: Self = Self("M20 12H5M11 6l-6 6 6 6");
     pub const BARS: Self = Self("M5 20v-7M12 20V5M19 20V10");
     pub const BRACES: Self = Self(
         "M9 4C6.5 4 7 7 7 9s-1.5 3-3 3c1.5 0 3 1 3 3s-.5 5 2 5M15 4c2.5 0 2 3 2 5s1.5 3 3 3c-1.5 0-3 1-3 3s.5 5-2 5",
     );
+    pub const CALENDAR: Self = Self("M4 6h16v14H4ZM4 10.5h16M8.5 3.5V7M15.5 3.5V7");
     pub const CHECK: Self = Self("M5 12.5 10 17.5 19 7");
     pub const CLOCK: Self = Self("M12 3a9 9 0 1 0 .01 0ZM12 7.5V12l3 2");
     pub const COPY: Self = Self("M9 9h11v11H9ZM5 15H4V4h11v1");

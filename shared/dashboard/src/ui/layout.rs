@@ -4,41 +4,50 @@ use axum::response::Html;
 use maud::{DOCTYPE, Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Mode;
-use watchpost_domain::language::Language;
+use watchpost_domain::portal::Theme;
 
 use super::forms::action;
 use super::icons::Icon;
 use super::notice;
+use crate::brand::{Brand, theme_link};
 use crate::site::Site;
 use crate::visit::Visit;
-use crate::{assets, console};
+use crate::{assets, console, viewer};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Section {
-    pub name: &'static str,
+    name: fn() -> String,
     pub path: &'static str,
     pub icon: Icon,
 }
 
-pub const OVERVIEW: Section = Section { name: "Overview", path: "/dashboard", icon: Icon::BARS };
-pub const ENDPOINTS: Section = Section { name: "Endpoints", path: "/dashboard/endpoints", icon: Icon::PLUG };
-pub const DELIVERIES: Section = Section { name: "Deliveries", path: "/dashboard/deliveries", icon: Icon::SEND };
-pub const EVENT_TYPES: Section = Section { name: "Event types", path: "/dashboard/event-types", icon: Icon::BRACES };
-pub const WATCHES: Section = Section { name: "Watches", path: "/dashboard/watches", icon: Icon::AREA };
-pub const HISTORY: Section = Section { name: "History", path: "/dashboard/history", icon: Icon::CLOCK };
-pub const WATCHLISTS: Section = Section { name: "Watchlists", path: "/dashboard/watchlists", icon: Icon::TAG };
-pub const USAGE: Section = Section { name: "Usage", path: "/dashboard/usage", icon: Icon::GAUGE };
-pub const AUDIT: Section = Section { name: "Audit log", path: "/dashboard/audit", icon: Icon::LIST };
+pub const OVERVIEW: Section = Section::new(|| t!("section-overview"), "/dashboard", Icon::BARS);
+pub const ENDPOINTS: Section = Section::new(|| t!("section-endpoints"), "/dashboard/endpoints", Icon::PLUG);
+pub const DELIVERIES: Section = Section::new(|| t!("section-deliveries"), "/dashboard/deliveries", Icon::SEND);
+pub const EVENT_TYPES: Section = Section::new(|| t!("section-event-types"), "/dashboard/event-types", Icon::BRACES);
+pub const WATCHES: Section = Section::new(|| t!("section-watches"), "/dashboard/watches", Icon::AREA);
+pub const HISTORY: Section = Section::new(|| t!("section-history"), "/dashboard/history", Icon::CLOCK);
+pub const WATCHLISTS: Section = Section::new(|| t!("section-watchlists"), "/dashboard/watchlists", Icon::TAG);
+pub const USAGE: Section = Section::new(|| t!("section-usage"), "/dashboard/usage", Icon::GAUGE);
+pub const AUDIT: Section = Section::new(|| t!("section-audit"), "/dashboard/audit", Icon::LIST);
 
 impl Section {
+    pub const fn new(name: fn() -> String, path: &'static str, icon: Icon) -> Self {
+        Self { name, path, icon }
+    }
+
+    pub fn name(self) -> String {
+        (self.name)()
+    }
+
     pub fn screen(self) -> Screen {
-        let title = self.name.to_owned();
+        let title = self.name();
         Screen { section: self, parent: None, title, about: html! {}, actions: html! {}, live: false }
     }
 
     /// A page below this section's own.
-    pub fn titled(self, title: &str) -> Screen {
-        Screen { title: title.to_owned(), ..self.screen() }
+    pub fn titled(self, title: impl Into<String>) -> Screen {
+        Screen { title: title.into(), ..self.screen() }
     }
 }
 
@@ -53,8 +62,8 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn under(self, name: &str, path: &str) -> Self {
-        Self { parent: Some((name.to_owned(), path.to_owned())), ..self }
+    pub fn under(self, name: impl Into<String>, path: &str) -> Self {
+        Self { parent: Some((name.into(), path.to_owned())), ..self }
     }
 
     pub fn about(self, about: impl maud::Render) -> Self {
@@ -72,33 +81,44 @@ impl Screen {
 }
 
 fn document(site: Site, title: &str, body: Markup) -> Html<String> {
-    document_in(site, Language::En, &format!("{title} · Watchpost"), body)
+    let Brand { name, logo_url } = Brand::of(site);
+    let title = name.map_or(title.to_owned(), |name| format!("{title} · {name}"));
+    bare_document(site, &title, logo_url, body)
 }
 
-fn document_in(site: Site, language: Language, title: &str, body: Markup) -> Html<String> {
+fn bare_document(site: Site, title: &str, icon_url: Option<String>, body: Markup) -> Html<String> {
+    let viewer = viewer::current();
+    let look = &viewer.look;
+    let theme = look.theme.map(|theme| match theme {
+        Theme::Light => "light",
+        Theme::Dark => "dark",
+        Theme::System => "system",
+    });
     let page = html! {
         (DOCTYPE)
-        html lang=(language) {
+        html lang=(viewer.language) data-theme=[theme] {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta name="robots" content="noindex";
                 title { (title) }
-                link rel="icon" href=(assets::url(site, "icon.svg"));
+                @if let Some(url) = icon_url { link rel="icon" href=(url); }
                 link rel="stylesheet" href=(assets::url(site, "style.css"));
+                (theme_link())
                 script src=(assets::url(site, "script.js")) {}
             }
-            body { (body) }
+            body.no-navigation[look.hides_navigation].no-gutters[look.has_no_gutters] { (body) }
         }
     };
     Html(page.into_string())
 }
 
 fn brand(site: Site) -> Markup {
+    let Brand { name: Some(name), logo_url } = Brand::of(site) else { return html! {} };
     html! {
         a.brand href=(site.root()) {
-            img src=(assets::url(site, "icon.svg")) alt="" width="26" height="26";
-            "Watchpost"
+            @if let Some(url) = logo_url { img src=(url) alt="" height="26"; }
+            b { (name) }
             @if site == Site::Console { span.muted { "Console" } }
         }
     }
@@ -110,32 +130,28 @@ pub fn standalone(site: Site, title: &str, body: Markup) -> Html<String> {
 }
 
 /// The same for a customer's own customer, who has no dashboard to go to.
-pub fn unbranded(language: Language, title: &str, body: Markup) -> Html<String> {
-    document_in(
-        Site::Dashboard,
-        language,
-        title,
-        html! { main.standalone { div.card.padded.stack { h1 { (title) } (body) } } },
-    )
+pub fn unbranded(title: &str, body: Markup) -> Html<String> {
+    let body = html! { main.standalone { div.card.padded.stack { h1 { (title) } (body) } } };
+    bare_document(Site::Dashboard, title, None, body)
 }
 
 pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
     let Screen { section, parent, title, about, actions, live } = screen;
     let page = html! {
-        a.skip href="#main" { "Skip to the content" }
+        a.skip href="#main" { (t!("skip-to-content")) }
         div.shell {
-            (sidebar(visit, section))
+            @if !viewer::current().look.hides_navigation { (sidebar(visit, section)) }
             main #main data-live[live && !visit.posted] {
                 @if visit.site == Site::Console { (console::search_box(visit)) }
                 @if visit.caller.acts_for().is_some() { (viewing_as(visit)) }
                 @if visit.caller.mode() == Some(Mode::Test) {
-                    p.test-mode { strong { "Test mode." } " This data is kept apart from your live data, and nothing is sent." }
+                    p.test-mode { strong { (t!("test-mode")) "." } " " (t!("test-mode-about")) }
                 }
                 header.page-head {
                     div {
-                        @if title != section.name {
-                            nav.crumbs aria-label="Breadcrumb" {
-                                a href=(section.path) { (section.name) }
+                        @if title != section.name() {
+                            nav.crumbs aria-label=(t!("breadcrumb")) {
+                                a href=(section.path) { (section.name()) }
                                 @if let Some((name, path)) = &parent { a href=(path) { (name) } }
                             }
                         }
@@ -155,7 +171,7 @@ pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
 /// Stays in sight for as long as the operator is in a customer's dashboard.
 fn viewing_as(visit: &Visit) -> Markup {
     html! {
-        div.viewing-as role="status" {
+        div.viewing-as role="status" lang="en" {
             p {
                 "You are viewing " strong { (visit.name) } " as the operator. "
                 @if visit.can(Scope::WebhooksWrite) { "What you change is logged as yours, where they can see it." }
@@ -175,9 +191,9 @@ fn sections(visit: &Visit) -> Vec<Section> {
         (ENDPOINTS, visit.can(Scope::WebhooksRead)),
         (DELIVERIES, visit.sees_deliveries()),
         (EVENT_TYPES, true),
-        (WATCHES, visit.can(Scope::WatchesRead)),
-        (HISTORY, visit.can(Scope::EventsRead)),
-        (WATCHLISTS, visit.can(Scope::WatchlistsRead)),
+        (WATCHES, visit.offering.feed && visit.can(Scope::WatchesRead)),
+        (HISTORY, visit.offering.feed && visit.can(Scope::EventsRead)),
+        (WATCHLISTS, visit.offering.prices && visit.can(Scope::WatchlistsRead)),
         (USAGE, true),
         (AUDIT, visit.sees_deliveries()),
     ];
@@ -185,34 +201,48 @@ fn sections(visit: &Visit) -> Vec<Section> {
 }
 
 fn sidebar(visit: &Visit, current: Section) -> Markup {
+    let viewer = viewer::current();
     let standing = match visit.caller.mode() {
-        Some(Mode::Live) => "Live mode",
-        Some(Mode::Test) => "Test mode",
-        None if visit.can(Scope::Admin) => "Admin key",
-        None => "Read-only key",
+        Some(Mode::Live) => t!("live-mode"),
+        Some(Mode::Test) => t!("test-mode"),
+        None if visit.can(Scope::Admin) => "Admin key".into(),
+        None => "Read-only key".into(),
     };
     html! {
         aside.sidebar {
             (brand(visit.site))
-            nav aria-label="Sections" {
+            nav aria-label=(t!("sections")) {
                 @for section in sections(visit) {
-                    a href=(section.path) aria-current=[(section == current).then_some("page")] {
-                        (section.icon) (section.name)
+                    a href=(section.path) aria-current=[(section.path == current.path).then_some("page")] {
+                        (section.icon) (section.name())
                     }
                 }
+                @if let Some(url) = &visit.return_url { a.return href=(url) target="_top" { (Icon::BACK) span { (way_back()) } } }
             }
             div.account {
                 div.workspace {
                     strong title=(visit.name) { (visit.name) }
                     small { (standing) }
                 }
-                button.ghost.scripted type="button" data-theme-switch aria-label="Switch between light and dark"
-                    title="Light or dark" { (Icon::THEME) }
-                form method="post" action=(visit.site.path("sign-out")) {
-                    (visit.tokens())
-                    button.ghost aria-label="Sign out" title="Sign out" { (Icon::EXIT) }
+                @if viewer.look.theme.is_none() {
+                    button.ghost.scripted type="button" data-theme-switch aria-label=(t!("switch-theme"))
+                        title=(t!("switch-theme")) { (Icon::THEME) }
+                }
+                // In a frame, signing out is for the page around it.
+                @if !viewer.is_framed {
+                    form method="post" action=(visit.site.path("sign-out")) {
+                        (visit.tokens())
+                        button.ghost aria-label=(t!("sign-out")) title=(t!("sign-out")) { (Icon::EXIT) }
+                    }
                 }
             }
         }
+    }
+}
+
+fn way_back() -> String {
+    match viewer::current().portal.as_ref().and_then(|portal| portal.name.as_ref()) {
+        Some(name) => t!("back-to", name = name),
+        None => t!("back-to-provider"),
     }
 }

@@ -16,3 +16,4 @@ pub mod price_chart;
 pub mod schema_fields;
 pub mod skips;
 pub mod type_picker;
+pub mod typed_time;

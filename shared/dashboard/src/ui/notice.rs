@@ -12,36 +12,36 @@ use crate::visit::Visit;
 #[derive(Clone, Copy)]
 pub struct Done {
     pub code: &'static str,
-    message: &'static str,
+    message: fn() -> String,
 }
 
-macro_rules! messages {
-    ($($name:ident $code:literal $message:literal,)*) => {
+macro_rules! outcomes {
+    ($($name:ident $code:literal $message:expr,)*) => {
         impl Done {
-            $(pub const $name: Self = Self { code: $code, message: $message };)*
+            $(pub const $name: Self = Self { code: $code, message: || $message };)*
             const ALL: &[Self] = &[$(Self::$name),*];
         }
     };
 }
 
-messages! {
-    ACKNOWLEDGED "acknowledged" "Incident acknowledged. Reminders stop, and the next successful delivery resolves it.",
-    CREATED "created" "Created.",
-    DELETED "deleted" "Deleted.",
-    DISCARDED "discarded" "The new secret was discarded. Signing has not changed.",
-    ERASED "erased" "The payload has been erased, and what was not yet sent is cancelled.",
-    PAUSED "paused" "Paused.",
-    REROUTED "rerouted" "Saved. Whatever was queued has been cancelled, and a recovery can send it again.",
-    RESUMED "resumed" "Resumed.",
-    RETIRED "retired" "Retired. Saving the type again brings it back.",
-    RETRIED "retried" "A new round of attempts has been queued.",
-    REVOKED "revoked" "Revoked. The key stops working within 30 seconds.",
-    ROTATED "rotated" "The new secret is in force. Keep accepting the old one for another minute.",
-    SAVED "saved" "Saved.",
-    TESTED "tested" "A test event has been queued.",
+outcomes! {
+    ACKNOWLEDGED "acknowledged" t!("done-acknowledged"),
+    CREATED "created" t!("done-created"),
+    DELETED "deleted" t!("done-deleted"),
+    DISCARDED "discarded" t!("done-discarded"),
+    ERASED "erased" "The payload has been erased, and what was not yet sent is cancelled.".into(),
+    PAUSED "paused" t!("done-paused"),
+    REROUTED "rerouted" t!("done-rerouted"),
+    RESUMED "resumed" t!("done-resumed"),
+    RETIRED "retired" "Retired. Saving the type again brings it back.".into(),
+    RETRIED "retried" t!("done-retried"),
+    REVOKED "revoked" "Revoked. The key stops working within 30 seconds.".into(),
+    ROTATED "rotated" t!("done-rotated"),
+    SAVED "saved" t!("done-saved"),
+    TESTED "tested" t!("done-tested"),
 }
 
-pub fn banner(tone: Tone, title: &str, detail: impl Render, actions: Markup) -> Markup {
+pub fn banner(tone: Tone, title: impl Render, detail: impl Render, actions: Markup) -> Markup {
     let icon = match tone {
         Tone::Good => Icon::CHECK,
         Tone::Bad | Tone::Warn => Icon::ALERT,
@@ -67,7 +67,7 @@ pub fn of_visit(visit: &Visit) -> Markup {
     }
     html! {
         @if let Some(done) = Done::ALL.iter().find(|done| visit.query.has("done", done.code)) {
-            div.banner.good role="status" { (Icon::CHECK) div.words { (done.message) } }
+            div.banner.good role="status" { (Icon::CHECK) div.words { ((done.message)()) } }
         }
     }
 }

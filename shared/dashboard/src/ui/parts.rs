@@ -30,17 +30,17 @@ impl Render for Tone {
     }
 }
 
-pub fn badge(tone: Tone, label: &str) -> Markup {
+pub fn badge(tone: Tone, label: impl Render) -> Markup {
     html! { span.badge.(tone) { (label) } }
 }
 
-pub fn delivery_status(status: delivery::Status) -> (Tone, &'static str) {
+pub fn delivery_status(status: delivery::Status) -> (Tone, String) {
     match status {
-        delivery::Status::Pending => (Tone::Warn, "Pending"),
-        delivery::Status::Sending => (Tone::Info, "Sending"),
-        delivery::Status::Delivered => (Tone::Good, "Delivered"),
-        delivery::Status::Failed => (Tone::Bad, "Failed"),
-        delivery::Status::Cancelled => (Tone::Neutral, "Cancelled"),
+        delivery::Status::Pending => (Tone::Warn, t!("delivery-pending")),
+        delivery::Status::Sending => (Tone::Info, t!("delivery-sending")),
+        delivery::Status::Delivered => (Tone::Good, t!("delivery-delivered")),
+        delivery::Status::Failed => (Tone::Bad, t!("delivery-failed")),
+        delivery::Status::Cancelled => (Tone::Neutral, t!("delivery-cancelled")),
     }
 }
 
@@ -51,23 +51,23 @@ pub fn delivery_badge(status: delivery::Status) -> Markup {
 
 pub fn status_badge(status: endpoint::Status) -> Markup {
     match status {
-        endpoint::Status::Active => badge(Tone::Good, "Active"),
-        endpoint::Status::Paused => badge(Tone::Neutral, "Paused"),
-        endpoint::Status::Disabled => badge(Tone::Bad, "Disabled"),
-        endpoint::Status::Suspended => badge(Tone::Warn, "Suspended"),
+        endpoint::Status::Active => badge(Tone::Good, t!("status-active")),
+        endpoint::Status::Paused => badge(Tone::Neutral, t!("status-paused")),
+        endpoint::Status::Disabled => badge(Tone::Bad, t!("status-disabled")),
+        endpoint::Status::Suspended => badge(Tone::Warn, t!("status-suspended")),
     }
 }
 
 /// A titled card. `aside` stands opposite the title.
-pub fn card(title: &str, aside: Markup, body: Markup) -> Markup {
+pub fn card(title: impl Render, aside: Markup, body: Markup) -> Markup {
     html! { section.card { header { h2 { (title) } div.actions { (aside) } } (body) } }
 }
 
-pub fn tile(label: &str, value: impl Render, note: impl Render) -> Markup {
+pub fn tile(label: impl Render, value: impl Render, note: impl Render) -> Markup {
     html! { div.card.tile { span { (label) } strong { (value) } small { (note) } } }
 }
 
-pub fn empty(icon: Icon, title: &str, advice: &str, action: Markup) -> Markup {
+pub fn empty(icon: Icon, title: impl Render, advice: impl Render, action: Markup) -> Markup {
     html! { div.empty { span.emblem { (icon) } strong { (title) } p { (advice) } (action) } }
 }
 
@@ -85,11 +85,11 @@ pub fn metadata(metadata: &Metadata) -> Markup {
 }
 
 /// An id or a secret, with a button that copies it.
-pub fn copyable(text: impl std::fmt::Display, what: &str) -> Markup {
+pub fn copyable(text: impl std::fmt::Display, button_label: impl Render) -> Markup {
     html! {
         span.copyable {
             code { (text) }
-            button.ghost.scripted type="button" data-copy aria-label={ "Copy the " (what) } title="Copy" {
+            button.ghost.scripted type="button" data-copy aria-label=(button_label) title=(t!("copy")) {
                 (Icon::COPY) (Icon::CHECK)
             }
         }
@@ -98,26 +98,21 @@ pub fn copyable(text: impl std::fmt::Display, what: &str) -> Markup {
 
 /// Said wherever silence could be taken for an answer.
 pub fn silence_caveat() -> Markup {
-    html! {
-        p.caveat {
-            "No notice does not prove that nothing changed. You hear only of what your provider's sources published, "
-            "and they can be late or incomplete. Before you decide, check the official record."
-        }
-    }
+    html! { p.caveat { (t!("silence-caveat")) } }
 }
 
-pub fn new_button(label: &str, path: &str) -> Markup {
+pub fn new_button(label: impl Render, path: &str) -> Markup {
     html! { a.button.primary href=(path) { (Icon::PLUS) (label) } }
 }
 
 /// Links to the next and the first page of a list, keeping its filters.
 pub fn pager(visit: &Visit, path: &str, filters: &[&str], next_offset: Option<&str>) -> Markup {
-    page_links(visit, path, filters, next_offset, ["Newest", "Older"])
+    page_links(visit, path, filters, next_offset, [t!("page-newest"), t!("page-older")])
 }
 
 /// The same for a list in order of name.
 pub fn pager_by_name(visit: &Visit, path: &str, filters: &[&str], next_offset: Option<&str>) -> Markup {
-    page_links(visit, path, filters, next_offset, ["First", "Next"])
+    page_links(visit, path, filters, next_offset, [t!("page-first"), t!("page-next")])
 }
 
 fn page_links(
@@ -125,7 +120,7 @@ fn page_links(
     path: &str,
     filters: &[&str],
     next_offset: Option<&str>,
-    [first, next]: [&str; 2],
+    [first, next]: [String; 2],
 ) -> Markup {
     let page = |offset| {
         let kept = filters.iter().map(|name| (*name, visit.query.get(name)));
@@ -134,7 +129,7 @@ fn page_links(
     let is_later = visit.query.get("offset").is_some();
     html! {
         @if is_later || next_offset.is_some() {
-            nav.pager aria-label="Pages" {
+            nav.pager aria-label=(t!("pages")) {
                 @if is_later { a.button href=(page(None)) { (first) } }
                 @if next_offset.is_some() { a.button rel="next" href=(page(next_offset)) { (next) } }
             }

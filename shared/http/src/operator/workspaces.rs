@@ -19,6 +19,7 @@ pub fn routes() -> OpenApiRouter<Service> {
         .routes(routes!(get_workspace, update_workspace, delete_workspace))
         .routes(routes!(list_usage))
         .routes(routes!(create_portal_link))
+        .routes(routes!(end_portal_sessions))
         .routes(routes!(hear_stripe))
 }
 
@@ -85,6 +86,12 @@ async fn list_usage(call: ListCall<Reader, UsageQuery>) -> Reply {
 )]
 async fn create_portal_link(Path(id): Path, headers: HeaderMap, call: Call<Admin, NewPortalLink>) -> Reply {
     Reply::created(call.service.create_portal_link(&call.caller, &id, &call.body, &origin_of(&headers)).await)
+}
+
+/// Ends a workspace's portal links, and signs everyone out of its dashboard.
+#[utoipa::path(delete, path = "/v1/admin/workspaces/{id}/portal-sessions", tag = "workspaces", responses((status = 204)))]
+async fn end_portal_sessions(Path(id): Path, call: Call<Admin>) -> Reply {
+    Reply::deleted(call.service.end_portal_sessions(&call.caller, &id).await)
 }
 
 /// Takes Stripe's subscription webhooks, signed with the deployment's Stripe secret, and sets plans by them.

@@ -6,7 +6,7 @@ use watchpost_domain::time::SECOND;
 use watchpost_store::Store;
 use watchpost_store::cache::Expiring;
 use watchpost_store::records::access::{ApiKey, Credential, Grant, TokenHash, add_api_key, load_credential};
-use watchpost_store::records::portal_token::has_been_ended;
+use watchpost_store::records::portal_token::has_token_ended;
 use watchpost_store::records::workspace::workspace_exists;
 use watchpost_store::tasks::rare;
 
@@ -42,17 +42,13 @@ impl Service {
         {
             return Err(unknown_key());
         }
-        if caller.portal_token.is_some() && rare(has_ended_token(&self.store, &caller)).await? {
+        if let (Some(tenant), Some(token)) = (&caller.tenant, &caller.portal_token)
+            && rare(has_token_ended(&self.store, &tenant.workspace, token)).await?
+        {
             return Err(unknown_key());
         }
         Ok(caller)
     }
-}
-
-/// Whether it holds a portal token that the operator has ended.
-pub(super) async fn has_ended_token(store: &Store, caller: &Caller) -> Result<bool> {
-    let (Some(tenant), Some(token)) = (&caller.tenant, &caller.portal_token) else { return Ok(false) };
-    Ok(has_been_ended(store, &tenant.workspace, token).await?)
 }
 
 fn unknown_key() -> Error {

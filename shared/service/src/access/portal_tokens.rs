@@ -12,7 +12,7 @@ use watchpost_store::records::access::{Credential, Grant};
 use watchpost_store::records::portal_token::{LONGEST_TOKEN_LIFETIME, PortalToken, end_tokens};
 use watchpost_store::{Seen, keys};
 
-use super::sessions::LINK_PREFIX;
+use super::links::LINK_PREFIX;
 use super::tokens::{grant, hash, new_token};
 use crate::command::{Change, command};
 use crate::input::in_range;

@@ -1,88 +1,46 @@
-//! Sign-ins to the dashboard and the console, by an API key or a single-use link.
+//! Sign-ins to the dashboard and the console.
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
-use watchpost_domain::ids::{Mode, Tenant, digest};
-use watchpost_domain::time::Timestamp;
-use watchpost_store::records::access::{Credential, Grant, TokenHash, load_credential};
+use watchpost_domain::ids::{Mode, digest};
+use watchpost_domain::portal::Visitor;
+use watchpost_store::records::access::{
+    Credential, Grant, TokenHash, load_credential, next_sign_in_generation, sign_in_generation,
+};
+use watchpost_store::records::portal_token::{end_tokens, has_token_ended};
 use watchpost_store::records::workspace::load_workspace;
 use watchpost_store::{Seen, Store, Tx, keys};
 
-use super::authenticate::has_ended_token;
-use super::tokens::{grant, hash, new_token};
+use super::tokens::{hash, new_token};
 use crate::command::{Change, command};
 use crate::workspaces::workspace_uid;
-use crate::{Answer, Caller, Error, Result, Service};
+use crate::{Caller, Error, Result, Service};
 
 pub const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
-pub(super) const LINK_PREFIX: &str = "wp_link_";
-const LINK_LIFETIME: Duration = Duration::from_secs(10 * 60);
 
-#[derive(Debug, Default, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewPortalLink {
-    /// `live` if left out.
-    pub mode: Option<Mode>,
-    /// All of a workspace's scopes if left out.
-    pub scopes: Option<Vec<Scope>>,
-}
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct PortalLink {
-    /// Signs in once.
-    pub url: String,
-    pub expires_at: Timestamp,
-}
-
+#[derive(Clone)]
 pub struct Session {
     pub caller: Caller,
     /// Of its workspace, or in the console of its key.
     pub name: String,
     /// Known only to whoever holds the session's token.
     pub csrf_token: String,
+    pub visitor: Visitor,
 }
 
 impl Service {
-    /// `origin` is where this request came in, and serves when no public URL is set.
-    pub async fn create_portal_link(
-        &self,
-        caller: &Caller,
-        id: &str,
-        input: &NewPortalLink,
-        origin: &str,
-    ) -> Result<Answer<PortalLink>> {
-        caller.operator(Scope::Admin)?;
-        let store = &self.store;
-        let change = || async {
-            let tenant = Tenant { workspace: workspace_uid(store, id).await?, mode: input.mode.unwrap_or_default() };
-            let token = new_token(LINK_PREFIX, store.random());
-            let expires_at = store.now() + LINK_LIFETIME;
-            let grant = grant(&token, Some(tenant), input.scopes.as_deref().unwrap_or(&Scope::WORKSPACE))?;
-            let actor = grant.actor.clone();
-            let mut tx = store.tx();
-            let link = PortalLink { url: self.add_link(&mut tx, &token, grant, expires_at, origin), expires_at };
-            Ok(Change::new(tx, link).audited("portal_link.created", actor).concerning(Some(id)))
-        };
-        command(store, caller, change).await
-    }
-
-    /// Returns its URL.
-    pub(super) fn add_link(&self, tx: &mut Tx, token: &str, grant: Grant, until: Timestamp, origin: &str) -> String {
-        tx.put_at(keys::credential(&hash(token)), &Credential::Link(grant), Seen::ABSENT, Some(until));
-        let origin = self.options.public_url.as_deref().unwrap_or(origin).trim_end_matches('/');
-        format!("{origin}/dashboard/link?token={token}")
-    }
-
     /// Returns the token of a new session of the dashboard.
-    pub async fn sign_in_with_key(&self, key: &str) -> Result<String> {
+    pub async fn sign_in_with_key(&self, key: &str, browser_zone: Option<&str>) -> Result<String> {
         let caller = self.authenticate(key).await?;
-        if caller.is_operator() {
+        let Some(tenant) = &caller.tenant else {
             return Err(Error::unauthorized("that is an operator's key; sign in with a workspace's key"));
-        }
-        begin_session(&self.store, self.store.tx(), caller.grant(), Some(caller.credential)).await
+        };
+        let generation = sign_in_generation(&self.store, &tenant.workspace).await?;
+        let visitor = Visitor { generation, time_zone: browser_zone.map(str::to_owned), ..Visitor::default() };
+        let mut grant = caller.grant();
+        grant.extras.visitor = Some(visitor.into());
+        begin_session(&self.store, self.store.tx(), grant, Some(caller.credential)).await
     }
 
     /// Returns the token of a new session of the console.
@@ -106,37 +64,37 @@ impl Service {
         Ok(command(store, &caller, change).await?.value)
     }
 
-    /// Uses the link up, and returns the token of a new session.
-    pub async fn sign_in_with_link(&self, token: &str) -> Result<String> {
-        let store = &self.store;
-        let key = keys::credential(&hash(token));
-        let redeem = || async {
-            let (Some(Credential::Link(grant)), seen) = store.load_for_write(&key).await? else {
-                return Err(Error::unauthorized("the link has been used or has expired; ask for a new one"));
-            };
-            let mut tx = store.tx();
-            tx.delete(key.clone(), seen);
-            let parent = grant.extras.portal_token.as_ref().map(|token| token.hash);
-            begin_session(store, tx, grant, parent).await
-        };
-        store.retrying(redeem).await
-    }
-
     /// A session of the dashboard. It also ends with its workspace.
     pub async fn session(&self, token: &str) -> Result<Session> {
-        let caller = self.admit(caller_of_session(&self.store, token).await?)?;
+        let grant = grant_of_session(&self.store, token).await?;
+        let visitor = grant.extras.visitor.as_deref().cloned().unwrap_or_default();
+        let caller = self.admit(Caller::of(grant, hash(token)))?;
         let tenant = caller.tenant.as_ref().ok_or_else(ended)?;
         let workspace = load_workspace(&self.store, &tenant.workspace).await?.ok_or_else(ended)?;
-        Ok(Session { caller, name: workspace.row.name, csrf_token: csrf_token(token) })
+        Ok(Session { caller, name: workspace.row.name, csrf_token: csrf_token(token), visitor })
     }
 
     pub async fn console_session(&self, token: &str) -> Result<Session> {
-        let caller = caller_of_session(&self.store, token).await?;
+        let caller = Caller::of(grant_of_session(&self.store, token).await?, hash(token));
         if !caller.can(Scope::Read) {
             return Err(ended());
         }
         let name = caller.key_name.clone().unwrap_or_else(|| "Operator".into());
-        Ok(Session { caller, name, csrf_token: csrf_token(token) })
+        Ok(Session { caller, name, csrf_token: csrf_token(token), visitor: Visitor::default() })
+    }
+
+    /// Ends a workspace's links and sign-ins in both modes, and the portal tokens that could sign in again.
+    pub async fn end_portal_sessions(&self, caller: &Caller, id: &str) -> Result<()> {
+        caller.operator(Scope::Admin)?;
+        let store = &self.store;
+        let change = || async {
+            let workspace = workspace_uid(store, id).await?;
+            let mut tx = store.tx();
+            next_sign_in_generation(store, &mut tx, &workspace).await?;
+            end_tokens(store, &mut tx, &workspace, None, Duration::ZERO).await?;
+            Ok(Change::new(tx, ()).audited("portal_sessions.ended", id.trim()).concerning(Some(id)))
+        };
+        command(store, caller, change).await.map(drop)
     }
 
     pub async fn sign_out(&self, token: &str) -> Result<()> {
@@ -157,9 +115,8 @@ fn csrf_token(session_token: &str) -> String {
 }
 
 /// A session ends with its time, and with the key or the session that began it.
-async fn caller_of_session(store: &Store, token: &str) -> Result<Caller> {
-    let hash = hash(token);
-    let Some(Credential::Session { grant, key: mut parent }) = load_credential(store, &hash).await? else {
+async fn grant_of_session(store: &Store, token: &str) -> Result<Grant> {
+    let Some(Credential::Session { grant, key: mut parent }) = load_credential(store, &hash(token)).await? else {
         return Err(ended());
     };
     while let Some(hash) = parent {
@@ -169,8 +126,17 @@ async fn caller_of_session(store: &Store, token: &str) -> Result<Caller> {
             _ => return Err(ended()),
         };
     }
-    let caller = Caller::of(grant, hash);
-    if has_ended_token(store, &caller).await? { Err(ended()) } else { Ok(caller) }
+    if has_been_ended(store, &grant).await? { Err(ended()) } else { Ok(grant) }
+}
+
+/// Whether the operator has ended this link or session. Its own view of a customer's dashboard is not among those.
+pub(super) async fn has_been_ended(store: &Store, grant: &Grant) -> Result<bool> {
+    let (Some(tenant), None) = (&grant.tenant, &grant.extras.acting_for) else { return Ok(false) };
+    if let Some(token) = &grant.extras.portal_token {
+        return Ok(has_token_ended(store, &tenant.workspace, token).await?);
+    }
+    let generation = grant.extras.visitor.as_ref().map_or(0, |visitor| visitor.generation);
+    Ok(generation < sign_in_generation(store, &tenant.workspace).await?)
 }
 
 fn add_session(store: &Store, tx: &mut Tx, grant: Grant, key: Option<TokenHash>) -> String {
@@ -180,7 +146,7 @@ fn add_session(store: &Store, tx: &mut Tx, grant: Grant, key: Option<TokenHash>)
     token
 }
 
-async fn begin_session(store: &Store, mut tx: Tx, grant: Grant, key: Option<TokenHash>) -> Result<String> {
+pub(super) async fn begin_session(store: &Store, mut tx: Tx, grant: Grant, key: Option<TokenHash>) -> Result<String> {
     let token = add_session(store, &mut tx, grant, key);
     store.commit(tx).await?;
     Ok(token)

@@ -4,8 +4,9 @@ mod operator;
 mod workspace;
 
 use serde::Serialize;
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::AuditId;
-use watchpost_store::records::audit::{AuditEntry, add_audit_entry};
+use watchpost_store::records::audit::{AuditEntry, AuditExtras, add_audit_entry};
 use watchpost_store::records::operator_audit::OperatorAction;
 use watchpost_store::{Seen, Store, Tx};
 
@@ -31,7 +32,10 @@ pub(crate) async fn record(store: &Store, tx: &mut Tx, caller: &Caller, audit: A
     if let Some(tenant) = &caller.tenant {
         let prefix = if caller.is_operator() { OPERATOR_ACTOR_PREFIX } else { "" };
         let actor = [prefix, &caller.actor].concat();
-        let entry = AuditEntry { action: action.into(), actor, target_id: target_id.clone(), created_at: store.now() };
+        let mut extras = Extras::<AuditExtras>::default();
+        extras.user.clone_from(&caller.user);
+        let entry =
+            AuditEntry { action: action.into(), actor, target_id: target_id.clone(), created_at: store.now(), extras };
         add_audit_entry(store, tx, tenant, entry).await?;
     }
     if caller.is_operator() {

@@ -16,13 +16,15 @@ pub struct AuditEntryView {
     pub action: String,
     /// A one-way identifier of the key. That of an operator's key follows `operator:`.
     pub actor: String,
+    /// The `user` of the portal link that signed in, if it had one.
+    pub user: Option<String>,
     pub target_id: String,
     pub created_at: Timestamp,
 }
 
 impl From<AuditEntry> for AuditEntryView {
-    fn from(AuditEntry { action, actor, target_id, created_at }: AuditEntry) -> Self {
-        Self { action, actor, target_id, created_at }
+    fn from(AuditEntry { action, actor, target_id, created_at, extras }: AuditEntry) -> Self {
+        Self { action, actor, user: extras.user.clone(), target_id, created_at }
     }
 }
 

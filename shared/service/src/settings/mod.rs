@@ -1,12 +1,16 @@
 //! Reading and changing the deployment's settings.
 
+mod portal;
 mod view;
 
 use serde_json::{Map, Value};
 use watchpost_domain::access::Scope;
 use watchpost_store::keys;
+use watchpost_store::records::logo::{load_logo, replace_logo};
 use watchpost_store::records::settings::{Retention, Settings, load_settings};
 
+pub use self::portal::PortalView;
+pub(crate) use self::portal::read_language;
 pub use self::view::{PolicyView, RetentionView, SettingsView};
 use crate::command::{Change, command};
 use crate::input::patched;
@@ -18,7 +22,7 @@ impl Service {
     pub async fn get_settings(&self, caller: &Caller) -> Result<SettingsView> {
         caller.operator(Scope::Read)?;
         let (settings, _) = load_settings(&self.store).await?;
-        Ok(settings.into())
+        Ok(SettingsView::of(settings, load_logo(&self.store).await?.as_ref()))
     }
 
     pub async fn update_settings(&self, caller: &Caller, patch: &Map<String, Value>) -> Result<SettingsView> {
@@ -26,11 +30,15 @@ impl Service {
         let store = &self.store;
         let change = || async {
             let (before, seen) = load_settings(store).await?;
-            let after = Settings::from(patched("", &SettingsView::from(before), patch)?);
+            let old_logo = load_logo(store).await?;
+            let (after, logo) = patched("", &SettingsView::of(before, old_logo.as_ref()), patch)?.read()?;
             check(&after)?;
             let mut tx = store.tx();
             tx.put_at(keys::settings(), &after, seen, None);
-            Ok(Change::new(tx, after.into()).audited("settings.updated", "settings"))
+            if logo != old_logo {
+                replace_logo(&mut tx, logo.as_ref());
+            }
+            Ok(Change::new(tx, SettingsView::of(after, logo.as_ref())).audited("settings.updated", "settings"))
         };
         let answer = command(store, caller, change).await?;
         store.forget_settings();

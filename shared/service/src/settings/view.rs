@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use watchpost_domain::Invalid;
 use watchpost_domain::extras::Extras;
 use watchpost_domain::matching::Bounds;
 use watchpost_domain::policy::Policy;
+use watchpost_domain::portal::Logo;
 use watchpost_domain::signature::SignatureType;
 use watchpost_store::records::settings::{Retention, Settings, SettingsExtras};
 
+use super::portal::PortalView;
 use crate::mirror::mirror;
 use crate::workspaces::PlanView;
 
@@ -34,46 +37,49 @@ pub struct SettingsView {
     pub allow_http_receivers: bool,
     /// What a new `svix` endpoint signs with, unless it is given a secret.
     pub svix_signature_type: SignatureType,
+    pub portal: PortalView,
 }
 
 impl Default for SettingsView {
     fn default() -> Self {
-        Settings::default().into()
+        Self::of(Settings::default(), None)
     }
 }
 
-impl From<Settings> for SettingsView {
-    fn from(settings: Settings) -> Self {
+impl SettingsView {
+    pub(super) fn of(settings: Settings, logo: Option<&Logo>) -> Self {
         Self {
             header_brand: settings.header_brand,
             coverage: settings.coverage,
             keep_private_replies: settings.keep_private_replies,
             allow_http_receivers: settings.extras.allow_http_receivers,
             svix_signature_type: settings.extras.svix_signature_type,
+            portal: PortalView::of(&settings.extras.portal, logo),
             subscription_policy: settings.subscription_policy.into(),
             watch_policy: settings.watch_policy.into(),
             retention: settings.retention.into(),
             stripe_prices: settings.stripe_prices.into_iter().map(|(price, plan)| (price, Some(plan.into()))).collect(),
         }
     }
-}
 
-impl From<SettingsView> for Settings {
-    fn from(view: SettingsView) -> Self {
-        let prices = view.stripe_prices.into_iter();
+    pub(super) fn read(self) -> Result<(Settings, Option<Logo>), Invalid> {
+        let prices = self.stripe_prices.into_iter();
+        let (portal, logo) = self.portal.read().map_err(|invalid| invalid.at("portal"))?;
         let mut extras = Extras::<SettingsExtras>::default();
-        extras.allow_http_receivers = view.allow_http_receivers;
-        extras.svix_signature_type = view.svix_signature_type;
-        Self {
+        extras.allow_http_receivers = self.allow_http_receivers;
+        extras.svix_signature_type = self.svix_signature_type;
+        extras.portal = portal;
+        let settings = Settings {
             extras,
-            header_brand: view.header_brand.map(|brand| brand.trim().to_owned()),
-            coverage: view.coverage,
-            keep_private_replies: view.keep_private_replies,
-            subscription_policy: view.subscription_policy.into(),
-            watch_policy: view.watch_policy.into(),
-            retention: view.retention.into(),
+            header_brand: self.header_brand.map(|brand| brand.trim().to_owned()),
+            coverage: self.coverage,
+            keep_private_replies: self.keep_private_replies,
+            subscription_policy: self.subscription_policy.into(),
+            watch_policy: self.watch_policy.into(),
+            retention: self.retention.into(),
             stripe_prices: prices.filter_map(|(price, plan)| Some((price.trim().to_owned(), plan?.into()))).collect(),
-        }
+        };
+        Ok((settings, logo))
     }
 }
 

@@ -13,6 +13,7 @@ mod event_types;
 mod lookups;
 mod messages;
 mod new_message;
+mod own_ids;
 mod page;
 mod sending_again;
 mod stats;

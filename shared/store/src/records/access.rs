@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use watchpost_domain::access::Scope;
 use watchpost_domain::extras::Extras;
-use watchpost_domain::ids::{KeyId, Tenant};
+use watchpost_domain::ids::{KeyId, Tenant, WorkspaceUid};
+use watchpost_domain::portal::Visitor;
 use watchpost_domain::time::Timestamp;
 
 use super::portal_token::PortalToken;
@@ -36,6 +37,8 @@ pub struct GrantExtras {
     /// Set if the operator holds it: the id of the workspace that it acts for.
     pub acting_for: Option<String>,
     pub portal_token: Option<PortalToken>,
+    /// Of a link or a session of the dashboard.
+    pub visitor: Option<Box<Visitor>>,
 }
 
 impl Grant {
@@ -86,4 +89,16 @@ pub fn add_api_key(tx: &mut Tx, key: &ApiKey) {
 pub fn revoke_api_key(tx: &mut Tx, key: &Stored<ApiKey>) {
     tx.delete(key.key(), key.seen);
     tx.put_at(keys::credential(&key.hash), &Credential::Revoked, Seen::ANYTHING, None);
+}
+
+pub async fn sign_in_generation(store: &Store, workspace: &WorkspaceUid) -> Result<u64> {
+    Ok(store.load(&keys::sign_in_generation(workspace)).await?.map_or(0, |stored| stored.row))
+}
+
+/// Ends every link and session that the workspace has, with one write.
+pub async fn next_sign_in_generation(store: &Store, tx: &mut Tx, workspace: &WorkspaceUid) -> Result<()> {
+    let key = keys::sign_in_generation(workspace);
+    let (generation, seen) = store.load_for_write::<u64>(&key).await?;
+    tx.put_at(key, &(generation.unwrap_or(0) + 1), seen, None);
+    Ok(())
 }

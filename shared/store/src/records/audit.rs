@@ -1,6 +1,7 @@
 //! Who changed what. A tenant's entries live in a ring of rows, so the oldest makes way without a clean-up.
 
 use serde::{Deserialize, Serialize};
+use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::Tenant;
 use watchpost_domain::time::{DAY, Timestamp};
 
@@ -19,6 +20,15 @@ pub struct AuditEntry {
     pub actor: String,
     pub target_id: String,
     pub created_at: Timestamp,
+    #[serde(default, skip_serializing_if = "Extras::is_empty")]
+    pub extras: Extras<AuditExtras>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AuditExtras {
+    /// The `user` of the portal link that signed in.
+    pub user: Option<String>,
 }
 
 /// Holds how many entries there have ever been.

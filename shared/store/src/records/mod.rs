@@ -20,6 +20,7 @@ pub mod event_log;
 pub mod event_type;
 pub mod idempotency;
 pub mod job;
+pub mod logo;
 pub mod markers;
 pub mod market;
 pub mod metrics;

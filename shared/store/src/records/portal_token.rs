@@ -35,7 +35,7 @@ pub struct Ending {
     pub ends_at: Timestamp,
 }
 
-pub async fn has_been_ended(store: &Store, workspace: &WorkspaceUid, token: &PortalToken) -> Result<bool> {
+pub async fn has_token_ended(store: &Store, workspace: &WorkspaceUid, token: &PortalToken) -> Result<bool> {
     let keys = [None, token.session_id.as_deref()].map(|session| keys::ended_tokens(workspace, session));
     let rows = store.load_many::<Endings>(&keys).await?;
     let mut endings = rows.iter().flatten().flat_map(|row| &row.0);

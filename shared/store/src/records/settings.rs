@@ -13,6 +13,7 @@ use watchpost_domain::ids::EndpointKind;
 use watchpost_domain::matching::Bounds;
 use watchpost_domain::plan::Plan;
 use watchpost_domain::policy::Policy;
+use watchpost_domain::portal::Portal;
 use watchpost_domain::profile::Profile;
 use watchpost_domain::signature::SignatureType;
 use watchpost_domain::time::{DAY, SECOND, Timestamp};
@@ -45,6 +46,7 @@ pub struct Settings {
 pub struct SettingsExtras {
     pub allow_http_receivers: bool,
     pub svix_signature_type: SignatureType,
+    pub portal: Portal,
 }
 
 impl Marked for Settings {

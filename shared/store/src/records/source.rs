@@ -78,6 +78,17 @@ pub async fn all_sources(store: &Store) -> Result<Vec<Source>> {
     Ok(store.readable(&items).map(|stored| stored.row).collect())
 }
 
+/// Reads no further than the first that has.
+pub async fn has_price_source(store: &Store) -> Result<bool> {
+    let mut scan = store.scan(vec![keys::SOURCES.into()], Range::all(), 20);
+    while let Some((_, source)) = scan.next_row::<Source>().await? {
+        if !source.extras.has_records {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 pub async fn load_version(store: &Store, source: &str, name: &str) -> Result<Option<Stored<Version>>> {
     store.load(&keys::version(source, name)).await
 }

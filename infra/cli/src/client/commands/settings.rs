@@ -4,6 +4,8 @@ use anyhow::Result;
 use clap::Subcommand;
 use serde_json::{Value, json};
 use watchpost_domain::json::merge;
+use watchpost_domain::portal::Logo;
+use watchpost_domain::text::abridged;
 
 use crate::client::session::Session;
 
@@ -14,8 +16,11 @@ pub enum Action {
     /// Change some settings and keep the rest
     Set {
         /// Like header_brand=Acme, retention.history_days=null or coverage=[14,49,24.2,55]
-        #[arg(required = true, value_name = "NAME=VALUE", value_parser = assignment)]
+        #[arg(required_unless_present = "logo", value_name = "NAME=VALUE", value_parser = assignment)]
         assignments: Vec<Value>,
+        /// An image to store as portal.logo
+        #[arg(long, value_name = "FILE", value_parser = logo)]
+        logo: Option<Value>,
     },
 }
 
@@ -26,16 +31,24 @@ fn assignment(text: &str) -> Result<Value, &'static str> {
     Ok(name.trim().rsplit('.').fold(value, |value, name| json!({name: value})))
 }
 
+fn logo(path: &str) -> Result<Value> {
+    Ok(json!({"portal": {"logo": Logo::of_image(std::fs::read(path)?)?.data_url()}}))
+}
+
 impl Action {
     pub async fn run(self, session: &Session) -> Result<()> {
         let path = ["admin", "settings"];
-        session.show(&match self {
+        let mut settings = match self {
             Self::Show => session.api.get(&path).await?,
-            Self::Set { assignments } => {
+            Self::Set { assignments, logo } => {
                 let mut patch = json!({});
-                assignments.into_iter().for_each(|assignment| merge(&mut patch, assignment));
+                assignments.into_iter().chain(logo).for_each(|assignment| merge(&mut patch, assignment));
                 session.api.patch(&path, &patch).await?
             }
-        })
+        };
+        if let (false, Value::String(logo)) = (session.json, &mut settings["portal"]["logo"]) {
+            *logo = abridged(logo, 40);
+        }
+        session.show(&settings)
     }
 }

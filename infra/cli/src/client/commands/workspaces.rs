@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
+use watchpost_domain::json::merge;
 
 use super::keys::Grant;
 use super::metadata::MetadataOptions;
@@ -76,7 +77,21 @@ pub enum Action {
         id: String,
         #[command(flatten)]
         grant: Grant,
+        /// Who it is for, as the audit log will show
+        #[arg(long)]
+        user: Option<String>,
+        /// A page of yours that the dashboard links back to
+        #[arg(long, value_name = "URL")]
+        return_url: Option<String>,
+        /// en, fi or pl; the browser's if left out
+        #[arg(long)]
+        language: Option<String>,
+        /// Like Europe/Warsaw; the browser's if left out
+        #[arg(long, value_name = "ZONE")]
+        time_zone: Option<String>,
     },
+    /// End the workspace's portal links, and sign everyone out of its dashboard
+    EndSessions { id: String },
 }
 
 impl Action {
@@ -104,9 +119,17 @@ impl Action {
                 api.delete(&["admin", "workspaces", &id]).await?;
                 session.done(&format!("Deleted {id}."), &json!({"deleted": id}))
             }
-            Self::PortalLink { id, grant } => {
-                let link = api.post(&["admin", "workspaces", &id, "portal-links"], &grant.body()).await?;
+            Self::PortalLink { id, grant, user, return_url, language, time_zone } => {
+                let mut body = given(
+                    json!({"user": user, "return_url": return_url, "language": language, "time_zone": time_zone}),
+                );
+                merge(&mut body, grant.body());
+                let link = api.post(&["admin", "workspaces", &id, "portal-links"], &body).await?;
                 session.done(text(&link, "url"), &link)
+            }
+            Self::EndSessions { id } => {
+                api.delete(&["admin", "workspaces", &id, "portal-sessions"]).await?;
+                session.done(&format!("Ended the links and sign-ins of {id}."), &json!({"ended": id}))
             }
         }
     }

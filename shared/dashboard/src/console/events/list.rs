@@ -10,10 +10,11 @@ use super::path_for;
 use crate::console::workspaces::{load, subscreen};
 use crate::console::{mode_of, workspace_path};
 use crate::failure::Page;
-use crate::ui::filters::{WHOLE_NAMES, has_typed_filter, period_filter, read_period, text_filter};
+use crate::ui::filters::{has_typed_filter, period_filter, text_filter, whole_names_advice};
 use crate::ui::format::{exact, relative};
 use crate::ui::icons::Icon;
 use crate::ui::parts::{Tone, badge, chips, empty, pager};
+use crate::ui::typed_time::read_period;
 use crate::visit::Visit;
 
 const FILTERS: [&str; 6] = ["mode", "type", "tag", "dedupe_key", "since", "until"];
@@ -28,9 +29,10 @@ pub async fn show(mut visit: Visit) -> Page {
         }
     };
     let path = format!("{}/events", workspace_path(&workspace.id));
+    let whole_names = whole_names_advice();
     let (title, advice) = match page.next_offset {
         Some(_) => ("No match so far", "There are older events still to search. Choose Older to go on."),
-        None if has_typed_filter(&visit) => ("No events match", WHOLE_NAMES),
+        None if has_typed_filter(&visit) => ("No events match", whole_names.as_str()),
         None => ("No events match", "An event is listed within seconds, and for as long as deliveries are kept."),
     };
     let body = html! {

@@ -87,7 +87,7 @@ fn payload(visit: &Visit, story: &EventStory) -> Markup {
 fn facts(event: &EventView) -> Markup {
     html! {
         dl.facts {
-            dt { "Event" } dd { (copyable(&event.id, "event's id")) }
+            dt { "Event" } dd { (copyable(&event.id, "Copy the event's id")) }
             dt { "For" }
             dd { @match &event.workspace_id { Some(id) => a href=(workspace_path(id)) { (id) }, None => "Every watch that matches" } }
             dt { "Accepted" } dd { (exact(event.accepted_at)) }

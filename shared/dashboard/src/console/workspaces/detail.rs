@@ -45,7 +45,7 @@ pub async fn show(visit: Visit) -> Page {
         a.button href=(audit::of_workspace(&workspace.id)) { "Audit log" }
         (view_as_button(&visit, mode, None))
     };
-    let about = html! { (copyable(&workspace.id, "workspace's id")) (expired_badge(&visit, &workspace)) };
+    let about = html! { (copyable(&workspace.id, "Copy the workspace's id")) (expired_badge(&visit, &workspace)) };
     visit.show(WORKSPACES.titled(&workspace.name).about(about).actions(buttons), body)
 }
 

@@ -98,14 +98,14 @@ fn facts(delivery: &DeliveryView, endpoint: Option<&EndpointView>, tags: &[Strin
                     None => { code { (delivery.subscription_id) } small { "Deleted" } },
                 }
             }
-            dt { "Delivery" } dd { (copyable(&delivery.id, "delivery's id")) }
+            dt { "Delivery" } dd { (copyable(&delivery.id, "Copy the delivery's id")) }
             dt { "Event" }
             dd {
-                (copyable(&delivery.event_id, "event's id"))
+                (copyable(&delivery.event_id, "Copy the event's id"))
                 small { a href={ (DELIVERIES.path) "?event=" (delivery.event_id) } { "All its deliveries" } }
             }
             @if endpoint.is_some_and(|endpoint| endpoint.svix.is_some()) {
-                dt { code { "svix-id" } } dd { (copyable(delivery.event_id.svix_id(), "message's id")) }
+                dt { code { "svix-id" } } dd { (copyable(delivery.event_id.svix_id(), "Copy the message's id")) }
             }
             @if !tags.is_empty() {
                 dt { "Tags" }

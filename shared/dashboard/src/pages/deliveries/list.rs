@@ -15,11 +15,12 @@ use watchpost_service::{Error, Result};
 use super::{endpoint_name, is_moving, outcome, path};
 use crate::failure::Page;
 use crate::pages::{catalogue, endpoints};
-use crate::ui::filters::{WHOLE_NAMES, has_typed_filter, period_filter, read_period, text_filter};
+use crate::ui::filters::{has_typed_filter, period_filter, text_filter, whole_names_advice};
 use crate::ui::format::relative;
 use crate::ui::layout::DELIVERIES;
 use crate::ui::parts::{delivery_badge, delivery_status, empty, pager};
 use crate::ui::skips::resend_banner;
+use crate::ui::typed_time::read_period;
 use crate::visit::{Visit, go_to, if_found};
 
 const FILTERS: [&str; 7] = ["status", "endpoint", "event", "type", "tag", "since", "until"];
@@ -122,9 +123,10 @@ fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
 }
 
 fn nothing(visit: &Visit, page: &Listing<DeliveryView>) -> Markup {
+    let whole_names = whole_names_advice();
     let (title, advice) = match (&page.next_offset, is_filtered(visit)) {
         (Some(_), _) => ("No match so far", "There are older deliveries still to search. Choose Older to go on."),
-        (None, true) if has_typed_filter(visit) => ("No deliveries match", WHOLE_NAMES),
+        (None, true) if has_typed_filter(visit) => ("No deliveries match", whole_names.as_str()),
         (None, true) => {
             ("No deliveries match", "Try fewer filters. A delivery is kept for a limited time after it ends.")
         }

@@ -63,7 +63,7 @@ fn buttons(visit: &Visit, endpoint: &EndpointView) -> Markup {
 pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let facts = html! {
         dl.facts {
-            dt { "ID" } dd { (copyable(&endpoint.id, "endpoint's id")) }
+            dt { "ID" } dd { (copyable(&endpoint.id, "Copy the endpoint's id")) }
             @if let Some(svix) = &endpoint.svix { (svix_facts(visit, endpoint, svix)) }
             @match &endpoint.watch_id {
                 Some(watch) => { dt { "Watch" } dd { a href=[(visit.site == Site::Dashboard).then(|| watches::path(watch))] { code { (watch) } } } },
@@ -103,7 +103,7 @@ pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
 
 fn svix_facts(visit: &Visit, endpoint: &EndpointView, svix: &SvixDetails) -> Markup {
     html! {
-        dt { "ID in Svix's API" } dd { (copyable(&svix.id, "endpoint's id in Svix's API")) }
+        dt { "ID in Svix's API" } dd { (copyable(&svix.id, "Copy the endpoint's id in Svix's API")) }
         @if let Some(uid) = &svix.uid { dt { "UID" } dd { code { (uid) } } }
         dt { "Format" } dd { "The payload alone, with " code { "svix-" } " headers" }
         @if visit.site == Site::Dashboard && visit.caller.may_see_secrets() {

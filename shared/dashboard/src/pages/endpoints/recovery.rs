@@ -12,11 +12,11 @@ use watchpost_service::{Error, Result};
 use super::{load_to_change, may_change, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::link;
-use crate::ui::filters::{as_input, read_period};
 use crate::ui::format::relative;
 use crate::ui::forms::{field, sheet};
 use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
+use crate::ui::typed_time::{Precision, read_period};
 use crate::visit::{Visit, first, go_to};
 
 /// What an owner does to an endpoint that can make it miss events, or bring it back.
@@ -57,7 +57,7 @@ pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
         @if has_failures { "Some deliveries failed for good. " }
         "A recovery sends them now, and nothing twice."
     };
-    let since = Some(as_input(missed_since));
+    let since = Some(Precision::Minute.write(missed_since));
     let form = link(&subpath(endpoint, "recover"), &[("since", since.as_deref())]);
     Ok(banner(
         Tone::Info,
@@ -79,7 +79,7 @@ async fn has_failures(visit: &Visit, endpoint: &EndpointView, since: Timestamp) 
 pub async fn form(mut visit: Visit) -> Page {
     let endpoint = load_to_change(&visit).await?;
     if !visit.posted {
-        let since = visit.query.owned("since").unwrap_or_else(|| as_input(visit.now - RETRY_WINDOW));
+        let since = visit.query.owned("since").unwrap_or_else(|| Precision::Minute.write(visit.now - RETRY_WINDOW));
         [("since", since.as_str()), ("include", "failed"), ("include", "missed")]
             .iter()
             .for_each(|(name, value)| visit.form.add(name, value));
@@ -90,8 +90,8 @@ pub async fn form(mut visit: Visit) -> Page {
             ("missed", html! { "Missed events" }, "Skipped while the endpoint was paused or disabled, or cancelled by a change to it."),
         ]))
         div.pair {
-            (field(&visit, "since", "From (UTC)").hint("Up to seven days back.").required().input("datetime-local"))
-            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").input("datetime-local"))
+            (field(&visit, "since", "From (UTC)").hint("Up to seven days back.").required().time(Precision::Minute))
+            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").time(Precision::Minute))
         }
     };
     let submit = html! { button.button.primary { "Start the recovery" } };

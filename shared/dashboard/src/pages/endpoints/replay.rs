@@ -7,14 +7,14 @@ use watchpost_service::deliveries::NewReplay;
 
 use super::{load_to_change, path, subpath, subscreen};
 use crate::failure::Page;
-use crate::ui::filters::{as_input, read_period};
 use crate::ui::forms::{field, sheet};
+use crate::ui::typed_time::{Precision, read_period};
 use crate::visit::{Visit, go_to};
 
 pub async fn form(mut visit: Visit) -> Page {
     let endpoint = load_to_change(&visit).await?;
     if !visit.posted {
-        visit.form.add("since", &as_input(visit.now - DAY));
+        visit.form.add("since", &Precision::Minute.write(visit.now - DAY));
     }
     let fields = html! {
         p {
@@ -22,8 +22,8 @@ pub async fn form(mut visit: Visit) -> Page {
             ". To send only what did not arrive, " a href=(subpath(&endpoint, "recover")) { "recover" } " instead."
         }
         div.pair {
-            (field(&visit, "since", "From (UTC)").hint("As far back as deliveries are kept.").required().input("datetime-local"))
-            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").input("datetime-local"))
+            (field(&visit, "since", "From (UTC)").hint("As far back as deliveries are kept.").required().time(Precision::Minute))
+            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").time(Precision::Minute))
         }
         (field(&visit, "types", "Only these event types").hint("Optional. Names or wildcards, parted by spaces or commas.").example("order.paid, invoice.*").input("text"))
     };

@@ -18,7 +18,7 @@ fn reveal(secret: &Secret, is_last_time: bool) -> Markup {
     html! {
         div.field {
             strong { "Signing secret" }
-            div.secret { (copyable(secret.reveal(), "secret")) }
+            div.secret { (copyable(secret.reveal(), "Copy the secret")) }
             @if is_last_time { small { "Copy it now. It is not shown again once you leave this page." } }
         }
     }

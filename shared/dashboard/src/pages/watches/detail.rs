@@ -61,7 +61,7 @@ pub async fn show(visit: Visit) -> Page {
         }
         (silence_caveat())
     };
-    let about = html! { (status_badge(watch.status)) (copyable(&watch.id, "watch's id")) };
+    let about = html! { (status_badge(watch.status)) (copyable(&watch.id, "Copy the watch's id")) };
     let buttons = html! { @if may_change { (buttons(&visit, &watch)) } };
     visit.show(WATCHES.titled(&name(&watch)).about(about).actions(buttons), body)
 }

@@ -6,11 +6,12 @@ use watchpost_service::watches::{ItemView, WatchView};
 
 use super::{describe, item_title, path, subpath, warnings};
 use crate::fields::link;
-use crate::ui::format::{count, folded, number};
+use crate::ui::format::{count, number};
 use crate::ui::forms::post;
 use crate::ui::map::Map;
 use crate::ui::parts::{Tone, badge, chips};
 use crate::visit::Visit;
+use watchpost_domain::text::folded;
 
 const PAGE_SIZE: usize = 50;
 

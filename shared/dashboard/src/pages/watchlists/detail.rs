@@ -33,7 +33,7 @@ pub async fn show(mut visit: Visit) -> Page {
             @if may_change { (edit::form(&visit, &watchlist)) }
         }
     };
-    let about = html! { (badge(status.tone, status.label)) (copyable(&watchlist.id, "watchlist's id")) };
+    let about = html! { (badge(status.tone, status.label)) (copyable(&watchlist.id, "Copy the watchlist's id")) };
     let buttons = html! { @if may_change { (edit::buttons(&visit, &watchlist)) } };
     visit.show(WATCHLISTS.titled(title(&watchlist)).about(about).actions(buttons), body)
 }
