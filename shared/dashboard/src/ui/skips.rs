@@ -8,42 +8,46 @@ use super::format::number;
 use super::notice::banner;
 use super::parts::{Tone, card};
 
-fn wording(reason: SkipReason) -> &'static str {
+fn wording(reason: SkipReason) -> String {
     match reason {
-        SkipReason::NotFound => "The event is no longer kept.",
-        SkipReason::PayloadErased => "The event's payload has been erased.",
+        SkipReason::NotFound => t!("skips-not-found"),
+        SkipReason::PayloadErased => t!("skips-payload-erased"),
         SkipReason::NotSubscribed => {
-            "The endpoint does not subscribe to the event's type. Add the type, and send it again."
+            t!("skips-not-subscribed")
         }
-        SkipReason::FilteredOut => "The endpoint's filter leaves the event out.",
-        SkipReason::NotMatched => "The watch did not match the event at the time, or no longer has an item that did.",
-        SkipReason::MeantForOthers => "The notice or alert was meant for other endpoints.",
-        SkipReason::Suspended => "The event came while the workspace was suspended.",
-        SkipReason::SourceInvalid => "The prices behind the alert are no longer current.",
-        SkipReason::AlertWithdrawn => "The alert has been delivered already, or its watchlist was stopped.",
-        SkipReason::RetryLimit => "The delivery has no retries left. A replay can still send its event.",
-        SkipReason::TooOld => "The event is over seven days old. A replay can still send it.",
-        SkipReason::EndpointInactive => "The endpoint was paused, disabled or suspended meanwhile.",
-        SkipReason::EndpointChanged => "The endpoint has been changed or deleted since.",
-        SkipReason::NobodyListens => "No endpoint takes the alert.",
-        SkipReason::Unreadable => "What is stored cannot be read. Ask your provider.",
+        SkipReason::FilteredOut => t!("skips-filtered-out"),
+        SkipReason::NotMatched => t!("skips-not-matched"),
+        SkipReason::MeantForOthers => t!("skips-meant-for-others"),
+        SkipReason::Suspended => t!("skips-suspended"),
+        SkipReason::SourceInvalid => t!("skips-source-invalid"),
+        SkipReason::AlertWithdrawn => t!("skips-alert-withdrawn"),
+        SkipReason::RetryLimit => t!("skips-retry-limit"),
+        SkipReason::TooOld => t!("skips-too-old"),
+        SkipReason::EndpointInactive => t!("skips-endpoint-inactive"),
+        SkipReason::EndpointChanged => t!("skips-endpoint-changed"),
+        SkipReason::NobodyListens => t!("skips-nobody-listens"),
+        SkipReason::Unreadable => t!("skips-unreadable"),
     }
 }
 
 pub fn reasons(job: &JobView) -> Markup {
     let rows = html! {
-        ul.rows { @for (reason, count) in &job.skipped_by_reason { li { div { (wording(*reason)) } strong { (number(*count)) } } } }
+        ul.rows {
+            @for (reason, count) in &job.skipped_by_reason {
+                li { div { (wording(*reason)) } strong { (number(*count)) } }
+            }
+        }
     };
-    html! { @if !job.skipped_by_reason.is_empty() { (card("Why some were skipped", html! {}, rows)) } }
+    html! { @if !job.skipped_by_reason.is_empty() { (card(t!("skips-title"), html! {}, rows)) } }
 }
 
 /// For a job that sends one event.
 pub fn resend_banner(job: &JobView) -> Markup {
     let (tone, title, detail) = match (job.status, job.skipped_by_reason.keys().next()) {
-        (JobStatus::Running, _) => (Tone::Info, "Queuing it", "The new delivery appears here in a moment."),
-        (_, Some(reason)) => (Tone::Warn, "It was not sent again", wording(*reason)),
-        _ if job.queued == 0 => (Tone::Warn, "It was not sent again", wording(SkipReason::EndpointChanged)),
-        _ => (Tone::Good, "It has been queued again", "The new delivery has the same event and a new id."),
+        (JobStatus::Running, _) => (Tone::Info, t!("skips-queuing"), t!("skips-queuing-about")),
+        (_, Some(reason)) => (Tone::Warn, t!("skips-not-sent"), wording(*reason)),
+        _ if job.queued == 0 => (Tone::Warn, t!("skips-not-sent"), wording(SkipReason::EndpointChanged)),
+        _ => (Tone::Good, t!("skips-queued"), t!("skips-queued-about")),
     };
     html! { div role="status" { (banner(tone, title, detail, html! {})) } }
 }

@@ -6,13 +6,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
-use watchpost_domain::event_type::{Audience, EMAIL_REQUESTED, TEST, is_built_in, is_notice};
+use watchpost_domain::event_type::{
+    Audience, DELIVERY_FAILED, EMAIL_REQUESTED, ENDPOINT_DISABLED, TEST, WATCHLIST_TRIGGERED, is_built_in, is_notice,
+};
 use watchpost_service::Result;
 use watchpost_service::events::{Catalogue, TypeSummary};
+use watchpost_service::offering::Offering;
 
-use super::format::{count, number};
+use super::format::number;
 use super::forms::Field;
+use crate::brand;
 use crate::visit::Visit;
+use crate::words::translated;
 
 /// With more than this many, there are groups and a search.
 const MAX_PLAIN: usize = 24;
@@ -52,24 +57,26 @@ impl<'a> Group<'a> {
         }
     }
 
-    fn title(self) -> &'a str {
+    fn title(self) -> String {
         match self {
-            Self::Prefix(prefix) => prefix,
-            Self::Undotted => "Others",
-            Self::BuiltIn => "Notices and alerts",
+            Self::Prefix(prefix) => prefix.to_owned(),
+            Self::Undotted => t!("type-picker-others"),
+            Self::BuiltIn => t!("type-picker-notices"),
         }
     }
 }
 
 pub struct TypePicker {
     catalogue: Catalogue,
+    offering: Offering,
     purpose: Purpose,
     offers_notices: bool,
 }
 
 impl TypePicker {
     pub async fn load(visit: &Visit, purpose: Purpose) -> Result<Self> {
-        Ok(Self { catalogue: visit.service.catalogue(&visit.caller).await?, purpose, offers_notices: true })
+        let catalogue = visit.service.catalogue(&visit.caller).await?;
+        Ok(Self { catalogue, offering: visit.offering, purpose, offers_notices: true })
     }
 
     /// A `svix` endpoint gets none.
@@ -77,16 +84,35 @@ impl TypePicker {
         Self { offers_notices, ..self }
     }
 
+    /// A built-in type may concern what this deployment lacks, or have our name in its own.
+    fn belongs_here(&self, name: &str) -> bool {
+        match name {
+            WATCHLIST_TRIGGERED => self.offering.prices,
+            DELIVERY_FAILED => !brand::is_the_operators(),
+            _ => true,
+        }
+    }
+
     fn offers(&self, summary: &TypeSummary) -> bool {
         match self.purpose {
             Purpose::Subscription => {
                 // Tests arrive unasked, and only the operator's bridge may ask for mail.
                 let is_special = [TEST, EMAIL_REQUESTED].contains(&summary.name.as_str())
-                    || !self.offers_notices && is_notice(&summary.name);
+                    || !self.offers_notices && is_notice(&summary.name)
+                    || !self.belongs_here(&summary.name);
                 summary.audience == Audience::Workspace && summary.is_published() && !is_special
             }
             Purpose::Watch => summary.audience == Audience::Feed && summary.is_published(),
             Purpose::History => summary.audience == Audience::Feed && summary.has_producer,
+        }
+    }
+
+    /// The operator's own descriptions stay as they were written.
+    fn about(&self, summary: &TypeSummary) -> String {
+        match summary.name.as_str() {
+            ENDPOINT_DISABLED if !self.offering.feed => t!("type-picker-endpoint-disabled"),
+            name if is_built_in(name) => translated(&summary.description),
+            _ => summary.description.clone(),
         }
     }
 
@@ -107,7 +133,7 @@ impl TypePicker {
         let mut boxes = Checkboxes { name: field.name(), unshown: visit.form.all(field.name()).collect() };
         let everything = html! {
             @if self.purpose == Purpose::Subscription {
-                (boxes.labelled(EVERYTHING, html! { "All events" }, "Future types too, but no incident or endpoint notices."))
+                (boxes.labelled(EVERYTHING, html! { (t!("type-picker-all")) }, &t!("type-picker-all-about")))
             }
         };
         if !self.has_groups() {
@@ -116,7 +142,7 @@ impl TypePicker {
             return field.group(html! {
                 div.choices {
                     (everything)
-                    @for summary in types { (boxes.of(&summary.name, &summary.description)) }
+                    @for summary in types { (boxes.of(&summary.name, &self.about(summary))) }
                     (self.still_chosen(boxes))
                 }
             });
@@ -125,9 +151,10 @@ impl TypePicker {
             div.picker {
                 (everything)
                 div.inline-form {
-                    input type="search" name=(SEARCH_TEXT) value=[visit.form.get(SEARCH_TEXT)] aria-label="Search the event types"
-                        placeholder="Search by name or description" autocomplete="off" spellcheck="false" autofocus[is_searching(visit)];
-                    button.button name=(SEARCH_BUTTON) value="yes" formnovalidate { "Search" }
+                    input type="search" name=(SEARCH_TEXT) value=[visit.form.get(SEARCH_TEXT)]
+                        aria-label=(t!("type-picker-label")) placeholder=(t!("type-picker-placeholder"))
+                        autocomplete="off" spellcheck="false" autofocus[is_searching(visit)];
+                    button.button name=(SEARCH_BUTTON) value="yes" formnovalidate { (t!("type-picker-search")) }
                 }
                 (self.results(visit.form.text(SEARCH_TEXT), boxes))
             }
@@ -147,16 +174,16 @@ impl TypePicker {
         let are_open = !search.is_empty() || groups.len() == 1;
         let groups = html! { @for (group, types) in &groups { (self.group(*group, types, are_open, &mut boxes)) } };
         html! {
-            small role="status" {
+            small role="status" data-failed=(t!("type-picker-failed")) {
                 @match total {
-                    0 => "No type has all those words.",
-                    1..=MAX_SHOWN => { (count(total as u64, "type", "types")) "." },
-                    _ => { "The first " (MAX_SHOWN) " of " (number(total as u64)) " types. Search to find the others." },
+                    0 => (t!("type-picker-no-match")),
+                    1..=MAX_SHOWN => (t!("type-picker-found", count = total)),
+                    _ => (t!("type-picker-first", shown = MAX_SHOWN, total = total)),
                 }
             }
             div.results {
                 @if !boxes.unshown.is_empty() {
-                    details open { summary { "Already chosen" } div.choices { (self.still_chosen(boxes)) } }
+                    details open { summary { (t!("type-picker-chosen")) } div.choices { (self.still_chosen(boxes)) } }
                 }
                 (groups)
             }
@@ -167,14 +194,14 @@ impl TypePicker {
         let unshown_before = boxes.unshown.len();
         let choices = html! {
             @if let (Group::Prefix(prefix), Purpose::Subscription) = (group, self.purpose) {
-                (boxes.of(&format!("{prefix}.*"), "Every type with this prefix, future ones too."))
+                (boxes.of(&format!("{prefix}.*"), &t!("type-picker-prefix-about")))
             }
-            @for summary in types { (boxes.of(&summary.name, &summary.description)) }
+            @for summary in types { (boxes.of(&summary.name, &self.about(summary))) }
         };
         let has_chosen = boxes.unshown.len() < unshown_before;
         html! {
             details open[is_open || has_chosen] {
-                summary { (group.title()) " " span.muted { (types.len()) } }
+                summary { (group.title()) " " span.muted { (number(types.len() as u64)) } }
                 div.choices { (choices) }
             }
         }
@@ -187,8 +214,8 @@ impl TypePicker {
         html! {
             @for name in boxes.unshown.clone() {
                 @match known.get(name) {
-                    Some(summary) if summary.is_retired => (boxes.of(name, "Retired: it has no new events.")),
-                    Some(summary) => (boxes.of(name, &summary.description)),
+                    Some(summary) if summary.is_retired => (boxes.of(name, &t!("type-picker-retired"))),
+                    Some(summary) => (boxes.of(&summary.name, &self.about(summary))),
                     None => (boxes.of(name, "")),
                 }
             }

@@ -46,19 +46,20 @@ pub async fn show(mut visit: Visit) -> Page {
     let body = html! {
         @if let Some(job) = &resending { (resend_banner(job)) }
         (filters(&visit, &known))
-        section.card { @if page.result.is_empty() { (nothing(&visit, &page)) } @else { (table(&visit, &page.result, &known)) } }
+        section.card {
+            @if page.result.is_empty() { (nothing(&visit, &page)) } @else { (table(&visit, &page.result, &known)) }
+        }
         (pager(&visit, DELIVERIES.path, &FILTERS, page.next_offset.as_deref()))
     };
     let has_moving = page.result.iter().any(|delivery| is_moving(delivery, visit.now));
     let is_live = resending.is_some_and(|job| job.status == JobStatus::Running || has_moving);
-    visit
-        .show(DELIVERIES.screen().about("Each event on its way to each endpoint, newest first.").live_if(is_live), body)
+    visit.show(DELIVERIES.screen().about(t!("deliveries-about")).live_if(is_live), body)
 }
 
 async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
     let read_status = |text: &str| {
         let status = STATUSES.into_iter().find(|status| status.to_string() == text);
-        status.ok_or_else(|| Error::invalid("choose a status from the list"))
+        status.ok_or_else(|| Error::invalid(t!("deliveries-choose-a-status")))
     };
     let (since, until) = read_period(&visit.query)?;
     let filter = DeliveryFilter {
@@ -71,7 +72,7 @@ async fn search(visit: &Visit) -> Result<Listing<DeliveryView>> {
         until,
     };
     if filter.event_id.as_deref().is_some_and(|id| any_event_id(id).is_none()) {
-        return Err(Error::invalid("search by a whole id: an event's starts with evt_, and a delivery's with wd_"));
+        return Err(Error::invalid(t!("deliveries-give-whole-id")));
     }
     visit.service.list_deliveries(&visit.caller, &filter, &visit.paging()).await
 }
@@ -96,14 +97,16 @@ fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
     let unlisted = query.get("endpoint").filter(|id| known.iter().all(|endpoint| endpoint.id.as_str() != *id));
     html! {
         form.filters role="search" action=(DELIVERIES.path) {
-            select name="status" aria-label="Status" {
-                option value="" { "Any status" }
+            select name="status" aria-label=(t!("deliveries-status")) {
+                option value="" { (t!("deliveries-any-status")) }
                 @for status in STATUSES {
-                    option value=(status) selected[query.has("status", &status.to_string())] { (delivery_status(status).1) }
+                    option value=(status) selected[query.has("status", &status.to_string())] {
+                        (delivery_status(status).1)
+                    }
                 }
             }
-            select name="endpoint" aria-label="Endpoint" {
-                option value="" { "Any endpoint" }
+            select name="endpoint" aria-label=(t!("deliveries-endpoint")) {
+                option value="" { (t!("deliveries-any-endpoint")) }
                 @for endpoint in known {
                     option value=(endpoint.id) selected[query.has("endpoint", endpoint.id.as_str())] {
                         (endpoints::name(endpoint))
@@ -112,25 +115,22 @@ fn filters(visit: &Visit, known: &[EndpointView]) -> Markup {
                 }
                 @if let Some(id) = unlisted { option selected { (id) } }
             }
-            (text_filter(visit, "event", "Event or delivery id"))
-            (text_filter(visit, "type", "Event type"))
-            (text_filter(visit, "tag", "Tag"))
+            (text_filter(visit, "event", t!("deliveries-id-filter")))
+            (text_filter(visit, "type", t!("deliveries-event-type")))
+            (text_filter(visit, "tag", t!("deliveries-tag")))
             (period_filter(visit))
-            button.button { "Filter" }
-            @if is_filtered(visit) { a href=(DELIVERIES.path) { "Clear" } }
+            button.button { (t!("deliveries-filter")) }
+            @if is_filtered(visit) { a href=(DELIVERIES.path) { (t!("deliveries-clear")) } }
         }
     }
 }
 
 fn nothing(visit: &Visit, page: &Listing<DeliveryView>) -> Markup {
-    let whole_names = whole_names_advice();
     let (title, advice) = match (&page.next_offset, is_filtered(visit)) {
-        (Some(_), _) => ("No match so far", "There are older deliveries still to search. Choose Older to go on."),
-        (None, true) if has_typed_filter(visit) => ("No deliveries match", whole_names.as_str()),
-        (None, true) => {
-            ("No deliveries match", "Try fewer filters. A delivery is kept for a limited time after it ends.")
-        }
-        (None, false) => ("No deliveries yet", "Add an endpoint and send it a test to see one here."),
+        (Some(_), _) => (t!("deliveries-no-match-so-far"), t!("deliveries-search-older")),
+        (None, true) if has_typed_filter(visit) => (t!("deliveries-no-match"), whole_names_advice()),
+        (None, true) => (t!("deliveries-no-match"), t!("deliveries-fewer-filters")),
+        (None, false) => (t!("deliveries-none-yet"), t!("deliveries-add-an-endpoint")),
     };
     empty(DELIVERIES.icon, title, advice, html! {})
 }
@@ -140,8 +140,9 @@ fn table(visit: &Visit, deliveries: &[DeliveryView], known: &[EndpointView]) -> 
         table {
             thead {
                 tr {
-                    th { "Event" } th.optional { "Endpoint" } th { "Status" } th.optional { "Last result" }
-                    th.end.optional { "Attempts" } th.end { "Created" }
+                    th { (t!("deliveries-event")) } th.optional { (t!("deliveries-endpoint")) }
+                    th { (t!("deliveries-status")) } th.optional { (t!("deliveries-last-result")) }
+                    th.end.optional { (t!("deliveries-attempts")) } th.end { (t!("deliveries-created")) }
                 }
             }
             tbody {

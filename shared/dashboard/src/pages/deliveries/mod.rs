@@ -21,7 +21,7 @@ use super::endpoints;
 use crate::console;
 use crate::site::Site;
 use crate::ui::explain::{Explanation, explain_after};
-use crate::ui::format::{count, millis, relative};
+use crate::ui::format::{millis, relative};
 use crate::ui::layout::DELIVERIES;
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, delivery_badge, delivery_status, empty};
@@ -49,12 +49,11 @@ pub async fn describe_queue(visit: &Visit, id: &EndpointId) -> Result<String> {
     let filter =
         DeliveryFilter { subscription_id: Some(id.to_string()), status: Some(Status::Pending), ..Default::default() };
     let page = visit.service.list_deliveries(&visit.caller, &filter, &first(100)).await?;
-    let queued = count(page.result.len() as u64, "queued delivery", "queued deliveries");
     Ok(match (page.result.len(), page.next_offset) {
-        (0, None) => "Nothing is queued at the moment.".to_owned(),
-        (0, Some(_)) => "None of the latest deliveries is queued.".to_owned(),
-        (_, None) => format!("{queued} will be cancelled."),
-        (_, Some(_)) => format!("At least {queued} will be cancelled."),
+        (0, None) => t!("deliveries-queue-empty"),
+        (0, Some(_)) => t!("deliveries-queue-none-lately"),
+        (count, None) => t!("deliveries-queue", count = count),
+        (count, Some(_)) => t!("deliveries-queue-at-least", count = count),
     })
 }
 
@@ -68,7 +67,7 @@ pub fn problem(delivery: &DeliveryView) -> Option<Explanation> {
 
 pub fn problem_banner(visit: &Visit, delivery: &DeliveryView) -> Markup {
     let (tone, _) = delivery_status(delivery.status);
-    html! { @if let Some(why) = problem(delivery) { (banner(tone, why.title, why.advice(visit.site), html! {})) } }
+    html! { @if let Some(why) = problem(delivery) { (banner(tone, &why.title, why.advice(visit.site), html! {})) } }
 }
 
 /// One that has not ended would arrive twice, and a replay takes no test.
@@ -85,8 +84,8 @@ pub fn hold_banner(
     resume: impl Fn(&str) -> Markup,
 ) -> Markup {
     let Some(reason) = hold(delivery, endpoint, visit.now) else { return html! {} };
-    let button = html! { @if endpoint.status != endpoint::Status::Suspended { (resume("Resume the endpoint")) } };
-    banner(Tone::Neutral, "This delivery is being held", reason, button)
+    let button = html! { @if endpoint.status != endpoint::Status::Suspended { (resume(&t!("deliveries-resume"))) } };
+    banner(Tone::Neutral, t!("deliveries-held"), reason, button)
 }
 
 /// Why a pending delivery waits for its endpoint, whatever its own next attempt says.
@@ -95,10 +94,12 @@ pub fn hold(delivery: &DeliveryView, endpoint: &EndpointView, now: Timestamp) ->
     match (endpoint.status, endpoint.cooldown_until.filter(|until| now < *until && !is_test)) {
         _ if delivery.status != Status::Pending => None,
         (endpoint::Status::Active, None) => None,
-        (endpoint::Status::Active, Some(until)) => Some(
-            html! { "The endpoint's cooldown ends " (relative(until, now)) ". Resuming the endpoint ends it at once." },
-        ),
-        (status, _) => Some(html! { "The endpoint is " (status) "." }),
+        (endpoint::Status::Active, Some(until)) => {
+            Some(t_html!("deliveries-held-cooldown", when = relative(until, now)))
+        }
+        (endpoint::Status::Paused, _) => Some(t_html!("deliveries-held-paused")),
+        (endpoint::Status::Disabled, _) => Some(t_html!("deliveries-held-disabled")),
+        (endpoint::Status::Suspended, _) => Some(t_html!("deliveries-held-suspended")),
     }
 }
 
@@ -115,7 +116,7 @@ pub fn outcome(delivery: &DeliveryView) -> Markup {
         @match (problem(delivery), last) {
             (Some(why), _) => (why.title),
             (None, Some(last)) => span.muted { (millis(last.duration_ms)) },
-            (None, None) => span.muted { "Not tried yet" },
+            (None, None) => span.muted { (t!("deliveries-not-tried")) },
         }
     }
 }
@@ -128,8 +129,8 @@ fn endpoint_name(delivery: &DeliveryView, known: &[EndpointView]) -> String {
 /// Each row names its endpoint from `known`, or its event on a page about one endpoint.
 pub fn brief_table(visit: &Visit, deliveries: &[DeliveryView], known: Option<&[EndpointView]>) -> Markup {
     if deliveries.is_empty() {
-        let advice = "Events appear here the moment that they are queued. Send a test to see one now.";
-        return empty(DELIVERIES.icon, "No deliveries yet", advice, html! {});
+        let advice = t!("deliveries-send-a-test");
+        return empty(DELIVERIES.icon, t!("deliveries-none-yet"), advice, html! {});
     }
     // In the console, the route's `{id}` is the workspace.
     let page_of = |delivery: &DeliveryView| match visit.site {
@@ -138,14 +139,22 @@ pub fn brief_table(visit: &Visit, deliveries: &[DeliveryView], known: Option<&[E
     };
     html! {
         table {
-            thead.unseen { tr { th { "Event" } th { "Status" } th.optional { "Last result" } th { "Created" } } }
+            thead.unseen {
+                tr {
+                    th { (t!("deliveries-event")) } th { (t!("deliveries-status")) }
+                    th.optional { (t!("deliveries-last-result")) } th { (t!("deliveries-created")) }
+                }
+            }
             tbody {
                 @for delivery in deliveries {
                     tr.linked {
                         td.main {
                             a.row-link href=(page_of(delivery)) { (delivery.event_type) }
                             small.clipped {
-                                @match known { Some(known) => (endpoint_name(delivery, known)), None => (delivery.event_id) }
+                                @match known {
+                                    Some(known) => (endpoint_name(delivery, known)),
+                                    None => (delivery.event_id),
+                                }
                             }
                         }
                         td { (delivery_badge(delivery.status)) }

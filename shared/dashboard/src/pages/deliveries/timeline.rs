@@ -30,14 +30,15 @@ pub fn timeline(visit: &Visit, delivery: &DeliveryView, replies: &[ReplyView]) -
         if explained.contains(&why.title) {
             return None;
         }
+        let advice = why.advice(visit.site);
         explained.push(why.title);
-        Some(why.advice(visit.site))
+        Some(advice)
     };
-    let cause = delivery.last_error_code.map_or("", |code| explain(code, None).title);
+    let cause = delivery.last_error_code.map(|code| explain(code, None).title).unwrap_or_default();
     let unlisted = (delivery.attempts as usize).saturating_sub(history.len());
     html! {
         ol.timeline {
-            (step(Tone::Neutral, Icon::PLUS, "Queued", exact(delivery.created_at)))
+            (step(Tone::Neutral, Icon::PLUS, t!("deliveries-queued"), exact(delivery.created_at)))
             @for (index, made) in history.iter().enumerate() {
                 @let number = unlisted + index + 1;
                 (attempt(number, made, html! {
@@ -47,12 +48,19 @@ pub fn timeline(visit: &Visit, delivery: &DeliveryView, replies: &[ReplyView]) -
             }
             @match (delivery.status, delivery.next_attempt_at) {
                 (Status::Pending, Some(at)) if at > now => {
-                    (step(Tone::Warn, Icon::CLOCK, html! { "Next attempt " (relative(at, now)) }, exact(at)))
+                    @let title = t_html!("deliveries-next-attempt", when = relative(at, now));
+                    (step(Tone::Warn, Icon::CLOCK, title, exact(at)))
                 },
-                (Status::Pending, _) => (step(Tone::Warn, Icon::CLOCK, "Waiting for its turn", "It goes once the endpoint can take it")),
-                (Status::Sending, _) => (step(Tone::Info, Icon::SEND, "Sending", "Waiting for an answer")),
-                (Status::Failed, _) => (step(Tone::Neutral, Icon::PAUSE, "Stopped", "No more attempts are made unless it is retried")),
-                (Status::Cancelled, _) => (step(Tone::Neutral, Icon::CROSS, "Cancelled", cause)),
+                (Status::Pending, _) => {
+                    (step(Tone::Warn, Icon::CLOCK, t!("deliveries-waiting"), t!("deliveries-waiting-about")))
+                },
+                (Status::Sending, _) => {
+                    (step(Tone::Info, Icon::SEND, t!("delivery-sending"), t!("deliveries-sending-about")))
+                },
+                (Status::Failed, _) => {
+                    (step(Tone::Neutral, Icon::PAUSE, t!("deliveries-stopped"), t!("deliveries-stopped-about")))
+                },
+                (Status::Cancelled, _) => (step(Tone::Neutral, Icon::CROSS, t!("delivery-cancelled"), cause)),
                 (Status::Delivered, _) => {},
             }
         }
@@ -61,8 +69,8 @@ pub fn timeline(visit: &Visit, delivery: &DeliveryView, replies: &[ReplyView]) -
 
 fn attempt(number: usize, attempt: &AttemptView, more: Markup) -> Markup {
     let why = attempt.error_code.map(|code| explain_after(code, Some(attempt)));
-    let (tone, icon, result) = match &why {
-        None => (Tone::Good, Icon::CHECK, "Delivered"),
+    let (tone, icon, result) = match why {
+        None => (Tone::Good, Icon::CHECK, t!("delivery-delivered")),
         Some(why) => (Tone::Bad, Icon::CROSS, why.title),
     };
     let title = html! {
@@ -70,8 +78,8 @@ fn attempt(number: usize, attempt: &AttemptView, more: Markup) -> Markup {
         @if let Some(status) = attempt.http_status { " " code.status { "HTTP " (status) } }
         @if let Some(detail) = attempt.error_detail { " " code.status { (detail) } }
     };
-    let detail = html! { "Attempt " (number) " · " (exact(attempt.started_at)) " · " (millis(attempt.duration_ms)) };
-    step_with(tone, icon, title, detail, more)
+    let detail = [t!("deliveries-attempt", number = number), exact(attempt.started_at), millis(attempt.duration_ms)];
+    step_with(tone, icon, title, detail.join(" · "), more)
 }
 
 fn reply_to(number: usize, replies: &[ReplyView]) -> Markup {
@@ -80,14 +88,14 @@ fn reply_to(number: usize, replies: &[ReplyView]) -> Markup {
     let has_body = !reply.body.trim().is_empty();
     html! {
         @if has_body && kept(number - 1).is_some_and(|earlier| earlier.body == reply.body) {
-            small { "The reply was the same as the one before." }
+            small { (t!("deliveries-reply-same")) }
         } @else if has_body {
-            pre.reply tabindex="0" aria-label={ "The reply to attempt " (reply.attempt) } { (reply.body.trim()) }
-            @if reply.truncated { small { "Only the start of the reply was kept." } }
+            pre.reply tabindex="0" aria-label=(t!("deliveries-reply", number = number)) { (reply.body.trim()) }
+            @if reply.truncated { small { (t!("deliveries-reply-cut")) } }
         } @else if reply.truncated {
-            small { "The reply's body did not arrive." }
+            small { (t!("deliveries-reply-lost")) }
         } @else {
-            small { "The reply had no body." }
+            small { (t!("deliveries-reply-empty")) }
         }
     }
 }

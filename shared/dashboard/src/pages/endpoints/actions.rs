@@ -1,6 +1,7 @@
 //! What one button does to an endpoint.
 
 use maud::html;
+use watchpost_domain::access::Capability::ManageEndpoint;
 use watchpost_domain::ids::{DeliveryId, EndpointId};
 use watchpost_service::endpoints::{Acknowledgement, EndpointPatch, NewTest};
 
@@ -49,15 +50,15 @@ pub async fn test(visit: Visit) -> Page {
 }
 
 pub async fn confirm_deletion(visit: Visit) -> Page {
-    let endpoint = load_to_change(&visit).await?;
+    let endpoint = load_to_change(&visit, ManageEndpoint).await?;
     let queue = deliveries::describe_queue(&visit, &endpoint.id).await?;
     let warning = html! {
-        p { "Nothing more will be sent to " code { (endpoint.url) } ", and its secret will be erased. This cannot be undone." }
-        p { strong { (queue) } " To stop deliveries for a while and keep the queue, pause the endpoint instead." }
+        p { (t_html!("endpoints-delete-warning", url = html! { code { (endpoint.url) } })) }
+        p { strong { (queue) } " " (t!("endpoints-delete-or-pause")) }
     };
-    let submit = html! { button.button.danger { "Delete the endpoint" } };
+    let submit = html! { button.button.danger { (t!("endpoints-delete-confirm")) } };
     let form = sheet(&visit, &subpath(&endpoint, "delete"), &path(&endpoint.id), warning, submit);
-    visit.show(subscreen(&endpoint, "Delete this endpoint?"), form)
+    visit.show(subscreen(&endpoint, t!("endpoints-delete-question")), form)
 }
 
 pub async fn delete(visit: Visit) -> Page {

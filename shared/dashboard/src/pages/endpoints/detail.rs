@@ -1,16 +1,18 @@
 //! One endpoint: its state, traffic and settings.
 
 use maud::{Markup, html};
+use watchpost_domain::access::Capability::{CreateAttempts, ManageEndpoint, ManageEndpointSecret};
 use watchpost_domain::endpoint::{IncidentStatus, Status};
 use watchpost_service::endpoints::{EndpointView, IncidentView, SvixDetails};
 
-use super::{ask_why, health, load, may_change, name, path, recovery, secret, section, subpath, trouble};
+use super::{ask_why, health, load, may, name, path, recovery, secret, section, subpath, trouble};
+use crate::brand;
 use crate::failure::Page;
 use crate::pages::traffic::Traffic;
 use crate::pages::{deliveries, watches};
 use crate::site::Site;
 use crate::ui::explain::explain;
-use crate::ui::format::{exact, number, relative};
+use crate::ui::format::{exact, relative};
 use crate::ui::forms::action;
 use crate::ui::icons::Icon;
 use crate::ui::parts::{Tone, badge, card, chips, copyable, metadata};
@@ -30,8 +32,8 @@ pub async fn show(visit: Visit) -> Page {
             div.stack {
                 (traffic.chart(&visit, &path(&endpoint.id)))
                 (card(
-                    "Latest deliveries",
-                    html! { a href=(deliveries::of_endpoint(&endpoint.id)) { "View all" } },
+                    t!("endpoints-latest-deliveries"),
+                    html! { a href=(deliveries::of_endpoint(&endpoint.id)) { (t!("endpoints-view-all")) } },
                     deliveries::brief_table(&visit, &traffic.latest, None),
                 ))
                 (incident_history(&visit, &incidents))
@@ -39,23 +41,25 @@ pub async fn show(visit: Visit) -> Page {
             div.stack {
                 (settings(&visit, &endpoint))
                 (ask_why(&endpoint.id))
-                @if may_change(&visit, &endpoint) { (upkeep(&visit, &endpoint)) }
+                (upkeep(&visit, &endpoint))
             }
         }
     };
     let screen =
-        section(&endpoint).titled(&name(&endpoint)).about(html! { (health(&endpoint)) code { (endpoint.url) } });
+        section(&endpoint).titled(name(&endpoint)).about(html! { (health(&endpoint)) code { (endpoint.url) } });
     visit.show(screen.actions(buttons(&visit, &endpoint)).live_if(traffic.is_fresh(&visit)), body)
 }
 
 fn buttons(visit: &Visit, endpoint: &EndpointView) -> Markup {
     html! {
-        @if may_change(visit, endpoint) {
-            @if endpoint.status == Status::Active {
-                (action(visit, &subpath(endpoint, "test"), html! { (Icon::SEND) "Send a test" }))
+        @if endpoint.status == Status::Active && may(visit, endpoint, CreateAttempts) {
+            (action(visit, &subpath(endpoint, "test"), html! { (Icon::SEND) (t!("endpoints-send-test")) }))
+        }
+        @if may(visit, endpoint, ManageEndpoint) {
+            @if endpoint.enabled {
+                (action(visit, &subpath(endpoint, "pause"), html! { (Icon::PAUSE) (t!("endpoints-pause")) }))
             }
-            @if endpoint.enabled { (action(visit, &subpath(endpoint, "pause"), html! { (Icon::PAUSE) "Pause" })) }
-            a.button href=(subpath(endpoint, "edit")) { "Edit" }
+            a.button href=(subpath(endpoint, "edit")) { (t!("endpoints-edit")) }
         }
     }
 }
@@ -63,86 +67,109 @@ fn buttons(visit: &Visit, endpoint: &EndpointView) -> Markup {
 pub fn settings(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let facts = html! {
         dl.facts {
-            dt { "ID" } dd { (copyable(&endpoint.id, "Copy the endpoint's id")) }
+            dt { (t!("endpoints-id")) } dd { (copyable(&endpoint.id, t!("endpoints-copy-id"))) }
             @if let Some(svix) = &endpoint.svix { (svix_facts(visit, endpoint, svix)) }
             @match &endpoint.watch_id {
-                Some(watch) => { dt { "Watch" } dd { a href=[(visit.site == Site::Dashboard).then(|| watches::path(watch))] { code { (watch) } } } },
-                None => { dt { "Events" } dd { (chips(&endpoint.events, usize::MAX)) } },
+                Some(watch) => {
+                    dt { (t!("endpoints-watch")) }
+                    dd { a href=[(visit.site == Site::Dashboard).then(|| watches::path(watch))] { code { (watch) } } }
+                },
+                None => { dt { (t!("endpoints-events")) } dd { (chips(&endpoint.events, usize::MAX)) } },
             }
-            dt { "Filter" }
-            dd { @match &endpoint.filter { Some(filter) => code { (filter) }, None => span.muted { "None" } } }
-            dt { "Headers" }
+            dt { (t!("endpoints-filter")) }
             dd {
-                @if endpoint.header_names.is_empty() { span.muted { "None" } }
-                @else { (chips(&endpoint.header_names, usize::MAX)) }
-            }
-            dt { "Rate limit" }
-            dd {
-                @match endpoint.rate_limit_per_second {
-                    Some(limit) => { (number(limit.into())) " a second" },
-                    None => span.muted { "None" },
+                @match &endpoint.filter {
+                    Some(filter) => code { (filter) },
+                    None => span.muted { (t!("endpoints-none")) },
                 }
             }
-            @if !endpoint.metadata.is_empty() { dt { "Metadata" } dd { (metadata(&endpoint.metadata)) } }
-            dt { "Replies" }
+            dt { (t!("endpoints-headers")) }
+            dd {
+                @if endpoint.header_names.is_empty() { span.muted { (t!("endpoints-none")) } }
+                @else { (chips(&endpoint.header_names, usize::MAX)) }
+            }
+            dt { (t!("endpoints-rate-limit")) }
+            dd {
+                @match endpoint.rate_limit_per_second {
+                    Some(limit) => (t!("endpoints-per-second", count = limit)),
+                    None => span.muted { (t!("endpoints-none")) },
+                }
+            }
+            @if !endpoint.metadata.is_empty() {
+                dt { (t!("endpoints-metadata")) } dd { (metadata(&endpoint.metadata)) }
+            }
+            dt { (t!("endpoints-replies")) }
             dd {
                 @match (endpoint.keep_replies, endpoint.svix.is_some()) {
-                    (true, true) => "Kept for all attempts",
-                    (false, false) => span.muted { "Not kept" },
-                    _ => "Kept for failed attempts",
+                    (true, true) => (t!("endpoints-replies-all")),
+                    (false, false) => span.muted { (t!("endpoints-replies-none")) },
+                    _ => (t!("endpoints-replies-failed")),
                 }
             }
             @if let Some(at) = endpoint.previous_secret_expires_at {
-                dt { "Old secret" } dd { "Stops signing " (relative(at, visit.now)) }
+                dt { (t!("endpoints-old-secret")) }
+                dd { (t_html!("endpoints-stops-signing", when = relative(at, visit.now))) }
             }
-            dt { "Created" } dd { (relative(endpoint.created_at, visit.now)) }
+            dt { (t!("endpoints-created")) } dd { (relative(endpoint.created_at, visit.now)) }
         }
     };
-    card("Settings", html! {}, facts)
+    card(t!("endpoints-settings"), html! {}, facts)
 }
 
 fn svix_facts(visit: &Visit, endpoint: &EndpointView, svix: &SvixDetails) -> Markup {
+    let (id_label, copy_label) = if brand::is_the_operators() {
+        (t!("endpoints-api-id"), t!("endpoints-copy-api-id"))
+    } else {
+        (t!("endpoints-svix-id"), t!("endpoints-copy-svix-id"))
+    };
     html! {
-        dt { "ID in Svix's API" } dd { (copyable(&svix.id, "Copy the endpoint's id in Svix's API")) }
-        @if let Some(uid) = &svix.uid { dt { "UID" } dd { code { (uid) } } }
-        dt { "Format" } dd { "The payload alone, with " code { "svix-" } " headers" }
+        dt { (id_label) } dd { (copyable(&svix.id, copy_label)) }
+        @if let Some(uid) = &svix.uid { dt { (t!("endpoints-uid")) } dd { code { (uid) } } }
+        dt { (t!("endpoints-format")) }
+        dd { (t_html!("endpoints-format-bare", prefix = html! { code { "svix-" } })) }
         @if visit.site == Site::Dashboard && visit.caller.may_see_secrets() {
-            dt { "Secret" } dd { (action(visit, &subpath(endpoint, "secret"), "Show the secret")) }
+            dt { (t!("endpoints-secret")) }
+            dd { (action(visit, &subpath(endpoint, "secret"), t!("endpoints-show-secret"))) }
         }
-        @if !svix.channels.is_empty() { dt { "Channels" } dd { (chips(&svix.channels, usize::MAX)) } }
+        @if !svix.channels.is_empty() { dt { (t!("endpoints-channels")) } dd { (chips(&svix.channels, usize::MAX)) } }
     }
 }
 
 fn upkeep(visit: &Visit, endpoint: &EndpointView) -> Markup {
+    let may_rotate = endpoint.pending_rotation.is_none() && may(visit, endpoint, ManageEndpointSecret);
+    let may_send = endpoint.status == Status::Active && may(visit, endpoint, CreateAttempts);
+    let may_delete = may(visit, endpoint, ManageEndpoint);
     let rows = html! {
         ul.rows {
-            @if endpoint.pending_rotation.is_none() {
+            @if may_rotate {
                 li {
-                    div { strong { "Signing secret" } small { "Make a new one, and switch when you are ready." } }
-                    (action(visit, &subpath(endpoint, "rotate"), "Rotate"))
+                    div { strong { (t!("endpoints-signing-secret")) } small { (t!("endpoints-rotate-about")) } }
+                    (action(visit, &subpath(endpoint, "rotate"), t!("endpoints-rotate")))
                 }
             }
-            @if endpoint.status == Status::Active {
+            @if may_send {
                 li {
-                    div { strong { "Example event" } small { "Try your receiver on one type." } }
-                    a.button href=(subpath(endpoint, "example")) { "Choose" }
+                    div { strong { (t!("endpoints-example")) } small { (t!("endpoints-example-about")) } }
+                    a.button href=(subpath(endpoint, "example")) { (t!("endpoints-choose")) }
                 }
                 li {
-                    div { strong { "Recovery" } small { "Send failed and missed events again." } }
-                    a.button href=(subpath(endpoint, "recover")) { "Recover" }
+                    div { strong { (t!("endpoints-recovery")) } small { (t!("endpoints-recovery-about")) } }
+                    a.button href=(subpath(endpoint, "recover")) { (t!("endpoints-recover")) }
                 }
                 li {
-                    div { strong { "Replay" } small { "Send a period's events again, delivered or not." } }
-                    a.button href=(subpath(endpoint, "replay")) { "Replay" }
+                    div { strong { (t!("endpoints-replay")) } small { (t!("endpoints-replay-about")) } }
+                    a.button href=(subpath(endpoint, "replay")) { (t!("endpoints-replay-button")) }
                 }
             }
-            li {
-                div { strong { "Deletion" } small { "Its past deliveries stay readable." } }
-                a.button.risky href=(subpath(endpoint, "delete")) { "Delete" }
+            @if may_delete {
+                li {
+                    div { strong { (t!("endpoints-deletion")) } small { (t!("endpoints-deletion-about")) } }
+                    a.button.risky href=(subpath(endpoint, "delete")) { (t!("endpoints-delete")) }
+                }
             }
         }
     };
-    card("Manage", html! {}, rows)
+    html! { @if may_rotate || may_send || may_delete { (card(t!("endpoints-manage"), html! {}, rows)) } }
 }
 
 pub fn incident_history(visit: &Visit, incidents: &[IncidentView]) -> Markup {
@@ -151,20 +178,30 @@ pub fn incident_history(visit: &Visit, incidents: &[IncidentView]) -> Markup {
             @for incident in incidents {
                 li {
                     div {
-                        strong { (incident.error_code.map_or("Failures", |code| explain(code, None).title)) }
-                        small {
-                            "Opened " (exact(incident.opened_at))
-                            @if let Some(at) = incident.resolved_at { ", resolved " (relative(at, visit.now)) }
+                        strong {
+                            @match incident.error_code {
+                                Some(code) => (explain(code, None).title),
+                                None => (t!("endpoints-failures")),
+                            }
                         }
+                        small { (incident_period(visit, incident)) }
                     }
                     @match incident.status {
-                        IncidentStatus::Open => (badge(Tone::Bad, "Open")),
-                        IncidentStatus::Acknowledged => (badge(Tone::Warn, "Acknowledged")),
-                        IncidentStatus::Resolved => (badge(Tone::Good, "Resolved")),
+                        IncidentStatus::Open => (badge(Tone::Bad, t!("endpoints-open"))),
+                        IncidentStatus::Acknowledged => (badge(Tone::Warn, t!("endpoints-acknowledged"))),
+                        IncidentStatus::Resolved => (badge(Tone::Good, t!("endpoints-resolved"))),
                     }
                 }
             }
         }
     };
-    html! { @if !incidents.is_empty() { (card("Latest incidents", html! {}, rows)) } }
+    html! { @if !incidents.is_empty() { (card(t!("endpoints-latest-incidents"), html! {}, rows)) } }
+}
+
+fn incident_period(visit: &Visit, incident: &IncidentView) -> Markup {
+    let opened = exact(incident.opened_at);
+    match incident.resolved_at {
+        Some(at) => t_html!("endpoints-opened-resolved", opened = opened, resolved = relative(at, visit.now)),
+        None => t_html!("endpoints-opened", opened = opened),
+    }
 }

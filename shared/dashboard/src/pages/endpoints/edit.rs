@@ -1,6 +1,7 @@
 //! Creating and changing an endpoint. A change that cancels its queue is shown as such before it is saved.
 
 use maud::{Markup, html};
+use watchpost_domain::access::Capability::ManageEndpoint;
 use watchpost_domain::access::Scope;
 use watchpost_domain::guard::{host_of, is_same_url};
 use watchpost_domain::profile::Profile;
@@ -10,7 +11,7 @@ use watchpost_service::endpoints::{EndpointPatch, EndpointView, NewSubscription}
 use super::settings::{
     Controls, channels_field, chosen_events, controls, description_field, event_fields, filled_in, url_field,
 };
-use super::{NEW, load_to_change, path, secret, subpath, subscreen};
+use super::{NEW, load_to_change, path, require, secret, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, tidy};
 use crate::pages::deliveries;
@@ -22,7 +23,7 @@ use crate::ui::type_picker::{Purpose, TypePicker, is_searching};
 use crate::visit::{Visit, done};
 
 pub async fn new_form(mut visit: Visit) -> Page {
-    visit.require(Scope::WebhooksWrite)?;
+    require(&visit, Scope::WebhooksWrite, ManageEndpoint)?;
     let profile = visit.service.profile_of_new_endpoints(&visit.caller).await?;
     let picker = TypePicker::load(&visit, Purpose::Subscription).await?.with_notices(profile == Profile::Native);
     if let Some(linked) = picker.offered().find(|summary| visit.query.has("event", &summary.name)) {
@@ -31,8 +32,9 @@ pub async fn new_form(mut visit: Visit) -> Page {
     let fields = html! {
         (url_field(&visit)) (description_field(&visit)) (event_fields(&visit, &picker)) (controls(&visit, None))
     };
-    let form = sheet(&visit, NEW, ENDPOINTS.path, fields, html! { button.button.primary { "Create the endpoint" } });
-    visit.show(ENDPOINTS.titled("New endpoint").about("It gets the events that are published from now on."), form)
+    let submit = html! { button.button.primary { (t!("endpoints-create")) } };
+    let form = sheet(&visit, NEW, ENDPOINTS.path, fields, submit);
+    visit.show(ENDPOINTS.titled(t!("endpoints-new")).about(t!("endpoints-new-about")), form)
 }
 
 pub async fn create(visit: Visit) -> Page {
@@ -61,7 +63,7 @@ pub async fn create(visit: Visit) -> Page {
 }
 
 pub async fn edit_form(visit: Visit) -> Page {
-    let endpoint = load_to_change(&visit).await?;
+    let endpoint = load_to_change(&visit, ManageEndpoint).await?;
     show_form(visit, &endpoint, None).await
 }
 
@@ -78,13 +80,15 @@ async fn show_form(mut visit: Visit, endpoint: &EndpointView, warning: Option<Ma
         @if endpoint.svix.is_some() { (channels_field(&visit)) }
         (controls(&visit, Some(endpoint)))
     };
-    let submit = html! { @if warning.is_some() { (save_anyway()) } @else { button.button.primary { "Save" } } };
+    let submit = html! {
+        @if warning.is_some() { (save_anyway()) } @else { button.button.primary { (t!("endpoints-save")) } }
+    };
     let form = sheet(&visit, &subpath(endpoint, "edit"), &path(&endpoint.id), fields, submit);
-    visit.show(subscreen(endpoint, "Edit the endpoint"), form)
+    visit.show(subscreen(endpoint, t!("endpoints-edit-title")), form)
 }
 
 fn save_anyway() -> Markup {
-    html! { button.button.danger name="confirm" value="yes" { "Save and cancel the queue" } }
+    html! { button.button.danger name="confirm" value="yes" { (t!("endpoints-save-anyway")) } }
 }
 
 /// `url`, `events` and `filter` are set only if they really change.
@@ -110,7 +114,7 @@ fn read_patch(form: &Fields, endpoint: &EndpointView) -> Result<EndpointPatch> {
 }
 
 pub async fn save(visit: Visit) -> Page {
-    let endpoint = load_to_change(&visit).await?;
+    let endpoint = load_to_change(&visit, ManageEndpoint).await?;
     if is_searching(&visit) {
         return show_form(visit, &endpoint, None).await;
     }
@@ -134,14 +138,11 @@ async fn warning(visit: &Visit, endpoint: &EndpointView, patch: &EndpointPatch) 
     let queue = deliveries::describe_queue(visit, &endpoint.id).await?;
     let moves_host = patch.url.as_deref().is_some_and(|url| host_of(url) != host_of(&endpoint.url));
     let detail = html! {
-        p {
-            (queue) " A new URL, filter or choice of events cancels whatever is queued, and deliveries that have "
-            "already failed can no longer be retried. A recovery can send the cancelled ones again."
-        }
+        p { (queue) " " (t!("endpoints-reroute-warning")) }
         @if moves_host && patch.headers.is_none() && !endpoint.header_names.is_empty() {
-            p { "Custom headers do not follow the endpoint to another host. Enter them again below to keep them." }
+            p { (t!("endpoints-headers-stay")) }
         }
         p { (save_anyway()) }
     };
-    Ok(banner(Tone::Warn, "Not saved yet: this change cancels the queue", detail, html! {}))
+    Ok(banner(Tone::Warn, t!("endpoints-not-saved"), detail, html! {}))
 }

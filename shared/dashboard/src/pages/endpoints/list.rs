@@ -1,6 +1,7 @@
 //! The list of subscriptions.
 
 use maud::html;
+use watchpost_domain::access::Capability::ManageEndpoint;
 use watchpost_domain::access::Scope;
 
 use super::{NEW, health, summary};
@@ -12,17 +13,22 @@ use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
     let page = visit.service.list_subscriptions(&visit.caller, &visit.paging()).await?;
-    let create = html! { @if visit.can(Scope::WebhooksWrite) { (new_button("New endpoint", NEW)) } };
-    let screen = ENDPOINTS.screen().about("The URLs that your events are sent to.");
+    let may_create = visit.can(Scope::WebhooksWrite) && visit.caller.is_capable_of(ManageEndpoint);
+    let create = html! { @if may_create { (new_button(t!("endpoints-new"), NEW)) } };
+    let screen = ENDPOINTS.screen().about(t!("endpoints-about"));
     if page.result.is_empty() {
-        let advice = "An endpoint is a URL on your server, and a choice of the events that we post to it.";
-        return visit
-            .show(screen, html! { section.card { (empty(ENDPOINTS.icon, "No endpoints yet", advice, create)) } });
+        let nothing = empty(ENDPOINTS.icon, t!("endpoints-none-yet"), t!("endpoints-none-yet-advice"), create);
+        return visit.show(screen, html! { section.card { (nothing) } });
     }
     let body = html! {
         section.card {
             table {
-                thead { tr { th { "Endpoint" } th.optional { "Events" } th { "Status" } th.end.optional { "Created" } } }
+                thead {
+                    tr {
+                        th { (t!("endpoints-endpoint")) } th.optional { (t!("endpoints-events")) }
+                        th { (t!("endpoints-status")) } th.end.optional { (t!("endpoints-created")) }
+                    }
+                }
                 tbody {
                     @for endpoint in &page.result {
                         tr.linked {

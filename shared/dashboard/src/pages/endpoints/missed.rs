@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 use watchpost_domain::ids::{EndpointId, EventId};
-use watchpost_service::Error;
 use watchpost_service::endpoints::{Explanation, Reason};
 use watchpost_service::events::any_event_id;
+use watchpost_service::{Error, RefusalKind};
 
 use super::{load, path, subscreen};
 use crate::failure::Page;
@@ -13,8 +13,7 @@ use crate::pages::{deliveries, watches};
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, card};
 use crate::visit::{Visit, if_found};
-
-const QUESTION: &str = "Why did I not get this?";
+use crate::words::translated;
 
 fn explain_path(endpoint: &EndpointId) -> String {
     format!("{}/explain", path(endpoint))
@@ -25,26 +24,31 @@ pub fn why_path(endpoint: &EndpointId, event: &EventId) -> String {
 }
 
 pub fn ask_why(endpoint: &EndpointId) -> Markup {
-    card(QUESTION, html! {}, html! { div.words { (question(endpoint, "")) } })
+    card(t!("endpoints-why"), html! {}, html! { div.words { (question(endpoint, "")) } })
 }
 
 fn question(endpoint: &EndpointId, typed: &str) -> Markup {
     html! {
         form.inline-form action=(explain_path(endpoint)) {
-            input name="event_id" value=(typed) placeholder="evt_…" aria-label="Event id" required spellcheck="false"
-                autocapitalize="off" autocomplete="off";
-            button.button { "Explain" }
+            input name="event_id" value=(typed) placeholder="evt_…" aria-label=(t!("endpoints-event-id")) required
+                spellcheck="false" autocapitalize="off" autocomplete="off";
+            button.button { (t!("endpoints-explain")) }
         }
-        small { "Give an event's id, from the history or from your provider. Asking is free." }
+        // The history holds only the events that watches get.
+        small {
+            @if endpoint.watch().is_some() { (t!("endpoints-why-hint-with-history")) }
+            @else { (t!("endpoints-why-hint")) }
+        }
     }
 }
 
 pub async fn show(mut visit: Visit) -> Page {
     let id = EndpointId::parse(&visit.id).ok_or_else(|| Error::not_found("endpoint"))?;
+    let title = t!("endpoints-why");
     // A watch can be asked even if it has no webhook, which is then the answer.
     let screen = match id.watch() {
-        Some(watch) => watches::subscreen(&visit.service.get_watch(&visit.caller, watch.as_str()).await?, QUESTION),
-        None => subscreen(&load(&visit).await?, QUESTION),
+        Some(watch) => watches::subscreen(&visit.service.get_watch(&visit.caller, watch.as_str()).await?, &title),
+        None => subscreen(&load(&visit).await?, &title),
     };
     let typed = visit.query.text("event_id").to_owned();
     let mut explanation = None;
@@ -55,50 +59,56 @@ pub async fn show(mut visit: Visit) -> Page {
         }
     }
     let body = html! {
-        @if let Some(explanation) = &explanation { (answer(&id, explanation)) }
+        @if let Some(explanation) = &explanation { (answer(&visit, &id, explanation)) }
         div.card.sheet { div.padded.stack { (question(&id, &typed)) } }
     };
-    visit.show(screen.about("As things stood when the event arrived."), body)
+    visit.show(screen.about(t!("endpoints-why-about")), body)
 }
 
 async fn explain(visit: &Visit, event_id: &str) -> Result<Explanation, Error> {
     if any_event_id(event_id).is_none() {
-        return Err(Error::invalid("give an event's whole id, which starts with evt_"));
+        return Err(Error::invalid(t!("endpoints-give-whole-id")));
     }
     let found = if_found(visit.service.explain(&visit.caller, &visit.id, event_id).await)?;
-    found.ok_or_else(|| Error::not_found("event; its id may be mistyped, or it may be too old to be kept"))
+    found.ok_or_else(|| Error::refused(RefusalKind::NotFound, "not_found", t!("endpoints-no-such-event")))
 }
 
-fn answer(endpoint: &EndpointId, Explanation { reason, detail, delivery_id }: &Explanation) -> Markup {
+fn answer(visit: &Visit, endpoint: &EndpointId, Explanation { reason, detail, delivery_id }: &Explanation) -> Markup {
     let (title, remedy) = wording(*reason);
+    let detail = match reason {
+        // The service's words for these speak of watches too.
+        Reason::BeforeCreation if !visit.offering.feed => t!("endpoints-why-early-detail"),
+        Reason::Suspended if !visit.offering.feed => t!("endpoints-why-suspended-detail"),
+        _ => translated(detail),
+    };
     let tone = if *reason == Reason::Queued { Tone::Good } else { Tone::Warn };
     let next = html! {
         @match (delivery_id, endpoint.watch()) {
-            (Some(id), _) => a.button href=(deliveries::path(id)) { "Open the delivery" },
-            (None, Some(watch)) => a.button href=(watches::path(watch)) { "See the watch" },
-            (None, None) => a.button href=(path(endpoint)) { "See the endpoint" },
+            (Some(id), _) => a.button href=(deliveries::path(id)) { (t!("endpoints-open-delivery")) },
+            (None, Some(watch)) => a.button href=(watches::path(watch)) { (t!("endpoints-see-watch")) },
+            (None, None) => a.button href=(path(endpoint)) { (t!("endpoints-see-endpoint")) },
         }
     };
-    banner(tone, title, html! { (detail) " " (remedy) }, next)
+    banner(tone, title, html! { (detail) @if let Some(remedy) = remedy { " " (remedy) } }, next)
 }
 
-pub fn title(reason: Reason) -> &'static str {
+pub fn title(reason: Reason) -> String {
     wording(reason).0
 }
 
 /// A title, and a remedy where the service's own words have none.
-fn wording(reason: Reason) -> (&'static str, &'static str) {
+fn wording(reason: Reason) -> (String, Option<String>) {
     match reason {
-        Reason::Queued => ("It was queued", ""),
-        Reason::BeforeCreation => ("It came too early", ""),
-        Reason::NotSubscribed => ("It is not among the chosen events", ""),
-        Reason::NoItemMatched => ("None of the items matched", "Add an item for it to get such events from now on."),
-        Reason::FilteredOut => ("The filter left it out", "Change the filter to get such events from now on."),
-        Reason::Paused => ("The endpoint was paused", ""),
-        Reason::Disabled => ("The endpoint was disabled", ""),
-        Reason::Suspended => ("The workspace was suspended", "The overview shows when and why."),
-        Reason::Deleted => ("It had been deleted", ""),
-        Reason::PayloadErased => ("The payload has been erased", ""),
-        Reason::NotNotified => ("It was not sent to anyone", ""),
+        Reason::Queued => (t!("endpoints-why-queued"), None),
+        Reason::BeforeCreation => (t!("endpoints-why-early"), None),
+        Reason::NotSubscribed => (t!("endpoints-why-not-chosen"), None),
+        Reason::NoItemMatched => (t!("endpoints-why-no-item"), Some(t!("endpoints-why-no-item-remedy"))),
+        Reason::FilteredOut => (t!("endpoints-why-filtered"), Some(t!("endpoints-why-filtered-remedy"))),
+        Reason::Paused => (t!("endpoints-why-paused"), None),
+        Reason::Disabled => (t!("endpoints-why-disabled"), None),
+        Reason::Suspended => (t!("endpoints-why-suspended"), Some(t!("endpoints-why-suspended-remedy"))),
+        Reason::Deleted => (t!("endpoints-why-deleted"), None),
+        Reason::PayloadErased => (t!("endpoints-why-erased"), None),
+        Reason::NotNotified => (t!("endpoints-why-not-sent"), None),
     }
 }

@@ -18,11 +18,11 @@ use std::fmt::Display;
 use axum::Router;
 use axum::routing::{get, post};
 use maud::{Markup, html};
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::endpoint::{IncidentStatus, Status};
 use watchpost_domain::guard::host_of;
 use watchpost_service::endpoints::{EndpointView, IncidentView};
-use watchpost_service::{Result, Service};
+use watchpost_service::{Error, RefusalKind, Result, Service};
 
 pub use self::detail::{incident_history, settings as settings_card};
 pub use self::missed::{ask_why, title as absence_title, why_path};
@@ -72,13 +72,23 @@ async fn load(visit: &Visit) -> Result<EndpointView> {
 }
 
 /// For the pages that exist only to change it.
-async fn load_to_change(visit: &Visit) -> Result<EndpointView> {
+async fn load_to_change(visit: &Visit, needed: Capability) -> Result<EndpointView> {
     let endpoint = load(visit).await?;
-    visit.require(Scope::to_write(endpoint.id.kind())).map(|()| endpoint)
+    require(visit, Scope::to_write(endpoint.id.kind()), needed).map(|()| endpoint)
 }
 
-fn may_change(visit: &Visit, endpoint: &EndpointView) -> bool {
-    visit.can(Scope::to_write(endpoint.id.kind()))
+fn require(visit: &Visit, scope: Scope, needed: Capability) -> Result<()> {
+    visit.require(scope)?;
+    if visit.caller.is_capable_of(needed) {
+        return Ok(());
+    }
+    let lacking = t!("endpoints-lacks-capability", capability = needed.to_string());
+    Err(Error::refused(RefusalKind::Forbidden, "insufficient_scope", lacking))
+}
+
+/// Whether the visitor may do to it what takes that capability.
+pub fn may(visit: &Visit, endpoint: &EndpointView, needed: Capability) -> bool {
+    visit.can(Scope::to_write(endpoint.id.kind())) && visit.caller.is_capable_of(needed)
 }
 
 fn section(endpoint: &EndpointView) -> Section {
@@ -86,8 +96,8 @@ fn section(endpoint: &EndpointView) -> Section {
 }
 
 /// The head of a page below the endpoint's own.
-fn subscreen(endpoint: &EndpointView, title: &str) -> Screen {
-    section(endpoint).titled(title).under(&name(endpoint), &path(&endpoint.id))
+fn subscreen(endpoint: &EndpointView, title: impl Into<String>) -> Screen {
+    section(endpoint).titled(title).under(name(endpoint), &path(&endpoint.id))
 }
 
 pub fn name(endpoint: &EndpointView) -> String {
@@ -102,7 +112,7 @@ pub fn unresolved(endpoint: &EndpointView) -> Option<&IncidentView> {
 /// Its status, unless it is active and failing.
 pub fn health(endpoint: &EndpointView) -> Markup {
     match (endpoint.status, unresolved(endpoint)) {
-        (Status::Active, Some(_)) => badge(Tone::Bad, "Failing"),
+        (Status::Active, Some(_)) => badge(Tone::Bad, t!("endpoints-failing")),
         (status, _) => status_badge(status),
     }
 }

@@ -13,12 +13,12 @@ use crate::ui::skips;
 use crate::visit::Visit;
 
 pub async fn of_recovery(visit: Visit) -> Page {
-    show(visit, "Recovery", &[]).await
+    show(visit, &t!("endpoints-recovery"), &[]).await
 }
 
 pub async fn of_replay(visit: Visit) -> Page {
     // A period holds the events of all the workspace's endpoints.
-    show(visit, "Replay", &[SkipReason::NotSubscribed, SkipReason::FilteredOut]).await
+    show(visit, &t!("endpoints-replay"), &[SkipReason::NotSubscribed, SkipReason::FilteredOut]).await
 }
 
 /// Skips for the `expected` reasons are listed, and are no cause for a warning.
@@ -29,23 +29,23 @@ async fn show(visit: Visit, title: &str, expected: &[SkipReason]) -> Page {
     let unwanted: u64 = expected.iter().filter_map(|reason| job.skipped_by_reason.get(reason)).sum();
     let unsent = job.skipped.saturating_sub(unwanted);
     let about = html! {
-        @if running { (badge(Tone::Info, "Running")) "It carries on if you leave this page." }
+        @if running { (badge(Tone::Info, t!("endpoints-running"))) (t!("endpoints-running-about")) }
         @else if unsent > 0 {
-            (badge(Tone::Warn, "Not all sent")) (number(unsent)) " could not be sent again."
+            (badge(Tone::Warn, t!("endpoints-not-all-sent"))) (t!("endpoints-unsent", count = unsent))
         }
-        @else if job.queued == 0 { (badge(Tone::Good, "Done")) "There was nothing to send in that period." }
-        @else { (badge(Tone::Good, "Done")) "What it queued is being sent like any other delivery." }
+        @else if job.queued == 0 { (badge(Tone::Good, t!("endpoints-done"))) (t!("endpoints-nothing-to-send")) }
+        @else { (badge(Tone::Good, t!("endpoints-done"))) (t!("endpoints-being-sent")) }
     };
     let body = html! {
         @if running { progress.info aria-label=(title) {} }
         div.tiles role="status" {
-            (tile("Queued", number(job.queued), "Deliveries set going again"))
-            (tile("Skipped", number(job.skipped), "Not wanted by the endpoint, or no longer fit to send"))
+            (tile(t!("endpoints-queued"), number(job.queued), t!("endpoints-queued-about")))
+            (tile(t!("endpoints-skipped"), number(job.skipped), t!("endpoints-skipped-about")))
         }
         (skips::reasons(&job))
         div.actions {
-            a.button.primary href=(deliveries::of_endpoint(&endpoint.id)) { "See the deliveries" }
-            @if running { a.button href={ "?job=" (job.id) } { "Refresh" } }
+            a.button.primary href=(deliveries::of_endpoint(&endpoint.id)) { (t!("endpoints-see-deliveries")) }
+            @if running { a.button href={ "?job=" (job.id) } { (t!("endpoints-refresh")) } }
         }
     };
     visit.show(subscreen(&endpoint, title).about(about).live_if(running), body)

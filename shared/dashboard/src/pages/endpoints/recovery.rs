@@ -1,6 +1,7 @@
 //! Recovery: its offer when an endpoint comes back, and its form.
 
 use maud::{Markup, html};
+use watchpost_domain::access::Capability::CreateAttempts;
 use watchpost_domain::delivery::{RETRY_WINDOW, Status as DeliveryStatus};
 use watchpost_domain::endpoint::Status;
 use watchpost_domain::time::Timestamp;
@@ -9,10 +10,10 @@ use watchpost_service::endpoints::EndpointView;
 use watchpost_service::listing::Paging;
 use watchpost_service::{Error, Result};
 
-use super::{load_to_change, may_change, path, subpath, subscreen};
+use super::{load_to_change, may, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::link;
-use crate::ui::format::relative;
+use crate::ui::format::{relative, zone_name};
 use crate::ui::forms::{field, sheet};
 use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
@@ -26,7 +27,7 @@ const INTERRUPTIONS: [&str; 5] =
 /// Shown from the end of a trouble that may have lost deliveries, until a recovery has been run.
 pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
     let is_back = endpoint.status == Status::Active && endpoint.cooldown_until.is_none();
-    if !is_back || !may_change(visit, endpoint) {
+    if !is_back || !may(visit, endpoint, CreateAttempts) {
         return Ok(html! {});
     }
     let Some(missed_since) = endpoint.missed_since else {
@@ -52,18 +53,17 @@ pub async fn offer(visit: &Visit, endpoint: &EndpointView) -> Result<Markup> {
         return Ok(html! {});
     }
     let detail = html! {
-        "Its trouble began " (relative(missed_since, visit.now)) ". "
-        @if interrupted_at.is_some() { "Events since then may have been skipped or cancelled. " }
-        @if has_failures { "Some deliveries failed for good. " }
-        "A recovery sends them now, and nothing twice."
+        (t_html!("endpoints-trouble-began", when = relative(missed_since, visit.now))) " "
+        @if interrupted_at.is_some() { (t!("endpoints-may-have-missed")) " " }
+        @if has_failures { (t!("endpoints-some-failed")) " " }
+        (t!("endpoints-recovery-sends"))
     };
-    let since = Some(Precision::Minute.write(missed_since));
-    let form = link(&subpath(endpoint, "recover"), &[("since", since.as_deref())]);
+    let form = link(&subpath(endpoint, "recover"), &[("since", Some(&missed_since.to_string()))]);
     Ok(banner(
         Tone::Info,
-        "This endpoint is back",
+        t!("endpoints-is-back"),
         detail,
-        html! { a.button.primary href=(form) { "Recover what it missed" } },
+        html! { a.button.primary href=(form) { (t!("endpoints-recover-missed")) } },
     ))
 }
 
@@ -77,26 +77,31 @@ async fn has_failures(visit: &Visit, endpoint: &EndpointView, since: Timestamp) 
 }
 
 pub async fn form(mut visit: Visit) -> Page {
-    let endpoint = load_to_change(&visit).await?;
+    let endpoint = load_to_change(&visit, CreateAttempts).await?;
     if !visit.posted {
-        let since = visit.query.owned("since").unwrap_or_else(|| Precision::Minute.write(visit.now - RETRY_WINDOW));
+        let (linked, _) = read_period(&visit.query).unwrap_or_default();
+        let since = Precision::Minute.write(linked.unwrap_or(visit.now - RETRY_WINDOW));
         [("since", since.as_str()), ("include", "failed"), ("include", "missed")]
             .iter()
             .for_each(|(name, value)| visit.form.add(name, value));
     }
     let fields = html! {
-        (field(&visit, "include", "What to send").choices([
-            ("failed", html! { "Failed deliveries" }, "Each is tried again, at the endpoint's current URL."),
-            ("missed", html! { "Missed events" }, "Skipped while the endpoint was paused or disabled, or cancelled by a change to it."),
+        (field(&visit, "include", t!("endpoints-what-to-send")).choices([
+            ("failed", html! { (t!("endpoints-failed-deliveries")) }, t!("endpoints-failed-deliveries-about")),
+            ("missed", html! { (t!("endpoints-missed-events")) }, t!("endpoints-missed-events-about")),
         ]))
-        div.pair {
-            (field(&visit, "since", "From (UTC)").hint("Up to seven days back.").required().time(Precision::Minute))
-            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").time(Precision::Minute))
-        }
+        (period_fields(&visit, t!("endpoints-recovery-from-hint")))
     };
-    let submit = html! { button.button.primary { "Start the recovery" } };
+    let submit = html! { button.button.primary { (t!("endpoints-start-recovery")) } };
     let form = sheet(&visit, &subpath(&endpoint, "recover"), &path(&endpoint.id), fields, submit);
-    visit.show(subscreen(&endpoint, "Recover deliveries").about("Running it twice queues nothing twice."), form)
+    visit.show(subscreen(&endpoint, t!("endpoints-recovery-title")).about(t!("endpoints-recovery-is-safe")), form)
+}
+
+/// What [`read_period`] reads.
+pub fn period_fields(visit: &Visit, since_hint: String) -> Markup {
+    let since = field(visit, "since", t!("endpoints-from", zone = zone_name())).hint(since_hint).required();
+    let until = field(visit, "until", t!("endpoints-until", zone = zone_name())).hint(t!("endpoints-until-hint"));
+    html! { div.pair { (since.time(Precision::Minute)) (until.time(Precision::Minute)) } }
 }
 
 pub async fn start(visit: Visit) -> Page {
@@ -104,7 +109,7 @@ pub async fn start(visit: Visit) -> Page {
         let kinds = [("failed", RecoverKind::Failed), ("missed", RecoverKind::Missed)];
         let (since, until) = read_period(&visit.form)?;
         let input = Recover {
-            since: since.ok_or_else(|| Error::invalid_field("since", "give a date and a time"))?,
+            since: since.ok_or_else(|| Error::invalid_field("since", t!("endpoints-give-a-time")))?,
             until,
             include: kinds
                 .into_iter()

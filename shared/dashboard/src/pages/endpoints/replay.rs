@@ -1,10 +1,12 @@
 //! The form of a replay.
 
 use maud::html;
+use watchpost_domain::access::Capability::CreateAttempts;
 use watchpost_domain::time::DAY;
 use watchpost_service::Error;
 use watchpost_service::deliveries::NewReplay;
 
+use super::recovery::period_fields;
 use super::{load_to_change, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::ui::forms::{field, sheet};
@@ -12,30 +14,32 @@ use crate::ui::typed_time::{Precision, read_period};
 use crate::visit::{Visit, go_to};
 
 pub async fn form(mut visit: Visit) -> Page {
-    let endpoint = load_to_change(&visit).await?;
+    let endpoint = load_to_change(&visit, CreateAttempts).await?;
     if !visit.posted {
         visit.form.add("since", &Precision::Minute.write(visit.now - DAY));
     }
+    let emphasis = html! { strong { (t!("endpoints-replay-warning-emphasis")) } };
+    let link = html! { a href=(subpath(&endpoint, "recover")) { (t!("endpoints-replay-or-recover-link")) } };
     let fields = html! {
         p {
-            "Each event of this period that the endpoint wants now is sent again, " strong { "even if it was delivered" }
-            ". To send only what did not arrive, " a href=(subpath(&endpoint, "recover")) { "recover" } " instead."
+            (t_html!("endpoints-replay-warning", emphasis = emphasis)) " "
+            (t_html!("endpoints-replay-or-recover", link = link))
         }
-        div.pair {
-            (field(&visit, "since", "From (UTC)").hint("As far back as deliveries are kept.").required().time(Precision::Minute))
-            (field(&visit, "until", "Until (UTC)").hint("Optional. Empty means up to the present.").time(Precision::Minute))
-        }
-        (field(&visit, "types", "Only these event types").hint("Optional. Names or wildcards, parted by spaces or commas.").example("order.paid, invoice.*").input("text"))
+        (period_fields(&visit, t!("endpoints-replay-from-hint")))
+        (field(&visit, "types", t!("endpoints-replay-types"))
+            .hint(t!("endpoints-replay-types-hint"))
+            .example("order.paid, invoice.*")
+            .input("text"))
     };
-    let submit = html! { button.button.primary { "Start the replay" } };
+    let submit = html! { button.button.primary { (t!("endpoints-start-replay")) } };
     let form = sheet(&visit, &subpath(&endpoint, "replay"), &path(&endpoint.id), fields, submit);
-    visit.show(subscreen(&endpoint, "Replay events"), form)
+    visit.show(subscreen(&endpoint, t!("endpoints-replay-title")), form)
 }
 
 pub async fn start(visit: Visit) -> Page {
     let started = async {
         let (since, until) = read_period(&visit.form)?;
-        since.ok_or_else(|| Error::invalid_field("since", "give a date and a time"))?;
+        since.ok_or_else(|| Error::invalid_field("since", t!("endpoints-give-a-time")))?;
         let types: Vec<_> = visit.form.words("types").map(str::to_owned).collect();
         let input =
             NewReplay { event_ids: None, since, until, types: (!types.is_empty()).then_some(types), confirm: true };

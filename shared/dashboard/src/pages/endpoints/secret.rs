@@ -1,12 +1,13 @@
 //! Showing a signing secret, and rotating it in stages.
 
 use maud::{Markup, html};
+use watchpost_domain::access::Capability::{CreateAttempts, ManageEndpointSecret};
 use watchpost_domain::ids::RotationId;
 use watchpost_domain::signature::Secret;
 use watchpost_service::endpoints::{ActivateRotation, CancelRotation, EndpointView};
 
 use super::actions::conclude;
-use super::{detail, load, may_change, path, subpath, subscreen};
+use super::{detail, load, may, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::ui::format::relative;
 use crate::ui::forms::{action, post};
@@ -17,9 +18,9 @@ use crate::visit::Visit;
 fn reveal(secret: &Secret, is_last_time: bool) -> Markup {
     html! {
         div.field {
-            strong { "Signing secret" }
-            div.secret { (copyable(secret.reveal(), "Copy the secret")) }
-            @if is_last_time { small { "Copy it now. It is not shown again once you leave this page." } }
+            strong { (t!("endpoints-signing-secret")) }
+            div.secret { (copyable(secret.reveal(), t!("endpoints-copy-secret"))) }
+            @if is_last_time { small { (t!("endpoints-copy-secret-now")) } }
         }
     }
 }
@@ -31,10 +32,10 @@ pub async fn show_again(visit: Visit) -> Page {
     let body = html! {
         section.card.sheet {
             div.padded.stack { (reveal(&secret, false)) }
-            footer { a.button href=(path(&endpoint.id)) { "Back to the endpoint" } }
+            footer { a.button href=(path(&endpoint.id)) { (t!("endpoints-back")) } }
         }
     };
-    visit.show(subscreen(&endpoint, "The signing secret"), body)
+    visit.show(subscreen(&endpoint, t!("endpoints-secret-title")), body)
 }
 
 /// The answer to the form that made an endpoint. It is no redirect, so the secret never enters an address.
@@ -47,42 +48,46 @@ pub fn show_first(visit: &Visit, endpoint: &EndpointView) -> Page {
             div.padded.stack {
                 @match made {
                     Some(secret) => (reveal(secret, is_native)),
-                    None => p { "Deliveries are signed with the secret that you gave, so your receiver needs no change." },
+                    None => p { (t!("endpoints-secret-imported")) },
                 }
                 ol.todo {
-                    li { "Verify each request's raw body with the secret, using " (if is_native { "a Watchpost SDK" } else { "a Svix library" }) " or any Standard Webhooks library." }
-                    li { "Answer with a 2xx status within 15 seconds." }
-                    li { "Remember " @if is_native { "the body's " code { "id" } } @else { "the header " code { "svix-id" } } ", since an event may arrive twice." }
+                    li { @if is_native { (t!("endpoints-todo-verify")) } @else { (t!("endpoints-todo-verify-svix")) } }
+                    li { (t!("endpoints-todo-answer")) }
+                    li {
+                        @if is_native { (t_html!("endpoints-todo-remember-field", name = html! { code { "id" } })) }
+                        @else { (t_html!("endpoints-todo-remember-header", name = html! { code { "svix-id" } })) }
+                    }
                 }
             }
             footer {
-                a.button.primary href=(path(&endpoint.id)) { "Go to the endpoint" }
-                @if endpoint.enabled { (action(visit, &subpath(endpoint, "test"), "Send a test")) }
+                a.button.primary href=(path(&endpoint.id)) { (t!("endpoints-go-to")) }
+                @if endpoint.enabled && may(visit, endpoint, CreateAttempts) {
+                    (action(visit, &subpath(endpoint, "test"), t!("endpoints-send-test")))
+                }
             }
         }
     };
-    visit.show(subscreen(endpoint, "Your endpoint is ready").about(html! { code { (endpoint.url) } }), body)
+    visit.show(subscreen(endpoint, t!("endpoints-ready")).about(html! { code { (endpoint.url) } }), body)
 }
 
 fn decision(visit: &Visit, endpoint: &EndpointView, rotation: &RotationId) -> Markup {
     html! {
         (post(visit, &subpath(endpoint, "activate-secret"), html! {
-            button.button.primary name="rotation_id" value=(rotation) { "Activate the new secret" }
+            button.button.primary name="rotation_id" value=(rotation) { (t!("endpoints-activate")) }
         }))
         (post(visit, &subpath(endpoint, "discard-secret"), html! {
-            button.button name="rotation_id" value=(rotation) { "Discard it" }
+            button.button name="rotation_id" value=(rotation) { (t!("endpoints-discard")) }
         }))
     }
 }
 
 pub fn pending(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let Some(rotation) = &endpoint.pending_rotation else { return html! {} };
-    let detail = html! {
-        "It signs nothing yet. Activate it once your receiver accepts it. It expires "
-        (relative(rotation.expires_at, visit.now)) "."
+    let detail = t_html!("endpoints-secret-waiting-about", when = relative(rotation.expires_at, visit.now));
+    let buttons = html! {
+        @if may(visit, endpoint, ManageEndpointSecret) { (decision(visit, endpoint, &rotation.rotation_id)) }
     };
-    let buttons = html! { @if may_change(visit, endpoint) { (decision(visit, endpoint, &rotation.rotation_id)) } };
-    banner(Tone::Info, "A new secret is waiting", detail, buttons)
+    banner(Tone::Info, t!("endpoints-secret-waiting"), detail, buttons)
 }
 
 pub async fn stage(visit: Visit) -> Page {
@@ -91,27 +96,25 @@ pub async fn stage(visit: Visit) -> Page {
         Err(error) => return detail::show(visit.refused(error)?).await,
     };
     let endpoint = load(&visit).await?;
+    let header = if endpoint.svix.is_none() { "webhook-signature" } else { "svix-signature" };
     let body = html! {
         section.card.sheet {
             div.padded.stack {
                 (reveal(&staged.secret, endpoint.svix.is_none()))
                 ol.todo {
-                    li { "Have your receiver accept both the old secret and this one." }
-                    li { "Activate it, here or on the endpoint's page. It expires " (relative(staged.expires_at, visit.now)) "." }
-                    li { "A minute later, remove the old secret from your receiver." }
+                    li { (t!("endpoints-rotation-accept")) }
+                    li { (t_html!("endpoints-rotation-activate", when = relative(staged.expires_at, visit.now))) }
+                    li { (t!("endpoints-rotation-remove")) }
                 }
-                small {
-                    "If your receiver verifies " code { (if endpoint.svix.is_none() { "webhook-signature" } else { "svix-signature" }) } ", as Standard Webhooks libraries do, you can "
-                    "activate first: the old secret signs that header too for 24 hours more."
-                }
+                small { (t_html!("endpoints-rotation-shortcut", header = html! { code { (header) } })) }
             }
-            footer { (decision(&visit, &endpoint, &staged.rotation_id)) a.button href=(path(&endpoint.id)) { "Later" } }
+            footer {
+                (decision(&visit, &endpoint, &staged.rotation_id))
+                a.button href=(path(&endpoint.id)) { (t!("endpoints-later")) }
+            }
         }
     };
-    visit.show(
-        subscreen(&endpoint, "Rotate the secret").about("The old secret goes on signing until you activate this one."),
-        body,
-    )
+    visit.show(subscreen(&endpoint, t!("endpoints-rotation")).about(t!("endpoints-rotation-about")), body)
 }
 
 pub async fn activate(visit: Visit) -> Page {

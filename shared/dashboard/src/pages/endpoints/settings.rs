@@ -2,14 +2,18 @@
 
 use maud::{Markup, html};
 use watchpost_domain::headers::CustomHeaders;
+use watchpost_domain::language::Language;
+use watchpost_domain::rate::check_limit;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text::quoted;
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::{Error, Result};
 
 use crate::fields::Fields;
+use crate::ui::format::decimal;
 use crate::ui::forms::field;
 use crate::ui::type_picker::TypePicker;
+use crate::viewer;
 use crate::visit::Visit;
 
 pub fn filled_in(endpoint: &EndpointView, picker: &TypePicker) -> Fields {
@@ -22,10 +26,7 @@ pub fn filled_in(endpoint: &EndpointView, picker: &TypePicker) -> Fields {
     form.add("url", &endpoint.url);
     form.add("description", endpoint.description.as_deref().unwrap_or_default());
     form.add("filter", endpoint.filter.as_deref().unwrap_or_default());
-    form.add(
-        "rate_limit_per_second",
-        &endpoint.rate_limit_per_second.map(|limit| limit.to_string()).unwrap_or_default(),
-    );
+    form.add("rate_limit_per_second", &endpoint.rate_limit_per_second.map(decimal).unwrap_or_default());
     if let Some(svix) = &endpoint.svix {
         form.add("channels", &svix.channels.join(", "));
     }
@@ -36,25 +37,23 @@ pub fn filled_in(endpoint: &EndpointView, picker: &TypePicker) -> Fields {
 }
 
 pub fn url_field(visit: &Visit) -> Markup {
-    let url = field(visit, "url", "URL").example("https://example.com/webhooks").required();
-    url.hint("A public HTTPS address. Redirects are not followed.").input("url")
+    let url = field(visit, "url", t!("endpoints-url")).example("https://example.com/webhooks").required();
+    url.hint(t!("endpoints-url-hint")).input("url")
 }
 
 pub fn description_field(visit: &Visit) -> Markup {
-    field(visit, "description", "Description").hint("Optional. It names the endpoint in this dashboard.").input("text")
+    field(visit, "description", t!("endpoints-description")).hint(t!("endpoints-description-hint")).input("text")
 }
 
 pub fn channels_field(visit: &Visit) -> Markup {
-    field(visit, "channels", "Channels")
-        .hint("Optional. With any, it gets only the events that have one of them.")
-        .input("text")
+    field(visit, "channels", t!("endpoints-channels")).hint(t!("endpoints-channels-hint")).input("text")
 }
 
 pub fn event_fields(visit: &Visit, picker: &TypePicker) -> Markup {
-    let patterns = field(visit, "patterns", "Wildcards").example("invoice.*, incident.*");
+    let patterns = field(visit, "patterns", t!("endpoints-wildcards")).example("invoice.*, incident.*");
     html! {
-        (picker.show(visit, field(visit, "events", "Events")))
-        (patterns.hint("Optional. Each takes all the types with that prefix, present and future.").input("text"))
+        (picker.show(visit, field(visit, "events", t!("endpoints-events"))))
+        (patterns.hint(t!("endpoints-wildcards-hint")).input("text"))
     }
 }
 
@@ -63,15 +62,15 @@ pub fn chosen_events(form: &Fields) -> Result<Vec<String>> {
     let mut events: Vec<_> = form.all("events").chain(form.words("patterns")).map(str::to_owned).collect();
     events.sort();
     events.dedup();
-    if events.is_empty() { Err(Error::invalid_field("events", "choose at least one event")) } else { Ok(events) }
+    if events.is_empty() { Err(Error::invalid_field("events", t!("endpoints-choose-an-event"))) } else { Ok(events) }
 }
 
 /// `existing` is the endpoint being edited. Only a new one can import a secret.
 pub fn controls(visit: &Visit, existing: Option<&EndpointView>) -> Markup {
     let names = existing.map(|endpoint| endpoint.header_names.join(", ")).unwrap_or_default();
     let headers_hint = match names.as_str() {
-        "" => "One on each line, up to 20. Their values are stored encrypted and never shown again.".to_owned(),
-        names => format!("Now set: {names}. Leave this empty to keep them, or give the whole new set."),
+        "" => t!("endpoints-headers-hint"),
+        names => t!("endpoints-headers-set", names = names),
     };
     let used =
         ["filter", "rate_limit_per_second", "headers", "secret"].iter().any(|name| visit.form.get(name).is_some());
@@ -79,32 +78,38 @@ pub fn controls(visit: &Visit, existing: Option<&EndpointView>) -> Markup {
         label.choice {
             input #keep_replies type="checkbox" name="keep_replies" checked[visit.form.get("keep_replies").is_some()];
             span {
-                @if existing.is_some_and(|endpoint| endpoint.svix.is_some()) { "Keep my server's replies to successful attempts too" }
-                @else { "Keep my server's replies to failed attempts" }
-                small { "The first 4 KiB of each is stored encrypted, and shown to anyone who can see the deliveries." }
+                @if existing.is_some_and(|endpoint| endpoint.svix.is_some()) {
+                    (t!("endpoints-keep-all-replies"))
+                } @else {
+                    (t!("endpoints-keep-failed-replies"))
+                }
+                small { (t!("endpoints-keep-replies-hint")) }
             }
         }
         details.more open[used || !names.is_empty()] {
-            summary { "Filter, rate limit" @if existing.is_some() { " and headers" } @else { ", headers and secret" } }
+            summary { @if existing.is_some() { (t!("endpoints-more")) } @else { (t!("endpoints-more-with-secret")) } }
             div.stack {
-                (field(visit, "filter", "Filter")
+                (field(visit, "filter", t!("endpoints-filter"))
                     .example("event.data.amount >= 100 && event.data.currency == \"EUR\"")
-                    .hint("A CEL expression over event.type and event.data. Only events that match are sent.")
+                    .hint(t!("endpoints-filter-hint"))
                     .lines(2))
-                (field(visit, "rate_limit_per_second", "Rate limit")
-                    .example("No limit")
-                    .hint("Requests a second. The rest wait their turn, and use up no attempts.")
-                    .input("number"))
-                (field(visit, "headers", "Custom headers").example("Authorization: Bearer …").hint(&headers_hint).lines(3))
+                (field(visit, "rate_limit_per_second", t!("endpoints-rate-limit"))
+                    .example(t!("endpoints-no-limit"))
+                    .hint(t!("endpoints-rate-limit-hint"))
+                    .input("text"))
+                (field(visit, "headers", t!("endpoints-custom-headers"))
+                    .example("Authorization: Bearer …")
+                    .hint(headers_hint)
+                    .lines(3))
                 @if !names.is_empty() {
                     label.choice {
                         input type="checkbox" name="drop_headers" checked[visit.form.get("drop_headers").is_some()];
-                        span { "Remove the headers that are set now" }
+                        span { (t!("endpoints-drop-headers")) }
                     }
                 }
                 @if existing.is_none() {
-                    (field(visit, "secret", "Existing secret")
-                        .hint("Moving from another sender? Give the secret that your receiver has. Otherwise we make one.")
+                    (field(visit, "secret", t!("endpoints-existing-secret"))
+                        .hint(t!("endpoints-existing-secret-hint"))
                         .input("text"))
                 }
             }
@@ -124,10 +129,8 @@ pub struct Controls {
 impl Controls {
     pub fn read(form: &Fields) -> Result<Self> {
         let rate_limit = |text: &str| {
-            let limit = text.parse().ok().and_then(|limit| watchpost_domain::rate::check_limit(limit).ok());
-            limit.ok_or_else(|| {
-                Error::invalid_field("rate_limit_per_second", "give a whole number from 1 to 10000, or leave it empty")
-            })
+            let limit = read_whole(text).and_then(|limit| check_limit(limit).ok());
+            limit.ok_or_else(|| Error::invalid_field("rate_limit_per_second", t!("endpoints-rate-limit-invalid")))
         };
         Ok(Self {
             filter: form.owned("filter"),
@@ -139,15 +142,47 @@ impl Controls {
     }
 }
 
+/// Digits, which may be grouped in threes. Only English groups with a comma: to the others, `1,000` is a fraction.
+fn read_whole(text: &str) -> Option<u32> {
+    let is_english = viewer::language() == Language::En;
+    let groups: Vec<_> = text.split(|c: char| c.is_whitespace() || is_english && c == ',').collect();
+    let is_in_threes = match groups[..] {
+        [first, ref rest @ ..] if !rest.is_empty() => {
+            matches!(first.as_bytes(), [b'1'..=b'9', ..]) && first.len() <= 3 && rest.iter().all(|it| it.len() == 3)
+        }
+        _ => true,
+    };
+    groups.concat().parse().ok().filter(|_| is_in_threes)
+}
+
 fn read_headers(text: &str) -> Result<CustomHeaders> {
     let mut headers = CustomHeaders::new();
-    for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-        let no_colon =
-            || Error::invalid_field("headers", format!("line {number} needs a colon between the name and the value"));
+    for (number, line) in (1_usize..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        let no_colon = || Error::invalid_field("headers", t!("endpoints-header-needs-colon", line = number));
         let (name, value) = line.split_once(':').ok_or_else(no_colon)?;
         if headers.insert(name.trim().to_owned(), value.trim().to_owned()).is_some() {
-            return Err(Error::invalid_field("headers", format!("{} is given twice", quoted(name.trim()))));
+            return Err(Error::invalid_field("headers", t!("endpoints-header-twice", name = quoted(name.trim()))));
         }
     }
     Ok(headers)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::viewer::in_language;
+
+    #[test]
+    fn a_whole_number_is_read_as_its_language_groups_it() {
+        for language in Language::ALL {
+            let read = |text: &str| in_language(language, || read_whole(text));
+            for text in ["1000", "1 000", "1\u{a0}000", "1\u{202f}000", &in_language(language, || decimal(1000))] {
+                assert_eq!(read(text), Some(1000), "{text}");
+            }
+            assert_eq!(read("1,000"), (language == Language::En).then_some(1000));
+            for text in ["1.000", "1,5", "0,500", "1 0", "1000,000", ",100", "-1", "1e3"] {
+                assert_eq!(read(text), None, "{text}");
+            }
+        }
+    }
 }

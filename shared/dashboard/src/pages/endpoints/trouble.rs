@@ -1,11 +1,12 @@
 //! Why an endpoint is not getting its events, and the way out.
 
 use maud::{Markup, html};
+use watchpost_domain::access::Capability::ManageEndpoint;
 use watchpost_domain::endpoint::{DisabledReason, IncidentStatus, Status};
 use watchpost_service::deliveries::DeliveryView;
 use watchpost_service::endpoints::EndpointView;
 
-use super::{may_change, subpath, unresolved};
+use super::{may, subpath, unresolved};
 use crate::site::Site;
 use crate::ui::explain::explain_after;
 use crate::ui::format::relative;
@@ -24,61 +25,66 @@ fn incident(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) -> 
     let last_attempt = latest.iter().flat_map(|delivery| &delivery.attempt_history).max_by_key(|a| a.finished_at);
     let why = endpoint.last_error_code.or(incident.error_code).map(|code| explain_after(code, last_attempt));
     let detail = html! {
-        "It began " (relative(incident.opened_at, visit.now)) ". "
+        (t_html!("endpoints-incident-began", when = relative(incident.opened_at, visit.now))) " "
         @if let Some(why) = why { (why.advice(visit.site)) }
     };
     if incident.status == IncidentStatus::Acknowledged {
-        return banner(Tone::Warn, "An acknowledged incident is not resolved yet", detail, html! {});
+        return banner(Tone::Warn, t!("endpoints-incident-unresolved"), detail, html! {});
     }
     let acknowledge = html! {
-        @if may_change(visit, endpoint) {
+        @if may(visit, endpoint, ManageEndpoint) {
             (post(visit, &subpath(endpoint, "acknowledge"), html! {
-                button.button name="incident_id" value=(incident.id) title="Stops the daily reminders" { "Acknowledge" }
+                button.button name="incident_id" value=(incident.id) title=(t!("endpoints-acknowledge-hint")) {
+                    (t!("endpoints-acknowledge"))
+                }
             }))
         }
     };
-    banner(Tone::Bad, "An incident is open", detail, acknowledge)
+    banner(Tone::Bad, t!("endpoints-incident-open"), detail, acknowledge)
 }
 
 /// What keeps deliveries from being attempted at all.
 fn hold_up(visit: &Visit, endpoint: &EndpointView) -> Markup {
-    let resume =
-        |label| html! { @if may_change(visit, endpoint) { (action(visit, &subpath(endpoint, "resume"), label)) } };
+    let resume = |label: String| {
+        html! { @if may(visit, endpoint, ManageEndpoint) { (action(visit, &subpath(endpoint, "resume"), label)) } }
+    };
     match (endpoint.status, endpoint.cooldown_until) {
         (Status::Active, None) => html! {},
         (Status::Active, Some(until)) => {
             let detail = html! {
-                "Deliveries wait, and use up no attempts. "
-                @if until > visit.now { "One is tried again " (relative(until, visit.now)) "." }
-                @else { "The next one that is due goes first, and its success releases the rest." }
+                (t!("endpoints-cooling-about")) " "
+                @if until > visit.now { (t_html!("endpoints-cooling-until", when = relative(until, visit.now))) }
+                @else { (t!("endpoints-cooling-over")) }
             };
-            banner(Tone::Neutral, "Cooling down after failures", detail, resume("Resume now"))
+            banner(Tone::Neutral, t!("endpoints-cooling"), detail, resume(t!("endpoints-resume-now")))
         }
         (Status::Paused, _) => {
+            let reason = endpoint.svix.as_ref().and_then(|svix| svix.paused_reason.as_ref());
             let detail = html! {
-                @if let Some(reason) = endpoint.svix.as_ref().and_then(|svix| svix.paused_reason.as_ref()) { (reason) " " }
-                "Queued deliveries are held. New events are skipped, and can be recovered for seven days."
+                @if let Some(reason) = reason { (reason) " " }
+                (t!("endpoints-paused-about"))
             };
-            banner(Tone::Neutral, "This endpoint is paused", detail, resume("Resume"))
+            banner(Tone::Neutral, t!("endpoints-paused"), detail, resume(t!("endpoints-resume")))
         }
         (Status::Disabled, _) => {
             let detail = match endpoint.disabled_reason {
                 Some(DisabledReason::UnsafeDestination) => {
-                    "Its host points to a private address. Fix that, then resume it."
+                    t!("endpoints-disabled-unsafe")
                 }
-                _ => "Too many attempts in a row failed. Repair the receiver, then resume it.",
+                _ => t!("endpoints-disabled-failures"),
             };
-            banner(Tone::Bad, "This endpoint has been disabled", detail, resume("Resume"))
+            banner(Tone::Bad, t!("endpoints-disabled"), detail, resume(t!("endpoints-resume")))
         }
         (Status::Suspended, _) => {
-            let detail =
-                "The plan has expired, or allows fewer watch items than are in use. Nothing is sent meanwhile.";
-            banner(
-                Tone::Warn,
-                "This endpoint is suspended",
-                detail,
-                html! { @if visit.site == Site::Dashboard { a.button href=(USAGE.path) { "See usage" } } },
-            )
+            let detail = if visit.offering.feed {
+                t!("endpoints-suspended-expired-or-over")
+            } else {
+                t!("endpoints-suspended-expired")
+            };
+            let usage = html! {
+                @if visit.site == Site::Dashboard { a.button href=(USAGE.path) { (t!("endpoints-see-usage")) } }
+            };
+            banner(Tone::Warn, t!("endpoints-suspended"), detail, usage)
         }
     }
 }
