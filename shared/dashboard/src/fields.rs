@@ -115,7 +115,10 @@ impl Fields {
     }
 
     /// What `read` makes of the spreadsheet, if one was chosen.
-    pub async fn read_spreadsheet<T: Send + 'static>(&self, read: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
+    pub async fn read_spreadsheet<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&[u8]) -> Result<T> + Send + 'static,
+    ) -> Result<Option<T>> {
         let Some(bytes) = self.spreadsheet.clone() else { return Ok(None) };
         compute(AS_LARGE_INPUT, move || read(&bytes)).await.map(Some)
     }

@@ -69,10 +69,10 @@ class Draft {
     this.#set([]);
   }
 
+  /** Which of the page's sentences to show, if any. */
   get advice() {
-    if (!this.isOpen) return this.isArea ? "Drag a corner to adjust the area." : "";
-    if (this.isArea) return "Add more corners, or choose Finish.";
-    return "Click or tap each corner of the area. Enter puts one in the middle of the map.";
+    if (!this.isOpen) return this.isArea ? "adjust" : null;
+    return this.isArea ? "moreCorners" : "firstCorners";
   }
 
   draw(parent, view) {

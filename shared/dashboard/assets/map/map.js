@@ -7,6 +7,7 @@ const REST_MS = 120;
 /** An item that is smaller than this is marked with a dot. */
 const SMALLEST_PIXELS = 9;
 const PIN = "M0 0C-3-7-9-11-9-17a9 9 0 0 1 18 0C9-11 3-7 0 0Z";
+const NUMBERS = new Intl.NumberFormat(document.documentElement.lang);
 
 class WatchMap {
   view = new View();
@@ -30,7 +31,7 @@ class WatchMap {
     if (field) this.#offerDrawing(document.getElementById(field));
     followPointers(this);
     followKeys(this);
-    this.#offerSearch(this.part("search"));
+    if (this.part("search")) this.#offerSearch(this.part("search"));
     // A map in a closed section has no size until that is opened.
     new ResizeObserver(() => this.#resized()).observe(this.surface);
   }
@@ -136,8 +137,14 @@ class WatchMap {
     const most = 100 * this.view.metresPerPixel;
     const power = 10 ** Math.floor(Math.log10(most));
     const metres = [5, 2, 1].map((step) => step * power).find((length) => length <= most);
-    bar.textContent = metres < 1000 ? `${metres} m` : `${metres / 1000} km`;
+    bar.textContent = metres < 1000 ? `${NUMBERS.format(metres)} m` : `${NUMBERS.format(metres / 1000)} km`;
     bar.style.width = `${metres / this.view.metresPerPixel}px`;
+  }
+
+  /** The sentences come with the page, in its language. */
+  #advise(name) {
+    const advice = this.part("advice");
+    advice.textContent = name ? advice.dataset[name] : "";
   }
 
   #choose(figure) {
@@ -161,7 +168,7 @@ class WatchMap {
       const isJustFinished = isArea && !isOpen && this.element.classList.contains("drawing");
       if (isJustFinished) document.querySelector("[data-when-drawn]")?.scrollIntoView({ block: "nearest" });
       this.element.classList.toggle("drawing", isOpen);
-      this.part("advice").textContent = advice;
+      this.#advise(advice);
     };
     // The server's preview is of what the field held when the page was made.
     const dropPreview = () => (this.items = this.items.filter((item) => item.id !== "preview"));
@@ -194,7 +201,7 @@ class WatchMap {
       const named = (test) => figures.find((figure) => test(fold(nameOf(figure))));
       const guess = () => named((name) => name.startsWith(`${wanted} (`)) ?? named((name) => name.includes(wanted));
       const found = named((name) => name === wanted) ?? (isSure && wanted ? guess() : null);
-      this.part("advice").textContent = isSure && !found ? "No municipality of that name is loaded." : "";
+      this.#advise(isSure && !found ? "notFound" : null);
       if (!found) return;
       this.view.fit(found.box);
       this.#rested();

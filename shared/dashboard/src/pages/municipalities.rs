@@ -15,8 +15,12 @@ const MAX_VERTICES: usize = 130_000;
 pub async fn within(visit: Visit) -> Page {
     let degrees: Option<Vec<f64>> = visit.query.words("bbox").map(|number| number.parse().ok()).collect();
     let bounds = degrees.and_then(|degrees| Bounds(degrees.try_into().ok()?).check().ok());
-    let bounds = bounds.ok_or_else(|| Error::invalid_field("bbox", "give west,south,east,north in degrees"))?;
-    let found = visit.service.municipalities_within(&visit.caller, bounds).await?;
+    let bounds = bounds.ok_or_else(|| Error::invalid_field("bbox", t!("map-give-bbox")))?;
+    let found = if visit.offering.land {
+        visit.service.municipalities_within(&visit.caller, bounds).await?
+    } else {
+        Vec::new()
+    };
     let features = found.into_iter().map(|municipality| Feature {
         title: municipality.name.unwrap_or_else(|| municipality.gmina_teryt.clone()),
         id: municipality.gmina_teryt,

@@ -5,12 +5,13 @@ use watchpost_domain::attempt::ErrorCode;
 use watchpost_service::deliveries::AttemptView;
 
 use super::explain_detail::explain_detail;
+use crate::brand;
 use crate::site::Site;
 
 pub struct Explanation {
-    pub title: &'static str,
-    pub meaning: &'static str,
-    pub remedy: &'static str,
+    pub title: String,
+    pub meaning: String,
+    pub remedy: String,
 }
 
 impl Explanation {
@@ -32,132 +33,79 @@ pub fn explain_after(code: ErrorCode, attempt: Option<&AttemptView>) -> Explanat
 pub fn explain(code: ErrorCode, http_status: Option<u16>) -> Explanation {
     let (title, meaning, remedy) = match code {
         ErrorCode::HttpError => of_status(http_status.unwrap_or_default()),
-        ErrorCode::DnsError => (
-            "Host not found",
-            "The host name in the URL could not be looked up.",
-            "Check its spelling, and that it has a public A or AAAA record.",
-        ),
-        ErrorCode::TlsError => (
-            "TLS failed",
-            "No secure connection could be made to your server.",
-            "Check that its certificate is current, names this host, and is served with its full chain.",
-        ),
-        ErrorCode::Timeout => (
-            "Timed out",
-            "Your server did not answer within 15 seconds.",
-            "Store the event and answer 2xx at once, then do the slow work in the background.",
-        ),
-        ErrorCode::TransportError => (
-            "Connection failed",
-            "The connection was refused, or broke before an answer came.",
-            "Check that your server is running and that no firewall or proxy is in the way.",
-        ),
-        ErrorCode::BlockedDestination => (
-            "Address blocked",
-            "The host name now points to a private or reserved address, so nothing was sent.",
-            "Point it to a public address, or change the endpoint's URL.",
-        ),
-        ErrorCode::Interrupted => (
-            "Interrupted",
-            "Our worker stopped during the attempt, so the request may or may not have arrived.",
-            "It is sent again, and does not count against you. Use the body's id to spot a duplicate.",
-        ),
-        ErrorCode::EncryptionError => (
-            "Could not be signed",
-            "We could not open the signing secret, so nothing was sent.",
-            "It is tried again, and does not count against you. Contact support if it goes on.",
-        ),
-        ErrorCode::DeadlineExceeded => (
-            "Ran out of time",
-            "No attempt succeeded in the time that a delivery is given.",
-            "Once the endpoint is active and working, retry the delivery or run a recovery.",
-        ),
+        ErrorCode::DnsError => (t!("explain-dns"), t!("explain-dns-meaning"), t!("explain-dns-remedy")),
+        ErrorCode::TlsError => (t!("explain-tls"), t!("explain-tls-meaning"), t!("explain-tls-remedy")),
+        ErrorCode::Timeout => (t!("explain-timeout"), t!("explain-timeout-meaning"), t!("explain-timeout-remedy")),
+        ErrorCode::TransportError => {
+            (t!("explain-transport"), t!("explain-transport-meaning"), t!("explain-transport-remedy"))
+        }
+        ErrorCode::BlockedDestination => {
+            (t!("explain-blocked"), t!("explain-blocked-meaning"), t!("explain-blocked-remedy"))
+        }
+        ErrorCode::Interrupted => {
+            (t!("explain-interrupted"), t!("explain-interrupted-meaning"), t!("explain-interrupted-remedy"))
+        }
+        ErrorCode::EncryptionError => {
+            (t!("explain-unsigned"), t!("explain-unsigned-meaning"), t!("explain-unsigned-remedy"))
+        }
+        ErrorCode::DeadlineExceeded => {
+            (t!("explain-deadline"), t!("explain-deadline-meaning"), t!("explain-deadline-remedy"))
+        }
         ErrorCode::EndpointChanged => (
-            "Endpoint changed",
-            "The endpoint's URL, events or filter changed while this was queued.",
-            "To have it sent with the new settings, recover the endpoint's missed events.",
+            t!("explain-endpoint-changed"),
+            t!("explain-endpoint-changed-meaning"),
+            t!("explain-endpoint-changed-remedy"),
         ),
         ErrorCode::EndpointDeleted => (
-            "Endpoint deleted",
-            "The endpoint was deleted while this was queued.",
-            "It cannot be sent any more. Download the payload if you still need it.",
+            t!("explain-endpoint-deleted"),
+            t!("explain-endpoint-deleted-meaning"),
+            t!("explain-endpoint-deleted-remedy"),
         ),
-        ErrorCode::SourceSuperseded => (
-            "Newer data arrived",
-            "The data that this came from was replaced before it could be sent.",
-            "There is nothing to do. A price alert that still holds is sent afresh.",
-        ),
-        ErrorCode::SourceExpired => (
-            "Data expired",
-            "The data that this came from expired before it could be sent.",
-            "There is nothing to do. A price alert that still holds is sent with the next refresh.",
-        ),
-        ErrorCode::PayloadExpired => (
-            "Payload expired",
-            "The event is no longer kept, so there was nothing to send.",
-            "Ask for the event to be published again if you still need it.",
-        ),
-        ErrorCode::PayloadErased => (
-            "Payload erased",
-            "The event's data was erased before it could be sent.",
-            "There is nothing to do. It cannot be sent again.",
-        ),
-        ErrorCode::AlreadyAcknowledged => (
-            "Already told",
-            "Another delivery of the same event or price alert had reached this endpoint.",
-            "There is nothing to do.",
-        ),
+        ErrorCode::SourceSuperseded => {
+            (t!("explain-superseded"), t!("explain-superseded-meaning"), t!("explain-superseded-remedy"))
+        }
+        ErrorCode::SourceExpired => {
+            (t!("explain-source-expired"), t!("explain-source-expired-meaning"), t!("explain-source-expired-remedy"))
+        }
+        ErrorCode::PayloadExpired => {
+            (t!("explain-payload-expired"), t!("explain-payload-expired-meaning"), t!("explain-payload-expired-remedy"))
+        }
+        ErrorCode::PayloadErased => {
+            (t!("explain-payload-erased"), t!("explain-payload-erased-meaning"), t!("explain-payload-erased-remedy"))
+        }
+        ErrorCode::AlreadyAcknowledged => {
+            (t!("explain-already-told"), t!("explain-already-told-meaning"), t!("explain-already-told-remedy"))
+        }
         ErrorCode::WatchlistStopped => (
-            "Watchlist stopped",
-            "Its watchlist was paused, unsubscribed from or deleted before the mail was sent.",
-            "There is nothing to do. If the watchlist is resumed, an alert that still holds is sent afresh.",
+            t!("explain-watchlist-stopped"),
+            t!("explain-watchlist-stopped-meaning"),
+            t!("explain-watchlist-stopped-remedy"),
         ),
-        ErrorCode::TestMode => (
-            "Test mode",
-            "Deliveries in test mode are recorded and never sent.",
-            "Forward them to your own machine with the command watchpost listen, or use a live key.",
-        ),
+        ErrorCode::TestMode => (t!("explain-test-mode"), t!("explain-test-mode-meaning"), test_mode_remedy()),
     };
     Explanation { title, meaning, remedy }
 }
 
-fn of_status(status: u16) -> (&'static str, &'static str, &'static str) {
+/// The command would give away what an operator's own portal runs on.
+fn test_mode_remedy() -> String {
+    if brand::is_the_operators() {
+        t!("explain-test-mode-remedy")
+    } else {
+        t!("explain-test-mode-forward", command = "watchpost listen")
+    }
+}
+
+fn of_status(status: u16) -> (String, String, String) {
     match status {
-        300..=399 => (
-            "Redirected",
-            "Your server answered with a redirect, and redirects are never followed.",
-            "Set the endpoint's URL to the final address. A missing slash or www is the usual cause.",
-        ),
-        401 | 403 => (
-            "Access refused",
-            "Your server did not accept the request's signature or credentials.",
-            "Check that it has the current secret, verifies the raw body, and needs no login or CSRF token here.",
-        ),
-        404 | 405 | 410 => (
-            "No such route",
-            "Your server takes no POST at this path.",
-            "Check the path in the endpoint's URL, and that the receiver is deployed.",
-        ),
-        413 => ("Too large", "Your server refused the body for its size.", "Raise its limit on request bodies."),
-        429 => (
-            "Rate limited",
-            "Your server asked us to slow down.",
-            "Give the endpoint a rate limit that your server can keep up with.",
-        ),
-        400..=499 => (
-            "Request rejected",
-            "Your server received the request and turned it down.",
-            "Its log should say why. Answer 2xx to duplicates and to events that you do not need.",
-        ),
-        500..=599 => (
-            "Server error",
-            "Your server, or a proxy in front of it, failed while handling the request.",
-            "Look in its log at the time of the attempt.",
-        ),
-        _ => (
-            "Error response",
-            "Your server answered with a status other than 2xx.",
-            "Open a failed delivery to see the status and what to do about it.",
-        ),
+        300..=399 => (t!("explain-redirect"), t!("explain-redirect-meaning"), t!("explain-redirect-remedy")),
+        401 | 403 => (t!("explain-access"), t!("explain-access-meaning"), t!("explain-access-remedy")),
+        404 | 405 | 410 => (t!("explain-no-route"), t!("explain-no-route-meaning"), t!("explain-no-route-remedy")),
+        413 => (t!("explain-too-large"), t!("explain-too-large-meaning"), t!("explain-too-large-remedy")),
+        429 => (t!("explain-rate-limited"), t!("explain-rate-limited-meaning"), t!("explain-rate-limited-remedy")),
+        400..=499 => (t!("explain-rejected"), t!("explain-rejected-meaning"), t!("explain-rejected-remedy")),
+        500..=599 => {
+            (t!("explain-server-error"), t!("explain-server-error-meaning"), t!("explain-server-error-remedy"))
+        }
+        _ => (t!("explain-error-response"), t!("explain-error-response-meaning"), t!("explain-error-response-remedy")),
     }
 }

@@ -94,7 +94,7 @@ fn cause(code: Option<ErrorCode>, http_status: Option<u16>, detail: Option<Error
     let title = match (detail, code) {
         (Some(detail), _) => explain_detail(detail).title,
         (None, Some(code)) => explain(code, http_status).title,
-        (None, None) => "Unknown",
+        (None, None) => "Unknown".into(),
     };
     html! { td.cause { (title) @if let Some(status) = http_status { small { "HTTP " (status) } } } }
 }

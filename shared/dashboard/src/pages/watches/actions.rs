@@ -18,7 +18,7 @@ pub async fn change(visit: Visit) -> Page {
     let enabled = visit.form.text("enabled").parse().ok();
     let removed: Vec<_> = visit.form.all("remove").map(str::to_owned).collect();
     if enabled.is_none() && removed.is_empty() {
-        return detail::show(visit.refused(Error::invalid("tick the items to remove first"))?).await;
+        return detail::show(visit.refused(Error::invalid(t!("watch-tick-first")))?).await;
     }
     let patch = WatchPatch { enabled, remove_items: Some(removed), ..Default::default() };
     match visit.service.update_watch(&visit.caller, &visit.id, &patch).await {
@@ -35,9 +35,9 @@ pub async fn rename_form(mut visit: Visit) -> Page {
     if !visit.posted {
         visit.form.set("name", watch.name.as_deref().unwrap_or_default());
     }
-    let submit = html! { button.button.primary { "Save" } };
+    let submit = html! { button.button.primary { (t!("watch-save")) } };
     let form = sheet(&visit, &subpath(&watch, "rename"), &path(&watch.id), name_field(&visit), submit);
-    visit.show(subscreen(&watch, "Rename the watch"), form)
+    visit.show(subscreen(&watch, t!("watch-rename-title")), form)
 }
 
 pub async fn rename(visit: Visit) -> Page {
@@ -58,9 +58,9 @@ pub async fn webhook_form(visit: Visit) -> Page {
         return go_to(&endpoints::path(&webhook.id));
     }
     let fields = html! { (endpoints::url_field(&visit)) (endpoints::controls(&visit, None)) };
-    let submit = html! { button.button.primary { "Add the webhook" } };
+    let submit = html! { button.button.primary { (t!("watch-webhook-submit")) } };
     let form = sheet(&visit, &subpath(&watch, "webhook"), &path(&watch.id), fields, submit);
-    visit.show(subscreen(&watch, "Add a webhook").about("It gets the events that match from now on."), form)
+    visit.show(subscreen(&watch, t!("watch-add-webhook")).about(t!("watch-webhook-about")), form)
 }
 
 pub async fn add_webhook(visit: Visit) -> Page {
@@ -88,12 +88,12 @@ pub async fn confirm_deletion(visit: Visit) -> Page {
     let watch = load(&visit).await?;
     let queue = deliveries::describe_queue(&visit, &watch.id.webhook()).await?;
     let warning = html! {
-        p { "Its items and its webhook will be deleted, and their slots freed. This cannot be undone." }
-        p { strong { (queue) } " To stop deliveries for a while and keep the queue, pause the watch instead." }
+        p { (t!("watch-delete-warning")) }
+        p { strong { (queue) } " " (t!("watch-delete-or-pause")) }
     };
-    let submit = html! { button.button.danger { "Delete the watch" } };
+    let submit = html! { button.button.danger { (t!("watch-delete-submit")) } };
     let form = sheet(&visit, &subpath(&watch, "delete"), &path(&watch.id), warning, submit);
-    visit.show(subscreen(&watch, "Delete this watch?"), form)
+    visit.show(subscreen(&watch, t!("watch-delete-title")), form)
 }
 
 pub async fn delete(visit: Visit) -> Page {

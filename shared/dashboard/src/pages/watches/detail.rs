@@ -6,10 +6,9 @@ use watchpost_domain::limits::MAX_NAME_CHARACTERS;
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::watches::WatchView;
 
-use super::{adding, features, items, load, matches, name, subpath, warnings};
+use super::{adding, features, has_places, items, load, matches, name, subpath, warnings};
 use crate::failure::Page;
 use crate::pages::{deliveries, endpoints, history, standing};
-use crate::ui::format::count;
 use crate::ui::forms::post;
 use crate::ui::icons::Icon;
 use crate::ui::layout::WATCHES;
@@ -31,24 +30,25 @@ pub async fn show(visit: Visit) -> Page {
     };
     let may_change = visit.can(Scope::WatchesWrite);
     let on_land = watch.items.iter().filter(|item| item.key.is_none()).count();
-    let undrawn = on_land.saturating_sub(shapes.len()) as u64;
-    let mut map = Map::load(&visit, shapes, features::of_matches(&matches, &watch)).await?;
-    if may_change {
+    let undrawn = on_land.saturating_sub(shapes.len());
+    let has_places = has_places(visit.offering);
+    let events = if has_places { features::of_matches(&matches, &watch) } else { Vec::new() };
+    let may_draw = may_change && visit.offering.areas;
+    let mut map = Map::load(&visit, shapes, events).await?;
+    if may_draw {
         map = map.drawing_into("polygon");
     }
     let body = html! {
-        (adding::summary(&visit.query))
+        (adding::summary(&visit))
         (standing::suspension(&visit, &usage))
         @for warning in warnings::here(&visit, &watch).into_iter().chain(warnings::late_data(&late)) { (warning) }
         (recovery)
         div.columns.watch {
-            @if on_land > 0 || map.has_events() {
+            @if !map.is_empty() || has_places && on_land > 0 {
                 section.card {
                     (map.figure())
-                    @if may_change { (drawn_area(&visit, &watch)) }
-                    @if undrawn > 0 {
-                        footer { small { "Not on the map, for lack of an outline: " (count(undrawn, "item", "items")) "." } }
-                    }
+                    @if may_draw { (drawn_area(&visit, &watch)) }
+                    @if undrawn > 0 { footer { small { (t!("watch-undrawn", count = undrawn)) } } }
                 }
             }
             div.stack {
@@ -61,20 +61,20 @@ pub async fn show(visit: Visit) -> Page {
         }
         (silence_caveat())
     };
-    let about = html! { (status_badge(watch.status)) (copyable(&watch.id, "Copy the watch's id")) };
+    let about = html! { (status_badge(watch.status)) (copyable(&watch.id, t!("watch-copy-id"))) };
     let buttons = html! { @if may_change { (buttons(&visit, &watch)) } };
-    visit.show(WATCHES.titled(&name(&watch)).about(about).actions(buttons), body)
+    visit.show(WATCHES.titled(name(&watch)).about(about).actions(buttons), body)
 }
 
 fn buttons(visit: &Visit, watch: &WatchView) -> Markup {
     html! {
-        a.button href=(subpath(watch, "rename")) { "Rename" }
+        a.button href=(subpath(watch, "rename")) { (t!("watch-rename")) }
         (post(visit, &subpath(watch, "change"), html! {
             button.button name="enabled" value=(!watch.enabled) {
-                @if watch.enabled { (Icon::PAUSE) "Pause" } @else { "Resume" }
+                @if watch.enabled { (Icon::PAUSE) (t!("watch-pause")) } @else { (t!("watch-resume")) }
             }
         }))
-        a.button.risky href=(subpath(watch, "delete")) { "Delete" }
+        a.button.risky href=(subpath(watch, "delete")) { (t!("watch-delete")) }
     }
 }
 
@@ -84,16 +84,17 @@ fn drawn_area(visit: &Visit, watch: &WatchView) -> Markup {
         form.drawn method="post" action=(subpath(watch, "add")) data-when-drawn hidden {
             (visit.tokens())
             input #polygon type="hidden" name="polygon";
-            input name="label" placeholder="A label for this area" aria-label="Label" maxlength=(MAX_NAME_CHARACTERS) autocomplete="off";
-            button.button.primary { "Add the area" }
+            input name="label" placeholder=(t!("watch-area-label")) aria-label=(t!("watch-label"))
+                maxlength=(MAX_NAME_CHARACTERS) autocomplete="off";
+            button.button.primary { (t!("watch-add-area")) }
         }
     }
 }
 
 fn webhook_card(webhook: &EndpointView) -> Markup {
     card(
-        "Webhook",
-        html! { a href=(deliveries::of_endpoint(&webhook.id)) { "View its deliveries" } },
+        t!("watch-webhook"),
+        html! { a href=(deliveries::of_endpoint(&webhook.id)) { (t!("watch-view-deliveries")) } },
         html! { ul.rows { li.linked { (endpoints::summary(webhook)) (endpoints::health(webhook)) } } },
     )
 }

@@ -21,13 +21,14 @@ pub async fn of_items(visit: &Visit, watch: &WatchView) -> Result<Vec<Feature>> 
         let polygon = item.polygon.as_ref().and_then(|polygon| Shape::parse_stored(polygon.get()).ok());
         let exact = polygon.as_ref().map(Figure::of_shape).or_else(|| outlines.remove(&item.id).map(Figure::of_sketch));
         let exact = exact.filter(|figure| figure.vertex_count() > 0);
-        // The polygons of a very large watch come as their boxes.
-        let caution = if exact.is_none() { ". Only the box around it is drawn." } else { "" };
         let (kind, what) = describe(item);
+        let note = format!("{kind} {what}");
+        // The polygons of a very large watch come as their boxes.
+        let note = if exact.is_none() { t!("watch-only-box", item = note) } else { note };
         Some(Feature {
             id: item.id.to_string(),
             title: item_title(item),
-            note: Some(format!("{kind} {what}{caution}")),
+            note: Some(note),
             figure: exact.or_else(|| item.bbox.map(Figure::of_bounds))?,
             ..Feature::default()
         })
@@ -42,7 +43,7 @@ pub fn of_matches(matches: &[Match], watch: &WatchView) -> Vec<Feature> {
         Some(Feature {
             id: found.delivery.id.to_string(),
             title: found.title().to_owned(),
-            note: Some(format!("{}. Matched {}.", date(found.delivery.created_at), found.item_names())),
+            note: Some(t!("watch-match-note", date = date(found.delivery.created_at), items = found.item_names())),
             link: Some(deliveries::path(&found.delivery.id)),
             pin: Some(pin(found.figure.bounds(), item)?),
             figure: found.figure.clone(),

@@ -6,7 +6,6 @@ use watchpost_service::watches::{ItemView, WatchView};
 
 use super::{describe, item_title, path, subpath, warnings};
 use crate::fields::link;
-use crate::ui::format::{count, number};
 use crate::ui::forms::post;
 use crate::ui::map::Map;
 use crate::ui::parts::{Tone, badge, chips};
@@ -50,19 +49,20 @@ pub fn list(visit: &Visit, watch: &WatchView, map: &Map) -> Markup {
     html! {
         section.card #items {
             header {
-                h2 { (count(watch.items.len() as u64, "item", "items")) }
-                @if may_change { a href=(subpath(watch, "add")) { "Add or import items" } }
+                h2 { (t!("watch-item-count", count = watch.items.len())) }
+                @if may_change { a href=(subpath(watch, "add")) { (t!("watch-items-add")) } }
             }
             @if watch.items.len() > 1 { (search(visit, watch)) }
-            @if shown.is_empty() { ul.rows { li.muted { "No item matches." } } }
+            @if shown.is_empty() { ul.rows { li.muted { (t!("watch-items-none-found")) } } }
             @else if removable { (post(visit, &subpath(watch, "change"), table)) }
             @else { (table) }
             @if pages > 1 {
-                nav.pager aria-label="Pages of items" {
-                    @let first = (page - 1) * PAGE_SIZE;
-                    span.muted { (first + 1) " to " (number((first + shown.len()) as u64)) " of " (number(found.len() as u64)) }
-                    @if page > 1 { a.button rel="prev" href=(page_link(page - 1)) { "Previous" } }
-                    @if page < pages { a.button rel="next" href=(page_link(page + 1)) { "Next" } }
+                nav.pager aria-label=(t!("watch-items-pages")) {
+                    @let before = (page - 1) * PAGE_SIZE;
+                    @let last = before + shown.len();
+                    span.muted { (t!("watch-items-range", first = before + 1, last = last, total = found.len())) }
+                    @if page > 1 { a.button rel="prev" href=(page_link(page - 1)) { (t!("watch-items-previous")) } }
+                    @if page < pages { a.button rel="next" href=(page_link(page + 1)) { (t!("page-next")) } }
                 }
             }
         }
@@ -74,10 +74,10 @@ fn search(visit: &Visit, watch: &WatchView) -> Markup {
     let here = format!("{}#items", path(&watch.id));
     html! {
         form.filters role="search" action=(here) {
-            input type="search" name="find" value=(query.text("find")) placeholder="Id or label" aria-label="Find an item"
-                spellcheck="false" autocapitalize="off";
-            button.button { "Find" }
-            @if query.get("find").or(query.get("only")).is_some() { a href=(here) { "Show all items" } }
+            input type="search" name="find" value=(query.text("find")) placeholder=(t!("watch-items-find-example"))
+                aria-label=(t!("watch-items-find-label")) spellcheck="false" autocapitalize="off";
+            button.button { (t!("watch-items-find")) }
+            @if query.get("find").or(query.get("only")).is_some() { a href=(here) { (t!("watch-items-show-all")) } }
         }
     }
 }
@@ -87,8 +87,9 @@ fn table(items: &[&ItemView], map: &Map, removable: bool) -> Markup {
         table {
             thead {
                 tr {
-                    @if removable { th { span.unseen { "Remove" } } }
-                    th { "Item" } th.optional { "Events" } th { span.unseen { "Map" } }
+                    @if removable { th { span.unseen { (t!("watch-items-remove")) } } }
+                    th { (t!("watch-items-item")) } th.optional { (t!("watch-items-events")) }
+                    @if !map.is_empty() { th { span.unseen { (t!("watch-items-map")) } } }
                 }
             }
             tbody {
@@ -96,16 +97,22 @@ fn table(items: &[&ItemView], map: &Map, removable: bool) -> Markup {
                     @let title = item_title(item);
                     tr {
                         @if removable {
-                            td { input type="checkbox" name="remove" value=(item.id) aria-label={ "Remove " (title) }; }
+                            @let label = t!("watch-items-remove-one", item = &title);
+                            td { input type="checkbox" name="remove" value=(item.id) aria-label=(label); }
                         }
                         td.main.wrapped { (about(item, &title)) }
-                        td.optional { @match &item.types { Some(types) => (chips(types, 2)), None => span.muted { "All types" } } }
-                        td { (map.locator(item.id.as_str(), &title)) }
+                        td.optional {
+                            @match &item.types {
+                                Some(types) => (chips(types, 2)),
+                                None => span.muted { (t!("watch-items-all-types")) },
+                            }
+                        }
+                        @if !map.is_empty() { td { (map.locator(item.id.as_str(), &title)) } }
                     }
                 }
             }
         }
-        @if removable { footer { button.button.risky { "Remove the ticked items" } } }
+        @if removable { footer { button.button.risky { (t!("watch-items-remove-ticked")) } } }
     }
 }
 
@@ -113,14 +120,12 @@ fn about(item: &ItemView, title: &str) -> Markup {
     let (kind, what) = describe(item);
     html! {
         strong { (title) }
-        @if item.problem.is_some() { " " (badge(Tone::Bad, "Cannot fire")) }
+        @if item.problem.is_some() { " " (badge(Tone::Bad, t!("watch-items-silent"))) }
         small { (kind) @if item.label.is_some() { " " (what) } }
         @if let Some(types) = &item.types { small.phone-only { (types.join(", ")) } }
         @match (&item.problem, item.unreached_types.as_deref()) {
             (Some(problem), _) => small.fault { (warnings::reason_and_remedy(problem)) },
-            (None, Some(types @ [_, ..])) => small {
-                "Never matched by " (types.join(", ")) ". Those events say nothing that this kind of item can match."
-            },
+            (None, Some(types @ [_, ..])) => small { (t!("watch-items-unreached", types = types.join(", "))) },
             (None, _) => {},
         }
     }

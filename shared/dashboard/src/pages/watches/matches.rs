@@ -11,7 +11,7 @@ use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
 use watchpost_service::watches::WatchView;
 
 use crate::pages::deliveries;
-use crate::ui::format::{number, relative};
+use crate::ui::format::relative;
 use crate::ui::map::{Figure, Map};
 use crate::ui::parts::card;
 use crate::visit::{Visit, first, if_found};
@@ -70,12 +70,12 @@ impl Match {
     pub fn item_names(&self) -> String {
         let names = self.items.iter().take(NAMED_ITEMS).map(|item| {
             let names = [&item.label, &item.parcel_id, &item.gmina_teryt, &item.key];
-            names.into_iter().find_map(Option::as_deref).unwrap_or("an area")
+            names.into_iter().find_map(Option::clone).unwrap_or_else(|| t!("watch-an-area"))
         });
         let names = names.collect::<Vec<_>>().join(", ");
         match self.items.len().saturating_sub(NAMED_ITEMS) {
             0 => names,
-            others => format!("{names} and {} more", number(others as u64)),
+            others => t!("watch-names-and-more", names = names, count = others),
         }
     }
 }
@@ -101,11 +101,15 @@ pub fn list(visit: &Visit, watch: &WatchView, matches: &[Match], map: &Map) -> M
                 }
             }
             @if matches.is_empty() {
-                li.muted { @if watch.webhook.is_some() { "None lately." } @else { "Matches are kept once it has a webhook." } }
+                li.muted {
+                    @if watch.webhook.is_some() { (t!("watch-matches-none")) }
+                    @else { (t!("watch-matches-need-webhook")) }
+                }
             }
         }
     };
-    let all =
-        html! { @if !matches.is_empty() { a href=(deliveries::of_endpoint(&watch.id.webhook())) { "View all" } } };
-    card("Recent matches", all, rows)
+    let all = html! {
+        @if !matches.is_empty() { a href=(deliveries::of_endpoint(&watch.id.webhook())) { (t!("watch-matches-all")) } }
+    };
+    card(t!("watch-matches"), all, rows)
 }

@@ -14,10 +14,10 @@ use std::fmt::Display;
 use axum::Router;
 use axum::routing::{get, post};
 use maud::Markup;
+use watchpost_service::offering::Offering;
 use watchpost_service::watches::{ItemView, WatchView};
 use watchpost_service::{Result, Service};
 
-use crate::ui::format::count;
 use crate::ui::forms::field;
 use crate::ui::layout::{Screen, WATCHES};
 use crate::ui::map::place;
@@ -49,13 +49,29 @@ async fn load(visit: &Visit) -> Result<WatchView> {
     visit.service.get_watch(&visit.caller, &visit.id).await
 }
 
-pub fn subscreen(watch: &WatchView, title: &str) -> Screen {
-    WATCHES.titled(title).under(&name(watch), &path(&watch.id))
+pub fn subscreen(watch: &WatchView, title: impl Into<String>) -> Screen {
+    WATCHES.titled(title).under(name(watch), &path(&watch.id))
+}
+
+/// Whether events have a place, and so belong on a map.
+fn has_places(offering: Offering) -> bool {
+    offering.land || offering.areas
+}
+
+/// A watch needs some kind of item, so keys also stand in when events carry nothing else.
+fn has_keys(offering: Offering) -> bool {
+    offering.keys || !has_places(offering)
+}
+
+/// The kinds of item on offer, as the messages name them: `land-keys`.
+fn kinds(offering: Offering) -> String {
+    let kinds = [("land", offering.land), ("areas", offering.areas), ("keys", has_keys(offering))];
+    kinds.into_iter().filter_map(|(kind, is_offered)| is_offered.then_some(kind)).collect::<Vec<_>>().join("-")
 }
 
 fn name_field(visit: &Visit) -> Markup {
-    let hint = "Optional. Without one, the watch goes by its first item.";
-    field(visit, "name", "Name").example("Land bank, Mazovia").hint(hint).input("text")
+    let example = if visit.offering.land { t!("watch-name-example-land") } else { t!("watch-name-example") };
+    field(visit, "name", t!("watch-name")).example(example).hint(t!("watch-name-hint")).input("text")
 }
 
 /// A watch without a name goes by its first item.
@@ -68,7 +84,7 @@ pub fn name(watch: &WatchView) -> String {
     let first = item.label.clone().unwrap_or_else(|| format!("{kind} {what}"));
     match watch.items.len() {
         0 | 1 => first,
-        items => format!("{first} and {}", count(items as u64 - 1, "more item", "more items")),
+        items => t!("watch-first-and-more", first = first, count = items - 1),
     }
 }
 
@@ -77,11 +93,11 @@ fn item_title(item: &ItemView) -> String {
 }
 
 /// An item's kind, and what it selects.
-fn describe(item: &ItemView) -> (&'static str, String) {
+fn describe(item: &ItemView) -> (String, String) {
     match item {
-        ItemView { parcel_id: Some(id), .. } => ("Parcel", id.clone()),
-        ItemView { gmina_teryt: Some(code), .. } => ("Municipality", code.clone()),
-        ItemView { bbox: Some(bounds), .. } => ("Area", place(bounds)),
-        ItemView { key, .. } => ("Key", key.clone().unwrap_or_default()),
+        ItemView { parcel_id: Some(id), .. } => (t!("watch-parcel"), id.clone()),
+        ItemView { gmina_teryt: Some(code), .. } => (t!("watch-municipality"), code.clone()),
+        ItemView { bbox: Some(bounds), .. } => (t!("watch-area"), place(bounds)),
+        ItemView { key, .. } => (t!("watch-key"), key.clone().unwrap_or_default()),
     }
 }

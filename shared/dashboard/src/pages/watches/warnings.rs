@@ -10,7 +10,7 @@ use watchpost_service::watches::{ItemProblem, ItemView, WatchView};
 
 use super::{item_title, items, name, subpath};
 use crate::pages::endpoints;
-use crate::ui::format::{count, exact};
+use crate::ui::format::exact;
 use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
 use crate::visit::Visit;
@@ -18,65 +18,64 @@ use crate::visit::Visit;
 /// Each with since when.
 pub type LateTypes = BTreeMap<String, Timestamp>;
 
-pub fn reason_and_remedy(problem: &ItemProblem) -> &'static str {
+pub fn reason_and_remedy(problem: &ItemProblem) -> String {
     match problem {
-        ItemProblem::UnknownPlace => {
-            "Your provider's map has no such place. It may be mistyped, or have been divided, merged or renumbered. \
-             Look up its current id, add that, and remove this one."
-        }
-        ItemProblem::Unreachable => {
-            "None of its event types says anything that this kind of item can match. \
-             Add it again with other types or as another kind of item, and remove this one."
-        }
+        ItemProblem::UnknownPlace => t!("watch-problem-unknown-place"),
+        ItemProblem::Unreachable => t!("watch-problem-unreachable"),
     }
 }
 
 /// For the watch's own page.
 pub fn here(visit: &Visit, watch: &WatchView) -> Vec<Markup> {
-    banners(visit, watch, "This watch", "this watch")
+    banners(visit, watch, None)
 }
 
 /// For a page that is about many watches.
 pub fn elsewhere(visit: &Visit, watch: &WatchView) -> Vec<Markup> {
-    let name = format!("“{}”", name(watch));
-    banners(visit, watch, &name, &name)
+    banners(visit, watch, Some(&name(watch)))
 }
 
-/// The watch is called `subject` at the start of a sentence, and `object` within one.
-fn banners(visit: &Visit, watch: &WatchView, subject: &str, object: &str) -> Vec<Markup> {
+/// Without a name, they speak of "this watch".
+fn banners(visit: &Visit, watch: &WatchView, name: Option<&str>) -> Vec<Markup> {
     let mut banners = Vec::new();
     let mut silent = watch.items.iter().filter_map(|item| Some((item, item.problem.as_ref()?)));
     if let Some((item, problem)) = silent.next() {
-        let title = format!("{} of {object} cannot fire", count(1 + silent.count() as u64, "item", "items"));
+        let count = 1 + silent.count();
+        let title = match name {
+            Some(name) => t!("watch-silent-named", name = name, count = count),
+            None => t!("watch-silent", count = count),
+        };
         let detail = html! { (item_title(item)) ": " (reason_and_remedy(problem)) };
-        banners.push(banner(
-            Tone::Bad,
-            &title,
-            detail,
-            html! { a.button href=(items::with_problems(watch)) { "See which" } },
-        ));
+        let see = html! { a.button href=(items::with_problems(watch)) { (t!("watch-silent-see")) } };
+        banners.push(banner(Tone::Bad, title, detail, see));
     }
     match &watch.webhook {
         None => {
             let add = html! {
-                @if visit.can(Scope::WatchesWrite) { a.button.primary href=(subpath(watch, "webhook")) { "Add a webhook" } }
+                @if visit.can(Scope::WatchesWrite) {
+                    a.button.primary href=(subpath(watch, "webhook")) { (t!("watch-add-webhook")) }
+                }
             };
-            let title = format!("{subject} has no webhook");
-            banners.push(banner(Tone::Warn, &title, "Nothing is sent until you give it a URL.", add));
+            let title = match name {
+                Some(name) => t!("watch-no-webhook-named", name = name),
+                None => t!("watch-no-webhook"),
+            };
+            banners.push(banner(Tone::Warn, title, t!("watch-no-webhook-detail"), add));
         }
         Some(webhook) if webhook.status == Status::Disabled => {
-            let look = html! { a.button href=(endpoints::path(&webhook.id)) { "Look into it" } };
-            let title = format!("The webhook of {object} has been disabled");
-            banners.push(banner(
-                Tone::Bad,
-                &title,
-                "Nothing is sent until you repair its receiver and resume it.",
-                look,
-            ));
+            let look = html! { a.button href=(endpoints::path(&webhook.id)) { (t!("watch-disabled-look")) } };
+            let title = match name {
+                Some(name) => t!("watch-disabled-named", name = name),
+                None => t!("watch-disabled"),
+            };
+            banners.push(banner(Tone::Bad, title, t!("watch-disabled-detail"), look));
         }
         Some(webhook) if webhook.status == Status::Paused => {
-            let detail = "Nothing is sent until you resume it. You can then recover the last seven days.";
-            banners.push(banner(Tone::Warn, &format!("{subject} is paused"), detail, html! {}));
+            let title = match name {
+                Some(name) => t!("watch-paused-named", name = name),
+                None => t!("watch-paused"),
+            };
+            banners.push(banner(Tone::Warn, title, t!("watch-paused-detail"), html! {}));
         }
         Some(_) => {}
     }
@@ -96,8 +95,10 @@ pub fn late_for(watch: &WatchView, late: &LateTypes) -> LateTypes {
 
 pub fn late_data(late: &LateTypes) -> Option<Markup> {
     let detail = html! {
-        @for (name, since) in late { p { "New data for " code { (name) } " has been overdue since " (exact(*since)) "." } }
-        p { "Changes will be sent when it arrives. Until then, check the official source or ask your provider." }
+        @for (name, since) in late {
+            p { (t_html!("watch-late-type", name = html! { code { (name) } }, since = exact(*since))) }
+        }
+        p { (t!("watch-late-advice")) }
     };
-    (!late.is_empty()).then(|| banner(Tone::Warn, "Some of your provider's data is late", detail, html! {}))
+    (!late.is_empty()).then(|| banner(Tone::Warn, t!("watch-late"), detail, html! {}))
 }

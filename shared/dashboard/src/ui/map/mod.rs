@@ -55,6 +55,8 @@ pub struct Map {
     tiles: Option<String>,
     #[serde(skip)]
     credit: Option<String>,
+    #[serde(skip)]
+    has_municipalities: bool,
     /// The id of the form's field that takes a drawn area.
     field: Option<&'static str>,
 }
@@ -70,6 +72,7 @@ impl Map {
             extent: visit.service.map_extent(&visit.caller).await?,
             tiles: tile_url.map(|url| url.template.clone()),
             credit: tile_url.and_then(|url| url.credit.clone()),
+            has_municipalities: visit.offering.land,
             field: None,
         })
     }
@@ -78,8 +81,8 @@ impl Map {
         Self { field: Some(field), ..self }
     }
 
-    pub fn has_events(&self) -> bool {
-        !self.events.is_empty()
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty() && self.events.is_empty()
     }
 
     fn shows(&self, id: &str) -> bool {
@@ -90,8 +93,8 @@ impl Map {
     pub fn locator(&self, id: &str, title: &str) -> Markup {
         html! {
             @if self.shows(id) {
-                button.ghost.scripted type="button" data-show=(id) aria-label={ "Show " (title) " on the map" }
-                    title="Show on the map" { (Icon::PIN) }
+                button.ghost.scripted type="button" data-show=(id) aria-label=(t!("map-show-named", title = title))
+                    title=(t!("map-show")) { (Icon::PIN) }
             }
         }
     }
@@ -100,13 +103,13 @@ impl Map {
         let outline = Outline::of(self.items.iter().map(|item| &item.figure).collect());
         html! {
             figure.map.tiled[self.tiles.is_some()] data-map=(serde_json::to_string(self).unwrap_or_default()) {
-                (self.tools())
+                @if self.has_municipalities || self.field.is_some() { (self.tools()) }
                 (self.frame())
                 @if let Some(outline) = outline {
                     div.still { (outline.drawing()) }
                     figcaption {
-                        span.legend.item { "Watched" }
-                        @if !self.events.is_empty() { span.legend.event.scripted { "Matched" } }
+                        span.legend.item { (t!("map-watched")) }
+                        @if !self.events.is_empty() { span.legend.event.scripted { (t!("map-matched")) } }
                         span.zone { (outline.caption()) }
                     }
                 }
@@ -118,33 +121,42 @@ impl Map {
     fn tools(&self) -> Markup {
         html! {
             div.tools.scripted {
-                input type="search" data-part="search" list="municipalities" placeholder="Municipality"
-                    aria-label="Go to a municipality" autocomplete="off" spellcheck="false";
-                datalist #municipalities {}
+                @if self.has_municipalities {
+                    input type="search" data-part="search" list="municipalities" placeholder=(t!("watch-municipality"))
+                        aria-label=(t!("map-search")) autocomplete="off" spellcheck="false";
+                    datalist #municipalities {}
+                }
                 @if self.field.is_some() {
-                    button.button type="button" data-act="start" { (Icon::AREA) "Draw an area" }
-                    button.button type="button" data-act="undo" hidden { "Undo" }
-                    button.button type="button" data-act="clear" hidden { "Discard" }
-                    button.button.primary type="button" data-act="finish" hidden { "Finish" }
+                    button.button type="button" data-act="start" { (Icon::AREA) (t!("map-draw")) }
+                    button.button type="button" data-act="undo" hidden { (t!("map-undo")) }
+                    button.button type="button" data-act="clear" hidden { (t!("map-discard")) }
+                    button.button.primary type="button" data-act="finish" hidden { (t!("map-finish")) }
                 }
             }
         }
     }
 
     fn frame(&self) -> Markup {
-        let buttons =
-            [("in", "Zoom in", Icon::PLUS), ("out", "Zoom out", Icon::MINUS), ("fit", "Show all", Icon::FRAME)];
+        let buttons = [
+            ("in", t!("map-zoom-in"), Icon::PLUS),
+            ("out", t!("map-zoom-out"), Icon::MINUS),
+            ("fit", t!("map-fit"), Icon::FRAME),
+        ];
         html! {
             div.frame.scripted {
                 div.surface data-part="surface" tabindex="0" role="application"
-                    aria-label="Map. The arrow keys move it, and plus and minus zoom." { div data-part="tiles" {} }
+                    aria-label=(t!("map-surface")) { div data-part="tiles" {} }
                 div.zoom {
                     @for (action, label, icon) in buttons {
                         button.button type="button" data-act=(action) aria-label=(label) title=(label) { (icon) }
                     }
                 }
-                div.note data-part="note" aria-live="polite" hidden { strong {} small {} a.small { "Open the delivery" } }
-                p.advice data-part="advice" aria-live="polite" {}
+                div.note data-part="note" aria-live="polite" hidden {
+                    strong {} small {} a.small { (t!("map-open-delivery")) }
+                }
+                p.advice data-part="advice" aria-live="polite" data-first-corners=(t!("map-first-corners"))
+                    data-more-corners=(t!("map-more-corners")) data-adjust=(t!("map-adjust"))
+                    data-not-found=[self.has_municipalities.then(|| t!("map-not-found"))] {}
                 span.scale data-part="scale" {}
                 @if let Some(credit) = &self.credit { span.credit { (credit) } }
             }

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use watchpost_domain::matching::Bounds;
 
 use super::figure::{Figure, around};
+use crate::ui::format::decimal;
 
 const KM_PER_DEGREE: f64 = 111.2;
 /// Vertices snap to a grid of this size, which keeps a detailed shape's markup small.
@@ -51,7 +52,7 @@ impl<'a> Outline<'a> {
         });
         html! {
             svg.outline viewBox=(format!("0 0 {:.0} {:.0}", (width * scale).max(1.0), (height * scale).max(1.0)))
-                role="img" aria-label="The outline of the watched area" {
+                role="img" aria-label=(t!("map-outline")) {
                 @for path in paths { path d=(path) {} }
             }
         }
@@ -59,14 +60,14 @@ impl<'a> Outline<'a> {
 
     pub fn caption(&self) -> String {
         let (width, height) = self.extent();
-        format!("About {} by {}", length(width), length(height))
+        t!("map-size", width = length(width), height = length(height))
     }
 }
 
 fn length(degrees: f64) -> String {
     match degrees * KM_PER_DEGREE {
         km if km < 1.0 => format!("{:.0} m", km * 1000.0),
-        km => format!("{km:.1} km"),
+        km => decimal(format!("{km:.1}")) + " km",
     }
 }
 
@@ -76,5 +77,6 @@ pub fn place(&Bounds([west, south, east, north]): &Bounds) -> String {
     let longitude = west.midpoint(east);
     let pole = if latitude < 0.0 { 'S' } else { 'N' };
     let side = if longitude < 0.0 { 'W' } else { 'E' };
-    format!("{:.4}° {pole}, {:.4}° {side}", latitude.abs(), longitude.abs())
+    let [latitude, longitude] = [latitude, longitude].map(|degrees| decimal(format!("{:.4}", degrees.abs())));
+    format!("{latitude}° {pole}, {longitude}° {side}")
 }

@@ -1,23 +1,27 @@
 //! Which columns of a sheet hold ids and labels. What the cells hold counts for more than what the headings say.
 
 use watchpost_domain::matching::{Parcel, words};
+use watchpost_service::offering::Offering;
 use watchpost_sheets::Row;
 
 use super::entries::Kind;
+use crate::pages::watches::has_keys;
 
 /// A title or notes may stand above the headings.
 const MAX_ROWS_ABOVE: usize = 10;
 
-const PARCEL_WORDS: &str = "parcel parcels parcelid plot plots dzialka dzialki dzialek iddzialki";
-const GMINA_WORDS: &str = "teryt terc gmina gminy gmin municipality municipalities commune jpt";
-const KEY_WORDS: &str = "key keys klucz klucze";
-const ID_WORDS: &str = "id ids identifier identyfikator identyfikatory code codes kod kody number numer nr no";
+const PARCEL_WORDS: &str =
+    "parcel parcels parcelid plot plots dzialka dzialki dzialek iddzialki palsta palstat palstatunnus";
+const GMINA_WORDS: &str = "teryt terc gmina gminy gmin municipality municipalities commune jpt kunta kunnat kuntakoodi";
+const KEY_WORDS: &str = "key keys klucz klucze avain avaimet";
+const ID_WORDS: &str =
+    "id ids identifier identyfikator identyfikatory code codes kod kody number numer nr no tunnus koodi";
 const FILLER_WORDS: &str = "of the full cadastral pelny ewidencyjny ewidencyjna ewidencyjnej egib je";
 /// The likeliest first.
 const LABEL_WORDS: [&str; 3] = [
-    "label labels etykieta etykiety",
-    "name nazwa title tytul",
-    "description opis note notes notatka uwagi comment komentarz",
+    "label labels etykieta etykiety nimike nimikkeet",
+    "name nazwa title tytul nimi",
+    "description opis note notes notatka uwagi comment komentarz kuvaus",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -182,12 +186,15 @@ impl<'a> Table<'a> {
 }
 
 impl<'a> Columns<'a> {
-    pub fn find(rows: &'a [Row]) -> Result<Self, Unclear> {
+    /// Looks only for the kinds of item that are on offer.
+    pub fn find(rows: &'a [Row], offering: Offering) -> Result<Self, Unclear> {
         let table = Table::of(rows);
-        let keys = table.headed(Heading::Of(Kind::Key)).next().map(|index| IdColumn { index, kind: Some(Kind::Key) });
-        let mut ids: Vec<_> = [table.parcels()?, table.municipalities(), keys].into_iter().flatten().collect();
+        let land = if offering.land { [table.parcels()?, table.municipalities()] } else { [None, None] };
+        let keys = table.headed(Heading::Of(Kind::Key)).next().filter(|_| has_keys(offering));
+        let keys = keys.map(|index| IdColumn { index, kind: Some(Kind::Key) });
+        let mut ids: Vec<_> = land.into_iter().chain([keys]).flatten().collect();
         if ids.is_empty() {
-            ids.push(table.bare_codes().ok_or(Unclear::NoIds)?);
+            ids.push(table.bare_codes().filter(|_| offering.land).ok_or(Unclear::NoIds)?);
         }
         Ok(Self { label: table.label(&ids), ids, rows: table.rows })
     }

@@ -5,14 +5,16 @@ use std::collections::hash_map::Entry as Slot;
 
 use serde_json::value::RawValue;
 use watchpost_domain::json::check_nesting;
-use watchpost_domain::limits::MAX_NAME_CHARACTERS;
+use watchpost_domain::limits::{MAX_NAME_CHARACTERS, MAX_WATCH_ITEMS};
 use watchpost_domain::matching::{Gmina, Parcel};
 use watchpost_domain::text;
 use watchpost_service::watches::{ItemInput, ItemView};
 use watchpost_service::{Error, Result};
 use watchpost_sheets::MAX_ROWS;
+use watchpost_sheets::place::column_letters;
 
 use crate::fields::Fields;
+use crate::words::translated;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -35,19 +37,67 @@ impl Kind {
     }
 }
 
+/// Where the visitor finds an entry.
+pub enum Origin {
+    /// The form's field for its kind.
+    Field,
+    /// A file's only sheet needs no name.
+    Row { number: usize, sheet: Option<String> },
+}
+
+impl Origin {
+    pub fn wording(&self, kind: Kind) -> String {
+        match (self, kind) {
+            // A spreadsheet program does not group the digits of a row's number.
+            (Self::Row { number, sheet: None }, _) => t!("watch-origin-row", row = number.to_string()),
+            (Self::Row { number, sheet: Some(sheet) }, _) => {
+                t!("watch-origin-sheet-row", row = number.to_string(), sheet = sheet)
+            }
+            (Self::Field, Kind::Parcel) => t!("watch-add-parcels"),
+            (Self::Field, Kind::Municipality) => t!("watch-add-municipalities"),
+            (Self::Field, Kind::Key) => t!("watch-add-keys"),
+            (Self::Field, Kind::Area) => t!("watch-area"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Fault {
+    NoId {
+        column: usize,
+    },
+    CellRunsOn,
+    /// With the code as it should be.
+    LostZero(String),
+    /// With the service's reason.
+    BadLabel(String),
+    Refused(String),
+}
+
+impl Fault {
+    pub fn wording(&self) -> String {
+        match self {
+            Self::NoId { column } => t!("watch-fault-no-id", column = column_letters(*column)),
+            Self::CellRunsOn => t!("watch-fault-cell-runs-on"),
+            Self::LostZero(code) => t!("watch-fault-lost-zero", code = code),
+            Self::BadLabel(reason) => t!("watch-fault-label", reason = translated(reason)),
+            Self::Refused(reason) => translated(reason),
+        }
+    }
+}
+
 pub struct Entry {
-    /// Where the visitor finds it, like `Row 7`.
-    pub origin: String,
+    pub origin: Origin,
     pub kind: Kind,
     pub value: String,
     pub label: Option<String>,
     /// Why it cannot be an item.
-    pub fault: Option<String>,
+    pub fault: Option<Fault>,
 }
 
 impl Entry {
-    pub fn new(origin: impl Into<String>, kind: Kind, value: &str, label: Option<String>) -> Self {
-        Self { origin: origin.into(), kind, value: value.to_owned(), label, fault: None }
+    pub fn new(origin: Origin, kind: Kind, value: &str, label: Option<String>) -> Self {
+        Self { origin, kind, value: value.to_owned(), label, fault: None }
     }
 
     pub fn as_input(&self, types: Option<&Vec<String>>) -> Result<ItemInput> {
@@ -68,8 +118,8 @@ pub fn read_json(text: &str) -> Result<Box<RawValue>> {
         Error::invalid_field(
             "polygon",
             match text.starts_with('{') {
-                true => format!("it is not valid JSON ({error})"),
-                false => "it is not GeoJSON; export a shapefile, KML or WKT as GeoJSON in EPSG:4326".to_owned(),
+                true => t!("watch-fault-not-json", error = translated(&error.to_string())),
+                false => t!("watch-fault-not-geojson"),
             },
         )
     })
@@ -79,16 +129,16 @@ pub fn read_json(text: &str) -> Result<Box<RawValue>> {
 pub fn typed(form: &Fields) -> Result<Vec<Entry>> {
     // Checked before it is copied to every entry.
     let label = form.get("label").map(|label| text::line("label", label, MAX_NAME_CHARACTERS)).transpose()?;
-    let entry = |origin, kind, value| Entry::new(origin, kind, value, label.map(str::to_owned));
+    let entry = |kind, value| Entry::new(Origin::Field, kind, value, label.map(str::to_owned));
     let keys = form.text("key").lines().map(str::trim).filter(|key| !key.is_empty());
-    let entries: Vec<_> = (form.get("polygon").into_iter().map(|json| entry("Area", Kind::Area, json)))
-        .chain(form.words("parcel_id").map(|id| entry("Parcels", Kind::Parcel, id)))
-        .chain(form.words("gmina_teryt").map(|code| entry("Municipalities", Kind::Municipality, code)))
-        .chain(keys.map(|key| entry("Keys", Kind::Key, key)))
+    let entries: Vec<_> = (form.get("polygon").into_iter().map(|json| entry(Kind::Area, json)))
+        .chain(form.words("parcel_id").map(|id| entry(Kind::Parcel, id)))
+        .chain(form.words("gmina_teryt").map(|code| entry(Kind::Municipality, code)))
+        .chain(keys.map(|key| entry(Kind::Key, key)))
         .take(MAX_ROWS + 1)
         .collect();
     if entries.len() > MAX_ROWS {
-        return Err(Error::invalid("a watch has at most 1,000 items; share these out among several"));
+        return Err(Error::invalid(t!("watch-fault-far-too-many", most = MAX_WATCH_ITEMS)));
     }
     Ok(entries)
 }

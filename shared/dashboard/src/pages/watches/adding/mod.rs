@@ -9,14 +9,15 @@ use maud::{Markup, html};
 use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_WATCH_ITEMS;
 use watchpost_domain::matching::{Bounds, Shape};
+use watchpost_service::watches::WatchView;
 use watchpost_service::{Error, Result};
 
 use self::entries::{Entry, Kind, read_json};
 use self::save::Outcome;
-use super::{NEW, features, load, name_field, path, subpath, subscreen};
+use super::{NEW, features, has_keys, has_places, kinds, load, name_field, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::fields::{Fields, SPREADSHEET};
-use crate::ui::format::{count, sentence, shortened};
+use crate::ui::format::{sentence, shortened};
 use crate::ui::forms::field;
 use crate::ui::layout::{USAGE, WATCHES};
 use crate::ui::map::{Feature, Figure, Map};
@@ -31,75 +32,86 @@ pub async fn form(visit: Visit) -> Page {
 
 async fn show(visit: Visit, faulty: &[Entry]) -> Page {
     visit.require(Scope::WatchesWrite)?;
-    let mut shown = Vec::new();
-    let (screen, action, back, submit) = match visit.id.as_str() {
-        "" => (WATCHES.titled("New watch"), NEW.to_owned(), WATCHES.path.to_owned(), "Create the watch"),
-        _ => {
-            let watch = load(&visit).await?;
-            shown = features::of_items(&visit, &watch).await?;
-            (subscreen(&watch, "Add items"), subpath(&watch, "add"), path(&watch.id), "Add the items")
+    let offering = visit.offering;
+    let watch = if visit.id.is_empty() { None } else { Some(load(&visit).await?) };
+    let (screen, action, back, submit) = match &watch {
+        None => (WATCHES.titled(t!("watch-new")), NEW.to_owned(), WATCHES.path.to_owned(), t!("watch-create")),
+        Some(watch) => {
+            (subscreen(watch, t!("watch-add-title")), subpath(watch, "add"), path(&watch.id), t!("watch-add-submit"))
         }
     };
-    shown.extend(read_shape(&visit.form).ok().map(|shape| Feature::preview(Figure::of_shape(&shape))));
-    let map = Map::load(&visit, shown, Vec::new()).await?.drawing_into("polygon");
+    let map = if offering.areas { Some(load_map(&visit, watch.as_ref()).await?) } else { None };
     let picker = TypePicker::load(&visit, Purpose::Watch).await?;
     let usage = visit.service.usage(&visit.caller, None).await?;
     let body = html! {
         @if !visit.posted && usage.watch_item_limit.is_some_and(|limit| usage.watch_items >= limit) {
-            (banner(Tone::Warn, "Your plan has no free slot for a watch item", "Remove an item, or ask for a larger plan.",
-                html! { a.button href=(USAGE.path) { "See usage" } }))
+            (banner(Tone::Warn, t!("watch-add-no-slot"), t!("watch-add-no-slot-advice"),
+                html! { a.button href=(USAGE.path) { (t!("watch-add-see-usage")) } }))
         }
         @if !faulty.is_empty() { (faults(faulty)) }
         form.card.sheet method="post" action=(action) enctype="multipart/form-data" {
             (visit.tokens())
             div.padded.stack {
                 @if visit.id.is_empty() { (name_field(&visit)) }
-                (spreadsheet(&visit))
-                (area(&visit, &map))
+                @if offering.land || has_keys(offering) { (spreadsheet(&visit)) }
+                @if let Some(map) = &map { (area(&visit, map)) }
                 (typed_ids(&visit))
                 @if !picker.is_empty() {
-                    (picker.show(&visit, field(&visit, "types", "Events").hint("Tick none to get every type, future ones too.")))
+                    @let types = field(&visit, "types", t!("watch-items-events")).hint(t!("watch-add-types-hint"));
+                    (picker.show(&visit, types))
                 }
             }
             footer {
                 button.button.primary { (submit) }
-                button.button name="preview" value="yes" { "Preview the outline" }
-                a.button href=(back) { "Cancel" }
+                @if offering.areas { button.button name="preview" value="yes" { (t!("watch-add-preview")) } }
+                a.button href=(back) { (t!("cancel")) }
             }
         }
     };
-    visit.show(
-        screen.about("Import, draw or type what to watch. Each parcel, municipality, key and area is one item."),
-        body,
-    )
+    visit.show(screen.about(t!("watch-add-about", kinds = kinds(offering))), body)
+}
+
+/// With the watch's items, and the area that the form holds.
+async fn load_map(visit: &Visit, watch: Option<&WatchView>) -> Result<Map> {
+    let mut shown = match watch {
+        Some(watch) => features::of_items(visit, watch).await?,
+        None => Vec::new(),
+    };
+    shown.extend(read_shape(&visit.form).ok().map(|shape| Feature::preview(Figure::of_shape(&shape))));
+    Ok(Map::load(visit, shown, Vec::new()).await?.drawing_into("polygon"))
 }
 
 fn faults(entries: &[Entry]) -> Markup {
     let table = html! {
         table.faults {
-            thead { tr { th { "Where" } th { "Value" } th { "What is wrong" } } }
+            thead {
+                tr {
+                    th { (t!("watch-faults-where")) } th { (t!("watch-faults-value")) }
+                    th { (t!("watch-faults-what")) }
+                }
+            }
             tbody {
                 // Only a file that repeats its bad rows has more.
                 @for Entry { origin, kind, value, fault, .. } in entries.iter().take(2 * MAX_WATCH_ITEMS) {
                     tr {
-                        td { (origin) }
+                        td { (origin.wording(*kind)) }
                         td.wrapped { @if *kind != Kind::Area { code { (shortened(value)) } } }
-                        td.wrapped { (sentence(fault.as_deref().unwrap_or_default())) }
+                        td.wrapped { @if let Some(fault) = fault { (sentence(&fault.wording())) } }
                     }
                 }
             }
         }
     };
-    card("To correct", html! {}, table)
+    card(t!("watch-faults"), html! {}, table)
 }
 
 fn spreadsheet(visit: &Visit) -> Markup {
     // A browser cannot be given a file back.
     let is_lost = visit.form.spreadsheet.is_some();
-    let hint = "An xlsx or CSV file with a column of parcel ids or municipality codes, and if you like one of labels.";
+    let hint = if visit.offering.land { t!("watch-import-hint-land") } else { t!("watch-import-hint-keys") };
     html! {
-        (field(visit, SPREADSHEET, "Import a spreadsheet").hint(hint).input("file"))
-        @if is_lost { p.fault { "Your spreadsheet has not been imported. Choose it again before you go on." } }
+        (field(visit, SPREADSHEET, t!("watch-import")).hint(hint).input("file"))
+        @if is_lost { p.fault { (t!("watch-import-lost")) } }
     }
 }
 
@@ -108,14 +120,14 @@ fn area(visit: &Visit, map: &Map) -> Markup {
     html! {
         (map.figure())
         details open[is_faulty("polygon") || is_faulty("file") || visit.form.get("preview").is_some()] {
-            summary { "Paste or upload an area as GeoJSON" }
+            summary { (t!("watch-add-geojson")) }
             div.stack {
-                (field(visit, "polygon", "Area")
+                (field(visit, "polygon", t!("watch-area"))
                     .example(r#"{"type": "Polygon", "coordinates": [[[21.00, 52.22], [21.03, 52.22], [21.02, 52.24]]]}"#)
-                    .hint("GeoJSON in WGS 84: a polygon, a feature or a collection, as your GIS tool exports it.")
+                    .hint(t!("watch-add-geojson-hint"))
                     .lines(4))
-                (field(visit, "file", "Or upload a GeoJSON file")
-                    .hint("Up to 4 MiB. It takes the place of the text above.")
+                (field(visit, "file", t!("watch-add-file"))
+                    .hint(t!("watch-add-file-hint"))
                     .input("file"))
             }
         }
@@ -123,24 +135,33 @@ fn area(visit: &Visit, map: &Map) -> Markup {
 }
 
 fn typed_ids(visit: &Visit) -> Markup {
+    let offering = visit.offering;
+    let (keys_hint, label_example) = match has_places(offering) {
+        true => (t!("watch-add-other-keys-hint"), t!("watch-add-label-example-place")),
+        false => (t!("watch-add-keys-hint"), t!("watch-add-label-example")),
+    };
+    let label_hint = if offering.areas { t!("watch-add-label-hint") } else { t!("watch-add-label-hint-typed") };
     html! {
-        div.pair {
-            (field(visit, "parcel_id", "Parcels").example("146510_8.0502.1/3").hint("Parcel ids, one on each line.").lines(3))
-            (field(visit, "gmina_teryt", "Municipalities").example("146501_1").hint("TERYT codes, one on each line.").lines(3))
+        @if offering.land {
+            div.pair {
+                (field(visit, "parcel_id", t!("watch-add-parcels"))
+                    .example("146510_8.0502.1/3")
+                    .hint(t!("watch-add-parcels-hint"))
+                    .lines(3))
+                (field(visit, "gmina_teryt", t!("watch-add-municipalities"))
+                    .example("146501_1")
+                    .hint(t!("watch-add-municipalities-hint"))
+                    .lines(3))
+            }
         }
-        (field(visit, "key", "Keys").hint("Anything else that events are tagged with, one on each line.").lines(2))
-        (field(visit, "label", "Label")
-            .example("Riverside, phase 2")
-            .hint("Optional. It goes on what you drew or typed here, and comes back with each match.")
-            .input("text"))
+        @if has_keys(offering) { (field(visit, "key", t!("watch-add-keys")).hint(keys_hint).lines(2)) }
+        (field(visit, "label", t!("watch-label")).example(label_example).hint(label_hint).input("text"))
     }
 }
 
 /// The coverage is checked when the watch is saved.
 fn read_shape(form: &Fields) -> Result<Shape> {
-    let text = form
-        .get("polygon")
-        .ok_or_else(|| Error::invalid_field("polygon", "paste or upload GeoJSON to see its outline"))?;
+    let text = form.get("polygon").ok_or_else(|| Error::invalid_field("polygon", t!("watch-fault-no-outline")))?;
     let shape = Shape::parse_area(read_json(text)?.get(), &Bounds::WORLD);
     Ok(shape.map_err(|invalid| invalid.at("polygon"))?)
 }
@@ -150,7 +171,7 @@ pub async fn submit(mut visit: Visit) -> Page {
     // A browser cannot be given a file back, so its text goes on in the text box.
     if let Some(file) = visit.form.owned("file") {
         if !file.starts_with('{') {
-            let reason = "it is not GeoJSON; export a shapefile, GeoPackage or KML as GeoJSON in EPSG:4326";
+            let reason = t!("watch-fault-file-not-geojson");
             return form(visit.refused(Error::invalid_field("file", reason))?).await;
         }
         visit.form.set("polygon", &file);
@@ -167,25 +188,23 @@ pub async fn submit(mut visit: Visit) -> Page {
     match save::save(&visit).await {
         Ok(Outcome::Saved(page)) => go_to(&page),
         Ok(Outcome::Faulty(entries)) => {
-            let faults = count(entries.len() as u64, "entry needs", "entries need");
-            show(visit.refused(Error::invalid(format!("nothing was saved, because {faults} correcting")))?, &entries)
-                .await
+            let reason = t!("watch-faults-count", count = entries.len());
+            show(visit.refused(Error::invalid(reason))?, &entries).await
         }
         Err(error) => form(visit.refused(error)?).await,
     }
 }
 
 /// What the form did, for the watch's page. The address carries only numbers.
-pub fn summary(query: &Fields) -> Markup {
-    let read = |name| query.text(name).parse::<u64>().ok();
+pub fn summary(visit: &Visit) -> Markup {
+    let read = |name| visit.query.text(name).parse::<u64>().ok();
     let Some(added) = read("added") else { return html! {} };
     let detail = html! {
-        @if let Some(repeated @ 1..) = read("repeated") {
-            (count(repeated, "entry was a repeat", "entries were repeats")) " and took no slot. "
-        }
+        @if let Some(repeated @ 1..) = read("repeated") { (t!("watch-added-repeats", count = repeated)) " " }
         @if let Some(sheets @ 1..) = read("unused_sheets") {
-            (count(sheets, "sheet", "sheets")) " of the workbook had no whole parcel ids or municipality codes, and gave nothing."
+            @if visit.offering.land { (t!("watch-added-unused-sheets-land", count = sheets)) }
+            @else { (t!("watch-added-unused-sheets-keys", count = sheets)) }
         }
     };
-    banner(Tone::Good, &format!("{} added", count(added, "item", "items")), detail, html! {})
+    banner(Tone::Good, t!("watch-added", count = added), detail, html! {})
 }

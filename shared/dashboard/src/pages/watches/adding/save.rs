@@ -7,11 +7,10 @@ use watchpost_domain::matching::Gmina;
 use watchpost_service::watches::{NewWatch, WatchPatch};
 use watchpost_service::{Error, Result};
 
-use super::entries::{self, Entry, Kind, Sifted};
+use super::entries::{self, Entry, Fault, Kind, Sifted};
 use super::import;
 use crate::fields::link;
-use crate::pages::watches::{load, path};
-use crate::ui::format::number;
+use crate::pages::watches::{kinds, load, path};
 use crate::ui::type_picker::{Purpose, TypePicker};
 use crate::visit::Visit;
 
@@ -28,12 +27,12 @@ pub async fn save(visit: &Visit) -> Result<Outcome> {
     let types = read_types(visit).await?;
     let mut entries = entries::typed(&visit.form)?;
     let mut unused_sheets = 0;
-    if let Some(import) = visit.form.read_spreadsheet(import::read).await? {
+    if let Some(import) = import::of_form(visit).await? {
         entries.extend(import.entries);
         unused_sheets = import.unused_sheets;
     }
     if entries.is_empty() {
-        return Err(Error::invalid("choose a spreadsheet, draw an area, or give a parcel, a municipality or a key"));
+        return Err(Error::invalid(t!("watch-fault-nothing-given", kinds = kinds(visit.offering))));
     }
     let mut sifted = entries::sift(entries, types.as_ref(), held);
     check_count(sifted.fresh.len(), held.len())?;
@@ -65,7 +64,7 @@ async fn read_types(visit: &Visit) -> Result<Option<Vec<String>>> {
     let offered = picker.offered().map(|offer| &offer.name);
     let types: Vec<_> = offered.filter(|name| chosen.contains(name.as_str())).cloned().collect();
     if types.len() < chosen.len() {
-        return Err(Error::invalid_field("types", "one of those is no longer offered; choose again"));
+        return Err(Error::invalid_field("types", t!("watch-fault-type-gone")));
     }
     Ok(Some(types).filter(|types| !types.is_empty()))
 }
@@ -74,11 +73,7 @@ fn check_count(new: usize, held: usize) -> Result<()> {
     if new + held <= MAX_WATCH_ITEMS {
         return Ok(());
     }
-    Err(Error::invalid(format!(
-        "a watch has at most {} items, and this one would have {}; share them out among several",
-        number(MAX_WATCH_ITEMS as u64),
-        number((new + held) as u64),
-    )))
+    Err(Error::invalid(t!("watch-fault-too-many", most = MAX_WATCH_ITEMS, total = new + held)))
 }
 
 async fn mark_faults(visit: &Visit, sifted: &mut Sifted, types: Option<&Vec<String>>) -> Result<()> {
@@ -94,12 +89,9 @@ async fn mark_faults(visit: &Visit, sifted: &mut Sifted, types: Option<&Vec<Stri
             return Err(invalid.into());
         }
         entry.fault = Some(match invalid.detail.field() {
-            Some("label") => format!("its label does not fit: {}", invalid.detail.reason),
-            _ if has_lost_its_zero(entry) => format!(
-                "the spreadsheet seems to have dropped its leading zero; format the column as text, and write 0{}",
-                entry.value
-            ),
-            _ => invalid.detail.reason,
+            Some("label") => Fault::BadLabel(invalid.detail.reason),
+            _ if has_lost_its_zero(entry) => Fault::LostZero(format!("0{}", entry.value)),
+            _ => Fault::Refused(invalid.detail.reason),
         });
     }
     Ok(())
