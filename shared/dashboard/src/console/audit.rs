@@ -66,8 +66,8 @@ pub async fn show(visit: Visit) -> Page {
     visit.show(AUDIT.screen().about("What was done with operator keys, apart from publishing and loading data."), body)
 }
 
-fn describe(action: &str) -> &str {
-    match action {
+fn describe(action: &str) -> String {
+    let words = match action {
         "event.payload_erased" => "Erased a payload",
         "event_type.retired" => "Retired an event type",
         "event_type.saved" => "Saved an event type",
@@ -80,8 +80,9 @@ fn describe(action: &str) -> &str {
         "workspace.created" => "Created a workspace",
         "workspace.deleted" => "Deleted a workspace",
         "workspace.updated" => "Changed a workspace",
-        other => audit::describe(other),
-    }
+        other => return audit::describe(other),
+    };
+    words.to_owned()
 }
 
 fn page_of(entry: &OperatorAuditEntry) -> Option<String> {

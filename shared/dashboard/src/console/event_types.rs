@@ -51,7 +51,7 @@ async fn show(visit: Visit) -> Page {
             }
         }
     };
-    visit.show(EVENT_TYPES.titled(&event_type.name).actions(actions), describe(&event_type))
+    visit.show(EVENT_TYPES.titled(&event_type.name).actions(actions), describe(&visit, &event_type))
 }
 
 fn filled_in(event_type: &EventTypeView) -> Fields {

@@ -1,8 +1,8 @@
 //! Who changed what.
 
-use maud::html;
+use maud::{Markup, html};
 use watchpost_domain::ids::{DeliveryId, EndpointId, WatchId};
-use watchpost_service::audit::OPERATOR_ACTOR_PREFIX;
+use watchpost_service::audit::{AuditEntryView, OPERATOR_ACTOR_PREFIX};
 use watchpost_service::listing::Paging;
 
 use super::{deliveries, endpoints, watches};
@@ -17,62 +17,71 @@ pub async fn show(visit: Visit) -> Page {
     let body = html! {
         section.card {
             @if entries.is_empty() {
-                (empty(AUDIT.icon, "Nothing has been changed yet", "Changes made here or through the API are listed for 30 days.", html! {}))
+                (empty(AUDIT.icon, t!("audit-empty"), t!("audit-empty-advice"), html! {}))
             } @else {
                 table {
-                    thead { tr { th { "Action" } th.optional { "By" } th.end { "When" } } }
-                    tbody {
-                        @for entry in &entries {
-                            tr {
-                                td.main {
-                                    strong { (describe(&entry.action)) }
-                                    small { a href=[page_of(&entry.target_id)] { code { (entry.target_id) } } }
-                                }
-                                td.optional {
-                                    @match entry.actor.strip_prefix(OPERATOR_ACTOR_PREFIX) {
-                                        Some(actor) => { "Your provider" small { code { (actor) } } },
-                                        None => code { (entry.actor) },
-                                    }
-                                }
-                                td.end { (relative(entry.created_at, visit.now)) small.optional { (exact(entry.created_at)) } }
-                            }
+                    thead {
+                        tr {
+                            th { (t!("audit-action")) }
+                            th.optional { (t!("audit-by")) }
+                            th.end { (t!("audit-when")) }
                         }
                     }
+                    tbody { @for entry in &entries { (row(&visit, entry)) } }
                 }
             }
         }
     };
-    visit.show(
-        AUDIT.screen().about("The 100 newest changes, each with an identifier of the key or link that made it."),
-        body,
-    )
+    visit.show(AUDIT.screen().about(t!("audit-about")), body)
 }
 
-pub fn describe(action: &str) -> &str {
+fn row(visit: &Visit, entry: &AuditEntryView) -> Markup {
+    let operator = entry.actor.strip_prefix(OPERATOR_ACTOR_PREFIX);
+    let name = entry.user.clone().or_else(|| operator.map(|_| t!("audit-provider")));
+    let actor = html! { code { (operator.unwrap_or(&entry.actor)) } };
+    html! {
+        tr {
+            td.main {
+                strong { (describe(&entry.action)) }
+                small { a href=[page_of(&entry.target_id)] { code { (entry.target_id) } } }
+                @if let Some(user) = &entry.user { small.clipped.phone-only { (user) } }
+            }
+            td.optional {
+                @match name {
+                    Some(name) => { div.name title=(name) { (name) } small { (actor) } },
+                    None => (actor),
+                }
+            }
+            td.end { (relative(entry.created_at, visit.now)) small.optional { (exact(entry.created_at)) } }
+        }
+    }
+}
+
+pub fn describe(action: &str) -> String {
     match action {
-        "dashboard.viewed" => "Opened the dashboard",
-        "delivery.retried" => "Retried a delivery",
-        "endpoint.created" => "Created an endpoint",
-        "endpoint.deleted" => "Deleted an endpoint",
-        "endpoint.enabled" => "Resumed an endpoint",
-        "endpoint.paused" => "Paused an endpoint",
-        "endpoint.recovered" => "Started a recovery",
-        "endpoint.replayed" => "Sent events again",
-        "endpoint.tested" => "Sent a test event",
-        "endpoint.updated" => "Changed an endpoint",
-        "incident.acknowledged" => "Acknowledged an incident",
-        "rotation.activated" => "Activated a new secret",
-        "rotation.cancelled" => "Discarded a new secret",
-        "rotation.staged" => "Made a new secret",
-        "secret.rotated" => "Replaced a secret",
-        "watch.created" => "Created a watch",
-        "watch.deleted" => "Deleted a watch",
-        "watch.updated" => "Changed a watch",
-        "watchlist.created" => "Created a watchlist",
-        "watchlist.deleted" => "Deleted a watchlist",
-        "watchlist.updated" => "Changed a watchlist",
-        "watchlists.imported" => "Imported watchlists",
-        other => other,
+        "dashboard.viewed" => t!("audit-dashboard-viewed"),
+        "delivery.retried" => t!("audit-delivery-retried"),
+        "endpoint.created" => t!("audit-endpoint-created"),
+        "endpoint.deleted" => t!("audit-endpoint-deleted"),
+        "endpoint.enabled" => t!("audit-endpoint-enabled"),
+        "endpoint.paused" => t!("audit-endpoint-paused"),
+        "endpoint.recovered" => t!("audit-endpoint-recovered"),
+        "endpoint.replayed" => t!("audit-endpoint-replayed"),
+        "endpoint.tested" => t!("audit-endpoint-tested"),
+        "endpoint.updated" => t!("audit-endpoint-updated"),
+        "incident.acknowledged" => t!("audit-incident-acknowledged"),
+        "rotation.activated" => t!("audit-rotation-activated"),
+        "rotation.cancelled" => t!("audit-rotation-cancelled"),
+        "rotation.staged" => t!("audit-rotation-staged"),
+        "secret.rotated" => t!("audit-secret-rotated"),
+        "watch.created" => t!("audit-watch-created"),
+        "watch.deleted" => t!("audit-watch-deleted"),
+        "watch.updated" => t!("audit-watch-updated"),
+        "watchlist.created" => t!("audit-watchlist-created"),
+        "watchlist.deleted" => t!("audit-watchlist-deleted"),
+        "watchlist.updated" => t!("audit-watchlist-updated"),
+        "watchlists.imported" => t!("audit-watchlists-imported"),
+        other => other.to_owned(),
     }
 }
 

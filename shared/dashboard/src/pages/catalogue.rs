@@ -34,7 +34,7 @@ pub async fn subscriptions(visit: &Visit) -> Result<Listing<EndpointView>> {
 
 /// What `keep` takes from each watch. Whole watches, of up to 1,000 items each, would be too much to hold.
 pub async fn watches<T>(visit: &Visit, keep: impl Fn(WatchView) -> T) -> Result<Listing<T>> {
-    if !visit.can(Scope::WatchesRead) {
+    if !visit.offering.feed || !visit.can(Scope::WatchesRead) {
         return Ok(Listing { result: Vec::new(), next_offset: None });
     }
     let keep = &keep;

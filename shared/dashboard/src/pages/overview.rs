@@ -1,7 +1,7 @@
 //! The first page: how deliveries are going, and what needs attention.
 
 use maud::{Markup, html};
-use watchpost_domain::access::Scope;
+use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::endpoint::IncidentStatus;
 use watchpost_service::endpoints::EndpointView;
 
@@ -10,7 +10,7 @@ use super::watches::warnings;
 use super::{catalogue, deliveries, endpoints, standing};
 use crate::failure::Page;
 use crate::ui::explain::explain;
-use crate::ui::format::{count, relative};
+use crate::ui::format::{number, relative};
 use crate::ui::icons::Icon;
 use crate::ui::layout::{DELIVERIES, ENDPOINTS, OVERVIEW, USAGE, WATCHES, WATCHLISTS};
 use crate::ui::notice::banner;
@@ -23,7 +23,8 @@ const SHOWN_ENDPOINTS: usize = 6;
 
 pub async fn show(visit: Visit) -> Page {
     if !visit.sees_deliveries() {
-        return go_to(if visit.can(Scope::WatchlistsRead) { WATCHLISTS.path } else { USAGE.path });
+        let sees_watchlists = visit.offering.prices && visit.can(Scope::WatchlistsRead);
+        return go_to(if sees_watchlists { WATCHLISTS.path } else { USAGE.path });
     }
     let traffic = Traffic::load(&visit, None).await?;
     let usage = visit.service.usage(&visit.caller, None).await?;
@@ -38,7 +39,7 @@ pub async fn show(visit: Visit) -> Page {
     let attention = html! { (standing::banners(&visit, &usage)) (watch_warnings(&warnings)) };
     let mut all = subscriptions.result;
     all.extend(webhooks.into_iter().flatten());
-    let screen = OVERVIEW.screen().about("How your webhooks are doing.");
+    let screen = OVERVIEW.screen().about(t!("overview-about"));
     if all.is_empty() && traffic.latest.is_empty() {
         return visit.show(screen, html! { (attention) (first_steps(&visit)) });
     }
@@ -46,36 +47,43 @@ pub async fn show(visit: Visit) -> Page {
     let incidents: Vec<_> = all.iter().filter_map(endpoints::unresolved).collect();
     let unseen = incidents.iter().filter(|incident| incident.status == IncidentStatus::Open).count();
     let incident_note = match (incidents.len(), unseen) {
-        _ if is_partial => "Among your newest endpoints".to_owned(),
-        (0, _) if !warnings.is_empty() => "But a watch needs attention".to_owned(),
-        (0, _) => "No endpoint is failing".to_owned(),
-        (_, 0) => "All acknowledged".to_owned(),
-        _ => format!("{unseen} not acknowledged"),
+        _ if is_partial => t!("overview-among-newest"),
+        (0, _) if !warnings.is_empty() => t!("overview-watch-needs-attention"),
+        (0, _) => t!("overview-none-failing"),
+        (_, 0) => t!("overview-all-acknowledged"),
+        _ => t!("overview-unacknowledged", count = unseen),
     };
-    let incident_note = standing::stoppage(&visit, &usage).map_or(incident_note, str::to_owned);
+    let incident_note = standing::stoppage(&visit, &usage).unwrap_or(incident_note);
     let body = html! {
         (attention)
-        div.tiles { (traffic.tiles(&visit)) (tile("Open incidents", incidents.len(), incident_note)) }
+        div.tiles {
+            (traffic.tiles(&visit))
+            (tile(t!("overview-open-incidents"), number(incidents.len() as u64), incident_note))
+        }
         @for endpoint in all.iter().take(SHOWN_INCIDENTS) { (incident(&visit, endpoint)) }
         (traffic.chart(&visit, OVERVIEW.path))
         div.columns {
             (card(
-                "Latest deliveries",
-                html! { a href=(DELIVERIES.path) { "View all" } },
+                t!("overview-latest"),
+                html! { a href=(DELIVERIES.path) { (t!("overview-view-all")) } },
                 deliveries::brief_table(&visit, &traffic.latest, Some(&all)),
             ))
             div.stack { (endpoint_list(&visit, &all, incidents.len().max(SHOWN_ENDPOINTS))) (traffic.errors()) }
         }
     };
-    let create = html! { @if visit.can(Scope::WebhooksWrite) { (new_button("New endpoint", endpoints::NEW)) } };
+    let create = html! { @if may_add_endpoint(&visit) { (new_button(t!("overview-new-endpoint"), endpoints::NEW)) } };
     visit.show(screen.actions(create).live_if(traffic.is_fresh(&visit)), body)
+}
+
+pub fn may_add_endpoint(visit: &Visit) -> bool {
+    visit.can(Scope::WebhooksWrite) && visit.caller.is_capable_of(Capability::ManageEndpoint)
 }
 
 fn watch_warnings(warnings: &[Markup]) -> Markup {
     html! {
         @for warning in warnings.iter().take(SHOWN_WARNINGS) { (warning) }
         @if let more @ 1.. = warnings.len().saturating_sub(SHOWN_WARNINGS) {
-            p { a href=(WATCHES.path) { (count(more as u64, "more warning", "more warnings")) " about your watches" } }
+            p { a href=(WATCHES.path) { (t!("overview-more-warnings", count = more)) } }
         }
     }
 }
@@ -84,11 +92,11 @@ fn incident(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let Some(incident) = endpoints::unresolved(endpoint) else { return html! {} };
     let tone = if incident.status == IncidentStatus::Open { Tone::Bad } else { Tone::Warn };
     let detail = html! {
-        "It began " (relative(incident.opened_at, visit.now)) ". "
+        (t_html!("overview-began", when = relative(incident.opened_at, visit.now))) " "
         @if let Some(code) = endpoint.last_error_code.or(incident.error_code) { (explain(code, None).meaning) }
     };
-    let look = html! { a.button href=(endpoints::path(&endpoint.id)) { "Look into it" } };
-    banner(tone, &format!("{} is failing", endpoints::name(endpoint)), detail, look)
+    let look = html! { a.button href=(endpoints::path(&endpoint.id)) { (t!("overview-look")) } };
+    banner(tone, t!("overview-failing", name = endpoints::name(endpoint)), detail, look)
 }
 
 fn endpoint_list(visit: &Visit, all: &[EndpointView], most: usize) -> Markup {
@@ -97,26 +105,29 @@ fn endpoint_list(visit: &Visit, all: &[EndpointView], most: usize) -> Markup {
             @for endpoint in all.iter().take(most) {
                 li.linked { (endpoints::summary(endpoint)) (endpoints::health(endpoint)) }
             }
-            @if all.is_empty() { li.muted { "There are none at the moment." } }
+            @if all.is_empty() { li.muted { (t!("overview-no-endpoints")) } }
         }
     };
-    card("Endpoints", html! { @if visit.can(Scope::WebhooksRead) { a href=(ENDPOINTS.path) { "View all" } } }, rows)
+    let view_all =
+        html! { @if visit.can(Scope::WebhooksRead) { a href=(ENDPOINTS.path) { (t!("overview-view-all")) } } };
+    card(ENDPOINTS.name(), view_all, rows)
 }
 
 fn first_steps(visit: &Visit) -> Markup {
     let start = html! {
-        @if visit.can(Scope::WebhooksWrite) { (new_button("New endpoint", endpoints::NEW)) }
-        @else if visit.can(Scope::WatchesWrite) { (new_button("New watch", super::watches::NEW)) }
+        @if may_add_endpoint(visit) { (new_button(t!("overview-new-endpoint"), endpoints::NEW)) }
+        @else if visit.offering.feed && visit.can(Scope::WatchesWrite) {
+            (new_button(t!("overview-new-watch"), super::watches::NEW))
+        }
     };
-    let advice =
-        "Tell us where to send events. We sign each one, retry it if it fails, and show you here what happened.";
+    let advice = t!("overview-first-advice");
     html! {
         section.card {
-            (empty(Icon::SEND, "Receive your first webhook", advice, start))
+            (empty(Icon::SEND, t!("overview-first"), advice, start))
             ol.steps {
-                li { strong { "Add an endpoint" } p { "Give an HTTPS URL and choose the events that it gets." } }
-                li { strong { "Verify the signature" } p { "Your secret works with any Standard Webhooks library." } }
-                li { strong { "Send a test" } p { "See the payload, and your server's status, within seconds." } }
+                li { strong { (t!("overview-step-add")) } p { (t!("overview-step-add-about")) } }
+                li { strong { (t!("overview-step-verify")) } p { (t!("overview-step-verify-about")) } }
+                li { strong { (t!("overview-step-test")) } p { (t!("overview-step-test-about")) } }
             }
         }
     }

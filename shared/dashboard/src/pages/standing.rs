@@ -9,10 +9,11 @@ use watchpost_domain::time::{DAY, Timestamp};
 use watchpost_service::workspaces::Usage;
 
 use crate::fields::link;
-use crate::ui::format::{count, exact, iso_date, number, relative};
+use crate::ui::format::{exact, relative};
 use crate::ui::layout::{HISTORY, WATCHES};
 use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
+use crate::ui::typed_time::Precision;
 use crate::visit::Visit;
 
 const EXPIRY_NOTICE: Duration = DAY.saturating_mul(14);
@@ -23,14 +24,14 @@ fn expired_at(visit: &Visit, usage: &Usage) -> Option<Timestamp> {
 }
 
 /// The plan's limit, if more watch items than that are in use.
-fn exceeded_limit(usage: &Usage) -> Option<u64> {
-    usage.watch_item_limit.filter(|limit| usage.watch_items > *limit)
+fn exceeded_limit(visit: &Visit, usage: &Usage) -> Option<u64> {
+    usage.watch_item_limit.filter(|limit| visit.offering.feed && usage.watch_items > *limit)
 }
 
 /// What is not being sent, in a few words, if the workspace is suspended.
-pub fn stoppage(visit: &Visit, usage: &Usage) -> Option<&'static str> {
-    let expired = expired_at(visit, usage).map(|_| "Suspended: nothing is being sent");
-    expired.or(exceeded_limit(usage).map(|_| "Your watches are suspended"))
+pub fn stoppage(visit: &Visit, usage: &Usage) -> Option<String> {
+    let expired = expired_at(visit, usage).map(|_| t!("standing-nothing-sent"));
+    expired.or(exceeded_limit(visit, usage).map(|_| t!("standing-watches-suspended")))
 }
 
 pub fn banners(visit: &Visit, usage: &Usage) -> Markup {
@@ -40,20 +41,20 @@ pub fn banners(visit: &Visit, usage: &Usage) -> Markup {
 pub fn suspension(visit: &Visit, usage: &Usage) -> Markup {
     html! {
         @if let Some(expiry) = expired_at(visit, usage) {
-            @let detail = html! {
-                "Your plan expired on " (exact(expiry)) ". Nothing is sent to any endpoint or watch, and events from "
-                "this time will not be sent later. Renew the plan with your provider."
+            @let detail = if visit.offering.feed {
+                t!("standing-expired-with-watches", time = exact(expiry))
+            } else {
+                t!("standing-expired", time = exact(expiry))
             };
-            (banner(Tone::Bad, "This workspace is suspended", detail, html! {}))
+            (banner(Tone::Bad, t!("standing-suspended"), detail, html! {}))
         }
-        @if let Some(limit) = exceeded_limit(usage) {
-            @let detail = html! {
-                "You have " (count(usage.watch_items, "watch item", "watch items")) ", and your plan allows " (number(limit))
-                ". No watch sends anything, and events from this time will not be sent later. Remove "
-                (count(usage.watch_items - limit, "item", "items")) ", or ask your provider for a larger plan."
+        @if let Some(limit) = exceeded_limit(visit, usage) {
+            @let count = usage.watch_items;
+            @let detail = t!("standing-too-many-items", count = count, limit = limit, excess = count - limit);
+            @let watches = html! {
+                @if visit.can(Scope::WatchesRead) { a.button href=(WATCHES.path) { (t!("standing-see-watches")) } }
             };
-            @let watches = html! { @if visit.can(Scope::WatchesRead) { a.button href=(WATCHES.path) { "See the watches" } } };
-            (banner(Tone::Bad, "Your watches are suspended", detail, watches))
+            (banner(Tone::Bad, t!("standing-watches-suspended"), detail, watches))
         }
     }
 }
@@ -61,36 +62,42 @@ pub fn suspension(visit: &Visit, usage: &Usage) -> Markup {
 fn coming_expiry(visit: &Visit, usage: &Usage) -> Markup {
     let is_near = |expiry: &Timestamp| *expiry > visit.now && expiry.since(visit.now) <= EXPIRY_NOTICE;
     let Some(expiry) = usage.expires_at.filter(is_near) else { return html! {} };
-    let detail = html! {
-        "It ends " (relative(expiry, visit.now)) ", on " (exact(expiry)) ". From then on nothing is sent. "
-        "Unless it renews by itself, renew it with your provider before that."
-    };
-    banner(Tone::Warn, "Your plan is about to expire", detail, html! {})
+    let detail = t_html!("standing-expiring-detail", when = relative(expiry, visit.now), time = exact(expiry));
+    banner(Tone::Warn, t!("standing-expiring"), detail, html! {})
 }
 
 fn gaps(visit: &Visit, usage: &Usage) -> Markup {
-    let ended: Vec<_> = usage.suspensions.iter().filter_map(|gap| Some((gap.from, gap.until?, &gap.reason))).collect();
+    let has_feed = visit.offering.feed;
+    let gaps = usage.suspensions.iter().filter(|gap| has_feed || matches!(gap.reason, SuspensionReason::PlanExpired));
+    let ended: Vec<_> = gaps.filter_map(|gap| Some((gap.from, gap.until?, &gap.reason))).collect();
     let Some((oldest, ..)) = ended.last() else { return html! {} };
-    let search =
-        |from, until| link(HISTORY.path, &[("since", Some(&iso_date(from))), ("until", Some(&iso_date(until)))]);
+    let search = |from, until| {
+        let [since, until] = [from, until].map(|time| Precision::Day.write(time));
+        link(HISTORY.path, &[("since", Some(&since)), ("until", Some(&until))])
+    };
     let detail = html! {
         @for (from, until, reason) in ended.iter().take(SHOWN_GAPS) {
             p {
-                "From " (exact(*from)) " to " (exact(*until))
-                @match reason {
-                    SuspensionReason::PlanExpired => " nothing was sent, because your plan had expired. ",
-                    SuspensionReason::WatchItemLimit => " no watch sent anything, because you had more items than your plan allowed. ",
+                (describe_gap(*from, *until, reason)) " "
+                @if has_feed && visit.can(Scope::EventsRead) {
+                    a href=(search(*from, *until)) { (t!("standing-search-gap")) }
                 }
-                @if visit.can(Scope::EventsRead) { a href=(search(*from, *until)) { "Search those days" } }
             }
         }
         p {
             @if ended.len() > SHOWN_GAPS {
-                "There were " (ended.len() - SHOWN_GAPS) " more, the first from " (exact(*oldest)) ". "
+                (t!("standing-more-gaps", count = ended.len() - SHOWN_GAPS, time = exact(*oldest))) " "
             }
-            "Events from a gap are not sent later. The history has those that watches missed; for others, ask your provider."
+            @if has_feed { (t!("standing-gap-advice-with-history")) } @else { (t!("standing-gap-advice")) }
         }
     };
-    let title = if ended.len() == 1 { "There was a gap in your notices" } else { "There were gaps in your notices" };
+    let title = if ended.len() == 1 { t!("standing-gap") } else { t!("standing-gaps") };
     banner(Tone::Warn, title, detail, html! {})
+}
+
+fn describe_gap(from: Timestamp, until: Timestamp, reason: &SuspensionReason) -> String {
+    match reason {
+        SuspensionReason::PlanExpired => t!("standing-gap-expired", from = exact(from), until = exact(until)),
+        SuspensionReason::WatchItemLimit => t!("standing-gap-items", from = exact(from), until = exact(until)),
+    }
 }

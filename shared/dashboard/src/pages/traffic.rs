@@ -12,6 +12,7 @@ use crate::ui::chart::{Range, chart};
 use crate::ui::explain::explain;
 use crate::ui::format::{millis, number, percent};
 use crate::ui::icons::Icon;
+use crate::ui::layout::DELIVERIES;
 use crate::ui::parts::{card, empty, tile};
 use crate::visit::{Visit, first};
 
@@ -47,24 +48,25 @@ impl Traffic {
         let failed = by_status.get(&Status::Failed).copied().unwrap_or(0);
         let counting = self.awaits_first_count(visit);
         let seen = self.latest.len() as u64;
-        let note = |known: Option<String>, unknown: &str| {
-            known.unwrap_or_else(|| if counting { "Being counted" } else { unknown }.to_owned())
+        let most_within = latency_ms.p95.map(|p95| t!("traffic-most-within", time = millis(p95)));
+        let note = |known: Option<String>, unknown: String| {
+            known.unwrap_or_else(|| if counting { t!("traffic-counting") } else { unknown })
         };
         html! {
             @if counting {
-                (tile("Deliveries", html! { (seen) @if seen == LATEST { "+" } }, "In the last minute"))
+                (tile(DELIVERIES.name(), html! { (seen) @if seen == LATEST { "+" } }, t!("traffic-last-minute")))
             } @else {
-                (tile("Deliveries", number(*total), "In the last 7 days"))
+                (tile(DELIVERIES.name(), number(*total), t!("traffic-last-week")))
             }
             (tile(
-                "Success rate",
+                t!("traffic-success-rate"),
                 or_dash(success_rate.map(percent)),
-                note(success_rate.map(|_| format!("{} failed", number(failed))), "None has finished yet"),
+                note(success_rate.map(|_| t!("traffic-failed", count = failed)), t!("traffic-none-finished")),
             ))
             (tile(
-                "Median latency",
+                t!("traffic-latency"),
                 or_dash(latency_ms.p50.map(millis)),
-                note(latency_ms.p95.map(|p95| format!("95% within {}", millis(p95))), "No attempts yet"),
+                note(most_within, t!("traffic-no-attempts")),
             ))
         }
     }
@@ -72,22 +74,27 @@ impl Traffic {
     /// `path` is the page that shows it.
     pub fn chart(&self, visit: &Visit, path: &str) -> Markup {
         if self.awaits_first_count(visit) {
-            let advice = "The chart and the figures follow within a minute.";
-            return html! { section.card { (empty(Icon::BARS, "Your first deliveries are in", advice, html! {})) } };
+            let advice = t!("traffic-first-advice");
+            return html! { section.card { (empty(Icon::BARS, t!("traffic-first"), advice, html! {})) } };
         }
         let range = match visit.query.text("range") {
             "day" => Range::Day,
             "week" => Range::Week,
             _ => Range::fitting(&self.metrics.series, visit.now),
         };
+        let choices = [(Range::Day, "day", t!("traffic-day")), (Range::Week, "week", t!("traffic-week"))];
         let switch = html! {
-            nav.switch aria-label="Period" {
-                @for (choice, code, label) in [(Range::Day, "day", "24 hours"), (Range::Week, "week", "7 days")] {
+            nav.switch aria-label=(t!("traffic-period")) {
+                @for (choice, code, label) in choices {
                     a href={ (path) "?range=" (code) } aria-current=[(choice == range).then_some("true")] { (label) }
                 }
             }
         };
-        html! { @if self.metrics.total > 0 { (card("Deliveries over time", switch, chart(&self.metrics.series, range, visit.now))) } }
+        html! {
+            @if self.metrics.total > 0 {
+                (card(t!("traffic-over-time"), switch, chart(&self.metrics.series, range, visit.now)))
+            }
+        }
     }
 
     /// Why deliveries have not arrived, most common first.
@@ -102,6 +109,6 @@ impl Traffic {
                 }
             }
         };
-        html! { @if !errors.is_empty() { (card("Not delivered, by cause", html! {}, rows)) } }
+        html! { @if !errors.is_empty() { (card(t!("traffic-causes"), html! {}, rows)) } }
     }
 }

@@ -5,30 +5,36 @@ use watchpost_service::workspaces::Usage;
 
 use super::standing;
 use crate::failure::Page;
+use crate::site::Site;
 use crate::ui::format::number;
-use crate::ui::layout::USAGE;
+use crate::ui::layout::{ENDPOINTS, USAGE, WATCHLISTS};
 use crate::ui::parts::Tone;
 use crate::visit::Visit;
 
 pub async fn show(visit: Visit) -> Page {
     let usage = visit.service.usage(&visit.caller, None).await?;
-    let body = html! { (standing::banners(&visit, &usage)) (meters(&usage)) };
-    visit.show(USAGE.screen().about("What you use of your plan. Deliveries and retries are not metered."), body)
+    let body = html! { (standing::banners(&visit, &usage)) (meters(&visit, &usage)) };
+    visit.show(USAGE.screen().about(t!("usage-about")), body)
 }
 
-pub fn meters(usage: &Usage) -> Markup {
-    let reads = format!("Events read from the history in {}. The count starts again each month, by UTC.", usage.period);
+/// The console has them all, since the operator sets a limit for each.
+pub fn meters(visit: &Visit, usage: &Usage) -> Markup {
+    let [feed, prices] = [visit.offering.feed, visit.offering.prices].map(|has| has || visit.site == Site::Console);
+    let endpoints_note = if feed { t!("usage-endpoints-note") } else { String::new() };
+    let reads_note = t!("usage-reads-note", month = &usage.period);
     html! {
         div.meters {
-            (meter("Endpoints", usage.endpoints, usage.endpoint_limit, "The webhooks of watches do not count."))
-            (meter("Watch items", usage.watch_items, usage.watch_item_limit, "An item takes one slot, however large its area."))
-            (meter("Watchlists", usage.watchlists, usage.watchlist_limit, "One for each product and target price."))
-            (meter("History reads", usage.events_read, usage.event_read_limit, &reads))
+            (meter(ENDPOINTS.name(), usage.endpoints, usage.endpoint_limit, endpoints_note))
+            @if feed { (meter(t!("usage-items"), usage.watch_items, usage.watch_item_limit, t!("usage-items-note"))) }
+            @if prices {
+                (meter(WATCHLISTS.name(), usage.watchlists, usage.watchlist_limit, t!("usage-watchlists-note")))
+            }
+            @if feed { (meter(t!("usage-reads"), usage.events_read, usage.event_read_limit, reads_note)) }
         }
     }
 }
 
-fn meter(label: &str, used: u64, limit: Option<u64>, note: &str) -> Markup {
+fn meter(label: String, used: u64, limit: Option<u64>, note: String) -> Markup {
     let tone = match limit {
         Some(limit) if used > limit => Tone::Bad,
         Some(limit) if used as f64 >= limit as f64 * 0.8 => Tone::Warn,
@@ -41,9 +47,9 @@ fn meter(label: &str, used: u64, limit: Option<u64>, note: &str) -> Markup {
                 (number(used)) " "
                 small {
                     @match limit {
-                        None => "with no limit",
-                        Some(0) => "· not in the plan",
-                        Some(limit) => { "of " (number(limit)) },
+                        None => (t!("usage-no-limit")),
+                        Some(0) => { "· " (t!("usage-not-in-plan")) },
+                        Some(limit) => (t!("usage-of", limit = limit)),
                     }
                 }
             }

@@ -1,14 +1,13 @@
 //! Deliveries over time, as stacked bars. Sizes are SVG attributes, since the CSP allows no inline style.
 
-use std::time::Duration;
-
 use maud::{Markup, html};
 use watchpost_domain::delivery::Status;
-use watchpost_domain::time::{DAY, HOUR, Timestamp};
+use watchpost_domain::time::{DAY, HOUR, Moment, Timestamp};
 use watchpost_service::metrics::MetricsHour;
 
-use super::format::{clock, count, day, number};
+use super::format::{clock, day, decimal, number, zone_name};
 use super::parts::delivery_status;
+use crate::viewer;
 
 /// From the bottom of a bar to its top. What is being sent counts as pending.
 const LAYERS: [Status; 4] = [Status::Delivered, Status::Pending, Status::Failed, Status::Cancelled];
@@ -36,27 +35,40 @@ impl Range {
         if series.iter().all(|hour| hour.hour + DAY > now) { Self::Day } else { Self::Week }
     }
 
-    /// How long a bar is, how many bars there are, and how far apart the labels stand.
-    fn scale(self) -> (Duration, u32, Duration) {
+    /// In hours: how far back it goes, how long a bar is, and how far apart the labels stand.
+    fn scale(self) -> (u32, u8, u8) {
         match self {
-            Self::Day => (HOUR, 24, 4 * HOUR),
-            Self::Week => (3 * HOUR, 57, DAY),
+            Self::Day => (23, 1, 4),
+            Self::Week => (168, 3, 24),
         }
     }
 
     fn bars(self, series: &[MetricsHour], now: Timestamp) -> Vec<Bar> {
-        let (step, bars, _) = self.scale();
-        let bar = |start| {
-            let mut layers = [0; 4];
-            for (status, count) in
-                series.iter().filter(|hour| hour.hour.floor(step) == start).flat_map(|h| &h.by_status)
-            {
+        let (hours_back, bar_hours, _) = self.scale();
+        let mut bars = Vec::new();
+        for start in (0..=hours_back).rev().map(|back| now.floor(HOUR) - HOUR * back) {
+            // An hour that the clocks repeat has a bar of its own.
+            if bars.is_empty() || bar_hours == 1 || begins_period(start, bar_hours) {
+                bars.push(Bar { start, layers: [0; 4] });
+            }
+            let Some(Bar { layers, .. }) = bars.last_mut() else { continue };
+            for (status, count) in series.iter().filter(|hour| hour.hour == start).flat_map(|hour| &hour.by_status) {
                 layers[LAYERS.iter().position(|layer| layer == status).unwrap_or(1)] += count;
             }
-            Bar { start, layers }
-        };
-        (0..bars).rev().map(|back| bar(now.floor(step) - step * back)).collect()
+        }
+        bars
     }
+}
+
+/// Whether this is the first hour to begin in a period of so many hours, counted from the viewer's midnight.
+///
+/// The metrics go by the hours of UTC, so in a zone like India's a day's first bar begins at half past.
+fn begins_period(hour: Timestamp, hours: u8) -> bool {
+    let period = |time: Timestamp| {
+        let local = viewer::zone().to_datetime(Moment::from(time).into());
+        (local.date(), local.hour().unsigned_abs() / hours)
+    };
+    period(hour) != period(hour - HOUR)
 }
 
 /// A round number, at least `most`, whose quarters are whole.
@@ -71,13 +83,13 @@ fn share(part: f64, whole: f64) -> String {
 
 pub fn chart(series: &[MetricsHour], range: Range, now: Timestamp) -> Markup {
     let bars = range.bars(series, now);
-    let (.., label_step) = range.scale();
+    let (.., label_hours) = range.scale();
     let top = ceiling(bars.iter().map(Bar::total).max().unwrap_or(0));
     let slots = bars.len() as f64;
     let sums: Vec<u64> = (0..LAYERS.len()).map(|layer| bars.iter().map(|bar| bar.layers[layer]).sum()).collect();
     html! {
         figure.chart {
-            svg role="img" aria-label={ (count(sums.iter().sum(), "delivery", "deliveries")) " over time" } {
+            svg role="img" aria-label=(t!("chart-summary", count = sums.iter().sum::<u64>())) {
                 @for quarter in 0..=4 {
                     @let y = share((4 - quarter) as f64, 4.0);
                     line x1="0" x2="100%" y1=(y) y2=(y) {}
@@ -85,7 +97,7 @@ pub fn chart(series: &[MetricsHour], range: Range, now: Timestamp) -> Markup {
                 }
                 @for (slot, bar) in bars.iter().enumerate() {
                     (column(bar, slot as f64, slots, top as f64))
-                    @if bar.start.floor(label_step) == bar.start {
+                    @if begins_period(bar.start, label_hours) {
                         text.when x=(share(slot as f64 + 0.5, slots)) y="100%" dy="20" text-anchor="middle" {
                             @if range == Range::Day { (clock(bar.start)) } @else { (day(bar.start)) }
                         }
@@ -97,7 +109,7 @@ pub fn chart(series: &[MetricsHour], range: Range, now: Timestamp) -> Markup {
                     @let (tone, label) = delivery_status(status);
                     span.legend.(tone) { (label) " " b { (number(sum)) } }
                 }
-                span.zone { "Times in UTC" }
+                span.zone { (t!("chart-zone", zone = zone_name())) }
             }
         }
     }
@@ -106,8 +118,8 @@ pub fn chart(series: &[MetricsHour], range: Range, now: Timestamp) -> Markup {
 fn short(value: u64) -> String {
     match value {
         0..1000 => value.to_string(),
-        1000..1_000_000 => format!("{}k", value as f64 / 1e3),
-        _ => format!("{}M", value as f64 / 1e6),
+        1000..1_000_000 => format!("{}k", decimal(value as f64 / 1e3)),
+        _ => format!("{}M", decimal(value as f64 / 1e6)),
     }
 }
 
@@ -123,7 +135,7 @@ fn column(bar: &Bar, slot: f64, slots: f64, top: f64) -> Markup {
     html! {
         g {
             title {
-                (day(bar.start)) ", from " (clock(bar.start)) " UTC"
+                (t!("chart-bar", day = day(bar.start), clock = clock(bar.start)))
                 @for ((_, label), count, ..) in &layers { "\n" (label) ": " (number(*count)) }
             }
             rect.slot x=(share(slot, slots)) width=(share(1.0, slots)) height="100%" {}
@@ -147,5 +159,19 @@ mod tests {
         let bars = Range::Week.bars(&(0..=168).map(hour).collect::<Vec<_>>(), now);
         assert_eq!(bars.iter().map(Bar::total).sum::<u64>(), 3 * 169);
         assert_eq!(bars[1].layers, [6, 3, 0, 0]);
+    }
+
+    #[test]
+    fn a_day_begins_at_the_viewers_midnight_or_as_near_as_the_metrics_allow() {
+        // Helsinki's clocks skip 03:00 on 29 March.
+        let now: Timestamp = "2026-03-31T13:20:00Z".parse().unwrap();
+        for (zone, midnight) in [("Europe/Helsinki", "00:00"), ("America/Denver", "00:00"), ("Asia/Kolkata", "00:30")] {
+            let viewer = viewer::Viewer { zone: jiff::tz::TimeZone::get(zone).ok(), ..Default::default() };
+            let labelled: Vec<_> = viewer::viewed_by(viewer, || {
+                let starts = Range::Week.bars(&[], now).into_iter().map(|bar| bar.start);
+                starts.filter(|start| begins_period(*start, 24)).map(clock).collect()
+            });
+            assert_eq!(labelled, [midnight; 7], "{zone}");
+        }
     }
 }

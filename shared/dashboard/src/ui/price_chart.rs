@@ -7,7 +7,7 @@ use watchpost_domain::price::Price;
 use watchpost_domain::time::{DAY, HOUR, Timestamp};
 use watchpost_service::prices::PricePoint;
 
-use super::format::{clock, date, day};
+use super::format::{clock, date, day, decimal, zone_name};
 
 /// The part of the width, at least, that the newest price takes. It may have begun a moment ago.
 const NEWEST_SHARE: f64 = 0.03;
@@ -48,7 +48,7 @@ impl Axis {
         let decimals = if self.interval >= 1.0 { 0 } else { (-self.interval.log10()).ceil().max(2.0) as usize };
         (0..=self.intervals).map(move |mark| {
             let value = self.bottom + self.interval * f64::from(mark);
-            (self.y(value), format!("{value:.decimals$}"))
+            (self.y(value), decimal(format!("{value:.decimals$}")))
         })
     }
 }
@@ -81,6 +81,38 @@ fn line(steps: &[Step], axis: &Axis) -> String {
     path
 }
 
+/// As the viewer's language writes it.
+pub fn amount(price: Price) -> String {
+    decimal(price.with_cents())
+}
+
+pub fn money(price: Price, currency: &str) -> String {
+    format!("{} {currency}", amount(price))
+}
+
+/// For those who cannot see the chart.
+fn summary(currency: &str, start: Timestamp, extremes: [Price; 2], latest: Option<Price>) -> String {
+    let date = date(start);
+    let [lowest, highest] = extremes.map(amount);
+    match latest.map(amount) {
+        Some(latest) => t!(
+            "watchlists-chart-summary",
+            currency = currency,
+            date = date,
+            lowest = lowest,
+            highest = highest,
+            latest = latest
+        ),
+        None => t!(
+            "watchlists-chart-summary-no-offer",
+            currency = currency,
+            date = date,
+            lowest = lowest,
+            highest = highest
+        ),
+    }
+}
+
 /// `history` is oldest first. `None` if it has no price to draw.
 pub fn price_chart(history: &[PricePoint], target: Option<Price>, currency: &str, now: Timestamp) -> Option<Markup> {
     let prices = history.iter().filter_map(|point| point.price);
@@ -95,9 +127,8 @@ pub fn price_chart(history: &[PricePoint], target: Option<Price>, currency: &str
     let end = now.max(newest.at + newest.at.since(start).mul_f64(NEWEST_SHARE)).max(start + HOUR);
     let steps = steps(history, start, end);
     let when = |at| if end.since(start) < 3 * DAY { format!("{} {}", day(at), clock(at)) } else { date(at) };
-    let latest = newest.price.map_or("no offer".to_owned(), |price| price.to_string());
-    let summary =
-        format!("Best offer in {currency} since {}: lowest {lowest}, highest {highest}, now {latest}", date(start));
+    let summary = summary(currency, start, [lowest, highest], newest.price);
+    let in_bold = |price| html! { b { (money(price, currency)) } };
     Some(html! {
         figure.chart.prices {
             svg role="img" aria-label=(summary) {
@@ -117,13 +148,19 @@ pub fn price_chart(history: &[PricePoint], target: Option<Price>, currency: &str
                     line.target.good x1="0" x2="100%" y1=(y) y2=(y) {}
                 }
                 // A path cannot be given in percent, so it has a frame of its own that stretches.
-                svg viewBox="0 0 100 100" preserveAspectRatio="none" overflow="visible" { path.info d=(line(&steps, &axis)) {} }
+                svg viewBox="0 0 100 100" preserveAspectRatio="none" overflow="visible" {
+                    path.info d=(line(&steps, &axis)) {}
+                }
             }
             figcaption {
-                span.legend.info { "Best offer, lowest " b { (lowest) " " (currency) } }
-                @if let Some(target) = target { span.legend.good.dashed { "Target " b { (target) " " (currency) } } }
-                @if steps.iter().any(|step| step.price.is_none()) { span.legend.neutral { "No offer" } }
-                span.zone { "Times in UTC" }
+                span.legend.info { (t_html!("watchlists-chart-lowest", price = in_bold(lowest))) }
+                @if let Some(target) = target {
+                    span.legend.good.dashed { (t_html!("watchlists-chart-target", price = in_bold(target))) }
+                }
+                @if steps.iter().any(|step| step.price.is_none()) {
+                    span.legend.neutral { (t!("watchlists-no-offer")) }
+                }
+                span.zone { (t!("chart-zone", zone = zone_name())) }
             }
         }
     })

@@ -29,14 +29,18 @@ pub fn card(root: &Value) -> Markup {
         ul.rows.schema {
             @for row in &rows {
                 li {
-                    div { code { (row.path) } @if row.is_required { " " span.muted.small { "required" } } small { (row.description) } }
+                    div {
+                        code { (row.path) }
+                        @if row.is_required { " " span.muted.small { (t!("catalogue-required")) } }
+                        small { (row.description) }
+                    }
                     small { (row.kind) }
                 }
             }
         }
-        @if rows.len() == MAX_ROWS { p.padded.ruled.muted { "The schema below has the rest." } }
+        @if rows.len() == MAX_ROWS { p.padded.ruled.muted { (t!("catalogue-more-fields")) } }
     };
-    html! { @if !rows.is_empty() { (parts::card("Fields", html! {}, list)) } }
+    html! { @if !rows.is_empty() { (parts::card(t!("catalogue-fields"), html! {}, list)) } }
 }
 
 fn add_rows(root: &Value, shape: &Shape, prefix: &str, depth: usize, rows: &mut Vec<Row>) {
@@ -115,6 +119,7 @@ impl<'a> Shape<'a> {
             }
         }
         let format = self.values("format").find_map(Value::as_str).map(|format| format!(" ({})", abridged(format, 40)));
-        words.join(" or ") + &format.unwrap_or_default()
+        let types = words.into_iter().reduce(|first, second| t!("catalogue-either", first = first, second = second));
+        types.unwrap_or_default() + &format.unwrap_or_default()
     }
 }

@@ -6,18 +6,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use maud::{Markup, html};
-use watchpost_domain::event_type::{
-    Audience, DELIVERY_FAILED, EMAIL_REQUESTED, ENDPOINT_DISABLED, TEST, WATCHLIST_TRIGGERED, is_built_in, is_notice,
-};
+use watchpost_domain::event_type::{Audience, EMAIL_REQUESTED, TEST, is_built_in, is_notice};
 use watchpost_service::Result;
 use watchpost_service::events::{Catalogue, TypeSummary};
 use watchpost_service::offering::Offering;
 
 use super::format::number;
 use super::forms::Field;
-use crate::brand;
+use crate::pages::event_types::{described, is_listed};
 use crate::visit::Visit;
-use crate::words::translated;
 
 /// With more than this many, there are groups and a search.
 const MAX_PLAIN: usize = 24;
@@ -84,22 +81,13 @@ impl TypePicker {
         Self { offers_notices, ..self }
     }
 
-    /// A built-in type may concern what this deployment lacks, or have our name in its own.
-    fn belongs_here(&self, name: &str) -> bool {
-        match name {
-            WATCHLIST_TRIGGERED => self.offering.prices,
-            DELIVERY_FAILED => !brand::is_the_operators(),
-            _ => true,
-        }
-    }
-
     fn offers(&self, summary: &TypeSummary) -> bool {
         match self.purpose {
             Purpose::Subscription => {
                 // Tests arrive unasked, and only the operator's bridge may ask for mail.
                 let is_special = [TEST, EMAIL_REQUESTED].contains(&summary.name.as_str())
                     || !self.offers_notices && is_notice(&summary.name)
-                    || !self.belongs_here(&summary.name);
+                    || !is_listed(&summary.name, self.offering);
                 summary.audience == Audience::Workspace && summary.is_published() && !is_special
             }
             Purpose::Watch => summary.audience == Audience::Feed && summary.is_published(),
@@ -107,13 +95,8 @@ impl TypePicker {
         }
     }
 
-    /// The operator's own descriptions stay as they were written.
     fn about(&self, summary: &TypeSummary) -> String {
-        match summary.name.as_str() {
-            ENDPOINT_DISABLED if !self.offering.feed => t!("type-picker-endpoint-disabled"),
-            name if is_built_in(name) => translated(&summary.description),
-            _ => summary.description.clone(),
-        }
+        described(&summary.name, &summary.description, self.offering)
     }
 
     /// In order of name.

@@ -33,7 +33,7 @@ pub async fn show(visit: Visit) -> Page {
             div.stack { (subscriptions) (watches) (keys) }
             (facts(&visit, &workspace))
         }
-        (meters(&usage))
+        (meters(&visit, &usage))
     };
     let buttons = html! {
         nav.switch aria-label="Mode" {

@@ -12,7 +12,7 @@ use watchpost_service::history::export::{Exporter, Format};
 use watchpost_service::{Error, Refusal, RefusalKind, Result, StoreError};
 
 use super::search::Search;
-use crate::ui::format::{count, iso_date};
+use crate::ui::format::iso_date;
 use crate::ui::icons::Icon;
 use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
@@ -128,19 +128,19 @@ impl Export {
         let this = [("offset", search.visit.form.get("offset")), ("part", Some(&*part)), ("pages", Some(&*pages))];
         let next = [("offset", Some(next_offset.as_str())), ("part", Some(&*next_part))];
         let (title, remedy) = match cut {
-            Cut::Size => ("This export does not fit in one file", "Download it, and then go on to the older events."),
-            Cut::Plan => (
-                "Your plan's reads ran out before the end of this export",
-                "Older events are missing from it. Ask your provider for more reads, and then go on to the next part.",
-            ),
+            Cut::Size => (t!("history-export-too-large"), t!("history-export-too-large-advice")),
+            Cut::Plan => (t!("history-export-ran-out"), t!("history-export-ran-out-advice")),
         };
-        let detail = html! {
-            "Part " (part) " holds " (count(self.events, "event", "events")) ", newest first, and has been paid for. " (remedy)
+        let detail = html! { (t!("history-export-part", part = self.part, count = self.events)) " " (remedy) };
+        let download = html! {
+            button.button.primary name="action" value=(action) {
+                (Icon::DOWNLOAD) (t!("history-export-download", part = self.part))
+            }
         };
-        let buttons = html! {
-            (search.form(&this, html! { button.button.primary name="action" value=(action) { (Icon::DOWNLOAD) "Download part " (part) } }))
-            (search.form(&next, html! { button.button name="action" value=(action) { "Go on to part " (next_part) } }))
+        let go_on = html! {
+            button.button name="action" value=(action) { (t!("history-export-go-on", part = self.part + 1)) }
         };
+        let buttons = html! { (search.form(&this, download)) (search.form(&next, go_on)) };
         banner(Tone::Warn, title, detail, buttons)
     }
 }

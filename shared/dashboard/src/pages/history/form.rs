@@ -6,19 +6,20 @@ use watchpost_service::Result;
 use watchpost_service::workspaces::Usage;
 
 use crate::pages::{catalogue, watches};
-use crate::ui::format::count;
+use crate::ui::format::zone_name;
 use crate::ui::forms::field;
 use crate::ui::layout::HISTORY;
 use crate::ui::map::Map;
 use crate::ui::type_picker::{Purpose, TypePicker, is_searching};
+use crate::ui::typed_time::Precision;
 use crate::visit::Visit;
 
 pub fn is_free(visit: &Visit) -> bool {
     visit.caller.mode() == Some(Mode::Test)
 }
 
-pub fn price_of_counting(visit: &Visit) -> &'static str {
-    if is_free(visit) { "Reads are free in test mode." } else { "Counting costs one read." }
+pub fn price_of_counting(visit: &Visit) -> String {
+    if is_free(visit) { t!("history-free") } else { t!("history-price-of-counting") }
 }
 
 /// `None` if there is no limit.
@@ -29,35 +30,34 @@ pub fn reads_left(usage: &Usage) -> Option<u64> {
 pub async fn show(visit: &Visit, usage: &Usage) -> Result<Markup> {
     let watches = watch_options(visit).await?;
     let picker = TypePicker::load(visit, Purpose::History).await?;
-    let map = Map::load(visit, Vec::new(), Vec::new()).await?.drawing_into("area");
-    let is_used = |names: &[&str]| names.iter().any(|name| visit.form.get(name).is_some());
+    let has_place = is_shown(visit, visit.offering.areas, &["point", "area"]);
+    let map = if has_place { Some(Map::load(visit, Vec::new(), Vec::new()).await?.drawing_into("area")) } else { None };
     Ok(html! {
         form.card method="post" action=(HISTORY.path) {
             (visit.tokens())
             div.padded.search {
-                div.grid {
-                    (field(visit, "q", "Words").example("plan miejscowy").hint("In the event's label.").input("text"))
-                    (field(visit, "gmina_teryt", "Municipality").example("146501_1").hint("Its TERYT code.").input("text"))
-                    (field(visit, "key", "Key").input("text"))
-                    @if watches.len() > 1 { (field(visit, "watch_id", "Watch").hint("What its items match.").select(&watches)) }
-                }
-                (field(visit, "parcel_ids", "Parcels").example("146510_8.0502.1/3").hint("Any of these, one on each line.").lines(2))
+                (subject(visit, &watches))
                 (dates(visit))
                 @if !picker.is_empty() {
-                    details open[is_used(&["types"]) || is_searching(visit)] {
-                        summary { "Only some types of event" }
-                        (picker.show(visit, field(visit, "types", "Types")))
+                    details open[is_used(visit, &["types"]) || is_searching(visit)] {
+                        summary { (t!("history-some-types")) }
+                        (picker.show(visit, field(visit, "types", t!("history-types"))))
                     }
                 }
-                details open[is_used(&["point", "area"])] { summary { "Only at a place on the map" } (place(visit, &map)) }
+                @if let Some(map) = &map {
+                    details open[is_used(visit, &["point", "area"])] {
+                        summary { (t!("history-place")) }
+                        (place(visit, map))
+                    }
+                }
             }
             footer {
-                button.button.primary { "Count the events" }
+                button.button.primary { (t!("history-count")) }
                 small {
                     (price_of_counting(visit)) " "
                     @match reads_left(usage) {
-                        Some(0) => "Your plan has no reads left this month; ask your provider for more.",
-                        Some(left) => { "You have " (count(left, "read", "reads")) " left this month." },
+                        Some(0) => (t!("history-no-reads-left")),
+                        Some(left) => (t!("history-reads-left", count = left)),
                         None => {},
                     }
                 }
@@ -66,15 +66,52 @@ pub async fn show(visit: &Visit, usage: &Usage) -> Result<Markup> {
     })
 }
 
-fn dates(visit: &Visit) -> Markup {
+fn is_used(visit: &Visit, names: &[&str]) -> bool {
+    names.iter().any(|name| visit.form.get(name).is_some())
+}
+
+/// A selector that a link has filled in is shown too, or the form would drop it and search everything.
+fn is_shown(visit: &Visit, is_offered: bool, names: &[&str]) -> bool {
+    is_offered || is_used(visit, names)
+}
+
+fn subject(visit: &Visit, watches: &[(String, String)]) -> Markup {
+    let has_land = is_shown(visit, visit.offering.land, &["gmina_teryt", "parcel_ids"]);
+    let words = field(visit, "q", t!("history-words")).hint(t!("history-words-hint"));
+    let words = if has_land { words.example("plan miejscowy") } else { words };
     html! {
         div.grid {
-            (field(visit, "since", "Detected from").hint("When it reached us, by UTC days.").input("date"))
-            (field(visit, "until", "Detected until").input("date"))
-            (field(visit, "occurred_since", "Occurred from").hint("The date that its source gives.").input("date"))
-            (field(visit, "occurred_until", "Occurred until").input("date"))
+            (words.input("text"))
+            @if has_land {
+                (field(visit, "gmina_teryt", t!("history-municipality"))
+                    .example("146501_1")
+                    .hint(t!("history-municipality-hint"))
+                    .input("text"))
+            }
+            @if is_shown(visit, visit.offering.keys, &["key"]) {
+                (field(visit, "key", t!("history-key")).input("text"))
+            }
+            @if watches.len() > 1 {
+                (field(visit, "watch_id", t!("history-watch")).hint(t!("history-watch-hint")).select(watches))
+            }
+        }
+        @if has_land {
+            (field(visit, "parcel_ids", t!("history-parcels"))
+                .example("146510_8.0502.1/3")
+                .hint(t!("history-parcels-hint"))
+                .lines(2))
         }
     }
+}
+
+fn dates(visit: &Visit) -> Markup {
+    let fields = [
+        field(visit, "since", t!("history-detected-from")).hint(t!("history-detected-hint", zone = zone_name())),
+        field(visit, "until", t!("history-detected-until")),
+        field(visit, "occurred_since", t!("history-occurred-from")).hint(t!("history-occurred-hint")),
+        field(visit, "occurred_until", t!("history-occurred-until")),
+    ];
+    html! { div.grid { @for field in fields { (field.time(Precision::Day)) } } }
 }
 
 fn place(visit: &Visit, map: &Map) -> Markup {
@@ -82,11 +119,14 @@ fn place(visit: &Visit, map: &Map) -> Markup {
         div.stack {
             (map.figure())
             div.pair {
-                (field(visit, "area", "Area")
-                    .example("20.9,52.1,21.2,52.4")
-                    .hint("Drawn above, GeoJSON, or west,south,east,north.")
+                (field(visit, "area", t!("history-area"))
+                    .example(t!("history-area-example"))
+                    .hint(t!("history-area-hint"))
                     .input("text"))
-                (field(visit, "point", "Point").example("21.0122,52.2297").hint("Longitude, then latitude.").input("text"))
+                (field(visit, "point", t!("history-point"))
+                    .example(t!("history-point-example"))
+                    .hint(t!("history-point-hint"))
+                    .input("text"))
             }
         }
     }
@@ -94,7 +134,7 @@ fn place(visit: &Visit, map: &Map) -> Markup {
 
 /// A watch that is asked for is always among them, or the form would drop it and search everything.
 async fn watch_options(visit: &Visit) -> Result<Vec<(String, String)>> {
-    let mut options = vec![(String::new(), "Any, or none".to_owned())];
+    let mut options = vec![(String::new(), t!("history-any-watch"))];
     options.extend(catalogue::watches(visit, |watch| (watch.id.to_string(), watches::name(&watch))).await?.result);
     let unlisted = visit.form.get("watch_id").filter(|wanted| options.iter().all(|(id, _)| id != wanted));
     options.extend(unlisted.map(|id| (id.to_owned(), id.to_owned())));

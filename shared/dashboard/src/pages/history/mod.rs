@@ -18,11 +18,11 @@ use self::export::Export;
 use self::search::Search;
 use super::standing;
 use crate::failure::Page;
-use crate::ui::format::iso_date;
 use crate::ui::forms::post;
 use crate::ui::layout::HISTORY;
 use crate::ui::parts::{card, silence_caveat};
 use crate::ui::type_picker::is_searching;
+use crate::ui::typed_time::Precision;
 use crate::visit::Visit;
 
 pub fn routes() -> Router<Service> {
@@ -43,7 +43,7 @@ async fn show(visit: Visit, outcome: Markup) -> Page {
         (form::show(&visit, &usage).await?)
         (silence_caveat())
     };
-    visit.show(HISTORY.screen().about("Search every event that has been published, watched or not."), body)
+    visit.show(HISTORY.screen().about(t!("history-about")), body)
 }
 
 async fn submit(visit: Visit) -> Page {
@@ -87,14 +87,14 @@ pub fn look_back(visit: &Visit, watch: &WatchView) -> Markup {
     }
     let fields = html! {
         input type="hidden" name="watch_id" value=(watch.id);
-        input type="hidden" name="since" value=(iso_date(visit.now - DAY * 30));
-        button.button { "Count the events" }
+        input type="hidden" name="since" value=(Precision::Day.write(visit.now - DAY * 30));
+        button.button { (t!("history-count")) }
     };
     let body = html! {
         div.words {
-            small { "Today's items, held against the last 30 days of the history. " (form::price_of_counting(visit)) }
+            small { (t!("history-look-back-about")) " " (form::price_of_counting(visit)) }
             (post(visit, HISTORY.path, fields))
         }
     };
-    card("What would this have matched last month?", html! {}, body)
+    card(t!("history-look-back"), html! {}, body)
 }

@@ -10,7 +10,7 @@ use watchpost_service::history::{EventCount, FeedEvent};
 use super::form::{is_free, reads_left};
 use super::search::Search;
 use crate::pages::endpoints;
-use crate::ui::format::{count, date, exact, number};
+use crate::ui::format::{date, exact};
 use crate::ui::icons::Icon;
 use crate::ui::parts::card;
 
@@ -22,22 +22,19 @@ pub async fn quote(search: &Search<'_>) -> Result<Markup> {
     let found = search.count().await?;
     let left = reads_left(&search.visit.service.usage(&search.visit.caller, None).await?);
     let title = match found {
-        EventCount { count: 0, capped: false } => "No event matches".to_owned(),
-        EventCount { count: 0, capped: true } => "No event so far, with older ones still to search".to_owned(),
-        EventCount { count, capped: true } => format!("At least {} events match", number(count)),
-        EventCount { count: events, .. } => count(events, "event matches", "events match"),
+        EventCount { count: 0, capped: false } => t!("history-no-match"),
+        EventCount { count: 0, capped: true } => t!("history-no-match-yet"),
+        EventCount { count, capped: true } => t!("history-matches-at-least", count = count),
+        EventCount { count, .. } => t!("history-matches", count = count),
     };
     if found.count == 0 && !found.capped {
-        return Ok(card(
-            &title,
-            html! {},
-            html! { div.words { p.muted { "Try fewer selectors, or a longer time." } } },
-        ));
+        return Ok(card(&title, html! {}, html! { div.words { p.muted { (t!("history-no-match-advice")) } } }));
     }
     let listed = if found.capped { PAGE_SIZE } else { found.count.min(PAGE_SIZE) }.min(left.unwrap_or(u64::MAX));
     let buttons = html! {
         button.button.primary name="action" value="list" {
-            @if listed < found.count || found.capped { "Show the newest " (listed) } @else { "Show them" }
+            @if listed < found.count || found.capped { (t!("history-show-newest", count = listed)) }
+            @else { (t!("history-show")) }
         }
         (export_buttons())
     };
@@ -52,24 +49,25 @@ pub async fn quote(search: &Search<'_>) -> Result<Markup> {
 
 fn export_buttons() -> Markup {
     html! {
-        button.button name="action" value="csv" { (Icon::DOWNLOAD) "Export as CSV" }
-        button.button name="action" value="geojson" { (Icon::DOWNLOAD) "Export as GeoJSON" }
+        button.button name="action" value="csv" { (Icon::DOWNLOAD) (t!("history-export-csv")) }
+        button.button name="action" value="geojson" { (Icon::DOWNLOAD) (t!("history-export-geojson")) }
     }
 }
 
 fn cost(found: &EventCount, left: Option<u64>) -> Markup {
-    html! {
-        "Each event that you show or export costs one read, so all of them cost "
-        strong { @if found.capped { "at least " } (count(found.count, "read", "reads")) }
-        @match left {
-            None => ". Your plan has no limit on reads.",
-            Some(left) if left >= found.count => { " of the " (number(left)) " left this month." },
-            Some(0) => ". You have none left this month; ask your provider for more.",
-            Some(left) => {
-                ". " span.fault { "You have only " (number(left)) " left this month, which is enough for the newest " (number(left)) "." }
-            },
+    let reads = html! {
+        strong {
+            @if found.capped { (t!("history-cost-reads-at-least", count = found.count)) }
+            @else { (t!("history-cost-reads", count = found.count)) }
         }
-    }
+    };
+    let means = match left {
+        Some(left) if left >= found.count => return t_html!("history-cost-of-left", reads = reads, left = left),
+        None => html! { (t!("history-unlimited")) },
+        Some(0) => html! { (t!("history-none-left")) },
+        Some(left) => html! { span.fault { (t!("history-too-few-left", left = left)) } },
+    };
+    html! { (t_html!("history-cost", reads = reads)) " " (means) }
 }
 
 pub async fn list(search: &Search<'_>) -> Result<Markup> {
@@ -78,21 +76,23 @@ pub async fn list(search: &Search<'_>) -> Result<Markup> {
     let watch = WatchId::parse(visit.form.text("watch_id")).filter(|_| visit.can(Scope::WatchesRead));
     let webhook = watch.map(|watch| watch.webhook());
     let older = html! {
-        button.button name="action" value="list" { "Show older events" }
-        @if !is_free(visit) { small { "Up to " (PAGE_SIZE) " more reads." } }
+        button.button name="action" value="list" { (t!("history-older")) }
+        @if !is_free(visit) { small { (t!("history-older-cost", count = PAGE_SIZE)) } }
     };
     // Back to the price first, since an export reads every event. That count has been paid for.
-    let back = search.form(&[], html! { button.button { (Icon::DOWNLOAD) "Export…" } });
+    let back = search.form(&[], html! { button.button { (Icon::DOWNLOAD) (t!("history-export")) } });
     let body = html! {
         ul.rows.events {
             @for event in &page.result { (row(event, webhook.as_ref())) }
             @if page.result.is_empty() {
-                li.muted { @if page.next_offset.is_some() { "None so far, and there are older ones to search." } @else { "No more." } }
+                li.muted {
+                    @if page.next_offset.is_some() { (t!("history-none-so-far")) } @else { (t!("history-no-more")) }
+                }
             }
         }
         @if let Some(offset) = &page.next_offset { footer { (search.form(&[("offset", Some(offset))], older)) } }
     };
-    Ok(card("Events, newest first", back, body))
+    Ok(card(t!("history-list"), back, body))
 }
 
 #[derive(Default, Deserialize)]
@@ -101,6 +101,14 @@ struct Subject {
     parcel_ids: Option<Vec<String>>,
     gmina_teryts: Option<Vec<String>>,
     keys: Option<Vec<String>>,
+}
+
+fn first_ids(ids: &[String]) -> String {
+    let shown = ids[..ids.len().min(SHOWN_IDS)].join(", ");
+    match ids.len().saturating_sub(SHOWN_IDS) {
+        0 => shown,
+        more => t!("history-more-ids", ids = shown, count = more),
+    }
 }
 
 fn row(event: &FeedEvent, webhook: Option<&EndpointId>) -> Markup {
@@ -116,18 +124,19 @@ fn row(event: &FeedEvent, webhook: Option<&EndpointId>) -> Markup {
                     small {
                         (date(event.detected_at))
                         @if label.is_some() { " · " (event.event_type) }
-                        @if !ids.is_empty() { " · " (ids[..ids.len().min(SHOWN_IDS)].join(", ")) }
-                        @if ids.len() > SHOWN_IDS { " and " (number((ids.len() - SHOWN_IDS) as u64)) " more" }
+                        @if !ids.is_empty() { " · " (first_ids(&ids)) }
                     }
                 }
                 dl.facts {
-                    dt { "ID" } dd { code { (event.id) } }
-                    dt { "Occurred" } dd { (exact(event.timestamp)) }
-                    dt { "Detected" } dd { (exact(event.detected_at)) }
+                    dt { (t!("history-id")) } dd { code { (event.id) } }
+                    dt { (t!("history-occurred")) } dd { (exact(event.timestamp)) }
+                    dt { (t!("history-detected")) } dd { (exact(event.detected_at)) }
                     @if let Some(webhook) = webhook {
-                        dt { "Your watch" } dd { a href=(endpoints::why_path(webhook, &event.id)) { "Was it sent?" } }
+                        dt { (t!("history-your-watch")) }
+                        dd { a href=(endpoints::why_path(webhook, &event.id)) { (t!("history-was-it-sent")) } }
                     }
-                    dt { "Data" } dd { code { (data) } @if data.len() < event.data.get().len() { "… An export has the rest." } }
+                    dt { (t!("history-data")) }
+                    dd { code { (data) } @if data.len() < event.data.get().len() { "… " (t!("history-data-cut")) } }
                 }
             }
         }

@@ -14,6 +14,7 @@ use watchpost_service::{Caller, Error, Idempotency, Result};
 use crate::fields::Fields;
 use crate::ui::forms::post;
 use crate::ui::layout::HISTORY;
+use crate::ui::typed_time::read_time;
 use crate::visit::Visit;
 
 const SELECTORS: [&str; 12] = [
@@ -42,7 +43,7 @@ impl<'a> Search<'a> {
     pub fn read(visit: &'a Visit) -> Result<Self> {
         let form = &visit.form;
         let ticket = form.get("ticket").or(form.get("once"));
-        let ticket = ticket.ok_or_else(|| Error::invalid("the form arrived incomplete; search again"))?;
+        let ticket = ticket.ok_or_else(|| Error::invalid(t!("history-incomplete")))?;
         Ok(Self { visit, query: read_query(form)?, ticket })
     }
 
@@ -83,26 +84,55 @@ impl<'a> Search<'a> {
 fn read_query(form: &Fields) -> Result<HistoryQuery> {
     let list = |values: Vec<&str>| (!values.is_empty()).then(|| values.join(","));
     let drawn = form.get("area").filter(|area| area.starts_with('{'));
+    let start = |name| read_time(form, name).map(|day| day.map(|day| day.start().to_string()));
+    let end = |name| read_time(form, name).map(|day| day.map(|day| day.end().to_string()));
     let params = HistoryParams {
         watch_id: form.owned("watch_id"),
         q: form.owned("q"),
         parcel_ids: list(form.words("parcel_ids").collect()),
         gmina_teryt: form.owned("gmina_teryt"),
         key: form.owned("key"),
-        point: form.owned("point"),
-        area: form.owned("area").filter(|_| drawn.is_none()),
+        point: form.get("point").map(|point| with_decimal_points(point, 2)),
+        area: form.get("area").filter(|_| drawn.is_none()).map(|area| with_decimal_points(area, 4)),
         types: list(form.all("types").collect()),
-        since: form.owned("since"),
-        until: form.owned("until"),
-        occurred_since: form.owned("occurred_since"),
-        occurred_until: form.owned("occurred_until"),
+        since: start("since")?,
+        until: end("until")?,
+        occurred_since: start("occurred_since")?,
+        occurred_until: end("occurred_until")?,
         ..HistoryParams::default()
     };
     let mut query = params.into_query(Paging::default())?;
     if let Some(json) = drawn {
         check_nesting(json.as_bytes()).map_err(|invalid| invalid.at("area"))?;
-        let damaged = |error| Error::invalid_field("area", format!("it is not valid JSON ({error})"));
+        let damaged =
+            |error: serde_json::Error| Error::invalid_field("area", t!("history-not-json", error = error.to_string()));
         query.area = Some(RawValue::from_string(json.to_owned()).map_err(damaged)?);
     }
     Ok(query)
+}
+
+/// So many numbers as the API takes them. A comma is a decimal mark only where spaces or semicolons part the numbers.
+fn with_decimal_points(typed: &str, wanted: usize) -> String {
+    let words = typed.split(|c: char| c.is_whitespace() || c == ';').map(|word| word.trim_end_matches(','));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    // In `21 ,52` the comma parts the numbers.
+    if words.len() != wanted || words.iter().any(|word| word.starts_with(',')) {
+        return typed.to_owned();
+    }
+    words.iter().map(|word| word.replace(',', ".")).collect::<Vec<_>>().join(",")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decimal_comma_is_taken_where_it_cannot_part_the_numbers() {
+        for typed in ["21,5 52,25", "21,5; 52,25", "21,5;52,25", "21,5, 52,25", "21.5, 52.25", "21.5,52.25"] {
+            assert_eq!(with_decimal_points(typed, 2), "21.5,52.25", "{typed}");
+        }
+        for typed in ["21,52", "21 ,52", "21,5,52", "20,51,22,53"] {
+            assert_eq!(with_decimal_points(typed, 2), typed);
+        }
+    }
 }

@@ -7,42 +7,49 @@ use watchpost_service::prices::{Channel, Condition, NewWatchlist, WatchlistView}
 use watchpost_sheets::watchlists::{self as typed, as_json};
 
 use super::inputs::{
-    label_field, language_field, optional, percent_field, read_language, read_percent, read_target, target_field,
+    label_field, language_field, optional, percent_field, read_currency, read_language, read_percent, read_target,
+    target_field,
 };
 use super::{NEW, path};
 use crate::failure::Page;
 use crate::ui::forms::{field, sheet};
 use crate::ui::layout::WATCHLISTS;
 use crate::ui::notice::Done;
+use crate::viewer;
 use crate::visit::{Visit, done};
 
-const CONDITIONS: [(&str, &str); 3] = [
-    ("target_price", "The price falls below a target"),
-    ("percent_drop", "The price drops by a percentage"),
-    ("back_in_stock", "The product is back in stock"),
-];
-
-pub async fn form(visit: Visit) -> Page {
+pub async fn form(mut visit: Visit) -> Page {
     visit.require(Scope::WatchlistsWrite)?;
-    let conditions = CONDITIONS.map(|(value, label)| (value.into(), label.into()));
+    if visit.form.get("language").is_none() {
+        visit.form.set("language", &viewer::language().to_string());
+    }
+    let conditions = [
+        ("target_price".into(), t!("watchlists-when-below")),
+        ("percent_drop".into(), t!("watchlists-when-drop")),
+        ("back_in_stock".into(), t!("watchlists-when-stock")),
+    ];
     let fields = html! {
-        (field(&visit, "canonical_product_id", "Product id").hint("As it is in the price data.").required().input("text"))
-        (field(&visit, "condition", "Alert when").select(&conditions))
-        (target_field(&visit, "For the best offer, with its shipping."))
-        (percent_field(&visit, "From today's best offer, and after that from the price of the last alert."))
+        (field(&visit, "canonical_product_id", t!("watchlists-product-id"))
+            .hint(t!("watchlists-product-hint"))
+            .required()
+            .input("text"))
+        (field(&visit, "condition", t!("watchlists-condition")).select(&conditions))
+        (target_field(&visit, t!("watchlists-target-hint")))
+        (percent_field(&visit, t!("watchlists-percent-hint")))
         div.pair {
-            (field(&visit, "currency", "Currency").hint("Needed only if the product is sold in several.").input("text"))
+            (field(&visit, "currency", t!("watchlists-currency")).hint(t!("watchlists-currency-hint")).input("text"))
             (label_field(&visit))
         }
         div.pair {
-            (field(&visit, "email", "E-mail address")
-                .hint("Optional. Without one, the alert goes to your endpoints that take watchlist.triggered.")
+            (field(&visit, "email", t!("watchlists-email"))
+                .hint(t!("watchlists-email-hint"))
                 .input("email"))
             (language_field(&visit))
         }
     };
-    let form = sheet(&visit, NEW, WATCHLISTS.path, fields, html! { button.button.primary { "Create the watchlist" } });
-    visit.show(WATCHLISTS.titled("New watchlist"), form)
+    let form =
+        sheet(&visit, NEW, WATCHLISTS.path, fields, html! { button.button.primary { (t!("watchlists-create")) } });
+    visit.show(WATCHLISTS.titled(t!("watchlists-new")), form)
 }
 
 pub async fn submit(visit: Visit) -> Page {
@@ -56,14 +63,13 @@ pub async fn submit(visit: Visit) -> Page {
 async fn create(visit: &Visit) -> Result<WatchlistView> {
     let product = visit.form.text("canonical_product_id");
     let condition = optional(visit, "condition", typed::condition)?.unwrap_or(Condition::TargetPrice);
-    let chosen = optional(visit, "currency", typed::currency)?;
     let email = visit.form.owned("email");
     let mut input = NewWatchlist {
         canonical_product_id: product.to_owned(),
         condition,
         target_price: None,
         percent: None,
-        currency: typed::agreed_currency(&[chosen], "give its code").map_err(|invalid| invalid.at("currency"))?,
+        currency: read_currency(visit)?,
         label: visit.form.owned("label"),
         channel: if email.is_some() { Channel::Email } else { Channel::Webhook },
         // The list of languages always has one chosen.

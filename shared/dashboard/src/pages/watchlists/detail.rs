@@ -5,13 +5,13 @@ use watchpost_domain::access::Scope;
 use watchpost_service::prices::{PricePoint, WatchlistView};
 
 use super::status::Status;
-use super::{edit, money, recipient, rule, seller, title};
+use super::{edit, money, rule, seller, title};
 use crate::failure::Page;
 use crate::ui::format::{exact, relative};
 use crate::ui::layout::WATCHLISTS;
 use crate::ui::notice::banner;
 use crate::ui::parts::{badge, card, copyable, empty};
-use crate::ui::price_chart::price_chart;
+use crate::ui::price_chart::{amount, price_chart};
 use crate::visit::Visit;
 
 pub async fn show(mut visit: Visit) -> Page {
@@ -23,34 +23,37 @@ pub async fn show(mut visit: Visit) -> Page {
     let may_change = visit.can(Scope::WatchlistsWrite);
     let status = Status::of(&watchlist);
     let body = html! {
-        @if let Some(reason) = status.reason { (banner(status.tone, status.label, reason, html! {})) }
+        @if let Some(reason) = &status.reason { (banner(status.tone, &status.label, reason, html! {})) }
         div.columns.watch {
-            (card("Price history", html! {}, history_figure(&visit, &watchlist, &history)))
+            (card(t!("watchlists-history"), html! {}, history_figure(&visit, &watchlist, &history)))
             div.stack {
-                (card("Best offer", html! {}, best_offer(&watchlist)))
-                (card("Alert", html! {}, alert(&visit, &watchlist)))
+                (card(t!("watchlists-best-offer"), html! {}, best_offer(&watchlist)))
+                (card(t!("watchlists-alert"), html! {}, alert(&visit, &watchlist)))
             }
             @if may_change { (edit::form(&visit, &watchlist)) }
         }
     };
-    let about = html! { (badge(status.tone, status.label)) (copyable(&watchlist.id, "Copy the watchlist's id")) };
+    let about = html! { (badge(status.tone, status.label)) (copyable(&watchlist.id, t!("watchlists-copy-id"))) };
     let buttons = html! { @if may_change { (edit::buttons(&visit, &watchlist)) } };
     visit.show(WATCHLISTS.titled(title(&watchlist)).about(about).actions(buttons), body)
 }
 
 fn history_figure(visit: &Visit, watchlist: &WatchlistView, history: &[PricePoint]) -> Markup {
     let Some(chart) = price_chart(history, watchlist.threshold(), &watchlist.currency, visit.now) else {
-        return empty(WATCHLISTS.icon, "No prices yet", "The chart begins with the product's first offer.", html! {});
+        return empty(WATCHLISTS.icon, t!("watchlists-no-prices"), t!("watchlists-no-prices-advice"), html! {});
     };
     html! {
         (chart)
         details.price-changes {
-            summary { "Show as a table" }
+            summary { (t!("watchlists-as-table")) }
             table {
-                thead { tr { th { "From" } th.end { "Best offer" } } }
+                thead { tr { th { (t!("from")) } th.end { (t!("watchlists-best-offer")) } } }
                 tbody {
                     @for PricePoint { at, price } in history.iter().rev() {
-                        tr { td { (exact(*at)) } td.end { (price.map_or("No offer".to_owned(), |price| money(price, watchlist))) } }
+                        tr {
+                            td { (exact(*at)) }
+                            td.end { (price.map_or(t!("watchlists-no-offer"), |price| money(price, watchlist))) }
+                        }
                     }
                 }
             }
@@ -61,23 +64,25 @@ fn history_figure(visit: &Visit, watchlist: &WatchlistView, history: &[PricePoin
 fn best_offer(watchlist: &WatchlistView) -> Markup {
     html! {
         dl.facts {
-            dt { "Price" }
+            dt { (t!("watchlists-price")) }
             dd {
                 @match watchlist.current_price {
                     Some(price) => strong { (money(price, watchlist)) },
-                    None => { "No offer in " (watchlist.currency) },
+                    None => (t!("watchlists-no-offer-in", currency = &watchlist.currency)),
                 }
                 @if let Some(offer) = &watchlist.offer {
                     @if let Some(shipping) = offer.shipping {
-                        small { (offer.price.with_cents()) " and " (shipping.with_cents()) " for shipping" }
+                        small {
+                            (t!("watchlists-with-shipping", price = amount(offer.price), shipping = amount(shipping)))
+                        }
                     }
                 }
             }
             @if let Some(seller) = watchlist.offer.as_ref().map(seller).filter(|seller| !seller.0.is_empty()) {
-                dt { "Seller" } dd { (seller) }
+                dt { (t!("watchlists-seller")) } dd { (seller) }
             }
-            @if let Some(name) = &watchlist.name { dt { "Product" } dd { (name) } }
-            dt { "Product id" } dd { code { (watchlist.canonical_product_id) } }
+            @if let Some(name) = &watchlist.name { dt { (t!("watchlists-product")) } dd { (name) } }
+            dt { (t!("watchlists-product-id")) } dd { code { (watchlist.canonical_product_id) } }
         }
     }
 }
@@ -85,15 +90,22 @@ fn best_offer(watchlist: &WatchlistView) -> Markup {
 fn alert(visit: &Visit, watchlist: &WatchlistView) -> Markup {
     html! {
         dl.facts {
-            dt { "Rule" }
+            dt { (t!("watchlists-rule")) }
             dd {
                 (rule(watchlist))
                 @if let (Some(reference), Some(threshold)) = (watchlist.reference_price, watchlist.threshold()) {
-                    small { "From " (reference) " to " (money(threshold, watchlist)) " or less" }
+                    @let price = money(threshold, watchlist);
+                    small { (t!("watchlists-drop-range", reference = amount(reference), price = price)) }
                 }
             }
-            dt { "Sent" } dd { @if watchlist.email.is_some() { "To " } (recipient(watchlist)) }
-            dt { "Created" } dd { (relative(watchlist.created_at, visit.now)) }
+            dt { (t!("watchlists-sent")) }
+            dd {
+                @match &watchlist.email {
+                    Some(address) => (t!("watchlists-sent-to", address = address)),
+                    None => (t!("watchlists-by-webhook")),
+                }
+            }
+            dt { (t!("watchlists-created")) } dd { (relative(watchlist.created_at, visit.now)) }
         }
     }
 }

@@ -8,7 +8,7 @@ use watchpost_service::prices::{WatchlistPatch, WatchlistView};
 use watchpost_sheets::watchlists::as_json;
 
 use super::inputs::{
-    label_field, language_field, percent_field, read_language, read_percent, read_target, target_field,
+    as_typed, label_field, language_field, percent_field, read_language, read_percent, read_target, target_field,
 };
 use super::{detail, path, title};
 use crate::failure::Page;
@@ -23,10 +23,10 @@ pub fn buttons(visit: &Visit, watchlist: &WatchlistView) -> Markup {
     html! {
         (post(visit, &path(&watchlist.id), html! {
             button.button name="enabled" value=(!watchlist.enabled) {
-                @if watchlist.enabled { (Icon::PAUSE) "Pause" } @else { "Resume" }
+                @if watchlist.enabled { (Icon::PAUSE) (t!("watchlists-pause")) } @else { (t!("watchlists-resume")) }
             }
         }))
-        a.button.risky href={ (path(&watchlist.id)) "/delete" } { "Delete" }
+        a.button.risky href={ (path(&watchlist.id)) "/delete" } { (t!("watchlists-delete")) }
     }
 }
 
@@ -35,8 +35,8 @@ pub fn fill_in(visit: &mut Visit, watchlist: &WatchlistView) {
     if visit.posted && visit.form.get("enabled").is_none() {
         return;
     }
-    visit.form.set("target_price", &watchlist.target_price.map(unambiguous).unwrap_or_default());
-    visit.form.set("percent", &watchlist.percent.map(|percent| percent.to_string()).unwrap_or_default());
+    visit.form.set("target_price", &watchlist.target_price.map(unambiguous).map(as_typed).unwrap_or_default());
+    visit.form.set("percent", &watchlist.percent.map(as_typed).unwrap_or_default());
     visit.form.set("label", watchlist.label.as_deref().unwrap_or_default());
     visit.form.set("language", &watchlist.language.unwrap_or_default().to_string());
 }
@@ -45,15 +45,15 @@ pub fn form(visit: &Visit, watchlist: &WatchlistView) -> Markup {
     let fields = html! {
         div.padded.stack.ruled {
             @if watchlist.target_price.is_some() {
-                (target_field(visit, &format!("In {}. After an alert, a new target arms it again.", watchlist.currency)))
+                (target_field(visit, t!("watchlists-new-target-hint", currency = &watchlist.currency)))
             }
-            @if watchlist.percent.is_some() { (percent_field(visit, "A new percentage is measured from today's best offer.")) }
+            @if watchlist.percent.is_some() { (percent_field(visit, t!("watchlists-new-percent-hint"))) }
             (label_field(visit))
             @if watchlist.email.is_some() { (language_field(visit)) }
         }
-        footer { button.button.primary { "Save" } }
+        footer { button.button.primary { (t!("watchlists-save")) } }
     };
-    card("Settings", html! {}, post(visit, &path(&watchlist.id), fields))
+    card(t!("watchlists-settings"), html! {}, post(visit, &path(&watchlist.id), fields))
 }
 
 pub async fn save(visit: Visit) -> Page {
@@ -82,11 +82,12 @@ async fn read_patch(visit: &Visit) -> Result<WatchlistPatch> {
         ..Default::default()
     };
     // What the form itself filled in keeps its very digits.
-    if watchlist.target_price.is_some_and(|stored| visit.form.text("target_price") != unambiguous(stored)) {
+    let typed = |name| visit.form.text(name).replace(',', ".");
+    if watchlist.target_price.is_some_and(|stored| typed("target_price") != unambiguous(stored)) {
         let (price, _) = read_target(visit, &[watchlist.currency])?;
         patch.target_price = Some(as_json(price));
     }
-    if watchlist.percent.is_some_and(|stored| visit.form.text("percent") != stored.to_string()) {
+    if watchlist.percent.is_some_and(|stored| typed("percent") != stored.to_string()) {
         patch.percent = Some(as_json(read_percent(visit)?));
     }
     Ok(patch)
@@ -96,10 +97,10 @@ pub async fn confirm_deletion(visit: Visit) -> Page {
     visit.require(Scope::WatchlistsWrite)?;
     let watchlist = visit.service.get_watchlist(&visit.caller, &visit.id).await?;
     let back = path(&watchlist.id);
-    let warning = html! { p { "This cannot be undone. To stop its alerts for a while, pause it instead." } };
-    let submit = html! { button.button.danger { "Delete the watchlist" } };
+    let warning = html! { p { (t!("watchlists-delete-warning")) } };
+    let submit = html! { button.button.danger { (t!("watchlists-delete-confirm")) } };
     let form = sheet(&visit, &format!("{back}/delete"), &back, warning, submit);
-    visit.show(WATCHLISTS.titled("Delete this watchlist?").under(title(&watchlist), &back), form)
+    visit.show(WATCHLISTS.titled(t!("watchlists-delete-question")).under(title(&watchlist), &back), form)
 }
 
 pub async fn delete(visit: Visit) -> Page {

@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use serde_json::value::to_raw_value;
+use watchpost_domain::Invalid;
 use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_BATCH_WATCHLISTS;
 use watchpost_service::prices::{NewWatchlist, NewWatchlists};
@@ -11,12 +12,13 @@ use watchpost_sheets::watchlists::{self, Entry};
 use super::{IMPORT, path};
 use crate::failure::Page;
 use crate::fields::SPREADSHEET;
-use crate::ui::format::{count, number, sentence, shortened};
+use crate::ui::format::{sentence, shortened};
 use crate::ui::forms::field;
 use crate::ui::layout::WATCHLISTS;
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, badge, card};
 use crate::visit::Visit;
+use crate::words::translated;
 
 /// As many as are created well within one request's time.
 const MAX_ROWS: usize = 1000;
@@ -26,6 +28,18 @@ enum Outcome {
     Refused(String),
     Created(String),
     Existing(String),
+}
+
+impl Outcome {
+    fn show(&self) -> Markup {
+        html! {
+            @match self {
+                Self::Refused(why) => span.fault { (sentence(why)) },
+                Self::Created(id) => a href=(path(id)) { (badge(Tone::Good, t!("watchlists-import-row-created"))) },
+                Self::Existing(id) => a href=(path(id)) { (badge(Tone::Neutral, t!("watchlists-import-row-existed"))) },
+            }
+        }
+    }
 }
 
 struct RowResult {
@@ -54,32 +68,37 @@ pub async fn submit(visit: Visit) -> Page {
 
 fn show(visit: &Visit, results: Markup) -> Page {
     visit.require(Scope::WatchlistsWrite)?;
-    let hint = "An xlsx or CSV file with a row for each watchlist. Those that you have already are left as they are.";
+    let hint = t!("watchlists-import-hint");
     let body = html! {
         (results)
         form.card.sheet method="post" action=(IMPORT) enctype="multipart/form-data" {
             (visit.tokens())
-            div.padded.stack { (field(visit, SPREADSHEET, "Spreadsheet").hint(hint).required().input("file")) }
-            dl.facts {
-                dt { "Product" } dd { "Its id, as it is in the price data." }
-                dt { "Target price" } dd { "Like 249.99 or 1 249,90 zł. Or else one of the next two." }
-                dt { "Percent" } dd { "A drop from today's best offer, like 10." }
-                dt { "Condition" } dd { "Needed only to say back in stock." }
-                dt { "E-mail" } dd { "Optional. Without one, the alert goes to your endpoints." }
-                dt { "Others" } dd { "Currency, Label and Language are optional. Headings may also be Finnish or Polish." }
+            div.padded.stack {
+                (field(visit, SPREADSHEET, t!("watchlists-import-file")).hint(hint).required().input("file"))
             }
-            footer { button.button.primary { "Import" } a.button href=(WATCHLISTS.path) { "Back to the list" } }
+            dl.facts {
+                dt { (t!("watchlists-product")) } dd { (t!("watchlists-import-product-about")) }
+                dt { (t!("watchlists-import-target")) } dd { (t!("watchlists-import-target-about")) }
+                dt { (t!("watchlists-import-percent")) } dd { (t!("watchlists-import-percent-about")) }
+                dt { (t!("watchlists-import-condition")) } dd { (t!("watchlists-import-condition-about")) }
+                dt { (t!("watchlists-import-email")) } dd { (t!("watchlists-import-email-about")) }
+                dt { (t!("watchlists-import-others")) } dd { (t!("watchlists-import-others-about")) }
+            }
+            footer {
+                button.button.primary { (t!("watchlists-import")) }
+                a.button href=(WATCHLISTS.path) { (t!("watchlists-import-back")) }
+            }
         }
     };
-    visit.show(WATCHLISTS.titled("Import watchlists"), body)
+    visit.show(WATCHLISTS.titled(t!("watchlists-import-title")), body)
 }
 
 async fn import(visit: &Visit) -> Result<Report> {
     let read = |bytes: &[u8]| watchlists::read(bytes).map_err(|invalid| invalid.at(SPREADSHEET).into());
     let import = visit.form.read_spreadsheet(read).await?;
-    let import = import.ok_or_else(|| Error::invalid_field(SPREADSHEET, "choose a file"))?;
+    let import = import.ok_or_else(|| Error::invalid_field(SPREADSHEET, t!("watchlists-import-choose")))?;
     if import.entries.len() > MAX_ROWS {
-        let reason = format!("this page takes {} rows at a time; split the file", number(MAX_ROWS as u64));
+        let reason = t!("watchlists-import-too-long", most = MAX_ROWS);
         return Err(Error::invalid_field(SPREADSHEET, reason));
     }
     let mut rows = Vec::new();
@@ -88,7 +107,10 @@ async fn import(visit: &Visit) -> Result<Report> {
         let result = move |outcome| RowResult { position, row, product, outcome };
         match watchlist {
             Ok(watchlist) => readable.push((result, watchlist)),
-            Err(invalid) => rows.push(result(Outcome::Refused(invalid.to_string()))),
+            Err(Invalid { mut detail, .. }) => {
+                detail.reason = translated(&detail.reason);
+                rows.push(result(Outcome::Refused(detail.to_string())));
+            }
         }
     }
     while !readable.is_empty() {
@@ -107,14 +129,41 @@ async fn create(visit: &Visit, watchlists: Vec<NewWatchlist>, step: usize) -> Re
     let outcomes = answers.into_iter().map(|answer| match (answer.id, answer.duplicate) {
         (Some(id), None) => Outcome::Created(id),
         (Some(id), Some(_)) => Outcome::Existing(id),
-        (None, _) => Outcome::Refused(answer.error.map(|error| without_field(&error.detail)).unwrap_or_default()),
+        (None, _) => Outcome::Refused(answer.error.map(|error| reason(&error.detail)).unwrap_or_default()),
     });
     Ok(outcomes.collect())
 }
 
 /// The API's names for the product and the address are none that the file has.
-fn without_field(detail: &str) -> String {
-    detail.trim_start_matches("canonical_product_id: ").trim_start_matches("channel: ").to_owned()
+fn reason(detail: &str) -> String {
+    let detail = detail.trim_start_matches("canonical_product_id: ").trim_start_matches("channel: ");
+    match detail.split_once(": ") {
+        Some((field, reason)) if !field.contains(' ') => format!("{field}: {}", translated(reason)),
+        _ => translated(detail),
+    }
+}
+
+/// Takes an [`Entry::row`].
+fn row_name(row: &str) -> String {
+    match row.split_once(" of ") {
+        Some((row, sheet)) => t!("watchlists-import-row-of-sheet", row = row, sheet = sheet),
+        None => t!("watchlists-import-row", row = row),
+    }
+}
+
+/// Takes one of [`watchlists::Import::unused`].
+fn place_name(place: &str) -> String {
+    if let Some(sheet) = place.strip_prefix("the sheet ") {
+        return t!("watchlists-import-sheet", sheet = sheet);
+    }
+    let column = place.trim_start_matches("column ");
+    match column.split_once("\") of ") {
+        Some((start, sheet)) => {
+            let column = [start, "\")"].concat();
+            t!("watchlists-import-column-of-sheet", column = column, sheet = sheet)
+        }
+        None => t!("watchlists-import-column", column = column),
+    }
 }
 
 fn results(Report { rows, unused }: &Report) -> Markup {
@@ -122,26 +171,26 @@ fn results(Report { rows, unused }: &Report) -> Markup {
     let created = tally(|outcome| matches!(outcome, Outcome::Created(_)));
     let existing = tally(|outcome| matches!(outcome, Outcome::Existing(_)));
     let refused = tally(|outcome| matches!(outcome, Outcome::Refused(_)));
+    let unused: Vec<_> = unused.iter().map(|place| place_name(place)).collect();
     let detail = html! {
-        @if existing > 0 { (number(existing)) " existed already. " }
-        @if refused > 0 { (count(refused, "row needs", "rows need")) " correcting; then import the whole file again. " }
-        @if !unused.is_empty() { "Not read: " (unused.join(", ")) "." }
+        @if existing > 0 { (t!("watchlists-import-existing", count = existing)) " " }
+        @if refused > 0 { (t!("watchlists-import-refused", count = refused)) " " }
+        @if !unused.is_empty() { (t!("watchlists-import-unread", places = unused.join(", "))) }
     };
     let table = html! {
         table.faults {
-            thead { tr { th { "Where" } th { "Product" } th { "Result" } } }
+            thead {
+                tr {
+                    th { (t!("watchlists-import-where")) } th { (t!("watchlists-product")) }
+                    th { (t!("watchlists-import-result")) }
+                }
+            }
             tbody {
                 @for RowResult { row, product, outcome, .. } in rows {
                     tr {
-                        td { "Row " (row) }
+                        td { (row_name(row)) }
                         td.wrapped { code { (shortened(product)) } }
-                        td.wrapped {
-                            @match outcome {
-                                Outcome::Refused(why) => span.fault { (sentence(why)) },
-                                Outcome::Created(id) => a href=(path(id)) { (badge(Tone::Good, "Created")) },
-                                Outcome::Existing(id) => a href=(path(id)) { (badge(Tone::Neutral, "Existed already")) },
-                            }
-                        }
+                        td.wrapped { (outcome.show()) }
                     }
                 }
             }
@@ -149,7 +198,7 @@ fn results(Report { rows, unused }: &Report) -> Markup {
     };
     let tone = if refused > 0 { Tone::Warn } else { Tone::Good };
     html! {
-        (banner(tone, &format!("{} created", count(created, "watchlist", "watchlists")), detail, html! {}))
-        (card("Rows", html! {}, table))
+        (banner(tone, t!("watchlists-import-created", count = created), detail, html! {}))
+        (card(t!("watchlists-import-rows"), html! {}, table))
     }
 }

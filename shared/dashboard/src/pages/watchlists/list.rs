@@ -16,36 +16,41 @@ pub async fn show(visit: Visit) -> Page {
     let page = visit.service.list_watchlists(&visit.caller, &filter, &visit.paging()).await?;
     let actions = html! {
         @if visit.can(Scope::WatchlistsWrite) {
-            a.button href=(IMPORT) { "Import" }
-            (new_button("New watchlist", NEW))
+            a.button href=(IMPORT) { (t!("watchlists-import")) }
+            (new_button(t!("watchlists-new"), NEW))
         }
     };
-    let screen = WATCHLISTS.screen().about("Be told when a product gets cheaper, or is back in stock.");
+    let screen = WATCHLISTS.screen().about(t!("watchlists-about"));
     let is_later = visit.query.get("offset").is_some();
     if page.result.is_empty() && filter.q.is_none() && !is_later {
-        let advice = "Name a product and a target price, and get a webhook or an e-mail when the price falls below it.";
-        let invitation = empty(WATCHLISTS.icon, "No watchlists yet", advice, html! { div.actions { (actions) } });
+        let advice = t!("watchlists-empty-advice");
+        let invitation = empty(WATCHLISTS.icon, t!("watchlists-empty"), advice, html! { div.actions { (actions) } });
         return visit.show(screen, html! { section.card { (invitation) } });
     }
     let body = html! {
         form.filters role="search" action=(WATCHLISTS.path) {
-            input type="search" name="q" value=[&filter.q] placeholder="Product, label or address"
-                aria-label="Search the watchlists" spellcheck="false" autocapitalize="off";
-            button.button { "Search" }
-            @if filter.q.is_some() { a href=(WATCHLISTS.path) { "Show all" } }
+            input type="search" name="q" value=[&filter.q] placeholder=(t!("watchlists-search-example"))
+                aria-label=(t!("watchlists-search-label")) spellcheck="false" autocapitalize="off";
+            button.button { (t!("watchlists-search")) }
+            @if filter.q.is_some() { a href=(WATCHLISTS.path) { (t!("watchlists-show-all")) } }
         }
         section.card {
             @if !page.result.is_empty() {
                 table.watchlists {
-                    thead { tr { th { "Product" } th { "Rule" } th.end { "Best offer" } th { "Status" } } }
+                    thead {
+                        tr {
+                            th { (t!("watchlists-product")) } th { (t!("watchlists-rule")) }
+                            th.end { (t!("watchlists-best-offer")) } th { (t!("watchlists-status")) }
+                        }
+                    }
                     tbody { @for watchlist in &page.result { (row(watchlist)) } }
                 }
             } @else if page.next_offset.is_some() {
-                (empty(WATCHLISTS.icon, "No match so far", "Press Older to search on among the older ones.", html! {}))
+                (empty(WATCHLISTS.icon, t!("watchlists-no-match-yet"), t!("watchlists-no-match-yet-advice"), html! {}))
             } @else if is_later {
-                (empty(WATCHLISTS.icon, "Nothing older", "That was the end of the list.", html! {}))
+                (empty(WATCHLISTS.icon, t!("watchlists-nothing-older"), t!("watchlists-end"), html! {}))
             } @else {
-                (empty(WATCHLISTS.icon, "No watchlist matches", "Try fewer words, or a part of one.", html! {}))
+                (empty(WATCHLISTS.icon, t!("watchlists-no-match"), t!("watchlists-no-match-advice"), html! {}))
             }
         }
         (pager(&visit, WATCHLISTS.path, &["q"], page.next_offset.as_deref()))
@@ -69,7 +74,7 @@ fn row(watchlist: &WatchlistView) -> Markup {
             td.end {
                 @match watchlist.current_price {
                     Some(price) => strong { (money(price, watchlist)) },
-                    None => "No offer",
+                    None => (t!("watchlists-no-offer")),
                 }
                 @if let Some(offer) = &watchlist.offer { small.name { (seller(offer)) } }
             }

@@ -18,7 +18,9 @@ use watchpost_domain::price::Price;
 use watchpost_service::Service;
 use watchpost_service::prices::{OfferView, WatchlistView};
 
+use crate::ui::format::decimal;
 use crate::ui::layout::WATCHLISTS;
+use crate::ui::price_chart;
 
 const NEW: &str = "/dashboard/watchlists/new";
 const IMPORT: &str = "/dashboard/watchlists/import";
@@ -41,19 +43,19 @@ fn title(watchlist: &WatchlistView) -> &str {
 }
 
 fn money(price: Price, watchlist: &WatchlistView) -> String {
-    format!("{} {}", price.with_cents(), watchlist.currency)
+    price_chart::money(price, &watchlist.currency)
 }
 
 fn rule(watchlist: &WatchlistView) -> String {
     match (watchlist.target_price, watchlist.percent) {
-        (Some(target), _) => format!("Below {}", money(target, watchlist)),
-        (None, Some(percent)) => format!("A drop of {percent}%"),
-        (None, None) => "Back in stock".to_owned(),
+        (Some(target), _) => t!("watchlists-rule-below", price = money(target, watchlist)),
+        (None, Some(percent)) => t!("watchlists-rule-drop", percent = decimal(percent)),
+        (None, None) => t!("watchlists-rule-stock"),
     }
 }
 
-fn recipient(watchlist: &WatchlistView) -> &str {
-    watchlist.email.as_deref().unwrap_or("By webhook")
+fn recipient(watchlist: &WatchlistView) -> String {
+    watchlist.email.clone().unwrap_or_else(|| t!("watchlists-by-webhook"))
 }
 
 /// A link to the offer if its feed gives one that a browser may safely follow.
@@ -61,7 +63,9 @@ fn seller(offer: &OfferView) -> Markup {
     let name = offer.seller.as_deref();
     html! {
         @match offer.url.as_deref().and_then(web_link) {
-            Some(url) => a.offer href=(url) rel="noopener noreferrer nofollow" { (name.unwrap_or("See the offer")) },
+            Some(url) => a.offer href=(url) target="_blank" rel="noopener noreferrer nofollow" {
+                @if let Some(name) = name { (name) } @else { (t!("watchlists-see-offer")) }
+            },
             None => (name.unwrap_or_default()),
         }
     }

@@ -6,9 +6,9 @@ use crate::ui::parts::Tone;
 
 pub struct Status {
     pub tone: Tone,
-    pub label: &'static str,
+    pub label: String,
     /// What keeps it from firing.
-    pub reason: Option<&'static str>,
+    pub reason: Option<String>,
 }
 
 impl Status {
@@ -16,39 +16,31 @@ impl Status {
         let held = |tone, label, reason| Self { tone, label, reason: Some(reason) };
         if !watchlist.enabled {
             return match watchlist.channel {
-                Channel::Webhook => held(Tone::Neutral, "Paused", "It sends nothing until it is resumed."),
-                Channel::Email => held(
-                    Tone::Neutral,
-                    "Paused",
-                    "It sends nothing until it is resumed. Its recipient may have unsubscribed.",
-                ),
+                Channel::Webhook => held(Tone::Neutral, t!("status-paused"), t!("watchlists-paused-reason")),
+                Channel::Email => held(Tone::Neutral, t!("status-paused"), t!("watchlists-paused-mail-reason")),
             };
         }
         let awaits_stock = watchlist.condition == Condition::BackInStock;
         match watchlist.problem {
-            Some(WatchlistProblem::NoSubscription) => held(Tone::Bad, "Cannot fire", no_recipient(watchlist.channel)),
+            Some(WatchlistProblem::NoSubscription) => {
+                held(Tone::Bad, t!("watchlists-cannot-fire"), no_recipient(watchlist.channel))
+            }
             Some(WatchlistProblem::SourceExpired) => {
-                held(Tone::Warn, "Prices expired", "It cannot fire until your provider refreshes the prices.")
+                held(Tone::Warn, t!("watchlists-expired"), t!("watchlists-expired-reason"))
             }
             Some(WatchlistProblem::NoOffer) => {
-                held(Tone::Warn, "No offer", "It cannot fire while nobody sells the product in this currency.")
+                held(Tone::Warn, t!("watchlists-no-offer"), t!("watchlists-no-offer-reason"))
             }
-            None if watchlist.armed => Self { tone: Tone::Good, label: "Watching", reason: None },
-            None if awaits_stock => {
-                held(Tone::Info, "In stock", "It fires when the product has sold out and come back.")
-            }
-            None => held(
-                Tone::Info,
-                "Triggered",
-                "It fires again after the price has been back at the target, or with a new target.",
-            ),
+            None if watchlist.armed => Self { tone: Tone::Good, label: t!("watchlists-watching"), reason: None },
+            None if awaits_stock => held(Tone::Info, t!("watchlists-in-stock"), t!("watchlists-in-stock-reason")),
+            None => held(Tone::Info, t!("watchlists-triggered"), t!("watchlists-triggered-reason")),
         }
     }
 }
 
-fn no_recipient(channel: Channel) -> &'static str {
+fn no_recipient(channel: Channel) -> String {
     match channel {
-        Channel::Webhook => "No active endpoint takes watchlist.triggered, or your plan has expired.",
-        Channel::Email => "Your provider is not sending e-mail now, or your plan has expired.",
+        Channel::Webhook => t!("watchlists-no-endpoint-reason"),
+        Channel::Email => t!("watchlists-no-mail-reason"),
     }
 }
