@@ -112,7 +112,7 @@ impl HeaderRules<'_> {
             let fault = if name.is_empty() || !name.bytes().all(token) {
                 "is not a header name; use letters, digits and hyphens"
             } else if (self.is_reserved)(name) {
-                "is set by Watchpost or belongs to the connection; choose another name"
+                "is set by the sender or belongs to the connection; choose another name"
             } else if checked.keys().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
                 "is given twice; names ignore case"
             } else if self.takes_any_text && value.contains(|c: char| c.is_control() && c != '\t') {

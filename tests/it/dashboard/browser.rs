@@ -31,6 +31,21 @@ impl Page {
         self.html.split(start).skip(1).map(|rest| rest.split('"').next().unwrap().replace("&amp;", "&")).collect()
     }
 
+    /// What it says in words, in its text and in the attributes that are shown or read out. Code is left out.
+    pub fn texts(&self) -> Vec<String> {
+        let mut texts = Vec::new();
+        let mut in_code = false;
+        for (tag, text) in self.html.split('<').filter_map(|part| part.split_once('>')) {
+            let name = tag.split(' ').next().unwrap();
+            if ["code", "pre", "textarea"].contains(&name.trim_start_matches('/')) {
+                in_code = !name.starts_with('/');
+            }
+            texts.extend(["title", "aria-label", "alt"].iter().filter_map(|name| attribute(tag, name)));
+            texts.extend((!in_code).then(|| text.trim().to_owned()));
+        }
+        texts
+    }
+
     /// Where the rows of its lists lead.
     pub fn rows(&self) -> Vec<String> {
         self.values("class=\"row-link\" href=\"")

@@ -12,7 +12,9 @@ mod explain;
 mod forms;
 mod history;
 mod import;
+mod languages;
 mod overview;
+mod portal;
 mod svix;
 mod unsubscribe;
 mod watches;
@@ -46,6 +48,38 @@ const FILLED_IN: Pairs = &[
 
 fn page_of(endpoint: &Value, page: &str) -> String {
     format!("/dashboard/endpoints/{}{page}", text(&endpoint["id"]))
+}
+
+/// The path of a new portal link to `acme`.
+async fn portal_link(app: &App, options: Value) -> String {
+    path_of(&app.admin.post("/v1/admin/workspaces/acme/portal-links", options).await["url"])
+}
+
+fn path_of(url: &Value) -> String {
+    let url = text(url);
+    url[url.find("/dashboard").unwrap()..].to_owned()
+}
+
+/// Opens a link and presses its button. Returns the page that it leads to.
+async fn open_link(browser: &mut Browser, link: &str) -> Page {
+    let entered = browser.press(&browser.get(link).await, "primary").await;
+    entered.assert_shows(303, "");
+    browser.cookie = entered.header("set-cookie").split(';').next().unwrap().to_owned();
+    let mut page = entered;
+    while page.reply.status == 303 {
+        page = browser.get(page.header("location")).await;
+    }
+    page
+}
+
+async fn by_link(app: &App, options: Value) -> Browser {
+    let mut browser = Browser::new(app);
+    open_link(&mut browser, &portal_link(app, options).await).await.assert_shows(200, "");
+    browser
+}
+
+async fn set_portal(app: &App, portal: Value) -> Value {
+    app.admin.patch("/v1/admin/settings", json!({"portal": portal})).await["portal"].take()
 }
 
 fn story_of(event_id: &str) -> String {

@@ -18,6 +18,7 @@ use watchpost_domain::language::Language;
 use watchpost_domain::matching::{Place, Polygons, Selector, SubjectField};
 use watchpost_domain::offer::Offer;
 use watchpost_domain::plan::Standing;
+use watchpost_domain::portal::{Logo, Theme};
 use watchpost_domain::price_rule::Rule;
 use watchpost_domain::rate::Turnstile;
 use watchpost_domain::skip::SkipReason;
@@ -25,8 +26,8 @@ use watchpost_domain::stored::Blob;
 use watchpost_domain::stripe::{Billing, Payment, Stage};
 use watchpost_domain::suspension::{SuspensionLog, SuspensionReason};
 use watchpost_store::ports::Key;
-use watchpost_store::records::access::{ApiKey, Credential, Grant};
-use watchpost_store::records::audit::AuditEntry;
+use watchpost_store::records::access::{ApiKey, Credential, Grant, GrantExtras};
+use watchpost_store::records::audit::{AuditEntry, AuditExtras};
 use watchpost_store::records::cursors::{RowList, Undelivered, UpgradeStage};
 use watchpost_store::records::event::{Event, EventExtras, Labels, Recipients, Route};
 use watchpost_store::records::event_log::LogEntry;
@@ -563,5 +564,20 @@ fn svix(pins: &mut Pins) {
         json!({"hash": Vec::from_iter(112..144), "issued_at": time(1), "session_id": "s", "capabilities": ["ViewBase"],
             "feature_flags": ["beta"]}),
     );
+    let look = json!({"theme": "Dark", "light_accent": [1, 2, 3], "dark_accent": [4, 5, 6], "icon_url": "https://a.example/",
+        "font": "Lato", "hides_navigation": true, "has_no_gutters": false});
+    pins.body::<Extras<GrantExtras>>(
+        "extras of a session",
+        json!({"visitor": {"generation": 2, "link": Vec::from_iter(112..144), "user": "ola", "language": "pl",
+            "return_url": "https://b.example/", "time_zone": "Europe/Warsaw", "look": look}}),
+    );
+    pins.variants::<Theme>("Theme", json!({}));
+    pins.body::<Extras<AuditExtras>>("extras of an audit entry", json!({"user": "ola"}));
+    pins.body::<Extras<SettingsExtras>>(
+        "extras of settings with a portal",
+        json!({"portal": {"name": "Acme", "logo_digest": "0a1b", "accent": [1, 2, 3], "language": "fi",
+            "frame_ancestors": ["https://a.example"]}}),
+    );
+    pins.body::<Logo>("Logo", json!({"media_type": "image/png", "image": [137, 80]}));
     pins.body::<Endings>("Endings", json!([{"issued_by": time(1), "ends_at": time(2)}]));
 }

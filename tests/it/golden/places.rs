@@ -45,6 +45,7 @@ fn rows_live_where_they_did() {
         ("catalogues", [keys::EVENT_TYPES, keys::SOURCES, keys::WORKSPACE_LIST].join(" ")),
         ("type summaries", format!("{} {}", keys::TYPE_SUMMARIES, shown(keys::types_changed()))),
         ("settings", shown(keys::settings())),
+        ("logo", shown(keys::logo())),
         ("watermark", shown(keys::watermark())),
         ("workspace", shown(keys::workspace(&uid))),
         ("workspace name", shown(keys::workspace_name("acme"))),
@@ -165,6 +166,7 @@ fn svix_names_and_ids_are_as_they_were() {
     for (name, place) in [
         ("tasks", keys::TASK_LIST.to_owned()),
         ("ended tokens", [None, Some("s")].map(|session| shown(keys::ended_tokens(&workspace, session))).join(", ")),
+        ("sign-in generation", shown(keys::sign_in_generation(&workspace))),
         ("message uid", shown(keys::message_uid(&tenant, "order-1"))),
         ("endpoint names", keys::endpoint_names(&tenant)),
         // They are derived, not stored, but callers and receivers have stored them.
