@@ -14,6 +14,8 @@ pub type Pairs<'a> = &'a [(&'a str, &'a str)];
 pub struct Browser {
     pub client: Client,
     pub cookie: String,
+    /// What it sends with every request.
+    pub headers: Vec<(&'static str, &'static str)>,
 }
 
 pub struct Page {
@@ -77,7 +79,7 @@ impl Page {
 
 impl Browser {
     pub fn new(app: &App) -> Self {
-        Self { client: app.admin.with_key(""), cookie: String::new() }
+        Self { client: app.admin.with_key(""), cookie: String::new(), headers: Vec::new() }
     }
 
     pub async fn with_key(app: &App, key: &str) -> Self {
@@ -101,7 +103,8 @@ impl Browser {
 
     pub async fn send(&self, method: &str, path: &str, body: impl Into<Body>, headers: Pairs<'_>) -> Page {
         let request = Request::builder().method(method).uri(path).header("cookie", &self.cookie);
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let headers = headers.iter().chain(&self.headers);
+        let request = headers.fold(request, |request, (name, value)| request.header(*name, *value));
         let reply = self.client.send(request.body(body.into()).unwrap()).await;
         Page { html: String::from_utf8_lossy(&reply.body).into(), reply }
     }

@@ -27,7 +27,7 @@ async fn the_list_has_events_that_went_nowhere_and_is_narrowed_by_each_filter() 
         assert_eq!(list(query).await.rows(), [only.as_str()], "{query}");
     }
     list("tag=order:1&type=order.placed").await.assert_shows(200, "No events match");
-    list("since=yesterday").await.assert_shows(400, "Give a date and a time");
+    list("since=yesterday").await.assert_shows(400, "Give a date like");
 }
 
 #[tokio::test]

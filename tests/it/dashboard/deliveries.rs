@@ -31,7 +31,7 @@ async fn the_list_is_narrowed_by_type_tag_and_time() {
     let tagged = text(&app.api.get("/v1/webhook-deliveries?tag=order:1").await[0]["id"]);
     browser.get(&format!("/dashboard/deliveries/{tagged}")).await.assert_shows(200, "deliveries?tag=order%3A1");
     list(&format!("tag=order:1&since={between}")).await.assert_shows(200, "No deliveries match");
-    list("until=today").await.assert_shows(400, "Give a date and a time");
+    list("until=today").await.assert_shows(400, "Give a date like");
 }
 
 #[tokio::test]

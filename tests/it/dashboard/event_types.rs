@@ -29,7 +29,7 @@ async fn a_search_of_the_picker_keeps_the_form_and_its_choices_and_saves_nothing
     register(&app, 450, json!({})).await;
     let browser = Browser::with_key(&app, &app.api.key).await;
     let form = browser.get(NEW_ENDPOINT).await;
-    form.assert_shows(200, "The first 400 of 457 types");
+    form.assert_shows(200, "The first 400 of 456 types");
     form.assert_lacks("invoice.paid");
 
     let typed = [("url", "https://receiver.example/"), ("events", "group1.*"), ("events", "group2.type2")];
@@ -108,7 +108,11 @@ async fn the_catalogue_pages_and_searches_and_its_example_can_be_sent() {
     let first = browser.get("/dashboard/event-types").await;
     let second = browser.get(&first.values("rel=\"next\" href=\"")[0]).await;
     let listed = [&first, &second].map(|page| page.values("href=\"/dashboard/event-types/")).concat();
-    assert_eq!(listed.len(), 59 + 1 + 7, "without the retired one, and the operator's own: {listed:?}");
+    assert_eq!(
+        listed.len(),
+        59 + 1 + 6,
+        "without the retired one, the price alert, and the operator's own: {listed:?}"
+    );
     let found = browser.get("/dashboard/event-types?words=in+full").await;
     assert_eq!(found.values("href=\"/dashboard/event-types/"), ["invoice.paid"]);
     let page = browser.get("/dashboard/event-types/invoice.paid").await;

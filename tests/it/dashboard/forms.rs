@@ -58,7 +58,8 @@ async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
     app.settle().await;
     browser.get(&page).await.assert_shows(200, OFFER);
 
-    let since = browser.get(&page_of(&endpoint, "/recover")).await.values("type=\"datetime-local\" value=\"").remove(0);
+    let since =
+        browser.get(&page_of(&endpoint, "/recover")).await.values("name=\"since\" type=\"text\" value=\"").remove(0);
     browser.submit(&page_of(&endpoint, "/recover"), &[("since", &since), ("include", "failed")]).await;
     app.settle().await;
     assert_eq!(hook.data(), [json!("lost"), json!({"test": true}), json!("lost")]);
@@ -78,7 +79,7 @@ async fn the_offered_recovery_sends_what_failed_to_a_corrected_url_and_owns_up_t
     app.api.patch(&format!("/v1/webhooks/{}", text(&endpoint["id"])), change).await;
     let link = browser.get(&page).await.values("href=\"").into_iter().find(|link| link.contains("/recover?since="));
 
-    let since = browser.get(&link.unwrap()).await.values("type=\"datetime-local\" value=\"").remove(0);
+    let since = browser.get(&link.unwrap()).await.values("name=\"since\" type=\"text\" value=\"").remove(0);
     let form = [("since", since.as_str()), ("include", "failed"), ("include", "missed")];
     browser.submit(&page_of(&endpoint, "/recover"), &form).await;
     app.settle().await;

@@ -21,8 +21,10 @@ async fn untranslated(app: &App, pages: impl AsyncFn(&Browser) -> Vec<Page>) -> 
     let mut shared: Option<BTreeSet<String>> = None;
     for language in ["en", "pl", "fi"] {
         let browser = by_link(app, json!({"language": language})).await;
-        let texts = pages(&browser).await.iter().flat_map(Page::texts).filter(|text| has_words(text)).collect();
-        shared = Some(shared.map_or(BTreeSet::clone(&texts), |shared| &shared & &texts));
+        let pages = pages(&browser).await;
+        let texts: BTreeSet<_> = pages.iter().flat_map(Page::texts).filter(|text| has_words(text)).collect();
+        assert!(texts.len() > 50, "{language}: {texts:?}");
+        shared = Some(shared.map_or(texts.clone(), |shared| &shared & &texts));
     }
     shared.into_iter().flatten().collect()
 }
@@ -55,7 +57,7 @@ async fn a_forms_errors_are_translated_and_the_apis_are_not() {
         ("/dashboard/endpoints/new", endpoint, &[("filter", "NOPE == 1"), ("filter", &long), ("secret", "A")]),
         ("/dashboard/endpoints/new", endpoint, &[("headers", "A"), ("headers", "HOST: A")]),
         ("/dashboard/endpoints/new", endpoint, &[("rate_limit_per_second", "0"), ("rate_limit_per_second", "A")]),
-        (&recover, &[("include", "failed")], &[("since", "31.2.2027"), ("since", "2001-01-01"), ("since", "")]),
+        (&recover, &[("include", "failed")], &[("since", "31.2.2027"), ("since", "2999-01-01"), ("since", "")]),
         (
             "/dashboard/watches/new",
             &[],
@@ -100,7 +102,7 @@ async fn the_language_is_the_links_else_the_browsers_else_the_settings() {
         (json!(null), "sv, pl;q=0, *;q=0.1", "fi"),
     ] {
         let mut visitor = Browser::new(&app);
-        visitor.client = visitor.client.with_header("accept-language", browser);
+        visitor.headers.push(("accept-language", browser));
         let link = portal_link(&app, json!({"language": link})).await;
         let expected = format!(r#"<html lang="{expected}""#);
         visitor.get(&link).await.assert_shows(200, &expected);

@@ -86,7 +86,7 @@ fn story_of(event_id: &str) -> String {
     format!("/console/events/{event_id}")
 }
 
-/// As a `datetime-local` input holds it.
+/// To the minute, as a time field takes it in any language.
 fn as_typed(time: Timestamp) -> String {
     time.to_string()[..16].to_owned()
 }

@@ -94,7 +94,7 @@ async fn a_frame_gets_a_partitioned_cookie_which_forges_no_form() {
     set_portal(&app, json!({"frame_ancestors": ["https://app.example"]})).await;
     let link = portal_link(&app, json!({})).await;
     let mut browser = Browser::new(&app);
-    browser.client = browser.client.with_header("sec-fetch-dest", "iframe");
+    browser.headers.push(("sec-fetch-dest", "iframe"));
     let entered = browser.press(&browser.get(&link).await, "primary").await;
     let cookies = entered.reply.headers.get_all("set-cookie");
     let cookie = cookies.iter().map(|it| it.to_str().unwrap()).find(|it| it.contains("SameSite=None")).unwrap();

@@ -87,10 +87,11 @@ async fn a_typed_target_means_what_was_meant_or_is_questioned() {
 
     let id = text(&app.api.get("/v1/watchlists").await[0]["id"]).to_owned();
     let page = format!("/dashboard/watchlists/{id}");
-    for (typed, saved) in [("1 249", "1249 EUR"), ("1.299,-", "1299 EUR"), ("1,249.50", "1249.50 EUR")] {
+    for (typed, saved) in [("1 249", "1,249 EUR"), ("1.299,-", "1,299 EUR"), ("1,249.50", "1,249.50 EUR")] {
         browser.submit(&page, &[("target_price", typed)]).await.assert_shows(200, saved);
     }
-    browser.submit(&page, &[("target_price", "1,249")]).await.assert_shows(400, "write 1249, or 1,2490");
+    browser.submit(&page, &[("target_price", "1,249")]).await.assert_shows(200, "1,249 EUR");
+    browser.submit(&page, &[("target_price", "1.249")]).await.assert_shows(400, "write 1249, or 1.2490");
     browser.submit(&page, &[("target_price", "$5")]).await.assert_shows(400, "is in EUR, not in USD");
 
     for target in ["1.249", "19.989999999999998"] {

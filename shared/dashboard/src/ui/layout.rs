@@ -118,7 +118,7 @@ fn brand(site: Site) -> Markup {
     html! {
         a.brand href=(site.root()) {
             @if let Some(url) = logo_url { img src=(url) alt="" height="26"; }
-            b { (name) }
+            strong { (name) }
             @if site == Site::Console { span.muted { "Console" } }
         }
     }

@@ -2,8 +2,6 @@
 
 mod catalogue;
 mod reasons;
-#[cfg(test)]
-mod tests;
 
 use fluent_bundle::{FluentArgs, FluentValue};
 use maud::{Markup, PreEscaped, Render};
@@ -72,3 +70,7 @@ fn format(key: &str, arguments: Vec<(&str, Argument)>, escape: fn(String) -> Str
     let Some(pattern) = bundle.get_message(key).and_then(|message| message.value()) else { return key.to_owned() };
     bundle.format_pattern(pattern, Some(&arguments), &mut Vec::new()).into_owned()
 }
+
+// Last, so that it sees the macros.
+#[cfg(test)]
+mod tests;

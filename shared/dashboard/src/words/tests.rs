@@ -40,7 +40,7 @@ impl Parts {
 
     fn add_inline(&mut self, inline: &InlineExpression<&'static str>) {
         match inline {
-            InlineExpression::VariableReference { id } => drop(self.placeholders.insert(id.name.to_owned())),
+            InlineExpression::VariableReference { id } => self.placeholders.extend([id.name.to_owned()]),
             InlineExpression::StringLiteral { value } => self.words.push_str(value),
             other => panic!("use only words and placeholders, not {other:?}"),
         }
@@ -119,7 +119,7 @@ fn the_code_uses_every_message_and_gives_it_its_placeholders() {
     let code = code_in(Path::new("src")).replace("`t!(", "");
     let english = messages(Language::En);
     let mut unused: BTreeSet<_> = english.keys().copied().collect();
-    TEMPLATES.iter().for_each(|template| drop(unused.take(template.key)));
+    unused.retain(|key| TEMPLATES.iter().all(|template| template.key != *key));
     let mut faults = Vec::new();
     for call in Regex::new(r#"\bt(_html)?!\(\s*"([^"]+)""#).unwrap().captures_iter(&code) {
         let key = &call[2];
