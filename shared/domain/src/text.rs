@@ -31,9 +31,9 @@ pub fn pasted_id(text: &str) -> String {
     unquoted(text).to_lowercase()
 }
 
-/// What a publisher marks an event with, as it is filed and searched for.
+/// What a publisher marks an event with, as it is filed and searched for. Composing can change its length.
 pub fn tag(field: &str, text: &str) -> Result<String, Invalid> {
-    line(field, text, MAX_TAG_CHARACTERS).map(composed)
+    line(field, &composed(text), MAX_TAG_CHARACTERS).map(str::to_owned)
 }
 
 /// An event's tags, each once.
@@ -116,6 +116,13 @@ mod tests {
         for bad in ["a@b.c\r\nBcc: x@y.z", "a@b.c,d@e.f", "A <a@b.c>", "a@", "@b", "a@b..c", "nobody"] {
             assert!(email("email", bad).is_err(), "{bad}");
         }
+    }
+
+    #[test]
+    fn a_tag_is_measured_as_it_is_stored() {
+        // The first grows to two characters when it is composed, and the second shrinks to one.
+        assert!(tag("tag", &"\u{958}".repeat(MAX_TAG_CHARACTERS)).is_err());
+        assert_eq!(tag("tag", &"z\u{307}".repeat(MAX_TAG_CHARACTERS)), Ok("ż".repeat(MAX_TAG_CHARACTERS)));
     }
 
     #[test]
