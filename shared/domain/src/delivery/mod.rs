@@ -4,6 +4,7 @@
 //! `docs/architecture.md` draws the states.
 
 mod deadline;
+mod finish;
 mod retry;
 
 use std::time::Duration;
@@ -11,8 +12,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use self::finish::Timing;
 pub use self::retry::{RetryConditions, RetryRefusal};
-use crate::attempt::{Attempt, ErrorCode, Outcome, Reply};
+use crate::attempt::{Attempt, ErrorCode, Reply};
 use crate::endpoint::{Endpoint, Gate};
 use crate::extras::Extras;
 use crate::ids::{CrossingId, DeliveryId, EndpointId, EndpointKind, EventId, JobId, Mode, Tenant};
@@ -21,15 +23,13 @@ use crate::policy::Policy;
 use crate::price::SourceTie;
 use crate::profile::Profile;
 use crate::stored::Blob;
-use crate::time::{DAY, INSTANT, MINUTE, SECOND, Timestamp};
+use crate::time::{DAY, INSTANT, MINUTE, Timestamp};
 
 pub const MAX_MANUAL_RETRIES: u32 = 3;
 /// How long after its creation a delivery can be retried, and after its acceptance an event recovered.
 pub const RETRY_WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
 /// A first attempt that begins this soon after its delivery was made.
 pub const PROMPT: Duration = MINUTE;
-/// Only unusual policies or a crash loop reach this; the row must still fit in the table.
-const MAX_HISTORY: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -339,96 +339,11 @@ impl Delivery {
         matches!(self.state, State::Sending { owner, .. } if owner == worker)
     }
 
-    /// Records the attempt in flight, and ends the delivery or sets its next timer.
-    pub fn finish(&mut self, reply: &Reply, policy: &Policy, timing: Timing) {
-        if self.status() != Status::Sending {
-            return;
-        }
-        let outcome = reply.outcome(policy);
-        let Timing { started_at, now, .. } = timing;
-        self.attempts += 1;
-        self.round_attempts += u32::from(!matches!(outcome, Outcome::OurFault(_)));
-        self.last_error = outcome.error();
-        self.held_until = None;
-        let exhausted =
-            self.extras.resend.is_some() || policy.max_attempts.is_some_and(|most| self.round_attempts >= most);
-        match outcome {
-            Outcome::Success => self.end(Status::Delivered, None, now),
-            Outcome::Permanent(code) => self.end(Status::Failed, Some(code), now),
-            Outcome::Transient(code) if exhausted => self.end(Status::Failed, Some(code), now),
-            Outcome::Transient(_) => {
-                let asked = reply.retry_after(timing.wall).filter(|_| policy.schedule.is_none());
-                let wait = match asked {
-                    Some(asked) if asked >= policy.wait(self.round_attempts, 0.0) => asked,
-                    _ => policy.wait(self.round_attempts, timing.jitter),
-                };
-                self.held_until = asked.map(|asked| now + asked);
-                self.wait_until(now + wait);
-            }
-            Outcome::OurFault(code) => self.try_again_after_our_fault(code, started_at, now),
-        }
-        if self.history.len() == MAX_HISTORY {
-            self.history.remove(0);
-        }
-        self.history.push(Attempt {
-            started_at,
-            finished_at: now.max(started_at),
-            error: outcome.error(),
-            http_status: reply.http_status(),
-            next_attempt_at: self.ended_at().is_none().then_some(self.due_at),
-            outcome: Some(outcome),
-            detail: None,
-            extras: Extras::default(),
-        });
-    }
-
-    /// Records a first attempt that was made without a claim, so anything may have happened to the row meanwhile. A
-    /// success always counts. A failure counts unless another attempt has overtaken it, and undoes no ending.
-    pub fn finish_unclaimed(&mut self, resume_count: u32, reply: &Reply, policy: &Policy, timing: Timing) {
-        let succeeded = reply.outcome(policy) == Outcome::Success;
-        let is_overtaken = self.attempts > 0 || self.status() == Status::Sending;
-        if self.status() == Status::Delivered || (is_overtaken && !succeeded) {
-            return;
-        }
-        let state = self.state.clone();
-        let last_error = self.last_error;
-        self.claim(0, resume_count, timing.started_at);
-        self.finish(reply, policy, timing);
-        if let State::Ended { status, at } = state
-            && !succeeded
-        {
-            self.end(status, last_error, at);
-        }
-    }
-
-    /// One dead worker is chance, so the next try is at once. Repeats back off, staying within ten minutes.
-    fn try_again_after_our_fault(&mut self, code: ErrorCode, started_at: Timestamp, now: Timestamp) {
-        const MANY: usize = 5;
-        let repeats = self.history.iter().rev().take(MANY).take_while(|attempt| attempt.error == Some(code)).count();
-        let steps = repeats as u32 + u32::from(code != ErrorCode::Interrupted);
-        let due_at = now + (30 * SECOND * (2_u32.pow(steps) - 1)).min(7 * MINUTE);
-        // The attempt is still owed, unless this delivery seems to be what kills the workers.
-        if code == ErrorCode::Interrupted && repeats < MANY && self.round_deadline <= due_at {
-            self.round_deadline = due_at + self.round_deadline.since(started_at).max(MINUTE);
-        }
-        self.wait_until(due_at);
-    }
-
     fn wait_until(&mut self, time: Timestamp) {
         self.due_at = time;
         self.in_backlog = true;
         self.wake_at(time);
     }
-}
-
-#[derive(Clone, Copy)]
-pub struct Timing {
-    pub started_at: Timestamp,
-    pub now: Timestamp,
-    /// The receiver's idea of the time, for a `Retry-After` date.
-    pub wall: Timestamp,
-    /// From 0 to 1.
-    pub jitter: f64,
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 use super::*;
 use crate::ids::WorkspaceUid;
-use crate::time::HOUR;
+use crate::time::{HOUR, SECOND};
 
 const POLICY: &Policy = &Policy::SUBSCRIPTION;
 const START: Timestamp = Timestamp::EPOCH;
