@@ -11,8 +11,7 @@ pub use self::colour::Colour;
 pub use self::logo::Logo;
 use crate::Invalid;
 use crate::language::Language;
-
-const MAX_URL_BYTES: usize = 2048;
+use crate::limits::MAX_URL_BYTES;
 
 /// The setting `portal`, as it is stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -23,8 +23,7 @@ pub fn is_wanted(task: &Task, until: Timestamp, event: &Event, deliveries: &[Del
             status.is_some()
                 && wanted.is_none_or(|wanted| status == Some(wanted))
                 && class.is_none_or(|class| last_attempt(deliveries).map(status_code_class) == Some(class))
-                && channel.as_ref().is_none_or(|channel| event.extras.channels.contains(channel))
-                && tag.as_ref().is_none_or(|tag| event.labels.tags.contains(tag))
+                && event.has_channel_and_tag(channel.as_ref(), tag.as_ref())
         }
     }
 }

@@ -54,9 +54,7 @@ impl MessageFilter {
     }
 
     pub(super) fn takes(&self, event: &Event) -> bool {
-        self.takes_type(&event.event_type)
-            && self.channel.as_ref().is_none_or(|channel| event.extras.channels.contains(channel))
-            && self.tag.as_ref().is_none_or(|tag| event.labels.tags.contains(tag))
+        self.takes_type(&event.event_type) && event.has_channel_and_tag(self.channel.as_ref(), self.tag.as_ref())
     }
 }
 

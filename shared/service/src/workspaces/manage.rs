@@ -24,6 +24,7 @@ use crate::input::patched;
 use crate::listing::{Listing, Paging};
 use crate::{Answer, Caller, Error, Result, Service};
 
+/// The id of the workspace that is built in.
 pub const OPERATOR: &str = "operator";
 
 #[derive(Debug, Default, Deserialize, ToSchema)]

@@ -202,6 +202,12 @@ impl Event {
         routing.names(&self.event_type) && routing.listens_to(&self.extras.channels) && !is_foreign
     }
 
+    /// Either is asked only if it is given.
+    pub fn has_channel_and_tag(&self, channel: Option<&String>, tag: Option<&String>) -> bool {
+        channel.is_none_or(|channel| self.extras.channels.contains(channel))
+            && tag.is_none_or(|tag| self.labels.tags.contains(tag))
+    }
+
     pub fn is_of_the_feed(&self) -> bool {
         matches!(self.route, Route::Feed { .. })
     }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use futures::{StreamExt, TryStreamExt, stream};
 use reqwest::Method;
 use serde_json::{Value, json};
+use watchpost_service::workspaces::OPERATOR;
 
 use super::report::{Kind, Outcome, Subject};
 use super::server::refusal_in;
@@ -16,8 +17,6 @@ use crate::client::failure::Failure;
 use crate::client::output;
 
 const AT_ONCE: usize = 8;
-/// The id of the workspace that is built in.
-const RESERVED_UID: &str = "operator";
 
 /// With the token of another environment, every application here would seem deleted, and its endpoints be paused.
 pub fn check_is_the_same_environment(theirs: &[Value], ours: &[Value]) -> Result<()> {
@@ -38,7 +37,7 @@ fn subject_of(app: &Value) -> Subject<'_> {
 impl Import<'_> {
     pub(super) async fn copy_applications(&self, theirs: &[Value], ours: &[Value]) -> Result<()> {
         let mut obstacles = self.free_uids(&["app"], theirs, ours).await?;
-        let reserved = theirs.iter().filter(|app| app["uid"] == RESERVED_UID);
+        let reserved = theirs.iter().filter(|app| app["uid"] == OPERATOR);
         obstacles.extend(
             reserved.map(|app| (text(app, "id").to_owned(), "its uid is reserved here; give it another".to_owned())),
         );
