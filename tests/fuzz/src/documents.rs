@@ -28,7 +28,7 @@ pub fn json(text: &str) {
     }
     let Ok(raw) = serde_json::from_str::<&RawValue>(text) else { return };
     assert_ne!(fingerprint(raw), fingerprint_of(&format!("[{text}]")));
-    assert_eq!(fingerprint(raw), fingerprint_of(str::from_utf8(&minified(text)).unwrap()));
+    assert_eq!(fingerprint(raw), fingerprint_of(&minified(text)));
     let Ok(value) = serde_json::from_str::<Value>(text) else { return };
     assert!(depth(&value) <= MAX_NESTING);
     assert_eq!(fingerprint_of(&format!("{value}")), fingerprint_of(&format!("{value:#}")));

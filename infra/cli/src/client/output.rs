@@ -47,11 +47,7 @@ pub fn json(value: &Value) -> Result<()> {
 
 /// The same for JSON that stays text, so that its numbers keep their digits.
 pub fn json_text(json: &str) -> Result<()> {
-    line(&on_one_line(json))
-}
-
-pub fn on_one_line(json: &str) -> String {
-    String::from_utf8_lossy(&minified(json)).into_owned()
+    line(&minified(json))
 }
 
 /// The exact bytes for a pipe or a file, which may be checking a signature.

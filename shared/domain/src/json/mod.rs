@@ -106,11 +106,9 @@ pub fn check_nesting(json: &[u8]) -> Result<(), Invalid> {
 }
 
 /// Without the spacing between its tokens.
-pub fn minified(json: &str) -> Vec<u8> {
-    scan(json.as_bytes())
-        .filter(|(byte, in_string)| *in_string || !byte.is_ascii_whitespace())
-        .map(|(byte, _)| byte)
-        .collect()
+pub fn minified(json: &str) -> String {
+    let kept = scan(json.as_bytes()).filter(|(byte, in_string)| *in_string || !byte.is_ascii_whitespace());
+    String::from_utf8(kept.map(|(byte, _)| byte).collect()).expect("only ASCII was removed")
 }
 
 /// Lays `patch` over `target`, object by object. `null` is a value like any other, since it means "no limit".
@@ -131,7 +129,7 @@ mod tests {
 
     #[test]
     fn minifying_leaves_strings_alone() {
-        assert_eq!(minified("{ \"a \\\" b\\\\\" :\r\n\t[ 1.50 , \" \" ] }"), br#"{"a \" b\\":[1.50," "]}"#);
+        assert_eq!(minified("{ \"a \\\" b\\\\\" :\r\n\t[ 1.50 , \" \" ] }"), r#"{"a \" b\\":[1.50," "]}"#);
     }
 
     #[test]

@@ -123,7 +123,7 @@ impl EventTypeInput {
     /// Only their spacing is dropped: key order and digits stay as they were given.
     fn compact_examples(&self) -> Vec<String> {
         let examples = self.examples.iter().flatten();
-        examples.map(|json| String::from_utf8_lossy(&minified(json.get())).into_owned()).collect()
+        examples.map(|json| minified(json.get())).collect()
     }
 
     fn to_row(&self, name: &str, revision: u64) -> EventType {

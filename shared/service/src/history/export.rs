@@ -119,7 +119,7 @@ impl<'a> Row<'a> {
             timestamp: event.timestamp.to_string(),
             detected_at: event.detected_at.to_string(),
             names: serde_json::from_str(event.subject.get())?,
-            data: serde_json::from_slice(&minified(event.data.get()))?,
+            data: serde_json::from_str(&minified(event.data.get()))?,
             shape: shape.map_err(|invalid| io::Error::other(format!("the geometry of {}: {invalid}", event.id)))?,
         })
     }

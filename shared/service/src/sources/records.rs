@@ -67,7 +67,7 @@ impl NewRecord {
         }
         let subject = Subject::parse(self.subject.get(), coverage)?;
         check_not_empty(&subject)?;
-        let compact = String::from_utf8(minified(self.subject.get())).map_err(Error::unreadable)?;
+        let compact = minified(self.subject.get());
         if compact.len() > MAX_SUBJECT_BYTES {
             return Err(Error::too_large("give at most 1 MiB; simplify the geometry").at("subject"));
         }

@@ -107,10 +107,6 @@ fn schemas_of(event_type: &EventType) -> Option<Box<RawValue>> {
     if schema.is_empty() { None } else { to_raw_value(&BTreeMap::from([(FIRST_VERSION, schema)])).ok() }
 }
 
-fn compact(json: &str) -> String {
-    String::from_utf8_lossy(&minified(json)).into_owned()
-}
-
 /// The native API and the dashboard get the last version as the type's schema.
 fn set_schemas(event_type: &mut EventType, schemas: Option<&Schemas>, revision: u64) -> Result<()> {
     #[derive(Deserialize)]
@@ -118,18 +114,18 @@ fn set_schemas(event_type: &mut EventType, schemas: Option<&Schemas>, revision: 
         examples: Vec<Box<RawValue>>,
     }
 
-    let json = schemas.map(|schemas| compact(&serde_json::to_string(schemas).unwrap_or_default()));
+    let json = schemas.map(|schemas| minified(&serde_json::to_string(schemas).unwrap_or_default()));
     if json.as_ref().is_some_and(|json| json.len() > MAX_SCHEMAS_BYTES) {
         return Err(Error::invalid_field("schemas", "give at most 112 KiB in all"));
     }
     for schema in schemas.into_iter().flat_map(Schemas::values) {
-        CompiledSchema::of(&compact(schema.get())).map_err(|invalid| invalid.at("schemas"))?;
+        CompiledSchema::of(&minified(schema.get())).map_err(|invalid| invalid.at("schemas"))?;
     }
     let last = schemas.into_iter().flatten().max_by_key(|(version, _)| (version.len(), *version));
     let first =
         schemas.and_then(|schemas| serde_json::from_str::<WithExamples>(schemas.get(FIRST_VERSION)?.get()).ok());
-    event_type.schema = last.map(|(_, schema)| Schema { json: compact(schema.get()), revision });
-    event_type.extras.examples = first.iter().flat_map(|it| &it.examples).map(|json| compact(json.get())).collect();
+    event_type.schema = last.map(|(_, schema)| Schema { json: minified(schema.get()), revision });
+    event_type.extras.examples = first.iter().flat_map(|it| &it.examples).map(|json| minified(json.get())).collect();
     event_type.extras.schemas = json;
     Ok(())
 }

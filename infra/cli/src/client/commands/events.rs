@@ -102,7 +102,7 @@ async fn list(session: &Session, selectors: &Selectors, rows: &Rows) -> Result<(
     let outcome = search.run(rows.wanted(), |event| {
         match session.json {
             // Through a `Value`, long numbers in its data would be rounded.
-            true => texts.push(String::from_utf8(minified(&serde_json::to_string(&event)?))?),
+            true => texts.push(minified(&serde_json::to_string(&event)?)),
             false => lines.push(line_of(&event)),
         }
         Ok(())

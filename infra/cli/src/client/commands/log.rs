@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use watchpost_domain::json::minified;
 
 use crate::client::ids;
 use crate::client::output::{self, Column};
@@ -105,7 +106,7 @@ fn show(session: &Session, story: &RawValue) -> Result<()> {
     let data = fields.remove("data").context("the answer has no data")?;
     let story: Value = serde_json::to_value(fields)?;
     let mut event = story.clone();
-    event["data"] = output::on_one_line(data.get()).into();
+    event["data"] = minified(data.get()).into();
     for table in ["deliveries", "unreached", "truncated"] {
         event.as_object_mut().and_then(|fields| fields.remove(table));
     }

@@ -114,7 +114,7 @@ impl Reader<'_> {
         }
         // A batch wraps it in three more levels.
         check_nesting(format!("[[[{data}").as_bytes())?;
-        Ok(String::from_utf8(json).expect("only spaces were removed"))
+        Ok(json)
     }
 
     fn admit(&mut self, id: &str, number: u64) -> Result<(), Invalid> {
