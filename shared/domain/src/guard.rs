@@ -132,7 +132,8 @@ impl Credentials {
     pub fn split_from(text: &str) -> (String, Option<Self>) {
         let Ok(mut url) = Url::parse(text) else { return (text.to_owned(), None) };
         url.set_fragment(None);
-        let credentials = url[Position::BeforeUsername..Position::AfterPassword].to_owned();
+        // Without a password, `Position::AfterPassword` takes in the `@`, or panics.
+        let credentials = url[Position::BeforeUsername..Position::BeforeHost].trim_end_matches('@').to_owned();
         let address = [&url[..Position::BeforeUsername], &url[Position::BeforeHost..]].concat();
         (address, (!credentials.is_empty()).then_some(Self(credentials)))
     }
@@ -267,6 +268,15 @@ mod tests {
         assert_eq!(passes("https://a.example:8443/", "8.8.8.8"), [false, true, true]);
         assert_eq!(passes("http://a.example/", "8.8.8.8"), [false, false, true]);
         assert_eq!(passes("http://a.example/", "10.0.0.1"), [false; 3]);
+    }
+
+    #[test]
+    fn a_user_needs_no_password_and_a_url_no_host() {
+        let (url, credentials) = Credentials::split_from("https://token@a.example/");
+        let credentials = credentials.unwrap();
+        assert_eq!(credentials.basic_authorization(), format!("Basic {}", BASE64_STANDARD.encode("token:")));
+        assert_eq!(credentials.put_into(&url), "https://token@a.example/");
+        assert!(Credentials::split_from("a://").1.is_none());
     }
 
     #[test]
