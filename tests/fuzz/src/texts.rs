@@ -1,5 +1,7 @@
 //! What must hold for any short text that a parser accepts, beyond not panicking.
 
+use std::collections::BTreeMap;
+
 use watchpost_domain::attempt::Reply;
 use watchpost_domain::guard::{Guard, ReceiverUrl, UrlRule, is_public};
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant, WatchId};
@@ -7,9 +9,12 @@ use watchpost_domain::matching::{Gmina, Parcel, words};
 use watchpost_domain::price::{Price, currency};
 use watchpost_domain::signature::{Secret, verify};
 use watchpost_domain::time::{HOUR, Moment, Timestamp};
-use watchpost_domain::{event_type, headers, text};
+use watchpost_domain::{event_type, headers, metadata, text};
 
-const NOW: u64 = 1_800_000_000;
+use crate::client::files::dates;
+use crate::traceparent;
+
+pub const NOW: u64 = 1_800_000_000;
 
 pub fn ids(text: &str) {
     let now = Timestamp::from_secs(NOW);
@@ -82,10 +87,14 @@ pub fn url(text: &str) {
     }
 }
 
+/// Like `a:1;b:2`.
+pub fn pairs(text: &str) -> BTreeMap<String, String> {
+    let pairs = text.split(';').filter_map(|pair| pair.split_once(':'));
+    pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+}
+
 pub fn headers(text: &str) {
-    let pairs = text.split(';').filter_map(|header| header.split_once(':'));
-    let given = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-    let Ok(checked) = headers::check_custom(&given, Some("Landfeed")) else { return };
+    let Ok(checked) = headers::check_custom(&pairs(text), Some("Landfeed")) else { return };
     let secret = Secret::generate([7; 32]);
     let now = Timestamp::from_secs(NOW);
     let delivery = &DeliveryId::new(now, 1);
@@ -119,4 +128,36 @@ pub fn signature(text: &str) {
     let secret = Secret::generate([7; 32]);
     assert!(!verify(secret.reveal(), text, b"{}", NOW));
     assert!(verify(secret.reveal(), &format!("{},{text}", secret.sign(NOW, &[b"{}"])), b"{}", NOW));
+}
+
+/// A tag that an event shows must find that event.
+pub fn tags(text: &str) {
+    let given: Vec<_> = text.split(',').map(str::to_owned).collect();
+    if let Ok(tags) = text::tags(&given) {
+        assert_eq!(text::tags(&tags), Ok(tags));
+    }
+}
+
+pub fn metadata(text: &str) {
+    let given = pairs(text);
+    if let Ok(stored) = metadata::checked(Some(&given)) {
+        assert!(stored == given && stored.keys().all(|name| !name.is_empty() && !name.contains(char::is_control)));
+    }
+}
+
+pub fn traceparent(text: &str) {
+    let Some(span) = traceparent::parse(text) else { return };
+    let written = traceparent::format(&span);
+    assert_eq!(written[2..53], text.trim()[2..53]);
+    assert_eq!(traceparent::parse(&written), Some(span));
+}
+
+/// An event's time in a file. What the CLI makes of it, the API must take.
+pub fn date(text: &str) {
+    let value = text.parse().unwrap_or_else(|_| serde_json::Value::from(text));
+    for zone in [None, Some(&dates::time_zone("America/Sao_Paulo").unwrap())] {
+        if let Ok(time) = dates::read(&value, zone) {
+            assert!(time.parse::<Moment>().is_ok(), "{time}");
+        }
+    }
 }
