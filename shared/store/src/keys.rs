@@ -547,6 +547,11 @@ pub fn watchlists_of_address(tenant: &Tenant, address: &str) -> String {
     format!("awl#{}", hashed(&[&tenant.to_string(), &address.to_lowercase()]))
 }
 
+/// Says that an address has unsubscribed. It takes the address's [`watchlists_of_address`].
+pub fn unsubscribed(watchlists: &str) -> Key {
+    Key::new(format!("optout#{}", hashed(&[watchlists])), ONLY)
+}
+
 pub fn watched_products() -> Sharded {
     Sharded::new("watched".into(), PRODUCT_SHARDS)
 }

@@ -33,6 +33,37 @@ async fn unsubscribing_pauses_that_address_in_that_workspace_alone() {
 }
 
 #[tokio::test]
+async fn no_import_mails_an_address_that_has_unsubscribed_until_it_is_asked_for_again() {
+    let app = App::start().await;
+    let (hook, ..) = bridge(&app, &[]).await;
+    app.price(300).await;
+    let original = app.watchlist(by_mail("ann@example.com")).await.result();
+    app.price(200).await;
+    let token = token_of(&hook.data()[0]);
+    let import = async |rows: &[(&str, u32)]| {
+        let row =
+            |(to, target): &(&str, u32)| merged(tv_below_250(), merged(by_mail(to), json!({"target_price": target})));
+        let batch = json!({"watchlists": Vec::from_iter(rows.iter().map(row)), "skip_existing": true});
+        each(&each(&app.api.post("/v1/watchlists/batch", batch).await, "error"), "code")
+    };
+
+    app.service.unsubscribe(&token).await.unwrap();
+    let codes = import(&[("ann@example.com", 250), ("Ann@Example.com", 240), ("bob@example.com", 240)]).await;
+    assert_eq!(json!(codes), json!([null, "unsubscribed", null]));
+    app.price(100).await;
+    assert_eq!(each(&hook.data()[1..], "to"), ["bob@example.com"]);
+
+    app.enable(&original, true).await;
+    assert_eq!(json!(import(&[("ann@example.com", 230), ("ann@example.com", 220)]).await), json!([null, null]));
+
+    app.service.unsubscribe(&token).await.unwrap();
+    app.api.delete(&path(&original)).await;
+    assert_eq!(import(&[("ann@example.com", 250)]).await, ["unsubscribed"]);
+    app.watchlist(by_mail("ann@example.com")).await.result();
+    assert_eq!(import(&[("ann@example.com", 210)]).await, [Value::Null]);
+}
+
+#[tokio::test]
 async fn pausing_or_deleting_cancels_unsent_mail_and_resuming_asks_for_it_afresh() {
     let app = App::start().await;
     let (hook, _, operator) = bridge(&app, &[500, 500, 500, 200]).await;

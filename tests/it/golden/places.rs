@@ -149,6 +149,7 @@ fn offers_and_watched_products_live_where_they_did() {
         ("watchlists of product", keys::watchlists_of_product(Mode::Live, "tea")),
         ("watchlists of address", keys::watchlists_of_address(&tenant, "Buyer@example.com")),
         ("stop mark", shown(keys::stop_mark(&CrossingId::parse(CROSSING).unwrap()))),
+        ("unsubscribed", shown(keys::unsubscribed(&keys::watchlists_of_address(&tenant, "Buyer@example.com")))),
         ("unsubscribe token", shown(keys::unsubscribe_token("token"))),
     ] {
         pins.check(name, &place);

@@ -12,6 +12,7 @@ use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_WATCHLISTS;
 use watchpost_domain::time::DAY;
 use watchpost_store::ports::Key;
+use watchpost_store::records::unsubscribe::{has_unsubscribed, require_subscribed};
 use watchpost_store::records::watchlist::{Watchlist, follow_pointers, pointers_of};
 use watchpost_store::records::workspace::save_workspace;
 use watchpost_store::tasks::all;
@@ -25,8 +26,8 @@ use crate::idempotency::IdempotentRequest;
 use crate::workspaces::{Slot, workspace_of};
 use crate::{Answer, Caller, Error, Result, Service, parse_json};
 
-/// Each takes up to six writes. With the workspace's and the receipt they fit in one transaction.
-const WATCHLISTS_PER_COMMIT: usize = 15;
+/// Each takes up to seven writes. With the workspace's and the receipt they fit in one transaction.
+const WATCHLISTS_PER_COMMIT: usize = 14;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -120,6 +121,11 @@ impl Batch<'_> {
                 if let Some(twin) = self.twin_of(&watchlist, &created) {
                     return Ok(BatchEntry::duplicate(&twin.id, store.now().since(twin.id.created_at())));
                 }
+                if has_unsubscribed(store, &watchlist).await? {
+                    let reason = "this address has unsubscribed; leave it out, or add one watchlist by itself if its \
+                        owner asks for mail again";
+                    return Err(Error::conflict("unsubscribed", reason));
+                }
                 Slot::Watchlist.take(1).apply(&mut workspace, self.tenant.mode)?;
                 let entry = BatchEntry::accepted(&watchlist.id);
                 created.push(watchlist);
@@ -133,6 +139,7 @@ impl Batch<'_> {
         if !created.is_empty() {
             let mut tx = store.tx();
             survey.add(&mut tx, &created).await?;
+            created.iter().for_each(|watchlist| require_subscribed(&mut tx, watchlist));
             save_workspace(store, &mut tx, &before, workspace);
             if let Some((key, seen)) = receipt {
                 let answers = Bytes::from(serde_json::to_vec(&entries).map_err(Error::unreadable)?);

@@ -10,6 +10,7 @@ use watchpost_store::records::crossing::Crossing;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::market::Market;
 use watchpost_store::records::subscriptions::SubscriptionLookups;
+use watchpost_store::records::unsubscribe::resubscribe;
 use watchpost_store::records::watched_product::{ProductDraft, WatchedProduct};
 use watchpost_store::records::watchlist::{Hints, Watchlist, file_watchlist};
 use watchpost_store::{Row, Seen, Store, Tx};
@@ -32,6 +33,7 @@ impl Service {
             let mut tx = store.tx();
             use_slots(store, &mut tx, tenant, Slot::Watchlist.take(1)).await?;
             survey.add(&mut tx, std::slice::from_ref(&watchlist)).await?;
+            resubscribe(&mut tx, &watchlist);
             let created = Created::Row(watchlist.key());
             let id = watchlist.id.clone();
             let view = show(&survey.market, &survey.lookups, survey.product(&wanted.product), watchlist).await?;

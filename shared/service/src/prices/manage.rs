@@ -6,6 +6,7 @@ use watchpost_domain::price_rule::Rule;
 use watchpost_domain::text;
 use watchpost_store::ports::Key;
 use watchpost_store::records::market::Market;
+use watchpost_store::records::unsubscribe::resubscribe;
 use watchpost_store::records::watchlist::{Watchlist, remove_watchlist};
 use watchpost_store::{Store, Stored, Tx, keys};
 
@@ -28,8 +29,11 @@ impl Service {
             let mut tx = store.tx();
             match patch.enabled {
                 Some(false) => watchlist.pause(&mut tx, store.now()),
-                Some(true) => watchlist.enabled = true,
-                None => {}
+                Some(true) if !watchlist.enabled => {
+                    watchlist.enabled = true;
+                    resubscribe(&mut tx, &watchlist);
+                }
+                _ => {}
             }
             if let Some(label) = &patch.label {
                 watchlist.extras.label = text::optional_line("label", label.as_deref())?;

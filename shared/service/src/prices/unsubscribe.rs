@@ -2,7 +2,7 @@
 
 use watchpost_domain::language::Language;
 use watchpost_store::ports::Key;
-use watchpost_store::records::unsubscribe::{Addressee, load_addressee};
+use watchpost_store::records::unsubscribe::{Addressee, load_addressee, mark_unsubscribed};
 use watchpost_store::records::watchlist::Watchlist;
 use watchpost_store::tasks::all;
 use watchpost_store::{PAGE, Range, Store, Stored};
@@ -15,10 +15,13 @@ impl Service {
         Ok(addressee(&self.store, token).await?.language)
     }
 
-    /// Pauses all of the address's watchlists in the mail's workspace.
+    /// Pauses all of the address's watchlists in the mail's workspace, and keeps a batch from giving it new ones.
     pub async fn unsubscribe(&self, token: &str) -> Result<()> {
         let store = &self.store;
-        let mut pointers = store.scan(vec![addressee(store, token).await?.watchlists], Range::all(), PAGE);
+        let addressee = addressee(store, token).await?;
+        // First, so that a batch either meets the mark or has its watchlists paused below.
+        mark_unsubscribed(store, &addressee).await?;
+        let mut pointers = store.scan(vec![addressee.watchlists], Range::all(), PAGE);
         loop {
             let (page, after) = pointers.rows::<Key>(PAGE).await?;
             all(page.iter().map(|pointer| store.retrying(|| pause(store, pointer)))).await?;

@@ -1,4 +1,5 @@
-//! The token in a price mail's link, which lets its reader pause their watchlists without a key.
+//! The token in a price mail's link, which lets its reader pause their watchlists without a key, and the mark that this
+//! leaves. Like the token, the mark holds neither the address nor the workspace.
 
 use std::time::Duration;
 
@@ -8,8 +9,10 @@ use watchpost_domain::ids::Tenant;
 use watchpost_domain::language::Language;
 use watchpost_domain::time::DAY;
 
+use super::watchlist::Watchlist;
+use crate::ports::Key;
 use crate::row::stored;
-use crate::{Result, Seen, Store, Tx, keys};
+use crate::{Mark, Result, Seen, Store, Tx, keys};
 
 stored!(Addressee);
 
@@ -36,4 +39,34 @@ pub fn add_unsubscribe_token(store: &Store, tx: &mut Tx, tenant: &Tenant, addres
 
 pub async fn load_addressee(store: &Store, token: &str) -> Result<Option<Addressee>> {
     Ok(store.load(&keys::unsubscribe_token(token.trim())).await?.map(|stored| stored.row))
+}
+
+/// The mark stays until someone asks for that address's mail again.
+pub async fn mark_unsubscribed(store: &Store, addressee: &Addressee) -> Result<()> {
+    let mut tx = store.tx();
+    tx.put_at(keys::unsubscribed(&addressee.watchlists), &Mark, Seen::ANYTHING, None);
+    store.commit(tx).await
+}
+
+fn mark_of(watchlist: &Watchlist) -> Option<Key> {
+    let address = watchlist.email.as_ref()?;
+    Some(keys::unsubscribed(&keys::watchlists_of_address(&watchlist.tenant, address)))
+}
+
+pub async fn has_unsubscribed(store: &Store, watchlist: &Watchlist) -> Result<bool> {
+    let Some(mark) = mark_of(watchlist) else { return Ok(false) };
+    Ok(store.item(&mark).await?.is_some())
+}
+
+/// Makes the commit fail if the watchlist's address has unsubscribed by then.
+pub fn require_subscribed(tx: &mut Tx, watchlist: &Watchlist) {
+    if let Some(mark) = mark_of(watchlist).filter(|mark| !tx.has_write_of(mark)) {
+        tx.delete(mark, Seen::ABSENT);
+    }
+}
+
+pub fn resubscribe(tx: &mut Tx, watchlist: &Watchlist) {
+    if let Some(mark) = mark_of(watchlist) {
+        tx.delete(mark, Seen::ANYTHING);
+    }
 }
