@@ -70,6 +70,28 @@ async fn a_new_target_arms_it_and_a_paused_deleted_or_test_watchlist_is_silent()
 }
 
 #[tokio::test]
+async fn pausing_or_deleting_cancels_unsent_webhooks_and_resuming_alerts_afresh() {
+    let app = App::start().await;
+    let (hook, endpoint) = listen(&app, &[500, 500, 500, 200]).await;
+    app.offers("a", json!([{"price": 300}])).await;
+    let paused = app.watchlist(json!({})).await.result();
+    let drop = json!({"condition": "percent_drop", "percent": 10, "target_price": null});
+    let deleted = app.watchlist(drop).await.result();
+    // The drop's two crossings are tied to different sources, so both of its alerts wait.
+    app.offers("a", json!([{"price": 200}])).await;
+    app.offers("b", json!([{"price": 100}])).await;
+    app.enable(&paused, false).await;
+    app.api.delete(&path(&deleted)).await;
+    app.advance(HOUR).await;
+    assert_eq!(each(&app.deliveries(&endpoint).await, "last_error_code"), ["watchlist_stopped"; 3]);
+    assert_eq!(hook.received().len(), 3);
+
+    app.enable(&paused, true).await;
+    app.offers("b", json!([{"price": 99}])).await;
+    assert_eq!(each(&hook.data()[3..], "watchlist_id"), [paused["id"].clone()]);
+}
+
+#[tokio::test]
 async fn a_frequent_refresh_does_not_swallow_an_alert() {
     let app = App::start().await;
     let (healthy, _) = listen(&app, &[]).await;

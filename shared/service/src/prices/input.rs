@@ -44,7 +44,7 @@ pub struct NewWatchlist {
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct WatchlistPatch {
-    /// Pausing it cancels its unsent mail.
+    /// Pausing it cancels its unsent alerts.
     pub enabled: Option<bool>,
     /// A new target arms the watchlist.
     #[schema(value_type = Option<Value>)]

@@ -36,7 +36,7 @@ pub struct Trigger {
 #[derive(Default)]
 pub struct Reception {
     pub acknowledged: Vec<EndpointId>,
-    /// Its mail was cancelled, by a pause or a deletion of its watchlist.
+    /// Its alerts were cancelled, by a pause or a deletion of its watchlist.
     pub is_stopped: bool,
 }
 
@@ -56,14 +56,15 @@ impl Crossing {
 
 /// Why a delivery of this crossing must not be sent.
 pub(super) async fn withdrawal(store: &Store, delivery: &Delivery, crossing: &CrossingId) -> Result<Option<ErrorCode>> {
-    let is_mail = delivery.event.event_type == EMAIL_REQUESTED;
-    if is_mail && store.item(&keys::stop_mark(crossing)).await?.is_some() {
+    let marks = [keys::stop_mark(crossing), keys::acknowledgement(crossing, &delivery.endpoint)];
+    let marks = store.items(&marks).await?;
+    if marks[0].is_some() {
         return Ok(Some(ErrorCode::WatchlistStopped));
     }
+    let is_mail = delivery.event.event_type == EMAIL_REQUESTED;
     // A bridge's refusal leaves the mark too, and the operator may still retry that very mail.
     if is_mail && delivery.history.iter().any(|attempt| matches!(attempt.http_status, Some(400..=499))) {
         return Ok(None);
     }
-    let mark = store.item(&keys::acknowledgement(crossing, &delivery.endpoint)).await?;
-    Ok(mark.map(|_| ErrorCode::AlreadyAcknowledged))
+    Ok(marks[1].is_some().then_some(ErrorCode::AlreadyAcknowledged))
 }

@@ -111,14 +111,11 @@ impl Watchlist {
 
     pub fn pause(&mut self, tx: &mut Tx, now: Timestamp) {
         self.enabled = false;
-        self.stop_mail(tx, now);
+        self.cancel_alerts(tx, now);
     }
 
-    /// Adds what cancels its unsent mail.
-    fn stop_mail(&self, tx: &mut Tx, now: Timestamp) {
-        if self.email.is_none() {
-            return;
-        }
+    /// Adds what cancels its unsent alerts.
+    fn cancel_alerts(&self, tx: &mut Tx, now: Timestamp) {
         let unheard = self.crossing.iter().filter(|crossing| !crossing.owed.is_empty()).map(|crossing| &crossing.id);
         let crossings = BTreeSet::from_iter(unheard.chain(self.hints.triggers.iter().map(|trigger| &trigger.crossing)));
         for crossing in crossings {
@@ -136,7 +133,7 @@ pub fn file_watchlist(tx: &mut Tx, watchlist: &Watchlist, seen: Seen) {
 }
 
 pub fn remove_watchlist(tx: &mut Tx, watchlist: &Stored<Watchlist>, now: Timestamp) {
-    watchlist.stop_mail(tx, now);
+    watchlist.cancel_alerts(tx, now);
     tx.delete(watchlist.key(), watchlist.seen);
     watchlist.pointers().into_iter().for_each(|pointer| tx.delete(pointer, Seen::ANYTHING));
 }

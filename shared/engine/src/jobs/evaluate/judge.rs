@@ -69,9 +69,11 @@ impl<'a> Judge<'a> {
         }
         after.seen_revision = self.product.revision;
         let crossing = after.crossing.as_ref().filter(|it| !it.owed.is_empty()).map(|it| &it.id);
-        // Those of earlier crossings are kept only so that a pause can cancel their mail.
-        let is_needed = |it: &Trigger| after.email.is_some() || Some(&it.crossing) == crossing;
-        after.hints.triggers.retain(|trigger| self.market.is_current(&trigger.tie) && is_needed(trigger));
+        after.hints.triggers.retain(|trigger| self.market.is_current(&trigger.tie));
+        // Those of earlier crossings are kept only so that a pause can cancel them, which needs no endpoints.
+        for earlier in after.hints.triggers.iter_mut().filter(|trigger| Some(&trigger.crossing) != crossing) {
+            earlier.to.clear();
+        }
         Ok(Judgement::Changed(after.into(), before.seen, alert))
     }
 

@@ -61,11 +61,11 @@ pub enum Action {
     Import(Import),
     /// Change a watchlist's target, percent, label or language
     Update(Update),
-    /// Stop a watchlist from firing, and cancel its unsent mail
+    /// Stop a watchlist from firing, and cancel its unsent alerts
     Pause { id: String },
     /// End a pause
     Resume { id: String },
-    /// Delete a watchlist, and cancel its unsent mail
+    /// Delete a watchlist, and cancel its unsent alerts
     Delete {
         id: String,
         #[command(flatten)]
@@ -171,7 +171,7 @@ impl Action {
             }
             Self::Import(import) => return import.run(session).await,
             Self::Delete { id, consent } => {
-                consent.ask(&format!("deletes {id} and cancels its unsent mail"))?;
+                consent.ask(&format!("deletes {id} and cancels its unsent alerts"))?;
                 api.delete(&["watchlists", &id]).await?;
                 return session.done(&format!("Deleted {id}."), &json!({"deleted": id}));
             }
