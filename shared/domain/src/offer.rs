@@ -18,6 +18,9 @@ pub struct Offer {
     /// Left out while empty, so that a bare price keeps the bytes that the first release reads.
     #[serde(default, skip_serializing_if = "Details::is_empty")]
     pub details: Details,
+    /// The product's id as it was loaded, if that is not the one that it is filed under. It follows the row's value.
+    #[serde(skip)]
+    pub padded_id: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +66,11 @@ impl Offer {
             return None;
         }
         self.details.shipping.map_or(Some(self.price), |shipping| self.price.plus(shipping))
+    }
+
+    /// Whether they differ at most in the spelling of the product's id.
+    pub fn has_terms_of(&self, other: &Self) -> bool {
+        (self.price, &self.currency, &self.details) == (other.price, &other.currency, &other.details)
     }
 
     fn beats(&self, other: &Self) -> bool {
@@ -116,7 +124,7 @@ mod tests {
 
     fn offer(price: &str, shipping: &str, currency: &str, is_sold_out: bool) -> Offer {
         let details = Details { shipping: Price::parse(shipping).ok(), is_sold_out, ..Details::default() };
-        Offer { price: Price::parse(price).unwrap(), currency: currency.into(), details }
+        Offer { price: Price::parse(price).unwrap(), currency: currency.into(), details, padded_id: None }
     }
 
     #[test]

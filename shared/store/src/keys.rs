@@ -6,6 +6,7 @@
 use watchpost_domain::ids::*;
 use watchpost_domain::matching::terms::{self, IndexSlot};
 use watchpost_domain::matching::{Parcel, Place};
+use watchpost_domain::product::filing_id;
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
@@ -539,7 +540,7 @@ pub fn watchlists_of_source(source: &str) -> Sharded {
 }
 
 pub fn watchlists_of_product(mode: Mode, product: &str) -> String {
-    format!("pwl#{}", hashed(&[mode.as_str(), product]))
+    format!("pwl#{}", hashed(&[mode.as_str(), filing_id(product)]))
 }
 
 /// The watchlists that mail one address, however it is capitalised.

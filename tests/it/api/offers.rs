@@ -1,8 +1,9 @@
 //! The best offer among many sellers and sources, and the rules that follow it.
 
-use watchpost_store::ports::{Expect, Table, Write};
+use watchpost_store::ports::{Expect, Item, Table, Write};
 use watchpost_store::records::cursors::ProductCursor;
 use watchpost_store::records::job::Job;
+use watchpost_store::records::source::load_version;
 use watchpost_store::{decode, encode, keys};
 
 use super::support::*;
@@ -43,6 +44,58 @@ async fn the_lowest_total_that_can_be_bought_in_any_source_counts() {
 
     app.offers("new", json!([{"price": 240, "url": "javascript:alert(1)"}])).await;
     assert_eq!(app.read(&watchlist).await["offer"]["url"], Value::Null);
+}
+
+const EAN: &str = "5901234123457";
+const PADDED_EAN: &str = "05901234123457";
+
+#[tokio::test]
+async fn a_barcode_is_one_product_however_each_shop_and_customer_pads_it() {
+    let app = App::start().await;
+    let (hook, _) = listen(&app, &[]).await;
+    app.offers("a", json!([observation(EAN, 300)])).await;
+    let of = |id| merged(tv_below_250(), json!({"canonical_product_id": id}));
+    app.api.post("/v1/watchlists/batch", json!({"watchlists": [of(EAN), of(PADDED_EAN)]})).await;
+    app.offers("b", json!([observation(PADDED_EAN, 200), observation(EAN, 200)])).await;
+    assert_eq!(sorted(each(&hook.data(), "canonical_product_id")), [PADDED_EAN, EAN]);
+    assert_eq!(each(&each(&hook.data(), "offer"), "price"), ["200"; 2]);
+    for filter in ["canonical_product_id", "q"] {
+        let found = app.api.all(&format!("/v1/watchlists?{filter}={PADDED_EAN}")).await;
+        assert_eq!(each(&found, "current_price"), ["200"; 2], "{filter}");
+    }
+    let conflicting = json!([observation(EAN, 1), observation(PADDED_EAN, 2)]);
+    app.load("1", conflicting).await.assert_invalid("given twice");
+}
+
+#[tokio::test]
+async fn a_barcodes_changes_reach_a_watch_of_any_spelling_and_new_padding_is_no_change() {
+    let app = feed_app().await;
+    let (hook, ..) = app.watch(json!([{"key": EAN}]), &[]).await;
+    for (id, price) in [(EAN, 300), (PADDED_EAN, 300), (PADDED_EAN, 200)] {
+        app.begin_offers("a", json!([observation(id, price)]), json!({"type": "flood.changed"})).await;
+        app.settle().await;
+    }
+    let [change] = &hook.data()[..] else { panic!("{:?}", hook.data()) };
+    assert_has(&change["after"], json!({"canonical_product_id": PADDED_EAN, "total": "200"}));
+}
+
+#[tokio::test]
+async fn a_padded_barcode_that_the_first_release_loaded_is_still_found() {
+    let (app, recorder) = recorded_app().await;
+    let (hook, _) = listen(&app, &[]).await;
+    let load_as_it_did = async |name: &str, price: u32| {
+        app.load(name, json!([observation(EAN, price)])).await.result();
+        let begun_at = load_version(&app.store, "shop", name).await.unwrap().unwrap().begun_at;
+        let [filed, padded] = [EAN, PADDED_EAN].map(|id| keys::offer(&keys::observations("shop", begun_at), id, None));
+        let row = recorder.get(std::slice::from_ref(&filed)).await.unwrap().remove(0).unwrap();
+        let moved = [Write::Put(Item { key: padded, ..row }, Expect::Anything), Write::Delete(filed, Expect::Anything)];
+        recorder.write(&moved).await.unwrap();
+        app.activate(name, DAY).await.result();
+    };
+    load_as_it_did("1", 300).await;
+    assert_eq!(app.watchlist(json!({"canonical_product_id": PADDED_EAN})).await.result()["current_price"], "300");
+    load_as_it_did("2", 200).await;
+    assert_eq!(each(&hook.data(), "price"), ["200"]);
 }
 
 #[tokio::test]

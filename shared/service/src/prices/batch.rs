@@ -10,6 +10,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Tenant;
 use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_WATCHLISTS;
+use watchpost_domain::product::filing_id;
 use watchpost_domain::time::DAY;
 use watchpost_store::ports::Key;
 use watchpost_store::records::unsubscribe::{has_unsubscribed, require_subscribed};
@@ -153,8 +154,8 @@ impl Batch<'_> {
     fn twin_of<'w>(&'w self, new: &Watchlist, created: &'w [Watchlist]) -> Option<&'w Watchlist> {
         let address = |watchlist: &Watchlist| watchlist.email.as_deref().map(str::to_lowercase);
         self.existing.as_ref()?.iter().chain(created).find(|old| {
-            (&old.product, &old.target.currency, &old.extras.label)
-                == (&new.product, &new.target.currency, &new.extras.label)
+            (filing_id(&old.product), &old.target.currency, &old.extras.label)
+                == (filing_id(&new.product), &new.target.currency, &new.extras.label)
                 && old.rule().is_like(new.rule())
                 && address(old) == address(new)
         })
@@ -163,7 +164,7 @@ impl Batch<'_> {
 
 /// The tenant's watchlists of these products.
 async fn load_existing(store: &Store, tenant: &Tenant, wanted: &[Result<Wanted>]) -> Result<Vec<Watchlist>> {
-    let of_product = async |product: &String| {
+    let of_product = async |product: &str| {
         let mut watchlists = Vec::new();
         let mut next = Some(String::new());
         while let Some(after) = next {
@@ -174,6 +175,6 @@ async fn load_existing(store: &Store, tenant: &Tenant, wanted: &[Result<Wanted>]
         }
         Ok::<_, Error>(watchlists)
     };
-    let products = BTreeSet::from_iter(wanted.iter().flatten().map(|wanted| &wanted.product));
+    let products = BTreeSet::from_iter(wanted.iter().flatten().map(|wanted| filing_id(&wanted.product)));
     Ok(all(products.into_iter().map(of_product)).await?.concat())
 }

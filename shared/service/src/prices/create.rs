@@ -6,6 +6,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{CrossingId, Mode, Tenant, WatchlistId};
 use watchpost_domain::price::{Price, Quote};
 use watchpost_domain::price_rule::Rule;
+use watchpost_domain::product::filing_id;
 use watchpost_store::records::crossing::Crossing;
 use watchpost_store::records::idempotency::Created;
 use watchpost_store::records::market::Market;
@@ -60,14 +61,14 @@ pub(super) struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub async fn of(store: &'a Store, products: impl IntoIterator<Item = &str>) -> Result<Self> {
-        let distinct = Vec::from_iter(BTreeSet::from_iter(products));
+        let distinct = Vec::from_iter(BTreeSet::from_iter(products.into_iter().map(filing_id)));
         let (market, drafts) = Market::survey_all(store, &distinct).await?;
         let products = drafts.into_iter().map(|draft| (draft.product.id.clone(), draft)).collect();
         Ok(Self { store, market, lookups: SubscriptionLookups::new(store, store.now()), products })
     }
 
     fn product(&self, id: &str) -> &WatchedProduct {
-        &self.products[id].product
+        &self.products[filing_id(id)].product
     }
 
     pub async fn draft(&self, tenant: &Tenant, wanted: &Wanted) -> Result<Watchlist> {
@@ -85,7 +86,7 @@ impl<'a> Survey<'a> {
             tenant: tenant.clone(),
             id: self.store.new_id(WatchlistId::new),
             source,
-            product: product.id.clone(),
+            product: wanted.product.clone(),
             target: Quote { price: Price::ZERO, currency },
             email: wanted.email.clone(),
             enabled: true,
@@ -102,7 +103,8 @@ impl<'a> Survey<'a> {
 
     /// Adds the watchlists together with their products' rows. One in test mode is never evaluated, and needs none.
     pub async fn add(&mut self, tx: &mut Tx, watchlists: &[Watchlist]) -> Result<()> {
-        let is_watched = |id: &str| watchlists.iter().any(|it| it.product == id && it.tenant.mode == Mode::Live);
+        let is_watched =
+            |id: &str| watchlists.iter().any(|it| filing_id(&it.product) == id && it.tenant.mode == Mode::Live);
         let mut drafts: Vec<_> = self.products.values_mut().filter(|draft| is_watched(&draft.product.id)).collect();
         self.market.secure(drafts.iter_mut().map(|draft| &mut **draft).collect()).await?;
         drafts.into_iter().for_each(|draft| self.market.save(tx, draft));

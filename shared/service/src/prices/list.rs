@@ -4,6 +4,7 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Tenant;
+use watchpost_domain::product::spellings;
 use watchpost_domain::text::folded;
 use watchpost_store::records::watchlist::{Watchlist, follow_pointers, pointer_prefix, pointers_of};
 use watchpost_store::{PAGE, Range, Store, keys};
@@ -90,6 +91,7 @@ async fn read_page(
 
 fn mentions(watchlist: &Watchlist, words: &[&str]) -> bool {
     let optional = [&watchlist.hints.product_name, &watchlist.extras.label, &watchlist.email];
-    let texts: Vec<_> = optional.into_iter().flatten().chain([&watchlist.product]).map(|text| folded(text)).collect();
+    let ids = spellings(&watchlist.product);
+    let texts: Vec<_> = optional.into_iter().flatten().chain(&ids).map(|text| folded(text)).collect();
     words.iter().all(|word| watchlist.id.as_str() == *word || texts.iter().any(|text| text.contains(word)))
 }

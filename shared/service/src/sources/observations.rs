@@ -11,6 +11,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::limits::MAX_OBSERVATIONS;
 use watchpost_domain::offer::{Details, Offer, product_name, web_link};
 use watchpost_domain::price::{self, Price};
+use watchpost_domain::product::filing_id;
 use watchpost_domain::text::{self, quoted};
 use watchpost_store::tasks::concurrently;
 use watchpost_store::{Seen, keys};
@@ -66,7 +67,10 @@ impl Observation {
             url: self.url.as_deref().and_then(web_link).map(str::to_owned),
             extras: Default::default(),
         };
-        Ok((product_id(&self.canonical_product_id)?, Offer { price, currency, details }))
+        let id = product_id(&self.canonical_product_id)?;
+        let product = filing_id(&id).to_owned();
+        let padded_id = Some(id).filter(|id| *id != product);
+        Ok((product, Offer { price, currency, details, padded_id }))
     }
 }
 
@@ -81,7 +85,7 @@ fn read_all(observations: &[Observation]) -> Result<BTreeMap<(String, Option<Str
         let (product, offer) = observation.read().map_err(at)?;
         match offers.entry((product, offer.details.seller.clone())) {
             Entry::Vacant(place) => drop(place.insert(offer)),
-            Entry::Occupied(earlier) if *earlier.get() == offer => {}
+            Entry::Occupied(earlier) if earlier.get().has_terms_of(&offer) => {}
             Entry::Occupied(earlier) => {
                 let product = quoted(&earlier.key().0);
                 let reason = format!("{product} is given twice, with different offers; give each its own seller");

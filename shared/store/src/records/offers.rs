@@ -1,15 +1,26 @@
 //! Reading a version's offers, which are a row each, a product at a time.
 
+use bytes::Bytes;
 use serde_json::json;
 use watchpost_domain::offer::{BestOffers, Details, Offer};
+use watchpost_domain::product::spellings;
 use watchpost_domain::time::Timestamp;
 
 use super::segment::SourceRecord;
 use crate::ports::Item;
-use crate::row::stored;
+use crate::row::private::Marked;
+use crate::row::{decode_with_trailer, encode_with_trailer};
 use crate::{Range, Result, Scan, Store, keys};
 
-stored!(Offer);
+impl Marked for Offer {
+    fn to_body(&self) -> Bytes {
+        encode_with_trailer(self, self.padded_id.as_ref())
+    }
+
+    fn from_body(body: &[u8]) -> Result<Self> {
+        decode_with_trailer(body).map(|(offer, padded_id)| Self { padded_id, ..offer })
+    }
+}
 
 /// Most products have this many sellers in one source, or fewer.
 const USUAL_SELLERS: usize = 4;
@@ -51,15 +62,23 @@ impl<'a> OfferScan<'a> {
     }
 }
 
+/// A version that the first release loaded has a product under the spelling that it was given.
 pub async fn load_offers(store: &Store, source: &str, begun_at: Timestamp, product: &str) -> Result<BestOffers> {
-    let shard = keys::observations(source, begun_at).key(product).partition;
-    let range = Range::all().from(product).to(&keys::past_product(product));
-    OfferScan::new(store, shard, range, USUAL_SELLERS).take(product).await
+    for id in spellings(product) {
+        let shard = keys::observations(source, begun_at).key(&id).partition;
+        let range = Range::all().from(&id).to(&keys::past_product(&id));
+        let offers = OfferScan::new(store, shard, range, USUAL_SELLERS).take(&id).await?;
+        if !offers.0.is_empty() {
+            return Ok(offers);
+        }
+    }
+    Ok(BestOffers::default())
 }
 
 /// A source's best offer as the `before` or `after` of a change.
 pub fn as_record(source: &str, product: &str, offer: &Offer) -> SourceRecord {
-    let Offer { price, currency, details: Details { seller, shipping, name, url, .. } } = offer;
+    let Offer { price, currency, details: Details { seller, shipping, name, url, .. }, padded_id } = offer;
+    let product = padded_id.as_deref().unwrap_or(product);
     let data = json!({
         "canonical_product_id": product,
         "source_id": source,
@@ -71,5 +90,7 @@ pub fn as_record(source: &str, product: &str, offer: &Offer) -> SourceRecord {
         "name": name,
         "url": url,
     });
-    SourceRecord { id: product.to_owned(), subject: json!({"keys": [product]}).to_string(), data: data.to_string() }
+    // A watch compares its key as text.
+    let subject = json!({"keys": spellings(product)}).to_string();
+    SourceRecord { id: product.to_owned(), subject, data: data.to_string() }
 }

@@ -11,6 +11,7 @@ use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::sortable;
 use watchpost_domain::offer::BestOffers;
 use watchpost_domain::price::Price;
+use watchpost_domain::product::filing_id;
 use watchpost_domain::time::{DAY, INSTANT, Timestamp};
 
 use crate::ports::Key;
@@ -23,6 +24,7 @@ pub const PRICE_HISTORY_LIFETIME: Duration = DAY.saturating_mul(366);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WatchedProduct {
+    /// Its [`filing_id`].
     pub id: String,
     /// The first that a source gave it.
     pub name: Option<String>,
@@ -86,7 +88,7 @@ impl ProductDraft {
         match stored {
             Some(Stored { row, seen }) => Self { product: row.clone(), before: Some(row), seen },
             None => Self {
-                product: WatchedProduct { id: id.to_owned(), ..WatchedProduct::default() },
+                product: WatchedProduct { id: filing_id(id).to_owned(), ..WatchedProduct::default() },
                 before: None,
                 seen: Seen::ABSENT,
             },
@@ -94,7 +96,7 @@ impl ProductDraft {
     }
 
     pub async fn load(store: &Store, id: &str) -> Result<Self> {
-        Ok(Self::new(id, store.load(&keys::watched_products().key(id)).await?))
+        Ok(Self::new(id, store.load(&keys::watched_products().key(filing_id(id))).await?))
     }
 
     pub fn is_stored(&self) -> bool {

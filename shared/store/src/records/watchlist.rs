@@ -27,6 +27,7 @@ pub struct Watchlist {
     pub id: WatchlistId,
     /// One that listed the product at its creation.
     pub source: String,
+    /// As its owner spelt it.
     pub product: String,
     /// Its price counts only if there is no other rule.
     pub target: Quote,

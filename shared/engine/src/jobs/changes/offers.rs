@@ -80,7 +80,7 @@ async fn next_events(pairs: &mut Pairs<'_>, progress: &mut Snapshot) -> Result<V
     let mut events = Vec::new();
     for _ in 0..PAIRS_PER_STEP {
         let Some((place, offers)) = pairs.next().await? else { break };
-        if offers[0] == offers[1] {
+        if matches!(&offers, [Some(before), Some(after)] if before.has_terms_of(after)) {
             progress.counts.unchanged += 1;
         } else {
             let [before, after] = offers.map(|offer| offer.map(|it| as_record(&progress.source, &place.0, &it)));

@@ -4,10 +4,12 @@
 //! follow the shorter of the two.
 
 use watchpost_domain::offer::BestOffers;
+use watchpost_domain::product::spellings;
+use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::Item;
 use watchpost_store::records::cursors::ProductCursor;
-use watchpost_store::records::offers::OfferScan;
-use watchpost_store::{Range, Result, Scan, keys};
+use watchpost_store::records::offers::{OfferScan, load_offers};
+use watchpost_store::{Range, Result, Scan, Store, keys};
 
 use super::Evaluator;
 
@@ -23,6 +25,9 @@ pub struct Found {
 }
 
 pub struct Join<'a> {
+    store: &'a Store,
+    source: &'a str,
+    version: Timestamp,
     offers: OfferScan<'a>,
     watched: Scan<'a, Item>,
     listed_before: Scan<'a, Item>,
@@ -38,6 +43,9 @@ impl<'a> Join<'a> {
         let scan = |rows: keys::Sharded| store.scan(vec![rows.partition(shard)], range.clone(), ROWS_PER_READ);
         let offers = keys::observations(source, version).partition(shard);
         Self {
+            store,
+            source,
+            version,
             offers: OfferScan::new(store, offers, range.clone(), ROWS_PER_READ),
             watched: scan(keys::watched_products()),
             listed_before: scan(keys::listed_by(source)),
@@ -52,7 +60,12 @@ impl<'a> Join<'a> {
             self.offers.skip_to(&id);
             self.watched.skip_to(&id);
             take_row(&mut self.listed_before, &id).await?;
-            let (offers, row) = (self.offers.take(&id).await?, take_row(&mut self.watched, &id).await?);
+            let mut offers = self.offers.take(&id).await?;
+            if offers.0.is_empty() && spellings(&id).len() > 1 {
+                // The first release may have loaded it under a longer spelling, which lies in another shard.
+                offers = load_offers(self.store, self.source, self.version, &id).await?;
+            }
+            let row = take_row(&mut self.watched, &id).await?;
             found.push(Found { id, offers, row });
         }
         Ok(found)

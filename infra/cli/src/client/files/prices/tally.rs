@@ -12,6 +12,7 @@ use watchpost_domain::Invalid;
 use watchpost_domain::ids::digest;
 use watchpost_domain::offer::MAX_LINK_BYTES;
 use watchpost_domain::price::Price;
+use watchpost_domain::product::filing_id;
 use watchpost_domain::text::quoted;
 
 use super::columns::Columns;
@@ -168,7 +169,7 @@ impl<'a> Tally<'a> {
         let Offer { price, currency, is_available, is_on_sale, is_withdrawn, .. } = *offer;
         let terms = Terms { price, currency, shipping: offer.shipping.map(|shipping| shipping.cost), is_available };
         let short = |text: &str| shortened(&digest(&[text.as_bytes()]));
-        let key = Key { product: short(&offer.product), seller: offer.seller.as_deref().map(short) };
+        let key = Key { product: short(filing_id(&offer.product)), seller: offer.seller.as_deref().map(short) };
         if let Some(shipping) = offer.shipping {
             self.days_or_cost.note(line, shipping);
         }
