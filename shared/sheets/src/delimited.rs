@@ -2,9 +2,9 @@
 
 use std::io;
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1250};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::{Collector, Error, Sheet, decoded};
+use crate::{Collector, Error, Sheet, code_page, decoded};
 
 /// Least likely to be part of a text first.
 const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
@@ -42,13 +42,13 @@ pub fn read(bytes: &[u8]) -> Result<Sheet, Error> {
 
 fn decode(bytes: &[u8]) -> Result<String, Error> {
     let encoding = match bytes {
+        _ if let Some((marked, _)) = Encoding::for_bom(bytes) => marked,
         [1..=255, 0, ..] => UTF_16LE,
         [0, 1..=255, ..] => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        // What Excel calls "CSV" on a Polish Windows.
-        _ => WINDOWS_1250,
+        _ if bytes.contains(&0) || bytes.starts_with(b"%PDF") => return Err(Error::Unreadable),
+        _ => code_page::guess(bytes).ok_or(Error::UnknownEncoding)?,
     };
-    // A byte-order mark overrides the guess.
     let text = io::read_to_string(decoded(bytes, Some(encoding))).map_err(|_| Error::Unreadable)?;
     let is_damaged = encoding != UTF_8 && text.contains(char::REPLACEMENT_CHARACTER);
     if is_damaged || text.contains(END_MARK) || text.starts_with("%PDF") {

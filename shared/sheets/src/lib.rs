@@ -3,6 +3,7 @@
 //! Everything is held in memory, so a file past any of the limits is refused whole.
 
 pub mod cell;
+mod code_page;
 mod decoding;
 mod delimited;
 pub mod money;
@@ -58,6 +59,8 @@ pub enum Error {
     OldOrLocked,
     #[error("it is not a CSV or xlsx file, or it is damaged; open it and save it as .xlsx or CSV")]
     Unreadable,
+    #[error("it is not UTF-8, and its accented letters can be read in two ways; save it as CSV UTF-8, or as .xlsx")]
+    UnknownEncoding,
     #[error("it is too large; copy only the rows and columns that you need into a new file")]
     TooLarge,
     #[error("row {0} opens a quotation mark that is never closed; remove it")]
