@@ -161,7 +161,7 @@ pub fn watermark() -> Key {
 /// Exists once nothing that an earlier release stored is left to bring up to date. Its number grows whenever the
 /// upgrade gains a step, so that it runs again.
 pub fn upgraded() -> Key {
-    Key::new("upgraded", "3")
+    Key::new("upgraded", "4")
 }
 
 // The console's search.

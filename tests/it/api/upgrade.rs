@@ -88,3 +88,38 @@ async fn incidents_and_backlogs_of_an_earlier_release_enter_the_lists_across_wor
     app.advance(MINUTE).await;
     assert_has(&app.admin.get("/v1/admin/health").await["waiting"], json!({"count": 70, "accuracy": "exact"}));
 }
+
+#[tokio::test]
+async fn mail_about_a_workspace_that_the_first_release_erased_is_erased() {
+    let (app, recorder) = recorded_app().await;
+    let (hook, ..) = bridge(&app, &[]).await;
+    for id in ["leaver", "stayer"] {
+        let client = app.workspace(id, json!({})).await;
+        let contact = json!({"contact_email": format!("{id}@it.example")});
+        app.admin.patch(&format!("/v1/admin/workspaces/{id}"), contact).await;
+        app.subscribe_with(&client, json!({}), &[404]).await;
+        app.publish_with(json!({"workspace_id": id})).await;
+    }
+    app.advance(3 * MINUTE).await;
+    let mails = recorder.get(&recorder.holding("\"to\":\"leaver@").await).await.unwrap();
+    app.admin.delete("/v1/admin/workspaces/leaver").await;
+    app.advance(5 * MINUTE).await;
+
+    // As that release leaves them: the mail is still there, and the watermark has no trailer.
+    let kept = |mail| Write::Put(Item { signal: false, ..mail }, Expect::Anything);
+    let mut writes = Vec::from_iter(mails.into_iter().flatten().map(kept));
+    let mut watermark = recorder.get(&[keys::watermark()]).await.unwrap().remove(0).unwrap();
+    watermark.body = encode(&decode::<Watermark>(&watermark.body).unwrap());
+    writes.push(Write::Put(watermark, Expect::Anything));
+    recorder.write(&writes).await.unwrap();
+    drop(recorder);
+
+    let app = app.restart().await;
+    let statuses = async || {
+        let paths = each(&bodies(&hook), "id").into_iter().map(|id| format!("/v1/admin/events/{}", text(&id)));
+        join_all(paths.map(async |path| app.admin.call("GET", &path, "").await.status)).await
+    };
+    assert_eq!(statuses().await, [200, 200]);
+    app.advance(HOUR).await;
+    assert_eq!(statuses().await, [404, 200]);
+}

@@ -504,7 +504,7 @@ fn jobs(pins: &mut Pins) {
     pins.variants::<UpgradeStage>(
         "UpgradeStage",
         json!({"Watchlists": endpoint_cursor, "Workspaces": endpoint_cursor, "History": EVENT,
-            "Endpoints": [endpoint_cursor, DELIVERY], "EventTypes": "invoice.paid"}),
+            "Endpoints": [endpoint_cursor, DELIVERY], "EventTypes": "invoice.paid", "Mail": EVENT}),
     );
     pins.variants::<Work>("Work", cursors);
     pins.variants::<Undelivered>("RecoverKind", json!({}));

@@ -112,7 +112,8 @@ fn places_and_records_live_where_they_did() {
     let mut pins = Pins::of("data key ");
     for (name, place) in [
         ("upgraded 2", shown(Key { sort: "2".into(), ..keys::upgraded() })),
-        ("upgraded 3", shown(keys::upgraded())),
+        ("upgraded 3", shown(Key { sort: "3".into(), ..keys::upgraded() })),
+        ("upgraded 4", shown(keys::upgraded())),
         ("survey", shown(keys::survey())),
         ("job traffic", keys::JOB_TRAFFIC.to_owned()),
         ("failing", keys::failing().partitions().join(", ")),

@@ -45,6 +45,10 @@ impl Operational {
         [PREFIX, self.0].concat()
     }
 
+    pub fn is_type(event_type: &str) -> bool {
+        event_type.starts_with(PREFIX)
+    }
+
     /// The pattern that takes them all.
     pub fn wildcard() -> String {
         [PREFIX, "*"].concat()

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::event_type::{EMAIL_REQUESTED, RESERVED_PREFIX};
+use watchpost_domain::event_type::{EMAIL_REQUESTED, RESERVED_PREFIX, WORKSPACE_RESUMED, WORKSPACE_SUSPENDED};
 use watchpost_domain::ids::{EndpointId, EndpointKind, EventId, Mode, Tenant, WorkspaceUid};
 use watchpost_domain::limits::REPAIR_GRACE;
+use watchpost_domain::svix::Operational;
 use watchpost_store::keys::{self, Sharded};
 use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::access::ApiKey;
@@ -13,13 +14,13 @@ use watchpost_store::records::erasure::note_erasure;
 use watchpost_store::records::event::{Event, event_page};
 use watchpost_store::records::event_log::log_keys;
 use watchpost_store::records::job::JobExtras;
-use watchpost_store::records::reply::erase_workspace_replies;
+use watchpost_store::records::reply::{erase_replies, erase_workspace_replies};
 use watchpost_store::records::search::endpoint_entries;
 use watchpost_store::records::watch_parts::{PARTS_PER_PAGE, index_entries_of};
 use watchpost_store::records::watchlist::Watchlist;
 use watchpost_store::records::workspace::load_workspace_uid;
 use watchpost_store::tasks::all;
-use watchpost_store::{PAGE, Range, Result, Seen, Store, Stored, decode, unless_unreadable};
+use watchpost_store::{PAGE, Range, Result, Row, Seen, Store, Stored, decode, unless_unreadable};
 
 use crate::progress::Progress;
 
@@ -139,30 +140,48 @@ async fn erase_events(store: &Store, erasure: &Erasure, after: &str) -> Result<O
 async fn erase_event_if_theirs(store: &Store, workspace: &WorkspaceUid, item: &Item) -> Result<()> {
     let Some(event) = unless_unreadable(Stored::<Event>::of(item))? else { return Ok(()) };
     let is_theirs = event.tenant().is_some_and(|tenant| tenant.workspace == *workspace);
-    if is_theirs || is_mail_for_the_erased(store, &event).await? {
-        // The event goes last, since it is the only way to its tags and chunks.
-        let mut tx = store.tx();
-        for key in [log_keys(&event, &[]), event.data.chunk_keys(), vec![item.key.clone()]].concat() {
-            tx.delete(key, Seen::ANYTHING);
-        }
-        store.commit_in_order(tx).await?;
-    }
-    Ok(())
+    if is_theirs { delete_event(store, &event).await } else { erase_if_orphaned(store, &event).await }
 }
 
-/// A request for a mail is the operator's event, but holds an address of the workspace that it is about.
-async fn is_mail_for_the_erased(store: &Store, event: &Event) -> Result<bool> {
-    if event.event_type != EMAIL_REQUESTED {
+/// The event goes last, since it is the only way to its tags and chunks.
+async fn delete_event(store: &Store, event: &Event) -> Result<()> {
+    let mut tx = store.tx();
+    for key in [log_keys(event, &[]), event.data.chunk_keys(), vec![event.key()]].concat() {
+        tx.delete(key, Seen::ANYTHING);
+    }
+    store.commit_in_order(tx).await
+}
+
+/// Erases an event of the operator's if it tells of a workspace that is gone.
+pub async fn erase_if_orphaned(store: &Store, event: &Event) -> Result<()> {
+    if !is_about_the_erased(store, event).await? {
+        return Ok(());
+    }
+    // A reply may repeat what was sent.
+    erase_replies(store, &event.id).await?;
+    delete_event(store, event).await
+}
+
+/// Mail, notices and operational webhooks are the operator's events, but hold a workspace's ids and addresses.
+async fn is_about_the_erased(store: &Store, event: &Event) -> Result<bool> {
+    let is_mail = event.event_type == EMAIL_REQUESTED;
+    let is_operators = event.tenant().is_some_and(Tenant::is_operator);
+    if !is_operators || !(is_mail || event.event_type.starts_with(RESERVED_PREFIX)) {
         return Ok(false);
     }
-    let mail: Value = serde_json::from_slice(&event.data.load(store).await?).unwrap_or_default();
-    let is_notice = event.is_about_an_endpoint()
-        || mail["template"].as_str().is_some_and(|template| template.starts_with(RESERVED_PREFIX));
-    if !is_notice && event.crossing.is_none() {
-        return Ok(false);
-    }
-    let about = &mail["data"];
-    if let Some(id) = about["workspace_id"].as_str() {
+    let data: Value = serde_json::from_slice(&event.data.load(store).await?).unwrap_or_default();
+    // The operator may ask for mail of its own.
+    let is_our_mail = event.is_about_an_endpoint()
+        || event.crossing.is_some()
+        || data["template"].as_str().is_some_and(|template| template.starts_with(RESERVED_PREFIX));
+    let about = &data["data"];
+    let workspace = match event.event_type.as_str() {
+        EMAIL_REQUESTED if is_our_mail => &about["workspace_id"],
+        WORKSPACE_SUSPENDED | WORKSPACE_RESUMED => &data["workspace_id"],
+        name if Operational::is_type(name) => &about["appId"],
+        _ => return Ok(false),
+    };
+    if let Some(id) = workspace.as_str() {
         // The id may have been given to a new workspace since.
         let holder = load_workspace_uid(store, id).await?;
         return Ok(holder.is_none_or(|uid| event.accepted_at() < uid.created_at()));

@@ -3,7 +3,8 @@
 //! workspaces. Then it files parcels under their common ids, in watches and in the history, and starts the timers that
 //! announce an expiry. Until then those work as they did.
 //!
-//! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first.
+//! That release may go on writing for some minutes of a deploy, so a second pass follows an hour after the first. That
+//! one ends by erasing the mail about the workspaces which that release erased.
 
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{EventId, Mode, Tenant, WorkspaceUid};
@@ -13,7 +14,7 @@ use watchpost_domain::time::{HOUR, SECOND};
 use watchpost_store::matching::Families;
 use watchpost_store::ports::{Item, Key};
 use watchpost_store::records::cursors::{EndpointCursor, Upgrade, UpgradeStage};
-use watchpost_store::records::event::{Event, Route};
+use watchpost_store::records::event::{Event, Route, event_page};
 use watchpost_store::records::job::{Job, Work, ensure_job};
 use watchpost_store::records::markers::BacklogMarker;
 use watchpost_store::records::market::Market;
@@ -31,6 +32,7 @@ use watchpost_store::tasks::all;
 use watchpost_store::{Mark, Range, Result, Seen, Store, Stored, keys, unless_unreadable};
 
 use super::endpoints::{next_workspace, scan_endpoints};
+use super::erase::erase_if_orphaned;
 use crate::Engine;
 use crate::fan_out::file_in_history;
 use crate::progress::Progress;
@@ -156,7 +158,18 @@ async fn step(store: &Store, upgrade: &Upgrade) -> Result<Option<UpgradeStage>> 
             let (entries, after) =
                 store.scan(partitions.collect(), range, EVENTS_PER_STEP).page(EVENTS_PER_STEP).await?;
             all(entries.iter().map(|entry| async { unless_unreadable(refile_event(store, entry).await) })).await?;
-            Ok(after.map(UpgradeStage::History))
+            if after.is_some() || !upgrade.is_second_pass {
+                return Ok(after.map(UpgradeStage::History));
+            }
+            let oldest = store.now() - store.settings().await?.payload_lifetime();
+            Ok(Some(UpgradeStage::Mail(EventId::first_at(oldest))))
+        }
+        UpgradeStage::Mail(after) => {
+            let range = Range::all().after(after).to(&EventId::first_at(upgrade.began_at + HOUR));
+            let (items, after) = event_page(store, keys::events().partitions(), range).await?;
+            let events = Vec::from_iter(store.readable::<Event>(&items));
+            all(events.iter().map(|event| erase_if_orphaned(store, event))).await?;
+            Ok(after.map(UpgradeStage::Mail))
         }
     }
 }

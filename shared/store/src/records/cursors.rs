@@ -240,4 +240,6 @@ pub enum UpgradeStage {
     Endpoints(EndpointCursor, String),
     /// The type to go on after.
     EventTypes(String),
+    /// The event to go on after.
+    Mail(String),
 }

@@ -52,3 +52,28 @@ async fn they_tell_of_failing_recovered_and_exhausted_messages_and_of_a_dead_end
     let types = sorted(each(&bodies(&endings), "type"));
     assert_eq!(types, ["endpoint.disabled", "message.attempt.exhausted", "message.attempt.exhausted"]);
 }
+
+#[tokio::test]
+async fn those_about_a_deleted_application_are_erased_with_it() {
+    let (app, table) = recorded_app().await;
+    let operator = listen(&app, Value::Null).await;
+    for uid in ["leaver", "stayer"] {
+        let id = text(&app.admin.svix("POST", "/app", json!({"name": "Shop", "uid": uid})).await["id"]);
+        app.admin.svix("POST", &format!("/app/{uid}/endpoint"), json!({"url": app.receivers.hook(&[]).url})).await;
+        let lapsed = json!({"plan": {"expires_at": "2020-01-01T00:00:00Z"}});
+        app.admin.patch(&format!("/v1/admin/workspaces/{id}"), lapsed).await;
+        app.advance(MINUTE).await;
+    }
+    let told = each(&bodies(&operator), "data");
+    assert_eq!(each(&told, "appUid"), ["leaver", "stayer"]);
+    let events_about = async |data: &Value| {
+        table.holding(&text(&data["appId"])).await.iter().filter(|key| key.partition.starts_with("ev#")).count()
+    };
+    // The other is the notice of its suspension.
+    assert_eq!(events_about(&told[0]).await, 2);
+
+    app.admin.svix("DELETE", "/app/leaver", Value::Null).await;
+    app.advance(5 * MINUTE).await;
+    assert_eq!((events_about(&told[0]).await, events_about(&told[1]).await), (0, 2));
+    assert_eq!(table.holding("leaver").await, []);
+}
