@@ -180,7 +180,6 @@ impl Service {
         MessageOut::of(&self.store, &app.message(&self.store, name).await?, with_content).await
     }
 
-    /// A message is listed once it has been fanned out.
     pub async fn list_messages(
         &self,
         app: &Application,
@@ -191,6 +190,8 @@ impl Service {
         let store = &self.store;
         let mut page = PageFiller::by_time(query)?;
         let mut walk = MessageWalk::new(store, app, filter, &page)?;
+        // Callers of Svix list a message as soon as they have created it.
+        walk.log.add_newest(&app.tenant).await?;
         let lookups = Lookups::new(store, app);
         while walk.goes_on(&lookups) {
             let ids = walk.next(page.wanted()).await?;

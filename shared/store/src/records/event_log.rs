@@ -4,6 +4,7 @@
 //! those events. Only an event that left a workspace no delivery gets a row, and each tag gets one.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use watchpost_domain::delivery::Delivery;
@@ -11,7 +12,7 @@ use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Tenant, time_at_sta
 use watchpost_domain::profile::Profile;
 use watchpost_domain::time::{INSTANT, Timestamp};
 
-use super::event::Event;
+use super::event::{Event, event_page, stream_source, stream_source_of};
 use super::markers::Missed;
 use super::workspace::WorkspaceLookups;
 use crate::ports::{Item, Key};
@@ -21,6 +22,9 @@ use crate::unless_unreadable;
 use crate::{Range, Result, Scan, Seen, Store, keys};
 
 stored!(LogEntry);
+
+/// Longer than a fan-out waits, unless it is behind.
+const NEWEST_EVENTS: Duration = Duration::from_secs(5);
 
 /// Its sort key ends with the event's id.
 #[derive(Serialize, Deserialize)]
@@ -114,6 +118,8 @@ pub struct EventLog<'a> {
     store: &'a Store,
     walk: Walk,
     scans: Vec<Scan<'a, Item>>,
+    /// Events that may have no row in the log yet, with their types.
+    newest: BTreeMap<EventId, String>,
     pub rows_read: usize,
 }
 
@@ -124,7 +130,7 @@ impl<'a> EventLog<'a> {
             store.scan(keys::deliveries(tenant).partitions(), walk.range(DeliveryId::first_at), expected),
             store.scan(keys::unreached(tenant).partitions(), walk.range(EventId::first_at), expected),
         ];
-        Self { store, walk, scans, rows_read: 0 }
+        Self { store, walk, scans, newest: BTreeMap::new(), rows_read: 0 }
     }
 
     /// Those with a tag, among the events of these [`stream_source`](super::event::stream_source)s.
@@ -133,7 +139,7 @@ impl<'a> EventLog<'a> {
             let range = walk.range(|time| format!("{source}#{}", EventId::first_at(time)));
             store.scan(keys::tagged(tag).partitions(), range, expected)
         };
-        Self { store, scans: sources.iter().map(scan).collect(), walk, rows_read: 0 }
+        Self { store, scans: sources.iter().map(scan).collect(), walk, newest: BTreeMap::new(), rows_read: 0 }
     }
 
     /// Adds what an endpoint missed while it was paused or disabled. For a watch, nothing else lists that.
@@ -141,6 +147,18 @@ impl<'a> EventLog<'a> {
         let range = self.walk.range(EventId::first_at);
         self.scans.push(self.store.scan(keys::missed(endpoint).partitions(), range, expected));
         self
+    }
+
+    /// Adds a tenant's events of the last seconds, whatever their tags, since their fan-out may be yet to list them.
+    /// It reads at most one page of everyone's.
+    pub async fn add_newest(&mut self, tenant: &Tenant) -> Result<()> {
+        let store = self.store;
+        let range = self.walk.range(EventId::first_at).from(&EventId::first_at(store.now() - NEWEST_EVENTS));
+        let (items, _) = event_page(store, keys::events().partitions(), range.newest_first()).await?;
+        let source = Some(stream_source(Some(tenant), tenant.mode));
+        let events = store.readable::<Event>(items.iter().filter(|item| stream_source_of(item) == source));
+        self.newest.extend(events.map(|event| (event.row.id, event.row.event_type)));
+        Ok(())
     }
 
     /// Up to `count` events of the types that are `wanted`, and the position to go on after unless they were the last.
@@ -155,6 +173,7 @@ impl<'a> EventLog<'a> {
         let mut ids = Vec::new();
         loop {
             let times = all(self.scans.iter_mut().map(next_time)).await?.into_iter().flatten();
+            let times = times.chain(self.newest.keys().map(EventId::created_at));
             let Some(time) = (if newest_first { times.max() } else { times.min() }) else { return Ok((ids, None)) };
             let mut events = Vec::from_iter(self.events_at(time).await?);
             if newest_first {
@@ -180,7 +199,7 @@ impl<'a> EventLog<'a> {
 
     /// With their types. The deliveries of events that share a microsecond lie mixed, so those are read together.
     async fn events_at(&mut self, time: Timestamp) -> Result<BTreeMap<EventId, String>> {
-        let mut events = BTreeMap::new();
+        let mut events: BTreeMap<_, _> = self.newest.extract_if(.., |id, _| id.created_at() == time).collect();
         for scan in &mut self.scans {
             while next_time(scan).await? == Some(time)
                 && let Some(item) = scan.next().await?

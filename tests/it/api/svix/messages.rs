@@ -35,6 +35,24 @@ async fn a_mebibyte_passes_through_both_apis_and_is_erased_whole() {
 }
 
 #[tokio::test]
+async fn a_message_is_listed_before_its_fan_out_and_only_once_after_it() {
+    let app = shop().await;
+    endpoint(&app, json!({}), &[]).await;
+    for number in 0..3 {
+        send(&app, json!({"eventId": number.to_string(), "tags": ["all"]})).await;
+    }
+    app.workers.stop().await;
+    for (application, id, tags) in [("shop", "3", ["all"]), ("acme", "theirs", ["all"]), ("shop", "4", ["other"])] {
+        let message = json!({"eventType": "invoice.paid", "payload": {}, "eventId": id, "tags": tags});
+        app.admin.svix("POST", &format!("/app/{application}/msg"), message).await;
+    }
+    assert_eq!(each(&app.admin.rows("/app/shop/msg").await, "eventId"), ["4", "3", "2", "1", "0"]);
+    assert_eq!(each(&app.admin.rows("/app/shop/msg?tag=all").await, "eventId"), ["3", "2", "1", "0"]);
+    let oldest_first = app.admin.read("/app/shop/msg?after=2020-01-01T00:00:00Z&limit=4").await;
+    assert_eq!(each(&oldest_first["data"], "eventId"), ["3", "2", "1", "0"]);
+}
+
+#[tokio::test]
 async fn a_large_payload_that_waits_survives_weeks_of_downtime() {
     let app = shop().await;
     let (hook, _) = endpoint(&app, json!({}), &[503, 503, 503, 503, 200]).await;
