@@ -65,6 +65,23 @@ async fn a_workspace_is_found_by_the_starts_of_its_words_and_an_endpoint_by_its_
 }
 
 #[tokio::test]
+async fn a_workspace_is_found_by_the_late_words_of_a_long_name_and_by_words_that_are_all_common() {
+    let app = App::start().await;
+    let numbered = |letter: char| Vec::from_iter((0..40).map(|number| format!("{letter}{number}"))).join(" ");
+    let namesakes = (0..102).map(|number| (format!("n{number}"), ["Nordic", "Timber"][number % 2].to_owned()));
+    let wanted = [("c1", "Żółć 株式会社 🎉 247"), ("c2", "Nordic Timber"), ("c3", &numbered('x'))];
+    for (id, name) in namesakes.chain(wanted.map(|(id, name)| (id.to_owned(), name.to_owned()))) {
+        app.admin.post("/v1/admin/workspaces", json!({"id": id, "name": name})).await;
+    }
+    app.admin.patch("/v1/admin/workspaces/c3", json!({"name": numbered('y')})).await;
+    let console = Browser::in_console(&app, &app.admin.key).await;
+    for (typed, id) in [("Żółć 247", "c1"), ("247", "c1"), ("会社", "c1"), ("timber nordic", "c2"), ("y39 y0", "c3")]
+    {
+        assert_eq!(found(&console, typed).await, [format!("/console/workspaces/{id}")], "{typed}");
+    }
+}
+
+#[tokio::test]
 async fn a_tag_is_found_as_people_write_it_and_a_workspaces_id_narrows_it() {
     let app = App::start().await;
     app.workspace("other", json!({})).await;

@@ -16,13 +16,18 @@ use crate::{Range, Result, Row, Seen, Store, Tx, keys};
 
 stored!(Tenant, NameEntry);
 
-/// Of a name, of an id, and of what is searched for.
-const MAX_WORDS: usize = 6;
+/// Of a name, of an id, and of what is searched for. In Chinese or Japanese each character makes one.
+const MAX_WORDS: usize = 256;
+/// Each takes a row, and a new name replaces them all in one transaction. Later words only narrow a search.
+const FILED_WORDS_OF_A_NAME: usize = 24;
+const FILED_WORDS_OF_AN_ID: usize = 8;
+const WORDS_LOOKED_UP: usize = 6;
 const MAX_WORD_BYTES: usize = 40;
-/// A word that more workspaces have than this finds only some of them, but a rarer word beside it does the rest.
 const ENTRIES_PER_WORD: usize = 50;
+/// For several words that more workspaces have than that, since few may have them all.
+const ENTRIES_OF_A_COMMON_WORD: usize = 5000;
 
-/// Each of a workspace's words has one, which holds them all.
+/// Each of a workspace's filed words has one, which holds all its words.
 #[derive(Serialize, Deserialize)]
 pub struct NameEntry {
     pub workspace: WorkspaceUid,
@@ -35,24 +40,29 @@ fn words_of(text: &str) -> Vec<String> {
     words.take(MAX_WORDS).map(|word| word[..word.len().min(MAX_WORD_BYTES)].to_owned()).collect()
 }
 
+/// An `app_` id has no words, and would put every application in one partition.
+fn words_of_id(workspace: &Workspace) -> Vec<String> {
+    words_of(workspace.svix_uid().unwrap_or_default())
+}
+
 impl NameEntry {
     fn of(workspace: &Workspace) -> Self {
-        // An `app_` id has no words, and would put every application in one partition.
-        let id = workspace.svix_uid().unwrap_or_default();
-        let words = [&workspace.name, id].into_iter().flat_map(words_of).collect();
+        let words = words_of(&workspace.name).into_iter().chain(words_of_id(workspace)).collect();
         Self { workspace: workspace.uid.clone(), words }
     }
+}
 
-    fn keys(&self) -> Vec<Key> {
-        self.words.iter().map(|word| Key::new(keys::words_like(word), format!("{word}#{}", self.workspace))).collect()
-    }
+fn name_keys(workspace: &Workspace) -> Vec<Key> {
+    let of_name = words_of(&workspace.name).into_iter().take(FILED_WORDS_OF_A_NAME);
+    let words = BTreeSet::from_iter(of_name.chain(words_of_id(workspace).into_iter().take(FILED_WORDS_OF_AN_ID)));
+    words.iter().map(|word| Key::new(keys::words_like(word), format!("{word}#{}", workspace.uid))).collect()
 }
 
 /// Replaces the rows of `before` by those of `after`.
 pub fn file_name(tx: &mut Tx, before: Option<&Workspace>, after: Option<&Workspace>) {
     let entry = after.map(NameEntry::of);
-    let current: Vec<_> = entry.iter().flat_map(NameEntry::keys).collect();
-    delete_outdated(tx, before.map(|before| NameEntry::of(before).keys()).unwrap_or_default(), &current);
+    let current = after.map(name_keys).unwrap_or_default();
+    delete_outdated(tx, before.map(name_keys).unwrap_or_default(), &current);
     if let Some(entry) = &entry {
         current.into_iter().for_each(|key| tx.put_at(key, entry, Seen::ANYTHING, None));
     }
@@ -65,16 +75,22 @@ fn delete_outdated(tx: &mut Tx, earlier: Vec<Key>, current: &[Key]) {
 /// Some of the workspaces whose name or id has a word that begins with each of these. Whole words come first.
 pub async fn workspaces_named(store: &Store, text: &str) -> Result<Vec<WorkspaceUid>> {
     let wanted = words_of(text);
-    let scans = wanted.iter().map(|word| async move {
-        let mut scan = store.scan(vec![keys::words_like(word)], Range::prefix(word), ENTRIES_PER_WORD);
-        scan.take(ENTRIES_PER_WORD).await
-    });
-    let items = all(scans).await?.concat();
+    let mut pages =
+        all(wanted.iter().take(WORDS_LOOKED_UP).map(|word| entries_under(store, word, ENTRIES_PER_WORD))).await?;
+    let are_all_common = wanted.len() > 1 && pages.iter().all(|page| page.len() == ENTRIES_PER_WORD);
+    if are_all_common && let Some(longest) = wanted.iter().max_by_key(|word| word.len()) {
+        pages.push(entries_under(store, longest, ENTRIES_OF_A_COMMON_WORD).await?);
+    }
+    let items = pages.concat();
     let has_all = |entry: &NameEntry| wanted.iter().all(|start| entry.words.iter().any(|word| word.starts_with(start)));
     let partial_words = |entry: &NameEntry| wanted.iter().filter(|word| !entry.words.contains(*word)).count();
     let entries = store.readable::<NameEntry>(&items).filter(|entry| has_all(entry));
     let ranked = BTreeSet::from_iter(entries.map(|entry| (partial_words(&entry), entry.row.workspace)));
     Ok(ranked.into_iter().map(|(_, workspace)| workspace).collect())
+}
+
+async fn entries_under(store: &Store, word: &str, count: usize) -> Result<Vec<Item>> {
+    store.scan(vec![keys::words_like(word)], Range::prefix(word), count).take(count).await
 }
 
 pub fn endpoint_entries(endpoint: &Endpoint) -> Vec<Key> {
