@@ -5,8 +5,10 @@ use std::sync::Arc;
 use watchpost_domain::access::{Capability, Scope};
 use watchpost_domain::extras::Extras;
 use watchpost_domain::ids::{EndpointId, EndpointKind, Mode, Tenant};
+use watchpost_domain::svix::HasSvixId;
 use watchpost_store::Store;
 use watchpost_store::records::access::{Grant, TokenHash};
+use watchpost_store::records::endpoint::any_endpoint_id;
 use watchpost_store::records::portal_token::PortalToken;
 
 use crate::budget::Budget;
@@ -181,10 +183,18 @@ impl Caller {
         self.tenant.as_ref().ok_or_else(|| insufficient(USE_A_WORKSPACE.into()))
     }
 
-    /// Checks the scope that this kind of endpoint needs, which its id tells.
-    pub(crate) fn endpoint(&self, id: &str, scope: fn(EndpointKind) -> Scope) -> Result<(&Tenant, EndpointId)> {
-        let tenant = self.customer(scope(EndpointKind::of(id.trim())))?;
-        Ok((tenant, EndpointId::parse(id).ok_or_else(|| Error::not_found("endpoint"))?))
+    /// Checks the scope that this kind of endpoint needs, which its id tells. Only a subscription has one of Svix's.
+    pub(crate) async fn endpoint(
+        &self,
+        store: &Store,
+        id: &str,
+        scope: fn(EndpointKind) -> Scope,
+    ) -> Result<(&Tenant, EndpointId)> {
+        let id = id.trim();
+        let kind =
+            if id.starts_with(EndpointId::SVIX_PREFIX) { EndpointKind::Subscription } else { EndpointKind::of(id) };
+        let tenant = self.customer(scope(kind))?;
+        Ok((tenant, any_endpoint_id(store, tenant, id).await?.ok_or_else(|| Error::not_found("endpoint"))?))
     }
 
     /// For what spans subscriptions and watches' webhooks: the kinds that this caller may see.

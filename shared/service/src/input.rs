@@ -9,8 +9,11 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use watchpost_domain::Invalid;
 use watchpost_domain::event_type::check_name;
+use watchpost_domain::ids::{EndpointId, Tenant};
 use watchpost_domain::json::merge;
 use watchpost_domain::time::{Moment, Timestamp};
+use watchpost_store::Store;
+use watchpost_store::records::endpoint::any_endpoint_id;
 
 use crate::{Error, Result};
 
@@ -29,7 +32,20 @@ where
 /// An optional id in a query.
 pub(crate) fn read_id<T>(field: &str, text: &Option<String>, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
     let Some(text) = text else { return Ok(None) };
-    parse(text).map(Some).ok_or_else(|| Error::invalid_field(field, "give an id exactly as the API showed it"))
+    parse(text).map(Some).ok_or_else(|| malformed_id(field))
+}
+
+pub(crate) async fn read_subscription_id(
+    store: &Store,
+    tenant: &Tenant,
+    text: Option<&str>,
+) -> Result<Option<EndpointId>> {
+    let Some(text) = text else { return Ok(None) };
+    any_endpoint_id(store, tenant, text).await?.map(Some).ok_or_else(|| malformed_id("subscription_id"))
+}
+
+fn malformed_id(field: &str) -> Error {
+    Error::invalid_field(field, "give an id exactly as the API showed it")
 }
 
 /// Reads `since`: a time, or a plain date as the start of that UTC day.

@@ -16,7 +16,7 @@ use watchpost_store::records::metrics::{
 };
 use watchpost_store::{PAGE, Range, Store, keys};
 
-use crate::input::read_id;
+use crate::input::read_subscription_id;
 use crate::{Caller, Result, Service};
 
 /// So many have all but surely started a job that counts them within a minute.
@@ -60,7 +60,7 @@ pub struct MetricsHour {
 impl Service {
     pub async fn delivery_metrics(&self, caller: &Caller, filter: &MetricsFilter) -> Result<Metrics> {
         let (tenant, kinds) = caller.readable_endpoints()?;
-        let endpoint = read_id("subscription_id", &filter.subscription_id, EndpointId::parse)?;
+        let endpoint = read_subscription_id(&self.store, tenant, filter.subscription_id.as_deref()).await?;
         if let Some(endpoint) = &endpoint {
             caller.customer(Scope::to_read(endpoint.kind()))?;
         }

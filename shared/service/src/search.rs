@@ -2,7 +2,6 @@
 
 use futures::try_join;
 use watchpost_domain::access::Scope;
-use watchpost_domain::delivery::Delivery;
 use watchpost_domain::guard::host_of;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId, Mode, Tenant, WatchId, WorkspaceUid};
 use watchpost_domain::svix::HasSvixId;
@@ -11,7 +10,7 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::records::endpoint::load_endpoint;
 use watchpost_store::records::event::{Event, stream_source};
 use watchpost_store::records::event_log::{EventLog, Walk, tagged_anywhere};
-use watchpost_store::records::search::{filed_endpoints, workspaces_named};
+use watchpost_store::records::search::{filed_endpoints, find_delivery, workspaces_named};
 use watchpost_store::records::workspace::{WorkspaceLookups, load_workspace_uid};
 use watchpost_store::tasks::all;
 use watchpost_store::{Store, keys};
@@ -128,18 +127,9 @@ impl Search<'_> {
 
     async fn delivery(&self, id: &str) -> Result<Option<FoundDelivery>> {
         let Some(id) = DeliveryId::parse(id) else { return Ok(None) };
-        for (tenant, _) in filed_endpoints(self.store, keys::lane(DeliveryId::lane_of(id.as_str())), MAX_FOUND).await? {
-            if let Some(delivery) = self.store.load::<Delivery>(&keys::delivery(&tenant, &id)).await?
-                && let Some(workspace) = self.workspaces.get(&tenant.workspace).await?
-            {
-                return Ok(Some(FoundDelivery {
-                    workspace_id: workspace.id.clone(),
-                    id,
-                    event_id: delivery.row.event.id,
-                }));
-            }
-        }
-        Ok(None)
+        let Some(delivery) = find_delivery(self.store, &id).await? else { return Ok(None) };
+        let Some(workspace) = self.workspaces.get(&delivery.tenant.workspace).await? else { return Ok(None) };
+        Ok(Some(FoundDelivery { workspace_id: workspace.id.clone(), id, event_id: delivery.event.id }))
     }
 
     async fn events(&self, text: &str, id: &str) -> Result<Vec<EventView>> {

@@ -19,7 +19,7 @@ use watchpost_store::{Range, Scan, Store, keys, unless_unreadable};
 use super::read::as_it_reads;
 use super::view::DeliveryView;
 use crate::events::any_event_id;
-use crate::input::{end_time, read_id, read_period, read_type_pattern, start_time};
+use crate::input::{end_time, read_id, read_period, read_subscription_id, read_type_pattern, start_time};
 use crate::listing::{Listing, Pager, Paging};
 use crate::{Caller, Result, Service};
 
@@ -61,7 +61,7 @@ impl Service {
             store: &self.store,
             tenant,
             kinds,
-            endpoint: read_id("subscription_id", &filter.subscription_id, EndpointId::parse)?,
+            endpoint: read_subscription_id(&self.store, tenant, filter.subscription_id.as_deref()).await?,
             event: read_id("event_id", &filter.event_id, any_event_id)?,
             status: filter.status,
             event_type: filter.event_type.as_deref().map(|text| read_type_pattern("event_type", text)).transpose()?,

@@ -60,7 +60,7 @@ impl Recover {
 
 impl Service {
     pub async fn recover(&self, caller: &Caller, id: &str, input: &Recover) -> Result<Answer<QueuedJob>> {
-        let (tenant, id) = caller.endpoint(id, Scope::to_write)?;
+        let (tenant, id) = caller.endpoint(&self.store, id, Scope::to_write).await?;
         caller.check_capability(Capability::CreateAttempts)?;
         let store = &self.store;
         let change = || async {

@@ -95,7 +95,7 @@ impl Service {
         id: &str,
         choose: impl Fn() -> F,
     ) -> Result<Answer<QueuedJob>> {
-        let (tenant, id) = caller.endpoint(id, Scope::to_write)?;
+        let (tenant, id) = caller.endpoint(&self.store, id, Scope::to_write).await?;
         caller.check_capability(Capability::CreateAttempts)?;
         let store = &self.store;
         let is_counted = caller.budget.is_some();

@@ -67,7 +67,7 @@ where
     T: Serialize + DeserializeOwned,
     F: Future<Output = Result<Edited<T>>>,
 {
-    let (tenant, id) = caller.endpoint(id, Scope::to_write)?;
+    let (tenant, id) = caller.endpoint(store, id, Scope::to_write).await?;
     caller.check_capability(capability_for(action))?;
     let change = || async {
         let before = attached_endpoint(store, tenant, &id).await?;

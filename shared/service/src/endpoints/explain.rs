@@ -57,7 +57,7 @@ type Finding = (Reason, &'static str);
 impl Service {
     pub async fn explain(&self, caller: &Caller, endpoint: &str, event: &str) -> Result<Explanation> {
         let store = &self.store;
-        let (tenant, id) = caller.endpoint(endpoint, Scope::to_read)?;
+        let (tenant, id) = caller.endpoint(store, endpoint, Scope::to_read).await?;
         // A watch that has no webhook yet has the row, and the answer is what its owner needs to hear.
         let endpoint = load_endpoint(store, tenant, &id).await?.filter(|endpoint| endpoint.retired_at.is_none());
         let endpoint = endpoint.ok_or_else(|| Error::not_found("endpoint"))?;

@@ -21,7 +21,7 @@ pub struct Acknowledgement {
 
 impl Service {
     pub async fn list_incidents(&self, caller: &Caller, id: &str, paging: &Paging) -> Result<Listing<IncidentView>> {
-        let (tenant, id) = caller.endpoint(id, Scope::to_read)?;
+        let (tenant, id) = caller.endpoint(&self.store, id, Scope::to_read).await?;
         attached_endpoint(&self.store, tenant, &id).await?;
         let view = |incident: Incident| async { Ok(incident.into()) };
         list_rows(&self.store, vec![keys::incidents(&id)], Range::all(), paging, view).await

@@ -154,7 +154,7 @@ impl Service {
     }
 
     pub async fn get_endpoint(&self, caller: &Caller, id: &str) -> Result<EndpointView> {
-        let (tenant, id) = caller.endpoint(id, Scope::to_read)?;
+        let (tenant, id) = caller.endpoint(&self.store, id, Scope::to_read).await?;
         let endpoint = attached_endpoint(&self.store, tenant, &id).await?;
         let workspace = workspace_of(&self.store, tenant).await?;
         Ok(EndpointView::of(&endpoint, &workspace, self.now()))

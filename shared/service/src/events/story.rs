@@ -8,10 +8,11 @@ use utoipa::{IntoParams, ToSchema};
 use watchpost_domain::access::Scope;
 use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant};
+use watchpost_domain::ids::{DeliveryId, EndpointId, EndpointKind, Tenant};
 use watchpost_store::records::cancellation::CancellationLookups;
 use watchpost_store::records::event::{Event, Route};
 use watchpost_store::records::event_deliveries::{DeliveryCursor, EventDeliveries};
+use watchpost_store::records::search::find_delivery;
 use watchpost_store::records::workspace::WorkspaceLookups;
 use watchpost_store::tasks::{all, compute};
 use watchpost_store::{Range, Store, keys, unless_unreadable};
@@ -68,11 +69,16 @@ pub struct Unreached {
 }
 
 impl Service {
+    /// By its id, or by that of one of its deliveries, which is all that a receiver may have logged.
     pub async fn get_event(&self, caller: &Caller, id: &str, query: &StoryQuery) -> Result<EventStory> {
         caller.operator(Scope::Read)?;
         let store = &*self.store;
         let missing = || Error::not_found("event");
-        let event = store.load::<Event>(&keys::event(&event_id(id)?)).await?.filter(|event| !event.is_void());
+        let id = match DeliveryId::parse(id) {
+            Some(id) => find_delivery(store, &id).await?.ok_or_else(|| Error::not_found("delivery"))?.event.id,
+            None => event_id(id)?,
+        };
+        let event = store.load::<Event>(&keys::event(&id)).await?.filter(|event| !event.is_void());
         let event = event.ok_or_else(missing)?.row;
         let workspaces = WorkspaceLookups::new(store);
         let view = EventView::of(&event, &workspaces).await?.ok_or_else(missing)?;

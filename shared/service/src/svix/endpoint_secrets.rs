@@ -71,7 +71,7 @@ impl Service {
 
     /// The same by a native id, for the dashboard.
     pub async fn reveal_secret(&self, caller: &Caller, id: &str) -> Result<Secret> {
-        let (tenant, id) = caller.endpoint(id, Scope::to_read)?;
+        let (tenant, id) = caller.endpoint(&self.store, id, Scope::to_read).await?;
         let endpoint = attached_endpoint(&self.store, tenant, &id).await?;
         Ok(secret_of(&self.store, caller, &endpoint).await?.key)
     }

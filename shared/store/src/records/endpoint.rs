@@ -6,6 +6,7 @@ use bytes::Bytes;
 use watchpost_domain::endpoint::{Endpoint, Incident, Routing};
 use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant};
 use watchpost_domain::rate::Turnstile;
+use watchpost_domain::svix::{HasSvixId, SvixId};
 use watchpost_domain::time::Timestamp;
 
 use super::search::file_endpoint;
@@ -87,6 +88,15 @@ fn file_names(tx: &mut Tx, before: Option<&Endpoint>, after: &Endpoint) {
 /// By its uid or its imported id.
 pub async fn endpoint_named(store: &Store, tenant: &Tenant, name: &str) -> Result<Option<EndpointId>> {
     Ok(store.load(&Key::new(keys::endpoint_names(tenant), name)).await?.map(|stored| stored.row))
+}
+
+/// Also as Svix's API shows it, which may be the id that it was imported with.
+pub async fn any_endpoint_id(store: &Store, tenant: &Tenant, text: &str) -> Result<Option<EndpointId>> {
+    let text = text.trim();
+    if SvixId::parse(EndpointId::SVIX_PREFIX, text).is_none() {
+        return Ok(EndpointId::parse(text));
+    }
+    Ok(endpoint_named(store, tenant, text).await?.or_else(|| EndpointId::from_svix_id(text)))
 }
 
 /// Also keeps the routing that it replaces, and files its incident.

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use watchpost_domain::delivery::Delivery;
 use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::guard::host_of;
-use watchpost_domain::ids::{EndpointId, Tenant, WorkspaceUid};
+use watchpost_domain::ids::{DeliveryId, EndpointId, Tenant, WorkspaceUid};
 use watchpost_domain::text::folded;
 
 use super::workspace::Workspace;
@@ -118,4 +119,17 @@ pub async fn filed_endpoints(store: &Store, partition: String, count: usize) -> 
     let items = store.scan(vec![partition], Range::all().newest_first(), count).take(count).await?;
     let read = |item: &Item| Some((store.readable::<Tenant>([item]).next()?.row, EndpointId::parse(&item.key.sort)?));
     Ok(items.iter().filter_map(read).collect())
+}
+
+/// In whichever workspace it is.
+pub async fn find_delivery(store: &Store, id: &DeliveryId) -> Result<Option<Delivery>> {
+    /// Two seldom share one.
+    const ENDPOINTS_OF_A_LANE: usize = 20;
+    let lane = keys::lane(DeliveryId::lane_of(id.as_str()));
+    for (tenant, _) in filed_endpoints(store, lane, ENDPOINTS_OF_A_LANE).await? {
+        if let Some(delivery) = store.load::<Delivery>(&keys::delivery(&tenant, id)).await? {
+            return Ok(Some(delivery.row));
+        }
+    }
+    Ok(None)
 }

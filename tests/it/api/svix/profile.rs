@@ -148,3 +148,24 @@ async fn plain_http_needs_the_setting_and_only_this_profile_has_it() {
     app.api.call("POST", "/v1/webhooks", plain).await.assert_refused(400, "invalid_url");
     assert_eq!(app.admin.svix_status("POST", "/app/shop/endpoint", json!({"url": "http://10.0.0.1/"})).await, 422);
 }
+
+#[tokio::test]
+async fn the_native_api_takes_an_endpoints_svix_id_and_finds_an_event_by_its_delivery() {
+    let app = shop().await;
+    // The imported id ends as that of a watch's webhook does.
+    let (_, imported) = endpoint(&app, json!({"importedId": "ep_2NfvGXuB0HzTrJm8WcVqLyKd3au"}), &[]).await;
+    let (_, made_here) = endpoint(&app, json!({}), &[]).await;
+    send(&app, json!({})).await;
+    let shop = app.client("shop", json!({"mode": "live", "scopes": ["webhooks:write"]})).await;
+    for id in [id_in(&imported), id_in(&made_here)] {
+        let paused = shop.patch(&format!("/v1/webhooks/{id}"), json!({"enabled": false})).await;
+        assert_eq!(paused["svix"]["id"], id);
+        let deliveries = shop.all(&format!("/v1/webhook-deliveries?subscription_id={id}")).await;
+        assert_eq!(each(&deliveries, "subscription_id"), [paused["id"].clone()]);
+        assert_eq!(shop.get(&format!("/v1/webhook-metrics?subscription_id={id}")).await["total"], 1);
+        app.api.call("GET", &format!("/v1/webhooks/{id}"), "").await.assert_refused(404, "not_found");
+
+        let story = app.admin.get(&format!("/v1/admin/events/{}", text(&deliveries[0]["id"]))).await;
+        assert_eq!(story["id"], deliveries[0]["event_id"]);
+    }
+}

@@ -53,7 +53,8 @@ pub enum Action {
     },
     /// Show an event with its deliveries, and why other endpoints got none
     Show {
-        #[arg(value_parser = ids::event)]
+        /// The event's id, or that of one of its deliveries
+        #[arg(value_parser = ids::event_or_delivery)]
         id: String,
         /// For a feed event: tell only of this workspace
         #[arg(long, value_name = "ID")]
