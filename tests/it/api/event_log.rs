@@ -1,5 +1,10 @@
 //! The event log: finding an event, hearing its story, and finding deliveries by what their events were.
 
+use watchpost_domain::ids::{EndpointId, EventId, JobId};
+use watchpost_store::Seen;
+use watchpost_store::records::event::load_event;
+use watchpost_store::records::markers::Missed;
+
 use super::support::*;
 
 const LOG: &str = "/v1/admin/events?workspace_id=acme";
@@ -214,4 +219,29 @@ async fn deliveries_are_narrowed_by_type_tag_and_time() {
     let tagged = "/v1/webhook-deliveries?tag=order:1";
     assert_eq!(one_by_one(&app.api, tagged).await, each(&app.api.all(tagged).await, "id"));
     assert_eq!(app.workspace("other", json!({})).await.all(tagged).await, NONE);
+}
+
+#[tokio::test]
+async fn an_event_that_only_a_recovery_delivered_is_listed_though_its_first_fan_out_died() {
+    let app = App::start().await;
+    let (hook, endpoint) = app.subscribe(&[]).await;
+    app.enable(&endpoint, false).await;
+    app.enable(&endpoint, true).await;
+    app.workers.stop().await;
+    let event = json!({"type": "invoice.paid", "workspace_id": "acme", "data": 1});
+    let id = EventId::parse(&text(&app.admin.post("/v1/admin/events", event).await["id"])).unwrap();
+
+    // As if a fan-out had not seen the resumption yet, had died after its note, and a recovery had taken that up.
+    let missed = Missed {
+        endpoint: EndpointId::parse(&text(&endpoint["id"])).unwrap(),
+        generation: 0,
+        event: load_event(&app.store, &id).await.unwrap().unwrap().to_ref(None),
+        recovered_by: Some(app.store.new_id(JobId::new)),
+    };
+    app.store.put(&missed, Seen::ABSENT).await.unwrap();
+
+    let app = app.restart().await;
+    app.advance(5 * MINUTE).await;
+    assert_eq!(hook.data(), NONE);
+    assert_eq!(each(&app.admin.all("/v1/admin/events?workspace_id=acme").await, "id"), [id.as_str()]);
 }

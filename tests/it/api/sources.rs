@@ -1,6 +1,31 @@
 //! `/v1/admin/sources`: versions, and the deliveries that are tied to them.
 
+use std::sync::Arc;
+
+use watchpost_store::ports::{Clock, Ports, SystemClock};
+
 use super::support::*;
+
+struct StoppedClock(Timestamp);
+
+impl Clock for StoppedClock {
+    fn now(&self) -> Timestamp {
+        self.0
+    }
+}
+
+#[tokio::test]
+async fn versions_that_are_begun_in_one_microsecond_share_no_offers() {
+    let app = App::start_with(|ports| Ports { clock: Arc::new(StoppedClock(SystemClock.now())), ..ports }).await;
+    app.workers.stop().await;
+    for product in ["tv", "radio", "lamp"] {
+        app.load(product, json!([observation(product, 300)])).await.result();
+    }
+    let activation = json!({"expires_at": app.service.now() + DAY, "expected_count": 1});
+    app.admin.post("/v1/admin/sources/shop/versions/lamp/activate", activation).await;
+    app.watchlist(json!({"canonical_product_id": "lamp"})).await.result();
+    app.watchlist(json!({"canonical_product_id": "tv"})).await.assert_refused(409, "source_unavailable");
+}
 
 #[tokio::test]
 async fn only_a_complete_version_begun_after_the_current_one_becomes_current() {
