@@ -78,7 +78,8 @@ def test_a_story_keeps_the_data_as_it_was_and_takes_an_id_as_it_is_pasted(server
     out = admin.text("log", "show", event)
     assert '{"serial":12345678901234567890123,"city":"Łódź  "}' in out
     assert delivery in out and f"{late}  before_creation" in out
-    assert "starts with evt_" in admin.error(2, "log", "show", delivery)
+    assert admin.json("log", "show", delivery)["id"] == event
+    assert "starts with evt_" in admin.error(2, "log", "show", late)
     assert "starts with wd_" in Cli(api).error(2, "deliveries", "show", event)
     assert Cli(api).json("deliveries", "replies", f"`{delivery}`") == []
 
