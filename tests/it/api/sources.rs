@@ -1,22 +1,10 @@
 //! `/v1/admin/sources`: versions, and the deliveries that are tied to them.
 
-use std::sync::Arc;
-
-use watchpost_store::ports::{Clock, Ports, SystemClock};
-
 use super::support::*;
-
-struct StoppedClock(Timestamp);
-
-impl Clock for StoppedClock {
-    fn now(&self) -> Timestamp {
-        self.0
-    }
-}
 
 #[tokio::test]
 async fn versions_that_are_begun_in_one_microsecond_share_no_offers() {
-    let app = App::start_with(|ports| Ports { clock: Arc::new(StoppedClock(SystemClock.now())), ..ports }).await;
+    let app = app_ticking_by(0).await;
     app.workers.stop().await;
     for product in ["tv", "radio", "lamp"] {
         app.load(product, json!([observation(product, 300)])).await.result();

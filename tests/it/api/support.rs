@@ -1,6 +1,7 @@
 //! What the files here share: imports, short ways to look at answers, and the set-up for feeds and prices.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,7 +11,7 @@ pub use serde_json::{Value, json};
 use watchpost_domain::attempt;
 pub use watchpost_domain::time::{DAY, HOUR, MINUTE, SECOND, Timestamp};
 use watchpost_store::ports::{
-    Index, IndexEntry, Item, Key, Page, Ports, Query, ReplyBody, Response, Table, TableError, Write,
+    Clock, Index, IndexEntry, Item, Key, Page, Ports, Query, ReplyBody, Response, SystemClock, Table, TableError, Write,
 };
 pub use watchpost_tests::app::App;
 pub use watchpost_tests::client::{Client, Reply, merged, text};
@@ -247,6 +248,24 @@ pub async fn bridge(app: &App, statuses: &[u16]) -> (Hook, Value, Client) {
     let operator = app.client("operator", json!({"mode": "live"})).await;
     let (hook, endpoint) = app.subscribe_with(&operator, json!({"events": ["email.requested"]}), statuses).await;
     (hook, endpoint, operator)
+}
+
+/// Moves only when it is read.
+struct TickingClock {
+    micros: AtomicU64,
+    tick: u64,
+}
+
+impl Clock for TickingClock {
+    fn now(&self) -> Timestamp {
+        Timestamp::from_micros(self.micros.fetch_add(self.tick, Relaxed))
+    }
+}
+
+/// An app whose time moves by this many microseconds at each reading, however slow the machine is.
+pub async fn app_ticking_by(tick: u64) -> App {
+    let clock = Arc::new(TickingClock { micros: SystemClock.now().micros().into(), tick });
+    App::start_with(|ports| Ports { clock, ..ports }).await
 }
 
 /// A table that remembers everything that was ever put in it.

@@ -36,7 +36,7 @@ async fn a_mebibyte_passes_through_both_apis_and_is_erased_whole() {
 
 #[tokio::test]
 async fn a_message_is_listed_before_its_fan_out_and_only_once_after_it() {
-    let app = shop().await;
+    let app = with_shop(app_ticking_by(1).await).await;
     endpoint(&app, json!({}), &[]).await;
     for number in 0..3 {
         send(&app, json!({"eventId": number.to_string(), "tags": ["all"]})).await;
