@@ -6,6 +6,7 @@
 use watchpost_domain::ids::*;
 use watchpost_domain::matching::terms::{self, IndexSlot};
 use watchpost_domain::matching::{Parcel, Place};
+use watchpost_domain::product::filing_id;
 use watchpost_domain::time::Timestamp;
 
 use crate::ports::Key;
@@ -164,7 +165,7 @@ pub fn watermark() -> Key {
 /// Exists once nothing that an earlier release stored is left to bring up to date. Its number grows whenever the
 /// upgrade gains a step, so that it runs again.
 pub fn upgraded() -> Key {
-    Key::new("upgraded", "3")
+    Key::new("upgraded", "4")
 }
 
 // The console's search.
@@ -548,12 +549,17 @@ pub fn watchlists_of_source(source: &str) -> Sharded {
 }
 
 pub fn watchlists_of_product(mode: Mode, product: &str) -> String {
-    format!("pwl#{}", hashed(&[mode.as_str(), product]))
+    format!("pwl#{}", hashed(&[mode.as_str(), filing_id(product)]))
 }
 
 /// The watchlists that mail one address, however it is capitalised.
 pub fn watchlists_of_address(tenant: &Tenant, address: &str) -> String {
     format!("awl#{}", hashed(&[&tenant.to_string(), &address.to_lowercase()]))
+}
+
+/// Says that an address has unsubscribed. It takes the address's [`watchlists_of_address`].
+pub fn unsubscribed(watchlists: &str) -> Key {
+    Key::new(format!("optout#{}", hashed(&[watchlists])), ONLY)
 }
 
 pub fn watched_products() -> Sharded {

@@ -3,6 +3,19 @@
 use super::support::*;
 
 #[tokio::test]
+async fn versions_that_are_begun_in_one_microsecond_share_no_offers() {
+    let app = app_ticking_by(0).await;
+    app.workers.stop().await;
+    for product in ["tv", "radio", "lamp"] {
+        app.load(product, json!([observation(product, 300)])).await.result();
+    }
+    let activation = json!({"expires_at": app.service.now() + DAY, "expected_count": 1});
+    app.admin.post("/v1/admin/sources/shop/versions/lamp/activate", activation).await;
+    app.watchlist(json!({"canonical_product_id": "lamp"})).await.result();
+    app.watchlist(json!({"canonical_product_id": "tv"})).await.assert_refused(409, "source_unavailable");
+}
+
+#[tokio::test]
 async fn only_a_complete_version_begun_after_the_current_one_becomes_current() {
     let app = App::start().await;
     app.activate("unknown", DAY).await.assert_refused(409, "incomplete_version");

@@ -113,7 +113,8 @@ fn places_and_records_live_where_they_did() {
     let mut pins = Pins::of("data key ");
     for (name, place) in [
         ("upgraded 2", shown(Key { sort: "2".into(), ..keys::upgraded() })),
-        ("upgraded 3", shown(keys::upgraded())),
+        ("upgraded 3", shown(Key { sort: "3".into(), ..keys::upgraded() })),
+        ("upgraded 4", shown(keys::upgraded())),
         ("survey", shown(keys::survey())),
         ("job traffic", keys::JOB_TRAFFIC.to_owned()),
         ("failing", keys::failing().partitions().join(", ")),
@@ -150,6 +151,7 @@ fn offers_and_watched_products_live_where_they_did() {
         ("watchlists of product", keys::watchlists_of_product(Mode::Live, "tea")),
         ("watchlists of address", keys::watchlists_of_address(&tenant, "Buyer@example.com")),
         ("stop mark", shown(keys::stop_mark(&CrossingId::parse(CROSSING).unwrap()))),
+        ("unsubscribed", shown(keys::unsubscribed(&keys::watchlists_of_address(&tenant, "Buyer@example.com")))),
         ("unsubscribe token", shown(keys::unsubscribe_token("token"))),
     ] {
         pins.check(name, &place);

@@ -10,8 +10,10 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::Tenant;
 use watchpost_domain::json::at_most;
 use watchpost_domain::limits::MAX_BATCH_WATCHLISTS;
+use watchpost_domain::product::filing_id;
 use watchpost_domain::time::DAY;
 use watchpost_store::ports::Key;
+use watchpost_store::records::unsubscribe::{has_unsubscribed, require_subscribed};
 use watchpost_store::records::watchlist::{Watchlist, follow_pointers, pointers_of};
 use watchpost_store::records::workspace::save_workspace;
 use watchpost_store::tasks::all;
@@ -25,8 +27,8 @@ use crate::idempotency::IdempotentRequest;
 use crate::workspaces::{Slot, workspace_of};
 use crate::{Answer, Caller, Error, Result, Service, parse_json};
 
-/// Each takes up to six writes. With the workspace's and the receipt they fit in one transaction.
-const WATCHLISTS_PER_COMMIT: usize = 15;
+/// Each takes up to seven writes. With the workspace's and the receipt they fit in one transaction.
+const WATCHLISTS_PER_COMMIT: usize = 14;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -120,6 +122,11 @@ impl Batch<'_> {
                 if let Some(twin) = self.twin_of(&watchlist, &created) {
                     return Ok(BatchEntry::duplicate(&twin.id, store.now().since(twin.id.created_at())));
                 }
+                if has_unsubscribed(store, &watchlist).await? {
+                    let reason = "this address has unsubscribed; leave it out, or add one watchlist by itself if its \
+                        owner asks for mail again";
+                    return Err(Error::conflict("unsubscribed", reason));
+                }
                 Slot::Watchlist.take(1).apply(&mut workspace, self.tenant.mode)?;
                 let entry = BatchEntry::accepted(&watchlist.id);
                 created.push(watchlist);
@@ -133,6 +140,7 @@ impl Batch<'_> {
         if !created.is_empty() {
             let mut tx = store.tx();
             survey.add(&mut tx, &created).await?;
+            created.iter().for_each(|watchlist| require_subscribed(&mut tx, watchlist));
             save_workspace(store, &mut tx, &before, workspace);
             if let Some((key, seen)) = receipt {
                 let answers = Bytes::from(serde_json::to_vec(&entries).map_err(Error::unreadable)?);
@@ -146,8 +154,8 @@ impl Batch<'_> {
     fn twin_of<'w>(&'w self, new: &Watchlist, created: &'w [Watchlist]) -> Option<&'w Watchlist> {
         let address = |watchlist: &Watchlist| watchlist.email.as_deref().map(str::to_lowercase);
         self.existing.as_ref()?.iter().chain(created).find(|old| {
-            (&old.product, &old.target.currency, &old.extras.label)
-                == (&new.product, &new.target.currency, &new.extras.label)
+            (filing_id(&old.product), &old.target.currency, &old.extras.label)
+                == (filing_id(&new.product), &new.target.currency, &new.extras.label)
                 && old.rule().is_like(new.rule())
                 && address(old) == address(new)
         })
@@ -156,7 +164,7 @@ impl Batch<'_> {
 
 /// The tenant's watchlists of these products.
 async fn load_existing(store: &Store, tenant: &Tenant, wanted: &[Result<Wanted>]) -> Result<Vec<Watchlist>> {
-    let of_product = async |product: &String| {
+    let of_product = async |product: &str| {
         let mut watchlists = Vec::new();
         let mut next = Some(String::new());
         while let Some(after) = next {
@@ -167,6 +175,6 @@ async fn load_existing(store: &Store, tenant: &Tenant, wanted: &[Result<Wanted>]
         }
         Ok::<_, Error>(watchlists)
     };
-    let products = BTreeSet::from_iter(wanted.iter().flatten().map(|wanted| &wanted.product));
+    let products = BTreeSet::from_iter(wanted.iter().flatten().map(|wanted| filing_id(&wanted.product)));
     Ok(all(products.into_iter().map(of_product)).await?.concat())
 }
