@@ -1,1 +1,1 @@
-"""What the live, AWS and abuse suites share. It needs only the standard library."""
+"""What the live, AWS, abuse and breadth suites share. It needs only the standard library."""

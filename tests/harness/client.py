@@ -2,7 +2,7 @@
 
 import json
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPConnection
 from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
@@ -18,6 +18,8 @@ class Reply:
     # The names are in lower case.
     headers: dict[str, str]
     body: bytes
+    # Each `Set-Cookie`, of which `headers` has only the last.
+    cookies: list[str] = field(default_factory=list)
 
     @property
     def json(self) -> Any:
@@ -49,7 +51,8 @@ class Http:
         with closing(HTTPConnection(base.netloc, timeout=self.timeout)) as connection:
             connection.request(method, base.path + path, body, headers)
             reply = connection.getresponse()
-            return Reply(reply.status, {name.lower(): value for name, value in reply.getheaders()}, reply.read())
+            received = {name.lower(): value for name, value in reply.getheaders()}
+            return Reply(reply.status, received, reply.read(), reply.headers.get_all("Set-Cookie", []))
 
 
 def encode(body: object) -> bytes:

@@ -1,0 +1,1 @@
+"""Times every route, page and command, on small and on ten times larger state."""
