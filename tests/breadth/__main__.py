@@ -5,6 +5,7 @@ It exits with 1 if one of them is left out, does not succeed, or grows clearly f
 
 import argparse
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -52,6 +53,8 @@ def main() -> int:
     arguments = parse_arguments()
     binary = arguments.binary.resolve()
     scales = [QUICK_SCALE] if arguments.quick else [arguments.scale, arguments.scale * GROWTH]
+    # So that the servers and their folders do not outlive it.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     started = time.monotonic()
     with ExitStack() as stack:
         # Beside the binary, since the system's temporary folder may be in memory, where an fsync is free.

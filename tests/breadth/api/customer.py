@@ -29,6 +29,11 @@ RECIPES = {
     "POST /v1/watchlists/batch": [Ask({"watchlists": [watchlist(label="$unique")] * 3}, check=none_refused)],
     "PATCH /v1/watchlists/{id}": [Ask({"target_price": "6", "label": "zeppelin $unique"})],
     "DELETE /v1/watchlists/{id}": [Ask(path={"id": "$new_watchlist"})],
+    "GET /v1/webhook-deliveries": [
+        Ask(),
+        *(Ask(query={"subscription_id": "$spare_endpoint", "status": status}) for status in ("failed", "pending")),
+        Ask(query={"subscription_id": "$spare_endpoint", "event_id": "$event_for_all"}),
+    ],
     "GET /v1/webhook-deliveries/{id}/replies": [Ask(path={"id": "$refused_delivery"})],
     "POST /v1/webhook-deliveries/{id}/retry": [Ask(path={"id": "$failed_delivery"})],
     "POST /v1/webhooks": [Ask({"url": "$receiver/new", "events": ["news.posted"]})],

@@ -17,7 +17,7 @@ RECIPES = {
     "GET /v1/admin/events": [Ask(query={"workspace_id": "$workspace"}), Ask(query={"tag": "rare"})],
     "POST /v1/admin/events": [Ask(EVENT), Ask(FEED_EVENT, note="to the feed")],
     "POST /v1/admin/events/batch": [Ask({"events": [EVENT, FEED_EVENT] * 2}, check=none_refused)],
-    "GET /v1/admin/events/{id}": [Ask(), Ask(path={"id": "$feed_event"})],
+    "GET /v1/admin/events/{id}": [Ask(), Ask(path={"id": "$feed_event"}), Ask(path={"id": "$event_for_all"})],
     "DELETE /v1/admin/events/{id}/payload": [Ask(path={"id": "$new_event"})],
     "POST /v1/admin/keys": [Ask({"scopes": ["read"]})],
     "DELETE /v1/admin/keys/{key_id}": [Ask(path={"key_id": "$new_operator_key"})],

@@ -5,7 +5,8 @@ from breadth.api.recipe import Ask
 APP = "/api/v1/app/{app}"
 ENDPOINT = f"{APP}/endpoint/{{endpoint}}"
 MESSAGE = f"{APP}/msg/{{msg}}"
-BUSY_AND_DOWN = [Ask(), Ask(path={"endpoint": "$svix_down_endpoint"})]
+EACH_ENDPOINT = [Ask(), *(Ask(path={"endpoint": name}) for name in ("$svix_down_endpoint", "$svix_spare_endpoint"))]
+EACH_MESSAGE = [Ask(), Ask(path={"msg": "$broadcast"})]
 WEBHOOK = {"post": {"requestBody": {"content": {"application/json": {"schema": {"type": "object"}}}}}}
 SPEC = {"openapi": "3.1.0", "info": {"title": "Shop", "version": "1"}, "webhooks": {"imported.once": WEBHOOK}}
 
@@ -38,9 +39,11 @@ RECIPES = {
         "$new_operational_endpoint",
         "endpoint.disabled",
     ),
-    f"GET {APP}/attempt/endpoint/{{endpoint}}": BUSY_AND_DOWN,
-    f"GET {ENDPOINT}/msg": BUSY_AND_DOWN,
-    f"GET {ENDPOINT}/stats": BUSY_AND_DOWN,
+    f"GET {APP}/attempt/endpoint/{{endpoint}}": EACH_ENDPOINT,
+    f"GET {ENDPOINT}/msg": EACH_ENDPOINT,
+    f"GET {ENDPOINT}/stats": EACH_ENDPOINT,
+    f"GET {APP}/attempt/msg/{{msg}}": EACH_MESSAGE,
+    f"GET {MESSAGE}/endpoint": EACH_MESSAGE,
     f"POST {ENDPOINT}/send-example": [Ask({"eventType": "$type"})],
     f"POST {ENDPOINT}/recover": [Ask({"since": "$now"})],
     f"POST {ENDPOINT}/replay-missing": [Ask({"since": "$now"})],

@@ -68,7 +68,7 @@ def finish(world: World) -> None:
         task = world.svix("POST", f"{endpoint}/bulk-replay", {"since": world.time(), "tag": "nothing"})
     world.names["task"] = task["id"]
     each(lambda _: add_endpoint(world, "/crowd", eventTypes=["news.posted"]), range(world.count(120)))
-    send(world, eventType="news.posted")
+    world.names["broadcast"] = send(world, eventType="news.posted")
     operational = {"url": f"{world.receiver}/operational", "filterTypes": ["endpoint.disabled"]}
     added = each(lambda _: world.svix("POST", "/operational-webhook/endpoint", operational), range(world.count(10)))
     world.names["operational_endpoint"] = added[0]["id"]

@@ -78,7 +78,7 @@ def finish(world: World) -> None:
     world.settle()
     current = [name for number, name in enumerate(catalogue(world)) if number % 10 != 1]
     crowd = each(add, world.random.choices(current, k=world.count(120)))
-    world.publish([event(world, type="news.posted")])
+    [world.names["event_for_all"]] = world.publish([event(world, type="news.posted")])
     world.settle()
     for endpoint in crowd[::10]:
         assert world.customer.call("DELETE", f"/v1/webhooks/{endpoint}").status == 204
