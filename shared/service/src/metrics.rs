@@ -10,11 +10,11 @@ use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::{EndpointId, EndpointKind, Tenant, sortable, time_at_start};
 use watchpost_domain::metrics::Tally;
 use watchpost_domain::time::{HOUR, Timestamp};
-use watchpost_store::ports::Index;
+use watchpost_store::ports::{Index, IndexEntry};
 use watchpost_store::records::metrics::{
     PERIOD, Summary, created_between, last_counted_period, sum_of_periods, window_start,
 };
-use watchpost_store::{PAGE, Range, Store, keys};
+use watchpost_store::{PAGE, Range, Scan, Store, keys};
 
 use crate::input::read_id;
 use crate::{Caller, Result, Service};
@@ -133,19 +133,49 @@ fn tally_of_kinds(summary: &Summary, kinds: &[EndpointKind]) -> Tally {
     tally
 }
 
-/// From the deliveries themselves, for an hour whose summary does not itemise its endpoints.
+/// For an hour whose summary does not itemise its endpoints. A few deliveries are cheaper to count than its periods are
+/// to read.
 async fn count_rest_of_hour(store: &Store, tenant: &Tenant, endpoint: &EndpointId, from: Timestamp) -> Result<Tally> {
-    let partitions = keys::deliveries_to(tenant, endpoint).partitions();
-    let mut entries = store.scan_index(Index::Listed, partitions, created_between(from, from.floor(HOUR) + HOUR), PAGE);
+    let end = from.floor(HOUR) + HOUR;
+    let (entries, more) = deliveries_between(store, tenant, endpoint, from, end).page(PAGE).await?;
     let mut tally = Tally::default();
-    loop {
-        let keys: Vec<_> = entries.take(PAGE).await?.into_iter().map(|entry| entry.item).collect();
-        if keys.is_empty() {
-            return Ok(tally);
-        }
-        let items = store.items(&keys).await?;
-        for delivery in store.readable::<Delivery>(items.iter().flatten()) {
-            tally.count(&delivery);
+    if more.is_none() {
+        count_entries(store, entries, &mut tally).await?;
+        return Ok(tally);
+    }
+    let counted_until = last_counted_period(store, tenant).await?.map_or(from, |last| (last + PERIOD).clamp(from, end));
+    let mut uncounted = vec![(counted_until, end)];
+    let counted = Range::all().from(&sortable(from)).to(&sortable(counted_until - PERIOD));
+    let mut periods = store.scan(vec![keys::metric_periods(tenant)], counted, 180);
+    while let Some((start, period)) = periods.next_row::<Summary>().await? {
+        let start = time_at_start(&start);
+        match period.by_endpoint.get(endpoint) {
+            Some(own) => tally.add(own),
+            None if period.too_many_endpoints => uncounted.push((start, start + PERIOD)),
+            None => {}
         }
     }
+    for (from, to) in uncounted {
+        let mut scan = deliveries_between(store, tenant, endpoint, from, to);
+        while scan.peek().await?.is_some() {
+            count_entries(store, scan.take(PAGE).await?, &mut tally).await?;
+        }
+    }
+    Ok(tally)
+}
+
+fn deliveries_between<'a>(
+    store: &'a Store,
+    tenant: &Tenant,
+    endpoint: &EndpointId,
+    from: Timestamp,
+    to: Timestamp,
+) -> Scan<'a, IndexEntry> {
+    store.scan_index(Index::Listed, keys::deliveries_to(tenant, endpoint).partitions(), created_between(from, to), PAGE)
+}
+
+async fn count_entries(store: &Store, entries: Vec<IndexEntry>, tally: &mut Tally) -> Result<()> {
+    let items = store.items(&Vec::from_iter(entries.into_iter().map(|entry| entry.item))).await?;
+    store.readable::<Delivery>(items.iter().flatten()).for_each(|delivery| tally.count(&delivery));
+    Ok(())
 }

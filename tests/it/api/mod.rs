@@ -31,6 +31,7 @@ mod places;
 mod price_mail;
 mod publishing;
 mod queues;
+mod read_costs;
 mod recovery;
 mod repair;
 mod replay;

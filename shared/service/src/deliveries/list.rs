@@ -92,7 +92,7 @@ enum Candidates<'a> {
 
 struct Candidate {
     id: String,
-    /// `None` if it has expired or cannot be read.
+    /// `None` if it has expired, cannot be read, or was not worth reading.
     delivery: Option<Delivery>,
 }
 
@@ -191,8 +191,14 @@ impl<'a> DeliverySearch<'a> {
         let everything = rest_of(Range::all());
         if let Some(event) = event {
             let recovered = store.scan(vec![keys::recovered(tenant, event)], everything, step);
-            let same_moment = rest_of(Range::prefix(&DeliveryId::first_at(event.created_at())));
-            let original = store.scan(keys::deliveries(tenant).partitions(), same_moment, step);
+            let (partitions, prefix) = match &self.endpoint {
+                Some(endpoint) => {
+                    let key = keys::original_delivery(tenant, event, endpoint);
+                    (vec![key.partition], key.sort)
+                }
+                None => (keys::deliveries(tenant).partitions(), DeliveryId::first_at(event.created_at())),
+            };
+            let original = store.scan(partitions, rest_of(Range::prefix(&prefix)), step);
             vec![Candidates::Markers(recovered), Candidates::Deliveries(original)]
         } else if self.status == Some(Status::Failed) {
             vec![Candidates::Markers(store.scan(keys::failed(tenant).partitions(), everything, step))]
@@ -217,9 +223,16 @@ impl<'a> DeliverySearch<'a> {
             Candidates::Markers(scan) => scan.take(count).await?.into_iter().map(|item| item.key.sort).collect(),
             Candidates::Index(scan) => scan.take(count).await?.into_iter().map(|entry| entry.sort).collect(),
         };
-        let keys: Vec<_> = ids.iter().map(|id| keys::deliveries(self.tenant).key(id)).collect();
-        let items = self.store.items(&keys).await?;
-        Ok(ids.into_iter().zip(&items).map(|(id, item)| open(id, item.as_ref())).collect())
+        // Markers are the whole workspace's, and an id is enough to tell most that are another endpoint's.
+        let lane = self.endpoint.as_ref().map(EndpointId::lane);
+        let may_be_wanted = |id: &str| lane.as_ref().is_none_or(|lane| lane == DeliveryId::lane_of(id));
+        let keys = ids.iter().filter(|id| may_be_wanted(id)).map(|id| keys::deliveries(self.tenant).key(id));
+        let mut items = self.store.items(&Vec::from_iter(keys)).await?.into_iter();
+        let candidates = ids.into_iter().map(|id| {
+            let item = if may_be_wanted(&id) { items.next().flatten() } else { None };
+            open(id, item.as_ref())
+        });
+        Ok(candidates.collect())
     }
 
     async fn if_wanted(&self, delivery: Option<Delivery>) -> Result<Option<Delivery>> {

@@ -66,15 +66,18 @@ impl WatchlistView {
     }
 }
 
-/// The sources, and these products as they have them now.
+/// These products as they are now, and the sources that list them.
 pub(super) async fn current_products<'a>(store: &'a Store, ids: &[&str]) -> Result<(Market<'a>, Vec<WatchedProduct>)> {
     let load = async |id: &&str| {
         let draft = unless_unreadable(ProductDraft::load(store, id).await)?;
         Ok::<_, StoreError>(draft.unwrap_or_else(|| ProductDraft::new(id, None)).product)
     };
     let mut products = all(ids.iter().map(load)).await?;
-    let market = Market::load(store).await?;
     // A row with no listings may be one whose survey is still under way.
+    let market = match products.iter().any(|product| product.listings.is_empty()) {
+        true => Market::load(store).await?,
+        false => Market::load_listers(store, &products).await?,
+    };
     let update = async |product: &mut WatchedProduct| {
         if product.listings.is_empty() { market.survey(product).await } else { market.refresh(product).await }
     };

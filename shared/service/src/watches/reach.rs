@@ -26,6 +26,8 @@ pub enum ItemProblem {
 pub struct Reach {
     /// In order of name.
     pub types: Arc<[TypeSummary]>,
+    /// Those that a feed publishes, which are all that matter to an item that names none.
+    published: Vec<TypeSummary>,
     pub directory: Arc<Directory>,
     has_unplaced_parcels: bool,
 }
@@ -34,7 +36,8 @@ impl Reach {
     pub async fn load(store: &Store) -> Result<Self> {
         let directory = store.place_directory().await?;
         let types = store.type_summaries().await?;
-        Ok(Self { types, has_unplaced_parcels: directory.has_unplaced_parcels(), directory })
+        let published = types.iter().filter(|it| is_published_by_feed(it)).cloned().collect();
+        Ok(Self { types, published, has_unplaced_parcels: directory.has_unplaced_parcels(), directory })
     }
 
     /// `has_outline` is for a parcel.
@@ -70,8 +73,9 @@ impl Reach {
     pub fn of(&self, item: &WatchItem, has_outline: bool) -> ItemReach {
         let loaded = self.loaded_for(&item.selector, has_outline);
         let mut reach = ItemReach { reached: 0, unreached: Vec::new() };
-        for event_type in self.types.iter().filter(|event_type| item.takes(&event_type.name)) {
-            let is_published = event_type.audience == Audience::Feed && event_type.is_published();
+        let types = if item.types.is_some() { &self.types[..] } else { &self.published };
+        for event_type in types.iter().filter(|event_type| item.takes(&event_type.name)) {
+            let is_published = is_published_by_feed(event_type);
             if is_published && item.selector.is_reached_by(&event_type.subject_fields, loaded) {
                 reach.reached += 1;
             } else if is_published || item.types.is_some() {
@@ -80,6 +84,10 @@ impl Reach {
         }
         reach
     }
+}
+
+fn is_published_by_feed(event_type: &TypeSummary) -> bool {
+    event_type.audience == Audience::Feed && event_type.is_published()
 }
 
 pub struct ItemReach {

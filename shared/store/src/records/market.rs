@@ -7,7 +7,7 @@ use watchpost_domain::price::{Price, SourceTie};
 use watchpost_domain::time::Timestamp;
 
 use super::offers::load_offers;
-use super::source::{Source, all_sources};
+use super::source::{Source, all_sources, sources_named};
 use super::watched_product::{Listing, ProductDraft, WatchedProduct};
 use crate::tasks::all;
 use crate::{Error, Mark, Result, Seen, Store, Tx};
@@ -32,8 +32,18 @@ impl Best<'_> {
 
 impl<'a> Market<'a> {
     pub async fn load(store: &'a Store) -> Result<Self> {
-        let sources = all_sources(store).await?.into_iter().filter(|source| !source.extras.has_records);
-        Ok(Self { store, sources: sources.map(|source| (source.id.clone(), source)).collect(), now: store.now() })
+        Ok(Self::of(store, all_sources(store).await?))
+    }
+
+    /// With only the sources that list these products. That is enough to refresh and show them, but not to survey.
+    pub async fn load_listers(store: &'a Store, products: &[WatchedProduct]) -> Result<Self> {
+        let ids = products.iter().flat_map(|product| product.listings.keys().map(String::as_str)).collect();
+        Ok(Self::of(store, sources_named(store, ids).await?))
+    }
+
+    fn of(store: &'a Store, sources: Vec<Source>) -> Self {
+        let sources = sources.into_iter().filter(|source| !source.extras.has_records);
+        Self { store, sources: sources.map(|source| (source.id.clone(), source)).collect(), now: store.now() }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source> {

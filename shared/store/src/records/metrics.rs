@@ -29,6 +29,8 @@ pub const PERIOD: Duration = Duration::from_secs(20);
 pub const WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
 /// Beyond this a summary would not fit in a row, and one endpoint's share is counted from its deliveries instead.
 const MAX_ITEMISED: usize = 200;
+/// But an endpoint that has this many deliveries by then keeps its place in a period's.
+const BUSY: u64 = 10;
 
 /// One delivery in this many has its period counted, and with it all the earlier ones.
 const DELIVERIES_PER_COUNT: usize = 256;
@@ -38,16 +40,18 @@ const DELIVERIES_PER_COUNT: usize = 256;
 pub struct Summary {
     pub by_kind: [Tally; 2],
     pub by_endpoint: BTreeMap<EndpointId, Tally>,
-    /// If so, `by_endpoint` is empty.
+    /// If so, a period's `by_endpoint` has only some of the busy ones, and an hour's means nothing.
     pub too_many_endpoints: bool,
 }
 
 impl Summary {
     fn tally_of(&mut self, id: &EndpointId) -> Option<&mut Tally> {
-        self.too_many_endpoints |= self.by_endpoint.len() == MAX_ITEMISED && !self.by_endpoint.contains_key(id);
+        if !self.too_many_endpoints && self.by_endpoint.len() == MAX_ITEMISED && !self.by_endpoint.contains_key(id) {
+            self.too_many_endpoints = true;
+            self.by_endpoint.retain(|_, tally| tally.total() >= BUSY);
+        }
         if self.too_many_endpoints {
-            self.by_endpoint.clear();
-            return None;
+            return self.by_endpoint.get_mut(id);
         }
         Some(self.by_endpoint.entry(id.clone()).or_default())
     }
@@ -78,6 +82,9 @@ impl Summary {
             if let Some(sum) = self.tally_of(id) {
                 sum.add(tally);
             }
+        }
+        if self.too_many_endpoints {
+            self.by_endpoint.clear();
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Sources of prices or of records, which the operator replaces in versions.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,9 @@ use crate::row::stored;
 use crate::{Range, Result, Row, Store, Stored, keys};
 
 stored!(Source, Version);
+
+/// About as many as one of DynamoDB's read units holds.
+const SOURCES_PER_READ: usize = 20;
 
 /// A source that has been expired for longer was given up, and cannot be deleted.
 pub const LATE_FOR: Duration = DAY.saturating_mul(30);
@@ -80,13 +84,27 @@ pub async fn all_sources(store: &Store) -> Result<Vec<Source>> {
 
 /// Reads no further than the first that has.
 pub async fn has_price_source(store: &Store) -> Result<bool> {
-    let mut scan = store.scan(vec![keys::SOURCES.into()], Range::all(), 20);
+    let mut scan = store.scan(vec![keys::SOURCES.into()], Range::all(), SOURCES_PER_READ);
     while let Some((_, source)) = scan.next_row::<Source>().await? {
         if !source.extras.has_records {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// Those of these that exist. Neighbours come in one read, and what lies between the others is skipped.
+pub async fn sources_named(store: &Store, ids: BTreeSet<&str>) -> Result<Vec<Source>> {
+    let (Some(first), Some(last)) = (ids.first(), ids.last()) else { return Ok(Vec::new()) };
+    let mut scan = store.scan(vec![keys::SOURCES.into()], Range::all().from(first).to(last), SOURCES_PER_READ);
+    let mut items = Vec::new();
+    for id in ids {
+        scan.skip_to(id);
+        if scan.peek().await?.is_some_and(|item| item.key.sort == id) {
+            items.extend(scan.next().await?);
+        }
+    }
+    Ok(store.readable(&items).map(|stored| stored.row).collect())
 }
 
 pub async fn load_version(store: &Store, source: &str, name: &str) -> Result<Option<Stored<Version>>> {

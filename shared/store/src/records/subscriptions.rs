@@ -92,11 +92,22 @@ impl<'a> SubscriptionLookups<'a> {
         Ok(subscribers)
     }
 
+    /// It reads no further than the page with the first.
     pub async fn has_active_subscriber(&self, tenant: &Tenant, event_type: &str) -> Result<bool> {
-        let workspace = self.workspaces.get(&tenant.workspace).await?;
-        let subscribers = self.subscribers(tenant, event_type).await?;
+        let Some(workspace) = self.workspaces.get(&tenant.workspace).await? else { return Ok(false) };
         let now = self.store.now();
-        Ok(workspace.is_some_and(|workspace| subscribers.iter().any(|endpoint| workspace.is_active(endpoint, now))))
+        let hears = |endpoint: &Endpoint| {
+            endpoint.routing.attached && endpoint.routing.names(event_type) && workspace.is_active(endpoint, now)
+        };
+        let mut next = Some(String::new());
+        while let Some(after) = next {
+            let page = self.page(tenant, &after).await?;
+            if page.endpoints.iter().any(hears) {
+                return Ok(true);
+            }
+            next = page.after.clone();
+        }
+        Ok(false)
     }
 
     /// Whether the operator has an active endpoint that turns requests for mail into mail.
