@@ -9,11 +9,13 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::attempt::Attempt;
 use watchpost_domain::delivery::{Delivery, PROMPT};
 use watchpost_domain::endpoint::Endpoint;
-use watchpost_domain::ids::{DeliveryId, sortable, time_at_start};
+use watchpost_domain::ids::{DeliveryId, EventId, sortable, time_at_start};
 use watchpost_domain::profile::Profile;
 use watchpost_domain::svix::{ATTEMPT_PREFIX, HasSvixId, MessageStatus, SvixId, status_code_class};
 use watchpost_domain::time::{INSTANT, Timestamp};
 use watchpost_store::ports::{Index, IndexEntry, Item};
+use watchpost_store::records::event::stream_source;
+use watchpost_store::records::event_log::{EventLog, Walk};
 use watchpost_store::records::reply::{KeptReply, expunge_reply, open_reply, reply_key};
 use watchpost_store::tasks::all;
 use watchpost_store::{Range, Scan, Store, keys, unless_unreadable};
@@ -25,6 +27,8 @@ use crate::command::{Change, command};
 use crate::{Caller, Error, Result, Service};
 
 const ATTEMPTS_PER_READ: usize = 32;
+/// With up to this many messages under a tag, their attempts are read, and not all of the endpoint's.
+const FEW_TAGGED: usize = 100;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -61,6 +65,11 @@ impl AttemptFilter {
         self.messages.takes_type(&found.delivery.event.event_type)
             && self.status.is_none_or(|status| status == MessageStatus::of_attempt(found.attempt))
             && self.status_code_class.is_none_or(|class| class == status_code_class(found.attempt))
+    }
+
+    /// An attempt is listed once it has ended, so it has no other status than these.
+    fn takes_any(&self) -> bool {
+        matches!(self.status, None | Some(MessageStatus::Success | MessageStatus::Fail))
     }
 
     fn takes_successes(&self) -> bool {
@@ -157,6 +166,15 @@ async fn offer_all(
     Ok(true)
 }
 
+/// `None` if there are more than a few.
+async fn few_tagged(store: &Store, app: &Application, tag: &str, until: Timestamp) -> Result<Option<Vec<EventId>>> {
+    let walk = Walk { since: Timestamp::EPOCH, until, newest_first: true, after: String::new() };
+    let sources = [stream_source(Some(&app.tenant), app.tenant.mode)];
+    let mut log = EventLog::of_tag(store, tag, &sources, walk, FEW_TAGGED);
+    let (events, more) = log.page(FEW_TAGGED + 1, usize::MAX, |_| true).await?;
+    Ok(more.is_none().then_some(events))
+}
+
 /// An endpoint's two lists, merged in order of time.
 struct Places<'a> {
     deliveries: Option<Scan<'a, IndexEntry>>,
@@ -228,8 +246,20 @@ impl Service {
     ) -> Result<Page<AttemptOut>> {
         let store = &self.store;
         let mut page = PageFiller::by_time(query)?;
-        let mut places = Places::new(store, &app.endpoint(store, endpoint).await?, &page, filter)?;
+        let endpoint = app.endpoint(store, endpoint).await?;
+        let mut places = Places::new(store, &endpoint, &page, filter)?;
+        if !filter.takes_any() {
+            return Ok(page.finish(true));
+        }
         let lookups = Lookups::new(store, app);
+        if let Some(tag) = &filter.messages.tag
+            && let Some(events) = few_tagged(store, app, tag, *page.period.end()).await?
+        {
+            let deliveries = all(events.iter().map(|event| lookups.deliveries_to(event, &endpoint.id))).await?;
+            let attempts = deliveries.iter().flatten().flat_map(attempts_of).collect();
+            let done = offer_all(&mut page, &lookups, attempts, filter).await?;
+            return Ok(page.finish(done));
+        }
         loop {
             let mut listed = Vec::new();
             while listed.len() < page.wanted().max(ATTEMPTS_PER_READ)

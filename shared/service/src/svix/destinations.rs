@@ -9,6 +9,7 @@ use watchpost_domain::endpoint::Endpoint;
 use watchpost_domain::ids::{DeliveryId, EndpointId, EventId};
 use watchpost_domain::svix::{HasSvixId, MessageStatus, SvixId};
 use watchpost_domain::time::{INSTANT, Timestamp};
+use watchpost_store::ports::Index;
 use watchpost_store::tasks::all;
 use watchpost_store::{PAGE, Range, keys};
 
@@ -20,6 +21,9 @@ use crate::{Result, Service};
 
 /// The markers of failures are the whole application's.
 const MAX_MARKERS_READ: usize = 10 * PAGE;
+/// With up to this many deliveries, an endpoint's messages are found from those, and not among all the application's.
+const FEW_DELIVERIES: usize = 200;
+const MESSAGES_PER_READ: usize = 32;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -90,6 +94,23 @@ impl Search<'_> {
         Ok(true)
     }
 
+    /// The messages that lie ahead of the page, unless the endpoint has more than a few deliveries.
+    async fn few_messages(&self, page: &PageFiller<EndpointMessageOut>) -> Result<Option<Vec<EventId>>> {
+        let Self { lookups, endpoint, filter } = self;
+        // It has no end, since a resend may be any time after its message.
+        let range = Range::all().from(&DeliveryId::first_at(*page.period.start()));
+        let listed = keys::deliveries_to(&endpoint.tenant, &endpoint.id).partitions();
+        let mut scan = lookups.store.scan_index(Index::Listed, listed, range, FEW_DELIVERIES);
+        let (entries, None) = scan.page(FEW_DELIVERIES).await? else { return Ok(None) };
+        let items = lookups.items(&Vec::from_iter(entries.into_iter().map(|entry| entry.item))).await?;
+        let events = lookups.store.readable::<Delivery>(items.iter().flatten()).map(|delivery| delivery.row.event);
+        let events = events.filter(|event| {
+            page.period.contains(&event.id.created_at()) && filter.messages.takes_type(&event.event_type)
+        });
+        let ahead = page.ahead(events.map(|event| (event.id, ())).collect(), page.start_as::<EventId>()?.as_ref());
+        Ok(Some(ahead.into_iter().map(|(id, ())| id).collect()))
+    }
+
     /// Failures are few among many, so they are found by their markers and not by a walk over every message.
     async fn failed(&self, mut page: PageFiller<EndpointMessageOut>) -> Result<Page<EndpointMessageOut>> {
         let Self { lookups, endpoint, .. } = self;
@@ -149,6 +170,16 @@ impl Service {
             return search.failed(page).await;
         }
         let mut walk = MessageWalk::new(store, app, &filter.messages, &page)?;
+        if filter.messages.tag.is_none()
+            && let Some(ids) = search.few_messages(&page).await?
+        {
+            for some in ids.chunks(MESSAGES_PER_READ) {
+                if !search.offer_all(&mut page, some.to_vec()).await? {
+                    return Ok(page.finish(false));
+                }
+            }
+            return Ok(page.finish(true));
+        }
         while walk.goes_on(&search.lookups) {
             let ids = walk.next(usize::MAX).await?;
             if !search.offer_all(&mut page, ids).await? {

@@ -4,6 +4,7 @@ mod access;
 mod messages;
 mod operational;
 mod profile;
+mod read_costs;
 mod tasks;
 
 use super::support::*;
