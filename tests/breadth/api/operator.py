@@ -47,4 +47,5 @@ RECIPES = {
     "POST /v1/admin/workspaces/{id}/keys": [Ask({"mode": "live"})],
     "DELETE /v1/admin/workspaces/{id}/keys/{key_id}": [Ask(path={"key_id": "$new_workspace_key"})],
     "POST /v1/admin/workspaces/{id}/portal-links": [Ask({})],
+    "DELETE /v1/admin/workspaces/{id}/portal-sessions": [Ask()],
 }

@@ -13,6 +13,10 @@ RECIPES = {
     **of_both_sites("/dashboard", "$customer_key"),
     "GET /dashboard": [Visit(), Visit(query="range=7d"), AS_APPLICATION],
     "POST /dashboard/link": [Visit(query="token=$link_token")],
+    "GET /dashboard/go": [
+        Visit(query=f"to={page}", status=303, key="$app_key")
+        for page in ("/endpoints/$svix_endpoint", "/messages/$message")
+    ],
     "GET /dashboard/unsubscribe": [Visit(query="token=$unsubscribe_token")],
     "POST /dashboard/unsubscribe": [Visit(query="token=$unsubscribe_token", status=200)],
     "GET /dashboard/map/municipalities": with_queries("bbox=15,50,15.05,50.05", "bbox=14,49,24,55"),

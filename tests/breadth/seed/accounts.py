@@ -7,6 +7,11 @@ from breadth.seed.words import WORDS, phrase
 from breadth.world import UNLIMITED, World, each
 
 WORKSPACE = "acme"
+# One pixel.
+LOGO = (
+    "data:image/png;base64,"
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg=="
+)
 ORDER_SCHEMA = {"type": "object", "properties": {"order": {"type": "integer"}, "note": {"type": "string"}}}
 
 
@@ -26,7 +31,9 @@ def begin(world: World) -> None:
     # One of the commands replaces the first key.
     world.operator = Client(world.http, world.operator.post("/v1/admin/keys", {"scopes": ["admin"]})["key"])
     settings = {"keep_private_replies": True, "stripe_prices": {"price_pro": {"watch_item_limit": 500}}}
-    world.operator.patch("/v1/admin/settings", settings)
+    world.operator.patch(
+        "/v1/admin/settings", settings | {"portal": {"name": "Acme", "accent": "#0a7d55", "logo": LOGO}}
+    )
     _add_types(world)
     world.operator.post("/v1/admin/workspaces", {"id": WORKSPACE, "name": "Acme Zeppelins", "plan": UNLIMITED})
     world.operator.patch("/v1/admin/workspaces/operator", {"plan": UNLIMITED})
