@@ -2,9 +2,9 @@
 
 use std::io;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1250, WINDOWS_1252};
 
-use crate::{Collector, Error, Sheet, code_page, decoded};
+use crate::{Collector, Error, Sheet, decoded};
 
 /// Least likely to be part of a text first.
 const SEPARATORS: [u8; 3] = [b'\t', b';', b','];
@@ -40,6 +40,15 @@ pub fn read(bytes: &[u8]) -> Result<Sheet, Error> {
     }
 }
 
+/// A western Excel writes Windows-1252 and does not say so. Read as Polish, its `å` would become `ĺ`, and `m³` `mł`.
+fn may_be_western(bytes: &[u8]) -> bool {
+    let [polish, western] = [WINDOWS_1250, WINDOWS_1252].map(|page| page.decode_without_bom_handling(bytes).0);
+    let in_doubt = String::from_iter(polish.chars().zip(western.chars()).filter(|(a, b)| a != b).map(|(a, _)| a));
+    let is_all_polish = in_doubt.chars().all(|letter| "ąćęłńśźżĄĆĘŁŃŚŹŻ".contains(letter));
+    let finnish_letters = polish.matches(['ä', 'ö']).count();
+    !in_doubt.is_empty() && (!is_all_polish || finnish_letters > in_doubt.chars().count())
+}
+
 fn decode(bytes: &[u8]) -> Result<String, Error> {
     let encoding = match bytes {
         _ if let Some((marked, _)) = Encoding::for_bom(bytes) => marked,
@@ -47,7 +56,9 @@ fn decode(bytes: &[u8]) -> Result<String, Error> {
         [0, 1..=255, ..] => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
         _ if bytes.contains(&0) || bytes.starts_with(b"%PDF") => return Err(Error::Unreadable),
-        _ => code_page::guess(bytes).ok_or(Error::UnknownEncoding)?,
+        _ if may_be_western(bytes) => return Err(Error::UnknownEncoding),
+        // What Excel calls "CSV" on a Polish Windows.
+        _ => WINDOWS_1250,
     };
     let text = io::read_to_string(decoded(bytes, Some(encoding))).map_err(|_| Error::Unreadable)?;
     let is_damaged = encoding != UTF_8 && text.contains(char::REPLACEMENT_CHARACTER);

@@ -3,7 +3,6 @@
 //! Everything is held in memory, so a file past any of the limits is refused whole.
 
 pub mod cell;
-mod code_page;
 mod decoding;
 mod delimited;
 pub mod money;

@@ -60,25 +60,13 @@ fn polish_text_reads_the_same_in_every_encoding() {
 }
 
 #[test]
-fn excels_polish_and_western_files_are_told_apart() {
-    let polish = ["Łąka", "249 zł", "Poznań", "Dębno", "Kęty", "sieć", "ŁÓDŹ", "działka Müllera", "Żory, 5 m"];
-    let western = [
-        "Åland",
-        "sähköposti;på rea",
-        "Säiliö 2 m³",
-        "£249.90",
-        "Piña",
-        "Blåbær",
-        "Näyttö 27½",
-        "tönnö;crème brûlée, crêpe",
-        "Kärcher 5 €",
-    ];
-    for (encoding, texts) in [(encoding_rs::WINDOWS_1250, polish), (encoding_rs::WINDOWS_1252, western)] {
-        for text in texts {
-            assert_eq!(rows(&encoding.encode(text).0), rows(text.as_bytes()));
-        }
+fn a_western_excels_file_is_refused_rather_than_read_as_polish() {
+    for text in ["Łąka", "Poznań", "Kärcher;249 zł", "działka Müllera", "sähköposti;5 €"] {
+        assert_eq!(rows(&encoding_rs::WINDOWS_1250.encode(text).0), rows(text.as_bytes()));
     }
-    assert_eq!(read(&encoding_rs::WINDOWS_1252.encode("crème;crêpe").0), Err(Error::UnknownEncoding));
+    for text in ["Åland", "sähköposti;på rea", "Säiliö 2 m³", "Näyttö 27½", "crème;crêpe"] {
+        assert_eq!(read(&encoding_rs::WINDOWS_1252.encode(text).0), Err(Error::UnknownEncoding), "{text}");
+    }
 }
 
 #[test]

@@ -304,6 +304,7 @@ reason-history-degrees-point = longitude,latitude
 
 ## Watchlists
 
+reason-unsubscribed = this address has unsubscribed; leave it out, or add one watchlist by itself if its owner asks for mail again
 reason-watchlist-no-mail = e-mail is not set up here; use the channel webhook
 reason-watchlist-unknown-product = no current source has a price for this product; check the id, or try after the next refresh
 reason-watchlist-other-currency = the product has no offer in { $code }, only in { $codes }
@@ -349,6 +350,7 @@ reason-currency-open-remedy = give its code in a column headed Currency
 reason-file-unreadable = the file cannot be read: { $reason }
 reason-file-old-or-locked = it is an old .xls workbook, or has a password; save it as .xlsx without a password, or as CSV
 reason-file-damaged = it is not a CSV or xlsx file, or it is damaged; open it and save it as .xlsx or CSV
+reason-file-encoding = it is not UTF-8, and its accented letters can be read in two ways; save it as CSV UTF-8, or as .xlsx
 reason-file-too-large = it is too large; copy only the rows and columns that you need into a new file
 reason-file-open-quotation = row { $row } opens a quotation mark that is never closed; remove it
 reason-file-no-headings = the file has no row of headings; it needs Product, and one of Target price, Percent or Condition

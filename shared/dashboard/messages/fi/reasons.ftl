@@ -307,6 +307,7 @@ reason-history-degrees-point = pituus,leveys
 
 ## Watchlists
 
+reason-unsubscribed = tämä osoite on perunut tilauksen; jätä se pois tai lisää yksittäinen hintavahti, jos osoitteen haltija pyytää viestejä uudelleen
 reason-watchlist-no-mail = sähköposti ei ole täällä käytössä; käytä webhookia
 reason-watchlist-unknown-product = missään ajantasaisessa lähteessä ei ole hintaa tälle tuotteelle; tarkista tunnus tai yritä seuraavan päivityksen jälkeen
 reason-watchlist-other-currency = tuotteella ei ole tarjouksia valuutassa { $code }; tarjolla on vain { $codes }
@@ -352,6 +353,7 @@ reason-currency-open-remedy = anna sen koodi sarakkeessa, jonka otsikko on Valuu
 reason-file-unreadable = tiedostoa ei voi lukea: { $reason }
 reason-file-old-or-locked = se on vanha .xls-työkirja tai suojattu salasanalla; tallenna se .xlsx-muodossa ilman salasanaa tai CSV-muodossa
 reason-file-damaged = se ei ole CSV- tai xlsx-tiedosto, tai se on vioittunut; avaa se ja tallenna .xlsx- tai CSV-muodossa
+reason-file-encoding = se ei ole UTF-8-muotoinen, ja sen erikoismerkit voi lukea kahdella tavalla; tallenna se CSV UTF-8- tai .xlsx-muodossa
 reason-file-too-large = se on liian suuri; kopioi vain tarvitsemasi rivit ja sarakkeet uuteen tiedostoon
 reason-file-open-quotation = rivillä { $row } on lainausmerkki ilman paria; poista se
 reason-file-no-headings = tiedostossa ei ole otsikkoriviä; siinä on oltava Tuote sekä Tavoitehinta, Prosentti tai Ehto

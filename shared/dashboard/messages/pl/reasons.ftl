@@ -328,6 +328,7 @@ reason-history-degrees-point = długość,szerokość
 
 ## Watchlists
 
+reason-unsubscribed = ten adres został wypisany; pomiń go albo dodaj pojedynczy alert, jeśli jego właściciel znów chce dostawać wiadomości
 reason-watchlist-no-mail = wysyłka e-maili nie jest tu skonfigurowana; użyj webhooka
 reason-watchlist-unknown-product = żadne aktualne źródło nie ma ceny tego produktu; sprawdź identyfikator albo spróbuj po następnej aktualizacji
 reason-watchlist-other-currency = produkt nie ma ofert w { $code }, tylko w { $codes }
@@ -373,6 +374,7 @@ reason-currency-open-remedy = podaj jej kod w kolumnie z nagłówkiem Waluta
 reason-file-unreadable = nie można odczytać pliku: { $reason }
 reason-file-old-or-locked = to stary skoroszyt .xls albo plik chroniony hasłem; zapisz go jako .xlsx bez hasła lub jako CSV
 reason-file-damaged = to nie jest plik CSV ani xlsx albo jest uszkodzony; otwórz go i zapisz jako .xlsx lub CSV
+reason-file-encoding = nie jest zapisany w UTF-8, a jego znaki diakrytyczne można odczytać na dwa sposoby; zapisz go jako CSV UTF-8 lub .xlsx
 reason-file-too-large = jest za duży; skopiuj do nowego pliku tylko potrzebne wiersze i kolumny
 reason-file-open-quotation = w wierszu { $row } jest niezamknięty cudzysłów; usuń go
 reason-file-no-headings = plik nie ma wiersza nagłówków; potrzebna jest kolumna Produkt oraz jedna z kolumn Cena docelowa, Procent lub Warunek

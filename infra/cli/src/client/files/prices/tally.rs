@@ -10,7 +10,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use watchpost_domain::Invalid;
 use watchpost_domain::ids::digest;
-use watchpost_domain::offer::MAX_LINK_BYTES;
+use watchpost_domain::offer::web_link;
 use watchpost_domain::price::Price;
 use watchpost_domain::product::filing_id;
 use watchpost_domain::text::quoted;
@@ -198,7 +198,7 @@ impl<'a> Tally<'a> {
     }
 
     fn sent(&mut self, line: u64, offer: &Offer) -> String {
-        let url = offer.link.as_deref().filter(|link| is_web_address(link));
+        let url = offer.link.as_deref().and_then(web_link);
         if offer.link.is_some() && url.is_none() {
             self.set_aside(line, Aside::Link);
         }
@@ -281,10 +281,4 @@ impl Terms {
             "availability"
         }
     }
-}
-
-/// The deployment drops any other link without a word.
-fn is_web_address(link: &str) -> bool {
-    let is_web = |scheme: &str| scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");
-    link.len() <= MAX_LINK_BYTES && link.split_once("://").is_some_and(|(scheme, _)| is_web(scheme))
 }
