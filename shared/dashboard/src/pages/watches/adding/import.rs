@@ -9,6 +9,7 @@ use super::columns::{Columns, Unclear, is_a_parcel};
 use super::entries::{Entry, Fault, Kind, Origin};
 use crate::fields::SPREADSHEET;
 use crate::visit::Visit;
+use crate::words::translated;
 
 pub struct Import {
     pub entries: Vec<Entry>,
@@ -27,10 +28,7 @@ enum Unusable {
 impl Unusable {
     fn wording(self, offering: Offering) -> String {
         match self {
-            Self::File(FileError::OldOrLocked) => t!("watch-import-old-or-locked"),
-            Self::File(FileError::Unreadable) => t!("watch-import-unreadable"),
-            Self::File(FileError::TooLarge) => t!("watch-import-too-large"),
-            Self::File(FileError::UnclosedQuote(row)) => t!("watch-import-unclosed-quote", row = row.to_string()),
+            Self::File(error) => translated(&format!("the file cannot be read: {error}")),
             Self::TwoParcelColumns { columns, sheet } => {
                 let [first, second] = columns.map(column_letters);
                 match sheet {
