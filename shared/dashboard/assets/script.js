@@ -127,7 +127,7 @@ document.addEventListener("DOMContentLoaded", () => {
     document.body.hidden = true;
     return link.submit();
   }
-  // A frame from another site ignores autofocus.
+  // In place of autofocus, which a frame cannot have.
   document.querySelector("[aria-invalid]")?.focus();
   const current = document.querySelector(".sidebar [aria-current]");
   if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;

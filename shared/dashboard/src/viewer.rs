@@ -50,6 +50,11 @@ pub fn zone() -> TimeZone {
     current().zone.clone().unwrap_or(TimeZone::UTC)
 }
 
+/// A browser refuses `autofocus` to a frame from another site, and logs an error. There the script moves the focus.
+pub fn may_autofocus() -> bool {
+    !current().is_framed
+}
+
 pub fn viewed_by<T>(viewer: Viewer, make: impl FnOnce() -> T) -> T {
     VIEWER.sync_scope(Arc::new(viewer), make)
 }

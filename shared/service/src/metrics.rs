@@ -66,11 +66,10 @@ impl Service {
         }
         let mut sum = Tally::default();
         let mut series = Vec::new();
-        for (from, mut summary) in hourly_summaries(&self.store, tenant).await? {
+        for (from, summary) in hourly_summaries(&self.store, tenant, window_start(self.now())).await? {
             let tally = match &endpoint {
                 None => tally_of_kinds(&summary, &kinds),
-                Some(id) if summary.too_many_endpoints => count_rest_of_hour(&self.store, tenant, id, from).await?,
-                Some(id) => summary.by_endpoint.remove(id).unwrap_or_default(),
+                Some(id) => tally_of_endpoint(&self.store, tenant, id, from, summary).await?,
             };
             sum.add(&tally);
             if tally.total() > 0 {
@@ -88,9 +87,37 @@ impl Service {
     }
 }
 
+/// An endpoint's deliveries from the period that holds `since` to the end of the hour that holds `until`.
+pub(crate) async fn tally_between(
+    store: &Store,
+    tenant: &Tenant,
+    endpoint: &EndpointId,
+    since: Timestamp,
+    until: Timestamp,
+) -> Result<Tally> {
+    let hours = hourly_summaries(store, tenant, since.floor(PERIOD)).await?;
+    let mut sum = Tally::default();
+    for (from, summary) in hours.into_iter().filter(|(from, _)| *from <= until) {
+        sum.add(&tally_of_endpoint(store, tenant, endpoint, from, summary).await?);
+    }
+    Ok(sum)
+}
+
+async fn tally_of_endpoint(
+    store: &Store,
+    tenant: &Tenant,
+    endpoint: &EndpointId,
+    from: Timestamp,
+    mut hour: Summary,
+) -> Result<Tally> {
+    if hour.too_many_endpoints {
+        return count_rest_of_hour(store, tenant, endpoint, from).await;
+    }
+    Ok(hour.by_endpoint.remove(endpoint).unwrap_or_default())
+}
+
 /// Each by the time that it begins at, which for the first is within its hour.
-async fn hourly_summaries(store: &Store, tenant: &Tenant) -> Result<BTreeMap<Timestamp, Summary>> {
-    let start = window_start(store.now());
+async fn hourly_summaries(store: &Store, tenant: &Tenant, start: Timestamp) -> Result<BTreeMap<Timestamp, Summary>> {
     let last = last_counted_period(store, tenant).await?.filter(|last| start <= *last);
     let mut summaries = match last {
         Some(last) => stored_summaries(store, tenant, start, last).await?,

@@ -40,7 +40,7 @@ pub async fn show(State(service): State<Service>, Extension(SignIn(session)): Ex
                     @if let Some(value) = query.get(name) { input type="hidden" name=(name) value=(value); }
                 }
                 (zone_field())
-                button.button.primary.wide autofocus { (t!("link-open")) }
+                button.button.primary.wide autofocus[viewer::may_autofocus()] { (t!("link-open")) }
             }
         };
         layout::standalone(Site::Dashboard, &t!("link-title"), body)

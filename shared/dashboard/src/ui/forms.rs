@@ -5,6 +5,7 @@ use maud::{Markup, Render, html};
 use super::format::sentence;
 use super::typed_time::Precision;
 use crate::failure::wording;
+use crate::viewer::may_autofocus;
 use crate::visit::Visit;
 
 /// `name` is the API's name for the field, which is how a refusal finds it.
@@ -73,7 +74,7 @@ impl<'a> Field<'a> {
         html! {
             input id=(name) name=(name) type=(kind) value=[typed]
                 placeholder=[&self.example] required[self.required] autocomplete="off" spellcheck="false"
-                autofocus[faulty] aria-invalid=[faulty.then_some("true")] aria-describedby={ (name) "-note" };
+                autofocus[faulty && may_autofocus()] aria-invalid=[faulty.then_some("true")] aria-describedby={ (name) "-note" };
         }
     }
 
@@ -82,7 +83,7 @@ impl<'a> Field<'a> {
         let faulty = self.fault().is_some();
         self.around(html! {
             textarea id=(name) name=(name) rows=(rows) placeholder=[&self.example] autocomplete="off" spellcheck="false"
-                autocapitalize="off" autofocus[faulty] aria-invalid=[faulty.then_some("true")]
+                autocapitalize="off" autofocus[faulty && may_autofocus()] aria-invalid=[faulty.then_some("true")]
                 aria-describedby={ (name) "-note" } { (self.visit.form.text(name)) }
         })
     }

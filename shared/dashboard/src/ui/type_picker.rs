@@ -14,6 +14,7 @@ use watchpost_service::offering::Offering;
 use super::format::number;
 use super::forms::Field;
 use crate::pages::event_types::{described, is_listed};
+use crate::viewer::may_autofocus;
 use crate::visit::Visit;
 
 /// With more than this many, there are groups and a search.
@@ -136,7 +137,7 @@ impl TypePicker {
                 div.inline-form {
                     input type="search" name=(SEARCH_TEXT) value=[visit.form.get(SEARCH_TEXT)]
                         aria-label=(t!("type-picker-label")) placeholder=(t!("type-picker-placeholder"))
-                        autocomplete="off" spellcheck="false" autofocus[is_searching(visit)];
+                        autocomplete="off" spellcheck="false" autofocus[is_searching(visit) && may_autofocus()];
                     button.button name=(SEARCH_BUTTON) value="yes" formnovalidate { (t!("type-picker-search")) }
                 }
                 (self.results(visit.form.text(SEARCH_TEXT), boxes))

@@ -12,7 +12,7 @@ use watchpost_domain::time::{HOUR, Timestamp};
 use watchpost_store::ports::Key;
 use watchpost_store::records::cursors::Recounting;
 use watchpost_store::records::metrics::{
-    PERIOD, Summary, WINDOW, created_between, ensure_recount, last_counted_period, sum_of_periods, window_start,
+    KEPT, PERIOD, Summary, created_between, ensure_recount, last_counted_period, sum_of_periods,
 };
 use watchpost_store::records::workspace::workspace_exists;
 use watchpost_store::{Error, PAGE, Result, Seen, Store, keys};
@@ -71,7 +71,7 @@ async fn count_earlier_periods(store: &Store, tenant: &Tenant, until: Timestamp)
     if last >= Some(until) {
         return Ok(true);
     }
-    let from = last.map_or(Timestamp::EPOCH, |last| last + PERIOD).max(window_start(now));
+    let from = last.map_or(Timestamp::EPOCH, |last| last + PERIOD).max((now - KEPT).floor(PERIOD));
     let (summaries, is_all) = count_by_period(store, tenant, from, until).await?;
     for (period, summary) in summaries {
         sum_hour_if_left(store, tenant, last, period).await?;
@@ -150,6 +150,6 @@ async fn sum_hour(store: &Store, tenant: &Tenant, hour: Timestamp) -> Result<()>
 
 async fn save_summary(store: &Store, key: Key, summary: &Summary, seen: Seen, hour: Timestamp) -> Result<()> {
     let mut tx = store.tx();
-    tx.put_at(key, summary, seen, Some(hour + HOUR + WINDOW));
+    tx.put_at(key, summary, seen, Some(hour + HOUR + KEPT));
     store.commit(tx).await
 }

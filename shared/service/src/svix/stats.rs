@@ -6,13 +6,13 @@ use watchpost_domain::Invalid;
 use watchpost_domain::delivery::{Delivery, Status};
 use watchpost_domain::ids::DeliveryId;
 use watchpost_domain::svix::MessageStatus;
-use watchpost_domain::time::{DAY, HOUR, INSTANT, MINUTE, Timestamp};
+use watchpost_domain::time::{DAY, INSTANT, MINUTE, Timestamp};
 use watchpost_store::ports::Index;
 use watchpost_store::{Range, keys};
 
 use super::Application;
 use super::lookups::Lookups;
-use crate::metrics::MetricsFilter;
+use crate::metrics::tally_between;
 use crate::{Result, Service};
 
 const WIDEST_RANGE_DAYS: u32 = 28;
@@ -71,11 +71,7 @@ impl Service {
             }
             return Ok(stats);
         }
-        let filter = MetricsFilter { subscription_id: Some(endpoint.id.to_string()) };
-        let hours = self.delivery_metrics(&app.caller, &filter).await?.series.into_iter();
-        for (status, count) in
-            hours.filter(|it| (since.floor(HOUR)..=until).contains(&it.hour)).flat_map(|it| it.by_status)
-        {
+        for (status, count) in tally_between(store, &app.tenant, &endpoint.id, since, until).await?.by_status {
             let status = match status {
                 Status::Delivered => MessageStatus::Success,
                 Status::Pending | Status::Sending => MessageStatus::Sending,

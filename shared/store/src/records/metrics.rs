@@ -26,7 +26,9 @@ stored!(Summary);
 /// Deliveries are counted by the period of their creation. A change is counted one to two periods later.
 pub const PERIOD: Duration = Duration::from_secs(20);
 /// How far back the metrics go.
-pub const WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
+const WINDOW: Duration = Duration::from_secs(7 * DAY.as_secs());
+/// How long summaries are kept, since Svix's API counts that far back.
+pub const KEPT: Duration = DAY.saturating_mul(28);
 /// Beyond this a summary would not fit in a row, and one endpoint's share is counted from its deliveries instead.
 const MAX_ITEMISED: usize = 200;
 /// But an endpoint that has this many deliveries by then keeps its place in a period's.

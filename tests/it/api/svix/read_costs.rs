@@ -71,3 +71,13 @@ async fn attempts_of_a_rare_tag_or_of_no_possible_status_are_found_without_readi
     let (pending, units) = metered(&app, &format!("{attempts}?status=1")).await;
     assert!(pending.is_empty() && units < 8.0, "{units}");
 }
+
+#[tokio::test]
+async fn a_busy_endpoints_stats_count_more_than_the_last_week() {
+    let app = shop().await;
+    let (_, path) = endpoint(&app, json!({}), &[]).await;
+    send_many(&app, 2100).await;
+    app.advance(8 * DAY).await;
+    send(&app, json!({})).await;
+    assert_eq!(app.admin.read(&format!("{path}/stats")).await["success"], 2101);
+}
