@@ -20,6 +20,8 @@ R = TypeVar("R")
 
 STRIPE_SECRET = "whsec_of_the_benchmark"
 PATIENCE_SECONDS = 600
+# Moving the clock by hours can cause this error.
+AFTER_A_JUMP = "the repair job is more than an hour behind"
 UNLIMITED = dict.fromkeys(["endpoint_limit", "watch_item_limit", "watchlist_limit", "event_read_limit"])
 
 
@@ -105,7 +107,8 @@ class World:
     def logged_errors(self) -> list[str]:
         """With whatever is not a log line, such as a panic."""
         lines = self.server.log_file.read_text().splitlines()
-        return [line for line in lines if '"level":"ERROR"' in line or not line.startswith("{")]
+        errors = [line for line in lines if '"level":"ERROR"' in line or not line.startswith("{")]
+        return [line for line in errors if AFTER_A_JUMP not in line]
 
 
 def batches(items: Iterable[T], size: int) -> list[list[T]]:
