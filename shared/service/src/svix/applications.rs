@@ -317,7 +317,13 @@ async fn pass_rate_limit_on(store: &Store, workspace: &Workspace) -> Result<()> 
     let tenant = Tenant { workspace: workspace.uid.clone(), mode: Mode::Live };
     let limit = workspace_of(store, &tenant).await?.extras.rate_limit;
     let lookups = SubscriptionLookups::new(store, store.now());
-    let endpoints = lookups.select(&tenant, |endpoint| endpoint.profile() == Profile::Svix).await?;
+    let endpoints = lookups
+        .select(&tenant, |endpoint| {
+            let mut throttled = endpoint.clone();
+            throttled.throttle(limit, store.now());
+            endpoint.profile() == Profile::Svix && throttled != *endpoint
+        })
+        .await?;
     let keys: Vec<_> = endpoints.iter().map(Row::key).collect();
     all(keys.iter().map(|key| update_endpoint(store, key, |endpoint| endpoint.throttle(limit, store.now())))).await?;
     Ok(())

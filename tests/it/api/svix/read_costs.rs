@@ -71,3 +71,21 @@ async fn attempts_of_a_rare_tag_or_of_no_possible_status_are_found_without_readi
     let (pending, units) = metered(&app, &format!("{attempts}?status=1")).await;
     assert!(pending.is_empty() && units < 8.0, "{units}");
 }
+
+#[tokio::test]
+async fn replacing_an_application_leaves_alone_the_endpoints_that_have_its_rate_limit() {
+    let app = shop().await;
+    for _ in 0..45 {
+        endpoint(&app, json!({}), &[]).await;
+    }
+    let replace = async || {
+        app.meter.start();
+        app.admin.svix("PUT", SHOP, json!({"name": "Shop", "uid": "shop", "throttleRate": 5})).await;
+        let reads = app.meter.stop().table_reads;
+        app.settle().await;
+        reads
+    };
+    let changing = replace().await;
+    let repeating = replace().await.min(replace().await);
+    assert!(changing > 45 && repeating < 20, "{changing} and {repeating}");
+}
