@@ -29,7 +29,7 @@ class OperatorsPage(BaseHTTPRequestHandler):
         [source] = parse_qs(urlsplit(self.path).query).get("src", ["about:blank"])
         style = "display: block; width: 100%; height: 100vh; border: 0"
         page = '<!doctype html><meta name="viewport" content="width=device-width"><body style="margin: 0">'
-        page += f'<iframe src="{html.escape(source)}" style="{style}"></iframe>'
+        page += f'<iframe src="{html.escape(source)}" allow="clipboard-write" style="{style}"></iframe>'
         is_icon = self.path == "/icon.svg"
         self.send_response(200)
         self.send_header("Content-Type", "image/svg+xml" if is_icon else "text/html")
@@ -68,6 +68,13 @@ def tab_to(page, control):
     pytest.fail(f"the keyboard cannot reach {control}")
 
 
+def enter(page):
+    """Waits for the page that it leads to. Chromium never confirms a key that reaches a frame as it unloads."""
+    with page.frames[1].expect_navigation():
+        page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
+
+
 def look_at(page, name):
     """Set SCREENSHOTS to a folder to see what the tests saw."""
     if folder := os.environ.get("SCREENSHOTS"):
@@ -84,21 +91,22 @@ def test_a_framed_customer_adds_an_endpoint_by_keyboard_on_a_phone(server, api, 
         assert frame.locator("html").evaluate(set_cookie) == "", "third-party cookies are not blocked"
 
         tab_to(page, frame.locator('main a[href$="/endpoints/new"]').first)
-        page.keyboard.press("Enter")
+        enter(page)
         tab_to(page, frame.locator("#url"))
         page.keyboard.type("ftp://files.example")
         tab_to(page, frame.locator('[name="events"][value="*"]'))
         page.keyboard.press("Space")
-        page.keyboard.press("Enter")
+        enter(page)
         expect(frame.locator("#url")).to_be_focused()
         expect(frame.locator("#url-note")).to_contain_text(refusal)
         look_at(page, f"{language}-refusal")
         page.keyboard.press("Control+A")
         page.keyboard.type(receiver.url)
-        page.keyboard.press("Enter")
+        enter(page)
 
         tab_to(page, frame.locator(".secret [data-copy]"))
         page.keyboard.press("Enter")
+        expect(frame.locator("[data-copied]")).to_have_count(1)
         assert api.get("/v1/webhook-audit")[0]["user"] == "ola@example.com"
         page.reload()
         expect(frame.locator("h1")).to_have_text(overview)
@@ -150,8 +158,8 @@ def test_the_browser_gives_the_language_and_the_zone_and_its_calendar_writes_in_
         frame.locator(".calendar input").first.fill("2031-03-05T12:00")
         expect(frame.locator("#since")).to_have_value(typed)
         expect(frame.locator("#since")).to_have_attribute("title", "Europe/Helsinki")
-        with page.frames[1].expect_navigation():
-            frame.locator("#since").press("Enter")
+        frame.locator("#since").focus()
+        enter(page)
         expect(frame.locator("#since")).to_have_value(typed)
         expect(frame.get_by_role("alert")).to_have_count(0)
         look_at(page, f"{language}-filter")
