@@ -108,8 +108,12 @@ def test_a_framed_customer_adds_an_endpoint_by_keyboard_on_a_phone(server, api, 
         page.keyboard.press("Enter")
         expect(frame.locator("[data-copied]")).to_have_count(1)
         assert api.get("/v1/webhook-audit")[0]["user"] == "ola@example.com"
+        frame.locator("main a.primary").focus()
+        enter(page)
+        page.evaluate("history.back()")
+        expect(frame.locator("#url")).to_be_visible()
         page.reload()
-        expect(frame.locator("h1")).to_have_text(overview)
+        expect(frame.locator(".sidebar")).to_contain_text(overview)
 
 
 @pytest.mark.parametrize("language", WORDS)

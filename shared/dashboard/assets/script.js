@@ -127,6 +127,8 @@ document.addEventListener("DOMContentLoaded", () => {
     document.body.hidden = true;
     return link.submit();
   }
+  // A frame cannot ask whether to send a form again, and shows an error instead. So going back leads to the form.
+  if (top !== self && document.querySelector("[data-posted]")) history.replaceState(null, "", location.href);
   // In place of autofocus, which a frame cannot have.
   document.querySelector("[aria-invalid]")?.focus();
   const current = document.querySelector(".sidebar [aria-current]");

@@ -12,7 +12,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use jiff::tz::TimeZone;
 use watchpost_domain::language::Language;
-use watchpost_domain::portal::{Look, Portal, time_zone};
+use watchpost_domain::portal::{Look, Portal, Visitor, time_zone};
 use watchpost_service::access::Session;
 use watchpost_service::{Error, Refusal, RefusalKind, Result, Service};
 
@@ -31,6 +31,8 @@ pub struct Viewer {
     /// `None` if the settings could not be read. The page then has no brand, rather than the wrong one.
     pub portal: Option<Portal>,
     pub look: Look,
+    /// Of the operator's page that a portal link came from.
+    pub return_url: Option<String>,
     pub is_framed: bool,
 }
 
@@ -70,7 +72,11 @@ pub async fn identify(State(service): State<Service>, site: Site, mut request: R
     let viewer = match site {
         Site::Console => Viewer { portal: Some(Portal::default()), ..Viewer::default() },
         Site::Dashboard => {
-            let visitor = session.iter().flatten().next().map(|session| session.visitor.clone()).unwrap_or_default();
+            let visitor = match (&session, session_token(site, headers)) {
+                (Ok(Some(session)), _) => session.visitor.clone(),
+                (Ok(None), Some(ended)) => service.visitor_of(&ended).await.unwrap_or_default(),
+                _ => Visitor::default(),
+            };
             let portal = service.portal().await.ok();
             let setting = portal.as_ref().map(|portal| portal.language);
             Viewer {
@@ -78,6 +84,7 @@ pub async fn identify(State(service): State<Service>, site: Site, mut request: R
                 zone: visitor.time_zone.and_then(|name| time_zone(&name).ok()),
                 portal,
                 look: visitor.look,
+                return_url: visitor.return_url,
                 is_framed: is_framed(headers),
             }
         }

@@ -33,8 +33,6 @@ pub struct Visit {
     pub caller: Caller,
     /// Of the workspace, or in the console of the key.
     pub name: String,
-    /// Of the operator's page that a portal link came from.
-    pub return_url: Option<String>,
     pub offering: Offering,
     pub now: Timestamp,
     /// The `{id}` of the route, if it has one.
@@ -71,7 +69,7 @@ impl FromRequest<Service> for Visit {
 
 impl Visit {
     async fn read(mut request: Request, service: &Service, session: Session) -> Result<Self, Failure> {
-        let Session { mut caller, name, csrf_token, visitor } = session;
+        let Session { mut caller, name, csrf_token, .. } = session;
         let mut parameters: HashMap<String, String> =
             request.extract_parts().await.map(|Path(all)| all).unwrap_or_default();
         let id = parameters.remove("id").unwrap_or_default().trim().to_owned();
@@ -101,7 +99,6 @@ impl Visit {
             site,
             caller,
             name,
-            return_url: visitor.return_url,
             offering,
             now,
             id,

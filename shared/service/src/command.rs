@@ -36,9 +36,9 @@ impl<T> Change<T> {
         Self { audit: Some(Audit { action, target_id: target_id.to_string(), workspace_id: None }), ..self }
     }
 
-    /// For what a workspace's own keys do too often to be logged.
-    pub fn audited_if_operator(self, caller: &Caller, action: &'static str, target_id: impl ToString) -> Self {
-        if caller.is_operator() { self.audited(action, target_id) } else { self }
+    /// For what a workspace's own keys do too often to be logged. It is logged for the operator and a link's user.
+    pub fn audited_if_named(self, caller: &Caller, action: &'static str, target_id: impl ToString) -> Self {
+        if caller.is_operator() || caller.user.is_some() { self.audited(action, target_id) } else { self }
     }
 
     /// After `audited`: lets the operator's log be searched for it by this workspace's id.

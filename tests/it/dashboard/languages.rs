@@ -57,11 +57,11 @@ async fn a_forms_errors_are_translated_and_the_apis_are_not() {
         ("/dashboard/endpoints/new", endpoint, &[("filter", "NOPE == 1"), ("filter", &long), ("secret", "A")]),
         ("/dashboard/endpoints/new", endpoint, &[("headers", "A"), ("headers", "HOST: A")]),
         ("/dashboard/endpoints/new", endpoint, &[("rate_limit_per_second", "0"), ("rate_limit_per_second", "A")]),
-        (&recover, &[("include", "failed")], &[("since", "31.2.2027"), ("since", "")]),
+        (&recover, &[("include", "failed")], &[("since", "31.2.2027"), ("since", "1.1.2999"), ("since", "")]),
         (
             "/dashboard/watches/new",
             &[],
-            &[("parcel_id", "12"), ("gmina_teryt", "20101"), ("polygon", "[]"), ("key", "")],
+            &[("parcel_id", "12"), ("gmina_teryt", "20101"), ("polygon", "[]"), ("key", ""), ("key", "A, B")],
         ),
         (
             "/dashboard/watchlists/new",

@@ -118,7 +118,11 @@ async fn the_audit_log_names_a_links_user() {
     let browser = by_link(&app, json!({"user": "<ola>@example.com"})).await;
     browser.submit("/dashboard/endpoints/new", &[("url", &app.receivers.hook(&[]).url), ("events", "*")]).await;
     assert_eq!(app.api.get("/v1/webhook-audit").await[0]["user"], "<ola>@example.com");
-    browser.get("/dashboard/audit").await.assert_shows(200, "&lt;ola&gt;@example.com");
+    load_price(&app, "tea").await;
+    browser.submit("/dashboard/watchlists/new", &[("canonical_product_id", "tea"), ("target_price", "1")]).await;
+    let log = browser.get("/dashboard/audit").await;
+    log.assert_shows(200, "&lt;ola&gt;@example.com");
+    log.assert_shows(200, "Created a watchlist");
 }
 
 #[tokio::test]
@@ -145,6 +149,24 @@ async fn ending_the_sessions_ends_every_link_and_sign_in_of_that_workspace_so_fa
     app.api.with_key(&token).call("GET", "/v1/webhooks", "").await.assert_refused(401, "unauthorized");
     for browser in [other, by_link(&app, json!({})).await, Browser::with_key(&app, &app.api.key).await] {
         browser.get("/dashboard").await.assert_shows(200, "Overview");
+    }
+}
+
+#[tokio::test]
+async fn an_ended_session_or_link_says_so_in_its_language_and_leads_back() {
+    let app = App::start().await;
+    let options = json!({"language": "pl", "return_url": "https://app.example/back"});
+    let browser = by_link(&app, options.clone()).await;
+    let unused = portal_link(&app, options).await;
+    app.admin.delete(END_SESSIONS).await;
+    let stranger = Browser::new(&app);
+    for page in [browser.get("/dashboard/sign-in").await, stranger.press(&stranger.get(&unused).await, "primary").await]
+    {
+        assert!(
+            page.html.contains("Wróć do dostawcy") && page.html.contains("https://app.example/back"),
+            "{}",
+            page.html
+        );
     }
 }
 

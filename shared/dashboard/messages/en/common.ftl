@@ -89,7 +89,8 @@ page-next = Next
 from = From
 until = Until
 filter-whole-names = Give a wildcard like order.* or the whole name of a type. A tag must be whole, and its case counts.
-silence-caveat = No notice does not prove that nothing changed. You hear only of what your provider's sources published, and they can be late or incomplete. Before you decide, check the official record.
+silence-caveat = No notice does not prove that nothing changed. You hear only of what your provider's sources published, and they can be late or incomplete.
+silence-caveat-land = Before you decide, check the official record.
 
 ## Numbers and times. The patterns are strftime's.
 

@@ -187,6 +187,7 @@ endpoints-from = From ({ $zone })
 endpoints-until = Until ({ $zone })
 endpoints-recovery-from-hint = Up to seven days back.
 endpoints-until-hint = Optional. Empty means up to the present.
+endpoints-give-a-past-time = give a time that has passed
 endpoints-give-a-time = give a date and a time
 endpoints-start-recovery = Start the recovery
 endpoints-replay-title = Replay events

@@ -193,6 +193,7 @@ watch-fault-file-not-geojson = it is not GeoJSON; export a shapefile, GeoPackage
 watch-origin-row = Row { $row }
 watch-origin-sheet-row = Row { $row } of { $sheet }
 watch-fault-no-id = it has no id in column { $column }; fill that in, or delete the row
+watch-fault-keys-in-a-row = { $line } looks like several keys; put each on a line of its own, or if it is one key, import it from a spreadsheet
 watch-fault-cell-runs-on = a cell runs on over further parcels; give each a row, and look for a stray "
 watch-fault-lost-zero = the spreadsheet seems to have dropped its leading zero; format the column as text, and write { $code }
 watch-fault-label = its label does not fit: { $reason }

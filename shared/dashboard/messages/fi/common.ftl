@@ -87,9 +87,10 @@ page-older = Vanhemmat
 page-first = Ensimmäinen
 page-next = Seuraava
 from = Alkaen
-until = Päättyen
+until = Asti
 filter-whole-names = Anna jokerihaku, kuten order.*, tai tyypin koko nimi. Tunniste on annettava kokonaan, ja kirjainkoolla on väliä.
-silence-caveat = Ilmoituksen puuttuminen ei todista, ettei mikään muuttunut. Saat tiedon vain siitä, mitä palveluntarjoajan lähteet julkaisevat, ja ne voivat olla myöhässä tai puutteellisia. Tarkista asia virallisesta rekisteristä ennen päätöstä.
+silence-caveat = Ilmoituksen puuttuminen ei todista, ettei mikään muuttunut. Saat tiedon vain siitä, mitä palveluntarjoajan lähteet julkaisevat, ja ne voivat olla myöhässä tai puutteellisia.
+silence-caveat-land = Tarkista asia virallisesta rekisteristä ennen päätöstä.
 
 ## Numbers and times. The patterns are strftime's.
 

@@ -1,6 +1,6 @@
 ## The first page
 
-overview-about = Näin webhookisi toimivat.
+overview-about = Webhookiesi tilanne.
 overview-open-incidents = Avoimet häiriöt
 overview-among-newest = Uusimmissa päätepisteissäsi
 overview-watch-needs-attention = Seuranta vaatii kuitenkin huomiota
@@ -87,7 +87,7 @@ usage-items = Seurantojen kohteet
 usage-items-note = Kohde vie yhden paikan alueensa koosta riippumatta.
 usage-watchlists-note = Yksi kutakin tuotetta ja tavoitehintaa kohden.
 usage-reads = Historiahaut
-usage-reads-note = Historiasta haetut tapahtumat kuukaudelta { $month }. Laskuri nollautuu kuukausittain UTC-ajan mukaan.
+usage-reads-note = Historiasta tässä kuussa haetut tapahtumat. Laskuri nollautuu kuukausittain UTC-ajan mukaan.
 usage-no-limit = ei ylärajaa
 usage-not-in-plan = ei kuulu sopimukseen
 usage-of = / { $limit }

@@ -251,13 +251,13 @@ reason-item-no-types = valitse vähintään yksi tai jätä tyhjäksi, niin saat
 reason-item-cannot-match = tapahtumissa { $types } ei ole mitään, mihin tämä kohde voisi osua; jätä ne pois tai käytä toisenlaista kohdetta
 reason-key-too-long = avaimen pituus voi olla 1–{ $most } tavua
 reason-place-unknown = { $place } ei ole tunnettujen { $reason }
-reason-place-unknown-parcel = palstojen joukossa; tarkista tunnus, sillä se muuttuu, kun palsta jaetaan tai yhdistetään
+reason-place-unknown-parcel = kiinteistöjen joukossa; tarkista tunnus, sillä se muuttuu, kun kiinteistö jaetaan tai yhdistetään
 reason-place-unknown-district = kuntien joukossa; seuraa koko kaupunkia tai aluetta
 reason-place-unknown-municipality = kuntien joukossa; tarkista koodi
 
 ## Parcel ids and municipality codes
 
-reason-parcel-malformed = { $id } ei ole kokonainen palstan tunnus, { $reason }
+reason-parcel-malformed = { $id } ei ole kokonainen kiinteistön tunnus, { $reason }
 reason-parcel-malformed-examples = kuten 146510_8.0502.1/3 tai 066301_1.0021.AR_10.5/1
 reason-municipality-malformed = { $code } ei ole kuusi- tai seitsennumeroinen kuntakoodi; { $reason }
 reason-municipality-no-province = { $code } ei ala voivodikunnan koodilla eli parillisella luvulla 02–32; { $reason }
@@ -318,11 +318,11 @@ reason-watchlist-no-threshold = ehto ”{ $reason }” tarvitsee tämän arvon
 reason-watchlist-needless-threshold = ehdolle ”{ $reason }” ei anneta tätä arvoa
 reason-watchlist-condition-target = tavoitehinta
 reason-watchlist-condition-percent = prosenttilasku
-reason-watchlist-condition-stock = takaisin varastossa
+reason-watchlist-condition-stock = taas saatavilla
 reason-watchlist-zero-target = hinta ei voi laskea alle nollan, joten anna nollaa suurempi luku
 reason-watchlist-unconfirmed = tämän hintavahdin tallennusta ei voitu vahvistaa; tuo tiedosto uudelleen
 reason-choice-unknown = arvoa { $value } ei tunnistettu; { $reason }
-reason-choice-of-conditions = kirjoita tavoitehinta, prosenttilasku tai takaisin varastossa
+reason-choice-of-conditions = kirjoita tavoitehinta, prosenttilasku tai taas saatavilla
 reason-choice-of-channels = kirjoita sähköposti tai webhook
 reason-choice-of-languages = kirjoita en, fi tai pl
 
@@ -371,10 +371,10 @@ reason-row-no-product = tuote puuttuu; lisää se tai poista rivi
 reason-row-too-wide = { $value } on sarakkeessa { $letters }, jolla ei ole otsikkoa; lisää otsikko tai kirjoita pilkun sisältävä arvo lainausmerkkeihin
 reason-row-runs-on = solu jatkuu seuraaville riveille; etsi ylimääräinen "-merkki
 reason-row-two-rules = rivillä on sekä tavoitehinta että prosentti; jätä vain toinen tai anna kummallekin oma rivi
-reason-row-no-rule = tavoitehinta tai prosentti puuttuu; lisää jompikumpi tai anna ehdoksi takaisin varastossa
+reason-row-no-rule = tavoitehinta tai prosentti puuttuu; lisää jompikumpi tai anna ehdoksi taas saatavilla
 reason-row-needs-target = tämä ehto tarvitsee tavoitehinnan, ei prosenttia
 reason-row-needs-percent = tämä ehto tarvitsee prosentin, ei tavoitehintaa
-reason-row-needs-neither = ehdolle ”takaisin varastossa” ei anneta tavoitehintaa eikä prosenttia
+reason-row-needs-neither = ehdolle ”taas saatavilla” ei anneta tavoitehintaa eikä prosenttia
 reason-cell-stored-as-number = { $id } on tallennettu lukuna, joka voi näkyä taulukossa toisin; muotoile sarake tekstiksi ja täytä se uudelleen
 reason-cell-odd-format = luvun { $value } muotoilussa on { $label }, joka ei ole valuutta; muotoile solu luvuksi
 reason-cell-not-an-address = { $value } ei ole yksittäinen osoite, kuten nimi@example.com

@@ -8,7 +8,7 @@ watch-first-and-more = { $count ->
     [one] { $first } ja { $count } muu kohde
    *[other] { $first } ja { $count } muuta kohdetta
 }
-watch-parcel = Palsta
+watch-parcel = Kiinteistö
 watch-municipality = Kunta
 watch-area = Alue
 watch-key = Avain
@@ -24,10 +24,10 @@ watches-about-places = Saat tiedon, kun jokin muuttuu seuraamissasi paikoissa.
 watches-about-keys = Saat tiedon, kun seuraamillesi kohteille tapahtuu jotakin.
 watches-none = Ei vielä seurantoja
 watches-none-advice = { $kinds ->
-    [land-areas-keys] Tuo palstasi tai piirrä alue, niin saat webhookin, kun tapahtuma koskee niitä.
-    [land-areas] Tuo palstasi tai piirrä alue, niin saat webhookin, kun tapahtuma koskee niitä.
-    [land-keys] Tuo palstasi, niin saat webhookin, kun tapahtuma koskee niitä.
-    [land] Tuo palstasi, niin saat webhookin, kun tapahtuma koskee niitä.
+    [land-areas-keys] Tuo kiinteistösi tai piirrä alue, niin saat webhookin, kun tapahtuma koskee niitä.
+    [land-areas] Tuo kiinteistösi tai piirrä alue, niin saat webhookin, kun tapahtuma koskee niitä.
+    [land-keys] Tuo kiinteistösi, niin saat webhookin, kun tapahtuma koskee niitä.
+    [land] Tuo kiinteistösi, niin saat webhookin, kun tapahtuma koskee niitä.
     [areas-keys] Tuo avaimesi tai piirrä alue, niin saat webhookin, kun tapahtuma koskee niitä.
     [areas] Piirrä alue, niin saat webhookin, kun tapahtuma koskee sitä.
    *[keys] Tuo tai kirjoita avaimesi, niin saat webhookin, kun tapahtuma koskee niitä.
@@ -133,10 +133,10 @@ watch-delete-submit = Poista seuranta
 ## Adding items
 
 watch-add-about = { $kinds ->
-    [land-areas-keys] Tuo, piirrä tai kirjoita, mitä haluat seurata. Jokainen palsta, kunta, avain ja alue on yksi kohde.
-    [land-areas] Tuo, piirrä tai kirjoita, mitä haluat seurata. Jokainen palsta, kunta ja alue on yksi kohde.
-    [land-keys] Tuo tai kirjoita, mitä haluat seurata. Jokainen palsta, kunta ja avain on yksi kohde.
-    [land] Tuo tai kirjoita, mitä haluat seurata. Jokainen palsta ja kunta on yksi kohde.
+    [land-areas-keys] Tuo, piirrä tai kirjoita, mitä haluat seurata. Jokainen kiinteistö, kunta, avain ja alue on yksi kohde.
+    [land-areas] Tuo, piirrä tai kirjoita, mitä haluat seurata. Jokainen kiinteistö, kunta ja alue on yksi kohde.
+    [land-keys] Tuo tai kirjoita, mitä haluat seurata. Jokainen kiinteistö, kunta ja avain on yksi kohde.
+    [land] Tuo tai kirjoita, mitä haluat seurata. Jokainen kiinteistö ja kunta on yksi kohde.
     [areas-keys] Tuo, piirrä tai kirjoita, mitä haluat seurata. Jokainen avain ja alue on yksi kohde.
     [areas] Piirrä tai lataa, mitä haluat seurata. Jokainen alue on yksi kohde.
    *[keys] Tuo tai kirjoita, mitä haluat seurata. Jokainen avain on yksi kohde.
@@ -149,8 +149,8 @@ watch-add-no-slot-advice = Poista jokin kohde tai pyydä laajempaa sopimusta.
 watch-add-see-usage = Näytä käyttö
 watch-add-types-hint = Jos et valitse mitään, saat kaikki tyypit, myös tulevat.
 watch-add-preview = Esikatsele rajat
-watch-add-parcels = Palstat
-watch-add-parcels-hint = Palstojen tunnukset, yksi kullekin riville.
+watch-add-parcels = Kiinteistöt
+watch-add-parcels-hint = Kiinteistöjen tunnukset, yksi kullekin riville.
 watch-add-municipalities = Kunnat
 watch-add-municipalities-hint = TERYT-koodit, yksi kullekin riville.
 watch-add-keys = Avaimet
@@ -173,8 +173,8 @@ watch-added-repeats = { $count ->
    *[other] { $count } merkintää oli toistoja, eivätkä ne vieneet paikkaa.
 }
 watch-added-unused-sheets-land = { $count ->
-    [one] Työkirjasta ohitettiin { $count } taulukko, jossa ei ollut kokonaisia palstatunnuksia eikä kuntakoodeja.
-   *[other] Työkirjasta ohitettiin { $count } taulukkoa, joissa ei ollut kokonaisia palstatunnuksia eikä kuntakoodeja.
+    [one] Työkirjasta ohitettiin { $count } taulukko, jossa ei ollut kokonaisia kiinteistötunnuksia eikä kuntakoodeja.
+   *[other] Työkirjasta ohitettiin { $count } taulukkoa, joissa ei ollut kokonaisia kiinteistötunnuksia eikä kuntakoodeja.
 }
 watch-added-unused-sheets-keys = { $count ->
     [one] Työkirjasta ohitettiin { $count } taulukko, jossa ei ollut avainsaraketta.
@@ -196,17 +196,18 @@ watch-fault-file-not-geojson = tämä ei ole GeoJSONia; vie shapefile, GeoPackag
 watch-origin-row = Rivi { $row }
 watch-origin-sheet-row = Taulukon { $sheet } rivi { $row }
 watch-fault-no-id = sarakkeesta { $column } puuttuu tunnus; täytä se tai poista rivi
-watch-fault-cell-runs-on = solu jatkuu seuraavien palstojen yli; anna kullekin oma rivi ja etsi ylimääräinen "
+watch-fault-keys-in-a-row = { $line } näyttää usealta avaimelta; kirjoita kukin omalle rivilleen, tai jos se on yksi avain, tuo se taulukosta
+watch-fault-cell-runs-on = solu jatkuu seuraavien kiinteistöjen yli; anna kullekin oma rivi ja etsi ylimääräinen "
 watch-fault-lost-zero = taulukko näyttää pudottaneen etunollan; muotoile sarake tekstiksi ja kirjoita { $code }
 watch-fault-label = nimike ei kelpaa: { $reason }
 watch-fault-not-json = tämä ei ole kelvollista JSONia ({ $error })
 watch-fault-not-geojson = tämä ei ole GeoJSONia; vie shapefile, KML tai WKT GeoJSON-muotoon EPSG:4326-koordinaatistossa
 watch-fault-far-too-many = seurannassa voi olla enintään { $most } kohdetta; jaa nämä useaan seurantaan
 watch-fault-nothing-given = { $kinds ->
-    [land-areas-keys] valitse taulukko, piirrä alue tai anna palsta, kunta tai avain
-    [land-areas] valitse taulukko, piirrä alue tai anna palsta tai kunta
-    [land-keys] valitse taulukko tai anna palsta, kunta tai avain
-    [land] valitse taulukko tai anna palsta tai kunta
+    [land-areas-keys] valitse taulukko, piirrä alue tai anna kiinteistö, kunta tai avain
+    [land-areas] valitse taulukko, piirrä alue tai anna kiinteistö tai kunta
+    [land-keys] valitse taulukko tai anna kiinteistö, kunta tai avain
+    [land] valitse taulukko tai anna kiinteistö tai kunta
     [areas-keys] valitse taulukko, piirrä alue tai anna avain
     [areas] piirrä alue tai anna se GeoJSON-muodossa
    *[keys] valitse taulukko tai anna avain
@@ -217,12 +218,12 @@ watch-fault-too-many = seurannassa voi olla enintään { $most } kohdetta, ja t�
 ## Importing a spreadsheet
 
 watch-import = Tuo taulukko
-watch-import-hint-land = Xlsx- tai CSV-tiedosto, jossa on sarake palstatunnuksille tai kuntakoodeille ja halutessasi toinen nimikkeille.
+watch-import-hint-land = Xlsx- tai CSV-tiedosto, jossa on sarake kiinteistötunnuksille tai kuntakoodeille ja halutessasi toinen nimikkeille.
 watch-import-hint-keys = Xlsx- tai CSV-tiedosto, jossa on sarake otsikolla ”Avain” ja halutessasi toinen nimikkeille.
 watch-import-lost = Taulukkoa ei ole tuotu. Valitse se uudelleen ennen kuin jatkat.
-watch-import-two-columns = sarakkeissa { $first } ja { $second } on kummassakin palstatunnuksia; siirrä seurattavat yhteen sarakkeeseen
-watch-import-two-sheet-columns = taulukon { $sheet } sarakkeissa { $first } ja { $second } on kummassakin palstatunnuksia; siirrä seurattavat yhteen sarakkeeseen
-watch-import-no-land = tiedostossa ei ole saraketta, jossa olisi kokonaisia palstatunnuksia, kuten 146510_8.0502.1/3, tai kuntakoodeja esimerkiksi otsikon TERYT alla
+watch-import-two-columns = sarakkeissa { $first } ja { $second } on kummassakin kiinteistötunnuksia; siirrä seurattavat yhteen sarakkeeseen
+watch-import-two-sheet-columns = taulukon { $sheet } sarakkeissa { $first } ja { $second } on kummassakin kiinteistötunnuksia; siirrä seurattavat yhteen sarakkeeseen
+watch-import-no-land = tiedostossa ei ole saraketta, jossa olisi kokonaisia kiinteistötunnuksia, kuten 146510_8.0502.1/3, tai kuntakoodeja esimerkiksi otsikon TERYT alla
 watch-import-no-keys = tiedostossa ei ole avaimia otsikon ”Avain” alla
 
 ## The map
@@ -378,7 +379,7 @@ explain-no-cipher-remedy = Ota käyttöön TLS 1.3 tai TLS 1.2:ssa ECDHE ja AES-
 explain-old-tls = Liian vanha TLS-versio
 explain-old-tls-meaning = Palvelimesi ei tue TLS 1.2:ta eikä TLS 1.3:a.
 explain-old-tls-remedy = Ota jompikumpi käyttöön.
-explain-not-tls = Ei HTTPS
+explain-not-tls = Ei HTTPS-yhteyttä
 explain-not-tls-meaning = Palvelimesi vastasi ilman TLS:ää, luultavasti pelkällä HTTP:llä.
 explain-not-tls-remedy = Ota TLS käyttöön tässä portissa tai ohjaa portti siihen, jossa se on käytössä.
 explain-client-certificate = Asiakasvarmenne vaaditaan

@@ -89,7 +89,8 @@ page-next = Następna
 from = Od
 until = Do
 filter-whole-names = Podaj wzorzec, np. order.*, albo pełną nazwę typu. Tag musi być pełny, a wielkość liter ma znaczenie.
-silence-caveat = Brak powiadomienia nie dowodzi, że nic się nie zmieniło. Dowiadujesz się tylko o tym, co opublikowały źródła dostawcy, a one bywają spóźnione lub niepełne. Przed podjęciem decyzji sprawdź urzędowy rejestr.
+silence-caveat = Brak powiadomienia nie dowodzi, że nic się nie zmieniło. Dowiadujesz się tylko o tym, co opublikowały źródła dostawcy, a one bywają spóźnione lub niepełne.
+silence-caveat-land = Przed podjęciem decyzji sprawdź urzędowy rejestr.
 
 ## Numbers and times. The patterns are strftime's.
 

@@ -187,6 +187,7 @@ endpoints-from = Od ({ $zone })
 endpoints-until = Do ({ $zone })
 endpoints-recovery-from-hint = Najwyżej siedem dni wstecz.
 endpoints-until-hint = Opcjonalnie. Puste pole oznacza do teraz.
+endpoints-give-a-past-time = podaj czas z przeszłości
 endpoints-give-a-time = podaj datę i godzinę
 endpoints-start-recovery = Rozpocznij odzyskiwanie
 endpoints-replay-title = Wyślij zdarzenia ponownie
@@ -215,7 +216,7 @@ endpoints-being-sent = To, co trafiło do kolejki, wysyłamy jak każde inne dor
 endpoints-queued = Dodane do kolejki
 endpoints-queued-about = Doręczenia uruchomione ponownie
 endpoints-skipped = Pominięte
-endpoints-skipped-about = Nieprzyjmowane przez punkt końcowy lub już niezdatne do wysłania
+endpoints-skipped-about = Nieprzyjmowane przez punkt końcowy lub już niemożliwe do wysłania
 endpoints-see-deliveries = Zobacz doręczenia
 endpoints-refresh = Odśwież
 

@@ -1,6 +1,6 @@
 ## The first page
 
-overview-about = Jak działają Twoje webhooki.
+overview-about = Stan Twoich webhooków.
 overview-open-incidents = Otwarte incydenty
 overview-among-newest = Wśród najnowszych punktów końcowych
 overview-watch-needs-attention = Ale obserwacja wymaga uwagi
@@ -91,7 +91,7 @@ usage-items = Pozycje obserwacji
 usage-items-note = Pozycja zajmuje jedno miejsce bez względu na wielkość obszaru.
 usage-watchlists-note = Po jednym na każdy produkt i cenę docelową.
 usage-reads = Odczyty historii
-usage-reads-note = Zdarzenia odczytane z historii w miesiącu { $month }. Licznik zeruje się co miesiąc, według UTC.
+usage-reads-note = Zdarzenia odczytane z historii w tym miesiącu. Licznik zeruje się co miesiąc, według UTC.
 usage-no-limit = bez limitu
 usage-not-in-plan = poza planem
 usage-of = z { $limit }

@@ -204,6 +204,7 @@ watch-fault-file-not-geojson = to nie jest GeoJSON; wyeksportuj plik shapefile, 
 watch-origin-row = Wiersz { $row }
 watch-origin-sheet-row = Wiersz { $row } arkusza { $sheet }
 watch-fault-no-id = brak identyfikatora w kolumnie { $column }; uzupełnij go lub usuń wiersz
+watch-fault-keys-in-a-row = { $line } wygląda na kilka kluczy; wpisz każdy w osobnym wierszu, a jeśli to jeden klucz, zaimportuj go z arkusza
 watch-fault-cell-runs-on = komórka obejmuje kolejne działki; umieść każdą w osobnym wierszu i poszukaj zbędnego znaku "
 watch-fault-lost-zero = arkusz najwyraźniej usunął początkowe zero; sformatuj kolumnę jako tekst i wpisz { $code }
 watch-fault-label = etykieta jest nieprawidłowa: { $reason }

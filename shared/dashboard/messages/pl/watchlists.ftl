@@ -60,7 +60,7 @@ watchlists-with-shipping = { $price } i { $shipping } za wysyłkę
 watchlists-seller = Sprzedawca
 watchlists-alert = Alert
 watchlists-drop-range = Z { $reference } do { $price } lub mniej
-watchlists-sent = Wysyłka
+watchlists-sent = Powiadomienie
 watchlists-sent-to = Na adres { $address }
 watchlists-created = Utworzono
 

@@ -6,9 +6,9 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 use watchpost_domain::portal::Look;
-use watchpost_service::Service;
+use watchpost_service::{Result, Service};
 
-use super::sign_in::{MAX_FORM_BYTES, browser_zone, enter, first_page, zone_field};
+use super::sign_in::{MAX_FORM_BYTES, browser_zone, enter, first_page, refusal_page, zone_field};
 use crate::brand::{LOOK_OPTIONS, read_look};
 use crate::failure::Page;
 use crate::fields::Fields;
@@ -29,9 +29,7 @@ pub async fn show(State(service): State<Service>, Extension(SignIn(session)): Ex
     if session.is_ok_and(|session| session.is_some_and(|session| session.began_with_link(token))) {
         return Ok(Redirect::to(&first_page(Site::Dashboard, &query)).into_response());
     }
-    let language = service.language_of_link(token).await?.unwrap_or_else(viewer::language);
-    // The policy allows an icon's origin only once there is a session.
-    let look = Look { icon_url: None, ..read_look(&query) };
+    let viewer = viewer_of(&service, &query).await?;
     let page = || {
         let body = html! {
             p.muted { (t!("link-about")) }
@@ -45,11 +43,29 @@ pub async fn show(State(service): State<Service>, Extension(SignIn(session)): Ex
         };
         layout::standalone(Site::Dashboard, &t!("link-title"), body)
     };
-    Ok(viewer::viewed_by(Viewer { language, look, ..Viewer::clone(&viewer::current()) }, page).into_response())
+    Ok(viewer::viewed_by(viewer, page).into_response())
 }
 
 pub async fn sign_in(State(service): State<Service>, headers: HeaderMap, request: Request) -> Page {
     let form = Fields::of_body(request, MAX_FORM_BYTES).await?;
     let outcome = service.sign_in_with_link(form.text("token"), browser_zone(&form), &read_look(&form)).await;
-    enter(&service, Site::Dashboard, &headers, &form, outcome).await
+    match outcome {
+        Ok(token) => enter(&service, Site::Dashboard, &headers, &form, &token).await,
+        Err(error) => {
+            viewer::viewed_by(viewer_of(&service, &form).await?, || refusal_page(Site::Dashboard, &form, error))
+        }
+    }
+}
+
+/// Who the link is for, before it has begun a session.
+async fn viewer_of(service: &Service, link: &Fields) -> Result<Viewer> {
+    let visitor = service.visitor_of(link.text("token")).await?;
+    let current = viewer::current();
+    Ok(Viewer {
+        language: visitor.language.unwrap_or(current.language),
+        return_url: visitor.return_url,
+        // The policy allows an icon's origin only once there is a session.
+        look: Look { icon_url: None, ..read_look(link) },
+        ..Viewer::clone(&current)
+    })
 }

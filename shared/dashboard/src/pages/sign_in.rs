@@ -29,13 +29,17 @@ pub fn browser_zone(form: &Fields) -> Option<&str> {
 }
 
 fn key_page(site: Site, fields: &Fields, problem: Markup) -> Html<String> {
-    // Whoever is in a frame came by a link, and the page around it makes a new one.
-    if viewer::current().is_framed {
-        return layout::standalone(
-            site,
-            &t!("signed-out"),
-            html! { (problem) p.muted { (t!("signed-out-in-frame")) } },
-        );
+    let viewer = viewer::current();
+    // Whoever came by a link has no key, and gets a new link from the operator's page.
+    if viewer.is_framed || viewer.return_url.is_some() {
+        let body = html! {
+            (problem)
+            @if viewer.is_framed { p.muted { (t!("signed-out-in-frame")) } }
+            @if let Some(url) = &viewer.return_url {
+                a.button.primary.wide href=(url) target="_top" { (layout::way_back()) }
+            }
+        };
+        return layout::standalone(site, &t!("signed-out"), body);
     }
     let [purpose, label, example, advice] = match site {
         Site::Dashboard => {
@@ -68,6 +72,11 @@ fn key_page(site: Site, fields: &Fields, problem: Markup) -> Html<String> {
     layout::standalone(site, &t!("sign-in"), body)
 }
 
+pub fn refusal_page(site: Site, form: &Fields, error: watchpost_service::Error) -> Page {
+    let problem = notice::refused(&wording(&refusal(error)?).reason);
+    Ok((StatusCode::UNAUTHORIZED, key_page(site, form, problem)).into_response())
+}
+
 pub async fn key_form(site: Site, uri: Uri) -> Html<String> {
     key_page(site, &Fields::of_query(&uri), html! {})
 }
@@ -78,25 +87,16 @@ pub async fn with_key(State(service): State<Service>, site: Site, headers: Heade
         Site::Dashboard => service.sign_in_with_key(form.text("key"), browser_zone(&form)).await,
         Site::Console => service.sign_in_to_console(form.text("key")).await,
     };
-    enter(&service, site, &headers, &form, outcome).await
+    match outcome {
+        Ok(token) => enter(&service, site, &headers, &form, &token).await,
+        Err(error) => refusal_page(site, &form, error),
+    }
 }
 
-pub async fn enter(
-    service: &Service,
-    site: Site,
-    headers: &HeaderMap,
-    form: &Fields,
-    token: watchpost_service::Result<String>,
-) -> Page {
-    let token = match token {
-        Ok(token) => token,
-        Err(error) => {
-            let problem = notice::refused(&wording(&refusal(error)?).reason);
-            return Ok((StatusCode::UNAUTHORIZED, key_page(site, form, problem)).into_response());
-        }
-    };
+/// The new session takes the place of the browser's last.
+pub async fn enter(service: &Service, site: Site, headers: &HeaderMap, form: &Fields, token: &str) -> Page {
     end_session(service, site, headers).await?;
-    Ok(enter_session(site, headers, form, &token))
+    Ok(enter_session(site, headers, form, token))
 }
 
 /// Gives the browser the session's cookie, and sends it on.

@@ -21,11 +21,12 @@ pub async fn show(visit: Visit) -> Page {
 pub fn meters(visit: &Visit, usage: &Usage) -> Markup {
     let [feed, prices] = [visit.offering.feed, visit.offering.prices].map(|has| has || visit.site == Site::Console);
     let endpoints_note = if feed { t!("usage-endpoints-note") } else { String::new() };
-    let reads_note = t!("usage-reads-note", month = &usage.period);
+    let items_note = if visit.offering.areas { t!("usage-items-note") } else { String::new() };
+    let reads_note = t!("usage-reads-note");
     html! {
         div.meters {
             (meter(ENDPOINTS.name(), usage.endpoints, usage.endpoint_limit, endpoints_note))
-            @if feed { (meter(t!("usage-items"), usage.watch_items, usage.watch_item_limit, t!("usage-items-note"))) }
+            @if feed { (meter(t!("usage-items"), usage.watch_items, usage.watch_item_limit, items_note)) }
             @if prices {
                 (meter(WATCHLISTS.name(), usage.watchlists, usage.watchlist_limit, t!("usage-watchlists-note")))
             }

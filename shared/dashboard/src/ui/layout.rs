@@ -141,7 +141,7 @@ pub fn signed_in(visit: &Visit, screen: Screen, body: Markup) -> Html<String> {
         a.skip href="#main" { (t!("skip-to-content")) }
         div.shell {
             @if !viewer::current().look.hides_navigation { (sidebar(visit, section)) }
-            main #main data-live[live && !visit.posted] {
+            main #main data-live[live && !visit.posted] data-posted[visit.posted] {
                 @if visit.site == Site::Console { (console::search_box(visit)) }
                 @if visit.caller.acts_for().is_some() { (viewing_as(visit)) }
                 @if visit.caller.mode() == Some(Mode::Test) {
@@ -217,7 +217,7 @@ fn sidebar(visit: &Visit, current: Section) -> Markup {
                         (section.icon) (section.name())
                     }
                 }
-                @if let Some(url) = &visit.return_url { a.return href=(url) target="_top" { (Icon::BACK) span { (way_back()) } } }
+                @if let Some(url) = &viewer.return_url { a.return href=(url) target="_top" { (Icon::BACK) span { (way_back()) } } }
             }
             div.account {
                 div.workspace {
@@ -240,7 +240,7 @@ fn sidebar(visit: &Visit, current: Section) -> Markup {
     }
 }
 
-fn way_back() -> String {
+pub fn way_back() -> String {
     match viewer::current().portal.as_ref().and_then(|portal| portal.name.as_ref()) {
         Some(name) => t!("back-to", name = name),
         None => t!("back-to-provider"),

@@ -97,8 +97,8 @@ pub fn copyable(text: impl std::fmt::Display, button_label: impl Render) -> Mark
 }
 
 /// Said wherever silence could be taken for an answer.
-pub fn silence_caveat() -> Markup {
-    html! { p.caveat { (t!("silence-caveat")) } }
+pub fn silence_caveat(visit: &Visit) -> Markup {
+    html! { p.caveat { (t!("silence-caveat")) @if visit.offering.land { " " (t!("silence-caveat-land")) } } }
 }
 
 pub fn new_button(label: impl Render, path: &str) -> Markup {

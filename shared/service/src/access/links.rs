@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{Mode, Tenant};
-use watchpost_domain::language::Language;
 use watchpost_domain::portal::{Look, Theme, Visitor, time_zone, web_url};
 use watchpost_domain::text;
 use watchpost_domain::time::Timestamp;
@@ -101,10 +100,13 @@ impl Service {
         format!("{origin}/dashboard/link?token={token}")
     }
 
-    /// Does not use the link up.
-    pub async fn language_of_link(&self, token: &str) -> Result<Option<Language>> {
-        let Some(Credential::Link(grant)) = load_credential(&self.store, &hash(token)).await? else { return Ok(None) };
-        Ok(grant.extras.visitor.as_ref().and_then(|visitor| visitor.language))
+    /// Of a link or a session, even one that has been ended, so that the page which says so can be in its language.
+    pub async fn visitor_of(&self, token: &str) -> Result<Visitor> {
+        let grant = match load_credential(&self.store, &hash(token)).await? {
+            Some(Credential::Link(grant) | Credential::Session { grant, .. }) => Some(grant),
+            _ => None,
+        };
+        Ok(grant.and_then(|grant| grant.extras.visitor.as_deref().cloned()).unwrap_or_default())
     }
 
     /// Uses the link up, and returns the token of a new session.

@@ -57,7 +57,7 @@ impl Service {
             let existing = if input.skip_existing { Some(load_existing(store, tenant, &wanted).await?) } else { None };
             let batch = Batch { store, caller, tenant, existing };
             let change = Change::new(store.tx(), batch.create(&wanted).await?);
-            Ok(change.audited_if_operator(caller, "watchlists.imported", "watchlists"))
+            Ok(change.audited_if_named(caller, "watchlists.imported", "watchlists"))
         };
         command(store, caller, change).await
     }

@@ -38,7 +38,7 @@ impl Service {
             let created = Created::Row(watchlist.key());
             let id = watchlist.id.clone();
             let view = show(&survey.market, &survey.lookups, survey.product(&wanted.product), watchlist).await?;
-            Ok(Change::new(tx, view).audited_if_operator(caller, "watchlist.created", id).creating(created))
+            Ok(Change::new(tx, view).audited_if_named(caller, "watchlist.created", id).creating(created))
         };
         command(store, caller, change).await
     }

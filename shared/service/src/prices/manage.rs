@@ -44,7 +44,7 @@ impl Service {
                 start_afresh(store, &mut tx, &mut watchlist, rule).await?;
             }
             tx.put(&watchlist, seen);
-            Ok(Change::new(tx, show_one(store, watchlist).await?).audited_if_operator(
+            Ok(Change::new(tx, show_one(store, watchlist).await?).audited_if_named(
                 caller,
                 "watchlist.updated",
                 id.trim(),
@@ -60,7 +60,7 @@ impl Service {
             let mut tx = store.tx();
             use_slots(store, &mut tx, &watchlist.tenant, Slot::Watchlist.free(1)).await?;
             remove_watchlist(&mut tx, &watchlist, store.now());
-            Ok(Change::new(tx, ()).audited_if_operator(caller, "watchlist.deleted", &watchlist.id))
+            Ok(Change::new(tx, ()).audited_if_named(caller, "watchlist.deleted", &watchlist.id))
         };
         command(store, caller, change).await.map(drop)
     }

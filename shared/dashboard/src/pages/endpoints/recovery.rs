@@ -107,9 +107,9 @@ pub fn period_fields(visit: &Visit, since_hint: String) -> Markup {
 pub async fn start(visit: Visit) -> Page {
     let started = async {
         let kinds = [("failed", RecoverKind::Failed), ("missed", RecoverKind::Missed)];
-        let (since, until) = read_period(&visit.form)?;
+        let (since, until) = read_past_period(&visit)?;
         let input = Recover {
-            since: since.ok_or_else(|| Error::invalid_field("since", t!("endpoints-give-a-time")))?,
+            since,
             until,
             include: kinds
                 .into_iter()
@@ -123,5 +123,14 @@ pub async fn start(visit: Visit) -> Page {
     match started.await {
         Ok(queued) => go_to(&format!("{}/recovery?job={}", path(&visit.id), queued.value.job_id)),
         Err(error) => form(visit.refused(error)?).await,
+    }
+}
+
+/// For a form that sends events again. A start in the future is a slip that would send nothing and seem to succeed.
+pub fn read_past_period(visit: &Visit) -> Result<(Timestamp, Option<Timestamp>), Error> {
+    match read_period(&visit.form)? {
+        (None, _) => Err(Error::invalid_field("since", t!("endpoints-give-a-time"))),
+        (Some(since), _) if visit.now < since => Err(Error::invalid_field("since", t!("endpoints-give-a-past-time"))),
+        (Some(since), until) => Ok((since, until)),
     }
 }

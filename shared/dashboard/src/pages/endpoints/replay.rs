@@ -3,14 +3,14 @@
 use maud::html;
 use watchpost_domain::access::Capability::CreateAttempts;
 use watchpost_domain::time::DAY;
-use watchpost_service::Error;
 use watchpost_service::deliveries::NewReplay;
 
 use super::recovery::period_fields;
+use super::recovery::read_past_period;
 use super::{load_to_change, path, subpath, subscreen};
 use crate::failure::Page;
 use crate::ui::forms::{field, sheet};
-use crate::ui::typed_time::{Precision, read_period};
+use crate::ui::typed_time::Precision;
 use crate::visit::{Visit, go_to};
 
 pub async fn form(mut visit: Visit) -> Page {
@@ -38,11 +38,15 @@ pub async fn form(mut visit: Visit) -> Page {
 
 pub async fn start(visit: Visit) -> Page {
     let started = async {
-        let (since, until) = read_period(&visit.form)?;
-        since.ok_or_else(|| Error::invalid_field("since", t!("endpoints-give-a-time")))?;
+        let (since, until) = read_past_period(&visit)?;
         let types: Vec<_> = visit.form.words("types").map(str::to_owned).collect();
-        let input =
-            NewReplay { event_ids: None, since, until, types: (!types.is_empty()).then_some(types), confirm: true };
+        let input = NewReplay {
+            event_ids: None,
+            since: Some(since),
+            until,
+            types: (!types.is_empty()).then_some(types),
+            confirm: true,
+        };
         visit.service.replay(&visit.caller, &visit.id, &input).await
     };
     match started.await {

@@ -41,7 +41,7 @@ async fn show(visit: Visit, outcome: Markup) -> Page {
         (standing::suspension(&visit, &usage))
         (outcome)
         (form::show(&visit, &usage).await?)
-        (silence_caveat())
+        (silence_caveat(&visit))
     };
     visit.show(HISTORY.screen().about(t!("history-about")), body)
 }

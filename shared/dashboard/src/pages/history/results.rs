@@ -6,6 +6,7 @@ use watchpost_domain::access::Scope;
 use watchpost_domain::ids::{EndpointId, WatchId};
 use watchpost_service::Result;
 use watchpost_service::history::{EventCount, FeedEvent};
+use watchpost_service::offering::Offering;
 
 use super::form::{is_free, reads_left};
 use super::search::Search;
@@ -36,7 +37,7 @@ pub async fn quote(search: &Search<'_>) -> Result<Markup> {
             @if listed < found.count || found.capped { (t!("history-show-newest", count = listed)) }
             @else { (t!("history-show")) }
         }
-        (export_buttons())
+        (export_buttons(search.visit.offering))
     };
     let body = html! {
         div.words {
@@ -47,10 +48,12 @@ pub async fn quote(search: &Search<'_>) -> Result<Markup> {
     Ok(card(&title, html! {}, body))
 }
 
-fn export_buttons() -> Markup {
+fn export_buttons(offering: Offering) -> Markup {
     html! {
         button.button name="action" value="csv" { (Icon::DOWNLOAD) (t!("history-export-csv")) }
-        button.button name="action" value="geojson" { (Icon::DOWNLOAD) (t!("history-export-geojson")) }
+        @if offering.areas {
+            button.button name="action" value="geojson" { (Icon::DOWNLOAD) (t!("history-export-geojson")) }
+        }
     }
 }
 

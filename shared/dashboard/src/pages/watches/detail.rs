@@ -59,7 +59,7 @@ pub async fn show(visit: Visit) -> Page {
             }
             (items::list(&visit, &watch, &map))
         }
-        (silence_caveat())
+        (silence_caveat(&visit))
     };
     let about = html! { (status_badge(watch.status)) (copyable(&watch.id, t!("watch-copy-id"))) };
     let buttons = html! { @if may_change { (buttons(&visit, &watch)) } };

@@ -134,13 +134,10 @@ async fn create(visit: &Visit, watchlists: Vec<NewWatchlist>, step: usize) -> Re
     Ok(outcomes.collect())
 }
 
-/// The API's names for the product and the address are none that the file has.
+/// Without the API's name for the field, which is none that the file has.
 fn reason(detail: &str) -> String {
-    let detail = detail.trim_start_matches("canonical_product_id: ").trim_start_matches("channel: ");
-    match detail.split_once(": ") {
-        Some((field, reason)) if !field.contains(' ') => format!("{field}: {}", translated(reason)),
-        _ => translated(detail),
-    }
+    let field_and_reason = detail.split_once(": ").filter(|(field, _)| !field.contains(' '));
+    translated(field_and_reason.map_or(detail, |(_, reason)| reason))
 }
 
 /// Takes an [`Entry::row`].

@@ -10,8 +10,7 @@ use crate::pages::watches::has_keys;
 /// A title or notes may stand above the headings.
 const MAX_ROWS_ABOVE: usize = 10;
 
-const PARCEL_WORDS: &str =
-    "parcel parcels parcelid plot plots dzialka dzialki dzialek iddzialki palsta palstat palstatunnus";
+const PARCEL_WORDS: &str = "parcel parcels parcelid plot plots dzialka dzialki dzialek iddzialki palsta kiinteisto kiinteistot kiinteistotunnus";
 const GMINA_WORDS: &str = "teryt terc gmina gminy gmin municipality municipalities commune jpt kunta kunnat kuntakoodi";
 const KEY_WORDS: &str = "key keys klucz klucze avain avaimet";
 const ID_WORDS: &str =

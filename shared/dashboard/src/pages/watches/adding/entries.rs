@@ -131,6 +131,10 @@ pub fn typed(form: &Fields) -> Result<Vec<Entry>> {
     let label = form.get("label").map(|label| text::line("label", label, MAX_NAME_CHARACTERS)).transpose()?;
     let entry = |kind, value| Entry::new(Origin::Field, kind, value, label.map(str::to_owned));
     let keys = form.text("key").lines().map(str::trim).filter(|key| !key.is_empty());
+    // A key may hold a comma, but a pasted list that became one key would never match.
+    if let Some(list) = keys.clone().find(|key| key.contains([',', ';', '\t'])) {
+        return Err(Error::invalid_field("key", t!("watch-fault-keys-in-a-row", line = text::quoted(list))));
+    }
     let entries: Vec<_> = (form.get("polygon").into_iter().map(|json| entry(Kind::Area, json)))
         .chain(form.words("parcel_id").map(|id| entry(Kind::Parcel, id)))
         .chain(form.words("gmina_teryt").map(|code| entry(Kind::Municipality, code)))
