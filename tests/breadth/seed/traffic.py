@@ -36,7 +36,10 @@ def send_one(world: World, endpoint: str, event_type: str, refused: bool) -> str
         world.settle()
         world.customer.patch(f"/v1/webhooks/{endpoint}", {"enabled": True})
     [sent] = world.publish([event(world, refused=refused, type=event_type)])
-    return delivery_of(world, endpoint, sent, "failed" if refused else "delivered")
+    delivery = delivery_of(world, endpoint, sent, "failed" if refused else "delivered")
+    # The endpoint's incident and cooldown are written after the delivery.
+    world.settle()
+    return delivery
 
 
 def begin(world: World) -> None:

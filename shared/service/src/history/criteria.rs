@@ -16,6 +16,7 @@ use watchpost_store::records::watch::{WatchItem, load_watch_items};
 use watchpost_store::tasks::{all, compute};
 use watchpost_store::{Range, Store};
 
+use super::alternatives::Alternatives;
 use super::query::{HistoryQuery, MAX_PARCELS, MAX_TYPES};
 use crate::events::registered_type;
 use crate::watches::own_watch;
@@ -28,7 +29,7 @@ const MAX_SEARCH_CHARACTERS: usize = 1000;
 pub struct Criteria {
     event: Option<EventId>,
     /// One of each group must match.
-    groups: Vec<Vec<WantedId>>,
+    groups: Vec<Alternatives<WantedId>>,
     shapes: Vec<Arc<Shape>>,
     watch: Option<WantedWatch>,
     words: BTreeSet<String>,
@@ -50,9 +51,8 @@ impl From<Selector> for WantedId {
 }
 
 struct WantedWatch {
-    items: Vec<WatchItem>,
+    items: Alternatives<WatchItem>,
     tester: WatchTester,
-    lookups: BTreeSet<String>,
 }
 
 /// Both ends are included.
@@ -93,7 +93,7 @@ impl Criteria {
         let coverage = store.settings().await?.coverage;
         let area_bytes = query.area.as_ref().map_or(0, |area| area.get().len());
         let owned = query.clone();
-        let mut criteria = compute(area_bytes, move || Self::parse(&owned, &coverage)).await?;
+        let (mut criteria, groups) = compute(area_bytes, move || Self::parse(&owned, &coverage)).await?;
         if let Some(names) = &query.types {
             count_within("types", names.len(), MAX_TYPES)?;
             criteria.types = feed_types(store, names).await.map_err(|error| error.at("types"))?;
@@ -101,37 +101,39 @@ impl Criteria {
         if let Some(id) = &query.watch_id {
             criteria.watch = Some(read_watch(store, caller, id).await.map_err(|error| error.at("watch_id"))?);
         }
-        for group in &mut criteria.groups {
-            add_extents(group, outlines).await?;
+        for mut group in groups {
+            add_extents(&mut group, outlines).await?;
+            criteria.groups.push(Alternatives::new(group, |wanted| (&wanted.selector, wanted.extent)));
         }
         Ok(criteria)
     }
 
-    /// All that needs no row.
-    fn parse(query: &HistoryQuery, coverage: &Bounds) -> Result<Self, Invalid> {
+    /// All that needs no row. The groups of ids come apart, since they still lack their outlines.
+    fn parse(query: &HistoryQuery, coverage: &Bounds) -> Result<(Self, Vec<Vec<WantedId>>), Invalid> {
         let mut criteria = Self {
             detected: Period::read("", query.since.as_deref(), query.until.as_deref())?,
             occurred: Period::read("occurred_", query.occurred_since.as_deref(), query.occurred_until.as_deref())?,
             ..Self::default()
         };
+        let mut groups = Vec::new();
         match &query.id {
             Some(id) if id.trim().starts_with("evt_") => {
                 let malformed = || Invalid::field("id", "give an event's id exactly as the API showed it");
                 criteria.event = Some(EventId::parse(id).ok_or_else(malformed)?);
             }
-            Some(id) => criteria.groups.push(vec![read_parcel("id", id)?]),
+            Some(id) => groups.push(vec![read_parcel("id", id)?]),
             None => {}
         }
         if let Some(ids) = &query.parcel_ids {
             count_within("parcel_ids", ids.len(), MAX_PARCELS)?;
-            criteria.groups.push(ids.iter().map(|id| read_parcel("parcel_ids", id)).collect::<Result<_, _>>()?);
+            groups.push(ids.iter().map(|id| read_parcel("parcel_ids", id)).collect::<Result<_, _>>()?);
         }
         if let Some(code) = &query.gmina_teryt {
             let gmina = Gmina::from_json(code).map_err(|invalid| invalid.at("gmina_teryt"))?;
-            criteria.groups.push(vec![Selector::Gmina(gmina).into()]);
+            groups.push(vec![Selector::Gmina(gmina).into()]);
         }
         if let Some(key) = &query.key {
-            criteria.groups.push(vec![Selector::Key(check_key(key).map_err(|invalid| invalid.at("key"))?).into()]);
+            groups.push(vec![Selector::Key(check_key(key).map_err(|invalid| invalid.at("key"))?).into()]);
         }
         if let Some([x, y]) = query.point {
             criteria.shapes.push(Shape::of_bounds([x, y, x, y], coverage).map_err(|it| it.at("point"))?.into());
@@ -148,7 +150,7 @@ impl Criteria {
             criteria.words = words(text);
             count_within("words", criteria.words.len(), MAX_WORDS).map_err(|e| e.at("q"))?;
         }
-        Ok(criteria)
+        Ok((criteria, groups))
     }
 
     /// The ids that the times allow. `oldest` is where the retention begins.
@@ -161,9 +163,9 @@ impl Criteria {
 
     /// Every match is under some term of each group.
     pub fn lookups(&self) -> Vec<BTreeSet<String>> {
-        let ids = self.groups.iter().map(|group| lookups_of(group.iter().map(|it| (&it.selector, it.extent))));
+        let ids = self.groups.iter().map(|group| group.lookups.clone());
         let shapes = self.shapes.iter().map(|shape| terms::history_lookups([&Selector::Area(shape.bounds())]));
-        let watch = self.watch.iter().map(|watch| watch.lookups.clone());
+        let watch = self.watch.iter().map(|watch| watch.items.lookups.clone());
         let words = self.words.iter().map(|word| [terms::word_term(word)].into());
         let types = (!self.types.is_empty()).then(|| self.types.iter().map(|name| terms::type_term(name)).collect());
         let groups: Vec<_> = ids.chain(shapes).chain(watch).chain(words).chain(types).collect();
@@ -193,8 +195,9 @@ impl Criteria {
         if !subject.sides.iter().any(|side| self.words.is_subset(&side.words)) {
             return Ok(false);
         }
+        let terms = terms::event_terms(&subject.event_type, &subject.sides);
         for group in &self.groups {
-            if !matches_any(group, subject, outlines, work).await? {
+            if !matches_any(group.near(&terms), subject, outlines, work).await? {
                 return Ok(false);
             }
         }
@@ -204,12 +207,12 @@ impl Criteria {
             }
         }
         let Some(watch) = &self.watch else { return Ok(true) };
-        Ok(watch.tester.matches_any(&watch.items, subject, outlines, work).await?)
+        Ok(watch.tester.matches_any(watch.items.near(&terms), subject, outlines, work).await?)
     }
 }
 
 async fn matches_any(
-    group: &[WantedId],
+    group: Vec<&WantedId>,
     subject: &Arc<EventSubject>,
     outlines: &Outlines<'_>,
     work: &Allowance,
@@ -220,12 +223,6 @@ async fn matches_any(
         }
     }
     Ok(false)
-}
-
-fn lookups_of<'a>(selectors: impl Iterator<Item = (&'a Selector, Option<Bounds>)>) -> BTreeSet<String> {
-    let (selectors, extents): (Vec<_>, Vec<_>) = selectors.unzip();
-    let areas: Vec<_> = extents.into_iter().flatten().map(Selector::Area).collect();
-    terms::history_lookups(selectors.into_iter().chain(&areas))
 }
 
 async fn add_extents(group: &mut [WantedId], outlines: &Outlines<'_>) -> Result<()> {
@@ -245,8 +242,8 @@ async fn read_watch(store: &Store, caller: &Caller, id: &str) -> Result<WantedWa
     let items = load_watch_items(store, &watch.items).await?;
     let tester = WatchTester::new(watch.id);
     let extents = tester.extents(store).await?;
-    let lookups = lookups_of(items.iter().map(|item| (&item.selector, extents.get(&item.id).map(|it| it.bounds))));
-    Ok(WantedWatch { items, tester, lookups })
+    let items = Alternatives::new(items, |item| (&item.selector, extents.get(&item.id).map(|it| it.bounds)));
+    Ok(WantedWatch { items, tester })
 }
 
 async fn feed_types(store: &Store, names: &[String]) -> Result<Vec<String>> {

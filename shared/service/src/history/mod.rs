@@ -1,5 +1,6 @@
 //! Reading the feed's history, which is the one metered thing.
 
+mod alternatives;
 mod count;
 mod criteria;
 pub mod export;

@@ -72,7 +72,7 @@ impl WatchTester {
     /// Whether any of these items matches. The allowance is an unlimited one.
     pub async fn matches_any(
         &self,
-        items: &[WatchItem],
+        items: impl IntoIterator<Item = &WatchItem>,
         subject: &Arc<EventSubject>,
         outlines: &Outlines<'_>,
         allowance: &Allowance,

@@ -59,7 +59,7 @@ pub fn late_sources(visit: &Visit, health: &HealthView) -> Markup {
     };
     let tone = if health.expired_sources > 0 { Tone::Bad } else { Tone::Warn };
     let all = html! { a.button href=(SOURCES.path) { "See the sources" } };
-    banner(tone, &count(late, "source is late", "sources are late"), detail, all)
+    banner(tone, count(late, "source is late", "sources are late"), detail, all)
 }
 
 pub fn tiles(visit: &Visit, health: &HealthView) -> Markup {
