@@ -96,6 +96,11 @@ async fn a_padded_barcode_that_the_first_release_loaded_is_still_found() {
     assert_eq!(app.watchlist(json!({"canonical_product_id": PADDED_EAN})).await.result()["current_price"], "300");
     load_as_it_did("2", 200).await;
     assert_eq!(each(&hook.data(), "price"), ["200"]);
+
+    app.admin.put("/v1/admin/event-types/price.changed", json!({"audience": "feed"})).await;
+    let job = app.begin_offers("shop", json!([observation(PADDED_EAN, 190)]), json!({"type": "price.changed"})).await;
+    app.settle().await;
+    assert_has(&app.admin.get(&job).await, json!({"added": 0, "changed": 1, "removed": 0}));
 }
 
 #[tokio::test]
