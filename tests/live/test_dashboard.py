@@ -127,6 +127,7 @@ def test_an_uploaded_area_is_drawn_and_watched(page, server, receiver):
     server.admin.put("/v1/admin/event-types/flood.changed", {"audience": "feed"})
     area = {"type": "Polygon", "coordinates": [[[21.0, 52.2], [21.1, 52.2], [21.05, 52.3], [21.0, 52.2]]]}
     saved = json.dumps({"type": "Feature", "properties": {"name": "Śródmieście"}, "geometry": area}).encode("utf-16")
+    page.reload()
     follow(page, "Watches")
     follow(page, "New watch")
     page.get_by_text("Paste or upload an area").click()

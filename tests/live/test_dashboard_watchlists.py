@@ -19,6 +19,7 @@ def test_a_shopper_is_alerted_and_unsubscribes(page: Page, server: Server, api: 
     Client(api.transport, bridge_key).subscribe(receiver.url, "email.requested")
     load(300)
     page.set_viewport_size({"width": 375, "height": 700})
+    page.reload()
     follow(page, "Watchlists")
     follow(page, "New watchlist")
     page.get_by_label("Product id").fill("tv")

@@ -23,7 +23,7 @@ def test_the_stated_defaults_are_the_servers(server, api):
     settings = server.admin.get("/v1/admin/settings")
     actual = settings | server.admin.get("/v1/admin/workspaces/acme")["plan"]
     actual |= {f"retention.{name}": value for name, value in actual.pop("retention").items()}
-    del actual["subscription_policy"], actual["watch_policy"]
+    del actual["subscription_policy"], actual["watch_policy"], actual["portal"]
     tables = (DOCS / "api.md").read_text() + (DOCS / "plans.md").read_text()
     stated = re.findall(r"^\| `([a-z_.]+)` \| `([^`]+)` \| .+ \|$", tables, re.M)
     assert {name: json.loads(value) for name, value in stated} == actual

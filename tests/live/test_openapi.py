@@ -197,6 +197,7 @@ def test_every_operation_succeeds_with_a_reply_that_the_document_describes(deplo
         deployment.call(f"DELETE /v1/{things}/{{id}}")
     deployment.ids["keys"] = deployment.call("GET /v1/admin/workspaces/{id}/keys")[0]["id"]
     deployment.call("DELETE /v1/admin/workspaces/{id}/keys/{key_id}")
+    deployment.call("DELETE /v1/admin/workspaces/{id}/portal-sessions")
     deployment.call("DELETE /v1/admin/workspaces/{id}")
     assert set(deployment.operations()) - deployment.succeeded == set()
 
