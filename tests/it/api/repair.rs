@@ -158,6 +158,24 @@ async fn a_deleted_endpoints_backlog_is_tidied_after_a_downtime_that_outlasts_it
     assert_eq!(backlog(), 0);
 }
 
+#[tokio::test(start_paused = true)]
+async fn an_erasure_cancels_a_watchs_delivery_after_a_downtime_that_outlasts_its_list() {
+    let rig = Rig::start().await;
+    let customer = rig.customer().await;
+    rig.admin.patch("/v1/admin/workspaces/acme", json!({"plan": {"watch_item_limit": 1}})).await;
+    rig.admin.put("/v1/admin/event-types/ship.moved", json!({"audience": "feed"})).await;
+    let watch = customer.post("/v1/watches", json!({"items": [{"key": "ship:1"}]})).await;
+    customer.put(&format!("/v1/watches/{}/webhook", text(&watch["id"])), json!({"url": rig.hook.url})).await;
+    let event = json!({"type": "ship.moved", "subject": {"keys": ["ship:1"]}, "data": {}});
+    let event = text(&rig.admin.post("/v1/admin/events", event).await["id"]);
+    assert_eq!(rig.dispatch(&event).await, 1);
+
+    rig.set_time(rig.host.now() + 35 * DAY);
+    rig.admin.delete(&format!("/v1/admin/events/{event}/payload")).await;
+    rig.settle().await;
+    assert_eq!(customer.all("/v1/webhook-deliveries").await[0]["last_error_code"], "payload_erased");
+}
+
 /// Publishes this many to `acme`, and leaves their wake-ups in the queue while repair runs for ten minutes.
 async fn overdue_backlog(count: usize) -> Rig {
     let rig = Rig::start().await;

@@ -9,10 +9,10 @@ use watchpost_domain::time::Timestamp;
 use watchpost_store::ports::{Key, Message};
 use watchpost_store::records::cursors::FanOutCursor;
 use watchpost_store::records::event::Event;
-use watchpost_store::records::event_deliveries::{fan_out_job_name, list_reached};
+use watchpost_store::records::event_deliveries::{fan_out_job_name, list_reached, listed_by_job};
 use watchpost_store::records::job::{Job, Work};
 use watchpost_store::tasks::all;
-use watchpost_store::{Error, ROWS_PER_STEP, Result, Seen, Store, keys};
+use watchpost_store::{Error, ROWS_PER_STEP, Result, Seen, Store};
 
 use super::routing::Target;
 use super::rows::{create_row, create_rows};
@@ -86,8 +86,7 @@ pub async fn create_last(engine: &Engine, event: &Event, targets: &[Target]) -> 
 /// For a feed event's first page that may have been run before. That run may have died before it woke its deliveries,
 /// and may have had other targets than this one has.
 pub async fn check_earlier_run(store: &Store, event: &Event) -> Result<()> {
-    let Some(earlier) = store.load::<Job>(&keys::job(&fan_out_job_name(&event.id))).await? else { return Ok(()) };
-    start_row_checks(store, &earlier.extras.rows.keys().collect::<Vec<_>>()).await
+    start_row_checks(store, &listed_by_job(store, &event.id).await?).await
 }
 
 /// A check's list is dropped once it has been checked. This one stays, for whoever asks what the event reached.

@@ -25,6 +25,12 @@ pub fn fan_out_job_name(event: &EventId) -> String {
     format!("fan#{event}")
 }
 
+/// The rows on that list. After a long downtime it may have expired while they still wait.
+pub async fn listed_by_job(store: &Store, event: &EventId) -> Result<Vec<Key>> {
+    let job = store.load_even_if_expired::<Job>(&keys::job(&fan_out_job_name(event))).await?;
+    Ok(job.iter().flat_map(|job| job.extras.rows.keys()).collect())
+}
+
 /// Lists deliveries of a feed event. A page of its fan-out that runs again writes the same list again.
 pub async fn list_reached(store: &Store, tx: &mut Tx, event: &EventId, deliveries: &[Key]) -> Result<()> {
     let name = digest(&Vec::from_iter(deliveries.iter().map(|key| key.sort.as_bytes())));
@@ -121,10 +127,7 @@ impl<'a> EventDeliveries<'a> {
                     store.scan(vec![keys::recovered(tenant, event)], rest, 10).page(ROWS_PER_STEP).await?;
                 (links.iter().map(|link| keys::deliveries(tenant).key(&link.key.sort)).collect(), after)
             }
-            Part::ListedByJob => {
-                let job = store.load::<Job>(&keys::job(&fan_out_job_name(event))).await?;
-                (job.iter().flat_map(|job| job.extras.rows.keys()).collect(), None)
-            }
+            Part::ListedByJob => (listed_by_job(store, event).await?, None),
             Part::Listed => {
                 let (lists, after) = store.scan(vec![keys::reached(event)], rest, 0).rows::<RowList>(1).await?;
                 (lists.iter().flat_map(|list| list.keys()).collect(), after)
