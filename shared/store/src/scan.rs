@@ -1,6 +1,8 @@
 //! Reading a range of sort keys across the shards of a partition, in order, a page at a time.
 
-use std::collections::VecDeque;
+use std::cmp::Ordering;
+use std::collections::binary_heap::PeekMut;
+use std::collections::{BinaryHeap, VecDeque};
 
 use futures::future::BoxFuture;
 
@@ -101,6 +103,7 @@ struct Shard<T> {
     rest: Option<Range>,
     page_size: usize,
     fetched: VecDeque<T>,
+    descending: bool,
 }
 
 pub struct Scan<'a, T: Entry> {
@@ -108,7 +111,10 @@ pub struct Scan<'a, T: Entry> {
     source: T::Source,
     range: Range,
     first_page_size: usize,
-    shards: Vec<Shard<T>>,
+    /// The shards that have entries at hand. It is a heap, since a search of the history may have thousands.
+    ready: BinaryHeap<Shard<T>>,
+    /// The others, until they prove to have no more.
+    to_refill: Vec<Shard<T>>,
 }
 
 impl Store {
@@ -147,28 +153,47 @@ impl<'a, T: Entry> Scan<'a, T> {
     fn new(store: &'a Store, source: T::Source, partitions: Vec<String>, range: Range, expected: usize) -> Self {
         let share = expected / partitions.len().max(1);
         let page_size = (share + share / 2 + 2).min(expected + 2).min(LARGEST_PAGE);
-        let shard = |partition| Shard { partition, rest: Some(range.clone()), page_size, fetched: VecDeque::new() };
-        Self { store, source, shards: partitions.into_iter().map(shard).collect(), range, first_page_size: page_size }
+        let shard = |partition| Shard {
+            partition,
+            rest: Some(range.clone()),
+            page_size,
+            fetched: VecDeque::new(),
+            descending: range.descending,
+        };
+        let to_refill = partitions.into_iter().map(shard).collect();
+        Self { store, source, range, first_page_size: page_size, ready: BinaryHeap::new(), to_refill }
     }
 
-    /// The shard whose entry comes next.
-    async fn front(&mut self) -> Result<Option<&mut Shard<T>>> {
-        while self.shards.iter().any(Shard::needs_refill) {
-            let store = self.store;
-            let source = self.source;
-            all(self.shards.iter_mut().filter(|shard| shard.needs_refill()).map(|shard| shard.refill(store, source)))
-                .await?;
+    /// Until every shard has shown its next entry, any of them may have the first.
+    async fn refill(&mut self) -> Result<()> {
+        while !self.to_refill.is_empty() {
+            let (store, source) = (self.store, self.source);
+            let refilled = all(self.to_refill.iter_mut().map(|shard| shard.refill(store, source))).await;
+            // Some may have been refilled even if one failed.
+            self.ready.extend(self.to_refill.extract_if(.., |shard| !shard.fetched.is_empty()));
+            self.to_refill.retain(|shard| shard.rest.is_some());
+            refilled?;
         }
-        let ready = self.shards.iter_mut().filter(|shard| !shard.fetched.is_empty());
-        Ok(ready.reduce(|a, b| if self.range.precedes(b.fetched[0].sort(), a.fetched[0].sort()) { b } else { a }))
+        Ok(())
     }
 
     pub async fn peek(&mut self) -> Result<Option<&T>> {
-        Ok(self.front().await?.and_then(|shard| shard.fetched.front()))
+        self.refill().await?;
+        Ok(self.ready.peek().and_then(|shard| shard.fetched.front()))
     }
 
     pub async fn next(&mut self) -> Result<Option<T>> {
-        Ok(self.front().await?.and_then(|shard| shard.fetched.pop_front()))
+        self.refill().await?;
+        Ok(self.pop())
+    }
+
+    fn pop(&mut self) -> Option<T> {
+        let mut first = self.ready.peek_mut()?;
+        let entry = first.fetched.pop_front();
+        if first.fetched.is_empty() {
+            self.to_refill.extend(Some(PeekMut::pop(first)).filter(|shard| shard.rest.is_some()));
+        }
+        entry
     }
 
     pub async fn take(&mut self, count: usize) -> Result<Vec<T>> {
@@ -190,12 +215,12 @@ impl<'a, T: Entry> Scan<'a, T> {
 
     /// Passes over everything before `key`, without reading it.
     pub fn skip_to(&mut self, key: &str) {
-        for shard in &mut self.shards {
-            while shard.fetched.pop_front_if(|entry| self.range.precedes(entry.sort(), key)).is_some() {}
-            if shard.fetched.is_empty() {
-                shard.rest = shard.rest.take().map(|rest| rest.starting_at(key));
-                shard.page_size = self.first_page_size;
-            }
+        while self.ready.peek().and_then(Shard::head).is_some_and(|head| self.range.precedes(head, key)) {
+            self.pop();
+        }
+        for shard in &mut self.to_refill {
+            shard.rest = shard.rest.take().map(|rest| rest.starting_at(key));
+            shard.page_size = self.first_page_size;
         }
     }
 }
@@ -220,8 +245,8 @@ impl Scan<'_, Item> {
 }
 
 impl<T: Entry> Shard<T> {
-    fn needs_refill(&self) -> bool {
-        self.fetched.is_empty() && self.rest.is_some()
+    fn head(&self) -> Option<&str> {
+        self.fetched.front().map(T::sort)
     }
 
     async fn refill(&mut self, store: &Store, source: T::Source) -> Result<()> {
@@ -240,3 +265,25 @@ impl<T: Entry> Shard<T> {
         Ok(())
     }
 }
+
+/// The shard whose entry comes first is the greatest.
+impl<T: Entry> Ord for Shard<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_head = self.head().cmp(&other.head());
+        (if self.descending { by_head } else { by_head.reverse() }).then_with(|| other.partition.cmp(&self.partition))
+    }
+}
+
+impl<T: Entry> PartialOrd for Shard<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T: Entry> PartialEq for Shard<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl<T: Entry> Eq for Shard<T> {}

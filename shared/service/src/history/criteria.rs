@@ -195,7 +195,8 @@ impl Criteria {
         if !subject.sides.iter().any(|side| self.words.is_subset(&side.words)) {
             return Ok(false);
         }
-        let terms = terms::event_terms(&subject.event_type, &subject.sides);
+        let has_alternatives = !self.groups.is_empty() || self.watch.is_some();
+        let terms = if has_alternatives { terms::event_terms(&subject.event_type, &subject.sides) } else { Vec::new() };
         for group in &self.groups {
             if !matches_any(group.near(&terms), subject, outlines, work).await? {
                 return Ok(false);
