@@ -46,6 +46,20 @@ async fn a_change_that_cancels_the_queue_is_saved_only_after_a_warning() {
 }
 
 #[tokio::test]
+async fn the_warning_counts_a_retry_that_waits_behind_many_successes() {
+    let app = App::start().await;
+    let (_hook, endpoint) = app.subscribe(&[500, 204]).await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    let delete = page_of(&endpoint, "/delete");
+    browser.get(&delete).await.assert_shows(200, "Nothing is queued");
+    app.publish_many(1).await;
+    app.publish_many(120).await;
+    let page = browser.get(&delete).await;
+    page.assert_shows(200, "1 queued delivery will be cancelled");
+    assert!(!page.html.contains("At least"));
+}
+
+#[tokio::test]
 async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
     const OFFER: &str = "Recover what it missed";
     let app = App::start().await;

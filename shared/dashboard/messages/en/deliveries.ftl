@@ -28,7 +28,6 @@ deliveries-send-a-test = Events appear here the moment that they are queued. Sen
 ## What a change would cancel
 
 deliveries-queue-empty = Nothing is queued at the moment.
-deliveries-queue-none-lately = None of the latest deliveries is queued.
 deliveries-queue = { $count ->
     [one] { $count } queued delivery will be cancelled.
    *[other] { $count } queued deliveries will be cancelled.

@@ -28,7 +28,6 @@ deliveries-send-a-test = Tapahtumat näkyvät tässä heti, kun ne lisätään j
 ## What a change would cancel
 
 deliveries-queue-empty = Jonossa ei ole nyt mitään.
-deliveries-queue-none-lately = Mikään uusimmista toimituksista ei ole jonossa.
 deliveries-queue = { $count ->
     [one] { $count } jonossa oleva toimitus perutaan.
    *[other] { $count } jonossa olevaa toimitusta perutaan.

@@ -28,7 +28,6 @@ deliveries-send-a-test = Zdarzenia pojawiają się tu, gdy tylko trafią do kole
 ## What a change would cancel
 
 deliveries-queue-empty = Kolejka jest teraz pusta.
-deliveries-queue-none-lately = Żadne z ostatnich doręczeń nie czeka w kolejce.
 deliveries-queue = { $count ->
     [one] { $count } doręczenie z kolejki zostanie anulowane.
     [few] { $count } doręczenia z kolejki zostaną anulowane.

@@ -1,6 +1,7 @@
 //! Deliveries as their owners see them: lists, payloads, manual retries, recovery and replay.
 
 mod list;
+mod queue;
 mod read;
 mod recover;
 mod replay;
@@ -9,6 +10,7 @@ mod retry;
 mod view;
 
 pub use self::list::DeliveryFilter;
+pub use self::queue::QueueLength;
 pub use self::read::Payload;
 pub(crate) use self::read::{as_it_reads, own_delivery};
 pub use self::recover::{Recover, RecoverKind};

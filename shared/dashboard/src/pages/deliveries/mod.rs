@@ -13,7 +13,7 @@ use watchpost_domain::delivery::Status;
 use watchpost_domain::ids::EndpointId;
 use watchpost_domain::time::{MINUTE, Timestamp};
 use watchpost_domain::{endpoint, event_type};
-use watchpost_service::deliveries::{DeliveryFilter, DeliveryView};
+use watchpost_service::deliveries::{DeliveryView, QueueLength};
 use watchpost_service::endpoints::EndpointView;
 use watchpost_service::{Result, Service};
 
@@ -25,7 +25,7 @@ use crate::ui::format::{millis, relative};
 use crate::ui::layout::DELIVERIES;
 use crate::ui::notice::banner;
 use crate::ui::parts::{Tone, delivery_badge, delivery_status, empty};
-use crate::visit::{Visit, first};
+use crate::visit::Visit;
 
 pub fn routes() -> Router<Service> {
     Router::new()
@@ -46,14 +46,11 @@ pub fn of_endpoint(id: &EndpointId) -> String {
 
 /// A sentence on how much a change of the endpoint would cancel.
 pub async fn describe_queue(visit: &Visit, id: &EndpointId) -> Result<String> {
-    let filter =
-        DeliveryFilter { subscription_id: Some(id.to_string()), status: Some(Status::Pending), ..Default::default() };
-    let page = visit.service.list_deliveries(&visit.caller, &filter, &first(100)).await?;
-    Ok(match (page.result.len(), page.next_offset) {
-        (0, None) => t!("deliveries-queue-empty"),
-        (0, Some(_)) => t!("deliveries-queue-none-lately"),
-        (count, None) => t!("deliveries-queue", count = count),
-        (count, Some(_)) => t!("deliveries-queue-at-least", count = count),
+    let QueueLength { count, capped } = visit.service.queue_length(&visit.caller, id).await?;
+    Ok(match count {
+        0 => t!("deliveries-queue-empty"),
+        _ if capped => t!("deliveries-queue-at-least", count = count),
+        _ => t!("deliveries-queue", count = count),
     })
 }
 
