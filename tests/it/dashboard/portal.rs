@@ -171,6 +171,21 @@ async fn an_ended_session_or_link_says_so_in_its_language_and_leads_back() {
 }
 
 #[tokio::test]
+async fn a_key_still_signs_in_after_a_session_that_led_back() {
+    let app = App::start().await;
+    let browser = by_link(&app, json!({"return_url": "https://app.example/back"})).await;
+    app.admin.delete(END_SESSIONS).await;
+    let with_key = "/dashboard/sign-in?with=key";
+    assert!(browser.get("/dashboard/sign-in").await.html.contains(&format!(r#"href="{with_key}""#)));
+    browser.get(with_key).await.assert_shows(200, "API key");
+    let typed = |key| [("with", "key"), ("key", key)];
+    let refused = browser.post("/dashboard/sign-in", &typed("wp_live_wrong"), &[]).await;
+    assert!(refused.html.contains(r#"name="key""#), "{}", refused.html);
+    let browser = browser.enter("/dashboard/sign-in", &typed(&app.api.key)).await;
+    browser.get("/dashboard").await.assert_shows(200, "Overview");
+}
+
+#[tokio::test]
 async fn customers_see_only_what_the_deployment_offers() {
     let app = App::start().await;
     app.plan(json!({"watch_item_limit": 5, "event_read_limit": 5})).await;

@@ -29,6 +29,7 @@ sign-in-no-key = No key at hand? Ask your provider for a sign-in link.
 sign-out = Sign out
 signed-out = You are not signed in
 signed-out-in-frame = Reload the whole page to sign in again. If that does not help, update your browser or allow cookies for this page.
+signed-out-use-key = Sign in with an API key
 link-title = Welcome
 link-about = This link signs you in once, and then stops working.
 link-open = Open the dashboard

@@ -29,6 +29,7 @@ sign-in-no-key = Eikö sinulla ole avainta? Pyydä palveluntarjoajalta kirjautum
 sign-out = Kirjaudu ulos
 signed-out = Et ole kirjautunut sisään
 signed-out-in-frame = Kirjaudu uudelleen lataamalla koko sivu uudelleen. Jos se ei auta, päivitä selain tai salli evästeet tällä sivulla.
+signed-out-use-key = Kirjaudu API-avaimella
 link-title = Tervetuloa
 link-about = Tällä linkillä voi kirjautua vain kerran.
 link-open = Avaa hallintapaneeli

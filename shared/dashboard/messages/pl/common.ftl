@@ -29,6 +29,7 @@ sign-in-no-key = Nie masz klucza? Poproś dostawcę o link do logowania.
 sign-out = Wyloguj się
 signed-out = Nie ma aktywnej sesji
 signed-out-in-frame = Odśwież całą stronę, aby zalogować się ponownie. Jeśli to nie pomoże, zaktualizuj przeglądarkę lub zezwól tej stronie na pliki cookie.
+signed-out-use-key = Zaloguj się kluczem API
 link-title = Witamy
 link-about = Ten link pozwala zalogować się tylko raz.
 link-open = Otwórz panel

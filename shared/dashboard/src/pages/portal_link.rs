@@ -8,7 +8,7 @@ use maud::html;
 use watchpost_domain::portal::Look;
 use watchpost_service::{Result, Service};
 
-use super::sign_in::{MAX_FORM_BYTES, browser_zone, enter, first_page, refusal_page, zone_field};
+use super::sign_in::{MAX_FORM_BYTES, browser_zone, enter, first_page, turn_away, zone_field};
 use crate::brand::{LOOK_OPTIONS, read_look};
 use crate::failure::Page;
 use crate::fields::Fields;
@@ -51,9 +51,7 @@ pub async fn sign_in(State(service): State<Service>, headers: HeaderMap, request
     let outcome = service.sign_in_with_link(form.text("token"), browser_zone(&form), &read_look(&form)).await;
     match outcome {
         Ok(token) => enter(&service, Site::Dashboard, &headers, &form, &token).await,
-        Err(error) => {
-            viewer::viewed_by(viewer_of(&service, &form).await?, || refusal_page(Site::Dashboard, &form, error))
-        }
+        Err(error) => viewer::viewed_by(viewer_of(&service, &form).await?, || turn_away(Site::Dashboard, &form, error)),
     }
 }
 

@@ -30,14 +30,16 @@ pub fn browser_zone(form: &Fields) -> Option<&str> {
 
 fn key_page(site: Site, fields: &Fields, problem: Markup) -> Html<String> {
     let viewer = viewer::current();
-    // Whoever came by a link has no key, and gets a new link from the operator's page.
-    if viewer.is_framed || viewer.return_url.is_some() {
+    // Whoever came by a link seldom has a key, and gets a new link from the operator's page.
+    if viewer.is_framed || viewer.return_url.is_some() && !fields.has("with", "key") {
+        let with_key = link(&site.path("sign-in"), &[("with", Some("key")), ("next", fields.get("next"))]);
         let body = html! {
             (problem)
             @if viewer.is_framed { p.muted { (t!("signed-out-in-frame")) } }
             @if let Some(url) = &viewer.return_url {
                 a.button.primary.wide href=(url) target="_top" { (layout::way_back()) }
             }
+            @if !viewer.is_framed { p.muted.small { a href=(with_key) { (t!("signed-out-use-key")) } } }
         };
         return layout::standalone(site, &t!("signed-out"), body);
     }
@@ -59,6 +61,7 @@ fn key_page(site: Site, fields: &Fields, problem: Markup) -> Html<String> {
         (problem)
         form.stack method="post" action=(site.path("sign-in")) {
             input type="hidden" name="next" value=(fields.text("next"));
+            input type="hidden" name="with" value="key";
             (zone_field())
             div.field {
                 label for="key" { (label) }
@@ -72,7 +75,7 @@ fn key_page(site: Site, fields: &Fields, problem: Markup) -> Html<String> {
     layout::standalone(site, &t!("sign-in"), body)
 }
 
-pub fn refusal_page(site: Site, form: &Fields, error: watchpost_service::Error) -> Page {
+pub fn turn_away(site: Site, form: &Fields, error: watchpost_service::Error) -> Page {
     let problem = notice::refused(&wording(&refusal(error)?).reason);
     Ok((StatusCode::UNAUTHORIZED, key_page(site, form, problem)).into_response())
 }
@@ -89,7 +92,7 @@ pub async fn with_key(State(service): State<Service>, site: Site, headers: Heade
     };
     match outcome {
         Ok(token) => enter(&service, site, &headers, &form, &token).await,
-        Err(error) => refusal_page(site, &form, error),
+        Err(error) => turn_away(site, &form, error),
     }
 }
 
