@@ -130,7 +130,7 @@ document.addEventListener("DOMContentLoaded", () => {
   // A frame cannot ask whether to send a form again, and shows an error instead. So going back leads to the form.
   if (top !== self && document.querySelector("[data-posted]")) history.replaceState(null, "", location.href);
   // In place of autofocus, which a frame cannot have.
-  document.querySelector("[aria-invalid]")?.focus();
+  if (top !== self) document.querySelector("[aria-invalid]")?.focus();
   const current = document.querySelector(".sidebar [aria-current]");
   if (current) current.parentElement.scrollLeft = current.offsetLeft - innerWidth / 2;
   document.querySelectorAll(".picker").forEach(searchAsOneTypes);

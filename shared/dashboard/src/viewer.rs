@@ -68,11 +68,12 @@ pub fn in_language<T>(language: Language, make: impl FnOnce() -> T) -> T {
 /// Finds the session, and runs the rest of the request for its viewer.
 pub async fn identify(State(service): State<Service>, site: Site, mut request: Request, next: Next) -> Response {
     let headers = request.headers();
-    let session = load_session(&service, site, headers).await;
+    let token = session_token(site, headers);
+    let session = load_session(&service, site, token.as_deref()).await;
     let viewer = match site {
         Site::Console => Viewer { portal: Some(Portal::default()), ..Viewer::default() },
         Site::Dashboard => {
-            let visitor = match (&session, session_token(site, headers)) {
+            let visitor = match (&session, token) {
                 (Ok(Some(session)), _) => session.visitor.clone(),
                 (Ok(None), Some(ended)) => service.visitor_of(&ended).await.unwrap_or_default(),
                 _ => Visitor::default(),
@@ -93,11 +94,11 @@ pub async fn identify(State(service): State<Service>, site: Site, mut request: R
     VIEWER.scope(Arc::new(viewer), next.run(request)).await
 }
 
-async fn load_session(service: &Service, site: Site, headers: &HeaderMap) -> Result<Option<Session>> {
-    let Some(token) = session_token(site, headers) else { return Ok(None) };
+async fn load_session(service: &Service, site: Site, token: Option<&str>) -> Result<Option<Session>> {
+    let Some(token) = token else { return Ok(None) };
     let session = match site {
-        Site::Dashboard => service.session(&token).await,
-        Site::Console => service.console_session(&token).await,
+        Site::Dashboard => service.session(token).await,
+        Site::Console => service.console_session(token).await,
     };
     match session {
         Err(Error::Refused(Refusal { kind: RefusalKind::Unauthorized, .. })) => Ok(None),

@@ -129,6 +129,13 @@ impl<'de> Deserialize<'de> for Timestamp {
 pub struct Moment(i64);
 
 impl Moment {
+    /// `None` before the year 0, which RFC 3339 cannot write.
+    pub fn new(time: jiff::Timestamp) -> Option<Self> {
+        const YEAR_ZERO: i64 = -62_167_219_200_000_000;
+        let micros = time.as_microsecond();
+        (micros >= YEAR_ZERO).then(|| Self(micros.min(Timestamp::MAX.0 as i64)))
+    }
+
     /// Reads the start of a range: a time, or a plain date as the start of that UTC day.
     pub fn parse_start(text: &str) -> Result<Self, String> {
         Self::parse_with_date(text, "T00:00:00Z")
@@ -178,12 +185,8 @@ impl FromStr for Moment {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const YEAR_ZERO: i64 = -62_167_219_200_000_000;
-        let time = text.trim().parse::<jiff::Timestamp>().ok().map(|time| time.as_microsecond());
-        let micros = time
-            .filter(|micros| *micros >= YEAR_ZERO)
-            .ok_or("write a time as RFC 3339 with its offset, like 2026-03-01T12:00:00Z")?;
-        Ok(Self(micros.min(Timestamp::MAX.0 as i64)))
+        let time = text.trim().parse().ok().and_then(Self::new);
+        Ok(time.ok_or("write a time as RFC 3339 with its offset, like 2026-03-01T12:00:00Z")?)
     }
 }
 

@@ -9,15 +9,27 @@ use crate::visit::{Visit, go_to, if_found};
 pub const PATH: &str = "/dashboard/go";
 
 pub fn is_known(path: &str) -> bool {
-    ["endpoints", "messages", "event-types"].iter().any(|page| path.trim_start_matches('/').starts_with(page))
+    section_of(path).is_some()
+}
+
+fn segments(path: &str) -> Vec<&str> {
+    path.split(['?', '#']).next().unwrap_or_default().split('/').filter(|segment| !segment.is_empty()).collect()
+}
+
+fn section_of(path: &str) -> Option<&'static str> {
+    match *segments(path).first()? {
+        "endpoints" => Some(ENDPOINTS.path),
+        "messages" => Some(DELIVERIES.path),
+        "event-types" => Some(EVENT_TYPES.path),
+        _ => None,
+    }
 }
 
 /// What does not exist here leads to the nearest page that does.
 pub async fn follow(visit: Visit) -> Page {
-    let path = visit.query.text("to").split(['?', '#']).next().unwrap_or_default();
-    let segments: Vec<_> = path.split('/').filter(|segment| !segment.is_empty()).collect();
-    let page = match segments.as_slice() {
-        ["endpoints", "new", ..] => Some(format!("{}/new", ENDPOINTS.path)),
+    let path = visit.query.text("to");
+    let page = match segments(path).as_slice() {
+        ["endpoints", "new", ..] => Some(endpoints::NEW.to_owned()),
         ["endpoints", name, ..] => {
             if_found(visit.service.own_endpoint_id(&visit.caller, name).await)?.map(endpoints::path)
         }
@@ -25,11 +37,5 @@ pub async fn follow(visit: Visit) -> Page {
             .map(|event| link(DELIVERIES.path, &[("event", Some(event.as_str()))])),
         _ => None,
     };
-    let section = match segments.first() {
-        Some(&"endpoints") => ENDPOINTS,
-        Some(&"messages") => DELIVERIES,
-        Some(&"event-types") => EVENT_TYPES,
-        _ => OVERVIEW,
-    };
-    go_to(page.as_deref().unwrap_or(section.path))
+    go_to(page.as_deref().or(section_of(path)).unwrap_or(OVERVIEW.path))
 }

@@ -12,14 +12,25 @@ pub fn number(value: u64) -> String {
     decimal(value)
 }
 
+/// How a language writes numbers.
+pub struct Notation {
+    pub group_mark: char,
+    pub decimal_mark: &'static str,
+    /// In digits. Polish leaves a number of four whole.
+    fewest_grouped: usize,
+}
+
+pub fn notation() -> Notation {
+    match viewer::language() {
+        Language::En => Notation { group_mark: ',', decimal_mark: ".", fewest_grouped: 4 },
+        Language::Fi => Notation { group_mark: '\u{a0}', decimal_mark: ",", fewest_grouped: 4 },
+        Language::Pl => Notation { group_mark: '\u{a0}', decimal_mark: ",", fewest_grouped: 5 },
+    }
+}
+
 /// Takes what Rust writes, such as `-1249.90`.
 pub fn decimal(plain: impl ToString) -> String {
-    // Polish leaves a number of four digits whole.
-    let (group_mark, decimal_mark, fewest_grouped) = match viewer::language() {
-        Language::En => (',', '.', 4),
-        Language::Fi => ('\u{a0}', ',', 4),
-        Language::Pl => ('\u{a0}', ',', 5),
-    };
+    let Notation { group_mark, decimal_mark, fewest_grouped } = notation();
     let plain = plain.to_string();
     let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
     let digits = whole.trim_start_matches('-').len();

@@ -40,8 +40,8 @@ impl<'a> Field<'a> {
     }
 
     fn fault(&self) -> Option<String> {
-        let detail = wording(self.visit.refusal.as_ref()?);
-        (detail.field() == Some(self.name)).then_some(detail.reason)
+        let refusal = self.visit.refusal.as_ref().filter(|refusal| refusal.detail.field() == Some(self.name))?;
+        Some(wording(refusal).reason)
     }
 
     fn note(&self) -> Markup {

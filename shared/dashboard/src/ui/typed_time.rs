@@ -124,7 +124,7 @@ fn in_zone(start: DateTime, length: Span, zone: &TimeZone) -> Option<RangeInclus
     let last = start.checked_add(length).ok()?.checked_sub(SignedDuration::from_micros(1)).ok()?;
     let first = zone.to_ambiguous_timestamp(start).compatible().ok()?;
     let last = zone.to_ambiguous_timestamp(last).later().ok()?;
-    Some(first.to_string().parse().ok()?..=last.to_string().parse().ok()?)
+    Some(Moment::new(first)?..=Moment::new(last)?)
 }
 
 #[cfg(test)]

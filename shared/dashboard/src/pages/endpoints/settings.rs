@@ -2,7 +2,6 @@
 
 use maud::{Markup, html};
 use watchpost_domain::headers::CustomHeaders;
-use watchpost_domain::language::Language;
 use watchpost_domain::rate::check_limit;
 use watchpost_domain::signature::Secret;
 use watchpost_domain::text::quoted;
@@ -10,10 +9,9 @@ use watchpost_service::endpoints::EndpointView;
 use watchpost_service::{Error, Result};
 
 use crate::fields::Fields;
-use crate::ui::format::decimal;
+use crate::ui::format::{decimal, notation};
 use crate::ui::forms::field;
 use crate::ui::type_picker::TypePicker;
-use crate::viewer;
 use crate::visit::Visit;
 
 pub fn filled_in(endpoint: &EndpointView, picker: &TypePicker) -> Fields {
@@ -144,8 +142,8 @@ impl Controls {
 
 /// Digits, which may be grouped in threes. Only English groups with a comma: to the others, `1,000` is a fraction.
 fn read_whole(text: &str) -> Option<u32> {
-    let is_english = viewer::language() == Language::En;
-    let groups: Vec<_> = text.split(|c: char| c.is_whitespace() || is_english && c == ',').collect();
+    let group_mark = notation().group_mark;
+    let groups: Vec<_> = text.split(|c: char| c.is_whitespace() || c == group_mark).collect();
     let is_in_threes = match groups[..] {
         [first, ref rest @ ..] if !rest.is_empty() => {
             matches!(first.as_bytes(), [b'1'..=b'9', ..]) && first.len() <= 3 && rest.iter().all(|it| it.len() == 3)
@@ -169,6 +167,8 @@ fn read_headers(text: &str) -> Result<CustomHeaders> {
 
 #[cfg(test)]
 mod tests {
+    use watchpost_domain::language::Language;
+
     use super::*;
     use crate::viewer::in_language;
 

@@ -8,8 +8,8 @@ use watchpost_domain::price::{Percent, Price};
 use watchpost_service::Result;
 use watchpost_sheets::watchlists as typed;
 
+use crate::ui::format::notation;
 use crate::ui::forms::field;
-use crate::viewer;
 use crate::visit::Visit;
 
 /// The currencies in which `1,249` is an everyday price with decimals.
@@ -17,10 +17,7 @@ const WITH_THREE_DECIMALS: [&str; 7] = ["BHD", "IQD", "JOD", "KWD", "LYD", "OMR"
 
 /// A number as a field holds it: with the language's decimal mark, and no other.
 pub fn as_typed(plain: impl ToString) -> String {
-    match viewer::language() {
-        Language::En => plain.to_string(),
-        Language::Fi | Language::Pl => plain.to_string().replace('.', ","),
-    }
+    plain.to_string().replace('.', notation().decimal_mark)
 }
 
 pub fn target_field(visit: &Visit, hint: String) -> Markup {
@@ -60,7 +57,7 @@ fn price(text: &str, currencies: &[String]) -> Result<(Price, Option<Denominatio
     };
     let (_, sign) = typed::target_price(&text.replace(',', ""))?;
     let meant: Vec<_> = currencies.iter().filter(|code| sign.is_none_or(|sign| sign.allows(code))).collect();
-    if viewer::language() == Language::En {
+    if notation().group_mark == ',' {
         Ok((as_thousands, sign))
     } else if meant.iter().all(|code| WITH_THREE_DECIMALS.contains(&code.as_str())) {
         // Where none is meant, the currency or the product is what gets refused.
