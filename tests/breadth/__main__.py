@@ -17,6 +17,7 @@ from breadth.case import Case, Coverage
 from breadth.measure import GROWTH, Result, measure
 from breadth.receiver import Receiver
 from breadth.seed import seed
+from breadth.work import unused_patterns
 from breadth.world import World
 
 QUICK_SCALE = 0.01
@@ -68,6 +69,8 @@ def main() -> int:
         for surface in (api, pages, commands):
             surface.cover(coverage, worlds[0])
         print("Covered:", ", ".join(f"{count} {kind}" for kind, count in coverage.counts.items()), flush=True)
+        unused = unused_patterns([case.name for case in coverage.cases])
+        coverage.faults += [f"no case is named like {pattern}, which is in work.py" for pattern in unused]
         cases = [case for case in coverage.cases if arguments.only.search(case.name)]
         faults = coverage.faults if cases else [*coverage.faults, "--only matches nothing"]
         for world in worlds:

@@ -18,8 +18,6 @@ class Case:
     # Prepares what it needs, and then times one request. It fails an assertion unless that succeeds.
     sample: Callable[[World], Sample]
     changes_state: bool
-    # Why its work is all of the state, whatever it answers. It may then grow as the state does.
-    works_through: str = ""
     # Below this, a difference between the sizes is taken for noise.
     floor_seconds: float = 0.001
     # Such a case runs last, since the others' state expires.

@@ -73,8 +73,8 @@ def failed_delivery(world: World) -> str:
 def open_incident(world: World) -> str:
     """Of `$flapping_endpoint`."""
     endpoint = world.names["flapping_endpoint"]
-    for refused in (False, True):
-        traffic.send_one(world, endpoint, "link.checked", refused)
+    traffic.send_one(world, endpoint, "link.checked", refused=False)
+    traffic.start_cooldown(world, endpoint, "link.checked")
     return str(world.customer.get(f"/v1/webhooks/{endpoint}")["incident"]["id"])
 
 
@@ -178,7 +178,7 @@ def new_message(world: World) -> str:
 def held_event(world: World) -> str:
     """Its delivery waits for an endpoint that is paused."""
     endpoint = world.names["flapping_endpoint"]
-    traffic.send_one(world, endpoint, "link.checked", refused=True)
+    traffic.start_cooldown(world, endpoint, "link.checked")
     [event] = world.publish([traffic.event(world, type="link.checked")])
     traffic.delivery_of(world, endpoint, event, "pending")
     world.customer.patch(f"/v1/webhooks/{endpoint}", {"enabled": False})

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from breadth.case import Case, Sample
+from breadth.work import works_through
 from breadth.world import World
 
 GROWTH = 10
@@ -32,7 +33,7 @@ class Result:
     @property
     def fair_growth(self) -> float:
         small, large = self.answer_bytes
-        return GROWTH if self.case.works_through else max(1, large / max(1, small))
+        return GROWTH if works_through(self.case.name) else max(1, large / max(1, small))
 
     @property
     def excess(self) -> float:

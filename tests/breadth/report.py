@@ -1,6 +1,7 @@
 """The tables of results."""
 
 from breadth.measure import Result
+from breadth.work import works_through
 
 SLOWEST = 15
 HEADINGS = f"{'excess':>7} {'small ms':>9} {'large ms':>9} {'small B':>11} {'large B':>11}"
@@ -18,5 +19,6 @@ def print_tables(results: list[Result]) -> None:
 def _row(result: Result) -> str:
     times = " ".join(f"{seconds * 1000:>9,.1f}" for seconds in result.seconds)
     sizes = " ".join(f"{size:>11,.0f}" for size in result.answer_bytes)
-    note = f" (works through {result.case.works_through})" if result.case.works_through else ""
+    work = works_through(result.case.name)
+    note = f" (works through {work})" if work else ""
     return f"{result.excess:>7.1f} {times} {sizes} {'!' if result.outgrows else ' '} {result.case.name}{note}"

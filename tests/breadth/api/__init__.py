@@ -63,7 +63,6 @@ def _cases(operations: dict[str, Json], recipes: dict[str, list[Ask]], key: str,
             f"{name} {ask.label}".strip(),
             partial(_sample, method, fill_path(path, ask.path), replace(ask, key=ask.key or key), statuses),
             changes_state=method != "GET",
-            works_through=ask.works_through,
         )
         for ask in asks
     ]

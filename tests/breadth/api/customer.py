@@ -1,7 +1,5 @@
 """Recipes for the customer's API."""
 
-from dataclasses import replace
-
 from breadth.api import signed
 from breadth.api.recipe import Ask, none_refused
 from breadth.seed.land import parcel_shape
@@ -18,7 +16,7 @@ LARGE_WATCH = {"id": "$large_watch"}
 RECIPES = {
     "POST /v1/billing/stripe": [Ask(complete=signed.stripe_event)],
     "POST /v1/doctor/sink": [Ask(complete=signed.attempt_at_sink)],
-    "POST /v1/events/count": [replace(search, works_through="what it counts") for search in SEARCHES],
+    "POST /v1/events/count": SEARCHES,
     "POST /v1/events/query": SEARCHES,
     "POST /v1/watches": [Ask({"items": [{"parcel_id": "$parcel"}, {"polygon": parcel_shape(1)}]})],
     "GET /v1/watches/{id}": [Ask(), Ask(path=LARGE_WATCH)],

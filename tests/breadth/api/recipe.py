@@ -18,8 +18,6 @@ class Ask:
     key: str = ""
     # Tells it from the operation's other requests, where the path and the query do not.
     note: str = ""
-    # As in `Case`.
-    works_through: str = ""
     # Gives the request that is sent instead, for one that has to be signed.
     complete: "Callable[[World], Ask] | None" = None
     # For an operation that reports a refusal inside a success.

@@ -39,7 +39,7 @@ def _cases(command: str) -> list[Case]:
     run = RECIPES[command]
     name = f"watchpost {command} {run.arguments}".strip()
     sample = partial(_sample, command, run)
-    return [Case(name, sample, run.changes_state, run.works_through, FLOOR_SECONDS, run.moves_clock)]
+    return [Case(name, sample, run.changes_state, FLOOR_SECONDS, run.moves_clock)]
 
 
 def _sample(command: str, run: Run, world: World) -> Sample:

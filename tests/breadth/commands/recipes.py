@@ -10,13 +10,12 @@ class Run:
     changes_state: bool = False
     # For a command that never ends, a part of the line that says it is ready.
     ready: str = ""
-    # These two are as in `Case`.
-    works_through: str = ""
+    # As in `Case`.
     moves_clock: bool = False
 
 
-def change(arguments: str = "", ready: str = "", works_through: str = "") -> Run:
-    return Run(arguments, changes_state=True, ready=ready, works_through=works_through)
+def change(arguments: str = "", ready: str = "") -> Run:
+    return Run(arguments, changes_state=True, ready=ready)
 
 
 OF_FOLDER = {
@@ -27,10 +26,8 @@ OF_FOLDER = {
     "backup": change("--data $data $new_path"),
     "export": change("--data $unmoved_data $new_path"),
     "healthcheck": Run("--data $data"),
-    "rotate-keyring": change("--data $data", works_through="every secret"),
-    "drop-old-keys": Run(
-        "--data $data_with_old_keys", changes_state=True, works_through="every secret", moves_clock=True
-    ),
+    "rotate-keyring": change("--data $data"),
+    "drop-old-keys": Run("--data $data_with_old_keys", changes_state=True, moves_clock=True),
     "replace-operator-key": change("--data $data"),
     "completions": Run("bash"),
 }
@@ -70,8 +67,8 @@ OF_OPERATOR = {
     "failures": Run(),
     "health": Run(),
     "doctor": change("--max-retry-wait 0"),
-    "repair": change(works_through="everything that waits"),
-    "reseal": change(works_through="every secret"),
+    "repair": change(),
+    "reseal": change(),
 }
 
 OF_CUSTOMER = {
@@ -113,7 +110,7 @@ OF_CUSTOMER = {
     "watchlists resume": change("$watchlist"),
     "watchlists delete": change("$new_watchlist --yes"),
     "events list": Run("--gmina $municipality"),
-    "events count": Run("--watch $watch", works_through="what it counts"),
+    "events count": Run("--watch $watch"),
     "events export": Run("--parcel $parcel --format csv"),
     "jobs show": Run("$job"),
     "jobs wait": Run("$job"),

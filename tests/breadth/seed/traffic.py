@@ -42,6 +42,12 @@ def send_one(world: World, endpoint: str, event_type: str, refused: bool) -> str
     return delivery
 
 
+def start_cooldown(world: World, endpoint: str, event_type: str) -> None:
+    """A minute passes first, so that no earlier successes excuse the refusal."""
+    world.advance(61)
+    send_one(world, endpoint, event_type, refused=True)
+
+
 def begin(world: World) -> None:
     subscribe = world.customer.subscribe
     busy = subscribe(f"{world.receiver}/busy", "invoice.*", "watchlist.triggered", keep_replies=True)
