@@ -60,6 +60,20 @@ async fn the_warning_counts_a_retry_that_waits_behind_many_successes() {
 }
 
 #[tokio::test]
+async fn an_incident_names_its_cause_when_the_newest_deliveries_are_untried() {
+    let app = App::start().await;
+    let (_hook, endpoint) = app.subscribe(&[401]).await;
+    app.publish_many(1).await;
+    app.publish_many(10).await;
+    let browser = Browser::with_key(&app, &app.api.key).await;
+    for path in [page_of(&endpoint, ""), "/dashboard".to_owned()] {
+        let page = browser.get(&path).await;
+        let (_, banner) = page.html.split_once("It began").unwrap();
+        assert!(banner[..400].contains("signature or credentials"), "{banner}");
+    }
+}
+
+#[tokio::test]
 async fn recovery_is_offered_when_an_endpoint_comes_back_until_it_has_run() {
     const OFFER: &str = "Recover what it missed";
     let app = App::start().await;

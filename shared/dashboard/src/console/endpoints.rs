@@ -103,7 +103,7 @@ async fn show(visit: Visit) -> Page {
     let deliveries = visit.service.list_deliveries(&customer, &filter, &visit.short_paging()).await?;
     let incidents = visit.service.list_incidents(&customer, endpoint.id.as_str(), &first(5)).await?.result;
     let body = html! {
-        (trouble_banners(&visit, &endpoint, &deliveries.result))
+        (trouble_banners(&visit, &endpoint))
         div.columns {
             div.stack {
                 (card("Deliveries", html! {}, brief_table(&visit, &deliveries.result, None)))

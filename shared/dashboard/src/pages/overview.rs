@@ -9,7 +9,7 @@ use super::traffic::Traffic;
 use super::watches::warnings;
 use super::{catalogue, deliveries, endpoints, standing};
 use crate::failure::Page;
-use crate::ui::explain::explain;
+use crate::ui::explain::explain_failure;
 use crate::ui::format::{number, relative};
 use crate::ui::icons::Icon;
 use crate::ui::layout::{DELIVERIES, ENDPOINTS, OVERVIEW, USAGE, WATCHES, WATCHLISTS};
@@ -93,7 +93,7 @@ fn incident(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let tone = if incident.status == IncidentStatus::Open { Tone::Bad } else { Tone::Warn };
     let detail = html! {
         (t_html!("overview-began", when = relative(incident.opened_at, visit.now))) " "
-        @if let Some(code) = endpoint.last_error_code.or(incident.error_code) { (explain(code, None).meaning) }
+        @if let Some(code) = endpoint.last_error_code.or(incident.error_code) { (explain_failure(code, endpoint.last_failure).meaning) }
     };
     let look = html! { a.button href=(endpoints::path(&endpoint.id)) { (t!("overview-look")) } };
     banner(tone, t!("overview-failing", name = endpoints::name(endpoint)), detail, look)

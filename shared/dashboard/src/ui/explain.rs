@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use watchpost_domain::attempt::ErrorCode;
+use watchpost_domain::endpoint::Failure;
 use watchpost_service::deliveries::AttemptView;
 
 use super::explain_detail::explain_detail;
@@ -24,10 +25,13 @@ impl Explanation {
 
 /// Explains a code as exactly as the attempt allows, if that is the one that failed with it.
 pub fn explain_after(code: ErrorCode, attempt: Option<&AttemptView>) -> Explanation {
-    match attempt.filter(|attempt| attempt.error_code == Some(code)) {
-        Some(AttemptView { error_detail: Some(detail), .. }) => explain_detail(*detail),
-        attempt => explain(code, attempt.and_then(|attempt| attempt.http_status)),
-    }
+    let attempt = attempt.filter(|attempt| attempt.error_code == Some(code));
+    explain_failure(code, attempt.map(|it| Failure { http_status: it.http_status, detail: it.error_detail }))
+}
+
+pub fn explain_failure(code: ErrorCode, failure: Option<Failure>) -> Explanation {
+    let Failure { http_status, detail } = failure.unwrap_or_default();
+    detail.map_or_else(|| explain(code, http_status), explain_detail)
 }
 
 pub fn explain(code: ErrorCode, http_status: Option<u16>) -> Explanation {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use watchpost_domain::access::Scope;
-use watchpost_domain::delivery::{Delivery, Status};
+use watchpost_domain::delivery::Delivery;
 use watchpost_domain::ids::EndpointId;
 use watchpost_store::ports::Index;
 use watchpost_store::records::cancellation::CancellationLookups;
@@ -23,7 +23,7 @@ pub struct QueueLength {
 }
 
 impl Service {
-    /// A pending delivery is in the backlog, or else awaits its first attempt and so is among the newest.
+    /// An unfinished delivery is in the backlog, or else awaits its first attempt and so is among the newest.
     pub async fn queue_length(&self, caller: &Caller, endpoint: &EndpointId) -> Result<QueueLength> {
         let tenant = caller.customer(Scope::to_read(endpoint.kind()))?;
         let store = &self.store;
@@ -39,9 +39,10 @@ impl Service {
         let items = store.items(&Vec::from_iter(rows)).await?;
         let cancellations = CancellationLookups::new(store);
         let stored = store.readable::<Delivery>(items.iter().flatten());
-        let mut pending = all(stored.map(|delivery| as_it_reads(delivery.row, &cancellations, self.now()))).await?;
-        pending.retain(|delivery| delivery.status() == Status::Pending);
-        let may_hide_untried = older.is_some() && pending.iter().any(Delivery::is_untried);
-        Ok(QueueLength { count: pending.len(), capped: more_markers.is_some() || may_hide_untried })
+        let mut unfinished = all(stored.map(|delivery| as_it_reads(delivery.row, &cancellations, self.now()))).await?;
+        // One that is on the wire gets no further attempt either.
+        unfinished.retain(|delivery| delivery.ended_at().is_none());
+        let may_hide_untried = older.is_some() && unfinished.iter().any(|delivery| !delivery.in_backlog);
+        Ok(QueueLength { count: unfinished.len(), capped: more_markers.is_some() || may_hide_untried })
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use watchpost_domain::attempt::ErrorCode;
-use watchpost_domain::endpoint::{DisabledReason, Endpoint, Incident, IncidentStatus, Status};
+use watchpost_domain::endpoint::{DisabledReason, Endpoint, Failure, Incident, IncidentStatus, Status};
 use watchpost_domain::ids::{EndpointId, IncidentId, RotationId, WatchId};
 use watchpost_domain::metadata::Metadata;
 use watchpost_domain::profile::Profile;
@@ -36,6 +36,9 @@ pub struct EndpointView {
     /// Stays set, in the past, until a probe succeeds.
     pub cooldown_until: Option<Timestamp>,
     pub last_error_code: Option<ErrorCode>,
+    /// For the dashboard, which explains it.
+    #[serde(skip)]
+    pub last_failure: Option<Failure>,
     /// The latest one.
     pub incident: Option<IncidentView>,
     /// When its latest trouble began: a pause, a disabling or an incident, or the oldest event undelivered by then.
@@ -98,6 +101,7 @@ impl EndpointView {
             consecutive_failures: health.failures,
             cooldown_until: health.cooldown_until,
             last_error_code: health.last_error,
+            last_failure: health.last_failure,
             incident: endpoint.incident.clone().map(IncidentView::from),
             missed_since: endpoint.missed_since,
             header_names: endpoint.header_names.clone(),

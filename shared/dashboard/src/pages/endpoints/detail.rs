@@ -24,7 +24,7 @@ pub async fn show(visit: Visit) -> Page {
     let incidents = visit.service.list_incidents(&visit.caller, &visit.id, &first(5)).await?.result;
     let offer = recovery::offer(&visit, &endpoint).await?;
     let body = html! {
-        (trouble::banners(&visit, &endpoint, &traffic.latest))
+        (trouble::banners(&visit, &endpoint))
         (offer)
         (secret::pending(&visit, &endpoint))
         div.tiles { (traffic.tiles(&visit)) }

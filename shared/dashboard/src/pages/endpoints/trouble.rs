@@ -3,12 +3,11 @@
 use maud::{Markup, html};
 use watchpost_domain::access::Capability::ManageEndpoint;
 use watchpost_domain::endpoint::{DisabledReason, IncidentStatus, Status};
-use watchpost_service::deliveries::DeliveryView;
 use watchpost_service::endpoints::EndpointView;
 
 use super::{may, subpath, unresolved};
 use crate::site::Site;
-use crate::ui::explain::explain_after;
+use crate::ui::explain::explain_failure;
 use crate::ui::format::relative;
 use crate::ui::forms::{action, post};
 use crate::ui::layout::USAGE;
@@ -16,14 +15,13 @@ use crate::ui::notice::banner;
 use crate::ui::parts::Tone;
 use crate::visit::Visit;
 
-pub fn banners(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) -> Markup {
-    html! { (incident(visit, endpoint, latest)) (hold_up(visit, endpoint)) }
+pub fn banners(visit: &Visit, endpoint: &EndpointView) -> Markup {
+    html! { (incident(visit, endpoint)) (hold_up(visit, endpoint)) }
 }
 
-fn incident(visit: &Visit, endpoint: &EndpointView, latest: &[DeliveryView]) -> Markup {
+fn incident(visit: &Visit, endpoint: &EndpointView) -> Markup {
     let Some(incident) = unresolved(endpoint) else { return html! {} };
-    let last_attempt = latest.iter().flat_map(|delivery| &delivery.attempt_history).max_by_key(|a| a.finished_at);
-    let why = endpoint.last_error_code.or(incident.error_code).map(|code| explain_after(code, last_attempt));
+    let why = endpoint.last_error_code.or(incident.error_code).map(|code| explain_failure(code, endpoint.last_failure));
     let detail = html! {
         (t_html!("endpoints-incident-began", when = relative(incident.opened_at, visit.now))) " "
         @if let Some(why) = why { (why.advice(visit.site)) }
