@@ -33,7 +33,8 @@ class Result:
     @property
     def fair_growth(self) -> float:
         small, large = self.answer_bytes
-        return GROWTH if works_through(self.case.name) else max(1, large / max(1, small))
+        work: int = GROWTH ** len(works_through(self.case.name))
+        return work if work > 1 else max(1, large / max(1, small))
 
     @property
     def excess(self) -> float:

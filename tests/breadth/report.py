@@ -19,6 +19,6 @@ def print_tables(results: list[Result]) -> None:
 def _row(result: Result) -> str:
     times = " ".join(f"{seconds * 1000:>9,.1f}" for seconds in result.seconds)
     sizes = " ".join(f"{size:>11,.0f}" for size in result.answer_bytes)
-    work = works_through(result.case.name)
+    work = " and ".join(works_through(result.case.name))
     note = f" (works through {work})" if work else ""
     return f"{result.excess:>7.1f} {times} {sizes} {'!' if result.outgrows else ' '} {result.case.name}{note}"
